@@ -1,0 +1,237 @@
+//! The one configuration schema, read from `mdaccept.yaml` or else `.claude/verification-config.json`.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::source::Source;
+use super::text::nearest;
+
+/// The files that may hold the configuration, in order of preference. Only the last is another tool's.
+pub const FILES: [&str; 3] = ["mdaccept.yaml", "mdaccept.yml", ".claude/verification-config.json"];
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Config {
+    pub root: String,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub secrets: Vec<String>,
+    pub retries: u32,
+    pub auto_verify: AutoVerify,
+    pub dev_server: DevServer,
+    pub deployment: Deployment,
+    pub commands: Commands,
+    pub browser: Browser,
+    /// Added to the `cargo test` that runs bound Rust tests.
+    pub cargo_args: Vec<String>,
+}
+
+/// Timeouts are in milliseconds.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AutoVerify {
+    pub enabled: bool,
+    pub http_first: bool,
+    pub detect_stubs: bool,
+    pub http_timeout: u64,
+    pub file_timeout: u64,
+    pub browser_timeout: u64,
+    pub assertion_timeout: u64,
+    pub command_timeout: u64,
+}
+
+impl Default for AutoVerify {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            http_first: true,
+            detect_stubs: true,
+            http_timeout: 5_000,
+            file_timeout: 2_000,
+            browser_timeout: 30_000,
+            assertion_timeout: 5_000,
+            command_timeout: 300_000,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DevServer {
+    pub url: String,
+    pub command: String,
+    pub startup_seconds: u64,
+    pub reuse: bool,
+}
+
+impl Default for DevServer {
+    fn default() -> Self {
+        Self { url: String::new(), command: String::new(), startup_seconds: 60, reuse: false }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Deployment {
+    pub enabled: bool,
+    pub service: String,
+    pub use_for_browser_verification: bool,
+    pub fallback_to_local: bool,
+    pub url: String,
+    pub environment: String,
+    pub wait_for_deployment: bool,
+    /// In seconds.
+    pub deployment_timeout: u64,
+}
+
+impl Default for Deployment {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            service: String::new(),
+            use_for_browser_verification: true,
+            fallback_to_local: false,
+            url: String::new(),
+            environment: String::new(),
+            wait_for_deployment: false,
+            deployment_timeout: 300,
+        }
+    }
+}
+
+/// `Some("")` means that the project has no such command.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Commands {
+    pub test: Option<String>,
+    pub lint: Option<String>,
+    pub format: Option<String>,
+    pub typecheck: Option<String>,
+    pub build: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Browser {
+    pub path: String,
+    pub profile: String,
+}
+
+/// A configuration, and the folder to which it applies.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+}
+
+impl Project {
+    /// Reads the configuration in `folder`. Where the root lies elsewhere, the root's own file supplies the defaults.
+    pub fn load(folder: &Path, root: Option<&Path>) -> Result<Self, String> {
+        let own = read(folder)?;
+        let named = root.unwrap_or(Path::new(own.get("root").and_then(Value::as_str).unwrap_or_default()));
+        let root = folder.join(named);
+        let root = root
+            .canonicalize()
+            .ok()
+            .filter(|root| root.is_dir())
+            .ok_or(format!("the root {} is not a folder", root.display()))?;
+        let mut merged =
+            if folder.canonicalize().is_ok_and(|folder| folder == root) { Map::new() } else { read(&root)? };
+        for (key, value) in own {
+            match (merged.get_mut(&key), value) {
+                (Some(Value::Object(section)), Value::Object(more)) => section.extend(more),
+                (_, value) => drop(merged.insert(key, value)),
+            }
+        }
+        let config =
+            serde_json::from_value(Value::Object(merged)).map_err(|error| format!("bad configuration: {error}"))?;
+        Ok(Self { root, config })
+    }
+
+    /// The project of a cargo package, whose root `MDACCEPT_ROOT` may move.
+    pub fn of_package(folder: &Path) -> Result<Self, String> {
+        Self::load(folder, std::env::var_os("MDACCEPT_ROOT").filter(|root| !root.is_empty()).as_deref().map(Path::new))
+    }
+}
+
+fn read(folder: &Path) -> Result<Map<String, Value>, String> {
+    let Some(name) = FILES.into_iter().find(|name| folder.join(name).symlink_metadata().is_ok()) else {
+        return Ok(Map::new());
+    };
+    let ours = !name.ends_with(".json");
+    let parse = || {
+        let text = Source::read(&folder.join(name))?.text();
+        let value = match ours {
+            _ if text.trim().is_empty() => Value::Null,
+            true => serde_yaml::from_str(&tidy_yaml(&text)).map_err(|error| error.to_string())?,
+            false => serde_json::from_str(&text).map_err(|error| error.to_string())?,
+        };
+        let schema = serde_json::to_value(Config::default()).map_err(|error| error.to_string())?;
+        check(value, &schema, "", ours)
+    };
+    parse().map_err(|cause| format!("{name}: {cause}"))
+}
+
+/// Mends what editors do to YAML: tabs for indentation, and curly quotes around a value.
+fn tidy_yaml(text: &str) -> String {
+    let tidy = |line: &str| {
+        let rest = line.trim_start_matches('\t');
+        let line = "  ".repeat(line.len() - rest.len()) + rest;
+        if line.contains(['"', '\'']) { line } else { line.replace(['“', '”'], "\"").replace(['‘', '’'], "'") }
+    };
+    text.lines().map(tidy).collect::<Vec<_>>().join("\n")
+}
+
+/// Keeps the keys that the schema knows, and names the first one that is unknown or has the wrong type.
+fn check(value: Value, schema: &Value, prefix: &str, strict: bool) -> Result<Map<String, Value>, String> {
+    let entries = match value {
+        Value::Object(entries) => entries,
+        Value::Null => Map::new(),
+        _ if prefix.is_empty() => return Err("expected keys and values at the top level".into()),
+        _ => return Err(format!("`{}` must hold keys and values", prefix.trim_end_matches('.'))),
+    };
+    let mut kept = Map::new();
+    for (key, value) in entries {
+        let Some(default) = schema.get(&key) else {
+            if strict {
+                return Err(unknown(&key, schema, prefix));
+            }
+            continue;
+        };
+        let wanted = match (default, &value) {
+            (_, Value::Null) => continue,
+            (Value::Object(_), _) => {
+                let section = check(value, default, &format!("{key}."), strict)?;
+                kept.insert(key, Value::Object(section));
+                continue;
+            }
+            (Value::Array(_), Value::String(_)) => {
+                kept.insert(key, Value::Array(vec![value]));
+                continue;
+            }
+            (Value::Array(_), _) if !value.as_array().is_some_and(|list| list.iter().all(Value::is_string)) => {
+                "a list of text"
+            }
+            (Value::Bool(_), _) if !value.is_boolean() => "true or false",
+            (Value::Number(_), _) if value.as_u64().is_none_or(|number| number > u32::MAX.into()) => "a whole number",
+            (Value::Number(_), _) if value == 0 && key.ends_with("Timeout") => "more than 0",
+            (Value::String(_) | Value::Null, _) if !value.is_string() => "text in quotes",
+            _ => {
+                kept.insert(key, value);
+                continue;
+            }
+        };
+        return Err(format!("`{prefix}{key}` must be {wanted}, not {value}"));
+    }
+    Ok(kept)
+}
+
+fn unknown(key: &str, schema: &Value, prefix: &str) -> String {
+    let known: Vec<&str> = schema.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    match nearest(key, known.iter().copied()) {
+        Some(near) => format!("unknown key `{prefix}{key}`; did you mean `{prefix}{near}`?"),
+        None => format!("unknown key `{prefix}{key}`; the keys here are {}", known.join(", ")),
+    }
+}

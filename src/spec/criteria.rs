@@ -1,0 +1,350 @@
+//! List items under a heading or label that announces criteria, prerequisites or clean-up.
+
+use std::ops::Range;
+
+use super::dialect::{Dialect, Place};
+use super::model::{Body, Document, Item, Passage, Prerequisite, Sentence, Text};
+use super::outline::{Block, Kind, Outline};
+use super::status::{self, Status};
+use super::text::{key, label, wording_hash};
+
+/// What the items of a section are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Criteria,
+    Prerequisites,
+    Cleanup,
+    /// Bookkeeping, whose boxes are never criteria.
+    Bookkeeping,
+    Other,
+}
+
+const CRITERIA: &[&str] = &[
+    "acceptance",
+    "acceptance criteria",
+    "acceptance criterion",
+    "acceptance tests",
+    "acceptance scenarios",
+    "acceptance checklist",
+    "criteria",
+    "requirements",
+    "definition of done",
+    "done when",
+    "dod",
+    "ac",
+    "verification",
+    "verification steps",
+    "verification checklist",
+];
+const PREREQUISITES: &[&str] = &["prerequisites", "prerequisite", "pre requisites", "preconditions", "pre conditions"];
+const CLEANUP: &[&str] = &["cleanup", "clean up", "teardown", "tear down"];
+const ASIDES: &[&str] =
+    &["note", "notes", "out of scope", "non goals", "references", "background", "dependencies", "assumptions"];
+const COMMENTARY: &[&str] = &["note", "notes", "description", "scenario", "reason", "rationale", "why", "evidence"];
+
+/// Whether a label introduces words that assert nothing.
+pub fn is_commentary(key: &str) -> bool {
+    COMMENTARY.contains(&key)
+}
+
+/// The role that a heading or label announces by itself.
+pub fn role(title: &str, dialects: &[&Dialect]) -> Option<Role> {
+    let whole = key(title);
+    if let Some(role) = dialects.iter().find_map(|dialect| (dialect.role)(&whole)) {
+        return Some(role);
+    }
+    let head = key(title.split([':', '—', '–']).next().unwrap_or(title));
+    let ends = |names: &[&str]| {
+        let ends_with =
+            |key: &str, name: &str| key.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '));
+        names.iter().any(|name| ends_with(&whole, name) || head == *name)
+    };
+    if ends(PREREQUISITES) {
+        Some(Role::Prerequisites)
+    } else if CLEANUP.contains(&head.as_str()) || head == "test cleanup" {
+        Some(Role::Cleanup)
+    } else if ends(CRITERIA) || whole.starts_with("acceptance criteria") {
+        Some(Role::Criteria)
+    } else {
+        ASIDES.contains(&whole.as_str()).then_some(Role::Other)
+    }
+}
+
+struct Section<'a> {
+    level: usize,
+    title: &'a str,
+    role: Role,
+    /// The lines that prerequisites in this section guard.
+    scope: Range<usize>,
+}
+
+struct Walk<'a> {
+    outline: &'a Outline,
+    claimed: &'a [bool],
+    dialects: &'a [&'a Dialect],
+    every_checkbox: bool,
+    sections: Vec<Section<'a>>,
+    /// A label's role, and the block at which it lapses.
+    label: Option<(Role, usize)>,
+    document: &'a mut Document,
+}
+
+/// Reads every block that no dialect has claimed.
+pub fn read(outline: &Outline, claimed: &[bool], dialects: &[&Dialect], every_checkbox: bool, document: &mut Document) {
+    let mut walk = Walk { outline, claimed, dialects, every_checkbox, sections: Vec::new(), label: None, document };
+    let mut index = 0;
+    while index < outline.blocks.len() {
+        index = walk.visit(index);
+    }
+}
+
+impl Walk<'_> {
+    fn role(&self, index: usize) -> Role {
+        let labelled = self.label.filter(|(_, end)| index < *end).map(|(role, _)| role);
+        labelled.or(self.sections.last().map(|section| section.role)).unwrap_or(Role::Other)
+    }
+
+    /// Reads the block at `index`, and returns the next to read.
+    fn visit(&mut self, index: usize) -> usize {
+        let block = &self.outline.blocks[index];
+        if let Some(level) = block.level() {
+            self.enter(index, level);
+            return index + 1;
+        }
+        if self.claimed[index]
+            || Status::read(block).is_some() && !self.is_skipped_criterion(index)
+            || self.open_label(index)
+        {
+            return index + 1;
+        }
+        match (self.role(index), &block.kind) {
+            (Role::Cleanup, Kind::Item { .. } | Kind::Paragraph | Kind::Fence(_)) => {
+                self.document.cleanup.push(block.passage())
+            }
+            (Role::Prerequisites, Kind::Item { .. }) => return self.take_prerequisite(index),
+            (Role::Criteria, Kind::Row) => self.document.items.push(row(block)),
+            (Role::Criteria, Kind::Item { .. }) if !self.is_group(index) => return self.take_criterion(index),
+            (Role::Other, Kind::Item { checkbox: Some(_), .. }) if self.every_checkbox => {
+                return self.take_criterion(index);
+            }
+            (Role::Other, Kind::Item { checkbox: Some(_), .. }) => self.document.stray_checkboxes.push(block.line),
+            (Role::Other, Kind::Item { .. }) if self.has_verify_line(index) && self.every_checkbox => {
+                return self.take_criterion(index);
+            }
+            _ => {}
+        }
+        index + 1
+    }
+
+    fn enter(&mut self, index: usize, level: usize) {
+        let blocks = &self.outline.blocks;
+        self.label = None;
+        self.sections.retain(|section| section.level < level);
+        let title = blocks[index].text.as_str();
+        let inherited = self.sections.last().map_or(Role::Other, |parent| parent.role);
+        let role = match role(title, self.dialects) {
+            // `# Requirements` names the document, unless its items follow at once.
+            Some(_)
+                if level == 1
+                    && blocks[index + 1..]
+                        .iter()
+                        .find(|next| next.is_item() || next.level().is_some())
+                        .is_some_and(|next| !next.is_item()) =>
+            {
+                Role::Other
+            }
+            own => own.unwrap_or(inherited),
+        };
+        let scope = match self.sections.last().filter(|parent| parent.level > 1) {
+            Some(parent) if role == Role::Prerequisites && inherited != role => {
+                let end =
+                    self.outline.end_where(index, |block| block.level().is_some_and(|other| other <= parent.level));
+                // With nothing after them in their own section, prerequisites guard the rest of the file.
+                let alone = end == self.outline.section_end(index);
+                blocks[index].line..blocks.get(end).filter(|_| !alone).map_or(usize::MAX, |next| next.line)
+            }
+            Some(parent) => parent.scope.clone(),
+            None => 0..usize::MAX,
+        };
+        self.sections.push(Section { level, title, role, scope });
+    }
+
+    /// Whether the block is a label that gives the following items a role.
+    fn open_label(&mut self, index: usize) -> bool {
+        let block = &self.outline.blocks[index];
+        let nested = block.is_item() && block.checkbox().is_none();
+        let Some(label) = label(&block.text).filter(|_| nested || block.kind == Kind::Paragraph) else { return false };
+        let announced = role(&label.key, self.dialects).filter(|role| !nested || *role != Role::Other);
+        match announced {
+            Some(role) if label.value.is_empty() => {
+                self.label = Some((role, if nested { self.outline.item_end(index) } else { usize::MAX }));
+                true
+            }
+            Some(Role::Criteria)
+                if label.bold && !nested && !self.outline.blocks.get(index + 1).is_some_and(Block::is_item) =>
+            {
+                self.document.items.push(Item::sentence(block.tail(label.value)));
+                true
+            }
+            Some(role @ Role::Criteria) if !nested => {
+                self.label = Some((role, usize::MAX));
+                true
+            }
+            // Boxes under a further bold label are more of the same list; plain bullets are something else.
+            _ if label.bold && !nested => {
+                let boxes_follow = self.outline.blocks.get(index + 1).is_some_and(|next| next.checkbox().is_some());
+                self.label = self.label.filter(|(role, _)| boxes_follow && *role == Role::Criteria);
+                false
+            }
+            _ => nested && matches!(label.key.as_str(), "note" | "notes"),
+        }
+    }
+
+    fn is_skipped_criterion(&self, index: usize) -> bool {
+        let mut text = self.outline.blocks[index].text.clone();
+        self.role(index) == Role::Criteria && status::take_skip(&mut text).is_some() && !text.is_empty()
+    }
+
+    /// A plain bullet that only heads a list of boxes.
+    fn is_group(&self, index: usize) -> bool {
+        let block = &self.outline.blocks[index];
+        let children = &self.outline.blocks[index + 1..self.outline.item_end(index)];
+        let heads = block.checkbox().is_none() && label(&block.text).is_some_and(|label| label.value.is_empty());
+        heads && children.first().is_some_and(|child| child.checkbox().is_some())
+    }
+
+    fn has_verify_line(&self, index: usize) -> bool {
+        let child = self.outline.blocks[index + 1..self.outline.item_end(index)].first();
+        child.and_then(|child| label(&child.text)).is_some_and(|label| label.key == "verify")
+    }
+
+    fn take_prerequisite(&mut self, index: usize) -> usize {
+        let (item, _) = criterion(self.outline, index);
+        if let Body::Sentence(sentence) = item.body {
+            let scope = self.sections.last().map_or(0..usize::MAX, |section| section.scope.clone());
+            self.document.prerequisites.push(Prerequisite { sentence, ticked: item.status == Status::Passed, scope });
+        }
+        let end = self.outline.item_end(index);
+        self.outline.end_where(index, |block| block.checkbox().is_some()).min(end)
+    }
+
+    fn take_criterion(&mut self, index: usize) -> usize {
+        let (mut item, nested) = criterion(self.outline, index);
+        if item.id.is_none() {
+            let number = if let Kind::Item { number, .. } = self.outline.blocks[index].kind { number } else { None };
+            let headings: Vec<&str> = self.sections.iter().map(|section| section.title).collect();
+            let place = Place { headings: &headings, number };
+            item.id = self.dialects.iter().find_map(|dialect| (dialect.id)(&place, &mut item));
+        }
+        if !item.title.is_empty() {
+            self.document.items.push(item);
+        }
+        for child in nested {
+            self.take_criterion(child);
+        }
+        self.outline.item_end(index)
+    }
+}
+
+/// The criterion at a list item, and the boxes nested in it, which are criteria of their own.
+pub fn criterion(outline: &Outline, index: usize) -> (Item, Vec<usize>) {
+    let block = &outline.blocks[index];
+    let mut words = block.text.clone();
+    let skip = status::take_skip(&mut words);
+    let (tag, rest) = take_tag(&words);
+    let (id, rest) = take_id(rest);
+    let (tag, rest) = if tag.is_some() { (tag, rest) } else { take_tag(rest) };
+
+    let mut sentence = Sentence { text: Text::new(rest, block.line), ..Sentence::default() };
+    let (mut nested, mut commentary, mut wording) = (Vec::new(), Vec::new(), vec![words.as_str()]);
+    let end = outline.item_end(index);
+    let mut awaits_command = false;
+    let mut at = index + 1;
+    while at < end {
+        let child = &outline.blocks[at];
+        let labelled = label(&child.text).filter(|_| !child.is_fence());
+        at += 1;
+        if child.checkbox().is_some() && labelled.as_ref().is_none_or(|label| label.key != "verify") {
+            nested.push(at - 1);
+            at = outline.item_end(at - 1);
+            continue;
+        }
+        wording.push(&child.text);
+        match labelled {
+            Some(label) if matches!(label.key.as_str(), "verify" | "verification" | "verify with" | "verified by") => {
+                awaits_command = label.value.is_empty();
+                sentence.verify.extend((!awaits_command).then(|| Passage::Prose(child.tail(label.value))));
+            }
+            Some(label) if is_commentary(&label.key) => commentary.push(child.tail(label.value)),
+            Some(label) if label.key.starts_with("expect") && !label.value.is_empty() => {
+                sentence.details.push(Passage::Prose(child.tail(label.value)));
+            }
+            _ if std::mem::take(&mut awaits_command) => sentence.verify.push(child.passage()),
+            _ => sentence.details.push(child.passage()),
+        }
+    }
+    let ticked = if block.checkbox() == Some(true) { Status::Passed } else { Status::Pending };
+    let item = Item {
+        id,
+        tag,
+        commentary,
+        status: skip.map_or(ticked, Status::Skipped),
+        has_checkbox: block.checkbox().is_some(),
+        wording: wording_hash(wording),
+        anchor: block.last_line,
+        last_line: outline.blocks[end - 1].last_line,
+        ..Item::new(block.line, rest, Body::Sentence(sentence))
+    };
+    (item, nested)
+}
+
+fn row(block: &Block) -> Item {
+    let inner = block.text.trim_matches('|').replace("\\|", "\0");
+    let mut cells: Vec<String> = inner.split('|').map(|cell| cell.trim().replace('\0', "|")).collect();
+    let id = Some(cells[0].trim_matches('*').to_owned())
+        .filter(|first| cells.len() > 1 && (is_id(first) || first.parse::<u32>().is_ok()));
+    cells.drain(..usize::from(id.is_some()));
+    cells.retain(|cell| !matches!(cell.as_str(), "" | "[ ]" | "[x]"));
+    Item { id, ..Item::sentence(Text::new(cells.join(" — "), block.line)) }
+}
+
+/// A leading `(TEST)` or `(BROWSER:DOM)`.
+pub fn take_tag(text: &str) -> (Option<String>, &str) {
+    const KNOWN: &[&str] = &["TEST", "CODE", "TYPE", "BUILD", "LINT", "SECURITY", "BROWSER", "MANUAL"];
+    let inner = text.trim_start_matches(['*', '`']);
+    let Some((tag, rest)) = inner.strip_prefix(['(', '[']).and_then(|rest| rest.split_once([')', ']'])) else {
+        return (None, text);
+    };
+    let upper = tag.to_uppercase().replace(' ', "");
+    let known = KNOWN.contains(&upper.split(':').next().unwrap_or_default());
+    let shaped = inner.starts_with('(')
+        && tag.len() > 1
+        && tag.bytes().all(|byte| byte.is_ascii_uppercase() || b":_-".contains(&byte));
+    match rest.strip_prefix(&text[..text.len() - inner.len()]) {
+        Some(rest) if known || shaped => (Some(upper), rest.trim_start_matches([':', ' '])),
+        _ => (None, text),
+    }
+}
+
+/// A leading `**FR-001**:`, `AC1:` or `[REQ-2]`.
+fn take_id(text: &str) -> (Option<String>, &str) {
+    let inner = text.trim_start_matches(['*', '[']);
+    let end = inner.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.')).unwrap_or(inner.len());
+    let id = inner[..end].trim_end_matches('.');
+    let rest = inner[id.len()..].trim_start_matches(['*', ']', ':', '.', ' ', '—', '–']);
+    let set_off = inner.len() < text.len() || inner[id.len()..].trim_start().starts_with([':', '—', '–']);
+    if is_id(id) && (set_off || id.contains("-0")) && !rest.is_empty() {
+        (Some(id.to_owned()), rest)
+    } else {
+        (None, text)
+    }
+}
+
+fn is_id(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_uppercase())
+        && word.contains(|c: char| c.is_ascii_digit())
+        && word
+            .trim_end_matches(|c: char| c.is_ascii_lowercase())
+            .bytes()
+            .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.'))
+}

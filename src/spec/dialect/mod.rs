@@ -1,0 +1,74 @@
+//! The ways in which tools write criteria, recognised by content. A file may be in several.
+
+mod atomic;
+mod backlog;
+mod bmad;
+mod chain;
+mod fields;
+mod gsd_plan;
+mod gsd_uat;
+mod kiro;
+mod openspec;
+mod spec_kit;
+mod tagged;
+mod uat;
+
+use super::criteria::Role;
+use super::model::{Document, Item};
+use super::outline::Outline;
+
+/// In order: an earlier dialect claims blocks first.
+const ALL: &[Dialect] = &[
+    uat::DIALECT,
+    gsd_plan::DIALECT,
+    gsd_uat::DIALECT,
+    openspec::DIALECT,
+    chain::DIALECT,
+    atomic::DIALECT,
+    tagged::DIALECT,
+    spec_kit::DIALECT,
+    kiro::DIALECT,
+    backlog::DIALECT,
+    bmad::DIALECT,
+];
+
+pub struct Dialect {
+    recognise: fn(&Outline) -> bool,
+    /// Adds items that are not plain list items, and marks their blocks as claimed.
+    pub extract: fn(&Outline, &mut [bool], &mut Document),
+    /// The role of a section, by its heading's key.
+    pub role: fn(&str) -> Option<Role>,
+    /// The dialect's own ID for a list item.
+    pub id: fn(&Place, &mut Item) -> Option<String>,
+}
+
+const PLAIN: Dialect = Dialect { recognise: |_| false, extract: |_, _, _| {}, role: |_| None, id: |_, _| None };
+
+/// Where a list item stands.
+pub struct Place<'a> {
+    pub headings: &'a [&'a str],
+    pub number: Option<u32>,
+}
+
+impl Place<'_> {
+    /// The number in the innermost heading that starts with `words`: `3` in "Requirement 3: Parsing".
+    fn numbered(&self, words: &str) -> Option<&str> {
+        self.headings.iter().rev().find_map(|heading| number_after(heading, words))
+    }
+}
+
+fn number_after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
+    let rest = after(heading, words)?.trim_start();
+    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(rest.len());
+    rest.starts_with(|c: char| c.is_ascii_digit()).then(|| rest[..end].trim_end_matches('.'))
+}
+
+/// What follows `words` at the start of a heading, in any letter case and past any emoji.
+fn after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
+    let heading = heading.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+    heading.get(words.len()..).filter(|_| heading[..words.len()].eq_ignore_ascii_case(words))
+}
+
+pub fn recognise(outline: &Outline) -> Vec<&'static Dialect> {
+    ALL.iter().filter(|dialect| (dialect.recognise)(outline)).collect()
+}

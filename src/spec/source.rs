@@ -1,0 +1,191 @@
+//! A text file as people save it: any of the usual encodings and line endings, kept byte for byte.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// The largest Markdown or configuration file that is read.
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
+
+const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Encoding {
+    /// UTF-8, in which a stray byte is read as Windows-1252.
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+#[derive(Clone, Debug)]
+struct Line {
+    content: Vec<u8>,
+    ending: &'static str,
+}
+
+/// A file whose lines can be replaced while every other byte stays.
+#[derive(Clone, Debug)]
+pub struct Source {
+    encoding: Encoding,
+    bom: bool,
+    /// UTF-16 is held as UTF-8, which converts back without loss.
+    bytes: Vec<u8>,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let cannot = |error: std::io::Error| format!("the file cannot be read: {error}");
+        // Opening a named pipe would wait for ever.
+        let metadata = path.metadata().map_err(cannot)?;
+        if !metadata.is_file() {
+            return Err("the path is not a regular file".into());
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(format!("the file is larger than the limit of {} MiB; split it", MAX_FILE_BYTES >> 20));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).map_err(cannot)?;
+        Self::decode(bytes)
+    }
+
+    pub fn decode(mut bytes: Vec<u8>) -> Result<Self, String> {
+        let (encoding, skip) = match bytes.as_slice() {
+            [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8, 3),
+            [0xFF, 0xFE, ..] => (Encoding::Utf16Le, 2),
+            [0xFE, 0xFF, ..] => (Encoding::Utf16Be, 2),
+            [1..=255, 0, ..] => (Encoding::Utf16Le, 0),
+            [0, 1..=255, ..] => (Encoding::Utf16Be, 0),
+            _ => (Encoding::Utf8, 0),
+        };
+        bytes.drain(..skip);
+        if encoding != Encoding::Utf8 {
+            let unit = if encoding == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
+            let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+            let text = String::from_utf16(&units).ok().filter(|_| bytes.len().is_multiple_of(2));
+            bytes = text.ok_or("the file is not valid UTF-16; save it as UTF-8")?.into_bytes();
+        }
+        if bytes.contains(&0) {
+            return Err("the file is not text: it holds a NUL byte".into());
+        }
+        Ok(Self { encoding, bom: skip > 0, bytes })
+    }
+
+    pub fn from_text(text: &str) -> Self {
+        Self { encoding: Encoding::Utf8, bom: false, bytes: text.as_bytes().to_vec() }
+    }
+
+    /// The text with `\n` line endings and ordinary spaces.
+    pub fn text(&self) -> String {
+        let mut text = decode_utf8(&self.bytes);
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        if !text.is_ascii() {
+            text =
+                text.replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ").replace(['\u{200B}', '\u{FEFF}'], "");
+        }
+        text
+    }
+
+    /// Every line as written, without its ending.
+    pub fn lines(&self) -> Vec<String> {
+        self.split().iter().map(|line| decode_utf8(&line.content)).collect()
+    }
+
+    /// Replaces `remove` lines from the 0-based `index` with `new`, in the file's own line ending.
+    pub fn splice(&mut self, index: usize, remove: usize, new: &[String]) {
+        let mut lines = self.split();
+        let index = index.min(lines.len());
+        let end = (index + remove).min(lines.len());
+        let endings = || lines[index..].iter().chain(lines[..index].iter().rev()).map(|line| line.ending);
+        let ending = endings().find(|ending| !ending.is_empty()).unwrap_or("\n");
+        let unterminated = end == lines.len() && lines.last().is_some_and(|line| line.ending.is_empty());
+        if unterminated && !new.is_empty() {
+            lines[end - 1].ending = ending;
+        }
+        lines.splice(index..end, new.iter().map(|text| Line { content: text.as_bytes().to_vec(), ending }));
+        if let Some(last) = lines.last_mut().filter(|_| unterminated && !new.is_empty()) {
+            last.ending = "";
+        }
+        self.join(&lines);
+    }
+
+    /// Gives the 0-based line new words. What stays of it at either end keeps its bytes, whatever their encoding.
+    pub fn rewrite(&mut self, index: usize, new: &str) {
+        let mut lines = self.split();
+        let Some(line) = lines.get_mut(index) else { return };
+        let units = line.content.utf8_chunks().flat_map(|chunk| {
+            chunk.valid().split_inclusive(|_| true).map(str::as_bytes).chain(chunk.invalid().chunks(1))
+        });
+        let old: Vec<&[u8]> = units.collect();
+        let new: Vec<&str> = new.split_inclusive(|_| true).collect();
+        let same = |(old, new): &(&&[u8], &&str)| decode_utf8(old) == **new;
+        let head = old.iter().zip(&new).take_while(same).count();
+        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+        line.content =
+            [old[..head].concat(), new[head..new.len() - tail].concat().into_bytes(), old[old.len() - tail..].concat()]
+                .concat();
+        self.join(&lines);
+    }
+
+    fn join(&mut self, lines: &[Line]) {
+        self.bytes = lines.iter().flat_map(|line| line.content.iter().copied().chain(line.ending.bytes())).collect();
+    }
+
+    /// The bytes to write, in the encoding that was read.
+    pub fn encode(&self) -> Vec<u8> {
+        let unit = match self.encoding {
+            Encoding::Utf8 => return [if self.bom { UTF8_BOM } else { b"" }, &self.bytes].concat(),
+            Encoding::Utf16Le => u16::to_le_bytes,
+            Encoding::Utf16Be => u16::to_be_bytes,
+        };
+        let text = String::from_utf8_lossy(&self.bytes);
+        self.bom.then_some(0xFEFF).into_iter().chain(text.encode_utf16()).flat_map(unit).collect()
+    }
+
+    fn split(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut rest = self.bytes.as_slice();
+        while !rest.is_empty() {
+            let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+            let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| rest[end..].starts_with(ending.as_bytes()));
+            let ending = ending.unwrap_or_default();
+            lines.push(Line { content: rest[..end].to_vec(), ending });
+            rest = &rest[end + ending.len()..];
+        }
+        lines
+    }
+}
+
+fn decode_utf8(bytes: &[u8]) -> String {
+    const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for &byte in chunk.invalid() {
+            text.push(WINDOWS_1252.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(char::from(byte)));
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_splice_keeps_every_other_byte() {
+        let mut source = Source::decode(b"\xEF\xBB\xBFcaf\xE9\r\nold\r\nlast".to_vec()).unwrap();
+        assert_eq!(source.text(), "café\nold\nlast");
+        source.splice(1, 1, &["new".into()]);
+        source.splice(3, 0, &["more".into()]);
+        assert_eq!(source.encode(), b"\xEF\xBB\xBFcaf\xE9\r\nnew\r\nlast\r\nmore");
+    }
+
+    #[test]
+    fn utf16_goes_back_as_it_came() {
+        let bytes: Vec<u8> = "\u{FEFF}é\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let source = Source::decode(bytes.clone()).unwrap();
+        assert_eq!((source.text().as_str(), source.encode()), ("é\n", bytes));
+    }
+}

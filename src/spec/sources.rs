@@ -1,0 +1,212 @@
+//! Which Markdown files hold criteria.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Component, Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::config::Project;
+use super::name;
+
+pub const DEFAULT_INCLUDE: [&str; 2] = ["uat/**/*.md", "wiki/work/uat/*.md"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceFile {
+    /// Relative to the root, with `/` separators.
+    pub path: String,
+    /// The start of every trial name in the file.
+    pub module: String,
+    /// Whether a box counts even when no heading announces criteria.
+    pub every_checkbox: bool,
+}
+
+impl SourceFile {
+    pub fn new(path: String) -> Self {
+        let every_checkbox = path.starts_with("uat/") || path.starts_with("wiki/work/uat/");
+        Self { module: name::module(&path), every_checkbox, path }
+    }
+}
+
+/// Whether the file's captured values serve every other file: `setup.md`, `_setup.md` or `00-setup.md`.
+pub fn is_setup(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).trim_start_matches(|c: char| !c.is_alphabetic());
+    name.eq_ignore_ascii_case("setup.md") || name.eq_ignore_ascii_case("set-up.md")
+}
+
+/// The project's `include` patterns, or the default ones.
+pub fn patterns(project: &Project) -> Vec<&str> {
+    match project.config.include.as_slice() {
+        [] => DEFAULT_INCLUDE.to_vec(),
+        own => own.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/')).collect(),
+    }
+}
+
+/// The part of a pattern before its first wildcard.
+pub fn base(pattern: &str) -> String {
+    let literal: Vec<&str> = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
+    literal.join("/")
+}
+
+/// The configured sources, in path order.
+pub fn find(project: &Project) -> Result<Vec<SourceFile>, String> {
+    find_patterns(project, &patterns(project))
+}
+
+/// The files and folders that someone named, relative to the current directory or else to the root.
+pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, String> {
+    let mut found = BTreeSet::new();
+    for path in paths {
+        let inside =
+            |full: &PathBuf| full.exists() && (full.starts_with(&project.root) || !project.root.join(path).exists());
+        let full = std::path::absolute(path).ok().filter(inside).unwrap_or_else(|| project.root.join(path));
+        if !full.exists() {
+            return Err(format!("{} does not exist", path.display()));
+        }
+        let relative = relative(&project.root, &full);
+        if full.is_dir() {
+            found.extend(matching(project, &relative, None, names_archive(&relative))?);
+        } else {
+            found.insert(relative);
+        }
+    }
+    Ok(into_files(found))
+}
+
+/// Whether the sources hold archived files, which explains having no active ones.
+pub fn has_archive(project: &Project) -> bool {
+    patterns(project).iter().any(|pattern| {
+        let mut files = Vec::new();
+        walk(&project.root, &base(pattern), &holds_no_sources, &mut Vec::new(), &mut files);
+        files.iter().any(|path| is_markdown(path) && names_archive(path) && !is_index(path))
+    })
+}
+
+pub fn find_patterns(project: &Project, patterns: &[&str]) -> Result<Vec<SourceFile>, String> {
+    let mut found = BTreeSet::new();
+    for pattern in patterns {
+        let base = base(pattern);
+        let glob = if base == *pattern { None } else { Some(matcher(pattern)?) };
+        found.extend(matching(project, &base, glob.as_ref(), names_archive(pattern))?);
+    }
+    Ok(into_files(found))
+}
+
+fn matching(project: &Project, base: &str, glob: Option<&Pattern>, archives: bool) -> Result<Vec<String>, String> {
+    let is_excluded = excluded(project)?;
+    let mut files = Vec::new();
+    walk(&project.root, base, &holds_no_sources, &mut Vec::new(), &mut files);
+    files.retain(|path| {
+        let wanted = path == base || is_markdown(path) && !is_index(path) && glob.is_none_or(|glob| glob.matches(path));
+        wanted && (archives || !names_archive(path)) && !is_excluded(path)
+    });
+    Ok(files)
+}
+
+/// Says whether `exclude` names a path or one of its folders.
+pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, String> {
+    let patterns =
+        project.config.exclude.iter().map(|pattern| matcher(pattern.trim_start_matches("./").trim_end_matches('/')));
+    let patterns: Vec<Pattern> = patterns.collect::<Result<_, _>>()?;
+    let is_named = move |path: &str| {
+        patterns
+            .iter()
+            .any(|pattern| Path::new(path).ancestors().filter_map(Path::to_str).any(|path| pattern.matches(path)))
+    };
+    Ok(is_named)
+}
+
+/// Every file below `path`, as paths relative to `root`. A folder that cannot be listed is kept as a Markdown
+/// file, so that it becomes a failing trial.
+pub fn walk(root: &Path, path: &str, skipped: &dyn Fn(&str) -> bool, open: &mut Vec<PathBuf>, files: &mut Vec<String>) {
+    let full = root.join(path);
+    if !full.is_dir() {
+        files.extend(full.symlink_metadata().is_ok().then(|| path.to_owned()));
+        return;
+    }
+    let Some(real) = full.canonicalize().ok().filter(|real| !open.contains(real)) else { return };
+    let Ok(entries) = full.read_dir() else { return files.push(format!("{path}/*.md")) };
+    open.push(real);
+    for entry in entries.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let child = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
+        if entry.file_type().is_ok_and(|kind| kind.is_file()) {
+            files.push(child);
+        } else if !skipped(&name) {
+            walk(root, &child, skipped, open, files);
+        }
+    }
+    open.pop();
+}
+
+/// `.#name` is an editor's lock: a link that leads nowhere.
+fn holds_no_sources(name: &str) -> bool {
+    matches!(name, ".git" | "target" | "node_modules") || name.starts_with(".#")
+}
+
+/// The two commonest shapes need no regex, whose compilation would dominate a short debug run.
+enum Pattern {
+    Below(String),
+    Within(String),
+    Glob(GlobMatcher),
+}
+
+impl Pattern {
+    fn matches(&self, path: &str) -> bool {
+        match self {
+            Self::Below(folder) => path.starts_with(folder) && is_markdown(path),
+            Self::Within(folder) => {
+                path.strip_prefix(folder).is_some_and(|name| !name.contains('/')) && is_markdown(path)
+            }
+            Self::Glob(glob) => glob.is_match(path),
+        }
+    }
+}
+
+fn matcher(pattern: &str) -> Result<Pattern, String> {
+    let folder = format!("{}/", base(pattern));
+    Ok(match pattern.strip_prefix(&folder) {
+        Some("**/*.md") => Pattern::Below(folder),
+        Some("*.md") => Pattern::Within(folder),
+        _ => {
+            let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+            Pattern::Glob(glob.map_err(|error| format!("bad pattern in the configuration: {error}"))?.compile_matcher())
+        }
+    })
+}
+
+fn into_files(paths: BTreeSet<String>) -> Vec<SourceFile> {
+    let mut files: Vec<SourceFile> = paths.into_iter().map(SourceFile::new).collect();
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    files.iter().for_each(|file| *uses.entry(file.module.clone()).or_default() += 1);
+    for file in files.iter_mut().filter(|file| uses[&file.module] > 1) {
+        file.module = name::disambiguate(&file.module, &file.path);
+    }
+    files
+}
+
+/// `full` relative to `root` where it lies inside, with `.` and `..` resolved.
+pub fn relative(root: &Path, full: &Path) -> String {
+    let mut clean = PathBuf::new();
+    for part in full.components() {
+        match part {
+            Component::ParentDir => drop(clean.pop()),
+            Component::CurDir => {}
+            other => clean.push(other),
+        }
+    }
+    let real = if clean.starts_with(root) { clean } else { clean.canonicalize().unwrap_or(clean) };
+    real.strip_prefix(root).unwrap_or(&real).to_string_lossy().into_owned()
+}
+
+fn is_markdown(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+fn is_index(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("index.md"))
+}
+
+pub fn names_archive(path: &str) -> bool {
+    path.split('/').any(|part| matches!(part, "archive" | "archives" | "archived"))
+}

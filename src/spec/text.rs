@@ -1,0 +1,173 @@
+//! Small operations on inline Markdown.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser};
+
+/// The words that a reader sees: no emphasis, link targets or backticks.
+pub fn plain(markdown: &str) -> String {
+    if !markdown.contains(['*', '[', '<', '\\', '&', '\n']) {
+        return markdown.replace('`', "");
+    }
+    let mut words = String::new();
+    // The leading word keeps `1. Title` and `# x` from being read as block syntax.
+    for event in Parser::new(&format!("x {}", markdown.replace('\n', " "))) {
+        if let Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) = event {
+            words.push_str(&text);
+        }
+    }
+    words.get(2..).unwrap_or_default().to_owned()
+}
+
+/// A heading or label as lower-case ASCII words, without numbering, emoji or a parenthesis.
+pub fn key(heading: &str) -> String {
+    let heading = heading.split('(').find(|part| part.contains(|c: char| c.is_ascii_alphabetic())).unwrap_or_default();
+    let mut key = String::with_capacity(heading.len());
+    for word in heading.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if !key.is_empty() {
+            key.push(' ');
+        } else if word.as_bytes()[0].is_ascii_digit() {
+            continue;
+        }
+        key.push_str(word);
+    }
+    key.make_ascii_lowercase();
+    key
+}
+
+/// A line of the form `**Label**: value`, `**Label:** value`, `**Label**` or `Label: value`.
+#[derive(Debug)]
+pub struct Label<'a> {
+    pub key: String,
+    pub value: &'a str,
+    pub bold: bool,
+}
+
+pub fn label(text: &str) -> Option<Label<'_>> {
+    let text = text.trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
+    for mark in ["**", "__", "*", "_"] {
+        let Some((name, rest)) = text.strip_prefix(mark).and_then(|rest| rest.split_once(mark)) else { continue };
+        let mut rest = rest.trim_start_matches(' ');
+        if let Some((_, after)) = rest.strip_prefix('(').and_then(|inside| inside.split_once(')'))
+            && (after.is_empty() || after.starts_with(':'))
+        {
+            rest = after;
+        }
+        let labelled =
+            name.trim_end().ends_with(':') || rest.starts_with(':') || rest.is_empty() || rest.starts_with('\n');
+        let value = rest.strip_prefix(':').unwrap_or(rest).trim();
+        return (labelled && !name.contains('`')).then(|| Label { key: key(name), value, bold: true });
+    }
+    let (name, value) = text.split_at(text.bytes().take(48).position(|byte| byte == b':')?);
+    let wordy = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_()/".contains(&byte));
+    let spaced = value[1..].chars().next().is_none_or(|c| c.is_whitespace() || c == '`');
+    (wordy && spaced && name.split(' ').count() <= 5).then(|| Label {
+        key: key(name),
+        value: value[1..].trim(),
+        bold: false,
+    })
+}
+
+/// The code span that opens at `start`: the range of its content, and where it ends.
+pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
+    let bytes = text.as_bytes();
+    let run = |at: usize| bytes[at..].iter().take_while(|&&byte| byte == b'`').count();
+    let ticks = run(start);
+    // Authors write \` inside a span, although CommonMark has no such escape.
+    let escapes = ticks == 1 && text.contains("\\`") && {
+        (text[start..].matches('`').count() - text[start..].matches("\\`").count()).is_multiple_of(2)
+    };
+    let mut at = start + ticks;
+    while at < bytes.len() {
+        match bytes[at] {
+            b'\\' if escapes && bytes.get(at + 1) == Some(&b'`') => at += 2,
+            b'`' if run(at) == ticks => return Some((start + ticks..at, at + ticks)),
+            b'`' => at += run(at),
+            _ => at += 1,
+        }
+    }
+    None
+}
+
+/// The contents of every code span.
+pub fn code_spans(text: &str) -> Vec<&str> {
+    let mut spans = Vec::new();
+    let mut at = 0;
+    while let Some((content, end)) = text[at..].find('`').and_then(|offset| code_span(text, at + offset)) {
+        spans.push(text[content].trim());
+        at = end;
+    }
+    spans
+}
+
+/// Wraps text in a code span that it cannot break out of.
+pub fn quote_code(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
+    format!("{ticks}{pad}{}{pad}{ticks}", text.replace(char::is_control, " "))
+}
+
+/// Text on one line, with single spaces.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters, with an ellipsis where text was cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit.saturating_sub(1)) {
+        Some((end, last)) if end + last.len_utf8() < text.len() => format!("{}…", &text[..end]),
+        _ => text.to_owned(),
+    }
+}
+
+/// FNV-1a over the words, so that spacing does not count. Sign-offs store it: it must never change.
+pub fn wording_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for word in parts.into_iter().flat_map(str::split_ascii_whitespace) {
+        for &byte in word.as_bytes() {
+            hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+        hash = (hash ^ 0x20).wrapping_mul(0x0100_0000_01b3);
+    }
+    hash
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored =
+        candidates.into_iter().map(|known| (strsim::jaro_winkler(&word.to_lowercase(), &known.to_lowercase()), known));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels() {
+        for text in [
+            "**Expected Result**: x",
+            "**Expected Result:** x",
+            "EXPECTED RESULT: x",
+            "✅ **Expected result** (new): x",
+        ] {
+            let label = label(text).unwrap();
+            assert_eq!((label.key.as_str(), label.value), ("expected result", "x"), "{text}");
+        }
+        for text in ["**Given** a cart", "See http://x", "`a`: b", "GET /a returns 200 and then it says: x"] {
+            assert!(label(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn spans_survive_backticks() {
+        assert_eq!(code_spans(r"`a \`b\` c` and `` x`y ``"), [r"a \`b\` c", "x`y"]);
+        assert_eq!(code_spans(&quote_code("`` a\n`")), ["`` a `"]);
+    }
+
+    #[test]
+    fn the_wording_hash_is_stable() {
+        assert_eq!(wording_hash(["a  b", "c"]), wording_hash(["a\nb c"]));
+        assert_eq!(wording_hash(["a"]), 0x089b_e207_b544_f1e4);
+    }
+}
