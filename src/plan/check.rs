@@ -1,0 +1,159 @@
+//! What a plan is made of: actions, and the claims to judge on what they show.
+
+use std::time::Duration;
+
+use super::page::{ElementFact, Locator, Noise, Visit};
+use super::shell::Script;
+use super::template::Template;
+use super::value::Test;
+use crate::spec::Text;
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub action: Action,
+    pub claims: Vec<Claim>,
+    /// The words that name the action.
+    pub quote: Text,
+    /// Try again until the claims hold or this much time has passed.
+    pub patience: Option<Duration>,
+    pub captures: Vec<Capture>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Http(Box<Request>),
+    /// `/health` below this address, or the address itself if there is no such route.
+    Health(Template),
+    /// Whether anything accepts connections at this address.
+    Connect(Template),
+    Shell(Box<Script>),
+    File(Template),
+    Variable(String),
+    Tool(String),
+    Visit(Visit),
+    RustTests(Vec<RustTest>),
+    /// A phrase registered in code, by index, with the words that its blanks matched.
+    Phrase(usize, Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub method: String,
+    pub url: Template,
+    /// `Name: value` lines.
+    pub headers: Vec<Template>,
+    pub body: Option<Template>,
+    pub follow: bool,
+    pub timeout: Option<Duration>,
+    /// Set when the request stands for a curl command.
+    pub curl: Option<Curl>,
+}
+
+impl Request {
+    pub fn get(url: Template) -> Self {
+        Self { method: "GET".into(), url, ..Self::default() }
+    }
+
+    pub fn is_safe(&self) -> bool {
+        matches!(self.method.as_str(), "GET" | "HEAD")
+    }
+}
+
+/// What curl would have printed, and the stages that read it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Curl {
+    pub source: String,
+    pub prints_headers: bool,
+    pub discards_body: bool,
+    pub write_out: String,
+    /// Whether `-X` fixed the method, so that a redirect keeps it.
+    pub keeps_method: bool,
+    pub then: Option<Script>,
+}
+
+/// A Rust test, by its full name or by where it is defined.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RustTest {
+    /// The full name; with `file`, the path within that file.
+    pub name: String,
+    pub file: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub assertion: Assertion,
+    pub quote: Text,
+    /// Whether it holds by default rather than by the author's words.
+    pub implied: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Assertion {
+    Holds(Subject, Test),
+    Element(Locator, ElementFact),
+    /// A jq filter, all of whose results must be `true`.
+    Jq(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Status,
+    Exit,
+    /// Standard output, a response's body, a file's content or a variable's value.
+    Output,
+    Stderr,
+    /// Standard output and error together. What must not be printed may be on neither.
+    Printed,
+    Body,
+    /// The JSON in which fields are looked up: the body, or what a later stage made of it.
+    Json,
+    FirstLine,
+    LastLine,
+    Header(String),
+    Location,
+    /// The number that a counting command printed.
+    Count,
+    /// The output as a list of lines.
+    Lines,
+    Bytes,
+    TestsPassed,
+    ErrorLines,
+    WarningLines,
+    Millis,
+    /// `file`, `directory` or `nothing`.
+    Entry,
+    /// Whether a variable is set, a tool is installed, a port is open, or tests or a phrase passed.
+    Presence,
+    Title,
+    Address,
+    VisibleText,
+    Noise(Noise),
+}
+
+/// A value that later tests can use.
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub name: String,
+    pub from: Subject,
+    pub path: super::value::Path,
+    pub quote: Text,
+}
+
+/// A value that an earlier test must supply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Need {
+    /// As the author wrote it: `<id-from-UAT-API-001>`.
+    pub spelling: String,
+    /// The variable that carries it, so that it is never parsed as shell syntax.
+    pub variable: String,
+    pub from: TestRef,
+    /// Captures or JSON fields that may hold it, best first.
+    pub names: Vec<String>,
+}
+
+/// A UAT test, by its index among the items of this file or of the set-up file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TestRef {
+    Here(usize),
+    Setup(usize),
+}

@@ -1,0 +1,58 @@
+//! Words that add nothing to check, or that only say a claim over again.
+
+use super::{Clause, Scope};
+use crate::plan::check::Subject;
+use crate::plan::cursor::Cursor;
+use crate::plan::value::{Order, Test};
+
+pub fn aside(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let rules = [note, example, reference, converse];
+    rules.iter().find_map(|rule| c.attempt(|c| rule(c, scope)))
+}
+
+/// "Note: …", to the end of its sentence.
+fn note(c: &mut Cursor, _: &Scope) -> Option<Clause> {
+    c.need("note :")?;
+    c.at = c.sentence_end();
+    Some(Clause::default())
+}
+
+/// "(e.g. `56`)".
+fn example(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    (scope.in_parenthesis && !scope.opening).then_some(())?;
+    c.need("e.g_.|for_example|currently ,?")?;
+    c.list(|c| c.literal().map(drop).or_else(|| c.number().map(drop)))?;
+    Some(Clause::default()).filter(|_| c.sees(")"))
+}
+
+/// "(FR-012)", "(see D-3, D-4)", "Depends on UAT-API-001".
+fn reference(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    (c.eat("depends on") || scope.in_parenthesis && c.eat("see|per?")).then_some(())?;
+    let is_id = |word: &&str| {
+        word.contains('-')
+            && word.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_uppercase())
+    };
+    let standard =
+        |word: &&str| ["UTF-", "ISO-", "SHA-", "RFC-", "AES-", "HTTP-"].iter().any(|prefix| word.starts_with(prefix));
+    c.list(|c| c.word().filter(is_id).filter(|word| !standard(word) && !word.contains(char::is_lowercase)))?;
+    Some(Clause::default())
+}
+
+/// "No match is a fail", "Any other count is a failure".
+fn converse(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let clause = if c.eat("any other count|output|value|result|number|status|exit_code") || c.eat("anything else") {
+        Some(Clause::default()).filter(|_| !scope.opening)?
+    } else if scope.traits.search && !scope.traits.counts && !scope.traits.silent && c.eat("no match|output") {
+        Clause::holds(Subject::Lines, Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))))
+    } else if !scope.traits.counts && c.eat("any printed|matching? line|match|output") {
+        Clause::holds(Subject::Printed, Test::Empty)
+    } else if c.eat("any|a non-zero exit code|status?") {
+        Clause::holds(Subject::Exit, Test::is(0))
+    } else if !scope.traits.search && !scope.traits.http && c.eat("any syntax|type|compile? error") {
+        Clause::holds(Subject::ErrorLines, Test::Empty)
+    } else {
+        return None;
+    };
+    (c.eat("is|means a? fail|failure") || c.eat("fails the_test?")).then_some(clause)
+}

@@ -1,0 +1,251 @@
+//! Plans in plain words, for `explain` and for the "expected" half of a failure.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::check::{Action, Assertion, Request, Subject};
+use super::page::{ElementFact, Locator, Noise, Property, Step};
+use super::shell::quote;
+use super::template::{Piece, Template};
+use super::value::{Order, Path, Segment, Test, Type};
+
+impl Action {
+    /// The family of the check and the tool that performs it.
+    pub fn pattern_and_tool(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Http(_) => ("HTTP response", "http"),
+            Self::Health(_) => ("health", "http"),
+            Self::Connect(_) => ("port", "tcp"),
+            Self::Shell(_) => ("command", "bash"),
+            Self::File(_) => ("file", "file"),
+            Self::Variable(_) => ("environment variable", "env"),
+            Self::Tool(_) => ("tool", "env"),
+            Self::Visit(_) => ("page", "browser"),
+            Self::RustTests(_) => ("Rust test", "cargo"),
+            Self::Phrase(..) => ("custom phrase", "rust"),
+        }
+    }
+}
+
+impl Display for Action {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Http(request) => match &request.curl {
+                Some(curl) => out.write_str(&curl.source),
+                None => write!(out, "{} {}", request.method, request.url),
+            },
+            Self::Health(url) => write!(out, "GET {}/health", url.to_string().trim_end_matches('/')),
+            Self::Connect(url) => write!(out, "connect to {url}"),
+            Self::Shell(script) => out.write_str(&script.source),
+            Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
+            Self::Variable(name) => write!(out, "printenv {name}"),
+            Self::Tool(name) => write!(out, "command -v {name}"),
+            Self::Visit(visit) if visit.steps.is_empty() => out.write_str("look at the page"),
+            Self::Visit(visit) => out.write_str(&join(&visit.steps, ", ")),
+            Self::RustTests(tests) => {
+                let exact = if tests.iter().all(|test| test.file.is_none()) { " --exact" } else { "" };
+                write!(out, "cargo test --{exact} {}", join(tests.iter().map(|test| &test.name), " "))
+            }
+            Self::Phrase(_, blanks) => write!(out, "the phrase registered in code, with {blanks:?}"),
+        }
+    }
+}
+
+impl Request {
+    /// A curl command that sends this request to `url`. Variables stay unexpanded, since they may be secrets.
+    pub fn as_curl(&self, url: &str) -> String {
+        let mut command = String::from("curl -i");
+        if self.method != "GET" {
+            command += &format!(" -X {}", self.method);
+        }
+        self.headers.iter().for_each(|header| command += &format!(" -H {}", shell_word(header)));
+        self.body.iter().for_each(|body| command += &format!(" --data-raw {}", shell_word(body)));
+        format!("{command} {}", quote(url))
+    }
+}
+
+fn shell_word(template: &Template) -> String {
+    let piece = |piece: &Piece| match piece {
+        Piece::Literal(text) => quote(text),
+        Piece::Variable(name) => format!("\"${name}\""),
+    };
+    template.0.iter().map(piece).collect()
+}
+
+fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+impl Display for Step {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Go(url) => write!(out, "open {url}"),
+            Self::Reload => out.write_str("reload"),
+            Self::Click(target) => write!(out, "click {target}"),
+            Self::Fill(target, text) => write!(out, "type `{text}` into {target}"),
+            Self::Select(target, option) => write!(out, "select `{option}` in {target}"),
+            Self::Tick(target, on) => write!(out, "{} {target}", if *on { "check" } else { "uncheck" }),
+            Self::Press(key, _) => write!(out, "press {key}"),
+        }
+    }
+}
+
+impl Display for Locator {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Css(selector) => write!(out, "`{selector}`"),
+            Self::TestId(id) => write!(out, "the element with test ID `{id}`"),
+            Self::Text(text) => write!(out, "the text {text:?}"),
+            Self::Label(label) => write!(out, "the {label:?} field"),
+            Self::Role(role, name) if name.is_empty() => write!(out, "the {role}"),
+            Self::Role(role, name) => write!(out, "the {name:?} {role}"),
+        }
+    }
+}
+
+impl Display for Assertion {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let not = |wanted: &bool| if *wanted { "" } else { "not " };
+        match self {
+            Self::Holds(Subject::Json | Subject::Body | Subject::Output, test @ (Test::At(..) | Test::Lacks(_))) => {
+                test.fmt(out)
+            }
+            Self::Holds(Subject::Presence, test) => {
+                out.write_str(if *test == Test::truth(true) { "it is there" } else { "it is not there" })
+            }
+            Self::Holds(Subject::Entry, Test::Equals(kind)) if kind == "nothing" => {
+                out.write_str("the path does not exist")
+            }
+            Self::Holds(Subject::Entry, Test::Equals(kind)) => write!(out, "the path is a {kind}"),
+            Self::Holds(Subject::Entry, _) => out.write_str("the path exists"),
+            Self::Holds(Subject::Lines, Test::Length(test)) => write!(out, "the number of lines {test}"),
+            Self::Holds(subject, test) => write!(out, "{subject} {test}"),
+            Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
+            Self::Element(target, fact) => match fact {
+                ElementFact::Visible(wanted) => write!(out, "{target} is {}visible", not(wanted)),
+                ElementFact::Present(wanted) => write!(out, "{target} is {}present", not(wanted)),
+                ElementFact::Enabled(wanted) => write!(out, "{target} is {}enabled", not(wanted)),
+                ElementFact::Checked(wanted) => write!(out, "{target} is {}checked", not(wanted)),
+                ElementFact::Count { test, .. } => write!(out, "the number of {target} {test}"),
+                ElementFact::Reads(Property::Text, test) => write!(out, "the text of {target} {test}"),
+                ElementFact::Reads(Property::Value, test) => write!(out, "the value of {target} {test}"),
+                ElementFact::Reads(Property::Attribute(name) | Property::Style(name, _), test) => {
+                    write!(out, "`{name}` of {target} {test}")
+                }
+            },
+        }
+    }
+}
+
+impl Display for Subject {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Header(name) => return write!(out, "the `{name}` header"),
+            Self::Status => "the HTTP status",
+            Self::Exit => "the exit code",
+            Self::Output => "the output",
+            Self::Stderr => "stderr",
+            Self::Printed => "stdout with stderr",
+            Self::Body => "the body",
+            Self::Json => "the JSON",
+            Self::FirstLine => "the first line",
+            Self::LastLine => "the last line",
+            Self::Location => "the redirect's target",
+            Self::Count => "the count",
+            Self::Lines => "the output",
+            Self::Bytes => "the size in bytes",
+            Self::TestsPassed => "the number of tests passed",
+            Self::ErrorLines => "the list of errors",
+            Self::WarningLines => "the list of warnings",
+            Self::Millis => "the time in milliseconds",
+            Self::Entry => "the path",
+            Self::Presence => "its presence",
+            Self::Title => "the title",
+            Self::Address => "the URL",
+            Self::VisibleText => "the visible text",
+            Self::Noise(Noise::Errors) => "the list of console errors",
+            Self::Noise(Noise::Warnings) => "the list of console warnings",
+            Self::Noise(Noise::Exceptions) => "the list of uncaught exceptions",
+            Self::Noise(Noise::FailedRequests) => "the list of failed requests",
+        })
+    }
+}
+
+pub fn path_text(path: &Path) -> String {
+    let segment = |segment: &Segment| match segment {
+        Segment::Key(key) => format!(".{key}"),
+        Segment::Index(index) => format!("[{index}]"),
+        Segment::Every => "[*]".into(),
+    };
+    path.iter().map(segment).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+impl Display for Test {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Equals(text) | Self::EqualsIgnoringCase(text) | Self::Address(text) => write!(out, "is `{text}`"),
+            Self::String(text) => write!(out, "is {text:?}"),
+            Self::Contains(text) => write!(out, "contains `{text}`"),
+            Self::Words(text) => write!(out, "contains the words `{text}`"),
+            Self::Lines(lines) => write!(out, "is these lines:\n{}", lines.join("\n")),
+            Self::StartsWith(text) => write!(out, "starts with `{text}`"),
+            Self::EndsWith(text) => write!(out, "ends with `{text}`"),
+            Self::Regex(pattern) => write!(out, "matches `{pattern}`"),
+            Self::Empty => out.write_str("is empty"),
+            Self::Compare(order, number) => {
+                let words = [
+                    (Order::Less, "less than "),
+                    (Order::AtMost, "at most "),
+                    (Order::AtLeast, "at least "),
+                    (Order::More, "more than "),
+                ];
+                write!(
+                    out,
+                    "is {}{number}",
+                    words.iter().find(|(known, _)| known == order).map_or("", |(_, words)| words)
+                )
+            }
+            Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => write!(out, "is {}xx", low / 100.0),
+            Self::Between(low, high) => write!(out, "is from {low} to {high}"),
+            Self::Type(Type::Json) => out.write_str("is any JSON value"),
+            Self::Type(kind) => write!(out, "is of type {}", format!("{kind:?}").to_lowercase()),
+            Self::Length(test) => write!(out, "has a length that {test}"),
+            Self::Object { .. } | Self::Array { .. } => write!(out, "is {}", self.sketch()),
+            Self::At(path, test) if **test == Self::Type(Type::Json) => write!(out, "`{}` is present", path_text(path)),
+            Self::At(path, test) => write!(out, "`{}` {test}", path_text(path)),
+            Self::Lacks(path) => write!(out, "`{}` is absent", path_text(path)),
+            Self::Somewhere(test) => write!(out, "holds a value that {test}"),
+            Self::Each { test, if_any } => {
+                write!(out, "is a list where each element{}: {test}", if *if_any { ", if any" } else { "" })
+            }
+            Self::Exists(test) => write!(out, "is a list where some element: {test}"),
+            Self::Not(test) => match (test.to_string(), &**test) {
+                (_, Self::Any(tests)) => out.write_str(&join(tests.iter().cloned().map(Self::negated), " and ")),
+                (words, Self::All(_)) => write!(out, "is not such that it {words}"),
+                (words, _) => match words.split_once(' ') {
+                    Some(("is", rest)) => write!(out, "is not {rest}"),
+                    Some(("contains", rest)) => write!(out, "does not contain {rest}"),
+                    _ => write!(out, "is not such that: {words}"),
+                },
+            },
+            Self::All(tests) => out.write_str(&join(tests, " and ")),
+            Self::Any(tests) => out.write_str(&join(tests, " or ")),
+        }
+    }
+}
+
+impl Test {
+    /// A JSON pattern as JSON, with its wildcards as strings.
+    pub fn sketch(&self) -> serde_json::Value {
+        match self {
+            Self::Object { fields, open } => {
+                let rest = open.then(|| ("...".to_owned(), "...".into()));
+                fields.iter().map(|(key, test)| (key.clone(), test.sketch())).chain(rest).collect()
+            }
+            Self::Array { items, open } => items.iter().map(Self::sketch).chain(open.then(|| "...".into())).collect(),
+            Self::Equals(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+            Self::String(text) => text.as_str().into(),
+            Self::Type(kind) => format!("<{kind:?}>").to_lowercase().into(),
+            other => format!("<{other}>").into(),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Stock criteria, which stand for the project's own commands: "All tests pass", "No lint errors".
+
+use crate::plan::chain;
+use crate::plan::check::{Assertion, Claim, Subject};
+use crate::plan::cursor::Cursor;
+use crate::plan::draft::{Draft, Target};
+use crate::plan::reader::{Mode, Reader};
+use crate::plan::value::Test;
+use crate::spec::{Chain, Rank, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gate {
+    Test,
+    Lint,
+    Format,
+    Typecheck,
+    Build,
+}
+
+const PHRASES: &[(&str, Gate)] = &[
+    ("all? the? existing? unit? tests still|must|should? pass|are_passing|are_green|passing", Gate::Test),
+    ("the? full|whole|entire|existing? test_suite still? passes|is_green", Gate::Test),
+    ("no new? lint|linter|linting errors_or_warnings|errors|warnings|issues|violations", Gate::Lint),
+    ("the? lint_checks|lint_check|lint|linting|linter passes|pass|is_clean", Gate::Lint),
+    ("the? code passes lint|linting", Gate::Lint),
+    ("the|all? code is properly|correctly? formatted", Gate::Format),
+    ("the? formatting_check|format_check|formatting passes|is_clean", Gate::Format),
+    ("no formatting errors|issues|changes", Gate::Format),
+    (
+        "all|the? type_checks|type_check|type_checking|type-check|type-checking|typecheck|typechecks pass|passes",
+        Gate::Typecheck,
+    ),
+    ("no type errors", Gate::Typecheck),
+    ("the? project|code|crate|workspace|app|application still? builds|compiles successfully?", Gate::Build),
+    ("the? build succeeds|passes|is_green|completes_successfully", Gate::Build),
+    ("no build|compile|compilation errors", Gate::Build),
+];
+
+pub fn gate(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
+    (reader.mode == Mode::Criterion || reader.mode == Mode::Verify && reader.current.is_none()).then_some(())?;
+    let start = c.at;
+    let gate = c.choose(PHRASES).filter(|_| c.at_boundary() || c.sees("with|without"))?;
+    let quote = c.quote_from(start);
+    let chains = reader.facts.gate(gate).map_err(|why| reader.refuse(why)).ok()?;
+    chains.iter().map(|chain| draft(gate, chain, &quote, reader)).collect()
+}
+
+fn draft(gate: Gate, chain: &Chain, quote: &Text, reader: &mut Reader) -> Option<Draft> {
+    let (tier, mut draft) = chain::select(reader, chain, quote.line)?;
+    if let Target::Script { shared, folder, .. } = &mut draft.target {
+        (*shared, *folder) = (true, String::new());
+    }
+    let mut claim = |subject, test| {
+        draft.claims.push(Claim { assertion: Assertion::Holds(subject, test), quote: quote.clone(), implied: false })
+    };
+    claim(Subject::Exit, Test::is(0));
+    tier.expected.iter().for_each(|words| claim(Subject::Printed, Test::Contains(words.text().text.clone())));
+    if quote.text.to_lowercase().contains("warning") {
+        claim(Subject::WarningLines, Test::Empty);
+    }
+    Some(Draft { quote: quote.clone(), compiles: gate != Gate::Test || tier.rank == Rank::Fallback, ..draft })
+}

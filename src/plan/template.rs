@@ -1,0 +1,81 @@
+//! Text with variables, which are filled in only when it is used.
+
+use std::fmt;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template(pub Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Literal(String),
+    Variable(String),
+}
+
+impl Template {
+    pub fn literal(text: impl Into<String>) -> Self {
+        Self(vec![Piece::Literal(text.into())])
+    }
+
+    /// Reads prose, in which `${name}` and upper-case `$NAME` are variables and `$ref` or `$5` are not.
+    pub fn parse(text: &str) -> Self {
+        let mut template = Self::default();
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once('$') {
+            template.push_str(before);
+            let end = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+            let braced = after.strip_prefix('{').and_then(|inside| inside.split_once('}'));
+            let upper =
+                after.starts_with(|c: char| c.is_ascii_uppercase()) && !after[..end].contains(char::is_lowercase);
+            match braced.or(upper.then(|| after.split_at(end))) {
+                Some((name, tail)) => {
+                    template.0.push(Piece::Variable(name.into()));
+                    rest = tail;
+                }
+                None => {
+                    template.push_str("$");
+                    rest = after;
+                }
+            }
+        }
+        template.push_str(rest);
+        template
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        match self.0.last_mut() {
+            Some(Piece::Literal(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.0.push(Piece::Literal(text.into())),
+        }
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        for piece in &other.0 {
+            match piece {
+                Piece::Literal(text) => self.push_str(text),
+                variable => self.0.push(variable.clone()),
+            }
+        }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| if let Piece::Variable(name) = piece { Some(name.as_str()) } else { None })
+    }
+
+    pub fn fill<E>(&self, value: impl Fn(&str) -> Result<String, E>) -> Result<String, E> {
+        let piece = |piece: &Piece| match piece {
+            Piece::Literal(text) => Ok(text.clone()),
+            Piece::Variable(name) => value(name),
+        };
+        self.0.iter().map(piece).collect()
+    }
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|piece| match piece {
+            Piece::Literal(text) => out.write_str(text),
+            Piece::Variable(name) => write!(out, "${{{name}}}"),
+        })
+    }
+}

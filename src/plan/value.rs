@@ -1,0 +1,168 @@
+//! What can be demanded of a value, be it text, a number or JSON.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    /// Equal as text, or as JSON where the value is JSON.
+    Equals(String),
+    /// Equal to this string, and not to a number that is spelt the same.
+    String(String),
+    EqualsIgnoringCase(String),
+    Contains(String),
+    /// Contains as whole words.
+    Words(String),
+    /// Line for line, where a line of `...` stands for any lines.
+    Lines(Vec<String>),
+    StartsWith(String),
+    EndsWith(String),
+    Regex(String),
+    /// The same URL, once both are resolved.
+    Address(String),
+    Empty,
+    Compare(Order, f64),
+    Between(f64, f64),
+    Type(Type),
+    Length(Box<Test>),
+    Object {
+        fields: Vec<(String, Test)>,
+        open: bool,
+    },
+    Array {
+        items: Vec<Test>,
+        open: bool,
+    },
+    At(Path, Box<Test>),
+    /// The path leads nowhere.
+    Lacks(Path),
+    /// Holds of the value or of anything nested in it.
+    Somewhere(Box<Test>),
+    Each {
+        test: Box<Test>,
+        if_any: bool,
+    },
+    /// Holds of at least one element.
+    Exists(Box<Test>),
+    Not(Box<Test>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    Less,
+    AtMost,
+    Equal,
+    AtLeast,
+    More,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    Json,
+    String,
+    Number,
+    Integer,
+    Boolean,
+    Null,
+    Array,
+    Object,
+    Uuid,
+    Timestamp,
+    Date,
+    Url,
+    Email,
+}
+
+pub type Path = Vec<Segment>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Segment {
+    Key(String),
+    /// Negative from the end.
+    Index(i64),
+    Every,
+}
+
+impl Test {
+    pub fn is(number: impl Into<f64>) -> Self {
+        Self::Compare(Order::Equal, number.into())
+    }
+
+    pub fn truth(value: bool) -> Self {
+        Self::Equals(value.to_string())
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Not(inner) => *inner,
+            other => Self::Not(Box::new(other)),
+        }
+    }
+
+    pub fn at(self, path: Path) -> Self {
+        if path.is_empty() { self } else { Self::At(path, Box::new(self)) }
+    }
+
+    /// Joins tests as alternatives, or else as a conjunction.
+    pub fn join(mut tests: Vec<Self>, alternatives: bool) -> Self {
+        match (tests.len(), alternatives) {
+            (1, _) => tests.remove(0),
+            (_, true) => Self::Any(tests),
+            (_, false) => Self::All(tests),
+        }
+    }
+
+    /// Whether this test, or one that it combines, satisfies `wanted`.
+    pub fn involves(&self, wanted: &mut impl FnMut(&Self) -> bool) -> bool {
+        wanted(self)
+            || match self {
+                Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => test.involves(wanted),
+                Self::All(tests) | Self::Any(tests) => tests.iter().any(|test| test.involves(wanted)),
+                _ => false,
+            }
+    }
+
+    /// Whether it is satisfied by something's absence.
+    pub fn is_negative(&self) -> bool {
+        match self {
+            Self::Not(inner) => !matches!(**inner, Self::Empty | Self::Type(Type::Null)),
+            Self::Empty | Self::Lacks(_) | Self::Compare(Order::Less | Order::AtMost, _) => true,
+            Self::Compare(Order::Equal, number) => *number == 0.0,
+            Self::At(_, test) => test.is_negative(),
+            Self::All(tests) | Self::Any(tests) => tests.iter().any(Self::is_negative),
+            _ => false,
+        }
+    }
+}
+
+/// Reads `a.b[0].c`, `.a`, `$.a[*].b` or `["a b"]`.
+pub fn path(text: &str) -> Option<Path> {
+    let is_key = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '@');
+    let mut rest =
+        text.strip_prefix('$').filter(|rest| rest.is_empty() || rest.starts_with(['.', '['])).unwrap_or(text);
+    let mut path = Path::new();
+    if let Some(key) = rest.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|key| !key.contains('"')) {
+        return Some(vec![Segment::Key(key.into())]);
+    }
+    while !rest.is_empty() && rest != "." {
+        let dotted = rest.strip_prefix('.');
+        rest = dotted.unwrap_or(rest);
+        if let Some((inside, after)) = rest.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+            path.push(match inside {
+                "" | "*" => Segment::Every,
+                _ if inside.starts_with(['"', '\'']) => Segment::Key(inside.trim_matches(['"', '\'']).into()),
+                _ => Segment::Index(inside.parse().ok()?),
+            });
+            rest = after;
+        } else {
+            let end = rest.find(|c| !is_key(c)).unwrap_or(rest.len());
+            if end == 0
+                || dotted.is_none() && (!path.is_empty() || rest.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
+            {
+                return None;
+            }
+            path.push(Segment::Key(rest[..end].into()));
+            rest = &rest[end..];
+        }
+    }
+    (!text.is_empty() && path.len() <= 32).then_some(path)
+}
