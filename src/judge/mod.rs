@@ -1,0 +1,109 @@
+//! Observations and claims to verdicts. Pure, and the only place that can make a pass.
+
+mod claim;
+mod element;
+mod script;
+mod shape;
+mod summary;
+mod value;
+mod words;
+
+use crate::plan::Approach;
+use crate::plan::check::{Action, Capture, Check, Claim};
+use crate::probe::{Fault, FaultKind, Observation};
+use crate::spec::Text;
+pub use claim::{captured, waits_for_calm};
+pub use value::Fills;
+
+/// Why a check does not hold. Nothing in it has been redacted or cut short yet.
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    pub kind: FaultKind,
+    /// The words that are false, or whose check broke.
+    pub quote: Text,
+    /// What went wrong, for a check that broke.
+    pub message: Option<String>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    /// Expected and actual text, where a diff of the two would help.
+    pub sides: Option<(String, String)>,
+    pub fix: Option<String>,
+}
+
+impl Failure {
+    pub fn from_fault(fault: Fault, quote: &Text) -> Self {
+        Self { kind: fault.kind, quote: quote.clone(), message: Some(fault.message), fix: fault.fix, ..Self::default() }
+    }
+
+    pub fn nothing_to_capture(capture: &Capture) -> Self {
+        let fault = Fault::new(format!("there is no value to capture as `{}`", capture.name));
+        Self::from_fault(fault.fix("check the field's path against the output"), &capture.quote)
+    }
+}
+
+/// Shows that every claim of one check held.
+#[derive(Debug)]
+pub struct Proof(());
+
+#[derive(Debug)]
+pub enum Verdict {
+    Pass(Proof),
+    Partial,
+    Manual,
+    Skipped,
+    Fail(Box<Failure>),
+}
+
+/// Judges one check on what its action showed.
+pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, Box<Failure>> {
+    let script = match &check.action {
+        Action::Shell(script) => Some(&**script),
+        Action::Http(request) => request.curl.as_ref().and_then(|curl| curl.then.as_ref()),
+        _ => None,
+    };
+    let judge = claim::Judge::new(check, script, seen, fills);
+    let broke = |fault| Box::new(Failure::from_fault(fault, &check.quote));
+    let duties = script.map_or(Ok(()), |script| script::duties(script, seen, &check.claims));
+    // A wrong status explains whatever went wrong after it, so it is reported first.
+    let (statuses, others): (Vec<_>, Vec<_>) =
+        check.claims.iter().enumerate().partition(|(_, claim)| claim::is_status(claim));
+    if !seen.responses.is_empty() {
+        statuses.iter().try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+    }
+    duties.map_err(broke)?;
+    if statuses.is_empty() {
+        element::page_loaded(seen).map_err(broke)?;
+    }
+    let unjudged = statuses.iter().filter(|_| seen.responses.is_empty());
+    unjudged.chain(&others).try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+    Ok(Proof(()))
+}
+
+/// Whether waiting for a page to change is pointless, because it is an error page.
+pub fn is_final(seen: &Observation) -> bool {
+    element::page_loaded(seen).is_err()
+}
+
+/// Judges again, on a page that has settled, the claims that something yet to come could have made false.
+pub fn after_settling(check: &Check, seen: &Observation, fills: &Fills) -> Result<(), Box<Failure>> {
+    let judge = claim::Judge::new(check, None, seen, fills);
+    let again = |(_, claim): &(usize, &Claim)| waits_for_calm(claim) || claim::is_status(claim);
+    if !check.claims.iter().any(claim::is_status) {
+        element::page_loaded(seen).map_err(|fault| Failure::from_fault(fault, &check.quote))?;
+    }
+    check.claims.iter().enumerate().filter(again).try_for_each(|(index, claim)| judge.claim(index, claim))
+}
+
+/// The verdict on a whole item. A pass takes a complete plan, and a proof for each of its checks.
+pub fn conclude(approach: &Approach, proofs: Result<Vec<Proof>, Box<Failure>>) -> Verdict {
+    let blocked = |cause: &str| Verdict::Fail(Box::new(Failure::from_fault(Fault::blocked(cause), &Text::default())));
+    match (approach, proofs) {
+        (_, Err(failure)) => Verdict::Fail(failure),
+        (_, Ok(proofs)) if proofs.len() != approach.checks().len() => blocked("some of its checks did not run"),
+        (Approach::Automatic(_), _) => Verdict::Pass(Proof(())),
+        (Approach::Partial { .. }, _) => Verdict::Partial,
+        (Approach::Manual { .. }, _) => Verdict::Manual,
+        (Approach::Skipped(_), _) => Verdict::Skipped,
+        (Approach::Unreadable(cause), _) => blocked(cause),
+    }
+}

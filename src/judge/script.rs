@@ -1,0 +1,86 @@
+//! Whether each command of a script did its duty.
+
+use super::summary;
+use crate::plan::check::{Assertion, Claim, Subject};
+use crate::plan::shell::{Command, Duty, Runner, Script};
+use crate::plan::value::Test;
+use crate::probe::{Fault, Observation, Ran};
+
+const BROKEN_PIPE: i32 = 141;
+
+pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(), Fault> {
+    for ran in &seen.trace {
+        let command = &script.commands[ran.command];
+        duty(command, ran, claims)?;
+        tests_ran(command, ran)?;
+    }
+    // A missing tool has been judged above, by its duty.
+    let is_trouble = |complaint: &&String| {
+        !complaint.contains("command not found") && !complaint.contains("Terminated") && !complaint.contains("Killed")
+    };
+    if let Some(complaint) = seen.complaints.iter().find(is_trouble) {
+        return Err(Fault::new(format!("the shell could not run it: {complaint}")));
+    }
+    let skipped = script.commands.iter().any(|command| command.substance)
+        && !seen.trace.iter().any(|ran| script.commands[ran.command].substance);
+    if skipped && !script.judged_by_output {
+        return Err(Fault::new("the script ended without running its check"));
+    }
+    Ok(())
+}
+
+fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
+    let status = ran.status;
+    let cut_short = command.may_be_cut_short && (status == BROKEN_PIPE || command.curl.is_some() && status == 23);
+    // `curl -f` reports a bad status as 22, and the status has a claim of its own.
+    let bad_status = command.curl.is_some() && status == 22 && claims.iter().any(super::claim::is_status);
+    let answered = if command.predicate { status <= 1 } else { status < 126 };
+    let stated = |claim: &Claim| matches!(&claim.assertion, Assertion::Holds(Subject::Exit, test) if !matches!(test, Test::Not(_)) && test.involves(&mut |test| *test == Test::is(status)));
+    let done = match command.duty {
+        Duty::Free => true,
+        Duty::Succeed => status == 0 || cut_short || bad_status,
+        Duty::Fail => status != 0 && answered,
+        Duty::Answer => answered || cut_short,
+        Duty::Stated => answered || claims.iter().any(stated),
+    };
+    let text = &command.text;
+    Err(match status {
+        _ if done => return Ok(()),
+        127 => Fault::no_tool(&command.program),
+        7 if command.curl.is_some() => Fault::refused(),
+        28 if command.curl.is_some() => Fault::new("timeout: curl gave up waiting")
+            .fix("if it needs longer, raise `autoVerify.httpTimeout` or give curl `--max-time`"),
+        0 if command.search => Fault::new(format!("`{text}` found a match, and should find none")),
+        0 => Fault::new(format!("`{text}` succeeded, and should not")),
+        1 if command.search => Fault::new(format!("`{text}` found no match")),
+        129.. => Fault::new(format!("`{text}` was killed by signal {}", status - 128)),
+        _ => Fault::new(format!("`{text}` exited with {status}")),
+    })
+}
+
+/// A runner that ran no test has proved nothing.
+fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
+    let Some(runner) = command.runner.filter(|_| ran.status == 0) else { return Ok(()) };
+    match summary::tests(ran.printed.as_deref().unwrap_or_default()) {
+        Some(summary) if summary.failed > 0 => {
+            Err(Fault::new(format!("`{}` exited with 0, although a test failed", command.text)))
+        }
+        Some(summary) if summary.passed > 0 => Ok(()),
+        None if runner == Runner::Script => Ok(()),
+        _ => Err(Fault::new(format!("`{}` ran no test", command.text))
+            .fix("check its filter, and that the test exists and is not ignored")),
+    }
+}
+
+/// The exit code that a claim is about: that of the command which is said to fail, wherever a pipe hides it.
+pub fn exit_code(script: Option<&Script>, seen: &Observation) -> Option<i32> {
+    let stated =
+        script.and_then(|script| seen.trace.iter().rfind(|ran| script.commands[ran.command].duty == Duty::Stated));
+    let tolerated =
+        |ran: &Ran| ran.status == 22 && script.is_some_and(|script| script.commands[ran.command].curl.is_some());
+    match (stated, seen.exit?) {
+        (Some(ran), _) if ran.status != 0 => Some(ran.status),
+        (None, 22) if seen.trace.last().is_some_and(tolerated) => Some(0),
+        (_, code) => Some(code),
+    }
+}

@@ -1,0 +1,130 @@
+//! JSON paths, types and equality, and the equality of addresses.
+
+use std::borrow::Cow;
+
+use reqwest::Url;
+use serde_json::Value as Json;
+
+use crate::plan::value::{Segment, Type};
+
+fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
+    match segment {
+        Segment::Key(key) => Some(vec![json.get(key)?]),
+        Segment::Index(index) => {
+            let items = json.as_array()?;
+            Some(vec![items.get(usize::try_from(if *index < 0 { items.len() as i64 + index } else { *index }).ok()?)?])
+        }
+        Segment::Every => Some(json.as_array()?.iter().collect()),
+    }
+}
+
+/// Every value that a path leads to, or nothing if any branch of it leads nowhere. `items.length` counts an array.
+pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>> {
+    match (path, json) {
+        ([], _) => Some(vec![Cow::Borrowed(json)]),
+        ([Segment::Key(key)], Json::Array(items)) if key == "length" => Some(vec![Cow::Owned(items.len().into())]),
+        ([first, rest @ ..], _) => {
+            Some(step(json, first)?.into_iter().map(|next| follow(next, rest)).collect::<Option<Vec<_>>>()?.concat())
+        }
+    }
+}
+
+/// Whether any branch of a path leads somewhere.
+pub fn reaches(json: &Json, path: &[Segment]) -> bool {
+    path.split_first()
+        .is_none_or(|(first, rest)| step(json, first).into_iter().flatten().any(|next| reaches(next, rest)))
+}
+
+/// Whether `wanted` holds of a value or of anything nested in it.
+pub fn anywhere(json: &Json, wanted: &mut dyn FnMut(&Json) -> bool) -> bool {
+    wanted(json)
+        || match json {
+            Json::Array(items) => items.iter().any(|item| anywhere(item, wanted)),
+            Json::Object(fields) => fields.values().any(|field| anywhere(field, wanted)),
+            _ => false,
+        }
+}
+
+/// Equality in which 1 is 1.0, while whole numbers stay exact however large.
+pub fn same(a: &Json, b: &Json) -> bool {
+    match (a, b) {
+        (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
+        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Json::Object(a), Json::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
+    let text = json.and_then(Json::as_str).or(text).unwrap_or_default().trim();
+    match kind {
+        Type::Json => json.is_some(),
+        Type::String => json.is_some_and(Json::is_string),
+        Type::Number => json.is_some_and(Json::is_number),
+        Type::Integer => json.is_some_and(|json| json.is_i64() || json.is_u64()),
+        Type::Boolean => json.is_some_and(Json::is_boolean),
+        Type::Null => json.is_some_and(Json::is_null),
+        Type::Array => json.is_some_and(Json::is_array),
+        Type::Object => json.is_some_and(Json::is_object),
+        Type::Uuid => after_form(text, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") == Some(""),
+        Type::Date => after_date(text) == Some("") || is_timestamp(text),
+        Type::Timestamp => is_timestamp(text),
+        Type::Url => !text.contains(char::is_whitespace) && Url::parse(text).is_ok_and(|url| url.has_host()),
+        Type::Email => text.split_once('@').is_some_and(|(user, host)| {
+            !user.is_empty()
+                && host.trim_matches('.').contains('.')
+                && !host.contains('@')
+                && !text.contains(char::is_whitespace)
+        }),
+    }
+}
+
+/// What follows a start in which `9` is any digit and `x` any hexadecimal one.
+fn after_form<'a>(text: &'a str, form: &str) -> Option<&'a str> {
+    let fits = |(byte, wanted): (u8, u8)| match wanted {
+        b'9' => byte.is_ascii_digit(),
+        b'x' => byte.is_ascii_hexdigit(),
+        _ => byte == wanted,
+    };
+    text.get(form.len()..).filter(|_| text.bytes().zip(form.bytes()).all(fits))
+}
+
+fn after_date(text: &str) -> Option<&str> {
+    after_form(text, "9999-99-99")
+        .filter(|_| ("01"..="12").contains(&&text[5..7]) && ("01"..="31").contains(&&text[8..10]))
+}
+
+fn is_timestamp(text: &str) -> bool {
+    let time = after_date(text).and_then(|rest| rest.strip_prefix(['T', 't', ' ']));
+    let Some(rest) = time.and_then(|time| after_form(time, "99:99").filter(|_| time < "24" && &time[3..] < "60"))
+    else {
+        return false;
+    };
+    let rest = after_form(rest, ":99").unwrap_or(rest);
+    let zone =
+        rest.strip_prefix('.').map_or(rest, |fraction| fraction.trim_start_matches(|c: char| c.is_ascii_digit()));
+    let is_offset = |offset: &str| ["99:99", "9999", "99"].iter().any(|form| after_form(offset, form) == Some(""));
+    matches!(zone, "" | "Z" | "z") || zone.strip_prefix(['+', '-']).is_some_and(is_offset)
+}
+
+/// Whether two addresses are one. A query or fragment counts only if the expected one has it.
+pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
+    // Real curl may have been given its address in a variable; then only relative addresses can be compared.
+    let Ok(base) = Url::parse(base).or_else(|_| Url::parse("http://unknown.invalid")) else { return false };
+    let expected = expected.trim_start_matches("$BASE_URL").trim_start_matches("${BASE_URL}");
+    let expected = if expected.starts_with("localhost:") || expected.starts_with("127.0.0.1:") {
+        format!("http://{expected}")
+    } else {
+        expected.to_owned()
+    };
+    let (Some(actual), Ok(expected)) =
+        (base.join(actual.trim()).ok().filter(|_| !actual.trim().is_empty()), base.join(&expected))
+    else {
+        return false;
+    };
+    let part = |actual: Option<&str>, expected: Option<&str>| expected.is_none() || actual == expected;
+    let same_place = actual.origin() == expected.origin() && actual.path() == expected.path();
+    same_place && part(actual.query(), expected.query()) && part(actual.fragment(), expected.fragment())
+}

@@ -1,0 +1,88 @@
+//! The live DOM, in Chrome, Chromium or Edge.
+
+#[cfg(feature = "browser")]
+mod chrome;
+#[cfg(feature = "browser")]
+mod pool;
+#[cfg(feature = "browser")]
+mod tab;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::process::Environment;
+use super::{Fault, Observation, Probe};
+use crate::plan::check::Claim;
+use crate::plan::page::Step;
+#[cfg(feature = "browser")]
+pub use pool::Browser;
+
+const NO_FEATURE: &str = "it needs a browser: add \"browser\" to mdaccept's features in Cargo.toml, or reinstall the binary with `--features browser`";
+const NAMES: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "/opt/google/chrome/chrome",
+    "/opt/microsoft/msedge/msedge",
+    "/snap/bin/chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+];
+
+/// The browser to launch, or the remedy for having none. `setting` is the configured path, if any.
+pub fn locate(environment: &Environment, setting: &str) -> Result<PathBuf, String> {
+    if !cfg!(feature = "browser") {
+        return Err(NO_FEATURE.into());
+    }
+    if !setting.is_empty() {
+        let remedy = || {
+            format!("it needs a browser, and `{setting}` is no executable: correct `browser.path` or MDACCEPT_BROWSER")
+        };
+        return environment.find(setting).ok_or_else(remedy);
+    }
+    let remedy =
+        "it needs a browser: install Chrome, Chromium or Edge, or name one in `browser.path` or MDACCEPT_BROWSER";
+    NAMES.iter().find_map(|name| environment.find(name)).ok_or_else(|| remedy.into())
+}
+
+/// When to look at a page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    Loaded,
+    /// Once it differs from the last look, or this much time has passed.
+    Changed(Duration),
+    /// Once its requests and timers have run out.
+    Settled,
+}
+
+/// One trial's tab.
+pub trait Page {
+    fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault>;
+    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault>;
+    /// A PNG, unless `is_secret` says so of the words on the page.
+    fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>>;
+}
+
+/// Without the feature no plan has a visit, so no tab is ever asked for.
+#[cfg(not(feature = "browser"))]
+pub struct Browser;
+
+#[cfg(not(feature = "browser"))]
+impl Browser {
+    pub fn new(_: &crate::spec::config::Browser, _: bool) -> Self {
+        Self
+    }
+
+    pub fn page(&self, _: &Environment, _: &str) -> Result<Box<dyn Page + '_>, Fault> {
+        Err(Fault::new(NO_FEATURE).kind(super::FaultKind::NoBrowser))
+    }
+
+    pub fn release(&self, _: &str) {}
+
+    pub fn stop(&self) {}
+}

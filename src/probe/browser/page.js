@@ -1,0 +1,290 @@
+// Runs in every document before its own scripts. It finds elements and reports on them; it judges nothing.
+(() => {
+  const { setTimeout: later, clearTimeout: cancel, fetch: realFetch } = window;
+  const stringify = JSON.stringify;
+  const now = performance.now.bind(performance);
+  const pause = (ms) => new Promise((done) => later(done, ms));
+  const tidy = (text) => (text ?? '').replace(/\s+/g, ' ').trim();
+
+  // A dialog would stop the page until somebody answered it.
+  Object.assign(window, { alert() {}, confirm: () => false, prompt: () => null });
+  addEventListener('beforeunload', (event) => event.stopImmediatePropagation(), true);
+  if (window !== top) return;
+
+  let leavingSince = null;
+  let refused = null;
+  window.navigation?.addEventListener('navigate', (event) => {
+    const { origin } = new URL(event.destination.url);
+    if (origin !== location.origin) {
+      refused = origin;
+      event.preventDefault();
+    } else if (!event.destination.sameDocument && event.downloadRequest === null) leavingSince = now();
+  });
+  for (const kind of ['navigatesuccess', 'navigateerror']) window.navigation?.addEventListener(kind, () => (leavingSince = null));
+
+  // What is still to come: absence means little before it has.
+  const timers = new Set();
+  let requests = 0;
+  let depth = 0;
+  let lastChange = 0;
+  window.setTimeout = (callback, delay, ...rest) => {
+    if (typeof callback !== 'function') return later(callback, delay, ...rest);
+    const own = depth + 1;
+    const id = later(() => {
+      timers.delete(id);
+      depth = own;
+      try { callback.apply(window, rest); } finally { depth = 0; }
+    }, delay);
+    // A timer that keeps setting itself is a clock, and never runs out.
+    if (!(delay > 3000) && own < 4) timers.add(id);
+    return id;
+  };
+  window.clearTimeout = (id) => (timers.delete(id), cancel(id));
+  const ended = () => (requests--, (lastChange = now()));
+  window.fetch = (...request) => (requests++, realFetch(...request).finally(ended));
+  const realSend = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (body) {
+    realSend.call(this, body);
+    if (this.readyState === XMLHttpRequest.DONE) return;
+    requests++;
+    this.addEventListener('loadend', ended, { once: true });
+  };
+  new MutationObserver(() => (lastChange = now())).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+
+  async function loaded() {
+    while (document.readyState !== 'complete' || (leavingSince !== null && now() - leavingSince < 20000)) await pause(5);
+    if (refused) throw `the page tried to leave for another origin, ${refused}`;
+  }
+
+  async function settled(limit) {
+    const start = now();
+    const changing = () => now() - Math.max(lastChange, start) < 100 && now() - start < 1000;
+    while (now() - start < limit && (timers.size || requests || changing())) await pause(10);
+  }
+
+  const parent = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? node.ownerDocument.defaultView?.frameElement;
+  const style = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+  const inner = (element) => element.shadowRoot ?? (element.localName === 'iframe' ? element.contentDocument : null);
+  const roots = (root = document) => [root, ...[...root.querySelectorAll('*')].map(inner).filter(Boolean).flatMap((found) => roots(found))];
+  const select = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+  const hasArea = (box) => box.width > 0 && box.height > 0 && box.right + scrollX > 0 && box.bottom + scrollY > 0;
+  function isHiddenByStyle(element) {
+    if (style(element).visibility !== 'visible') return true;
+    for (let at = element; at; at = parent(at)) {
+      const { display, opacity, overflow } = style(at);
+      if (display === 'contents') continue;
+      if (opacity === '0' || !at.checkVisibility()) return true;
+      const box = at.getBoundingClientRect();
+      if (overflow !== 'visible' && !['html', 'body'].includes(at.localName) && Math.min(box.width, box.height) <= 1) return true;
+    }
+    return false;
+  }
+  function isVisible(element) {
+    if (element.localName === 'option') return isVisible(element.closest('select') ?? element.parentElement);
+    const shows = hasArea(element.getBoundingClientRect()) || [...element.children].some(isVisible) || visibleText(element) !== '';
+    return shows && !isHiddenByStyle(element);
+  }
+
+  function pieces(node) {
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (!node.data.trim()) return ' ';
+      const range = node.ownerDocument.createRange();
+      range.selectNode(node);
+      const holder = parent(node);
+      const folded = holder.localName === 'details' && !holder.open;
+      return hasArea(range.getBoundingClientRect()) && !folded && !isHiddenByStyle(holder) ? node.data : '';
+    }
+    if (node.nodeType !== Node.ELEMENT_NODE) return [...node.childNodes].map(pieces).join('');
+    const { display } = style(node);
+    if (display === 'none') return '';
+    const showsValue = node.matches('input[type=submit], input[type=button], input[type=reset], select');
+    if (showsValue) return isHiddenByStyle(node) ? '' : ` ${node.selectedOptions?.[0]?.text ?? node.value} `;
+    const slotted = node.assignedNodes?.() ?? [];
+    const text = [...(slotted.length ? slotted : (inner(node) ?? node).childNodes)].map(pieces).join('');
+    return ['inline', 'contents'].includes(display) && node.localName !== 'br' ? text : ` ${text} `;
+  }
+  const visibleText = (element) => tidy(pieces(element));
+
+  const ROLES = {
+    button: 'button, input[type=button], input[type=submit], input[type=reset], input[type=image]',
+    link: 'a[href]',
+    heading: 'h1, h2, h3, h4, h5, h6',
+    checkbox: 'input[type=checkbox]',
+    radio: 'input[type=radio]',
+    dialog: 'dialog',
+    img: 'img',
+    option: 'option',
+    listitem: 'li',
+  };
+  const CONTROLS = 'input, textarea, select, [contenteditable], [role=textbox], [role=combobox], [role=checkbox], [role=switch]';
+  const labelText = (label) => [...label.childNodes].filter((node) => !node.matches?.(CONTROLS)).map((node) => node.textContent).join('');
+  function names(element) {
+    const byId = (element.getAttribute('aria-labelledby') ?? '').split(' ').map((id) => element.getRootNode().getElementById(id)?.textContent);
+    const attributes = ['aria-label', 'placeholder', 'alt', 'title'].map((name) => element.getAttribute(name));
+    const own = element.matches(ROLES.button) && element.localName === 'input' ? element.value : element.matches('select, textarea') ? '' : element.textContent;
+    return [byId.join(' '), ...[...(element.labels ?? [])].map(labelText), ...attributes, own, element.innerText];
+  }
+  const plain = (name) => tidy(name).replace(/[\s:*]+$/, '').toLowerCase();
+  const isNamed = (name) => (element) => names(element).some((own) => plain(own) === plain(name));
+
+  function withText(words) {
+    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${tidy(words).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\p{L}\\p{N}])`, 'u');
+    const source = (node) => {
+      if (node.nodeType === Node.TEXT_NODE) return node.data;
+      if (!node.matches || node.matches('script, style, noscript, template, head')) return '';
+      return node.matches(ROLES.button) && node.localName === 'input' ? node.value : [...node.childNodes].map(source).join('');
+    };
+    const candidates = select('*').filter((element) => !element.closest('head') && tidy(source(element)).includes(tidy(words)));
+    // A hidden child must not lend its words to a parent that shows.
+    const holders = new Set(candidates.filter((element) => pattern.test(isVisible(element) ? visibleText(element) : tidy(source(element)))));
+    return [...holders].filter((element) => ![...element.children].some((child) => holders.has(child)));
+  }
+
+  function find({ by, value }) {
+    if (by === 'css') return select(value);
+    if (by === 'testId') return select('[data-testid], [data-test-id]').filter(({ dataset }) => (dataset.testid ?? dataset.testId) === value);
+    if (by === 'label') return select(CONTROLS).filter(isNamed(value));
+    if (by === 'text') return withText(value);
+    const [role, name] = value;
+    const found = select(`[role=${role}]${role in ROLES ? `, :is(${ROLES[role]}):not([role])` : ''}`);
+    return name ? found.filter(isNamed(name)) : found;
+  }
+
+  const isEnabled = (element) => !element.matches(':disabled') && !element.closest('[aria-disabled=true], button:disabled');
+  const isChecked = (element) =>
+    element.matches('input[type=checkbox], input[type=radio]') ? element.checked : ({ true: true, false: false })[element.getAttribute('aria-checked')];
+
+  // A style is read back as its author wrote it, if the browser makes the same of both: `red` is `rgb(255, 0, 0)`.
+  function computed(element, [name, written]) {
+    const actual = style(element).getPropertyValue(name);
+    if (!written || !CSS.supports(name, written)) return actual || null;
+    const sample = document.createElement('mdaccept-sample');
+    sample.style.cssText = 'display: none; border-style: solid; transition: none';
+    sample.style.setProperty(name, written, 'important');
+    (element.parentElement ?? element).append(sample);
+    const meant = name === 'display' ? written : style(sample).getPropertyValue(name);
+    sample.remove();
+    return meant === actual ? written : actual;
+  }
+
+  function read(element, { kind, name }) {
+    if (kind === 'attribute') return element.getAttribute(name);
+    if (kind === 'style') return computed(element, name);
+    return element.matches('input, textarea, select') && !element.matches(ROLES.button) ? (kind === 'value' || isVisible(element) ? element.value : '') : visibleText(element);
+  }
+
+  const describe = (element, property) => ({
+    visible: isVisible(element),
+    enabled: isEnabled(element),
+    checked: isChecked(element),
+    reading: property ? read(element, property) : null,
+    html: element.outerHTML.slice(0, 4000),
+  });
+  const pageText = () => (document.body ? visibleText(document.body) : '');
+
+  let lastLook = null;
+  async function look({ queries, change, settle }) {
+    if (settle) await settled(settle);
+    for (const start = now(); ; await pause(25)) {
+      await loaded();
+      const elements = queries.map((query) => (query ? find(query.locator).map((element) => describe(element, query.property)) : []));
+      const view = { title: document.title, address: location.href, status: status(), text: pageText(), elements };
+      const seen = stringify(view);
+      if (seen !== lastLook || now() - start >= change) return (lastLook = seen), view;
+    }
+  }
+  const status = () => performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0;
+
+  // The place to click, once the element has stopped moving and nothing covers it.
+  async function point(element) {
+    element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+    const box = element.getClientRects()[0] ?? element.getBoundingClientRect();
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const after = element.getClientRects()[0] ?? element.getBoundingClientRect();
+    if (box.x !== after.x || box.y !== after.y) throw 'it keeps moving';
+    let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    let hit = element.getRootNode().elementFromPoint(x, y);
+    while (hit && hit !== element && hit.control !== element) hit = parent(hit);
+    if (!hit) throw 'another element covers it';
+    for (let frame = element.ownerDocument.defaultView.frameElement; frame; frame = frame.ownerDocument.defaultView.frameElement) {
+      const outer = frame.getBoundingClientRect();
+      [x, y] = [x + outer.x + frame.clientLeft, y + outer.y + frame.clientTop];
+    }
+    return { x, y };
+  }
+
+  function setValue(element, value) {
+    element.value = value;
+    for (const kind of ['input', 'change']) element.dispatchEvent(new Event(kind, { bubbles: true }));
+    return { done: true };
+  }
+
+  // A styled checkbox is often hidden behind its label.
+  const handle = (element) => (isVisible(element) ? element : [...(element.labels ?? [])].find((label) => isChecked(element) !== undefined && isVisible(label)));
+  const ACTIONS = {
+    click: (element) => point(handle(element)),
+    focus: (element) => (element.focus(), {}),
+    tick(element, on) {
+      if (isChecked(element) === undefined) throw 'it is no checkbox';
+      return isChecked(element) === on ? { done: true } : point(handle(element));
+    },
+    select(element, wanted) {
+      const option = [...(element.options ?? [])].find((option) => !option.disabled && (tidy(option.text) === wanted || option.value === wanted));
+      if (!option) throw 'it has no such option';
+      return setValue(element, option.value);
+    },
+    fill(element, text, passwords) {
+      if (element.readOnly || !(element.isContentEditable || element.matches('input, textarea'))) throw 'it cannot be edited';
+      if (element.type === 'password' && !passwords) throw 'credentials are never entered here';
+      element.focus();
+      if (['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'].includes(element.type)) return setValue(element, text);
+      if (element.select) element.select();
+      else getSelection().selectAllChildren(element);
+      return {};
+    },
+  };
+
+  function attempt({ action, locator, value, passwords }) {
+    const all = find(locator);
+    if (action === 'ticked') {
+      if (all.some((element) => handle(element) && isChecked(element) !== value)) throw 'the click did not change it';
+      return {};
+    }
+    const usable = all.filter(handle);
+    const exact = usable.filter((element) => locator.by === 'text' && visibleText(element) === tidy(locator.value));
+    const [element, ...others] = exact.length ? exact : usable;
+    if (!element) throw all.length ? 'it is not visible' : 'no element matches';
+    if (others.length) throw `${others.length + 1} elements match`;
+    if (!isEnabled(element)) throw 'it is disabled';
+    return ACTIONS[action](element, value, passwords);
+  }
+
+  async function prepare(request) {
+    for (const start = now(); ; await pause(25)) {
+      await loaded();
+      if (location.hostname !== request.host) return {};
+      if (status() >= 400) throw `the page has HTTP status ${status()}`;
+      try {
+        return await attempt(request);
+      } catch (obstacle) {
+        if (typeof obstacle !== 'string' || now() - start >= request.patience) throw obstacle;
+      }
+    }
+  }
+
+  const FUNCTIONS = {
+    look,
+    prepare,
+    loaded,
+    reload: () => loaded().then(() => ((leavingSince = now()), later(() => location.reload()))),
+    words: () => ({ text: [pageText(), ...select('input:not([type=password]), textarea').map((field) => field.value)].join('\n') }),
+  };
+  const wellFormed = (_, value) => (typeof value === 'string' ? value.toWellFormed() : value);
+  Object.defineProperty(window, Symbol.for('mdaccept'), {
+    async value(name, request) {
+      const reply = await Promise.resolve(request).then(FUNCTIONS[name]).catch((error) => ({ error: String(error), text: pageText() }));
+      return stringify({ ...reply, address: location.href }, wellFormed);
+    },
+  });
+})();

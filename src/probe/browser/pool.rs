@@ -1,0 +1,112 @@
+//! One lazy launch for the run, a private context for each file, and tabs that are used again.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::chrome::{Chrome, send};
+use super::tab::Tab;
+use super::{Moment, Page, locate};
+use crate::plan::check::Claim;
+use crate::plan::page::Step;
+use crate::probe::process::Environment;
+use crate::probe::reaper::lock;
+use crate::probe::{Fault, FaultKind, Observation, Probe};
+use crate::spec::config;
+
+pub struct Browser {
+    settings: config::Browser,
+    types_passwords: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// A launch that failed is not tried again.
+    chrome: Option<Result<Arc<Chrome>, Fault>>,
+    files: HashMap<String, Arc<Mutex<Context>>>,
+}
+
+#[derive(Default)]
+struct Context {
+    id: Option<String>,
+    idle: Vec<Tab>,
+}
+
+impl Browser {
+    pub fn new(settings: &config::Browser, types_passwords: bool) -> Self {
+        Self { settings: settings.clone(), types_passwords, state: Mutex::default() }
+    }
+
+    /// A tab that shares cookies and storage with the other trials of `file`, and with no others.
+    pub fn page(&self, environment: &Environment, file: &str) -> Result<Box<dyn Page + '_>, Fault> {
+        let mut state = lock(&self.state);
+        if matches!(&state.chrome, Some(Ok(chrome)) if !chrome.is_running()) {
+            *state = State::default();
+        }
+        let launch = || {
+            let program = locate(environment, &self.settings.path)
+                .map_err(|remedy| Fault::new(remedy).kind(FaultKind::NoBrowser))?;
+            Chrome::launch(environment, &program, &self.settings.profile).map(Arc::new)
+        };
+        let chrome = state.chrome.get_or_insert_with(launch).clone()?;
+        let home = Arc::clone(state.files.entry(file.to_owned()).or_default());
+        drop(state);
+
+        let mut context = lock(&home);
+        // A configured profile is wanted for its cookies, which a private context would not have.
+        if context.id.is_none() && self.settings.profile.is_empty() {
+            context.id =
+                Some(Chrome::answer(&send!(chrome, None, "Target.createBrowserContext", {}), "browserContextId")?);
+        }
+        context.idle.retain_mut(Tab::is_usable);
+        let (id, idle) = (context.id.clone(), context.idle.pop());
+        drop(context);
+        let mut tab = idle.map_or_else(|| Tab::open(chrome, id.as_deref(), self.types_passwords), Ok)?;
+        tab.begin_trial();
+        Ok(Box::new(Lease { tab: Some(tab), home }))
+    }
+
+    /// Closes a file's tabs.
+    pub fn release(&self, file: &str) {
+        let mut state = lock(&self.state);
+        let id = state.files.remove(file).and_then(|context| lock(&context).id.take());
+        if let (Some(id), Some(Ok(chrome))) = (id, &state.chrome) {
+            send!(chrome, None, "Target.disposeBrowserContext", { "browserContextId": id });
+        }
+    }
+
+    pub fn stop(&self) {
+        *lock(&self.state) = State::default();
+    }
+}
+
+struct Lease {
+    tab: Option<Tab>,
+    home: Arc<Mutex<Context>>,
+}
+
+impl Lease {
+    fn tab(&mut self) -> &mut Tab {
+        self.tab.as_mut().expect("a lease holds its tab until it is dropped")
+    }
+}
+
+impl Page for Lease {
+    fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault> {
+        self.tab().act(probe, steps)
+    }
+
+    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault> {
+        self.tab().look(probe, claims, moment)
+    }
+
+    fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {
+        self.tab().screenshot(is_secret)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        lock(&self.home).idle.extend(self.tab.take());
+    }
+}

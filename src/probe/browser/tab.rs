@@ -1,0 +1,352 @@
+//! One tab: its steps, its console, and looks at its DOM through `page.js`.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use headless_chrome::protocol::cdp::types::Event;
+use serde_json::{Value, json};
+
+use super::chrome::{Chrome, Pending, send};
+use super::{Moment, Page};
+use crate::plan::check::{Assertion, Claim};
+use crate::plan::page::{ElementFact, Locator, Step};
+use crate::probe::http::Message;
+use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
+
+/// The most console messages of one kind that are kept.
+const MAX_NOISE: usize = 100;
+
+pub struct Tab {
+    chrome: Arc<Chrome>,
+    target: String,
+    session: String,
+    events: Receiver<Event>,
+    types_passwords: bool,
+    /// Only its lists of noise are used.
+    noise: PageView,
+    /// Whether the document is still that of an earlier trial, whose noise does not count.
+    stale: bool,
+    /// The address that the plan last named, whose origin the tab must not leave.
+    opened: Option<reqwest::Url>,
+    broken: bool,
+    limit: Duration,
+    deadline: Instant,
+}
+
+impl Tab {
+    pub fn open(chrome: Arc<Chrome>, context: Option<&str>, types_passwords: bool) -> Result<Self, Fault> {
+        let mut wanted = json!({ "url": "about:blank", "newWindow": true });
+        context.into_iter().for_each(|id| wanted["browserContextId"] = id.into());
+        let target = Chrome::answer(&send!(chrome, None, "Target.createTarget", wanted), "targetId")?;
+        let session =
+            Chrome::answer(&send!(chrome, None, "Target.attachToTarget", { "targetId": target }), "sessionId")?;
+        let (events, limit) = (chrome.listen(&session), Duration::ZERO);
+        let (noise, deadline) = (PageView::default(), Instant::now());
+        let tab = Self {
+            chrome,
+            target,
+            session,
+            events,
+            types_passwords,
+            noise,
+            stale: true,
+            opened: None,
+            broken: false,
+            limit,
+            deadline,
+        };
+        let (chrome, session) = (&tab.chrome, Some(tab.session.as_str()));
+        // Sent together, since each call waits its turn at the socket.
+        let calls = [
+            send!(chrome, session, "Page.enable", {}),
+            send!(chrome, session, "Runtime.enable", {}),
+            send!(chrome, session, "Log.enable", {}),
+            send!(chrome, session, "Inspector.enable", {}),
+            send!(chrome, session, "Emulation.setFocusEmulationEnabled", { "enabled": true }),
+            send!(chrome, session, "Page.addScriptToEvaluateOnNewDocument", { "source": include_str!("page.js") }),
+        ];
+        calls.iter().try_for_each(|call| Chrome::answer(call, "").map(drop))?;
+        Ok(tab)
+    }
+
+    pub fn begin_trial(&mut self) {
+        (self.stale, self.opened) = (true, None);
+    }
+
+    pub fn is_usable(&mut self) -> bool {
+        self.read_events();
+        !self.broken
+    }
+
+    fn read_events(&mut self) {
+        while let Ok(event) = self.events.try_recv() {
+            let noise = &mut self.noise;
+            let note =
+                |list: &mut Vec<String>, text: &str| list.extend((list.len() < MAX_NOISE).then(|| text.to_owned()));
+            let words = |value: &Value| {
+                value["description"]
+                    .as_str()
+                    .or(value["value"].as_str())
+                    .map_or_else(|| value["value"].to_string(), str::to_owned)
+            };
+            let (level, text) = match event {
+                Event::InspectorTargetCrashed(_) | Event::InspectorDetached(_) => {
+                    self.broken = true;
+                    continue;
+                }
+                Event::RuntimeExecutionContextsCleared(_) if self.stale && self.opened.is_some() => {
+                    (*noise, self.stale) = (PageView::default(), false);
+                    continue;
+                }
+                Event::RuntimeConsoleAPICalled(call) => (
+                    json!(call.params.Type),
+                    call.params.args.iter().map(|value| words(&json!(value))).collect::<Vec<_>>().join(" "),
+                ),
+                Event::RuntimeExceptionThrown(thrown) => {
+                    let details = thrown.params.exception_details;
+                    let text = format!(
+                        "{} {}",
+                        details.text,
+                        details.exception.map(|value| words(&json!(value))).unwrap_or_default()
+                    );
+                    note(&mut noise.exceptions, &text);
+                    (json!("error"), text)
+                }
+                Event::LogEntryAdded(added) => {
+                    let entry = added.params.entry;
+                    let url = entry.url.unwrap_or_default();
+                    // The browser asks for it by itself.
+                    if url.ends_with("/favicon.ico") {
+                        continue;
+                    }
+                    let text = format!("{} {url}", entry.text);
+                    if json!(entry.source) == "network" && json!(entry.level) == "error" {
+                        note(&mut noise.failed_requests, &text);
+                    }
+                    (json!(entry.level), text)
+                }
+                _ => continue,
+            };
+            match level.as_str() {
+                Some("error" | "assert") => note(&mut noise.errors, &text),
+                Some("warning") => note(&mut noise.warnings, &text),
+                _ => {}
+            }
+        }
+    }
+
+    /// The answer to a call, or the browser's refusal of it.
+    fn wait(&mut self, pending: &Pending) -> Result<Result<Value, String>, Fault> {
+        loop {
+            let answer = pending.recv_timeout(Duration::from_millis(20));
+            self.read_events();
+            let fault = match answer {
+                _ if !self.chrome.is_running() => Fault::new("the browser crashed"),
+                _ if self.broken => Fault::new("the tab crashed"),
+                Ok(answer) => return Ok(answer),
+                Err(RecvTimeoutError::Timeout) if Instant::now() < self.deadline => continue,
+                Err(_) => Fault::timeout(self.limit, "browserTimeout"),
+            };
+            self.broken = true;
+            return Err(fault);
+        }
+    }
+
+    fn finish(&mut self, pending: &Pending) -> Result<Value, Fault> {
+        self.wait(pending)?.map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
+    }
+
+    /// Calls a function of `page.js`, again if the page moves on in the meantime.
+    fn call(&mut self, function: &str, arguments: &Value) -> Result<Value, Fault> {
+        let expression = format!("window[Symbol.for('mdaccept')]({function:?}, {arguments})");
+        loop {
+            let pending = send!(self.chrome, Some(&self.session), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
+            let answer = match self.wait(&pending)? {
+                Ok(answer) => answer,
+                Err(cause) if cause.contains("Method call error") && Instant::now() < self.deadline => continue,
+                Err(cause) => return Err(Fault::new(format!("the browser crashed: {cause}"))),
+            };
+            let reply: Value =
+                answer["result"]["value"].as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+            let address = reply["address"].as_str().and_then(|address| reqwest::Url::parse(address).ok());
+            let Some((address, opened)) =
+                address.filter(|address| address.scheme().starts_with("http")).zip(self.opened.as_ref())
+            else {
+                return Err(Fault::new("the page did not load"));
+            };
+            let upgraded = address.host() == opened.host() && address.scheme() == "https" && address.port().is_none();
+            if address.origin() != opened.origin() && !upgraded {
+                return Err(Fault::new(format!(
+                    "the page left for another origin, {}",
+                    address.origin().ascii_serialization()
+                )));
+            }
+            return match reply["error"].as_str() {
+                Some(error) => Err(Fault::new(error).output(reply["text"].as_str().unwrap_or_default().to_owned())),
+                None => Ok(reply),
+            };
+        }
+    }
+
+    fn go(&mut self, url: &str) -> Result<(), Fault> {
+        self.read_events();
+        // An address that differs only after `#` would not load the document again.
+        if url.contains('#') {
+            self.finish(&send!(self.chrome, Some(&self.session), "Page.navigate", { "url": "about:blank" }))?;
+        }
+        self.opened = Some(Message::get(url, self.limit)?.url);
+        let answer = self.finish(&send!(self.chrome, Some(&self.session), "Page.navigate", { "url": url }))?;
+        match answer["errorText"].as_str() {
+            None | Some("") => Ok(()),
+            Some("net::ERR_CONNECTION_REFUSED") => Err(Fault::refused()),
+            Some(error) if error.contains("NAME_NOT") || error.contains("UNREACHABLE") => {
+                Err(Fault::new(format!("cannot connect: {error}")).kind(FaultKind::Unreachable))
+            }
+            Some(error) => Err(Fault::new(format!("the page did not load: {error}"))),
+        }
+    }
+
+    /// Waits until one element is ready for an action, and does the part of it that needs no real input.
+    fn prepare(&mut self, probe: &Probe, action: &str, target: &Locator, value: Value) -> Result<Value, Fault> {
+        let (patience, passwords) = (probe.limits.assertion_timeout, self.types_passwords);
+        let origin = self.opened.as_ref().map(|url| url.host_str());
+        self.call("prepare", &json!({ "action": action, "locator": target, "value": value, "patience": patience, "passwords": passwords, "host": origin }))
+    }
+
+    fn click(&mut self, point: &Value) -> Result<(), Fault> {
+        for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
+            let button = if kind == "mouseMoved" { "none" } else { "left" };
+            let event = json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
+            self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchMouseEvent", event))?;
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, key: &str) -> Result<(), Fault> {
+        const CODES: [(&str, u8); 10] = [
+            ("Backspace", 8),
+            ("Tab", 9),
+            ("Enter", 13),
+            ("Escape", 27),
+            (" ", 32),
+            ("ArrowLeft", 37),
+            ("ArrowUp", 38),
+            ("ArrowRight", 39),
+            ("ArrowDown", 40),
+            ("Delete", 46),
+        ];
+        let number = CODES.iter().find(|(name, _)| *name == key).map_or(0, |(_, number)| *number);
+        let (code, text) = match key {
+            " " => ("Space", " "),
+            "Enter" => (key, "\r"),
+            _ => (key, ""),
+        };
+        for kind in ["keyDown", "keyUp"] {
+            let event =
+                json!({ "type": kind, "key": key, "code": code, "text": text, "windowsVirtualKeyCode": number });
+            self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchKeyEvent", event))?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
+        match step {
+            Step::Go(address) => self.go(&probe.resolve(address)?),
+            Step::Reload => self.call("reload", &Value::Null).map(drop),
+            Step::Click(target) => {
+                self.prepare(probe, "click", target, Value::Null).and_then(|point| self.click(&point))
+            }
+            Step::Fill(target, text) => {
+                let text = probe.fill(text)?;
+                match self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
+                    true => Ok(()),
+                    false if text.is_empty() => self.press("Delete"),
+                    false => self
+                        .finish(&send!(self.chrome, Some(&self.session), "Input.insertText", { "text": text }))
+                        .map(drop),
+                }
+            }
+            Step::Select(target, option) => self.prepare(probe, "select", target, option.as_str().into()).map(drop),
+            Step::Tick(target, on) => {
+                let point = self.prepare(probe, "tick", target, (*on).into())?;
+                if point["done"] != true {
+                    self.click(&point)?;
+                }
+                self.prepare(probe, "ticked", target, (*on).into()).map(drop)
+            }
+            Step::Press(key, target) => {
+                match target {
+                    Some(target) => self.prepare(probe, "focus", target, Value::Null)?,
+                    None => self.call("loaded", &Value::Null)?,
+                };
+                self.press(key)
+            }
+        }
+    }
+
+    fn allow(&mut self, limit: Duration) {
+        (self.limit, self.deadline) = (limit, Instant::now() + limit);
+    }
+}
+
+impl Page for Tab {
+    fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault> {
+        // Starting the server is not on the browser's time.
+        if let Some(Step::Go(address)) = steps.first() {
+            probe.resolve(address)?;
+        }
+        self.allow(Duration::from_millis(probe.limits.browser_timeout));
+        steps.iter().try_for_each(|step| {
+            let named = |fault: Fault| Fault { message: format!("cannot {step}: {}", fault.message), ..fault };
+            self.step(probe, step).map_err(|fault| if matches!(step, Step::Go(_)) { fault } else { named(fault) })
+        })
+    }
+
+    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault> {
+        let query = |claim: &Claim| match &claim.assertion {
+            Assertion::Element(locator, ElementFact::Reads(property, _)) => {
+                json!({ "locator": locator, "property": property })
+            }
+            Assertion::Element(locator, _) => json!({ "locator": locator }),
+            _ => Value::Null,
+        };
+        let (change, settle) = match moment {
+            Moment::Loaded => (0, 0),
+            Moment::Changed(limit) => (limit.as_millis() as u64, 0),
+            Moment::Settled => (0, probe.limits.assertion_timeout),
+        };
+        self.allow(Duration::from_millis(probe.limits.browser_timeout));
+        let reply = self.call(
+            "look",
+            &json!({ "queries": claims.iter().map(query).collect::<Vec<_>>(), "change": change, "settle": settle }),
+        )?;
+        let response = Response {
+            url: reply["address"].as_str().unwrap_or_default().into(),
+            status: reply["status"].as_u64().unwrap_or(0) as u16,
+            ..Response::default()
+        };
+        let PageView { title, address, text, elements, .. } =
+            serde_json::from_value(reply).map_err(|error| Fault::new(format!("the page cannot be read: {error}")))?;
+        let page = PageView { title, address, text, elements, ..self.noise.clone() };
+        Ok(Observation { responses: vec![response], page: Some(page), ..Observation::default() })
+    }
+
+    fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {
+        self.allow(Duration::from_secs(5));
+        let words = self.is_usable().then(|| self.call("words", &Value::Null).ok())??;
+        (!is_secret(words["text"].as_str()?)).then_some(())?;
+        let picture = self
+            .finish(&send!(self.chrome, Some(&self.session), "Page.captureScreenshot", { "format": "png" }))
+            .ok()?;
+        base64::prelude::BASE64_STANDARD.decode(picture["data"].as_str()?).ok()
+    }
+}
+
+impl Drop for Tab {
+    fn drop(&mut self) {
+        send!(self.chrome, None, "Target.closeTarget", { "targetId": self.target });
+        self.chrome.retire(std::mem::replace(&mut self.events, mpsc::channel().1));
+    }
+}

@@ -1,0 +1,150 @@
+//! Source code, read just far enough to tell code from comments and strings.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::spec::sources;
+
+/// Larger files are generated or data.
+const MAX_SOURCE_BYTES: u64 = 2 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Rust,
+    JavaScript,
+    Python,
+    Go,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "rs" => Self::Rust,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" => Self::JavaScript,
+            "py" => Self::Python,
+            "go" => Self::Go,
+            _ => return None,
+        })
+    }
+}
+
+pub struct Code {
+    /// Relative to the root.
+    pub path: String,
+    pub language: Language,
+    pub text: String,
+    /// The text with comments and the insides of strings blanked, byte for byte.
+    pub bare: String,
+    pub comments: Vec<Range<usize>>,
+    /// The insides of strings.
+    pub strings: Vec<Range<usize>>,
+}
+
+/// The project's own source files whose path and text are `wanted`.
+pub fn read_all(root: &Path, by_path: impl Fn(&str) -> bool, by_text: impl Fn(&str) -> bool) -> Vec<Code> {
+    const FOREIGN: [&str; 6] = ["target", "node_modules", "vendor", "dist", "venv", "__pycache__"];
+    let mut files = Vec::new();
+    sources::walk(
+        root,
+        "",
+        &|folder| folder.starts_with('.') || FOREIGN.contains(&folder),
+        &mut Vec::new(),
+        &mut files,
+    );
+    files.sort();
+    let read = |path: String| {
+        let language = Language::of(&path).filter(|_| by_path(&path))?;
+        let full = Some(root.join(&path))
+            .filter(|full| full.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES))?;
+        let text = super::lossy(std::fs::read(full).ok()?);
+        by_text(&text).then(|| Code::new(path, language, text))
+    };
+    files.into_iter().filter_map(read).collect()
+}
+
+impl Code {
+    pub fn new(path: String, language: Language, text: String) -> Self {
+        let (mut bare, mut comments, mut strings) = (text.clone().into_bytes(), Vec::new(), Vec::new());
+        let mut at = 0;
+        while let Some(c) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let blank = if let Some(length) = comment_length(rest, language) {
+                comments.push(at..at + length);
+                at += length;
+                at - length..at
+            } else if let Some((open, inside, close)) = string_parts(rest, language) {
+                strings.push(at + open..at + open + inside);
+                at += open + inside + close;
+                at - close - inside..at - close
+            } else {
+                at += c.len_utf8();
+                continue;
+            };
+            bare[blank].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+        Self { path, language, bare: super::lossy(bare), text, comments, strings }
+    }
+
+    /// The 1-based line of a byte.
+    pub fn line(&self, at: usize) -> usize {
+        self.text.as_bytes()[..at].iter().filter(|byte| **byte == b'\n').count() + 1
+    }
+
+    /// The offset of the bracket that closes the one at `open`.
+    pub fn closing(&self, open: usize) -> Option<usize> {
+        let mut depth = 0;
+        let closes = |byte: u8| {
+            depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
+            depth == 0
+        };
+        self.bare[open..].bytes().position(closes).map(|offset| open + offset)
+    }
+}
+
+fn comment_length(rest: &str, language: Language) -> Option<usize> {
+    if rest.starts_with(if language == Language::Python { "#" } else { "//" }) {
+        return Some(rest.find('\n').unwrap_or(rest.len()));
+    }
+    (language != Language::Python && rest.starts_with("/*"))
+        .then(|| rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
+}
+
+/// The lengths of a string's opening mark, inside and closing mark.
+fn string_parts(rest: &str, language: Language) -> Option<(usize, usize, usize)> {
+    if language == Language::Rust
+        && let Some(hashes) = rest.strip_prefix('r').map(|raw| raw.len() - raw.trim_start_matches('#').len())
+        && rest[1 + hashes..].starts_with('"')
+    {
+        return Some((hashes + 2, rest[hashes + 2..].find(&format!("\"{}", "#".repeat(hashes)))?, hashes + 1));
+    }
+    let triple = ["\"\"\"", "'''"].into_iter().find(|mark| language == Language::Python && rest.starts_with(mark));
+    let mark = triple.or_else(|| ["\"", "'", "`"].into_iter().find(|mark| rest.starts_with(mark)))?;
+    let inside = &rest[mark.len()..];
+    let one_line = triple.is_none() && mark != "`" && (language != Language::Rust || mark == "'");
+    let mut escaped = false;
+    let (end, _) = inside.char_indices().find(|&(at, c)| {
+        let was_escaped = std::mem::replace(&mut escaped, c == '\\');
+        escaped &= !was_escaped;
+        !was_escaped && (inside[at..].starts_with(mark) || one_line && c == '\n')
+    })?;
+    // A lifetime opens no string.
+    let is_lifetime =
+        language == Language::Rust && mark == "'" && !inside.starts_with('\\') && inside[..end].chars().count() != 1;
+    (inside[end..].starts_with(mark) && !is_lifetime).then_some((mark.len(), end, mark.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_in_strings_and_comments_are_blanked() {
+        let code = Code::new(
+            String::new(),
+            Language::Rust,
+            "fn f<'a>(_: &'a u8) { ('}', r#\"\"}\"#, \"\\\\\"); /* } */ } // }".into(),
+        );
+        assert_eq!(code.bare.matches('}').count(), 1);
+        assert_eq!(code.closing(code.text.find('{').unwrap()), code.text.find("} //"));
+    }
+}

@@ -1,0 +1,198 @@
+//! What a probe saw, or why it could not look.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that is absent.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Observation {
+    /// A command that reproduces it, where the action's own words do not.
+    pub command: Option<String>,
+    pub millis: f64,
+    /// Standard output, a file's content or a variable's value.
+    pub output: Option<String>,
+    pub stderr: String,
+    pub exit: Option<i32>,
+    pub responses: Vec<Response>,
+    /// Whether the output is what a later stage made of the response.
+    pub piped: bool,
+    /// The commands of a script, in the order in which they ended.
+    pub trace: Vec<Ran>,
+    /// What the shell itself complained of, such as a redirection from a missing file.
+    pub complaints: Vec<String>,
+    /// `file`, `directory` or `nothing`.
+    pub entry: Option<String>,
+    pub size: Option<u64>,
+    pub present: Option<bool>,
+    /// Why it is not present.
+    pub detail: String,
+    /// The results of each jq filter.
+    pub jq: BTreeMap<String, String>,
+    pub page: Option<PageView>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Response {
+    pub url: String,
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: Option<String>,
+    /// For real curl, the index of its command in the script.
+    pub command: Option<usize>,
+}
+
+/// One run of one command in a script.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Ran {
+    pub command: usize,
+    pub status: i32,
+    /// Both streams, if the command is one whose output is kept.
+    pub printed: Option<String>,
+}
+
+/// A page at one moment.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct PageView {
+    pub title: String,
+    pub address: String,
+    pub text: String,
+    /// For each claim, the elements that it is about.
+    pub elements: Vec<Vec<Element>>,
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+    pub exceptions: Vec<String>,
+    pub failed_requests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Element {
+    pub visible: bool,
+    pub enabled: bool,
+    /// Absent if it is nothing that can be checked.
+    pub checked: Option<bool>,
+    /// The text, value, attribute or style that the claim asks about.
+    pub reading: Option<String>,
+    pub html: String,
+}
+
+impl Response {
+    /// All values of a header, joined as HTTP joins them.
+    pub fn header(&self, name: &str) -> Option<String> {
+        let values: Vec<&str> =
+            self.headers.iter().filter(|(own, _)| own == name).map(|(_, value)| value.as_str()).collect();
+        (!values.is_empty()).then(|| values.join(", "))
+    }
+}
+
+impl Observation {
+    pub fn body(&self) -> Option<&str> {
+        self.responses.last()?.body.as_deref()
+    }
+
+    /// What was printed or, where nothing prints, the body.
+    pub fn text(&self) -> Option<&str> {
+        self.output.as_deref().or_else(|| self.body())
+    }
+
+    /// The JSON in which fields are looked up.
+    pub fn json_text(&self) -> Option<&str> {
+        let reshaped =
+            self.output.as_deref().filter(|output| self.piped && output.trim_start().starts_with(['{', '[']));
+        reshaped.or_else(|| self.body()).or(self.output.as_deref())
+    }
+
+    /// What to show a person.
+    pub fn evidence(&self) -> String {
+        if let Some(page) = &self.page {
+            return page.text.clone();
+        }
+        let text =
+            self.output.as_deref().filter(|output| !output.is_empty()).or_else(|| self.body()).unwrap_or_default();
+        let status = self.responses.last().map(|response| format!("HTTP {}", response.status)).unwrap_or_default();
+        let parts = [status.as_str(), self.stderr.trim_end(), text.trim_end()];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Why a check could not be carried out.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+    pub fix: Option<String>,
+    pub command: Option<String>,
+    pub output: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub enum FaultKind {
+    #[default]
+    Broken,
+    /// Something that the check depends on is missing.
+    Blocked,
+    /// Nothing answers at the address.
+    Unreachable,
+    /// The browser cannot be started.
+    NoBrowser,
+    ProfileLocked,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn blocked(message: impl Into<String>) -> Self {
+        Self::new(message).kind(FaultKind::Blocked)
+    }
+
+    pub fn timeout(limit: Duration, setting: &str) -> Self {
+        Self::new(format!("timeout after {}s", limit.as_secs_f64()))
+            .fix(format!("if it needs longer, raise `autoVerify.{setting}`"))
+    }
+
+    pub fn refused() -> Self {
+        let fix = "start the server, or set `devServer.command` so that the run starts it; check the port";
+        Self::new("connection refused - is server running?").kind(FaultKind::Unreachable).fix(fix)
+    }
+
+    pub fn no_tool(program: &str) -> Self {
+        Self::new(format!("tool not available: `{program}`")).fix(format!("install `{program}`, or put it on PATH"))
+    }
+
+    pub fn kind(self, kind: FaultKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn output(self, output: String) -> Self {
+        Self { output, ..self }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+/// Bytes as text, without a copy where they are UTF-8 already.
+pub fn lossy(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// Text without the escape sequences that colour a terminal.
+pub fn without_escapes(text: String) -> String {
+    if !text.contains('\x1b') {
+        return text;
+    }
+    anstream::adapter::strip_str(&text).to_string()
+}

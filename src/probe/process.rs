@@ -1,0 +1,189 @@
+//! Child processes: their environment, their own process group, and limits on their time and output.
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Read, Seek, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::reaper::Group;
+use super::{Fault, lossy, without_escapes};
+
+/// The most that a command may print, a response may hold, or a file may be read.
+pub const MAX_BYTES: usize = 16 << 20;
+/// Holds the root of every run that this process is nested in, one to a line.
+pub const NESTED: &str = "MDACCEPT_NESTED";
+
+const TICK: Duration = Duration::from_millis(20);
+/// How long output may still arrive from a command's children after it has ended.
+const GRACE: Duration = Duration::from_millis(200);
+
+/// What commands run in.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub root: PathBuf,
+    path: OsString,
+    variables: Vec<(String, String)>,
+}
+
+impl Environment {
+    /// `binaries` come first on `PATH`, so that the build at hand is the one under test.
+    pub fn new(root: &Path, binaries: &Path, variables: Vec<(String, String)>) -> Self {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths([binaries.to_owned()].into_iter().chain(std::env::split_paths(&inherited)));
+        Self { root: root.to_owned(), path: path.unwrap_or(inherited), variables }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let own = self.variables.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
+        own.or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty())
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        let inherited =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        inherited.chain(self.variables.iter().cloned())
+    }
+
+    /// An executable, by name or by its path from the root.
+    pub fn find(&self, program: &str) -> Option<PathBuf> {
+        let runs =
+            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+        if program.contains('/') {
+            return Some(self.root.join(program)).filter(runs);
+        }
+        std::env::split_paths(&self.path).map(|folder| self.root.join(folder).join(program)).find(runs)
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        // With cargo's variables both levels would rebuild each time; with ours, a nested run would take this one's place.
+        const OWN: [&str; 7] =
+            ["CARGO_MANIFEST_", "CARGO_PKG_", "OUT_DIR", "NEXTEST", "__NEXTEST", "MDACCEPT_", "GITHUB_STEP_SUMMARY"];
+        let mut command = Command::new(program);
+        for (name, _) in std::env::vars_os() {
+            if name.to_str().is_some_and(|name| OWN.iter().any(|prefix| name.starts_with(prefix))) {
+                command.env_remove(name);
+            }
+        }
+        let outer = std::env::var(NESTED).unwrap_or_default();
+        command.current_dir(&self.root).env("PWD", &self.root).env("PATH", &self.path);
+        command.env(NESTED, format!("{outer}{}\n", self.root.display())).envs(self.variables.iter().cloned());
+        command
+    }
+
+    /// What a helper such as git prints, if it succeeds.
+    pub fn ask(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        let mut command = self.command(program);
+        command.args(arguments);
+        let done = run(command, None, Duration::from_secs(60)).ok().filter(|done| done.code == 0)?;
+        Some(done.stdout.trim_end().to_owned())
+    }
+}
+
+pub struct Finished {
+    /// 128 plus the signal's number if it was killed, as a shell would say.
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: Command, input: Option<&str>, limit: Duration) -> Result<Finished, Fault> {
+    run_watched(command, input, limit, &|| false)
+}
+
+/// Runs a command to its end. `overflowing` says whether it has written too much somewhere else.
+pub fn run_watched(
+    mut command: Command,
+    input: Option<&str>,
+    limit: Duration,
+    overflowing: &dyn Fn() -> bool,
+) -> Result<Finished, Fault> {
+    command.stdin(input.map_or(Ok(Stdio::null()), as_file)?).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut group = Group::spawn(&mut command).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Fault::no_tool(&command.get_program().to_string_lossy()),
+        _ => Fault::new(format!("the command cannot be started: {error}")),
+    })?;
+    let pipes = [group.child.stdout.take().map(OwnedFd::from), group.child.stderr.take().map(OwnedFd::from)];
+    let mut streams = pipes.map(|pipe| Stream { pipe: pipe.map(Into::into), bytes: Vec::new() });
+    let deadline = Instant::now() + limit;
+    let mut ended = None;
+    let mut pause = Duration::from_micros(50);
+    let status = loop {
+        let open = read_some(&mut streams)?;
+        if ended.is_none() {
+            ended = group.child.try_wait()?.map(|status| (status, Instant::now()));
+        }
+        if streams.iter().any(|stream| stream.bytes.len() > MAX_BYTES) || overflowing() {
+            break Err(Fault::new(format!("it printed more than the limit of {} MiB", MAX_BYTES >> 20))
+                .fix("make it print less"));
+        }
+        match ended {
+            Some((status, at)) if !open || at.elapsed() > GRACE => break Ok(status),
+            None if Instant::now() > deadline => break Err(Fault::timeout(limit, "commandTimeout")),
+            _ if open => {}
+            _ => {
+                std::thread::sleep(pause);
+                pause = TICK.min(pause * 2);
+            }
+        }
+    };
+    if status.is_ok() {
+        group.linger();
+    }
+    let [stdout, stderr] = streams.map(Stream::finish);
+    match status {
+        Ok(status) => {
+            Ok(Finished { code: status.code().unwrap_or(128 + status.signal().unwrap_or(0)), stdout, stderr })
+        }
+        Err(fault) if stdout.len() + stderr.len() > MAX_BYTES => Err(fault),
+        Err(fault) => Err(fault.output(stderr + &stdout)),
+    }
+}
+
+/// Input goes through a file, so that a command which never reads it cannot block us.
+fn as_file(input: &str) -> std::io::Result<Stdio> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    Ok(file.into())
+}
+
+struct Stream {
+    pipe: Option<std::fs::File>,
+    bytes: Vec<u8>,
+}
+
+impl Stream {
+    fn finish(self) -> String {
+        // A background job that still holds the pipe would die on its next write if we closed it.
+        if let Some(mut pipe) = self.pipe {
+            std::thread::spawn(move || std::io::copy(&mut pipe, &mut std::io::sink()));
+        }
+        without_escapes(lossy(self.bytes))
+    }
+}
+
+/// Waits briefly for output, and says whether a stream is still open.
+fn read_some(streams: &mut [Stream]) -> std::io::Result<bool> {
+    let mut waiting: Vec<PollFd> =
+        streams.iter().flat_map(|stream| &stream.pipe).map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    if waiting.is_empty() {
+        return Ok(false);
+    }
+    rustix::io::retry_on_intr(|| poll(&mut waiting, Timespec::try_from(TICK).ok().as_ref()))?;
+    let ready: Vec<bool> = waiting.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+    let mut buffer = [0; 1 << 16];
+    for (stream, _) in streams.iter_mut().filter(|stream| stream.pipe.is_some()).zip(ready).filter(|(_, ready)| *ready)
+    {
+        match stream.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))? {
+            0 => stream.pipe = None,
+            length => stream.bytes.extend(&buffer[..length]),
+        }
+    }
+    Ok(streams.iter().any(|stream| stream.pipe.is_some()))
+}
