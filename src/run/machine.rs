@@ -1,0 +1,115 @@
+//! The project on this machine: it answers the planner's questions, each at most once.
+
+use std::sync::OnceLock;
+
+use super::markers::Markers;
+use super::platform::Catalog;
+use super::secrets::Secrets;
+use super::tools::Tools;
+use super::{Settings, site};
+use crate::plan::check::RustTest;
+use crate::plan::{Facts, Gate};
+use crate::probe::browser;
+use crate::probe::process::{Environment, NESTED};
+use crate::spec::config::{Config, Project};
+use crate::spec::{Chain, Document, Item};
+
+/// Runs nest no deeper than this, so a criterion that starts its own run comes to an end.
+const MAX_NESTING: usize = 5;
+
+pub struct Machine {
+    pub settings: Settings,
+    pub environment: Environment,
+    pub secrets: Secrets,
+    tools: Tools,
+    catalog: OnceLock<Result<Catalog, String>>,
+    markers: OnceLock<Markers>,
+    browser: OnceLock<Result<(), String>>,
+}
+
+impl Machine {
+    pub fn new(mut settings: Settings) -> Result<Self, String> {
+        if Self::outer_roots().lines().count() >= MAX_NESTING {
+            return Err(format!(
+                "runs are nested {MAX_NESTING} deep: a criterion seems to start the run that it is part of"
+            ));
+        }
+        settings.base_url = settings.base_url.as_deref().map(|url| site::tidy_url(url, "the base URL")).transpose()?;
+        let known_url = settings.base_url.clone().map(|url| ("BASE_URL".to_owned(), url));
+        let environment = Environment::new(
+            &settings.project.root,
+            &settings.binaries,
+            known_url.into_iter().chain(settings.variables.clone()).collect(),
+        );
+        let secrets = Secrets::new(&settings.project.config.secrets, environment.variables());
+        Ok(Self {
+            settings,
+            environment,
+            secrets,
+            tools: Tools::default(),
+            catalog: OnceLock::new(),
+            markers: OnceLock::new(),
+            browser: OnceLock::new(),
+        })
+    }
+
+    fn outer_roots() -> String {
+        std::env::var(NESTED).unwrap_or_default()
+    }
+
+    /// Whether this process was started by a check of the same project.
+    pub fn is_nested(project: &Project) -> bool {
+        Self::outer_roots().lines().any(|root| project.root == std::path::Path::new(root))
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.settings.project
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.settings.project.config
+    }
+
+    pub fn catalog(&self) -> Result<&Catalog, String> {
+        self.catalog.get_or_init(|| Catalog::load(self.project())).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn markers(&self) -> &Markers {
+        self.markers.get_or_init(|| Markers::scan(self.project(), &self.settings.package))
+    }
+}
+
+impl Facts for Machine {
+    fn automation_enabled(&self) -> bool {
+        self.config().auto_verify.enabled
+    }
+
+    fn http_first(&self) -> bool {
+        self.config().auto_verify.http_first
+    }
+
+    fn has_tool(&self, tool: &str) -> bool {
+        let probe = self.catalog().ok().and_then(|catalog| catalog.probe(tool));
+        self.tools.has(tool, probe, &self.environment, self.settings.runs_probes)
+    }
+
+    fn browser(&self) -> Result<(), String> {
+        // A mere look reports the lack itself, and has to know which criteria it keeps from being looked at.
+        if !self.settings.acts {
+            return Ok(());
+        }
+        self.browser.get_or_init(|| browser::locate(&self.environment, &self.config().browser.path).map(drop)).clone()
+    }
+
+    fn gate(&self, gate: Gate) -> Result<Vec<Chain>, String> {
+        self.catalog()?.gate(gate)
+    }
+
+    fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, String> {
+        self.markers().bound(self.project(), document, item)
+    }
+
+    fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {
+        self.settings.phrases.iter().enumerate().find_map(|(index, phrase)| Some((index, phrase.read(sentence)?)))
+    }
+}

@@ -1,0 +1,24 @@
+//! Carries plans out: order, prerequisites, captured values, and the lives of the server and the browser.
+
+mod engine;
+mod execute;
+mod machine;
+pub mod markers;
+mod offer;
+pub mod platform;
+mod preview;
+pub mod secrets;
+mod server;
+mod settings;
+mod site;
+pub mod store;
+pub mod stub;
+mod suite;
+mod tools;
+mod trial;
+
+pub use engine::Engine;
+pub use machine::Machine;
+pub use settings::{Phrase, Settings};
+pub use suite::{Entry, File, Filter, Id, Suite};
+pub use trial::{Diagnostic, Trial, Verdict};

@@ -1,0 +1,130 @@
+//! The project's own server, from `devServer.command`.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::site::tidy_url;
+use super::store::Shared;
+use crate::probe::http::{self, Message};
+use crate::probe::process::Environment;
+use crate::probe::reaper::{Group, Scratch};
+use crate::probe::{Fault, FaultKind, lossy};
+use crate::spec::config::DevServer;
+
+const KNOCK: Duration = Duration::from_secs(2);
+
+/// What other trials, and other processes, need to know of it.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Address {
+    pub url: String,
+    pub port: u16,
+    /// Absent if we did not start it.
+    log: Option<PathBuf>,
+}
+
+/// Stops the server when dropped.
+pub struct Running {
+    _group: Group,
+    _log: Option<Scratch>,
+}
+
+pub fn start(
+    config: &DevServer,
+    environment: &Environment,
+    shared: Option<&Shared>,
+) -> Result<(Address, Option<Running>), Fault> {
+    let written =
+        if config.url.is_empty() { "http://localhost:$PORT" } else { &config.url }.replace("${PORT}", "$PORT");
+    let port = match environment.variable("PORT").filter(|_| config.command.is_empty()) {
+        Some(port) => port,
+        None if !written.contains("$PORT") => String::new(),
+        None if config.command.is_empty() => {
+            return Err(Fault::blocked("`devServer.url` has `$PORT`, which only `devServer.command` can give a value"));
+        }
+        None => TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string(),
+    };
+    let url = tidy_url(&written.replace("$PORT", &port), "`devServer.url`").map_err(Fault::blocked)?;
+    let knock = Message::get(&url, KNOCK)?;
+    let mut address = Address { url, port: knock.url.port_or_known_default().unwrap_or_default(), log: None };
+    let taken = !config.command.is_empty() && http::accepts(&knock.url, KNOCK);
+    if config.command.is_empty() || taken && config.reuse {
+        return Ok((address, None));
+    }
+    if taken {
+        let fault =
+            Fault::blocked(format!("something already listens at {}, and may not be the build at hand", address.url));
+        return Err(fault.fix("stop it, use `$PORT` in `devServer.url`, or set `devServer.reuse: true`"));
+    }
+
+    let scratch = shared.is_none().then(Scratch::new).transpose()?;
+    let log = scratch
+        .iter()
+        .map(Scratch::path)
+        .chain(shared.map(|shared| shared.folder.as_path()))
+        .map(|folder| folder.join("server.log"))
+        .next()
+        .unwrap_or_default();
+    let file = File::options().create(true).append(true).open(&log)?;
+    let mut command = environment.command("bash");
+    command.args(["-c", &config.command]).env("PORT", address.port.to_string()).env("BASE_URL", &address.url);
+    let mut group = Group::spawn(command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file))?;
+    match shared {
+        Some(shared) => group.guard_for(shared.owner),
+        None => group.guard(),
+    }
+    wait_for(&mut group, &knock, config).map_err(|why| {
+        let fault = Fault::blocked(format!("the server {why}"))
+            .fix("check `devServer.command` and `devServer.url`, or raise `devServer.startupSeconds`");
+        Fault { command: Some(config.command.clone()), ..fault.output(tail(&log)) }
+    })?;
+    address.log = Some(log);
+    if shared.is_some() {
+        group.release();
+        return Ok((address, None));
+    }
+    Ok((address, Some(Running { _group: group, _log: scratch })))
+}
+
+fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<(), String> {
+    let start = Instant::now();
+    loop {
+        // Any answer will do, and so will a root that takes its time.
+        let answers = knock.send().map_or_else(
+            |fault| fault.kind != FaultKind::Unreachable && fault.message.starts_with("timeout"),
+            |_| true,
+        );
+        match group.child.try_wait().map_err(|error| error.to_string())? {
+            // A command that ends well may have left the server running behind it.
+            Some(status) if !status.success() => return Err(format!("ended before it answered ({status})")),
+            _ if answers => return Ok(()),
+            _ if start.elapsed().as_secs() >= config.startup_seconds => {
+                return Err(format!("did not answer at {} within {}s", knock.url, config.startup_seconds));
+            }
+            _ => std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100))),
+        }
+    }
+}
+
+impl Address {
+    /// The end of its log, if we started it and it no longer listens.
+    pub fn last_words(&self) -> Option<String> {
+        let (log, url) = (self.log.as_ref()?, reqwest::Url::parse(&self.url).ok()?);
+        (!http::accepts(&url, KNOCK)).then(|| tail(log))
+    }
+}
+
+/// Whole lines only: a secret that was cut in two could not be recognised.
+fn tail(log: &Path) -> String {
+    let mut bytes = Vec::new();
+    let cut = File::open(log).and_then(|mut file| {
+        Ok((file.seek(SeekFrom::End(-(1 << 16))).is_ok(), file.take(1 << 16).read_to_end(&mut bytes)?).0)
+    });
+    let text = lossy(bytes);
+    if cut.unwrap_or(false) { text.split_once('\n').unwrap_or_default().1.to_owned() } else { text }
+}

@@ -1,0 +1,131 @@
+//! What a front end decides about a run. Flags beat variables, which beat the configuration file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::spec::config::Project;
+
+pub struct Settings {
+    pub project: Project,
+    pub base_url: Option<String>,
+    pub deny_manual: bool,
+    pub assume_prerequisites: bool,
+    /// Where cargo runs if the root has no manifest.
+    pub package: PathBuf,
+    /// The folder of cargo's own binaries.
+    pub binaries: PathBuf,
+    /// Where reports and screenshots go.
+    pub output: PathBuf,
+    pub junit: Option<PathBuf>,
+    pub html: Option<PathBuf>,
+    /// Given to every command and request.
+    pub variables: Vec<(String, String)>,
+    pub phrases: Vec<Phrase>,
+    /// Whether planning may run a project's own tool probes, as a listing may not.
+    pub runs_probes: bool,
+    /// False for a look that must change nothing: no server is started and no password typed.
+    pub acts: bool,
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+fn switch(name: &str) -> Result<Option<bool>, String> {
+    let read = |value: String| match value.to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err(format!("{name} must be 1 or 0, not `{value}`")),
+    };
+    variable(name).map(read).transpose()
+}
+
+impl Settings {
+    /// The settings for a project outside cargo, with the `MDACCEPT_*` variables applied.
+    pub fn new(project: Project) -> Result<Self, String> {
+        let target = project.root.join(variable("CARGO_TARGET_DIR").unwrap_or("target".into()));
+        let name = project.root.file_name().unwrap_or("project".as_ref());
+        let mut settings = Self {
+            base_url: None,
+            deny_manual: false,
+            assume_prerequisites: false,
+            package: project.root.clone(),
+            binaries: target.join("debug"),
+            output: target.join("mdaccept").join(package_name(&project).map_or(name.to_owned(), Into::into)),
+            junit: variable("MDACCEPT_JUNIT").map(PathBuf::from),
+            html: variable("MDACCEPT_HTML").map(PathBuf::from),
+            variables: Vec::new(),
+            phrases: Vec::new(),
+            runs_probes: true,
+            acts: true,
+            project,
+        };
+        settings.apply_variables()?;
+        Ok(settings)
+    }
+
+    /// Lets the `MDACCEPT_*` variables override what is set.
+    pub fn apply_variables(&mut self) -> Result<(), String> {
+        let config = &mut self.project.config;
+        if let Some(count) = variable("MDACCEPT_RETRIES") {
+            config.retries =
+                count.parse().map_err(|_| format!("MDACCEPT_RETRIES must be a whole number, not `{count}`"))?;
+        }
+        variable("MDACCEPT_BROWSER").into_iter().for_each(|path| config.browser.path = path);
+        variable("MDACCEPT_PREVIEW_URL").into_iter().for_each(|url| config.deployment.url = url);
+        self.base_url = variable("MDACCEPT_BASE_URL").or(self.base_url.take());
+        self.deny_manual = switch("MDACCEPT_DENY_MANUAL")?.unwrap_or(self.deny_manual);
+        self.assume_prerequisites = switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);
+        Ok(())
+    }
+
+    /// Where the JUnit report goes.
+    pub fn junit(&self) -> PathBuf {
+        self.junit.clone().unwrap_or_else(|| self.output.join("junit.xml"))
+    }
+}
+
+/// The name in the root's `[package]` table, so that the binary and the harness write to one place.
+fn package_name(project: &Project) -> Option<String> {
+    let manifest = std::fs::read_to_string(project.root.join("Cargo.toml")).ok()?;
+    let table = manifest.lines().map(str::trim).skip_while(|line| *line != "[package]").skip(1);
+    let name = table
+        .take_while(|line| !line.starts_with('['))
+        .find_map(|line| line.strip_prefix("name")?.trim_start().strip_prefix('='))?;
+    name.split(['"', '\'']).nth(1).map(str::to_owned)
+}
+
+type Check = dyn Fn(&[String]) -> Result<(), String> + Send + Sync;
+
+/// A sentence with `{}` blanks, and the code that checks it.
+#[derive(Clone)]
+pub struct Phrase {
+    pattern: regex::Regex,
+    pub check: Arc<Check>,
+}
+
+impl Phrase {
+    pub fn new(pattern: &str, check: Arc<Check>) -> Result<Self, String> {
+        // A blank is one word or one quotation. If it took any words, it could swallow a further clause.
+        const BLANK: &str = r#"(`[^`]*`|"[^"]*"|“[^”]*”|\S+?)"#;
+        let words = crate::spec::text::one_line(pattern.trim_end_matches('.'));
+        let parts: Vec<String> = words.split("{}").map(regex::escape).collect();
+        let pattern = regex::Regex::new(&format!(r"(?i)^{}\.?$", parts.join(BLANK)))
+            .map_err(|error| format!("bad phrase `{pattern}`: {error}"))?;
+        Ok(Self { pattern, check })
+    }
+
+    /// The words in the blanks, if the whole sentence fits.
+    pub fn read(&self, sentence: &str) -> Option<Vec<String>> {
+        let sentence = sentence.trim().replace('\n', " ");
+        let found = self.pattern.captures(&sentence)?;
+        let unquote = |text: &str| {
+            [('`', '`'), ('"', '"'), ('“', '”')]
+                .iter()
+                .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+                .unwrap_or(text)
+                .to_owned()
+        };
+        Some(found.iter().skip(1).flatten().map(|blank| unquote(blank.as_str())).collect())
+    }
+}

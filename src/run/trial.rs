@@ -1,0 +1,255 @@
+//! The record of one trial. Every output is made from these, so this is where text is redacted and cut short.
+
+use serde::{Deserialize, Serialize};
+
+use super::secrets::Secrets;
+use super::{Entry, Machine};
+use crate::judge::{self, Failure};
+use crate::plan::Approach;
+use crate::probe::FaultKind;
+use crate::spec::status::Decision;
+use crate::spec::text::one_line;
+
+const SUMMARY: usize = 500;
+const DETAIL: usize = 4_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    #[default]
+    Blocked,
+    Partial,
+    Manual,
+    Skipped,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 6] = [Self::Pass, Self::Fail, Self::Blocked, Self::Partial, Self::Manual, Self::Skipped];
+
+    pub fn name(self) -> &'static str {
+        ["pass", "fail", "blocked", "partial", "manual", "skipped"][self as usize]
+    }
+
+    pub fn is_red(self) -> bool {
+        matches!(self, Self::Fail | Self::Blocked)
+    }
+
+    /// Whether all that could be checked was, and held.
+    pub fn held(self) -> bool {
+        matches!(self, Self::Pass | Self::Partial)
+    }
+}
+
+/// One element of `trials` in a JSON report. Fields may be added; none is ever removed or renamed.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Trial {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub reason: String,
+    #[serde(default)]
+    pub id: Option<String>,
+    #[serde(default)]
+    pub criterion: String,
+    #[serde(default)]
+    pub pattern: String,
+    #[serde(default)]
+    pub tool: String,
+    #[serde(default)]
+    pub command: Option<String>,
+    #[serde(default)]
+    pub duration_ms: u64,
+    #[serde(default)]
+    pub output: String,
+    #[serde(default)]
+    pub suggested_fix: Option<String>,
+    /// The claims that were checked and held.
+    #[serde(default)]
+    pub checked: Vec<String>,
+    #[serde(default)]
+    pub notes: Vec<String>,
+    #[serde(default)]
+    pub signed_off: Option<String>,
+    /// Whether it failed before a retry.
+    #[serde(default)]
+    pub flaky: bool,
+    #[serde(default)]
+    pub screenshot: Option<String>,
+    #[serde(default)]
+    pub diagnostic: Option<Diagnostic>,
+    #[serde(skip)]
+    pub cause: FaultKind,
+}
+
+/// A failure in enough detail to be drawn like a compiler error.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Diagnostic {
+    pub line: usize,
+    /// The Markdown from that line on, as far as the clause goes.
+    pub source: String,
+    pub clause: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub diff: Option<String>,
+    pub output: String,
+}
+
+/// What carrying a plan out left to show, as it came.
+#[derive(Default)]
+pub struct Evidence {
+    pub action: Option<(&'static str, &'static str)>,
+    pub command: Option<String>,
+    pub output: String,
+    pub checked: Vec<String>,
+    pub notes: Vec<String>,
+    pub screenshot: Option<String>,
+    pub flaky: bool,
+    pub millis: u64,
+}
+
+impl Trial {
+    pub fn new(entry: Entry, verdict: judge::Verdict, evidence: Evidence, secrets: &Secrets) -> Self {
+        let Entry { document, item, plan, .. } = entry;
+        let safe = |text: &str, limit| secrets.safe(text, limit);
+        let safe_all = |texts: &mut dyn Iterator<Item = &String>| texts.map(|text| safe(text, DETAIL)).collect();
+        let (pattern, tool) = evidence.action.unwrap_or(("none", "none"));
+        let mut trial = Self {
+            name: item.name.clone(),
+            file: safe(&document.path, DETAIL),
+            line: item.line,
+            id: item.id.as_deref().map(|id| safe(id, SUMMARY)),
+            criterion: safe(&one_line(&item.title), DETAIL),
+            pattern: pattern.into(),
+            tool: tool.into(),
+            command: evidence.command.map(|command| safe(&command, DETAIL)),
+            duration_ms: evidence.millis,
+            output: safe(&evidence.output, SUMMARY),
+            checked: safe_all(&mut evidence.checked.iter()),
+            notes: safe_all(&mut plan.notes.iter().chain(&evidence.notes)),
+            screenshot: evidence.screenshot,
+            flaky: evidence.flaky,
+            ..Self::default()
+        };
+        trial.verdict = match verdict {
+            judge::Verdict::Pass(_) => Verdict::Pass,
+            judge::Verdict::Partial => Verdict::Partial,
+            judge::Verdict::Manual => Verdict::Manual,
+            judge::Verdict::Skipped => Verdict::Skipped,
+            judge::Verdict::Fail(failure) => return trial.failed(entry, *failure, &evidence.output, secrets),
+        };
+        trial.reason = safe(&entry.reason().unwrap_or_default(), DETAIL);
+        trial.signed_off =
+            item.signed().filter(|_| trial.is_for_a_person()).map(|signed| safe(&signed.describe(), SUMMARY));
+        trial
+    }
+
+    fn failed(self, entry: Entry, failure: Failure, output: &str, secrets: &Secrets) -> Self {
+        let safe = |text: &str, limit| secrets.safe(text, limit);
+        let Failure { kind, quote, message, expected, actual, sides, fix } = failure;
+        let (expected, actual) = (expected.map(|text| safe(&text, 1_000)), actual.map(|text| safe(&text, 1_000)));
+        let (wanted, got) = (expected.as_deref().unwrap_or_default(), actual.as_deref().unwrap_or_default());
+        let reason = match (message, wanted.strip_prefix("the HTTP status is ")) {
+            (Some(message), _) => safe(&message, DETAIL),
+            (None, Some(status)) => format!("HTTP {got} expected {status}"),
+            (None, None) => safe(&one_line(&format!("expected: {wanted}; actual: {got}")), SUMMARY),
+        };
+        let diff = sides.map(|(expected, actual)| {
+            let (expected, actual) = (safe(&expected, 100_000), safe(&actual, 100_000));
+            let diff = similar::TextDiff::from_lines(&expected, &actual)
+                .unified_diff()
+                .header("expected", "actual")
+                .to_string();
+            safe(diff.trim_end(), DETAIL)
+        });
+        let line = if quote.line == 0 { entry.item.line } else { quote.line };
+        let lines = entry.document.text.lines().skip(line - 1).take(quote.text.lines().count().clamp(1, 8));
+        let source = safe(&lines.collect::<Vec<_>>().join("\n"), DETAIL);
+        let default_fix = if kind == FaultKind::Blocked {
+            "remove the cause, and run it again"
+        } else {
+            "run the command, then correct the code or the criterion"
+        };
+        Self {
+            verdict: if matches!(kind, FaultKind::Blocked | FaultKind::ProfileLocked) {
+                Verdict::Blocked
+            } else {
+                Verdict::Fail
+            },
+            reason,
+            suggested_fix: Some(safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
+            diagnostic: Some(Diagnostic {
+                line,
+                source,
+                clause: safe(&quote.text, DETAIL),
+                expected,
+                actual,
+                diff,
+                output: safe(output, DETAIL),
+            }),
+            cause: kind,
+            ..self
+        }
+    }
+
+    pub fn is_for_a_person(&self) -> bool {
+        matches!(self.verdict, Verdict::Manual | Verdict::Partial)
+    }
+
+    /// Whether it still needs a person.
+    pub fn is_open(&self) -> bool {
+        self.is_for_a_person() && self.signed_off.is_none()
+    }
+
+    /// Whether it is passed, skipped or signed off.
+    pub fn is_done(&self) -> bool {
+        !self.verdict.is_red() && !self.is_open()
+    }
+
+    /// Fails a trial that was left to a person, in a run that accepts no such thing.
+    pub fn deny(&mut self, why: &str) {
+        self.reason = format!("{} ({why}): {}", self.verdict.name(), self.reason);
+        self.verdict = Verdict::Fail;
+        self.suggested_fix = Some(
+            "reword it so that it can be checked (see `mdaccept explain`), or sign it off with `mdaccept walk`".into(),
+        );
+    }
+}
+
+impl Entry<'_> {
+    /// The trial of an item that has no checks.
+    pub fn without_running(self, machine: &Machine) -> Trial {
+        Trial::new(self, judge::conclude(&self.plan.approach, Ok(Vec::new())), Evidence::default(), &machine.secrets)
+    }
+
+    /// The trial of an item whose run panicked, so that no report can lose it.
+    pub fn unfinished(self) -> Trial {
+        let (name, file) = (self.item.name.clone(), self.document.path.clone());
+        Trial {
+            name,
+            file,
+            line: self.item.line,
+            verdict: Verdict::Blocked,
+            reason: "mdaccept panicked while running it".into(),
+            ..Trial::default()
+        }
+    }
+
+    /// Why it cannot pass, with what a person has said of it.
+    pub fn reason(&self) -> Option<String> {
+        let reason = self.plan.approach.reason()?;
+        Some(match &self.item.sign_off {
+            _ if matches!(self.plan.approach, Approach::Skipped(_)) => reason,
+            Some(signed) if signed.wording != self.item.wording => {
+                format!("{reason} (its wording has changed since it was {})", signed.describe())
+            }
+            Some(signed) if signed.decision == Decision::Rejected => format!("{}; {reason}", signed.describe()),
+            Some(signed) => signed.describe(),
+            None => reason,
+        })
+    }
+}
