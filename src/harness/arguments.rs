@@ -1,0 +1,101 @@
+//! libtest's flags. libtest-mimic's own parser refuses several filters and `--no-capture`, and hangs on 0 threads.
+
+use std::num::NonZeroUsize;
+
+use libtest_mimic::{ColorSetting, FormatSetting};
+
+use crate::run::Filter;
+
+/// Runs Markdown acceptance criteria. It takes libtest's flags; its own settings are MDACCEPT_* variables.
+#[derive(clap::Parser)]
+#[command(args_override_self = true)]
+pub struct Arguments {
+    /// Run only trials whose names contain one of these
+    filters: Vec<String>,
+    /// Match names whole
+    #[arg(long)]
+    exact: bool,
+    /// Leave out trials whose names contain this
+    #[arg(long, value_name = "FILTER")]
+    skip: Vec<String>,
+    /// List the trials, and run nothing
+    #[arg(long)]
+    pub list: bool,
+    /// Run only the trials that are left to a person; they fail
+    #[arg(long, conflicts_with = "include_ignored")]
+    pub ignored: bool,
+    /// Run those as well as the others
+    #[arg(long)]
+    pub include_ignored: bool,
+    /// How many trials run at once [default: RUST_TEST_THREADS, or one for each core]
+    #[arg(long, value_name = "N")]
+    test_threads: Option<NonZeroUsize>,
+    /// Print what each trial's check printed
+    #[arg(long, visible_aliases = ["nocapture", "show-output"])]
+    pub no_capture: bool,
+    #[arg(long, value_enum)]
+    format: Option<FormatSetting>,
+    /// The same as `--format terse`
+    #[arg(short, long)]
+    quiet: bool,
+    #[arg(long, value_enum)]
+    color: Option<ColorSetting>,
+    #[arg(long, hide = true)]
+    logfile: Option<String>,
+    /// `cargo bench` passes it, and then no test runs
+    #[arg(long, hide = true)]
+    pub bench: bool,
+    #[arg(long, hide = true)]
+    pub test: bool,
+    // Accepted, because cargo gives every test binary the same arguments.
+    #[arg(long, hide = true, aliases = ["ensure-time", "shuffle", "exclude-should-panic", "force-run-in-process", "fail-fast"])]
+    report_time: bool,
+    #[arg(short = 'Z', long, hide = true)]
+    shuffle_seed: Vec<String>,
+}
+
+impl Arguments {
+    pub fn filter(&self) -> Filter {
+        Filter { wanted: self.filters.clone(), skipped: self.skip.clone(), exact: self.exact }
+    }
+
+    pub fn threads(&self) -> Result<usize, String> {
+        let inherited = std::env::var("RUST_TEST_THREADS").ok().filter(|_| self.test_threads.is_none());
+        let inherited = inherited.map(|count| {
+            count.parse().map_err(|_| format!("RUST_TEST_THREADS is `{count}`, and should be a positive integer"))
+        });
+        Ok(self
+            .test_threads
+            .or(inherited.transpose()?)
+            .or(std::thread::available_parallelism().ok())
+            .map_or(1, Into::into))
+    }
+
+    pub fn prints_json(&self) -> bool {
+        self.format == Some(FormatSetting::Json)
+    }
+
+    pub fn is_coloured(&self) -> bool {
+        let wanted = || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        !self.prints_json()
+            && self.logfile.is_none()
+            && self.color.is_none_or(|choice| choice != ColorSetting::Never)
+            && (self.color == Some(ColorSetting::Always) || wanted())
+    }
+
+    /// Selection has been done already: all that is left to filter out is named `skip`.
+    pub fn for_mimic(&self, threads: usize, skip: &str) -> libtest_mimic::Arguments {
+        libtest_mimic::Arguments {
+            list: self.list,
+            quiet: self.quiet,
+            format: self.format,
+            color: Some(if self.is_coloured() { ColorSetting::Always } else { ColorSetting::Never }),
+            logfile: self.logfile.clone(),
+            bench: self.bench && !self.test,
+            test_threads: Some(threads),
+            exact: true,
+            skip: vec![skip.into()],
+            ..libtest_mimic::Arguments::default()
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Configuration in code.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use crate::run::{Phrase, Settings};
+
+/// Configures a run in code. [`harness!`](crate::harness!) passes one to its closure.
+///
+/// What is set here beats the configuration file, and `MDACCEPT_*` variables beat both.
+///
+/// ```no_run
+/// mdaccept::harness!(|harness| {
+///     harness.dev_server("cargo run", "http://localhost:$PORT").phrase("{} is a prime number", |blanks| {
+///         let number: u64 = blanks[0].parse()?;
+///         match (2..number).find(|factor| number % factor == 0) {
+///             Some(factor) => Err(format!("{factor} divides it").into()),
+///             None => Ok(()),
+///         }
+///     })
+/// });
+/// ```
+#[must_use]
+pub struct Harness {
+    pub(super) settings: Settings,
+    pub(super) mistake: Option<String>,
+}
+
+impl Harness {
+    /// Teaches it a sentence, in which each `{}` stands for one word, one quotation or one code span.
+    ///
+    /// A criterion or `Verify:` line that is this whole sentence, in any letter case, passes if `check` returns `Ok`.
+    /// It fails with the message of an error or a panic.
+    pub fn phrase(
+        mut self,
+        sentence: &str,
+        check: impl Fn(&[String]) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
+    ) -> Self {
+        match Phrase::new(sentence, Arc::new(move |blanks| check(blanks).map_err(|error| error.to_string()))) {
+            Ok(phrase) => self.settings.phrases.push(phrase),
+            Err(mistake) => self.mistake = Some(mistake),
+        }
+        self
+    }
+
+    /// Sends routes to a service that is already running.
+    pub fn base_url(mut self, url: impl Into<String>) -> Self {
+        self.settings.base_url = Some(url.into());
+        self
+    }
+
+    /// Starts a service when a trial first needs it. `$PORT` in either argument is a free port.
+    pub fn dev_server(mut self, command: impl Into<String>, url: impl Into<String>) -> Self {
+        let server = &mut self.settings.project.config.dev_server;
+        (server.command, server.url) = (command.into(), url.into());
+        self
+    }
+
+    /// Adds a pattern to `include`. The first one replaces the default sources.
+    pub fn include(mut self, pattern: impl Into<String>) -> Self {
+        self.settings.project.config.include.push(pattern.into());
+        self
+    }
+
+    /// Adds a pattern to `exclude`.
+    pub fn exclude(mut self, pattern: impl Into<String>) -> Self {
+        self.settings.project.config.exclude.push(pattern.into());
+        self
+    }
+
+    /// Sets a variable for every command and request.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.variables.push((name.into(), value.into()));
+        self
+    }
+
+    /// Keeps the value of this variable or capture out of all output.
+    pub fn secret(mut self, name: impl Into<String>) -> Self {
+        self.settings.project.config.secrets.push(name.into());
+        self
+    }
+
+    /// Tries a failing trial this many more times. One that then passes is reported as flaky.
+    pub fn retries(mut self, count: u32) -> Self {
+        self.settings.project.config.retries = count;
+        self
+    }
+
+    /// Fails whatever is neither passed, skipped nor signed off.
+    pub fn deny_manual(mut self, deny: bool) -> Self {
+        self.settings.deny_manual = deny;
+        self
+    }
+
+    /// Takes prerequisites that cannot be probed as met.
+    pub fn assume_prerequisites(mut self, assume: bool) -> Self {
+        self.settings.assume_prerequisites = assume;
+        self
+    }
+}

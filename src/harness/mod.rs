@@ -1,0 +1,105 @@
+//! The front end for `cargo test` and nextest.
+
+mod arguments;
+mod builder;
+mod package;
+mod trials;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use arguments::Arguments;
+pub use builder::Harness;
+use clap::Parser;
+pub use package::Package;
+use trials::Run;
+
+use crate::report::Report;
+use crate::run::{Filter, Machine, Suite};
+use crate::spec::index::{Index, Narrowed};
+use crate::spec::sources;
+
+/// Defines the `main` of a test target with `harness = false`, in which each criterion is a trial.
+///
+/// ```no_run
+/// // tests/acceptance.rs
+/// mdaccept::harness!();
+/// ```
+///
+/// It may be given a closure that configures a [`Harness`].
+#[macro_export]
+macro_rules! harness {
+    () => {
+        $crate::harness!(|harness| harness);
+    };
+    ($configure:expr $(,)?) => {
+        fn main() -> ::std::process::ExitCode {
+            let package = $crate::__private::Package {
+                name: ::core::env!("CARGO_PKG_NAME"),
+                folder: ::core::env!("CARGO_MANIFEST_DIR"),
+                out: ::core::option_env!("OUT_DIR"),
+                scratch: ::core::option_env!("CARGO_TARGET_TMPDIR"),
+            };
+            $crate::__private::harness(&package, $configure)
+        }
+    };
+}
+
+/// The status with which libtest reports any failure.
+const FAILED: u8 = 101;
+
+#[doc(hidden)]
+pub fn main(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> ExitCode {
+    match run(package, configure) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(FAILED),
+        Err(cause) => {
+            anstream::eprintln!("error: {cause}");
+            ExitCode::from(FAILED)
+        }
+    }
+}
+
+fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<bool, String> {
+    let arguments = Arguments::parse();
+    let threads = arguments.threads()?;
+    let discard = |cause: String| {
+        if !arguments.list {
+            let _ = std::fs::remove_file(package.output().join("junit.xml"));
+        }
+        cause
+    };
+    let Harness { mut settings, mistake } =
+        configure(Harness { settings: package.settings().map_err(discard)?, mistake: None });
+    mistake.map_or(Ok(()), Err).and_then(|()| settings.apply_variables()).map_err(discard)?;
+    // "All tests pass" runs `cargo test`, which runs this binary again.
+    if Machine::is_nested(&settings.project) {
+        return Ok(!libtest_mimic::run(&arguments.for_mimic(1, ""), Vec::new()).has_failed());
+    }
+    let machine = Arc::new(Machine::new(settings).map_err(discard)?);
+    let filter = arguments.filter();
+    let (suite, others) = match narrow(package, &machine, &filter) {
+        Some(narrowed) => (Suite::load(&machine, &narrowed.files), narrowed.others),
+        None => (Suite::open(&machine, &[]).inspect_err(|_| Report::discard_saved(&machine.settings))?, 0),
+    };
+    Run::new(machine, suite, arguments, package.name)?.run(threads, others)
+}
+
+/// The few files that a filter needs, where that can be told without reading the others.
+fn narrow(package: &Package, machine: &Machine, filter: &Filter) -> Option<Narrowed> {
+    (!filter.wanted.is_empty()).then_some(())?;
+    let index = package.out.and_then(|out| Index::open(Path::new(out), &machine.settings.package, machine.project()));
+    let by_path = || {
+        let mut files = filter.exact.then(|| sources::find(machine.project()).ok())??;
+        files.retain(|file| {
+            sources::is_setup(&file.path) || filter.wanted.iter().any(|name| name.starts_with(&file.module))
+        });
+        Some(Narrowed { files, others: 0 })
+    };
+    // With nothing at all, a whole discovery says where it looked.
+    index
+        .and_then(|index| index.narrow(&filter.wanted, filter.exact))
+        .or_else(by_path)
+        .filter(|narrowed| narrowed.others > 0 || !narrowed.files.is_empty())
+}

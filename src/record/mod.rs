@@ -1,0 +1,15 @@
+//! Edits to Markdown: verdicts, sign-offs, the archive, and `DOM-VERIFY.md`.
+
+mod archive;
+pub mod dom;
+pub mod marks;
+pub mod resolve;
+mod roadmap;
+pub mod tree;
+pub mod uat;
+mod wiki;
+
+/// Today in UTC, as `YYYY-MM-DD`.
+pub fn today() -> String {
+    time::OffsetDateTime::now_utc().date().to_string()
+}

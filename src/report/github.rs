@@ -1,0 +1,31 @@
+//! GitHub's workflow commands, which annotate the Markdown lines.
+
+use super::Report;
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+pub fn render(report: &Report) -> String {
+    let mut commands = String::new();
+    for trial in &report.trials {
+        let (level, message) = match () {
+            () if trial.verdict.is_red() => ("error", trial.reason.clone()),
+            () if trial.flaky => ("warning", trial.notes.join("\n")),
+            () if trial.is_open() => ("notice", format!("needs a person: {}", trial.reason)),
+            () => continue,
+        };
+        let line = trial.diagnostic.as_ref().map_or(trial.line, |diagnostic| diagnostic.line);
+        commands += &format!(
+            "::{level} file={},line={line},title={}::{}\n",
+            property(&report.path(trial)),
+            property(&trial.name),
+            data(&message)
+        );
+    }
+    commands
+}

@@ -1,0 +1,147 @@
+//! Trials as reports, one module for each format.
+
+pub mod diagnostic;
+mod github;
+mod html;
+mod junit;
+pub mod markdown;
+mod merge;
+mod tap;
+pub mod text;
+
+use std::io::Write;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::run::{Settings, Trial, Verdict};
+
+pub const VERSION: u32 = 1;
+
+/// The JSON report. Fields may be added; none is ever removed or renamed.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Report {
+    pub version: u32,
+    /// The way from the top of the repository to the root, if they differ.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub prefix: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// How many trials the whole suite has, where this report may hold only some.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<usize>,
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// JUnit XML, valid against the Jenkins schema
+    Junit,
+    /// JUnit XML with each case's `file`, for GitLab
+    Gitlab,
+    /// One self-contained page
+    Html,
+    Tap,
+    /// Workflow commands that annotate the Markdown lines
+    Github,
+    /// The summary that a GitHub workflow shows
+    Markdown,
+}
+
+impl Report {
+    pub fn new(root: &Path, trials: Vec<Trial>) -> Self {
+        let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+        let prefix = root.strip_prefix(top).map(|inside| inside.to_string_lossy().into_owned()).unwrap_or_default();
+        Self { version: VERSION, prefix, shard: None, total: None, trials }
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.trials.iter().filter(|trial| trial.verdict == verdict).count()
+    }
+
+    pub fn is_red(&self) -> bool {
+        self.trials.iter().any(|trial| trial.verdict.is_red())
+    }
+
+    /// The trials of each file, which stand together.
+    fn files(&self) -> impl Iterator<Item = &[Trial]> {
+        self.trials.chunk_by(|a, b| a.file == b.file)
+    }
+
+    /// A trial's file from the top of the repository, as CI systems want it.
+    fn path(&self, trial: &Trial) -> String {
+        Path::new(&self.prefix).join(&trial.file).to_string_lossy().into_owned()
+    }
+
+    /// Text comes with colours, which `anstream` takes out where they are not wanted.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => self.trials.iter().map(text::line).collect::<String>() + &text::closing(self),
+            Format::Json => serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n",
+            Format::Junit | Format::Gitlab => junit::render(self, format == Format::Gitlab),
+            Format::Html => html::render(self),
+            Format::Tap => tap::render(self),
+            Format::Github => github::render(self),
+            Format::Markdown => markdown::render(self),
+        }
+    }
+
+    /// Replaces a file whole, so that no reader finds half a report.
+    pub fn write(&self, format: Format, path: &Path) -> Result<(), String> {
+        let text = self.render(format);
+        let text = if format == Format::Text { crate::probe::without_escapes(text) } else { text };
+        let write = || {
+            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            // `/dev/stdout` and links are written through.
+            if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+                return std::fs::write(path, &text);
+            }
+            let new = path.with_extension(format!("{}.new", std::process::id()));
+            std::fs::write(&new, &text).and_then(|()| std::fs::rename(&new, path))
+        };
+        write().map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
+    /// Removes the last run's reports, so that a run which dies leaves no green one behind.
+    pub fn discard_saved(settings: &Settings) {
+        for path in [settings.junit(), settings.output.join("report.json")]
+            .into_iter()
+            .filter(|path| path.symlink_metadata().is_ok_and(|file| file.is_file()))
+        {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+
+    /// Writes the JUnit and JSON reports that every run leaves.
+    pub fn save(&self, settings: &Settings) -> Result<(), String> {
+        let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
+        self.write(if in_gitlab { Format::Gitlab } else { Format::Junit }, &settings.junit())?;
+        // It is a convenience, and the root may be read-only when the JUnit report is sent elsewhere.
+        if self.write(Format::Json, &settings.output.join("report.json")).is_ok() {
+            let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
+        }
+        settings.html.as_ref().map_or(Ok(()), |path| self.write(Format::Html, path))
+    }
+
+    /// In a GitHub workflow, adds the step's summary and returns the annotations to print.
+    pub fn tell_workflow(&self) -> String {
+        if std::env::var("GITHUB_ACTIONS").as_deref() != Ok("true") {
+            return String::new();
+        }
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
+            .map(|path| std::fs::File::options().create(true).append(true).open(path));
+        if let Some(Err(error)) = summary.map(|file| file?.write_all(self.render(Format::Markdown).as_bytes())) {
+            anstream::eprintln!("warning: cannot write the step summary: {error}");
+        }
+        self.render(Format::Github)
+    }
+}
