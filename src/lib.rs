@@ -49,6 +49,10 @@ mod report;
 mod run;
 
 #[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod github;
+#[cfg(feature = "cli")]
 mod record;
 
 /// For `build.rs`.
@@ -62,6 +66,8 @@ pub use harness::Harness;
 /// For the `harness!` macro and the binary alone.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "cli")]
+    pub use crate::cli::main as cli;
     #[cfg(feature = "harness")]
     pub use crate::harness::{Package, main as harness};
 }

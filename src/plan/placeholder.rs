@@ -7,6 +7,9 @@ use super::check::{Need, TestRef};
 use super::shell::Quoting;
 use crate::spec::{Item, Test};
 
+/// How the refusal of a placeholder ends.
+pub const NO_VALUE: &str = "is a placeholder that no earlier test gives a value";
+
 /// An earlier test, and what it offers.
 #[derive(Clone, Debug)]
 pub struct Supplier {
@@ -190,7 +193,7 @@ impl<'a> Values<'a> {
             let spelling = &text[range.clone()];
             let reference = self.resolve(spelling).and_then(|variable| refer(&variable, &text[..range.start]));
             filled += &text[at..range.start];
-            filled += &reference.ok_or(format!("`{spelling}` is a placeholder that no earlier test gives a value"))?;
+            filled += &reference.ok_or(format!("`{spelling}` {NO_VALUE}"))?;
             at = range.end;
         }
         Ok(filled + &text[at..])

@@ -57,6 +57,19 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    pub fn of_file(path: &Path) -> Self {
+        match path.extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
+            "json" => Self::Json,
+            "html" => Self::Html,
+            "tap" => Self::Tap,
+            "md" => Self::Markdown,
+            "txt" => Self::Text,
+            _ => Self::Junit,
+        }
+    }
+}
+
 impl Report {
     pub fn new(root: &Path, trials: Vec<Trial>) -> Self {
         let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);

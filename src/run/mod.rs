@@ -21,4 +21,4 @@ pub use engine::Engine;
 pub use machine::Machine;
 pub use settings::{Phrase, Settings};
 pub use suite::{Entry, File, Filter, Id, Suite};
-pub use trial::{Diagnostic, Trial, Verdict};
+pub use trial::{Trial, Verdict};

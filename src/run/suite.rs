@@ -139,7 +139,7 @@ impl Suite {
     }
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
     /// Whether it has checks to carry out.
     pub fn runs(&self) -> bool {
         !self.plan.approach.checks().is_empty()
@@ -151,7 +151,7 @@ impl Entry<'_> {
     }
 
     /// The ID or, with none, the title.
-    pub fn label(&self) -> &str {
+    pub fn label(&self) -> &'a str {
         self.item.id.as_deref().unwrap_or(&self.item.title)
     }
 }

@@ -65,11 +65,6 @@ impl Document {
             stray_checkboxes: Vec::new(),
         }
     }
-
-    /// A 1-based line, or nothing past the end.
-    pub fn line(&self, number: usize) -> &str {
-        self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default()
-    }
 }
 
 /// Something that must hold before the items on the lines in `scope` may run.

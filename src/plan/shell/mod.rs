@@ -8,7 +8,7 @@ mod syntax;
 use std::ops::Range;
 
 pub use program::{Runner, is_builtin, is_known};
-pub use syntax::{Form, Stage, Syntax};
+pub use syntax::{Stage, Syntax};
 
 /// A script, and what is demanded of each command in it.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,100 @@
+//! `mdaccept init`. Everything is worked out before the first write, so an error leaves the crate as it was.
+
+mod adopt;
+mod manifest;
+
+use std::path::PathBuf;
+
+use manifest::Manifest;
+
+use super::Outcome;
+use super::options::Place;
+use crate::record::tree::Tree;
+use crate::report::text::{GREEN, paint};
+use crate::run::{Machine, Settings};
+use crate::spec::config::Project;
+use crate::spec::source::Source;
+use crate::spec::sources;
+
+const STARTER: &str = "uat/starter.md";
+const DISCOVER: &str = "mdaccept::build::discover();";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The member of a workspace to wire up
+    #[arg(short, long, value_name = "NAME")]
+    package: Option<String>,
+    /// Let `cargo test` run the criteria that the project already has, with their commands
+    #[arg(long)]
+    adopt: bool,
+    /// Add "browser" to mdaccept's features, for checks of the live DOM
+    #[arg(long)]
+    browser: bool,
+    /// Add no build.rs: criteria are then discovered each time the tests start
+    #[arg(long)]
+    no_build_script: bool,
+    /// Depend on mdaccept from this repository [default: where this binary was installed from]
+    #[arg(long, value_name = "URL", conflicts_with = "path")]
+    git: Option<String>,
+    /// Depend on mdaccept in this folder
+    #[arg(long, value_name = "DIR")]
+    path: Option<PathBuf>,
+}
+
+pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
+    let mut manifest = Manifest::find(place.folder(), arguments.package.as_deref())?;
+    let folder = manifest.folder.clone();
+    let settings = Settings::new(Project::load(&folder, None)?)?;
+    let machine = Machine::new(Settings { runs_probes: false, package: folder.clone(), ..settings })?;
+    let root = &machine.project().root;
+    let read = |path: &PathBuf| std::fs::read_to_string(path).ok();
+    let (mut files, mut remarks): (Vec<(PathBuf, String)>, Vec<String>) = Default::default();
+
+    let test = manifest.test_path();
+    let is_new = match read(&test) {
+        Some(source) if !source.contains("mdaccept") => {
+            return Err(format!("{} exists and is not an mdaccept harness; rename it first", test.display()));
+        }
+        source => source.is_none(),
+    };
+    let starter = Some(STARTER).filter(|path| is_new && !root.join(path).exists());
+    let (config, found) = adopt::survey(&machine, &folder, starter, is_new, arguments.adopt)?;
+    // The configuration comes first: it keeps old criteria from a run, even if this one is cut short.
+    files.extend(config);
+    let manifest_path = sources::relative(root, &folder.join("Cargo.toml"));
+    files.extend(
+        starter.map(|path| (root.join(path), include_str!("starter.md").replace("Cargo.toml", &manifest_path))),
+    );
+
+    let script =
+        manifest.build_script().filter(|_| !arguments.no_build_script && (is_new || folder.join("build.rs").exists()));
+    match script.as_ref().map(|path| (path, read(path))) {
+        Some((path, None)) => files.push((path.clone(), format!("fn main() {{\n    {DISCOVER}\n}}\n"))),
+        Some((path, Some(source))) if !source.contains("discover()") => remarks.push(format!(
+            "{} is left as it is. To index criteria at build time, add this line to its `main`:\n    {DISCOVER}",
+            sources::relative(root, path)
+        )),
+        _ => {}
+    }
+    manifest.wire(arguments, script.is_some())?;
+    files.push((folder.join("Cargo.toml"), manifest.text()));
+    files.extend(is_new.then(|| (test, "mdaccept::harness!();\n".into())));
+
+    files.retain(|(path, text)| read(path).as_ref() != Some(text));
+    let (mut tree, here) = (Tree::new(&machine.environment, false), place.folder().canonicalize().unwrap_or_default());
+    for (path, text) in &files {
+        let verb = if path.exists() { "Updated" } else { "Created" };
+        tree.edit(&path.to_string_lossy(), "", |source| {
+            *source = Source::from_text(text);
+            Ok(())
+        })?;
+        anstream::println!("{} {}", paint(GREEN, &format!("{verb:>12}")), sources::relative(&here, path));
+    }
+    if files.is_empty() {
+        anstream::println!("{} is wired up already; nothing changed", manifest.name);
+    }
+    remarks.iter().chain(&found).for_each(|remark| anstream::println!("\n{remark}"));
+    let package = if folder == here { String::new() } else { format!(" -p {}", manifest.name) };
+    anstream::println!("\nNext: cargo test{package} --test acceptance");
+    Ok(true)
+}

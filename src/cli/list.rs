@@ -1,0 +1,86 @@
+//! `mdaccept list`.
+
+use serde::Serialize;
+
+use super::Outcome;
+use super::options::{Place, Selection, TextOrJson};
+use crate::report::text::{DIM, GREEN, YELLOW, paint, plural};
+use crate::run::{Entry, Machine};
+use crate::spec::text::{clip, one_line};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
+
+/// Fields may be added; none is ever removed or renamed.
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a str,
+    file: String,
+    line: usize,
+    plan: &'static str,
+    reason: String,
+    id: Option<&'a str>,
+    criterion: String,
+    pattern: &'static str,
+    tool: &'static str,
+    command: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    version: u32,
+    trials: Vec<Listed<'a>>,
+}
+
+fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
+    let safe = |text: &str| machine.secrets.safe(text, 4_000);
+    let action = entry.plan.approach.checks().last().map(|check| &check.action);
+    let (pattern, tool) = action.map_or(("none", "none"), |action| action.pattern_and_tool());
+    Listed {
+        name: &entry.item.name,
+        file: safe(&entry.document.path),
+        line: entry.item.line,
+        plan: entry.plan.approach.name(),
+        reason: safe(&entry.reason().unwrap_or_default()),
+        id: entry.item.id.as_deref(),
+        criterion: safe(&one_line(&entry.item.title)),
+        pattern,
+        tool,
+        command: action.map(|action| safe(&action.to_string())),
+    }
+}
+
+pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
+    let machine = place.reader()?;
+    let (suite, filter) = arguments.selection.open(&machine)?;
+    let entries = suite.entries().filter(|entry| filter.selects(&entry.item.name));
+    let trials: Vec<Listed> = entries.map(|entry| listed(entry, &machine)).collect();
+    let text = match arguments.format {
+        TextOrJson::Text => as_text(&trials),
+        TextOrJson::Json => serde_json::to_string_pretty(&Listing { version: crate::report::VERSION, trials })
+            .map_err(|error| error.to_string())?,
+    };
+    anstream::println!("{text}");
+    // Freeing a large suite piece by piece takes a fifth of the run.
+    std::mem::forget(suite);
+    Ok(true)
+}
+
+fn as_text(trials: &[Listed]) -> String {
+    let mut text = String::new();
+    for trial in trials {
+        let style = if trial.plan == "automatic" { GREEN } else { YELLOW };
+        text += &format!("{} {}\n", paint(style, &format!("{:>9}", trial.plan)), trial.name);
+        if !trial.reason.is_empty() {
+            text += &format!("          {}\n", paint(DIM, &clip(&one_line(&trial.reason), 300)));
+        }
+    }
+    let count = |plan: &str| format!("{} {plan}", trials.iter().filter(|trial| trial.plan == plan).count());
+    let counts = ["automatic", "partial", "manual", "skipped"].map(count).join(", ");
+    format!("{text}\n{}: {counts}", plural(trials.len(), "trial", "trials"))
+}

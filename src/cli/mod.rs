@@ -1,0 +1,148 @@
+//! The `mdaccept` binary: one module for each command.
+
+mod commands;
+mod explain;
+mod init;
+mod issue;
+mod lint;
+mod list;
+mod options;
+mod run;
+mod suggest;
+mod uat;
+mod walk;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use options::{Place, Target};
+
+use crate::record::dom;
+use crate::report::text::{RED, paint};
+use crate::report::{Format, Report};
+
+/// Runs the acceptance criteria and UAT tests in your Markdown.
+#[derive(Parser)]
+#[command(name = "mdaccept", version, styles = STYLES)]
+struct Cli {
+    #[command(flatten)]
+    place: Place,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const STYLES: clap::builder::Styles = {
+    use clap::builder::styling::AnsiColor::{Cyan, Green};
+    let (heading, literal) = (Green.on_default().bold(), Cyan.on_default().bold());
+    clap::builder::Styles::styled().header(heading).usage(heading).literal(literal).placeholder(Cyan.on_default())
+};
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run criteria; changes no source file
+    Run(run::Arguments),
+    /// Show what would run, and run nothing
+    List(list::Arguments),
+    /// Show how a criterion or a sentence is read
+    Explain(explain::Arguments),
+    /// Find what to reword, and checks that cannot fail
+    Lint(lint::Arguments),
+    /// Wire a crate up, so that `cargo test` runs its criteria
+    Init(init::Arguments),
+    /// Run one UAT file, record its verdicts, and archive it when it passes
+    Uat(uat::Arguments),
+    /// Let a person sign off, fail or skip what is left
+    Walk(walk::Arguments),
+    /// Check a plan's UI criteria in a browser, and write DOM-VERIFY.md beside it
+    Dom {
+        plan: PathBuf,
+        /// The wave to record [default: the plan's own]
+        #[arg(long, value_name = "N")]
+        wave: Option<u32>,
+        /// Where the pages are served
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+    },
+    /// Print a `## Verification Command` block for this platform
+    Commands(commands::Arguments),
+    /// Verify GitHub issues against the code
+    Issue(issue::Arguments),
+    /// Merge the JSON reports of runs and shards, and render any format
+    Report {
+        #[arg(required = true, value_name = "JSON")]
+        reports: Vec<PathBuf>,
+        /// What to print [default: text; with --output, by its extension]
+        #[arg(long, value_enum)]
+        format: Option<Format>,
+        /// Write it to a file instead
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        files: options::ReportFiles,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Whether all went well, or why the command could not do its job.
+type Outcome = Result<bool, String>;
+
+/// Exits with 1 for a red result, and with 2 for bad usage or configuration.
+pub fn main() -> ExitCode {
+    let Cli { place, command } = Cli::parse();
+    match dispatch(&place, command) {
+        Ok(is_well) => u8::from(!is_well).into(),
+        Err(cause) => {
+            complain(&cause);
+            2.into()
+        }
+    }
+}
+
+fn complain(cause: &str) {
+    anstream::eprintln!("{}: {cause}", paint(RED, "error"));
+}
+
+fn dispatch(place: &Place, command: Command) -> Outcome {
+    match command {
+        Command::Run(arguments) => run::main(place, &arguments),
+        Command::List(arguments) => list::main(place, &arguments),
+        Command::Explain(arguments) => explain::main(place, &arguments),
+        Command::Lint(arguments) => lint::main(place, &arguments),
+        Command::Init(arguments) => init::main(place, &arguments),
+        Command::Uat(arguments) => uat::main(place, &arguments),
+        Command::Walk(arguments) => walk::main(place, &arguments),
+        Command::Commands(arguments) => commands::main(place, &arguments),
+        Command::Issue(arguments) => issue::main(place, &arguments),
+        Command::Dom { plan, wave, base_url } => {
+            let machine = place.machine(|settings| {
+                Target { base_url, assume_prerequisites: false }.apply(settings);
+                (settings.acts, settings.runs_probes, settings.deny_manual) = (false, false, false);
+            })?;
+            let looked = dom::verify(&machine, &plan, wave)?;
+            anstream::println!("{}: {} ({})", looked.path, looked.outcome, looked.reason);
+            Ok(true)
+        }
+        Command::Report { reports, format, output, files } => {
+            let report = Report::merge(reports.iter().map(|path| Report::read(path)).collect::<Result<_, _>>()?)?;
+            files.junit.iter().try_for_each(|path| report.write(Format::Junit, path))?;
+            files.html.iter().try_for_each(|path| report.write(Format::Html, path))?;
+            match output {
+                Some(path) => {
+                    report.write(format.unwrap_or(Format::of_file(&path)), &path)?;
+                    anstream::print!("{}", crate::report::text::closing(&report));
+                }
+                None => anstream::print!("{}", report.render(format.unwrap_or(Format::Text))),
+            }
+            Ok(!report.is_red())
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mdaccept", &mut script);
+            anstream::print!("{}", crate::probe::lossy(script));
+            Ok(true)
+        }
+    }
+}

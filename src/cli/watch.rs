@@ -1,0 +1,61 @@
+//! `mdaccept run --watch`. Each run is a process of its own, so it reads the configuration afresh and leaves nothing.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use super::Outcome;
+use crate::probe::code::Language;
+use crate::report::text::{DIM, paint};
+use crate::spec::sources;
+
+const PAUSE: Duration = Duration::from_millis(200);
+
+type Snapshot = BTreeMap<String, (SystemTime, u64)>;
+
+fn snapshot(root: &Path) -> Snapshot {
+    let mut paths = Vec::new();
+    let is_foreign = |folder: &str| matches!(folder, ".git" | "target" | "node_modules" | ".venv" | "__pycache__");
+    sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
+    // A new build is a change too.
+    sources::walk(root, "target/debug", &|_| true, &mut Vec::new(), &mut paths);
+    let stamp = |path: String| {
+        let file = root.join(&path).metadata().ok()?;
+        Some((path, (file.modified().ok()?, file.len())))
+    };
+    paths.into_iter().filter_map(stamp).collect()
+}
+
+fn sources_only(snapshot: &Snapshot) -> Vec<(&String, &(SystemTime, u64))> {
+    let is_source =
+        |path: &str| path.ends_with(".md") || path.ends_with("mdaccept.yaml") || Language::of(path).is_some();
+    snapshot.iter().filter(|(path, _)| is_source(path)).collect()
+}
+
+pub fn main(root: &Path) -> Outcome {
+    let program = std::env::current_exe().map_err(|error| format!("cannot find this program: {error}"))?;
+    let mut was_repeat = false;
+    loop {
+        let before = snapshot(root);
+        let arguments = std::env::args_os().skip(1).filter(|argument| argument != "--watch");
+        Command::new(&program).args(arguments).status().map_err(|error| format!("cannot start a run: {error}"))?;
+        let mut last = snapshot(root);
+        // An edit during the run counts, but only once in a row: the run itself may have made it.
+        was_repeat = !was_repeat && sources_only(&before) != sources_only(&last);
+        if was_repeat {
+            continue;
+        }
+        anstream::eprintln!("{}", paint(DIM, "Watching for changes; Ctrl-C stops."));
+        let mut has_changed = false;
+        loop {
+            std::thread::sleep(PAUSE);
+            let now = snapshot(root);
+            if has_changed && now == last {
+                break;
+            }
+            has_changed |= now != last;
+            last = now;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Moves an issue to Done on a project board.
+
+use serde_json::json;
+
+use super::client::{Client, Issue};
+use crate::probe::process::Environment;
+
+const ITEMS: &str = "query($issue: ID!) { node(id: $issue) { ... on Issue { projectItems(first: 100) { nodes { id project { id } } } } } }";
+const MOVE: &str = "mutation($project: ID!, $item: ID!, $field: ID!, $option: String!) { updateProjectV2ItemFieldValue(input: \
+    { projectId: $project, itemId: $item, fieldId: $field, value: { singleSelectOptionId: $option } }) { projectV2Item { id } } }";
+
+pub struct Board {
+    project: String,
+    field: String,
+    done: String,
+}
+
+impl Board {
+    /// The board, or what to set.
+    pub fn new(environment: &Environment) -> Result<Self, &'static str> {
+        match ["CC_PROJECT_ID", "CC_STATUS_FIELD_ID", "CC_STATUS_DONE_ID"].map(|name| environment.variable(name)) {
+            [Some(project), Some(field), Some(done)] => Ok(Self { project, field, done }),
+            _ => Err("set CC_PROJECT_ID, CC_STATUS_FIELD_ID and CC_STATUS_DONE_ID"),
+        }
+    }
+
+    pub fn move_to_done(&self, client: &Client, issue: &Issue) -> Result<(), String> {
+        let items = client.graphql(ITEMS, json!({ "issue": issue.node_id }))?;
+        let mut items = items["node"]["projectItems"]["nodes"].as_array().into_iter().flatten();
+        let item = items.find(|item| item["project"]["id"] == self.project).ok_or("it is not on the project board")?;
+        let variables =
+            json!({ "project": self.project, "item": item["id"], "field": self.field, "option": self.done });
+        client.graphql(MOVE, variables).map(drop)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `mdaccept` binary.
+
+fn main() -> std::process::ExitCode {
+    mdaccept::__private::cli()
+}
