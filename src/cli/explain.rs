@@ -75,7 +75,7 @@ fn reading(entry: &Entry, suite: &Suite, machine: &Machine) -> String {
         for claim in &check.claims {
             let words =
                 if claim.implied { "by default".into() } else { format!("\"{}\"", one_line(&claim.quote.text)) };
-            row(GREEN, "checks", &format!("{words} → {}", claim.assertion));
+            row(GREEN, "checks", &format!("{words} → {}", check.action.describe(&claim.assertion)));
         }
         check.patience.iter().for_each(|limit| row(DIM, "retries", &format!("for up to {}s", limit.as_secs_f64())));
         check.captures.iter().for_each(|capture| row(DIM, "captures", &capture.name));

@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
         if claim.implied && is_status(claim) {
             failure.fix = Some("if that status is the right one, say so: \"HTTP 404\"".into());
         }
-        failure.expected = Some(self.tester.literal(&claim.assertion.to_string()).into_owned());
+        failure.expected = Some(self.tester.literal(&self.check.action.describe(&claim.assertion)).into_owned());
         Err(Box::new(Failure { quote: claim.quote.clone(), actual: Some(actual), ..failure }))
     }
 
@@ -267,7 +267,12 @@ impl<'a> Judge<'a> {
         let number = |line: &str| {
             line.rsplit(':').next()?.trim().parse::<u64>().ok().or_else(|| line.split_whitespace().next()?.parse().ok())
         };
-        let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        let mut lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        // What `; echo "exit: $?"` adds is no count.
+        let echoes_status = self.script.is_some_and(|script| {
+            script.source.lines().last().is_some_and(|line| line.contains("echo") && line.contains("$?"))
+        });
+        lines.truncate(lines.len().saturating_sub(usize::from(echoes_status)));
         let numbers: Vec<u64> = lines
             .iter()
             .map(|line| number(line))

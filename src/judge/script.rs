@@ -61,7 +61,13 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
 /// A runner that ran no test has proved nothing.
 fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
     let Some(runner) = command.runner.filter(|_| ran.status == 0) else { return Ok(()) };
-    match summary::tests(ran.printed.as_deref().unwrap_or_default()) {
+    let printed = ran.printed.as_deref().unwrap_or_default();
+    let named: Vec<&str> = printed.lines().filter(|line| line.starts_with("test ") && line.contains(" ... ")).collect();
+    let has_run = |filter: &&String| named.iter().any(|line| line.contains(*filter) && !line.contains("... ignored"));
+    if let Some(filter) = command.filters.iter().find(|filter| !named.is_empty() && !has_run(filter)) {
+        return Err(Fault::new(format!("`{}` ran no test that matches `{filter}`", command.text)));
+    }
+    match summary::tests(printed) {
         Some(summary) if summary.failed > 0 => {
             Err(Fault::new(format!("`{}` exited with 0, although a test failed", command.text)))
         }

@@ -22,11 +22,6 @@ pub fn read(reader: &mut Reader, chain: &Chain, line: usize) {
     });
     reader.read_all(&extracts.collect::<Vec<_>>());
     reader.drafts.iter_mut().for_each(|draft| draft.standalone = true);
-    let commented = tier.command.text.lines().enumerate().filter(|(_, line)| {
-        line.split_once('#')
-            .is_some_and(|(_, comment)| ["expect", "should"].iter().any(|word| comment.to_lowercase().contains(word)))
-    });
-    commented.for_each(|(offset, words)| reader.leave(Text::new(words.trim(), tier.command.line + offset), None));
     chain.other.iter().for_each(|text| reader.leave(text.clone(), None));
 }
 

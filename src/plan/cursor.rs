@@ -110,6 +110,11 @@ impl<'a> Cursor<'a> {
         { *self }.eat(pattern)
     }
 
+    /// Whether the token before the cursor fits a pattern.
+    pub fn follows(&self, pattern: &str) -> bool {
+        self.at > 0 && Self { at: self.at - 1, ..*self }.sees(pattern)
+    }
+
     /// Runs a rule, and steps back if it does not apply.
     pub fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut trial = Self { depth: self.depth + 1, ..*self };
@@ -194,12 +199,12 @@ impl<'a> Cursor<'a> {
 
     /// Whether a clause may end here with its meaning whole.
     pub fn at_boundary(&self) -> bool {
-        self.is_done() || self.sees(".|;|,|and|but|(|)|—|!|then")
+        self.is_done() || self.sees(".|;|,|and|but|(|)|—|!|then|=_pass")
     }
 
     /// Whether an item of a list may end here.
     pub fn at_list_boundary(&self) -> bool {
-        self.at_boundary() || self.sees("or|nor|/|fields|keys|properties|are|both|appear|within")
+        self.at_boundary() || self.sees("or|nor|/|fields|keys|properties|are|both|appear|within|in|with_no")
     }
 
     /// Reads `a, b and c` or `a, b or c`. The flag says that the items are alternatives.

@@ -9,6 +9,25 @@ use super::template::{Piece, Template};
 use super::value::{Order, Path, Segment, Test, Type};
 
 impl Action {
+    /// A claim about this action, in words.
+    pub fn describe(&self, assertion: &Assertion) -> String {
+        let (yes, no) = match self {
+            Self::Variable(_) => ("it is set", "it is not set"),
+            Self::Tool(_) => ("it is installed", "it is not installed"),
+            Self::Connect(_) => ("something listens there", "nothing listens there"),
+            Self::RustTests(_) => ("every test ran and passed", ""),
+            _ => ("its check holds", ""),
+        };
+        match (self, assertion) {
+            (_, Assertion::Holds(Subject::Presence, test)) => if *test == Test::truth(true) { yes } else { no }.into(),
+            (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => format!("the file {test}"),
+            (Self::Variable(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
+                format!("its value {test}")
+            }
+            _ => assertion.to_string(),
+        }
+    }
+
     /// The family of the check and the tool that performs it.
     pub fn pattern_and_tool(&self) -> (&'static str, &'static str) {
         match self {
@@ -109,9 +128,7 @@ impl Display for Assertion {
             Self::Holds(Subject::Json | Subject::Body | Subject::Output, test @ (Test::At(..) | Test::Lacks(_))) => {
                 test.fmt(out)
             }
-            Self::Holds(Subject::Presence, test) => {
-                out.write_str(if *test == Test::truth(true) { "it is there" } else { "it is not there" })
-            }
+
             Self::Holds(Subject::Entry, Test::Equals(kind)) if kind == "nothing" => {
                 out.write_str("the path does not exist")
             }

@@ -47,6 +47,7 @@ impl Draft {
         let mut scope = Scope::new(medium);
         if let Target::Script { syntax, .. } = &target {
             scope.traits = syntax.traits();
+            scope.command = syntax.source.replace('\\', "").to_lowercase();
         }
         Self {
             target,
@@ -183,6 +184,13 @@ impl Draft {
 
     fn finish_script(&mut self, syntax: &Syntax, folder: String, shared: bool, unread: &mut Vec<Unread>) -> Action {
         let traits = self.scope.traits;
+        let asks = |comment: &&String| {
+            ["expect", "should", "must", "manual"].iter().any(|word| comment.to_lowercase().contains(word))
+        };
+        for comment in syntax.comments.iter().filter(asks) {
+            let line = self.quote.line + self.quote.text.lines().position(|line| line.contains(comment)).unwrap_or(0);
+            unread.push(Unread { quote: Text::new(comment, line), why: None });
+        }
         let mut doubt = |why: String| unread.push(Unread { quote: self.quote.clone(), why: Some(why) });
         let ends_in_jq =
             syntax.last_pipeline().last().is_some_and(|stage| stage.program() == "jq" && stage.is_filter());

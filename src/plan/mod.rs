@@ -7,6 +7,7 @@ mod clause;
 mod criterion;
 mod cursor;
 pub mod describe;
+mod directions;
 mod draft;
 mod family;
 pub mod page;

@@ -86,6 +86,11 @@ impl<'a> Values<'a> {
         self.suppliers.iter().any(|supplier| supplier.id == id)
     }
 
+    /// Whether the title or the commands of the test `id` hold these words.
+    pub fn test_mentions(&self, id: &str, words: &str) -> bool {
+        self.suppliers.iter().any(|supplier| supplier.id == id && supplier.words.contains(&words.to_lowercase()))
+    }
+
     /// Ties `spelling` to a field of the test `id`.
     pub fn alias(&mut self, spelling: &str, field: &str, id: &str) -> Option<()> {
         let from = self.suppliers.iter().rfind(|supplier| supplier.id == id)?.test;

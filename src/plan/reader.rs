@@ -8,7 +8,7 @@ use super::draft::{Draft, Target};
 use super::placeholder::Values;
 use super::shell::{self, Syntax};
 use super::token::{self, FENCE, Kind};
-use super::value::Path;
+use super::value::{Path, Test};
 use super::{Approach, Facts, Plan, Unread, family};
 use crate::spec::{Document, Passage, Text};
 
@@ -177,6 +177,7 @@ impl<'a> Reader<'a> {
             if c.eat(",|and|but|—|then|also") || after_clause && c.eat("with") {
                 continue;
             }
+            self.follow_ordinal(&mut c);
             if let Some(draft) = self.draft() {
                 draft.scope.in_parenthesis = depth > 0;
                 draft.scope.known.clone_from(&known);
@@ -187,6 +188,26 @@ impl<'a> Reader<'a> {
             }
         }
         self.close_sentence(&c, &mark, main);
+    }
+
+    /// "The first command prints…; the second prints…" turns to that command, if the words after it can be read.
+    fn follow_ordinal(&mut self, c: &mut Cursor) {
+        if self.mode != Mode::Expected
+            || self.drafts.len() < 2
+            || self.drafts.iter().any(|draft| draft.syntax().is_none())
+        {
+            return;
+        }
+        let mut rest = *c;
+        rest.eat("the");
+        let index = rest.choose(&[("first", 0), ("second", 1), ("third", 2)]);
+        let is_named = rest.eat("command") || rest.sees("prints|exits|outputs");
+        let is_read = |index: &usize| {
+            self.drafts.get(*index).is_some_and(|draft| clause::read(&mut { rest }, &draft.scope).is_some())
+        };
+        if let Some(index) = index.filter(|index| is_named && is_read(index)) {
+            (*c, self.current) = (rest, Some(index));
+        }
     }
 
     fn mark(&mut self, token: usize) -> Mark {
@@ -244,16 +265,17 @@ impl<'a> Reader<'a> {
             return false;
         }
         // "Does not appear within 5 s" asks for a watch, not for a retry.
-        let watched = draft
-            .claims
-            .last()
-            .is_none_or(|claim| matches!(&claim.assertion, Assertion::Holds(_, super::value::Test::Not(_))));
+        let watched =
+            draft.claims.last().is_none_or(|claim| matches!(&claim.assertion, Assertion::Holds(_, Test::Not(_))));
         if clause.within.is_some() && watched {
             return false;
         }
         *c = after;
         let quote = c.quote_from(start);
         draft.scope.opening &= clause.assertions.is_empty();
+        draft.scope.is_exact |= clause.assertions.iter().any(|assertion| {
+            matches!(assertion, Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)))
+        });
         draft.scope.topic = clause.topic.or(draft.scope.topic.take());
         draft.claims.extend(clause.assertions.into_iter().map(|assertion| Claim {
             assertion,

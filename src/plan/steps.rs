@@ -1,6 +1,8 @@
 //! The steps of a command test: which are mere directions, which run something, and which ask for more.
 
+use super::clause::status::code_word;
 use super::cursor::Cursor;
+use super::directions::{self, Command};
 use super::reader::Reader;
 use crate::spec::Text;
 
@@ -16,19 +18,31 @@ pub enum Step {
     Direction,
 }
 
-const FROM_ROOT: &str = "from|in|at the? repo|repository|project|workspace root";
+const FROM_ROOT: &str = "from|in|at the? repo_root|repository_root|project_root|workspace_root|repo|repository";
 
 /// Reads the start of a step. The cursor is left on whatever more it says.
-pub fn read(c: &mut Cursor, reader: &mut Reader) -> Option<Step> {
-    c.attempt(run)
+pub fn read(c: &mut Cursor, command: &Command, reader: &mut Reader) -> Option<Step> {
+    let whole = |c: &mut Cursor, reader: &mut Reader| {
+        directions::step(c, command, reader).filter(|()| c.is_done() || c.sees(".")).map(|()| Step::Direction)
+    };
+    c.attempt(|c| run(c, command))
+        .or_else(|| c.attempt(|c| whole(c, reader)))
         .or_else(|| c.attempt(observe))
         .or_else(|| c.attempt(|c| reference(c, reader)))
         .or_else(|| c.attempt(assertion).map(|()| Step::Expectation))
         .or_else(|| c.sees("record|note|save|capture|store|remember").then_some(Step::Expectation))
 }
 
-fn run(c: &mut Cursor) -> Option<Step> {
-    if c.eat(FROM_ROOT) {
+fn run(c: &mut Cursor, command: &Command) -> Option<Step> {
+    // A command that starts with `cd` goes to its folder by itself.
+    let place = |c: &mut Cursor| {
+        let own = |c: &mut Cursor| {
+            c.need("from|in the?")?;
+            c.code().filter(|folder| command.enters(folder)).map(|_| c.eat("directory|folder"))
+        };
+        c.eat(FROM_ROOT) || c.attempt(own).is_some()
+    };
+    if place(c) {
         c.eat(",");
     }
     c.need("run|execute|send|issue")?;
@@ -37,19 +51,32 @@ fn run(c: &mut Cursor) -> Option<Step> {
     let step = match c.code() {
         Some(command) => Step::Command(Text::new(command, c.quote_from(start).line)),
         None => {
-            c.eat("the|this|these? following? curl|grep|shell|bash|node|test?");
-            c.eat("command|commands|script|request|check|query|queries|snippet|harness|search");
-            c.eat("below");
+            let generic = |c: &mut Cursor| {
+                c.eat("the|this|these|each? following? curl|grep|shell|bash|node|test?");
+                c.eat("command|commands|script|request|check|query|queries|snippet|harness|search|it");
+                c.eat("below");
+                (c.at_boundary() || c.sees(":|as-is|as|from|in|at|with|without")).then_some(())
+            };
+            c.attempt(generic).or_else(|| directions::name(c, command))?;
             c.eat("as-is|as_is|as_written");
             Step::RunIt
         }
     };
-    c.eat(FROM_ROOT);
+    place(c);
+    c.attempt(|c| directions::input(c, command));
+    c.attempt(|c| c.need(".|,|;|—").and_then(|()| directions::narration(c, command)));
+    c.attempt(|c| c.need("(").and_then(|()| directions::narration(c, command)).and_then(|()| c.need(")")));
+    c.attempt(|c| c.need(",? and").and_then(|()| observe(c)).filter(|step| matches!(step, Step::Direction)));
     (c.at_boundary() || c.eat(":")).then_some(step)
 }
 
 fn observe(c: &mut Cursor) -> Option<Step> {
     c.need("observe|inspect|check|read|examine|review")?;
+    // "Observe the 401" states a status.
+    if c.attempt(|c| c.need("the").and_then(|()| c.word()).and_then(code_word)).is_some() {
+        c.at -= 2;
+        return Some(Step::Expectation);
+    }
     c.list(|c| {
         c.need(
             "the? output|response|result|stdout|stderr|exit_code|exit_status|http_status|status_code|status|body body?",
@@ -83,7 +110,7 @@ fn reference(c: &mut Cursor, reader: &mut Reader) -> Option<Step> {
     let field = c.code().or_else(|| c.eat("id").then_some("id"))?;
     c.need("returned|recorded|captured? from|by|in")?;
     let id = c.word().filter(|id| reader.values.knows_test(id))?;
-    let named = c.attempt(|c| c.need("(_replace|as|for").and_then(|()| c.code()).filter(|_| c.eat(")?")));
+    let named = c.attempt(|c| c.need("(_replace|as|for").and_then(|()| c.code()).filter(|_| c.eat("below? )?")));
     if let Some(spelling) = replaced.or(named) {
         reader.values.announced.push(spelling.to_owned());
         reader.values.alias(spelling, field, id)?;

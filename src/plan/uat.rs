@@ -3,6 +3,7 @@
 use super::check::RustTest;
 use super::clause::capture;
 use super::cursor::{Cursor, read_whole};
+use super::directions::Command;
 use super::reader::{Mode, Reader, is_shell};
 use super::steps::{self, Step};
 use super::{Plan, criterion, shell, token, ui};
@@ -94,6 +95,10 @@ fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec
     let mut expectations = Vec::new();
     // Once the steps have reached the test's own command, a further one would run out of order.
     let mut past_command = false;
+    let fences = test.steps.iter().filter(|step| matches!(step, Passage::Fence { .. }));
+    let own = test.rounds.first().and_then(|round| round.commands.last()).or(fences.last());
+    let own = own.filter(|_| !test.steps.is_empty()).map(|command| shell::tidy(command.text().text.trim_matches('`')));
+    let command = own.map(|source| Command::new(&source)).unwrap_or_default();
     for (index, passage) in test.steps.iter().enumerate() {
         let Passage::Prose(text) = passage else {
             if past_command {
@@ -106,7 +111,7 @@ fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec
         let introduces = matches!(test.steps.get(index + 1), Some(Passage::Fence { .. }));
         let tokens = token::tokenize(&text.text);
         let mut c = Cursor::new(text, &tokens);
-        match steps::read(&mut c, reader) {
+        match steps::read(&mut c, &command, reader) {
             Some(Step::Command(_)) if past_command => c.at = 0,
             Some(Step::Command(command)) => {
                 action(reader, &Passage::Prose(Text::new(format!("`` {} ``", command.text), command.line)))

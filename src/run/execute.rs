@@ -86,7 +86,7 @@ impl<'a> Execution<'a> {
         let captured = self.capture(check, &seen);
         let proof = judged?;
         captured?;
-        self.evidence.checked.extend(check.claims.iter().map(|claim| claim.assertion.to_string()));
+        self.evidence.checked.extend(check.claims.iter().map(|claim| check.action.describe(&claim.assertion)));
         Ok(proof)
     }
 

@@ -106,7 +106,7 @@ fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
     for unread in plan.approach.unread() {
         let quote = Text::new(&unread.quote.text, if unread.quote.line == 0 { item.line } else { unread.quote.line });
         match &unread.why {
-            Some(why) if !plan.approach.checks().iter().all(|check| check.quote != unread.quote) => {
+            Some(why) if plan.approach.checks().iter().any(|check| check.quote == unread.quote) => {
                 found.add(Error, "cannot-fail", &quote, "this check cannot fail", why);
             }
             Some(why) => found.add(Warning, "unread", &quote, "this is left to a person", why),
@@ -117,7 +117,7 @@ fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
 
 fn absolute_paths(item: &Item, found: &mut Findings) {
     let is_home = |word: &&str| {
-        let below = ["/Users/", "/home/", "C:\\Users\\"].iter().find_map(|home| word.strip_prefix(home));
+        let below = ["/Users/", "/home/", "C:/Users/", "C:\\Users\\"].iter().find_map(|home| word.strip_prefix(home));
         below.is_some_and(|rest| rest.contains(['/', '\\']))
     };
     for line in item.line..=item.last_line.min(found.lines.len()) {

@@ -1,12 +1,14 @@
 //! Words that add nothing to check, or that only say a claim over again.
 
+use super::output::line_start;
+use super::remark::phrase;
 use super::{Clause, Scope};
 use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
 use crate::plan::value::{Order, Test};
 
 pub fn aside(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let rules = [note, example, reference, converse];
+    let rules = [note, example, reference, legend];
     rules.iter().find_map(|rule| c.attempt(|c| rule(c, scope)))
 }
 
@@ -19,8 +21,11 @@ fn note(c: &mut Cursor, _: &Scope) -> Option<Clause> {
 
 /// "(e.g. `56`)".
 fn example(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    (scope.in_parenthesis && !scope.opening).then_some(())?;
-    c.need("e.g_.|for_example|currently ,?")?;
+    (!scope.opening).then_some(())?;
+    if c.eat("example :") {
+        return c.literal().map(|_| Clause::default());
+    }
+    c.need("e.g_.|for_example|currently ,?").filter(|()| scope.in_parenthesis)?;
     c.list(|c| c.literal().map(drop).or_else(|| c.number().map(drop)))?;
     Some(Clause::default()).filter(|_| c.sees(")"))
 }
@@ -39,20 +44,40 @@ fn reference(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     Some(Clause::default())
 }
 
+/// The "= PASS" of "no matches = PASS".
+fn legend(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    c.need("= pass|success").filter(|()| !scope.opening).map(|()| Clause::default())
+}
+
 /// "No match is a fail", "Any other count is a failure".
-fn converse(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+pub fn converse(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let clause = if c.eat("any other count|output|value|result|number|status|exit_code") || c.eat("anything else") {
         Some(Clause::default()).filter(|_| !scope.opening)?
     } else if scope.traits.search && !scope.traits.counts && !scope.traits.silent && c.eat("no match|output") {
+        c.eat("( exit 1 )");
         Clause::holds(Subject::Lines, Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))))
     } else if !scope.traits.counts && c.eat("any printed|matching? line|match|output") {
         Clause::holds(Subject::Printed, Test::Empty)
+    } else if scope.traits.counts && (c.eat("any|a non-zero count") || c.eat("any|a count ≥ 1")) {
+        Clause::holds(Subject::Count, Test::is(0))
+    } else if let Some(words) = c.attempt(|c| c.need("any").and_then(|()| c.code()).filter(|_| c.eat("line"))) {
+        Clause::holds(Subject::Output, Test::Contains(line_start(words)?.into()).negated())
     } else if c.eat("any|a non-zero exit code|status?") {
         Clause::holds(Subject::Exit, Test::is(0))
-    } else if !scope.traits.search && !scope.traits.http && c.eat("any syntax|type|compile? error") {
+    } else if !scope.traits.search && !scope.traits.http && c.eat("any syntax|type|compile|parse|ts|typescript? error")
+    {
+        c.eat("printed to|on stderr");
+        c.eat("on|in either|any file");
         Clause::holds(Subject::ErrorLines, Test::Empty)
     } else {
         return None;
     };
-    (c.eat("is|means a? fail|failure") || c.eat("fails the_test?")).then_some(clause)
+    // What a failure would mean asks for nothing.
+    if c.eat("is|means a? fail|failure") || c.eat("fails the_test|this_test?") {
+        c.attempt(|c| c.need("— a|an").and_then(|()| phrase(c)));
+    } else {
+        c.need("means").and_then(|()| phrase(c))?;
+        c.attempt(|c| c.need("and must|should be").and_then(|()| c.word()));
+    }
+    Some(clause)
 }

@@ -40,7 +40,10 @@ pub fn lines(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         amount(c).or_else(|| c.eat("a").then_some(AT_LEAST_ONE)).or_else(|| c.eat("both").then(|| Test::is(2)))?;
     let matching = c.eat("matching");
     let of_matches = c.eat("matches|match|occurrences|occurrence|hits|hit");
-    (of_matches || c.eat("lines|line|results|result")).then_some(())?;
+    // "Four exported signatures are listed" counts what the search lists.
+    let listed = |c: &mut Cursor| super::remark::until(c, scope.search()?, "are|is listed|printed");
+    (of_matches || c.eat("lines|line|results|result") || !c.follows("a|no") && c.attempt(listed).is_some())
+        .then_some(())?;
     c.eat("of output");
     c.eat("is|are? printed|found|shown|returned|output|present|appear|appears|print|match|matches");
     // Two occurrences on one line are one line to grep.
@@ -59,7 +62,7 @@ pub fn number(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
     (!negation(c)).then_some(())?;
     let returns = c.sees("returns|return");
-    let subject = c.eat("the? output|count|result|stdout");
+    let subject = c.eat("the? output|count|result|stdout printed?");
     let verb = if subject { !copula(c).unwrap_or(false) } else { c.eat(VERBS) };
     c.eat(":|=|equals");
     let noun = c.eat("a|an|the number|count|integer|value of?");

@@ -7,7 +7,7 @@ use crate::plan::cursor::Cursor;
 use crate::plan::value::{Order, Test};
 
 pub fn actor(c: &mut Cursor) {
-    c.eat("the? command|process|script|program|grep|search|run|build|check|it");
+    c.eat("the|both? commands|command|process|script|program|grep|search|run|build|checks|check|type-checks|type-check|it");
 }
 
 fn code(c: &mut Cursor) -> Option<Test> {
@@ -38,6 +38,7 @@ pub fn exit_code(c: &mut Cursor, _: &Scope) -> Option<Clause> {
         if c.eat("cleanly|successfully") { Test::is(0) } else { code(c)? }
     };
     c.eat("from grep");
+    c.eat("= no matches");
     Some(Clause::holds(Subject::Exit, negate_if(negated, test)))
 }
 
@@ -91,13 +92,19 @@ pub fn no_errors(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let (kinds, _) = c.list(|c| {
         c.eat("no|zero|0");
         c.eat(
-            "typescript|ts|tsc|type|compile|compiler|compilation|build|lint|linter|clippy|eslint|parser|parse|syntax",
+            "typescript|ts|tsc|type|compile|compiler|compilation|build|bundle|lint|linter|clippy|eslint|parser|parse|syntax",
         );
-        let kind = c.choose(&[("errors|error", Subject::ErrorLines), ("warnings|warning", Subject::WarningLines)]);
+        let kind = c.choose(&[
+            ("errors|error", vec![Subject::ErrorLines]),
+            ("warnings|warning", vec![Subject::WarningLines]),
+            ("diagnostics|diagnostic", vec![Subject::ErrorLines, Subject::WarningLines]),
+        ]);
         c.eat("lines|messages|output");
         c.eat("are|is? printed|reported|emitted|shown");
         c.eat("in the? output");
+        // With no error at all, there is none in any one place.
+        c.attempt(|c| c.need("in|for|from both|either?").and_then(|()| c.list(Cursor::code)));
         kind
     })?;
-    Some(kinds.into_iter().fold(Clause::default(), |clause, kind| clause.and(kind, Test::Empty)))
+    Some(kinds.into_iter().flatten().fold(Clause::default(), |clause, kind| clause.and(kind, Test::Empty)))
 }

@@ -99,7 +99,14 @@ fn one_field(c: &mut Cursor, scope: &Scope) -> Option<Test> {
             .or_else(|| json::pattern(span, scope, true))
             .or(names.filter(|names| names.len() > 1).map(Test::All))
     };
-    if let Some(test) = c.attempt(in_span) {
+    // "a task object with no `agentId`"
+    let nested = |c: &mut Cursor| {
+        let path = c.need("a|an").and_then(|()| c.name()).and_then(value::path)?;
+        c.need("object with")?;
+        let inner = if c.eat("no") { absent(c) } else { fields(c, scope) }?;
+        Some(Test::All(vec![Test::Type(Type::Object), inner]).at(path))
+    };
+    if let Some(test) = c.attempt(in_span).or_else(|| c.attempt(nested)) {
         return Some(test);
     }
     let before =
@@ -142,6 +149,7 @@ enum Quantifier {
 /// "Each element (if any) has …", "at least one item in `tags` is …", "the first element has …", "every line …".
 pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("where");
+    let supposed = c.attempt(|c| c.need("if any?").and_then(|()| c.word()).and_then(|_| c.need("exist ,"))).is_some();
     let quantifier = c.choose(&[
         ("each|every|all of? the?", Quantifier::Every),
         ("at_least_one|some", Quantifier::Some),
@@ -165,7 +173,8 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         list = Some(named(c)?);
         c.eat("array|list");
     }
-    let if_any = c.eat("( if any )") || c.eat(", if any ,");
+    let in_brackets = |c: &mut Cursor| c.need("( if any").and_then(|()| c.word()).and_then(|_| c.need("exist )"));
+    let if_any = supposed || c.eat("( if any )") || c.eat(", if any ,") || c.attempt(in_brackets).is_some();
     let test = predicate(c, scope, if of_lines { Nature::Text } else { Nature::Field })?;
     let test = match quantifier {
         Quantifier::Every => Test::Each { test: Box::new(test), if_any },

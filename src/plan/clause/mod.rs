@@ -14,6 +14,8 @@ mod json;
 mod output;
 mod page;
 mod predicate;
+mod remark;
+mod search;
 pub mod status;
 mod time;
 
@@ -33,6 +35,7 @@ type Rule = fn(&mut Cursor, &Scope) -> Option<Clause>;
 const RULES: &[(&[Medium], Rule)] = {
     use Medium::{File, Http, Page, Shell, Variable};
     &[
+        (&[Http, Shell], aside::converse),
         (&[Page], page::location),
         (&[Http, Shell, Page], status::status),
         (&[Http, Shell, Page], status::redirect),
@@ -50,6 +53,10 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[Shell, File], count::lines),
         (&[Shell], count::number),
         (&[Shell], count::found),
+        (&[Shell], search::matches_for),
+        (&[Shell], search::occurrences),
+        (&[Shell], search::none_in_file),
+        (&[Shell], search::passing_rule),
         (&[File], output::entry),
         (&[Http, Shell], output::nothing),
         (&[Http, Shell, Page], header::header),
@@ -57,6 +64,8 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[Http, Shell], output::returns),
         (&[Http, Shell, Page, File], output::subject_and_predicate),
         (&[Shell], output::appears),
+        (&[Shell], output::no_lines),
+        (&[Shell], output::unordered_lines),
         (&[Http, Shell], field::quantified),
         (&[Http, Shell, File], field::jq),
         (&[Http, Shell, Page], time::limit),
@@ -64,6 +73,7 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[Http, Shell, Page, File, Variable], output::predicate_alone),
         (&[Http, Shell], output::bare_literal),
         (&[Http, Shell, Page, File, Variable], aside::aside),
+        (&[Http, Shell], remark::remark),
     ]
 };
 
@@ -95,6 +105,10 @@ pub struct Scope {
     pub page: Option<(String, bool)>,
     /// The spellings of values that earlier tests supply.
     pub known: Vec<String>,
+    /// Whether a claim has given the whole body.
+    pub is_exact: bool,
+    /// The command, in lower case and without its backslashes.
+    pub command: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,11 +129,18 @@ impl Scope {
             anonymous: false,
             page: None,
             known: Vec::new(),
+            is_exact: false,
+            command: String::new(),
         }
     }
 
     pub fn has_response(&self) -> bool {
         matches!(self.medium, Medium::Http | Medium::Page) || self.traits.http
+    }
+
+    /// The command, if it does nothing but search.
+    fn search(&self) -> Option<&str> {
+        self.traits.only_searches.then_some(&self.command)
     }
 
     /// Whether the output is source text, in which `a: 1` and `<T>` mean nothing.

@@ -50,7 +50,9 @@ fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
             return Some(stream);
         }
     }
-    if c.eat("json_response|json_body|json_output|response_json|json") {
+    if c.sees("array") && scope.has_response() && c.eat("array")
+        || c.eat("json_response|json_body|json_output|response_json|json")
+    {
         return Some(Subject::Json).filter(|_| !scope.traits.search);
     }
     let subject =
@@ -62,6 +64,7 @@ fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
 pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let subject = subject(c, scope)?;
     let nature = nature(&subject, scope);
+    c.eat(", if inspected ,");
     let shaped = c.eat("shape");
     let test = c.attempt(|c| predicate(c, scope, nature)).or_else(|| {
         c.eat("of");
@@ -102,7 +105,7 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // "HTTP 200, a JSON array".
     let described =
         |c: &mut Cursor| typed(c, scope, nature).filter(|_| scope.has_response() && path.is_empty() && c.at_boundary());
-    let test = test.or_else(|| c.sees("a|an|json|valid").then(|| described(c))?)?;
+    let test = test.or_else(|| c.sees("a|an|json|valid|empty").then(|| described(c))?)?;
     Some(Clause::about(subject, path, test))
 }
 
@@ -114,6 +117,9 @@ pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return Some(Clause::holds(Subject::Body, Test::Empty));
     }
     (scope.medium == Medium::Shell).then_some(())?;
+    if c.eat("no blank output") || scope.is_about(&Subject::Output) && c.eat("not empty") {
+        return Some(Clause::holds(Subject::Output, Test::Empty.negated()));
+    }
     (c.eat("nothing") || c.eat("an? no|empty output") || c.eat("is silent")).then_some(())?;
     c.eat("is? printed|produced|returned|expected");
     let stream = c.choose(&[("on|to stderr", Subject::Stderr), ("on|to stdout", Subject::Output)]);
@@ -175,7 +181,7 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "`a` and `b` appear in the output", "`panic` is not printed", "a line containing `x` is printed".
 pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if c.eat(
-        "a|the|at_least_one matching? line is? printed? ,? containing|showing|with|contains|shows|matches|matching",
+        "prints|outputs? a|the|at_least_one matching? line is? printed? ,? containing|showing|with|contains|shows|matches|matching",
     ) {
         let words = text(c, scope)?;
         c.eat("is printed|shown");
@@ -192,9 +198,46 @@ pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         ])?,
         None => Some(negation(c)).filter(|_| c.eat("appears|appear"))?,
     };
-    c.eat("in|on the? output|stdout");
+    // What a search of one file prints is in that file. Its silence says less about what the file lacks.
+    let is_searched = |file: &&str| {
+        !negated
+            && scope.traits.line_per_match
+            && scope.search().is_some_and(|command| command.ends_with(&file.to_lowercase()))
+    };
+    if !c.eat("in|on the? output|stdout") {
+        c.attempt(|c| c.need("in").and_then(|()| c.code()).filter(is_searched));
+    }
     let tests = words.into_iter().map(if negated { Test::Contains } else { Test::Words }).collect();
     Some(Clause::holds(Subject::Output, negate_if(negated, Test::join(tests, negated))))
+}
+
+/// The fixed start of a line that is quoted with a gap: `BROKEN in ` of `BROKEN in <file>`.
+pub fn line_start(quoted: &str) -> Option<&str> {
+    quoted.split(['<', '…']).next()?.split("...").next().filter(|start| start.trim().len() > 2)
+}
+
+/// "no `FAIL:` lines", "no `error TS` lines appear in the output".
+pub fn no_lines(c: &mut Cursor, _: &Scope) -> Option<Clause> {
+    c.need("no preceding?")?;
+    let start = line_start(c.code()?)?;
+    c.need("lines|line")?;
+    c.eat("are? appear|appears|printed");
+    c.eat("anywhere? in the? output");
+    Some(Clause::holds(Subject::Output, Test::Contains(start.into()).negated()))
+}
+
+/// "Exactly these 3 lines, in any order:" before a fence.
+pub fn unordered_lines(c: &mut Cursor, _: &Scope) -> Option<Clause> {
+    c.need("prints|output_is? exactly these")?;
+    let stated = c.number();
+    c.need("lines (_order_may_vary_)|(_in_any_order_)|,_in_any_order|in_any_order :")?;
+    let fence = c.literal().filter(|literal| literal.kind == Kind::Fence)?.text;
+    let lines: std::collections::BTreeSet<&str> =
+        fence.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let count = lines.len() as f64;
+    (stated.is_none_or(|stated| stated == count) && lines.len() == fence.trim().lines().count()).then_some(())?;
+    let each = lines.into_iter().map(|line| Test::Exists(Box::new(Test::Equals(line.into()))));
+    Some(Clause::holds(Subject::Lines, Test::All(each.chain([Test::Length(Box::new(Test::is(count)))]).collect())))
 }
 
 /// An expectation that is only a literal, or JSON after a status.

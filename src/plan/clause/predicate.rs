@@ -215,6 +215,12 @@ fn containment(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> 
     let negated = negated != c.eat("no|neither|none_of");
     let any = c.eat("either|one_of|any_of");
     c.eat("both|all_of");
+    // "all three lines:" only announces the list that follows.
+    c.attempt(|c| {
+        c.need("all|these").and_then(|()| c.number()).and_then(|_| c.need("lines"))?;
+        c.attempt(|c| c.need("of the").and_then(|()| c.word()));
+        c.need(":|—")
+    });
     c.eat(":");
     if nature != Nature::Text {
         if let Some(test) = c.attempt(length) {
@@ -224,12 +230,16 @@ fn containment(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> 
         let read = |c: &mut Cursor| if negated { field::absent(c) } else { field::fields(c, scope) };
         if let Some(test) = c.attempt(read) {
             // A name alone is text to look for, unless something says that it is a field.
-            let explicit = start.finds(c.at, "(|=|field|fields|key|keys|property|properties|at_minimum|at_least");
+            let explicit =
+                start.finds(c.at, "(|=|field|fields|key|keys|property|properties|at_minimum|at_least|object_with");
             if !any && (explicit || nature == Nature::Document) {
                 return Some(test);
             }
             *c = start;
         }
+    }
+    if let Some(test) = c.attempt(|c| in_order(c, scope)).filter(|_| !negated && !any) {
+        return Some(test);
     }
     let (tests, alternatives) = c.list(|c| {
         c.eat("the|a|an? exact|literal? string|text|line|lines|word|words|phrase|substring|message?");
@@ -237,6 +247,23 @@ fn containment(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> 
         contains(&literal, scope, nature)
     })?;
     Some(negate_if(negated, Test::join(tests, alternatives || any || negated)))
+}
+
+/// "`a`, then `b`", "`a` followed by `b`".
+fn in_order(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    let part = |c: &mut Cursor| {
+        c.eat("the");
+        let words = text(c, scope)?;
+        c.eat("line");
+        Some(words.strip_suffix("...").map_or(words.clone(), str::to_owned))
+    };
+    let mut parts = vec![part(c)?];
+    while let Some(next) = c.attempt(|c| c.need(",? then|followed_by").and_then(|()| part(c))) {
+        parts.push(next);
+    }
+    let escaped: Vec<String> = parts.iter().map(|part| regex::escape(part)).collect();
+    (parts.len() > 1 && parts.iter().all(|part| !part.contains('<') && !part.contains("...")))
+        .then(|| Test::Regex(escaped.join("(?s:.*)")))
 }
 
 fn contains(literal: &Literal, scope: &Scope, nature: Nature) -> Option<Test> {

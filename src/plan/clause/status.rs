@@ -110,8 +110,11 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let trailing = c.eat("status_code|status|response|error");
     // Behind `| jq`, a number alone is what jq printed.
     let unmistakable = http || noun || named || trailing || continued;
-    let plain =
-        (verb || scope.opening && scope.medium == Medium::Shell) && (!scope.traits.piped || scope.traits.prints_status);
+    let plain = (verb
+        || c.tokens[0].text == "observe"
+        || negated && scope.traits.prints_status
+        || scope.opening && scope.medium == Medium::Shell)
+        && (!scope.traits.piped || scope.traits.prints_status);
     (unmistakable || plain).then(|| Clause::holds(Subject::Status, negate_if(negated, test)))
 }
 

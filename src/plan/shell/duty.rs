@@ -295,6 +295,7 @@ impl<'a> Assignment<'a> {
             recorded: runner.is_some()
                 || self.wants.quiet && has_substance(stage) && !stage.is_filter() && !stage.is_predicate(),
             runner,
+            filters: stage.test_filters(),
             may_be_cut_short: false,
             drains: false,
         });

@@ -42,6 +42,8 @@ pub struct Command {
     pub search: bool,
     pub curl: Option<CurlUse>,
     pub runner: Option<Runner>,
+    /// The name filters of `cargo test`, each of which has to find a test.
+    pub filters: Vec<String>,
     /// Whether its output is kept, wherever the script sends it.
     pub recorded: bool,
     pub may_be_cut_short: bool,
@@ -145,6 +147,8 @@ pub struct Traits {
     pub piped: bool,
     pub counts: bool,
     pub search: bool,
+    /// Whether it searches files, and does nothing else but say what it found.
+    pub only_searches: bool,
     /// Whether each line printed is one match.
     pub line_per_match: bool,
     /// Whether the exit code is all that it has to say.
@@ -187,7 +191,13 @@ impl Syntax {
         let whole_lines = |search: &Stage| {
             !search.has_context_lines() && !search.has_flag("lLm", &["files-with-matches", "max-count", "json"])
         };
+        let looks = |stage: &&Stage| {
+            let searches_each = stage.program() == "xargs"
+                && stage.call().iter().skip(1).find(|word| !word.starts_with('-')) == Some(&"grep");
+            stage.is_predicate() || stage.is_filter() || stage.is_talk() || stage.is_setting() || searches_each
+        };
         Traits {
+            only_searches: all.iter().all(looks) && all.iter().any(|stage| stage.is_search()),
             http: !curls.is_empty(),
             prints_status: curls.iter().any(|curl| {
                 curl.has_flag("iID", &["include", "head"]) || curl.words.iter().any(|word| word.text.contains("_code}"))

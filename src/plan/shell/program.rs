@@ -303,6 +303,16 @@ impl Stage {
         direct.then_some(Runner::Direct).or(script.then_some(Runner::Script))
     }
 
+    /// The filters that `cargo test` passes on to libtest, which is content if any one of them matches.
+    pub fn test_filters(&self) -> Vec<String> {
+        const VALUED: [&str; 6] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "-Z"];
+        let call = self.call();
+        let passed_on = call.iter().position(|word| *word == "--").filter(|_| call.starts_with(&["cargo", "test"]));
+        let is_filter =
+            |pair: &&[&str]| !pair[1].starts_with('-') && !pair[1].contains('$') && !VALUED.contains(&pair[0]);
+        call[passed_on.unwrap_or(call.len())..].windows(2).filter(is_filter).map(|pair| pair[1].to_owned()).collect()
+    }
+
     /// The script that `sh -c` is given.
     pub fn inner_script(&self) -> Option<&str> {
         let call = self.call();

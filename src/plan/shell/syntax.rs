@@ -73,6 +73,7 @@ pub struct Syntax {
     pub block: Block,
     /// Variables that are read, and neither set by the script nor given a default.
     pub variables: Vec<String>,
+    pub comments: Vec<String>,
 }
 
 impl Syntax {
@@ -101,7 +102,13 @@ impl Syntax {
         let mut variables: Vec<String> =
             reader.read.iter().filter(|name| !reader.set.contains(name)).map(|name| (*name).to_owned()).collect();
         variables.dedup();
-        Ok(Self { source: source.to_owned(), block, variables })
+        let mut pending = if source.contains('#') { vec![tree.root_node()] } else { Vec::new() };
+        let mut comments = Vec::new();
+        while let Some(node) = pending.pop() {
+            comments.extend((node.kind() == "comment").then(|| reader.text(node).to_owned()));
+            pending.extend(children(node).into_iter().rev());
+        }
+        Ok(Self { source: source.to_owned(), block, variables, comments })
     }
 
     /// Every stage that is not inside a substitution, in source order.

@@ -211,7 +211,27 @@
       const outer = frame.getBoundingClientRect();
       [x, y] = [x + outer.x + frame.clientLeft, y + outer.y + frame.clientTop];
     }
+    aim(element);
     return { x, y };
+  }
+
+  // The page may shift between the look and the click. A click that misses is swallowed, and tried again.
+  let aimed = null;
+  const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+  function guard(event) {
+    if (!aimed || !event.isTrusted) return;
+    aimed.missed ||= aimed.element.isConnected && !event.composedPath().some((node) => node === aimed.element || node.control === aimed.element);
+    if (aimed.missed) event.preventDefault(), event.stopImmediatePropagation();
+    else if (event.type === 'click') aimed = null;
+  }
+  function aim(element) {
+    aimed = { element, missed: false };
+    for (const kind of POINTER) element.ownerDocument.defaultView.addEventListener(kind, guard, true);
+  }
+  function missed() {
+    const result = { missed: aimed?.missed === true };
+    aimed = null;
+    return result;
   }
 
   function setValue(element, value) {
@@ -276,6 +296,7 @@
   const FUNCTIONS = {
     look,
     prepare,
+    missed,
     loaded,
     reload: () => loaded().then(() => ((leavingSince = now()), later(() => location.reload()))),
     words: () => ({ text: [pageText(), ...select('input:not([type=password]), textarea').map((field) => field.value)].join('\n') }),

@@ -215,13 +215,23 @@ impl Tab {
         self.call("prepare", &json!({ "action": action, "locator": target, "value": value, "patience": patience, "passwords": passwords, "host": origin }))
     }
 
-    fn click(&mut self, point: &Value) -> Result<(), Fault> {
-        for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
-            let button = if kind == "mouseMoved" { "none" } else { "left" };
-            let event = json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
-            self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchMouseEvent", event))?;
+    /// Clicks with the real mouse, unless preparing finds that nothing is left to do.
+    fn click(&mut self, probe: &Probe, action: &str, target: &Locator, value: &Value) -> Result<(), Fault> {
+        loop {
+            let point = self.prepare(probe, action, target, value.clone())?;
+            if point["done"] == true {
+                return Ok(());
+            }
+            for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
+                let button = if kind == "mouseMoved" { "none" } else { "left" };
+                let event =
+                    json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
+                self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchMouseEvent", event))?;
+            }
+            if self.call("missed", &Value::Null)?["missed"] != true {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     fn press(&mut self, key: &str) -> Result<(), Fault> {
@@ -255,9 +265,7 @@ impl Tab {
         match step {
             Step::Go(address) => self.go(&probe.resolve(address)?),
             Step::Reload => self.call("reload", &Value::Null).map(drop),
-            Step::Click(target) => {
-                self.prepare(probe, "click", target, Value::Null).and_then(|point| self.click(&point))
-            }
+            Step::Click(target) => self.click(probe, "click", target, &Value::Null),
             Step::Fill(target, text) => {
                 let text = probe.fill(text)?;
                 match self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
@@ -270,10 +278,7 @@ impl Tab {
             }
             Step::Select(target, option) => self.prepare(probe, "select", target, option.as_str().into()).map(drop),
             Step::Tick(target, on) => {
-                let point = self.prepare(probe, "tick", target, (*on).into())?;
-                if point["done"] != true {
-                    self.click(&point)?;
-                }
+                self.click(probe, "tick", target, &(*on).into())?;
                 self.prepare(probe, "ticked", target, (*on).into()).map(drop)
             }
             Step::Press(key, target) => {
