@@ -14,8 +14,15 @@ const NEGATIONS: &str = "no|not|never|without|removed|gone|absent|free_of|none|z
 
 pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<RustTest>) {
     let is_bound = !bound.is_empty();
-    read_sentence(reader, sentence, is_bound);
-    if is_bound {
+    // In "`cmd` prints:" the fence below completes the sentence.
+    let is_open = sentence.text.text.ends_with(':') && matches!(sentence.details.first(), Some(Passage::Fence { .. }));
+    let is_joined = is_open && !is_bound && sentence.verify.is_empty();
+    if !is_joined {
+        read_sentence(reader, sentence, is_bound);
+    }
+    if is_joined {
+        reader.read_all(&[&[Passage::Prose(sentence.text.clone())], &sentence.details[..]].concat());
+    } else if is_bound {
         // The marker says that its tests prove the whole criterion, nested bullets too.
         reader.open(rust_tests(bound, sentence.text.clone()));
     } else {

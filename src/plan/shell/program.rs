@@ -176,8 +176,9 @@ impl Stage {
 
     pub fn is_filter(&self) -> bool {
         let program = self.program();
-        FILTERS.contains(&program) && !(program == "jq" && self.has_flag("e", &["exit-status"]))
-            || self.call().ends_with(&["json.tool"])
+        let checks = program == "jq" && self.has_flag("e", &["exit-status"])
+            || program == "sort" && self.has_flag("cC", &["check"]);
+        FILTERS.contains(&program) && !checks || self.call().ends_with(&["json.tool"])
     }
 
     pub fn is_talk(&self) -> bool {

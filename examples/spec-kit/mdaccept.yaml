@@ -1,0 +1,2 @@
+include:
+  - specs/**/spec.md

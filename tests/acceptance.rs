@@ -1,0 +1,3 @@
+//! The criteria in `uat/`.
+
+mdaccept::harness!();

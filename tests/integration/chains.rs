@@ -1,0 +1,135 @@
+//! Fallback chains, stock criteria and `mdaccept commands`.
+
+use crate::support::{Project, cargo, criteria};
+
+fn chain(primary: &str, alternative: &str, fallback: &str) -> String {
+    let tier = |rank: &str, command: &str| format!("**{rank}**:\n```bash\n{command}\n```\n");
+    let tiers = [tier("Primary", primary), tier("Alternative", alternative), tier("Fallback", fallback)];
+    format!("## Verification Command\n{}**Expected Output**: `good`\n", tiers.concat())
+}
+
+#[test]
+fn only_a_missing_tool_moves_down_the_chain() {
+    let run = |text: String| {
+        let project = Project::new()
+            .with_program("good", "echo good")
+            .with_program("bad", "echo good; exit 1")
+            .with_program("other", "echo other");
+        project.with("uat/a.md", text).json(&[])
+    };
+    run(chain("good", "bad", "bad")).verdicts("pass").says(&["ran the Primary tier"]);
+    run(chain("bad", "good", "good")).verdicts("fail");
+    run(chain("other", "good", "good")).verdicts("fail");
+    run(chain("good | absent-filter", "good", "bad"))
+        .verdicts("pass")
+        .says(&["ran the Alternative tier", "Primary needs `absent-filter`"]);
+    run(chain("absent-a", "absent-b", "good")).verdicts("partial");
+    run(chain("absent-a", "absent-b", "bad")).verdicts("fail");
+    run(chain("absent-a", "absent-b", "good")
+        .replace("**Primary**:", "### Primary")
+        .replace("**Fallback**:", "### Fallback"))
+    .verdicts("partial");
+    run(chain("absent-a", "cargo absent-b", "npx absent-c")).verdicts("manual").says(&[
+        "Reason:",
+        "Steps:",
+        "Success criteria:",
+        "Evidence required:",
+    ]);
+}
+
+#[test]
+fn the_checklist_form_is_one_manual_trial() {
+    let text = "## Verification Command\n**Automated verification unavailable.**\n\nReason: no simulator\n### Manual Verification Steps\n1. Open it\n\
+        ### Success Criteria\n- [ ] It opens\n### Evidence Required\n- A picture\n";
+    Project::new().with("uat/a.md", text).json(&[]).verdicts("manual").says(&[
+        "no simulator",
+        "Open it",
+        "It opens",
+        "A picture",
+    ]);
+}
+
+#[test]
+fn configuration_beats_the_project_file_and_a_gate_runs_once() {
+    let project = Project::new().with("go.mod", "").with_program("own", "echo $1 >> calls");
+    let project = project.with(
+        "uat/a.md",
+        criteria(&[
+            "No lint errors",
+            "Lint passes",
+            "The project builds",
+            "Type checks pass",
+            "(TEST) Refunds are idempotent",
+        ]),
+    );
+    project.write(
+        "verification-commands.yaml",
+        "go:\n  lint:\n    primary: {command: own file-lint}\n  build:\n    primary: {command: own file-build}\n",
+    );
+    project.write("mdaccept.yaml", "commands: {build: own config-build, typecheck: ''}");
+    project.json(&["-j", "1"]).verdicts("pass pass pass manual manual");
+    assert_eq!(project.read("calls"), "file-lint\nconfig-build\n");
+}
+
+/// Runs "All tests pass" and the printed block, before and after the test is broken.
+fn runs_for_real(project: Project, file: &str, good: &str, bad: &str) {
+    let block = project
+        .run(&["commands", "test", "--test-name", "adds"])
+        .exits(0)
+        .says(&["**Primary**", "**Fallback**"])
+        .stdout;
+    let project = project.with("uat/block.md", block).with("uat/stock.md", criteria(&["All tests pass"]));
+    for (code, verdicts) in [(good, "pass pass"), (bad, "fail fail")] {
+        project.write(file, code);
+        project.json(&[]).verdicts(verdicts);
+    }
+}
+
+#[test]
+fn rust_chain() {
+    runs_for_real(cargo::bare("rust-chain"), "src/lib.rs", "#[test] fn adds() {}", "#[test] fn adds() { panic!() }");
+}
+
+#[test]
+fn node_chain() {
+    let project = Project::new().with("package.json", "{}");
+    runs_for_real(
+        project,
+        "a.test.js",
+        "require('node:test')('adds', () => {});",
+        "require('node:test')('adds', () => { throw 1; });",
+    );
+}
+
+#[test]
+fn python_chain() {
+    let test = |claim: &str| {
+        format!("import unittest\nclass A(unittest.TestCase):\n    def test_adds(self):\n        assert {claim}\n")
+    };
+    runs_for_real(Project::new().with("pyproject.toml", ""), "test_a.py", &test("True"), &test("1 == 2"));
+}
+
+#[test]
+fn every_printed_block_reads_back_as_one_trial() {
+    let project = Project::new();
+    for platform in ["rust", "node", "python", "go", "ios", "android", "flutter", "react-native"] {
+        for task in ["test", "lint", "format", "typecheck", "build"] {
+            let arguments =
+                ["commands", task, "--platform", platform, "--test-name", "it's $(x)", "--set", "SCHEME=My App"];
+            let block = project.run(&arguments).exits(0).says(&["**Fallback**"]).never_says(&["{{"]).stdout;
+            project.write(&format!("uat/{platform}-{task}.md"), block);
+        }
+    }
+    let listed = project.list(&[]).never_says(&["not valid shell", "not understood", "is a placeholder"]);
+    assert_eq!(listed.trials().len(), 40);
+    project.run(&["commands"]).exits(2).says(&["--platform"]);
+}
+
+#[test]
+fn platforms_are_told_by_their_markers() {
+    for (marker, tool) in
+        [("go.mod", "go build"), ("Package.swift", "swift"), ("build.gradle", "gradle"), ("pubspec.yaml", "flutter")]
+    {
+        Project::new().with(marker, "").run(&["commands", "build"]).exits(0).says(&[tool]);
+    }
+}

@@ -1,0 +1,24 @@
+//! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
+
+#[cfg(feature = "browser")]
+mod browser;
+mod chains;
+mod crates;
+mod dialects;
+#[cfg(feature = "browser")]
+mod dom;
+mod github;
+mod grammar;
+mod init;
+mod input;
+mod lint;
+mod nextest;
+mod order;
+mod preview;
+mod processes;
+mod recording;
+mod reports;
+mod shell;
+mod stubs;
+mod support;
+mod walk;
