@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -50,6 +51,7 @@ const FLAGS: &[&str] = &[
 
 pub struct Chrome {
     transport: Arc<Transport>,
+    is_lost: AtomicBool,
     /// The transport panics if a tab's events have nobody to receive them.
     retired: Mutex<Vec<Receiver<Event>>>,
     // The process must end before its profile is removed, so the order of these matters.
@@ -114,6 +116,7 @@ impl Chrome {
             .map_err(|error| failed(error.to_string()))?;
         Ok(Self {
             transport: Arc::new(transport),
+            is_lost: false.into(),
             retired: Mutex::default(),
             group: Mutex::new(group),
             _scratch: scratch,
@@ -121,7 +124,12 @@ impl Chrome {
     }
 
     pub fn is_running(&self) -> bool {
-        matches!(lock(&self.group).child.try_wait(), Ok(None))
+        !self.is_lost.load(Ordering::SeqCst) && matches!(lock(&self.group).child.try_wait(), Ok(None))
+    }
+
+    /// The connection closes a moment before a dying process can be seen to have ended.
+    pub fn give_up(&self) {
+        self.is_lost.store(true, Ordering::SeqCst);
     }
 
     /// Starts a call to a tab's session or, with none, to the browser.

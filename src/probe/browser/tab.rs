@@ -17,6 +17,8 @@ use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
 
 /// The most console messages of one kind that are kept.
 const MAX_NOISE: usize = 100;
+/// How headless_chrome words an error that the browser itself sent. Any other means that the connection is gone.
+const REFUSAL: &str = "Method call error";
 
 pub struct Tab {
     chrome: Arc<Chrome>,
@@ -142,6 +144,9 @@ impl Tab {
         loop {
             let answer = pending.recv_timeout(Duration::from_millis(20));
             self.read_events();
+            if matches!(&answer, Ok(Err(cause)) if !cause.contains(REFUSAL)) {
+                self.chrome.give_up();
+            }
             let fault = match answer {
                 _ if !self.chrome.is_running() => Fault::new("the browser crashed"),
                 _ if self.broken => Fault::new("the tab crashed"),
@@ -165,8 +170,8 @@ impl Tab {
             let pending = send!(self.chrome, Some(&self.session), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
             let answer = match self.wait(&pending)? {
                 Ok(answer) => answer,
-                Err(cause) if cause.contains("Method call error") && Instant::now() < self.deadline => continue,
-                Err(cause) => return Err(Fault::new(format!("the browser crashed: {cause}"))),
+                Err(_) if Instant::now() < self.deadline => continue,
+                Err(_) => return Err(Fault::timeout(self.limit, "browserTimeout")),
             };
             let reply: Value =
                 answer["result"]["value"].as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
