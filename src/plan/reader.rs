@@ -320,10 +320,8 @@ impl<'a> Reader<'a> {
                 .any(|token| code_word(&token.text).is_some_and(|_| !token.text.starts_with('2')));
             // With nothing else to go on, "(should fail)" or "— 0" may turn a bare command around.
             let turned = first.finds(end, "fail|fails|error|errors|not|no|nothing|none|zero|0|empty|rejected|refused");
-            draft.standalone &= !(draft.claims.is_empty()
-                && turned
-                && !draft.quote.text.starts_with('!')
-                && !draft.scope.traits.runner);
+            let is_plain = draft.quote.text.starts_with('!') || draft.scope.traits.runner;
+            draft.standalone &= !turned || is_plain || !draft.claims.is_empty();
         }
         if hedged && start > mark.token {
             c.at = end;

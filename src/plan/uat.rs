@@ -95,8 +95,8 @@ fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec
     let mut expectations = Vec::new();
     // Once the steps have reached the test's own command, a further one would run out of order.
     let mut past_command = false;
-    let fences = test.steps.iter().filter(|step| matches!(step, Passage::Fence { .. }));
-    let own = test.rounds.first().and_then(|round| round.commands.last()).or(fences.last());
+    let fence = test.steps.iter().rfind(|step| matches!(step, Passage::Fence { .. }));
+    let own = test.rounds.first().and_then(|round| round.commands.last()).or(fence);
     let own = own.filter(|_| !test.steps.is_empty()).map(|command| shell::tidy(command.text().text.trim_matches('`')));
     let command = own.map(|source| Command::new(&source)).unwrap_or_default();
     for (index, passage) in test.steps.iter().enumerate() {

@@ -22,7 +22,7 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
         .any(|claim| !matches!(claim.assertion, Assertion::Holds(Subject::Entry | Subject::Bytes, _)));
     // A hung mount blocks for ever, and only another thread can be given up on.
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(inspect(&path, reads)));
+    std::thread::spawn(move || sender.send(inspect(&path, reads)).is_ok());
     let limit = Duration::from_millis(probe.limits.file_timeout);
     receiver.recv_timeout(limit).map_err(|_| Fault::timeout(limit, "fileTimeout"))?
 }

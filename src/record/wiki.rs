@@ -77,8 +77,14 @@ impl Page {
     /// The move comes last: until then, the next run finds the page where it was and finishes the job.
     pub fn archive(&self, tree: &mut Tree, status: &str) -> Result<(), String> {
         self.check_room(tree)?;
-        tree.edit(&format!("{}/archive/index.md", self.family), "", |index| Ok(self.add_archive_row(index, status)))?;
-        tree.edit(&format!("{}/index.md", self.family), "", |index| Ok(self.remove_row(index)))?;
+        tree.edit(&format!("{}/archive/index.md", self.family), "", |index| {
+            self.add_archive_row(index, status);
+            Ok(())
+        })?;
+        tree.edit(&format!("{}/index.md", self.family), "", |index| {
+            self.remove_row(index);
+            Ok(())
+        })?;
         flip(tree, &self.path, status)?;
         if self.destination() == self.path { Ok(()) } else { tree.rename(&self.path, &self.destination()) }
     }

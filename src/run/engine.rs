@@ -226,7 +226,9 @@ impl Engine {
                 true => Some(unmet("it cannot be checked, and nobody has vouched for it").fix("tick its box, give it a `Verify:` line, or pass --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1)")),
                 false => self.store.once(&self.store.attempt_key(&format!("{}:{}", entry.document.path, prerequisite.text.line)), probe),
             };
-            fault.map_or(Ok(()), |fault| Err(Failure::from_fault(fault, &prerequisite.text)))?;
+            if let Some(fault) = fault {
+                return Err(Box::new(Failure::from_fault(fault, &prerequisite.text)));
+            }
         }
         Ok(())
     }
