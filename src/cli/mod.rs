@@ -120,6 +120,7 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
             let machine = place.machine(|settings| {
                 Target { base_url, assume_prerequisites: false }.apply(settings);
                 (settings.acts, settings.runs_probes, settings.deny_manual) = (false, false, false);
+                settings.project.config.auto_verify.http_first = false;
             })?;
             let looked = dom::verify(&machine, &plan, wave)?;
             anstream::println!("{}: {} ({})", looked.path, looked.outcome, looked.reason);

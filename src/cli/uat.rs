@@ -64,7 +64,9 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         return already(&path);
     }
     let summary = uat::run(&machine, &mut tree, &path, arguments.pending_only, show)?;
-    anstream::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
+    if arguments.dry_run {
+        anstream::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
+    }
     anstream::println!("\n{}", closing(&path, &summary, arguments.dry_run));
     let is_done = |row: &Row| match &row.outcome {
         Fate::Ran(trial) => trial.is_done(),
@@ -85,7 +87,7 @@ fn show(row: &Row) {
         }
         Fate::Stub(stub) => aside("STUB", &format!("— {stub}")),
         Fate::Trusted => aside("KEPT", "(a recorded pass, not run)"),
-        Fate::Edited => aside("EDITED", "(reworded during the run, so nothing was recorded)"),
+        Fate::Edited => aside("EDITED", "(edited during the run, so nothing was recorded)"),
     }
 }
 
@@ -124,6 +126,14 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
         if let Fate::Stub(stub) = &row.outcome { Some(format!("• {} — {stub}", row.heading)) } else { None }
     };
     section("Failed Tests", rows.iter().filter_map(failure).collect());
+    let signed = |row: &Row| {
+        if let Fate::Ran(trial) = &row.outcome {
+            Some(format!("• {} — {}", row.heading, trial.signed_off.as_ref()?))
+        } else {
+            None
+        }
+    };
+    section("Passed on a person's word", rows.iter().filter_map(signed).collect());
     section("Stubs", rows.iter().filter_map(stub).collect());
     match &summary.finished {
         Some(done) => section(if is_dry { "Would be done" } else { "Done" }, done.clone()),

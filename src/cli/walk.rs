@@ -120,7 +120,7 @@ impl Walk {
         match (choice, &entry.plan.approach) {
             (_, Approach::Unreadable(cause)) => return Err(format!("{name}: {cause}")),
             (_, Approach::Skipped(_)) => return Err(format!("{name} is skipped; remove its `[SKIP: …]` first")),
-            (Choice::Pass, Approach::Automatic(_)) => {
+            (Choice::Pass, Approach::Automatic(_)) if entry.item.rejection().is_none() => {
                 return Err(format!("{name} is decided by its check; to count it as done anyway, use --override"));
             }
             (Choice::Pass, _) => {
@@ -164,7 +164,7 @@ impl Walk {
         for (number, &id) in (1..).zip(ids) {
             let (entry, trial) = (self.engine.suite.entry(id), self.engine.run(id));
             anstream::println!("\n{} {}", paint(DIM, &format!("[{number}/{}]", ids.len())), paint(BOLD, &trial.name));
-            if trial.verdict == Verdict::Pass {
+            if trial.verdict == Verdict::Pass && entry.item.rejection().is_none() {
                 anstream::println!("Its check passes now; `mdaccept uat` records that.");
                 left -= 1;
                 continue;

@@ -1,12 +1,12 @@
 //! An issue's text as criteria and references to children.
 
 use super::Reference;
-use crate::spec::outline::{Kind, Outline};
+use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::source::Source;
 use crate::spec::sources::SourceFile;
 use crate::spec::status::Status;
 use crate::spec::text::{clip, one_line, plain};
-use crate::spec::{self, Body, Document, Item};
+use crate::spec::{self, Body, Document, Item, Sentence};
 
 pub struct Criteria {
     /// Holds the items that are criteria, each with an ID: its own, or else its position.
@@ -19,7 +19,17 @@ pub struct Criteria {
 
 pub fn parse(label: &str, body: &str) -> Document {
     let file = SourceFile { path: label.into(), module: "issue".into(), every_checkbox: true };
-    spec::parse(&file, Source::from_text(body).text())
+    let mut document = spec::parse(&file, Source::from_text(body).text());
+    // An issue's Cleanup section is work to do, not commands to run.
+    let boxes: Vec<Block> =
+        Outline::scan(&document.text).blocks.into_iter().filter(|block| block.checkbox().is_some()).collect();
+    for passage in std::mem::take(&mut document.cleanup) {
+        let is_box = boxes.iter().any(|block| block.line == passage.text().line);
+        let chore = Item::new(passage.text().line, &passage.text().text, Body::Sentence(Sentence::default()));
+        document.items.extend(is_box.then_some(Item { has_checkbox: true, ..chore }));
+    }
+    document.items.sort_by_key(|item| item.line);
+    document
 }
 
 pub fn read(reference: &Reference, home: &str, body: &str) -> Criteria {
@@ -60,7 +70,15 @@ fn references(item: &Item, home: &str) -> (Vec<Reference>, bool) {
     }
     let says_more =
         matches!(&item.body, Body::Sentence(sentence) if !sentence.verify.is_empty() || !sentence.details.is_empty());
-    (link.into_iter().chain(words.into_iter().filter_map(read)).collect(), !says_more)
+    // What follows a reference is its title, unless it goes on to say something of it.
+    let verbs = ["is", "are", "was", "has", "does", "must", "should", "no", "not", "and", "but", "still"];
+    let goes_on = link.is_none()
+        && words
+            .iter()
+            .rposition(|word| read(word).is_some())
+            .and_then(|at| words.get(at + 1))
+            .is_some_and(|word| verbs.contains(word));
+    (link.into_iter().chain(words.into_iter().filter_map(read)).collect(), !says_more && !goes_on)
 }
 
 /// Struck through, deferred or skipped.
@@ -70,9 +88,20 @@ pub fn is_not_applicable(item: &Item) -> bool {
         let leads = title.strip_prefix(word).is_some_and(|rest| rest.trim_start().starts_with([':', '—', '-']));
         let closes =
             title.trim_end_matches('.').strip_suffix(word).is_some_and(|rest| rest.trim_end().ends_with(['—', '-']));
-        leads || closes || title.contains(&format!("({word}")) || title.contains(&format!("[{word}"))
+        let is_set_off = |open: char| {
+            title
+                .split(&format!("{open}{word}"))
+                .skip(1)
+                .any(|rest| [")", "]", ":", ",", " to ", " until ", " —"].iter().any(|next| rest.starts_with(next)))
+        };
+        leads || closes || is_set_off('(') || is_set_off('[')
     };
-    ["~~", "<del>", "<s>"].iter().any(|mark| title.starts_with(mark))
+    let is_struck = |(open, close): &(&str, &str)| {
+        let rest =
+            title.strip_prefix(open).and_then(|inside| inside.rsplit_once(close)).map(|(_, rest)| rest.trim_start());
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '`'))
+    };
+    [("~~", "~~"), ("<del>", "</del>"), ("<s>", "</s>")].iter().any(is_struck)
         || ["deferred", "n/a", "not applicable"].into_iter().any(is_marked)
         || item.tag.as_ref().is_some_and(|tag| tag.contains("DEFER"))
         || matches!(item.status, Status::Skipped(_))

@@ -34,7 +34,7 @@ pub fn restrict(file: &mut FilePlan, machine: &Machine, allows_commands: bool) {
             plan.refuse(why.into());
         }
     };
-    file.cleanup.clear();
+
     file.prerequisites.iter_mut().map(|prerequisite| &mut prerequisite.plan).chain(&mut file.items).for_each(restrict);
 }
 

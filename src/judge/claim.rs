@@ -74,7 +74,7 @@ impl<'a> Judge<'a> {
             check,
             script,
             seen,
-            tester: Tester { fills, base },
+            tester: Tester { fills, base, denies: false, is_page: seen.page.is_some() },
             json: seen.json_text().map(Content::new),
             printed: OnceCell::new(),
         }

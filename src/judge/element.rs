@@ -7,6 +7,11 @@ use crate::probe::{Element, Fault, Observation};
 
 /// Absence proves nothing on an error page.
 pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
+    if let Some(exception) =
+        seen.page.as_ref().filter(|page| page.text.is_empty()).and_then(|page| page.exceptions.first())
+    {
+        return Err(Fault::new(format!("the page did not load: it is blank, after {exception}")));
+    }
     match seen.page.as_ref().and(seen.responses.last()).map(|response| response.status) {
         None | Some(200..=299 | 304) => Ok(()),
         Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))),
@@ -22,6 +27,13 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
         |state: &str| meant.first().map_or("no element matches".into(), |element| format!("{state}{}", element.html));
     let every = |wanted: &dyn Fn(&Element) -> bool| !meant.is_empty() && meant.iter().all(|element| wanted(element));
     match fact {
+        ElementFact::Every(fact) if found.is_empty() => judge(fact, found, tester),
+        ElementFact::Every(fact) => found
+            .chunks(1)
+            .map(|one| judge(fact, one, tester))
+            .find(|(holds, _)| !holds)
+            .unwrap_or((true, String::new())),
+        ElementFact::Enabled(true) if visible.is_empty() => (false, quoted("it is hidden: ")),
         ElementFact::Visible(wanted) => {
             (visible.is_empty() != *wanted, quoted(if *wanted { "it is hidden: " } else { "it is visible: " }))
         }

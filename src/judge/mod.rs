@@ -1,6 +1,7 @@
 //! Observations and claims to verdicts. Pure, and the only place that can make a pass.
 
 mod claim;
+mod denial;
 mod element;
 mod script;
 mod shape;
@@ -71,7 +72,7 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         statuses.iter().try_for_each(|(index, claim)| judge.claim(*index, claim))?;
     }
     duties.map_err(broke)?;
-    if statuses.is_empty() {
+    if statuses.iter().all(|(_, claim)| claim.implied) {
         element::page_loaded(seen).map_err(broke)?;
     }
     let unjudged = statuses.iter().filter(|_| seen.responses.is_empty());

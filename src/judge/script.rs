@@ -14,6 +14,18 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
         duty(command, ran, claims)?;
         tests_ran(command, ran)?;
     }
+    // An interpreter that cannot find its script fails too, and not in the way that was meant.
+    let is_meant_to_fail = seen
+        .trace
+        .iter()
+        .any(|ran| ran.status != 0 && matches!(script.commands[ran.command].duty, Duty::Fail | Duty::Stated));
+    let names_the_cause = claims.iter().any(|claim| matches!(&claim.assertion, Assertion::Holds(Subject::Stderr | Subject::Printed, test) if !test.is_negative()));
+    let never_started = seen.stderr.lines().find(|line| {
+        ["can't open file", "Cannot find module", "No module named"].iter().any(|sign| line.contains(sign))
+    });
+    if let Some(line) = never_started.filter(|_| is_meant_to_fail && !names_the_cause) {
+        return Err(Fault::new(format!("it failed only because it could not start: {line}")));
+    }
     // A missing tool has been judged above, by its duty.
     let is_trouble = |complaint: &&String| {
         !complaint.contains("command not found") && !complaint.contains("Terminated") && !complaint.contains("Killed")
@@ -39,6 +51,7 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     let done = match command.duty {
         Duty::Free => true,
         Duty::Succeed => status == 0 || cut_short || bad_status,
+        Duty::Fail if command.curl.is_some_and(|curl| curl.judges_status) => status == 22,
         Duty::Fail => status != 0 && answered,
         Duty::Answer => answered || cut_short,
         Duty::Stated => answered || claims.iter().any(stated),
@@ -60,6 +73,12 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
 
 /// A runner that ran no test has proved nothing.
 fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
+    // `tests || other` may cover for a runner that is missing, and never for a red test.
+    let is_red =
+        || summary::tests(ran.printed.as_deref().unwrap_or_default()).is_some_and(|summary| summary.failed > 0);
+    if command.runner.is_some() && command.duty == Duty::Free && is_red() {
+        return Err(Fault::new(format!("a test of `{}` failed", command.text)));
+    }
     let Some(runner) = command.runner.filter(|_| ran.status == 0) else { return Ok(()) };
     let printed = ran.printed.as_deref().unwrap_or_default();
     let named: Vec<&str> = printed.lines().filter(|line| line.starts_with("test ") && line.contains(" ... ")).collect();

@@ -23,6 +23,9 @@ pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>
     match (path, json) {
         ([], _) => Some(vec![Cow::Borrowed(json)]),
         ([Segment::Key(key)], Json::Array(items)) if key == "length" => Some(vec![Cow::Owned(items.len().into())]),
+        ([Segment::Key(key)], Json::String(text)) if key == "length" => {
+            Some(vec![Cow::Owned(text.chars().count().into())])
+        }
         ([first, rest @ ..], _) => {
             Some(step(json, first)?.into_iter().map(|next| follow(next, rest)).collect::<Option<Vec<_>>>()?.concat())
         }

@@ -89,11 +89,25 @@ pub fn tests(printed: &str) -> Option<Summary> {
 
 /// The lines that report an error, or else a warning: `error[E0308]: …`, `a.ts(1,2): error TS2304`, `3 warnings`.
 pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
+    const CRASHES: [&str; 6] = [
+        "traceback (most recent",
+        "fatal:",
+        "panicked at",
+        ": no such file or",
+        ": permission denied",
+        "segmentation fault",
+    ];
     let reports = |line: &&str| {
         let lower = line.to_lowercase();
         // A passing test may have the word in its name.
         if ["test ", "pass ", "✓", "✔", "ok "].iter().any(|start| lower.trim_start().starts_with(start)) {
             return false;
+        }
+        let has_field = lower.split("\"error\":").nth(1).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+        if kind == "error" && (has_field || CRASHES.iter().any(|sign| lower.contains(sign)))
+            || lower.contains(&format!("level={kind:.4}"))
+        {
+            return true;
         }
         let short = if kind == "error" { "err!" } else { "warn" };
         let words: Vec<&str> = lower.split_whitespace().collect();

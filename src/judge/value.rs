@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use serde_json::Value as Json;
 
-use super::{shape, words};
+use super::{denial, shape, words};
 use crate::plan::describe::path_text;
 use crate::plan::value::{Order, Segment, Test, Type};
 
@@ -113,10 +113,15 @@ impl<'a> Value<'a> {
 /// Placeholders as they are spelt, and the values that earlier tests gave them.
 pub type Fills = [(String, String)];
 
+#[derive(Clone, Copy)]
 pub struct Tester<'a> {
     pub fills: &'a Fills,
     /// What relative addresses are resolved against.
     pub base: &'a str,
+    /// Whether the test is negated, so that a match is what fails.
+    pub denies: bool,
+    /// On a page, style decides the letter case.
+    pub is_page: bool,
 }
 
 impl Tester<'_> {
@@ -134,6 +139,14 @@ impl Tester<'_> {
             number().map_or_else(|| Truth::Broken("it is not a number".into()), |number| rule(number).into())
         };
         match test {
+            Test::Equals(text) | Test::String(text) if self.denies && denial::may_equal(value, &self.literal(text)) => {
+                Truth::Holds
+            }
+            Test::Contains(part) | Test::Words(part)
+                if self.denies && denial::may_contain(value, &self.literal(part), self.is_page) =>
+            {
+                Truth::Holds
+            }
             Test::Equals(expected) => self.equals(expected, value).into(),
             Test::String(expected) => {
                 let (expected, decoded) = (self.literal(expected), value.json().and_then(Json::as_str));
@@ -212,7 +225,7 @@ impl Tester<'_> {
             Test::Exists(test) => value.elements().map_or(Truth::Broken(NO_LIST.into()), |all| {
                 Truth::any(all.into_iter().map(|element| self.test(test, element)))
             }),
-            Test::Not(test) => match self.test(test, value) {
+            Test::Not(test) => match (Self { denies: !self.denies, ..*self }).test(test, value) {
                 Truth::Holds => Truth::False,
                 Truth::False => Truth::Holds,
                 broken => broken,

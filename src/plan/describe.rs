@@ -98,6 +98,7 @@ impl Display for Step {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Go(url) => write!(out, "open {url}"),
+            Self::Answer(accepts) => write!(out, "prepare to {} a dialog", if *accepts { "accept" } else { "dismiss" }),
             Self::Reload => out.write_str("reload"),
             Self::Click(target) => write!(out, "click {target}"),
             Self::Fill(target, text) => write!(out, "type `{text}` into {target}"),
@@ -138,6 +139,9 @@ impl Display for Assertion {
             Self::Holds(subject, test) => write!(out, "{subject} {test}"),
             Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
             Self::Element(target, fact) => match fact {
+                ElementFact::Every(fact) => {
+                    write!(out, "for each match, {}", Self::Element(target.clone(), (**fact).clone()))
+                }
                 ElementFact::Visible(wanted) => write!(out, "{target} is {}visible", not(wanted)),
                 ElementFact::Present(wanted) => write!(out, "{target} is {}present", not(wanted)),
                 ElementFact::Enabled(wanted) => write!(out, "{target} is {}enabled", not(wanted)),

@@ -23,6 +23,8 @@ pub struct Command {
     traits: Traits,
     variables: Vec<String>,
     is_script: bool,
+    /// Whether it is made of searches that each have to find their one pattern.
+    must_find: bool,
 }
 
 impl Command {
@@ -30,8 +32,12 @@ impl Command {
         let syntax = Syntax::parse(source).ok();
         let is_script =
             syntax.as_ref().is_some_and(|syntax| syntax.stages().len() > 2 && !syntax.traits().only_searches);
+        let is_choice = ["!", "-v", " || echo", " || true"].iter().any(|sign| source.contains(sign))
+            || source.replace("\\|", "").contains('|');
+        let must_find = !is_choice
+            && syntax.as_ref().is_some_and(|syntax| syntax.traits().only_searches && !syntax.traits().counts);
         let (traits, variables) = syntax.map(|syntax| (syntax.traits(), syntax.variables)).unwrap_or_default();
-        Self { text: source.to_lowercase(), traits, variables, is_script }
+        Self { text: source.to_lowercase(), traits, variables, is_script, must_find }
     }
 
     pub fn enters(&self, folder: &str) -> bool {
@@ -145,7 +151,7 @@ pub fn narration(c: &mut Cursor, command: &Command) -> Option<()> {
 
 /// A whole step that the command carries out or proves.
 pub fn step(c: &mut Cursor, command: &Command, reader: &mut Reader) -> Option<()> {
-    let rules = [running, deed, unknown_value, supplied];
+    let rules = [running, deed, unknown_value, supplied, shown_by_search];
     let found = rules.iter().find_map(|rule| c.attempt(|c| rule(c, command)));
     found.or_else(|| c.attempt(|c| left_by_a_test(c, reader)))
 }
@@ -169,6 +175,24 @@ fn deed(c: &mut Cursor, command: &Command) -> Option<()> {
         ("hit|request", command.is_spelt_out()),
     ]);
     is_done?.then(|| plain_words(c))?
+}
+
+/// "Confirm the symlink is made with `ln -sf`", above a search that fails unless it finds those very words.
+fn shown_by_search(c: &mut Cursor, command: &Command) -> Option<()> {
+    c.need("confirm|verify that?").filter(|()| command.must_find)?;
+    let end = c.sentence_end();
+    let spans: Vec<&str> =
+        c.tokens[c.at..end].iter().filter(|token| token.kind == Kind::Code).map(|token| &*token.text).collect();
+    let pattern = command.text.replace('\\', "");
+    let is_sought =
+        !spans.is_empty() && spans.iter().all(|span| span.len() > 3 && pattern.contains(&span.to_lowercase()));
+    // The sentence has to end in the words that are sought, and say only that they are written there.
+    let is_textual = c.tokens[end - 1].kind == Kind::Code && {
+        let mut last = *c;
+        last.at = end - 1;
+        last.follows("with|to|is|uses|contains")
+    };
+    (is_sought && is_textual && !c.finds(end, "no|not|never|returns|prints|equals")).then(|| plain_words(c))?
 }
 
 /// "Use a UUID that does not exist": the command has one.

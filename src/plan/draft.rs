@@ -6,7 +6,7 @@ use super::Unread;
 use super::check::{Action, Assertion, Capture, Check, Claim, Request, Subject};
 use super::clause::status::{REDIRECT, SUCCESS, code_word};
 use super::clause::{Medium, Scope};
-use super::page::{Step, Visit};
+use super::page::{ElementFact, Step, Visit};
 use super::shell::{self, Script, Syntax, Wants};
 use super::template::Template;
 use super::value::{Order, Test};
@@ -144,9 +144,28 @@ impl Draft {
         }
         if visits {
             browsed.imply_status(SUCCESS);
+            browsed.imply_address(&url);
             checks.push(browsed.into_check(Action::Visit(Visit { steps: vec![Step::Go(url)] })));
         }
         checks
+    }
+
+    /// A browser follows redirects, and a login page has no errors either. Words of the page itself would tell.
+    fn imply_address(&mut self, url: &Template) {
+        let tells = |claim: &Claim| match &claim.assertion {
+            Assertion::Holds(Subject::Address, _) => true,
+            Assertion::Holds(Subject::Title | Subject::VisibleText, test)
+            | Assertion::Element(_, ElementFact::Reads(_, test)) => !test.is_negative(),
+            _ => false,
+        };
+        let written = url.to_string();
+        let last = written.split(['?', '#']).next().and_then(|path| path.trim_end_matches('/').rsplit_once('/'));
+        let last = last
+            .map(|(_, last)| last)
+            .filter(|last| last.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)));
+        if let Some(last) = last.filter(|_| !self.claims.iter().any(tells)) {
+            self.imply(Subject::Address, Test::Regex(format!("^[^?#]*/{last}([/?#]|$)")));
+        }
     }
 
     fn wants(&self) -> Wants {
@@ -198,15 +217,44 @@ impl Draft {
         if bare && traits.only_shows && !ends_in_jq {
             doubt("the command succeeds whatever it finds; say what it should print".into());
         }
-        let mut wants = self.wants();
-        // One run serves every trial, so it keeps whatever any of them may ask about.
+        let stages = syntax.all_stages();
+        let is_reminder =
+            |word: &&str| ["todo", "tbd", "fixme", "manual"].iter().any(|sign| word.to_lowercase().contains(sign));
+        if bare
+            && stages.iter().all(|stage| stage.is_talk())
+            && stages.iter().any(|stage| stage.call().iter().any(is_reminder))
+        {
+            doubt("the command only prints a reminder".into());
+        }
+        if bare && syntax.block.last().is_some_and(|last| last.background) {
+            doubt("the command ends in `&`, so nothing waits for its result".into());
+        }
+        let mut wants = self.wants(); // One run serves every trial, so it keeps whatever any of them may ask about.
         wants.quiet |= shared;
         let mut script = Script { folder, shared, ..Script::new(syntax, &wants) };
         script.doubts.drain(..).filter(|_| !self.preparatory).for_each(doubt);
+        // `jq -e` looks only at the last of its results.
+        if bare && syntax.last_pipeline().last().is_some_and(|stage| stage.program() == "jq") {
+            self.imply(Subject::Output, Test::Regex("^false$".into()).negated());
+        }
         if bare && ends_in_jq {
             self.imply(
                 Subject::Output,
-                Test::Any(vec![Test::Equals(String::new()), Test::Equals("null".into()), Test::truth(false)]).negated(),
+                Test::Any(["", "null", "false", "0", "[]"].map(|nothing| Test::Equals(nothing.into())).into())
+                    .negated(),
+            );
+        }
+        // A script of the author's own may report its verdict in words, and exit 0 all the same.
+        let reports = !(traits.http || traits.search || traits.runner || traits.only_shows || traits.silent || shared);
+        let expects_failure =
+            wants.exit == Some(false) || wants.texts.iter().any(|text| text.to_lowercase().contains("fail"));
+        let judges_itself =
+            bare || wants.texts.iter().any(|text| ["PASS", "OK"].iter().any(|word| text.contains(word)));
+        if reports && judges_itself && !expects_failure {
+            let falsehood = if bare { r"|\A\s*[Ff]alse\s*\z" } else { "" };
+            self.imply(
+                Subject::Printed,
+                Test::Regex(format!("^(FAIL(ED)?([: ]|$)|Assertion failed){falsehood}")).negated(),
             );
         }
         if traits.http {

@@ -21,6 +21,7 @@ mod token;
 mod uat;
 mod ui;
 pub mod value;
+mod verify;
 
 use check::{Action, Check, Need, RustTest};
 pub use family::gate::Gate;
@@ -234,7 +235,7 @@ fn plan_item(item: &Item, mut reader: Reader) -> Plan {
             Approach::Skipped(if reason.is_empty() { "skipped".into() } else { reason.clone() })
         }
         _ if !reader.facts.automation_enabled() => Approach::manual("autoVerify.enabled is false"),
-        _ if tag.starts_with("MANUAL") || says_manual(&item.title) => {
+        _ if tag.starts_with("MANUAL") || tag == "HUMAN" || says_manual(&item.title) => {
             let note = item.commentary.first().filter(|_| item.as_test().is_none());
             let note = note.map(|note| format!(": {}", clip(&one_line(&note.text), 200))).unwrap_or_default();
             Approach::manual(format!("tagged {}{note}", if tag.starts_with("MANUAL") { tag } else { "MANUAL" }))
@@ -257,28 +258,33 @@ fn plan_item(item: &Item, mut reader: Reader) -> Plan {
 }
 
 fn says_manual(title: &str) -> bool {
-    title.contains(['(', '['])
-        && ["(manual)", "[manual]", "(manual:", "(manual only)", "(manual check)"]
-            .iter()
-            .any(|mark| title.to_lowercase().contains(mark))
+    title.trim_start_matches('*').get(..7).is_some_and(|start| start.eq_ignore_ascii_case("manual:"))
+        || title.contains(['(', '['])
+            && ["(manual)", "[manual]", "(manual:", "(manual only)", "(manual check)"]
+                .iter()
+                .any(|mark| title.to_lowercase().contains(mark))
 }
 
 /// Every "requires human verification" and its like.
 fn human_requests(document: &Document) -> Vec<Text> {
-    const PHRASES: [&str; 4] = [
+    const PHRASES: [&str; 8] = [
+        "requires human review",
+        "needs human review",
+        "requires manual review",
+        "needs manual verification",
         "requires human verification",
         "requires manual verification",
         "needs human verification",
         "human verification required",
     ];
-    if !["erification", "ERIFICATION"].iter().any(|word| document.text.contains(word)) {
+    if !["erification", "ERIFICATION", "n review", "l review"].iter().any(|word| document.text.contains(word)) {
         return Vec::new();
     }
     let lines: Vec<&str> = document.text.lines().collect();
     let words = |line: &str| one_line(&line.to_lowercase().replace(['*', '_'], ""));
     let request = |(index, line): (usize, &&str)| {
         // The phrase may be wrapped, so it is looked for where it ends.
-        line.to_ascii_lowercase().contains("verification").then_some(())?;
+        ["verification", "review"].iter().find(|word| line.to_ascii_lowercase().contains(*word))?;
         let before = index.checked_sub(1).map_or(String::new(), |previous| words(lines[previous]));
         let joined = format!("{before} {}", words(line));
         PHRASES

@@ -15,6 +15,8 @@ pub struct Visit {
 pub enum Step {
     Go(Template),
     Reload,
+    /// What to say to the dialog that the next step opens.
+    Answer(bool),
     Click(Locator),
     Fill(Locator, Template),
     Select(Locator, String),
@@ -38,10 +40,30 @@ pub enum Locator {
 pub enum ElementFact {
     Visible(bool),
     Present(bool),
-    Count { test: Test, visible: bool },
+    Count {
+        test: Test,
+        visible: bool,
+    },
     Enabled(bool),
     Checked(bool),
     Reads(Property, Test),
+    /// Said of a plural: it must hold of each one.
+    Every(Box<ElementFact>),
+}
+
+impl ElementFact {
+    pub fn property(&self) -> Option<&Property> {
+        match self {
+            Self::Reads(property, _) => Some(property),
+            Self::Every(fact) => fact.property(),
+            _ => None,
+        }
+    }
+
+    pub fn is_absence(&self) -> bool {
+        matches!(self, Self::Visible(false) | Self::Present(false))
+            || matches!(self, Self::Count { test, .. } if *test == Test::is(0))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Plan;
 use super::check::{Need, TestRef};
 use super::shell::Quoting;
+use crate::spec::text::code_spans;
 use crate::spec::{Item, Test};
 
 /// How the refusal of a placeholder ends.
@@ -143,6 +144,16 @@ impl<'a> Values<'a> {
     /// Ties every `$NAME` that an earlier test captured, and returns the spellings that are now known.
     pub fn known_in(&mut self, text: &str) -> Vec<String> {
         const ENVIRONMENT: [&str; 6] = ["$PATH", "$HOME", "$USER", "$PWD", "$PORT", "$BASE_URL"];
+        let is_captured =
+            |span: &&str| self.suppliers.iter().any(|supplier| supplier.captures.iter().any(|name| name == span));
+        if !self.suppliers.is_empty() && text.contains('_') {
+            let named: Vec<&str> = code_spans(text)
+                .into_iter()
+                .filter(|span| !span.contains(char::is_lowercase))
+                .filter(is_captured)
+                .collect();
+            named.into_iter().for_each(|name| drop(self.resolve(name)));
+        }
         if self.suppliers.is_empty() || !text.contains(['$', '<']) {
             return self.needs.iter().map(|need| need.spelling.clone()).collect();
         }
@@ -268,11 +279,12 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
         let before = command[..at].replace("\\\n", " ");
         before.rsplit(['\n', '|']).next().is_some_and(|stage| stage.contains("curl "))
     };
-    let unquoted = |at: usize| {
+    let quoting = |at: usize| {
         let mut quoting = Quoting::default();
         command[..at].chars().for_each(|c| quoting.advance(c));
-        quoting.open.is_none() && !command[..at].contains("<<")
+        quoting.open
     };
+    let unquoted = |at: usize| quoting(at).is_none() && !command[..at].contains("<<");
     let mut found = angles(command);
     found.retain(|range| {
         is_telling(&command[range.start + 1..range.end - 1]) || in_curl(range.start) || unquoted(range.start)
@@ -288,11 +300,20 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
         at += 1;
         let end = start + word.len();
         let range = match (before, word, after) {
+            // Between single quotes, a shell sends `$ID` as it stands.
+            ([.., b'/', b'$'], [b'A'..=b'Z', ..], _) if in_curl(start) && quoting(start) == Some('\'') => {
+                Some(start - 1..end)
+            }
             (_, [] | [b'0'..=b'9', ..], _) | ([.., b'$'] | [.., b'$', b'{'], ..) => continue,
             ([.., b'{', b'{'], _, [b'}', b'}', ..]) => {
                 Some(start - 2..end + 2).filter(|_| in_curl(start) || !command[..start].contains("grep"))
             }
             ([.., b'/' | b'=', b'{'], _, [b'}', ..]) => Some(start - 1..end + 1).filter(|_| in_curl(start)),
+            ([.., b'/', b'['], _, [b']', ..]) => Some(start - 1..end + 1).filter(|_| in_curl(start)),
+            ([.., b'/', b'%'], b"s" | b"d", _) => {
+                Some(start - 1..end).filter(|_| in_curl(start) && !command.contains("printf"))
+            }
+            ([.., b'/'], b"XXX" | b"xxx", _) => Some(start..end).filter(|_| in_curl(start)),
             ([.., b'/', b':'], ..) => Some(start - 1..end).filter(|_| in_curl(start)),
             (_, [b'A'..=b'Z', ..], [] | [0..=b'<' | b'>'.., ..]) => {
                 let word = &command[start..end];

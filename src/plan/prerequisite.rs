@@ -63,7 +63,11 @@ fn without_hint(text: &Text) -> Text {
         };
         let closes =
             |c: &Cursor| tokens[(c.sentence_end() + 1).min(tokens.len())..].iter().all(|token| token.text == ".");
-        let bracketed = hint.eat("(") && !hint.sees("and|with|at_least|version|must|≥|>|not") && closes(&hint);
+        let bracketed = hint.eat("(") && closes(&hint) && {
+            // "(v20 or later)" and "(seeded with 50 orders)" are part of the demand.
+            hint.sees("run|start|started|via|use|see|e.g|default|the_default|install|check|verify|from")
+                || is_command(&mut hint)
+        };
         let after_colon = !bracketed && {
             hint = c;
             hint.eat(":|— start_with|start_it_with|run|e.g_.?")

@@ -91,6 +91,9 @@ impl<'a> Reader<'a> {
 
     /// A draft for a command, or why it cannot be run.
     pub fn command(&mut self, command: &Text) -> Result<Draft, String> {
+        if shell::is_transcript(&command.text) {
+            return Err("its block mixes commands with their output; move the output to the Expected Result".into());
+        }
         let source = self.values.fill_command(&shell::tidy(&command.text))?;
         let syntax = Syntax::parse(&source)?;
         // A plan that starts with `cd ../..` means its own folder, unless that would leave the root.
@@ -273,9 +276,7 @@ impl<'a> Reader<'a> {
         *c = after;
         let quote = c.quote_from(start);
         draft.scope.opening &= clause.assertions.is_empty();
-        draft.scope.is_exact |= clause.assertions.iter().any(|assertion| {
-            matches!(assertion, Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)))
-        });
+        clause.assertions.iter().for_each(|assertion| draft.scope.note(assertion));
         draft.scope.topic = clause.topic.or(draft.scope.topic.take());
         draft.claims.extend(clause.assertions.into_iter().map(|assertion| Claim {
             assertion,
@@ -317,7 +318,9 @@ impl<'a> Reader<'a> {
                 first.finds(end, "exit|exits|non-zero|nonzero|killed|kills") && !draft.states(&Subject::Exit);
             draft.status_in_doubt |= c.tokens[start..end]
                 .iter()
-                .any(|token| code_word(&token.text).is_some_and(|_| !token.text.starts_with('2')));
+                .any(|token| code_word(&token.text).is_some_and(|_| !token.text.starts_with('2')))
+                || !draft.states(&Subject::Status)
+                    && first.finds(end, "unauthorized|forbidden|not_found|rejected|refused|denied");
             // With nothing else to go on, "(should fail)" or "— 0" may turn a bare command around.
             let turned = first.finds(end, "fail|fails|error|errors|not|no|nothing|none|zero|0|empty|rejected|refused");
             let is_plain = draft.quote.text.starts_with('!') || draft.scope.traits.runner;

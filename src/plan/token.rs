@@ -145,7 +145,9 @@ fn target_length(rest: &str) -> Option<usize> {
         return None;
     }
     let end = rest.find(|c: char| c.is_whitespace() || matches!(c, '`' | '"' | '“' | '”')).unwrap_or(rest.len());
-    Some(rest[..end].trim_end_matches(['.', ',', ';', ':', ')', '*', '!', '?']).len())
+    let target = rest[..end].trim_end_matches(['.', ',', ';', ':', ')', '*', '!', '?']);
+    let is_wildcard = target.ends_with('/') && rest[target.len()..end].matches('*').count() == 1;
+    Some(target.len() + usize::from(is_wildcard))
 }
 
 fn word_length(rest: &str) -> usize {

@@ -6,7 +6,7 @@ use super::cursor::{Cursor, read_whole};
 use super::directions::Command;
 use super::reader::{Mode, Reader, is_shell};
 use super::steps::{self, Step};
-use super::{Plan, criterion, shell, token, ui};
+use super::{Plan, criterion, shell, token, ui, verify};
 use crate::spec::text::code_spans;
 use crate::spec::{Document, Item, Passage, Test, Text};
 
@@ -30,7 +30,7 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>)
     if !has_command && !has_fence && ui::applies(item, test) {
         ui::read(reader, test);
     } else {
-        read_commands(reader, test, has_command);
+        read_commands(reader, &Text::new(&item.title, item.line), test, has_command);
     }
     for field in &test.captures {
         match (read_whole(field, capture::field), reader.draft()) {
@@ -41,7 +41,7 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>)
     test.other.iter().for_each(|text| reader.leave(text.clone(), None));
 }
 
-fn read_commands(reader: &mut Reader, test: &Test, has_command: bool) {
+fn read_commands(reader: &mut Reader, title: &Text, test: &Test, has_command: bool) {
     let (first, unread) = (reader.drafts.len(), reader.unread.len());
     let expectations = read_steps(reader, test, has_command);
     if !has_command && reader.drafts.len() == first {
@@ -80,7 +80,14 @@ fn read_commands(reader: &mut Reader, test: &Test, has_command: bool) {
         }
     }
     reader.mode = Mode::Expected;
-    for (text, at) in expectations {
+    let last = reader.current;
+    if expectations.is_empty() && test.rounds.iter().all(|round| round.expected.is_empty()) && reader.drafts.len() == 1
+    {
+        // With nothing else to go by, the title says what is expected.
+        verify::apply_sentence(reader, title);
+    }
+    for (text, at, about) in expectations {
+        reader.current = about.or(last);
         let tokens = token::tokenize(&text.text);
         let mut rest = Cursor::new(text, &tokens);
         rest.at = at;
@@ -88,10 +95,12 @@ fn read_commands(reader: &mut Reader, test: &Test, has_command: bool) {
         reader.draft().into_iter().for_each(|draft| draft.scope.opening = false);
         reader.read_from(rest);
     }
+    reader.current = last;
 }
 
-/// Opens the commands under Steps. Returns the steps that state expectations, with the token at which each starts.
-fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec<(&'t Text, usize)> {
+/// Opens the commands under Steps. Returns the steps that state expectations, each with the token at which it starts
+/// and the command of an earlier step that it is about.
+fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec<(&'t Text, usize, Option<usize>)> {
     let mut expectations = Vec::new();
     // Once the steps have reached the test's own command, a further one would run out of order.
     let mut past_command = false;
@@ -122,7 +131,7 @@ fn read_steps<'t>(reader: &mut Reader, test: &'t Test, has_command: bool) -> Vec
                 c.at = 0;
             }
             Some(Step::Expectation) => {
-                expectations.push((text, c.at));
+                expectations.push((text, c.at, reader.current.filter(|_| !past_command)));
                 continue;
             }
             Some(Step::Direction) => {}

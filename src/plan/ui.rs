@@ -14,6 +14,8 @@ use crate::spec::text::one_line;
 use crate::spec::{Item, Passage, Test, Text};
 
 const GO: &str = "navigate_to|go_to|browse_to|open|visit|load";
+const ACCEPT: &str = "accept|confirm the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
+const DISMISS: &str = "dismiss|cancel the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
 const KEYS: &[(&str, &str)] = &[
     ("enter|return", "Enter"),
     ("tab", "Tab"),
@@ -37,12 +39,12 @@ pub fn applies(item: &Item, test: &Test) -> bool {
 
 pub fn read(reader: &mut Reader, test: &Test) {
     reader.mode = Mode::Expected;
-    let mut tour = Tour { steps: Vec::new(), page: None, quote: Text::default() };
+    let mut tour = Tour { steps: Vec::new(), page: None, is_unvisited: false, quote: Text::default() };
     if let Some(page) = &test.page {
         let Some((written, url)) = read_whole(page, |c| address(c, reader)) else {
             return reader.refuse(format!("its page is not an address: \"{}\"", one_line(&page.text)));
         };
-        tour = Tour { steps: vec![Step::Go(url)], page: Some(written), quote: page.clone() };
+        tour = Tour { steps: vec![Step::Go(url)], page: Some(written), is_unvisited: true, quote: page.clone() };
     }
     for passage in &test.steps {
         let text = passage.text();
@@ -96,6 +98,8 @@ pub fn read(reader: &mut Reader, test: &Test) {
 struct Tour {
     steps: Vec<Step>,
     page: Option<String>,
+    /// Whether only the Page field has named a page so far.
+    is_unvisited: bool,
     quote: Text,
 }
 
@@ -143,6 +147,11 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
             }
             None => Step::Click(locator(c).filter(|target| !matches!(target, Locator::Text(_)))?),
         }
+    } else if let Some(accepts) = c.choose(&[(ACCEPT, true), (DISMISS, false)]) {
+        // A dialog stops the page, so its answer has to be ready before the step that opens it.
+        let opener = tour.steps.pop_if(|last| matches!(last, Step::Click(_) | Step::Press(..)))?;
+        tour.steps.push(Step::Answer(accepts));
+        opener
     } else if c.eat("reload|refresh the_page?") {
         Step::Reload
     } else if c.eat(GO) {
@@ -153,7 +162,8 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
         let (written, url) = address(c, reader)?;
         c.eat("in a|the browser");
         // The Page field and a first step often name the same page.
-        tour.steps.pop_if(|last| matches!(last, Step::Go(_)));
+        let is_first = std::mem::take(&mut tour.is_unvisited);
+        tour.steps.pop_if(|last| is_first && matches!(last, Step::Go(_)));
         tour.page = Some(written);
         Step::Go(url)
     } else {

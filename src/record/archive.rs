@@ -31,6 +31,24 @@ pub fn task_path(tree: &Tree, uat_text: &str) -> Option<String> {
     ["", "/completed", "/archive"].iter().flat_map(|folder| tree.list(&format!("{TASKS}{folder}"))).find(fits)
 }
 
+/// A file that says `passed` must not hold a failed test.
+pub fn reopen(tree: &mut Tree, path: &str) -> Result<(), String> {
+    let says_passed = wiki::status(&tree.read(path)?.text()).is_some_and(|status| status == "passed");
+    if says_passed { wiki::flip(tree, path, "pending") } else { Ok(()) }
+}
+
+/// Why a task stays open although this file has passed.
+fn objection(tree: &Tree, path: &str, task: &str) -> Option<String> {
+    let text = |path: &str| tree.read(path).map(|source| source.text()).unwrap_or_default();
+    let is_open = |other: &String| {
+        let is_over =
+            wiki::status(&text(other)).is_some_and(|status| matches!(&*status, "passed" | "skipped" | "trashed"));
+        other != path && !is_over && task_path(tree, &text(other)).as_deref() == Some(task)
+    };
+    let trashed = wiki::is_trashed(&text(task)).then(|| "it is trashed".to_owned());
+    trashed.or_else(|| tree.list(UAT).into_iter().find(is_open).map(|other| format!("{other} has not passed")))
+}
+
 /// Returns what was done, in words.
 pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, String> {
     if !is_in_wiki(path) {
@@ -38,20 +56,24 @@ pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, String> {
         return Ok(vec![format!("{path}: passed")]);
     }
     let (uat, text) = (Page::read(tree, path, UAT, "UAT")?, tree.read(path)?.text());
-    let task = task_path(tree, &text).map(|path| Page::read(tree, &path, TASKS, "TASK")).transpose()?;
+    let named = task_path(tree, &text);
+    let objection = named.as_ref().and_then(|task| objection(tree, path, task));
+    let task = named.filter(|_| objection.is_none()).map(|path| Page::read(tree, &path, TASKS, "TASK")).transpose()?;
     task.iter().chain([&uat]).try_for_each(|page| page.check_room(tree))?;
     let mut done = vec![format!("{}: passed", uat.id)];
     match &task {
         Some(task) => {
             done.push(format!("{}: done", task.id));
+            let names_several =
+                front_matter::value(&text, "task").is_some_and(|named| named.matches("TASK-").count() > 1);
+            done.extend(names_several.then(|| "The other tasks that it names were not changed.".into()));
             annotate_decisions(tree, task)?;
             task.archive(tree, "done")?;
             done.extend(roadmap::tick(tree, &task.id)?.into_iter().map(|id| format!("{id}: done")));
         }
-        None => done.extend(
-            front_matter::value(&text, "task")
-                .map(|named| format!("{named}: not found in {TASKS}, so no task was changed")),
-        ),
+        None => done.extend(front_matter::value(&text, "task").map(|named| {
+            format!("{named}: not changed, since {}", objection.unwrap_or(format!("it is not in {TASKS}")))
+        })),
     }
     log(tree, &uat, task.as_ref())?;
     uat.archive(tree, "passed")?;

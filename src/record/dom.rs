@@ -42,6 +42,16 @@ const UI_WORDS: &[&str] = &[
     "viewport",
     "looks",
     "visually",
+    "toast",
+    "form",
+    "menu",
+    "icon",
+    "avatar",
+    "spinner",
+    "shows",
+    "shown",
+    "footer",
+    "link",
 ];
 
 pub struct Looked {
@@ -110,6 +120,11 @@ fn line(item: &Item, trial: &Trial) -> (&'static str, String) {
     }
 }
 
+fn is_unreachable(machine: &Machine) -> bool {
+    let url = machine.settings.base_url.as_ref().unwrap_or(&machine.config().dev_server.url);
+    reqwest::Url::parse(url).is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
+}
+
 pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, String> {
     let project = machine.project();
     let [source] = <[_; 1]>::try_from(sources::named(project, &[plan.to_owned()])?)
@@ -125,7 +140,7 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
     };
     let spec_file = Some(beside("UI-SPEC.md"))
         .filter(|path| project.root.join(path).exists() && *path != source.path)
-        .map(sources::SourceFile::new);
+        .map(|path| sources::SourceFile { every_checkbox: true, ..sources::SourceFile::new(path) });
     let documents = [source.clone()].into_iter().chain(spec_file).map(|file| spec::read(&project.root, &file));
     let mut suite = Suite { files: documents.map(|document| File::new(document, &[], machine)).collect(), setup: None };
     let wave = wave
@@ -150,6 +165,7 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
     let stopped_by = |kinds: &[FaultKind]| {
         trials.iter().find(|trial| trial.verdict.is_red() && trial.tool == "browser" && kinds.contains(&trial.cause))
     };
+    let has_looked = trials.iter().any(|trial| trial.tool == "browser");
     let explain =
         |trial: &Trial| format!("{}. To do: {}.", trial.reason, trial.suggested_fix.as_deref().unwrap_or_default());
     let (outcome, reason, note) = match (
@@ -167,7 +183,10 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
             "target_unreachable",
             format!("{}. To do: serve the target, and give its address with `--base-url`.", trial.reason),
         ),
-        _ if trials.iter().all(|trial| trial.tool != "browser") => {
+        _ if !has_looked && is_unreachable(machine) => {
+            ("could_not_look", "target_unreachable", "Nothing answers at the base URL.".to_owned())
+        }
+        _ if !has_looked => {
             ("verified", "ok", "No criterion could be decided from the DOM, so no page was opened.".to_owned())
         }
         _ => ("verified", "ok", String::new()),

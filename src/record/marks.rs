@@ -37,7 +37,13 @@ pub fn record(
     tree.edit(path, "", |source| {
         let read = |source: &Source| spec::parse(&file, source.text());
         let document = read(source);
-        let found = find_again(&document, item);
+        // A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same one.
+        let is_as_it_was = |found: &&Item| {
+            found.status == item.status
+                || Some(&found.status) == status
+                || matches!(&found.status, Status::Failed(why) if why.starts_with("auto-judge"))
+        };
+        let found = find_again(&document, item).filter(is_as_it_was);
         is_there.set(found.is_some());
         let Some(found) = found else { return Ok(()) };
         if let Some(sign_off) = sign_off {

@@ -2,6 +2,7 @@
 
 use super::archive::{self, UAT};
 use super::tree::Tree;
+use super::wiki;
 use crate::spec::config::Project;
 use crate::spec::sources::{self, SourceFile};
 use crate::spec::status::Status;
@@ -56,6 +57,9 @@ pub fn resolve(project: &Project, tree: &Tree, wanted: Option<&str>) -> Result<R
     active.sort_by_key(|path| (number(&stem(path)).unwrap_or(u64::MAX), path.clone()));
     let archived = tree.list(&format!("{UAT}/archive"));
     if let Some(wanted) = wanted {
+        let is_bare_name =
+            !project.root.join(wanted).exists() && active.iter().any(|path| path.ends_with(&format!("/{wanted}")));
+        let wanted = if is_bare_name && !wanted.contains('/') { wanted.trim_end_matches(".md") } else { wanted };
         if wanted.ends_with(".md") || wanted.contains('/') {
             let moved = archived.iter().find(|path| stem(path) == stem(wanted) && wanted.contains(UAT));
             return match (sources::named(project, &[wanted.into()]).as_deref(), moved) {
@@ -86,13 +90,9 @@ pub fn resolve(project: &Project, tree: &Tree, wanted: Option<&str>) -> Result<R
                 .iter()
                 .any(|item| item.as_test().is_some() && matches!(item.status, Status::Pending | Status::Failed(_)))
         };
-        match front_matter::value(&document.text, "status")
-            .map(|status| status.to_lowercase())
-            .as_deref()
-            .and_then(|status| status.split(' ').next())
-        {
+        match wiki::status(&document.text).as_deref() {
             Some("passed") => archive::was_cut_short(tree, path),
-            Some(status) => status == "pending",
+            Some(status) => matches!(status, "pending" | "in-progress"),
             None => has_open_test(),
         }
     };

@@ -14,16 +14,20 @@ fn stands_for(block: &Block, task: &str) -> bool {
     let (before, after) = (block.text[..at].trim_end_matches(['[', '*', '`', ' ']), &block.text[at + id.len()..]);
     let closes =
         before.ends_with(['(', '—', '→', ':']) && after.trim_start_matches([']', ')', '`', '*', ' ']).is_empty();
-    let depends =
-        ["depend", "after", "block", "needs", "requires"].iter().any(|word| before.to_lowercase().contains(word));
-    // In "TASK-001 and TASK-002" the box is for both.
-    let shared = [" and ", ", ", " + ", " & "].iter().any(|joint| {
-        after
-            .trim_start_matches(']')
-            .strip_prefix(joint)
-            .is_some_and(|rest| rest.trim_start_matches('[').starts_with("TASK-"))
-    });
-    id == task && !shared && (before.is_empty() || closes && !depends)
+    let depends = |words: &str| {
+        ["depend", "after", "block", "needs", "requires", "once", "when", "follow"]
+            .iter()
+            .any(|word| words.to_lowercase().contains(word))
+    };
+    // What is inside the task's own link is its title.
+    let is_linked = block.text[..at].ends_with('[');
+    let outside = if is_linked { after.split_once(']').map_or(after, |(_, rest)| rest) } else { after };
+    let outside = outside.strip_prefix('(').and_then(|target| target.split_once(')')).map_or(outside, |(_, rest)| rest);
+    // In "TASK-001 and TASK-002" the box is for both, and in "TASK-001, after TASK-002" for the first.
+    let is_shared = first_id(outside, "TASK").is_some_and(|(other, _)| !depends(&outside[..other]));
+    let is_part = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        || after.trim_start().starts_with("follow");
+    id == task && !is_shared && !is_part && (before.is_empty() || closes && !depends(before))
 }
 
 /// Returns the IDs of the roadmaps that were archived.
@@ -79,4 +83,28 @@ fn update_count(tree: &mut Tree, roadmap: &Page, ticked: usize, total: usize) ->
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_box_stands_for_a_task_only_if_it_is_about_no_more() {
+        let stands = |text: &str| stands_for(&Outline::scan(&format!("- [ ] {text}")).blocks[0], "TASK-1");
+        for text in ["TASK-1", "[[TASK-1: Undo TASK-2]]", "[TASK-1: A](TASK-1-a.md), after TASK-2", "Carts (TASK-1)"] {
+            assert!(stands(text), "{text}");
+        }
+        let others = [
+            "TASK-11",
+            "[[TASK-1: A]] and [[TASK-2: B]]",
+            "TASK-1 – TASK-5",
+            "TASK-1.2",
+            "TASK-1 follow-up",
+            "Load test once it lands (TASK-1)",
+        ];
+        for text in others {
+            assert!(!stands(text), "{text}");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::Tree;
+use super::wiki::is_trashed;
 use super::{archive, marks};
 use crate::plan::Approach;
 use crate::run::store::Store;
@@ -52,7 +53,12 @@ pub fn run(
     {
         return Err(format!("{path}: {cause}"));
     }
-    let is_trusted = |entry: &Entry| pending_only && entry.item.status == Status::Passed;
+    if is_trashed(&suite.files[0].document.text) {
+        return Err(format!("{path} is trashed; change its `status` to run it"));
+    }
+    let is_stale =
+        |entry: &Entry| entry.item.sign_off.as_ref().is_some_and(|signed| signed.wording != entry.item.wording);
+    let is_trusted = |entry: &Entry| pending_only && entry.item.status == Status::Passed && !is_stale(entry);
     let detector = Stubs::default();
     let is_eligible = |entry: &Entry| {
         machine.config().auto_verify.detect_stubs
@@ -74,13 +80,14 @@ pub fn run(
         let outcome = match stubs.iter().find(|(id, _)| *id == entry.id) {
             Some((_, stub)) => Outcome::Stub(stub.clone()),
             None if is_trusted(&entry) => Outcome::Trusted,
-            None => Outcome::Ran(Box::new(engine.run(entry.id))),
+            None => Outcome::Ran(Box::new(with_rejection(engine.run(entry.id), entry))),
         };
         let reason = if let Outcome::Ran(trial) = &outcome { failure(&engine, entry, trial) } else { None };
         let status = match (&outcome, &reason, &entry.item.status) {
             (Outcome::Stub(_), _, Status::Failed(_)) => Some(Status::Pending),
             // Nothing says that a person's earlier tick is wrong, so it stays. It does not count, either.
-            (Outcome::Ran(trial), _, Status::Passed) if !trial.verdict.is_red() => None,
+            (Outcome::Ran(trial), _, Status::Passed) if !trial.verdict.is_red() && !is_stale(&entry) => None,
+            (Outcome::Ran(_), Some(_), Status::Failed(_)) if entry.item.rejection().is_some() => None,
             (_, Some(reason), _) => Some(Status::Failed(reason.clone())),
             (Outcome::Ran(trial), ..) if trial.verdict != Verdict::Skipped => Some(Status::Passed),
             _ => None,
@@ -106,9 +113,20 @@ pub fn run(
     tree.locked(|tree| {
         let now = spec::parse(&SourceFile::new(path.to_owned()), tree.read(path)?.text());
         let (task, was_edited) = (archive::task_path(tree, &now.text), !says_the_same(ran, &now));
+        if rows.iter().any(|row| matches!(&row.outcome, Outcome::Ran(trial) if trial.verdict.is_red())) {
+            archive::reopen(tree, path)?;
+        }
         let finished = (is_done && !was_edited).then(|| archive::finish(tree, path)).transpose()?;
         Ok(Summary { task, rows, finished, was_edited })
     })
+}
+
+/// A person may have seen what the check does not look at, so a pass does not overrule them.
+fn with_rejection(trial: Trial, entry: Entry) -> Trial {
+    match entry.item.rejection().filter(|_| trial.verdict == Verdict::Pass) {
+        Some(rejection) => Trial { verdict: Verdict::Partial, reason: rejection.describe(), ..trial },
+        None => trial,
+    }
 }
 
 /// Whether a run of the first reading still speaks for the second.

@@ -15,6 +15,15 @@ pub fn first_id<'a>(text: &'a str, prefix: &str) -> Option<(usize, &'a str)> {
     })
 }
 
+/// The first word of `status`, in lower case.
+pub fn status(text: &str) -> Option<String> {
+    Some(front_matter::value(text, "status")?.split(' ').next()?.to_lowercase())
+}
+
+pub fn is_trashed(text: &str) -> bool {
+    status(text).is_some_and(|status| status == "trashed")
+}
+
 /// A UAT file, a task or a roadmap.
 pub struct Page {
     pub path: String,

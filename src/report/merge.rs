@@ -6,6 +6,9 @@ use std::path::Path;
 use super::{Report, VERSION};
 use crate::run::{Trial, Verdict};
 
+/// The file of a trial that stands for a missing piece.
+const MERGED: &str = "(merged reports)";
+
 impl Report {
     pub fn read(path: &Path) -> Result<Self, String> {
         let read = || {
@@ -51,7 +54,9 @@ impl Report {
         }
         // Packages of one workspace may have files of one name.
         let has_several_roots = pieces.windows(2).any(|pair| pair[0].prefix != pair[1].prefix);
-        let mut missing: Vec<String> = (1..=count)
+        // A report that was merged before stands for shards that it no longer names; the count of trials still tells.
+        let is_second_stage = pieces.iter().any(|piece| piece.shard.is_none() && piece.total.is_some());
+        let mut missing: Vec<String> = (1..=if is_second_stage { 0 } else { count })
             .filter(|index| shards.iter().all(|shard| shard.index != *index))
             .map(|index| format!("shard {index}/{count} is missing"))
             .collect();
@@ -66,8 +71,12 @@ impl Report {
         }
         let prefix = pieces.first().map(|piece| piece.prefix.clone()).unwrap_or_default();
         let mut merged = Self { version: VERSION, prefix, shard: None, total: None, trials: Vec::new() };
-        merged.absorb(pieces.into_iter().flat_map(|piece| piece.trials), true);
+        merged.absorb(pieces.into_iter().flat_map(|piece| piece.trials).filter(|trial| trial.file != MERGED), true);
         let (total, present) = (totals.values().sum::<usize>(), merged.trials.len());
+        merged.total = (total > 0).then_some(total);
+        if missing.is_empty() && present == 0 && total == 0 {
+            return Err("the reports hold no trial".into());
+        }
         if missing.is_empty() && present < total {
             missing.push(format!(
                 "{} of {total} trials are missing: a partition is absent, or the run was filtered or cut short",
@@ -76,7 +85,7 @@ impl Report {
         }
         merged.trials.extend(missing.into_iter().enumerate().map(|(index, reason)| Trial {
             name: format!("mdaccept::missing_{}", index + 1),
-            file: "(merged reports)".into(),
+            file: MERGED.into(),
             verdict: Verdict::Blocked,
             criterion: "Every piece of the run is here".into(),
             reason,

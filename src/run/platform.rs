@@ -125,6 +125,9 @@ impl Catalog {
 
     /// A platform's tiers, less those with a placeholder that has no value. A task may have a chain for each system.
     pub fn chains(&self, platform: &str, gate: Gate, values: &[(String, String)]) -> Result<Vec<Chain>, String> {
+        if self.layers.iter().all(|layer| !layer[platform].is_object()) {
+            return Err(format!("`{platform}` is no known platform; those are {}", PLATFORMS.join(", ")));
+        }
         let (key, setting) = gate.keys();
         let task = self.layers.iter().find_map(|layer| layer[platform][key].as_object());
         let task = task.ok_or(format!("there is no {key} command for `{platform}`: set `commands.{setting}`"))?;

@@ -40,6 +40,19 @@ const PREREQUISITES: &[&str] = &["prerequisites", "prerequisite", "pre requisite
 const CLEANUP: &[&str] = &["cleanup", "clean up", "teardown", "tear down"];
 const ASIDES: &[&str] =
     &["note", "notes", "out of scope", "non goals", "references", "background", "dependencies", "assumptions"];
+/// Words in a label that groups criteria, as in "Error cases".
+const GROUPS: &[&str] = &[
+    "cases",
+    "scenarios",
+    "errors",
+    "path",
+    "behaviour",
+    "behavior",
+    "functional",
+    "performance",
+    "security",
+    "validation",
+];
 const COMMENTARY: &[&str] = &["note", "notes", "description", "scenario", "reason", "rationale", "why", "evidence"];
 
 /// Whether a label introduces words that assert nothing.
@@ -63,7 +76,11 @@ pub fn role(title: &str, dialects: &[&Dialect]) -> Option<Role> {
         Some(Role::Prerequisites)
     } else if CLEANUP.contains(&head.as_str()) || head == "test cleanup" {
         Some(Role::Cleanup)
-    } else if ends(CRITERIA) || whole.starts_with("acceptance criteria") {
+    } else if ends(CRITERIA)
+        || ["acceptance criteria", "requirements for ", "definition of done"]
+            .iter()
+            .any(|start| whole.starts_with(start))
+    {
         Some(Role::Criteria)
     } else {
         ASIDES.contains(&whole.as_str()).then_some(Role::Other)
@@ -86,12 +103,23 @@ struct Walk<'a> {
     sections: Vec<Section<'a>>,
     /// A label's role, and the block at which it lapses.
     label: Option<(Role, usize)>,
+    /// The block that states a condition, and the one at which it lapses.
+    condition: Option<(usize, usize)>,
     document: &'a mut Document,
 }
 
 /// Reads every block that no dialect has claimed.
 pub fn read(outline: &Outline, claimed: &[bool], dialects: &[&Dialect], every_checkbox: bool, document: &mut Document) {
-    let mut walk = Walk { outline, claimed, dialects, every_checkbox, sections: Vec::new(), label: None, document };
+    let mut walk = Walk {
+        outline,
+        claimed,
+        dialects,
+        every_checkbox,
+        sections: Vec::new(),
+        label: None,
+        condition: None,
+        document,
+    };
     let mut index = 0;
     while index < outline.blocks.len() {
         index = walk.visit(index);
@@ -109,15 +137,21 @@ impl Walk<'_> {
         let block = &self.outline.blocks[index];
         if let Some(level) = block.level() {
             self.enter(index, level);
+            self.take_heading(index);
             return index + 1;
         }
-        if self.claimed[index]
-            || Status::read(block).is_some() && !self.is_skipped_criterion(index)
-            || self.open_label(index)
-        {
+        self.note_condition(index);
+        if self.claimed[index] || self.open_label(index) {
             return index + 1;
         }
+        // A status line that no test owns stands for a test that was not recognised.
+        let is_loose = self.every_checkbox && Status::read(block).is_some();
+        let is_chore = block.checkbox().is_none() || block.text.contains('`') || !self.every_checkbox;
         match (self.role(index), &block.kind) {
+            (Role::Other, _) if is_loose => return self.take_criterion(index),
+            (Role::Cleanup, Kind::Item { .. }) if !is_chore => return self.take_criterion(index),
+            (Role::Prerequisites, Kind::Paragraph | Kind::Row) => self.note_prerequisite(&row(block).title, block.line),
+            (Role::Criteria, Kind::Paragraph | Kind::Fence(_)) => return self.take_unlisted(index),
             (Role::Cleanup, Kind::Item { .. } | Kind::Paragraph | Kind::Fence(_)) => {
                 self.document.cleanup.push(block.passage())
             }
@@ -153,6 +187,7 @@ impl Walk<'_> {
             {
                 Role::Other
             }
+            Some(Role::Cleanup) if inherited == Role::Criteria => inherited,
             own => own.unwrap_or(inherited),
         };
         let scope = match self.sections.last().filter(|parent| parent.level > 1) {
@@ -186,23 +221,93 @@ impl Walk<'_> {
                 self.document.items.push(Item::sentence(block.tail(label.value)));
                 true
             }
+            Some(Role::Prerequisites) if !nested => {
+                self.note_prerequisite(label.value, block.line);
+                true
+            }
             Some(role @ Role::Criteria) if !nested => {
                 self.label = Some((role, usize::MAX));
                 true
             }
-            // Boxes under a further bold label are more of the same list; plain bullets are something else.
+            // Boxes under a further bold label are more of the same list; plain bullets are if the label says so.
             _ if label.bold && !nested => {
                 let boxes_follow = self.outline.blocks.get(index + 1).is_some_and(|next| next.checkbox().is_some());
-                self.label = self.label.filter(|(role, _)| boxes_follow && *role == Role::Criteria);
+                let is_more = boxes_follow || label.key.split(' ').any(|word| GROUPS.contains(&word));
+                self.label = self.label.filter(|(role, _)| is_more && *role == Role::Criteria);
                 false
             }
             _ => nested && matches!(label.key.as_str(), "note" | "notes"),
         }
     }
 
-    fn is_skipped_criterion(&self, index: usize) -> bool {
-        let mut text = self.outline.blocks[index].text.clone();
-        self.role(index) == Role::Criteria && status::take_skip(&mut text).is_some() && !text.is_empty()
+    /// "When the database is down:" qualifies the items that it leads.
+    fn note_condition(&mut self, index: usize) {
+        const OPENINGS: [&str; 9] = ["when", "if", "given", "while", "after", "during", "as", "with", "without"];
+        let block = &self.outline.blocks[index];
+        let leads = block.level().is_some() || block.text.trim_end_matches('*').ends_with(':');
+        if leads && key(&block.text).split(' ').next().is_some_and(|word| OPENINGS.contains(&word)) {
+            let end = match block.kind {
+                Kind::Heading(_) => self.outline.section_end(index),
+                Kind::Item { .. } => self.outline.item_end(index),
+                _ => self.outline.end_where(index, |next| next.indent <= block.indent && !next.is_item()),
+            };
+            self.condition = Some((index, end));
+        }
+    }
+
+    /// `### AC1: …` with nothing listed below it.
+    fn take_heading(&mut self, index: usize) {
+        let (block, end) = (&self.outline.blocks[index], self.outline.section_end(index));
+        if self.role(index) != Role::Criteria || self.claimed[index] || role(&block.text, self.dialects).is_some() {
+            return;
+        }
+        self.note_condition(index);
+        let below = &self.outline.blocks[index + 1..end];
+        if let (id @ Some(_), words) = take_id(&block.text)
+            && below.iter().all(|block| block.kind == Kind::Paragraph || block.is_fence())
+        {
+            let details = below.iter().map(Block::passage).collect();
+            let sentence = Sentence { text: Text::new(words, block.line), verify: Vec::new(), details };
+            self.document.items.push(Item { id, ..Item::new(block.line, words, Body::Sentence(sentence)) });
+        }
+    }
+
+    /// Among criteria, what is no list item counts if it has an ID, is a scenario or a `Verify:` line, or is all there is.
+    fn take_unlisted(&mut self, index: usize) -> usize {
+        let (blocks, block) = (&self.outline.blocks, &self.outline.blocks[index]);
+        let verify = label(&block.text).filter(|label| label.key == "verify" && !label.value.is_empty());
+        let is_all = || {
+            let heading = blocks[..index].iter().rposition(|other| other.kind != Kind::Paragraph);
+            let heading =
+                heading.filter(|at| blocks[*at].level().is_some() && key(&blocks[*at].text) == "acceptance criteria");
+            heading.is_some_and(|at| {
+                blocks[at + 1..self.outline.section_end(at)].iter().all(|other| other.kind == Kind::Paragraph)
+            })
+        };
+        match (&block.kind, verify) {
+            (Kind::Fence(language), _) if language == "gherkin" => {
+                self.document.items.push(Item::sentence(Text::new(&block.text, block.line)))
+            }
+            (Kind::Fence(_), _) => {}
+            (_, Some(verify)) => {
+                let sentence = Sentence {
+                    text: Text::new("", block.line),
+                    verify: vec![Passage::Prose(block.tail(verify.value))],
+                    details: Vec::new(),
+                };
+                self.document.items.push(Item::new(block.line, &block.text, Body::Sentence(sentence)));
+            }
+            _ if take_id(&block.text).0.is_some() || is_all() => return self.take_criterion(index),
+            _ => {}
+        }
+        index + 1
+    }
+
+    /// Prose cannot be ticked, so it is probed where it can be and never waits for anyone's word.
+    fn note_prerequisite(&mut self, words: &str, line: usize) {
+        let scope = self.sections.last().map_or(0..usize::MAX, |section| section.scope.clone());
+        let sentence = Sentence { text: Text::new(words, line), ..Sentence::default() };
+        self.document.prerequisites.push(Prerequisite { sentence, ticked: true, scope });
     }
 
     /// A plain bullet that only heads a list of boxes.
@@ -230,6 +335,13 @@ impl Walk<'_> {
 
     fn take_criterion(&mut self, index: usize) -> usize {
         let (mut item, nested) = criterion(self.outline, index);
+        let condition = self.condition.filter(|(start, end)| (start + 1..*end).contains(&index));
+        if let (Some((start, _)), Body::Sentence(sentence)) = (condition, &mut item.body)
+            && sentence.verify.is_empty()
+        {
+            let lead = &self.outline.blocks[start];
+            sentence.details.push(Passage::Prose(Text::new(lead.text.trim_end_matches([':', '*']), lead.line)));
+        }
         if item.id.is_none() {
             let number = if let Kind::Item { number, .. } = self.outline.blocks[index].kind { number } else { None };
             let headings: Vec<&str> = self.sections.iter().map(|section| section.title).collect();

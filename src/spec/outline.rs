@@ -123,9 +123,10 @@ impl Outline {
             let before = &self.blocks[end - 1];
             let touching = block.line == before.last_line + 1;
             let announced = before.text.trim_end_matches('*').ends_with(':');
+            let is_data = matches!(&block.kind, Kind::Fence(language) if matches!(language.as_str(), "json" | "text"));
             let verify = block.checkbox().is_none() && label(&block.text).is_some_and(|label| label.key == "verify");
             if !(nested
-                || block.is_fence() && (touching || announced)
+                || block.is_fence() && (touching || announced || is_data)
                 || verify && touching && block.kind == Kind::Paragraph)
             {
                 break;
@@ -312,6 +313,9 @@ fn strip_indent(line: &str, indent: usize) -> &str {
 }
 
 fn heading(text: &str) -> Option<(usize, &str)> {
+    if let [b'<', b'h', level @ b'1'..=b'6', b'>', ..] = text.as_bytes() {
+        return Some((usize::from(level - b'0'), text[4..].split("</h").next()?.trim()));
+    }
     let level = text.bytes().take_while(|&byte| byte == b'#').count();
     let title = &text[level..];
     let spaced = title.starts_with([' ', '\t']) || level > 1 && title.starts_with(char::is_alphabetic);
@@ -340,6 +344,7 @@ fn is_tag(text: &str) -> bool {
 fn marker(text: &str) -> Option<(Option<u32>, &str)> {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let rest = match digits {
+        0 if matches!(text.as_bytes(), [b'a'..=b'h', b'.' | b')', b' ', ..]) => &text[2..],
         0 => text.strip_prefix(['-', '*', '+', '•', '–'])?,
         _ => text[digits..].strip_prefix(['.', ')'])?,
     };
@@ -349,6 +354,9 @@ fn marker(text: &str) -> Option<(Option<u32>, &str)> {
 }
 
 fn checkbox(text: &str) -> (Option<bool>, &str) {
+    if let Some(rest) = text.strip_prefix(['☐', '☑']) {
+        return (Some(text.starts_with('☑')), rest.trim_start());
+    }
     let parts =
         text.strip_prefix('[').and_then(|rest| rest.split_once(']')).filter(|(_, rest)| !rest.starts_with(['(', '[']));
     match parts.map(|(mark, rest)| (mark.trim(), rest.trim_start())) {

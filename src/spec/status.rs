@@ -130,6 +130,11 @@ impl SignOff {
 }
 
 impl Item {
+    /// A person's word that this very wording does not hold.
+    pub fn rejection(&self) -> Option<&SignOff> {
+        self.sign_off.as_ref().filter(|signed| signed.wording == self.wording && signed.decision == Decision::Rejected)
+    }
+
     /// The sign-off, if it accepts this very wording.
     pub fn signed(&self) -> Option<&SignOff> {
         self.sign_off.as_ref().filter(|signed| signed.wording == self.wording && signed.decision != Decision::Rejected)

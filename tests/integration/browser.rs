@@ -28,6 +28,13 @@ fn site() -> Server {
             ),
             "/hangs" => (200, "<script>for (;;);</script>"),
             "/leaves" => (200, "<a href='http://localhost:9/'>Away</a>"),
+            "/private" => return Some(reply(302, &[("Location", "/late")], "")),
+            "/asks" => (200, "<button onclick='confirm(\"Sure?\") && alert(\"Removal failed\")'>Remove item</button>"),
+            "/rows" => (
+                200,
+                "<p class=row>5<p class=row>7<select><option value=fr>France</select><b style='text-transform:uppercase'>shout</b>\
+                <nav style='position:fixed;left:100%'>Drawer</nav><script>setInterval(() => console.error('late'), 500)</script>",
+            ),
             "/broken" => (500, "<h1>Oops</h1>"),
             _ => return None,
         };
@@ -69,6 +76,15 @@ fn near_misses_do_not_pass() {
         fail | The page at /throws has no uncaught exceptions
         fail | The page at /warns has no console warnings
         fail | The page at /warns has no failed requests
+        fail | The page at /private has no console errors
+        fail | The page at /throws does not show "Error"
+        fail | On /rows, `.row` elements show "5"
+        fail | On /rows, `select` does not show "France"
+        fail | The page at /rows does not show "SHOUT"
+        fail | The page at /rows shows "Drawer"
+        fail | The page at /rows has no console errors
+        fail | On /asks, the "Remove" button is not visible
+        pass | On /, `#products` has 2 `li` elements
         fail | The page at / has the title "Tea"
         fail | The page at / has 3 `li` elements
         fail | `#refund` is enabled on /
@@ -100,10 +116,12 @@ fn steps_act_and_wait() {
         ui_test("4", "/", &["Click the \"Refund\" button"], "The page shows \"Tea Shop\""),
         ui_test("5", "/", &["Click the \"Order\" button", "Drag the mug to the basket"], "The page shows \"Total\""),
         ui_test("6", "/leaves", &["Click the \"Away\" link"], "The page does not show \"Error\""),
+        ui_test("7", "/asks", &["Click `button`"], "The page does not show \"Removal failed\""),
+        ui_test("8", "/asks", &["Click `button`", "Accept the dialog"], "The page shows \"Removal failed\""),
     ];
     let project =
         server.project().with("mdaccept.yaml", "autoVerify: {browserTimeout: 120000}").with("uat/a.md", tests.concat());
-    project.json(&[]).verdicts("pass pass pass fail manual fail").says(&[
+    project.json(&[]).verdicts("pass pass pass fail manual fail fail pass").says(&[
         "it is disabled",
         "Drag the mug",
         "another origin",

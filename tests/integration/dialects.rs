@@ -62,6 +62,31 @@ fn prose_dialects() {
 }
 
 #[test]
+fn criteria_in_unusual_shapes_get_a_trial() {
+    let test = "- **Command**: `make`\n- **Expected Result**: Exit 0\n- [ ] Pass\n";
+    assert_eq!(
+        read(&format!("### UAT-1: A\n{test}### API 002: B\n{test}### By eye\n- [FAIL: broken]\n")),
+        "UAT-1:automatic API-002:automatic -:manual"
+    );
+    assert_eq!(
+        read(
+            "<h2>Acceptance Criteria</h2>\n\n**AC1:** It pays\n\na. It ships\n\n### AC3: It bills\n### Cleanup\n- [ ] Pass (all browsers)\n"
+        ),
+        "AC1:manual -:manual AC3:manual -:manual"
+    );
+    assert_eq!(
+        read("**Acceptance Criteria:**\n- It pays\n\n**Error cases:**\n- It refuses\n\n**Files:**\n- a.rs\n"),
+        "-:manual -:manual"
+    );
+    assert_eq!(
+        read(
+            "## Acceptance Criteria\n- When the database is down:\n  - [ ] GET / returns 200\n- [ ] GET /a returns 200\n"
+        ),
+        "-:partial -:automatic"
+    );
+}
+
+#[test]
 fn a_loose_checkbox_counts_only_in_the_default_sources() {
     let text = format!("## Ideas\n- [ ] Loose\n\n{}", criteria(&["Listed"]));
     let project = Project::new()

@@ -102,6 +102,11 @@ fn statuses_headers_and_redirects() {
         open | GET /health returns 200 or the monitor is paged
         open | GET /api/orders/:id returns 404
         open | GET /api/orders/{id} returns 404
+        open | GET /api/orders/[id] returns 404
+        open | GET /api/* returns 404
+        pass | GET /api/me without auth returns 401 with error message "sign in first"
+        pass | GET /api/products returns 2 items
+        fail | GET /api/products returns 3 items
         open | Users can update their profile
         open | (MANUAL) GET /health returns 200
         skipped | GET /boom returns 200 [SKIP: not in this release]
@@ -206,6 +211,10 @@ fn remarks_on_a_result() {
         open | curl $BASE_URL/health ==> HTTP 200 (no session exists afterwards).
         pass | curl $BASE_URL/api/me ==> HTTP 401. Confirms session gating.
         open | curl $BASE_URL/api/me ==> HTTP 401. Confirms session gating and the attempt is logged.
+        open | curl $BASE_URL/api/me ==> HTTP 401. Confirms the attempt was logged.
+        open | grep -E 'mug|kettle' prices.txt ==> Matches (both references exist).
+        open | grep mug prices.txt ==> One match (the kettle exists).
+        fail | grep -c mug prices.txt ==> Prints `1`. `kettle` appears in the file.
         open | curl $BASE_URL/api/me ==> HTTP 401. Confirm that the attempt is logged.
         pass | grep mug prices.txt ==> Prints the matching line. No match (exit 1) is a fail.
         fail | grep kettle prices.txt ==> Prints the matching line. No match (exit 1) is a fail.
@@ -216,6 +225,57 @@ fn remarks_on_a_result() {
         fail | cat prices.txt ==> Prints `mug`, no `teapot` lines.
         fail | cat prices.txt ==> Output contains `teapot`, then `mug`.
         open | grep -q mug prices.txt # Manual check: open the shop as well ==> Exit 0
+        "#,
+    );
+}
+
+#[test]
+fn a_denial_can_fail_however_it_is_spelt() {
+    shop().1.env("SHOP_MODE", "test").judges(
+        r#"
+        fail | curl $BASE_URL/api/products ==> The JSON response does not contain `Mug`.
+        pass | curl $BASE_URL/api/products ==> The JSON response does not contain `Cup`.
+        fail | curl $BASE_URL/api/products ==> No item contains "Mug".
+        fail | curl $BASE_URL/store ==> HTTP 301. Response does not include `Location`.
+        pass | curl $BASE_URL/store ==> HTTP 301. `Location` is `/`.
+        fail | curl $BASE_URL/health ==> Does not print `"status": "ok"`.
+        pass | curl $BASE_URL/health ==> Prints `"status": "ok"`.
+        fail | GET /api/products/1 response does not contain `maker.country`
+        pass | GET /api/products/1 response contains `maker.country`
+        fail | GET /api/products/1 returns 200 and `name` is not `'Teapot'`
+        fail | GET /api/products/2 returns 200 and `maker` is not `None`
+        fail | curl $BASE_URL/api/products/1 | jq '{id}' ==> Response has no `maker` field.
+        fail | `prices.txt` does not contain `kettle|mug`
+        fail | `prices.txt` does not contain `tea... 24`
+        open | echo $SHOP_MODE ==> Does not print `$SHOP_MODE`.
+        fail | No `mug` in `prices.txt`
+        fail | `! curl -sf $CLOSED/api/me` exits 0
+        fail | `python3 absent.py` fails
+        "#,
+    );
+}
+
+#[test]
+fn a_verify_line_does_not_excuse_what_is_said_of_its_own_action() {
+    shop().1.judges(
+        r#"
+        fail | Anonymous users get a 401⏎- Verify: GET /health
+        pass | Anonymous users get a 401⏎- Verify: GET /api/me
+        pass | It lists up to 500 products⏎- Verify: GET /api/products
+        fail | The endpoint returns an empty array⏎- Verify: GET /api/products
+        fail | The `status` field is `"down"`⏎- Verify: GET /health
+        fail | It sets the `X-Request-Id` header⏎- Verify: GET /health
+        fail | The command prints `hello`⏎- Verify: `head -1 prices.txt`
+        pass | It has two products⏎- Verify: `grep -c . prices.txt`⏎- Expected: `2`
+        open | There are 3 products⏎- Verify: `grep -c . prices.txt`
+        fail | `prices.txt` contains `kettle`⏎- Verify: `test -f prices.txt`
+        open | The mug is deleted⏎- Verify: `grep mug prices.txt`
+        open | Old prices are removed⏎- Verify: `test -f prices.txt`
+        open | It works⏎- Verify: `echo "TODO: write the check"`
+        fail | It works⏎- Verify: `python3 -c "print('FAIL')"`
+        fail | It works⏎- Verify: `python3 -c "print(1 == 2)"`
+        fail | All are cheap⏎- Verify: `curl -s $BASE_URL/api/products | jq -e '.[] | .price < 10'`
+        open | MANUAL: The list reads well⏎- Verify: `test -f prices.txt`
         "#,
     );
 }

@@ -78,6 +78,18 @@ fn prerequisites_are_a_hard_gate_and_their_code_is_never_run() {
     gated("[ ] Test data is loaded\n  - Verify: `test -d uat`", &[], "pass");
     gated("[x] `NEVER_SET` is set", &["--assume-prerequisites"], "blocked");
     gated("[ ] `NEVER_SET` is **not** set", &[], "pass");
+    gated("[ ] Node.js is installed", &[], "pass");
+    gated("[ ] Node.js is installed (v99 or later)", &[], "blocked");
+}
+
+#[test]
+fn a_step_is_about_the_command_before_it() {
+    let test = |word: &str| {
+        format!(
+            "### UAT-{word}: A\n- **Steps**:\n  1. Run `echo one`\n  2. Verify the output is `{word}`\n  3. Run `echo two`\n- **Expected**: Exit 0\n"
+        )
+    };
+    Project::new().with("uat/a.md", test("one") + &test("two")).json(&[]).verdicts("pass fail");
 }
 
 #[test]

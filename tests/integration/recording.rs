@@ -117,6 +117,28 @@ fn only_a_whole_green_run_archives() {
 }
 
 #[test]
+fn a_persons_failure_is_not_overruled() {
+    let project = wiki().with("target/done", "");
+    project.run(&["walk", "--fail", "UAT-CLI-001", "--note", "wrong totals", "--by", "tester"]).exits(0);
+    project.run(&["uat", "11", "--check"]).exits(1);
+    holds(&project.read(FILE), &["[FAIL: wrong totals]"]);
+    let types = uat_test("UAT-1", r"sed -i.old 's/^- . . Pass/- [FAIL: data loss]/' uat/a.md", "Exit 0");
+    let project = Project::new().with("uat/a.md", types);
+    project.run(&["uat", "--check"]).exits(1);
+    holds(&project.read("uat/a.md"), &["\n- [FAIL: data loss]\n"]);
+}
+
+#[test]
+fn a_task_waits_for_its_other_files_and_a_regression_reopens() {
+    let other = format!("---\nstatus: passed\ntask: TASK-01\n---\n{}", uat_test("UAT-1", "false", "Exit 0"));
+    let project = wiki().with("target/done", "").with("wiki/work/uat/UAT-012-more.md", other);
+    project.run(&["uat", "12"]).exits(0);
+    holds(&project.read("wiki/work/uat/UAT-012-more.md"), &["status: pending"]);
+    project.run(&["uat", "11"]).exits(0).says(&["UAT-011: passed", "UAT-012-more.md has not passed"]);
+    holds(&project.read("wiki/work/tasks/TASK-01-cart.md"), &["status: todo"]);
+}
+
+#[test]
 fn an_edit_during_the_run_survives() {
     let edits = uat_test("UAT-1", r"printf '### UAT-2: New\n- [ ] Pass\n' >> uat/a.md", "Exit 0");
     let project = Project::new().with("uat/a.md", format!("---\nstatus: pending\n---\n{edits}"));

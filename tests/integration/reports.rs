@@ -106,6 +106,9 @@ fn shards_cover_every_file_once_and_a_missing_one_is_red() {
     project.run(&["report", "1.json", "2.json", "3.json", "-o", "all.xml"]).exits(0).says(&["10 passed"]);
     assert_eq!(project.read("all.xml").matches("<testcase").count(), 10);
     project.run(&["report", "1.json", "3.json", "--format", "junit"]).exits(1).says(&["shard 2/3 is missing"]);
+    project.run(&["report", "1.json", "2.json", "-o", "early.json"]).exits(1);
+    project.run(&["report", "early.json", "3.json"]).exits(0);
+    project.run(&["report", "early.json", "1.json"]).exits(1);
     project.json(&["--shard", "9/9"]).exits(0).verdicts("");
     project.run(&["run", "--shard", "0/3"]).exits(2);
     project.run(&["report", "uat/1.md"]).exits(2).says(&["uat/1.md"]);

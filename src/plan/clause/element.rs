@@ -49,14 +49,20 @@ pub fn is_selector(span: &str) -> bool {
     }
 }
 
-/// Words in quotes, in backticks or in bold.
+/// Words in quotes, in backticks, in bold, or capitalised before a noun.
 fn caption(c: &mut Cursor) -> Option<String> {
     let start = c.at;
     if let Some(literal) = c.literal() {
         return Some(literal.text).filter(|text| !text.trim().is_empty());
     }
     while c.take(|token| token.bold.then_some(())).is_some() {}
-    (c.at > start).then(|| c.quote_from(start).text)
+    // "the Save button": the noun shows where a name without quotes ends.
+    let bare = |c: &mut Cursor| {
+        c.word().filter(|word| word.starts_with(char::is_uppercase))?;
+        c.attempt(|c| c.word().filter(|word| word.starts_with(char::is_uppercase)));
+        c.sees("button|link|checkbox|tab|field|dropdown").then_some(())
+    };
+    (c.at > start || c.follows("the") && c.attempt(bare).is_some()).then(|| c.quote_from(start).text)
 }
 
 /// "`#save`", "the "Greet" button", "the field labelled "Name"", "test ID `total`", ""Saved"".
@@ -134,7 +140,10 @@ pub fn count(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     (verb || test.is_some() && (seen || c.eat("is|are? present|exist|exists") || c.at_boundary() || c.sees("on")))
         .then_some(())?;
     let fact = match test {
-        Some(test) => ElementFact::Count { test: negate_if(negated, test), visible: visible || seen },
+        Some(test) => ElementFact::Count {
+            test: negate_if(negated, test),
+            visible: visible || seen || !matches!(target, Locator::Css(_)),
+        },
         None if visible || seen || !negated && !matches!(target, Locator::Css(_)) => ElementFact::Visible(!negated),
         None => ElementFact::Present(!negated),
     };
@@ -147,13 +156,27 @@ pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let owned = c.attempt(|c| c.need("the").and_then(|()| property(c)).filter(|_| c.eat("of")));
     let named = locator(c);
     let continued = named.is_none();
+    let is_plural = !continued && c.follows("elements|buttons|links|headings|checkboxes|tabs|images|options|items");
+    if let Some(clause) = c.attempt(|c| descendants(c, named.as_ref()?)) {
+        return Some(clause);
+    }
     let target = named.or(inherited)?;
     skip_location(c, scope);
     let fact = match owned {
         Some(property) => reads(property, predicate(c, scope, Nature::Text)?)?,
         None => c.attempt(|c| state(c, continued)).or_else(|| content(c, scope))?,
     };
-    Some(clause(target, fact))
+    Some(clause(target, if is_plural { ElementFact::Every(Box::new(fact)) } else { fact }))
+}
+
+/// What follows `#list` in "`#list` has 3 `li` elements".
+fn descendants(c: &mut Cursor, parent: &Locator) -> Option<Clause> {
+    c.need("has|contains")?;
+    let (test, Locator::Css(parent), Some(Locator::Css(child))) = (amount(c)?, parent, locator(c)) else { return None };
+    let (exists, inside) = (Locator::Css(parent.clone()), Locator::Css(format!(":is({parent}) :is({child})")));
+    let mut both = clause(exists, ElementFact::Present(true));
+    both.assertions.push(Assertion::Element(inside, ElementFact::Count { test, visible: false }));
+    Some(both)
 }
 
 fn state(c: &mut Cursor, continued: bool) -> Option<ElementFact> {
@@ -235,7 +258,9 @@ fn content(c: &mut Cursor, scope: &Scope) -> Option<ElementFact> {
                     .and_then(|_| text(c, scope))?,
             ),
         )
-    } else if c.eat("reads|read|says|say") {
+    } else if c.eat("reads|read|says|say")
+        || c.sees("is") && c.tokens.get(c.at + 1).is_some_and(|token| token.kind == Kind::Quote) && c.eat("is")
+    {
         (Property::Text, Test::String(text(c, scope)?))
     } else if c.eat("links|link|points to") {
         (Property::Attribute("href".into()), Test::Address(c.target()?.into()))

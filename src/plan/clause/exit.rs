@@ -66,6 +66,16 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     })
 }
 
+/// "fails with `No such file`", "the error message contains `usage`": on either stream.
+pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    (!scope.traits.http).then_some(())?;
+    actor(c);
+    (c.eat("fails with the? error? message?") || c.eat("the? error message contains|includes|mentions"))
+        .then_some(())?;
+    let words = super::predicate::text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
+    Some(Clause::holds(Subject::Printed, Test::Contains(words)).and(Subject::Exit, Test::is(0).negated()))
+}
+
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".
 pub fn tests(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (!scope.traits.search && !scope.traits.http).then_some(())?;

@@ -1,7 +1,7 @@
 //! JSON fields by path, quantifiers over arrays, and the explicit `jq` form.
 
-use super::predicate::{Nature, description, predicate, type_name, typed};
-use super::{Clause, Medium, Scope, Topic, copula, json, negation};
+use super::predicate::{Nature, description, predicate, text, type_name, typed};
+use super::{Clause, Medium, Scope, Topic, copula, header, json, negation};
 use crate::plan::check::{Assertion, Subject};
 use crate::plan::cursor::{Cursor, read_whole};
 use crate::plan::family::file;
@@ -14,7 +14,9 @@ const PRESENT: Test = Test::Type(Type::Json);
 
 pub fn path(c: &mut Cursor) -> Option<Path> {
     c.take(|token| {
-        value::path(&token.text).filter(|_| token.kind == Kind::Code && !file::has_known_extension(&token.text))
+        value::path(&token.text).filter(|_| {
+            token.kind == Kind::Code && !file::has_known_extension(&token.text) && !header::is_plainly_one(&token.text)
+        })
     })
 }
 
@@ -40,6 +42,9 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     // In the output of a command, a name may well be a word rather than a field.
     let sure = scope.has_response() || c.finds(c.at + 3, NOUN) || scope.is_about(&Subject::Json);
+    if let Some(clause) = c.attempt(|c| customary(c, scope)) {
+        return Some(clause);
+    }
     let path = named(c)?;
     c.eat("array|object|list");
     if let Some(present) = c.attempt(presence) {
@@ -52,7 +57,55 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         });
     }
     let test = c.attempt(|c| predicate(c, scope, Nature::Field)).or_else(|| in_brackets(c, scope).filter(|_| sure))?;
-    Some(Clause::about(Subject::Json, path, test))
+    // In `body.total`, the first name may be the response itself.
+    match path.split_first() {
+        Some((Segment::Key(first), rest @ [_, ..]))
+            if matches!(first.as_str(), "body" | "response") && !test.is_negative() =>
+        {
+            let inside = Test::All(vec![Test::Lacks(path[..1].to_vec()), test.clone().at(rest.to_vec())]);
+            Some(Clause::holds(Subject::Json, Test::Any(vec![test.at(path), inside])))
+        }
+        _ => Some(Clause::about(Subject::Json, path, test)),
+    }
+}
+
+/// Fields that people name without backticks: `with status "ok"`, `the error is "not found"`.
+fn customary(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    c.eat("the|an");
+    let names = c.choose(&[
+        ("error_message", &["error", "message"][..]),
+        ("error", &["error"]),
+        ("message", &["message"]),
+        ("status", &["status"]),
+    ])?;
+    c.eat("is|:");
+    let is_text =
+        |words: &String| scope.has_response() && !words.starts_with(|c: char| c.is_ascii_digit() || "{[".contains(c));
+    let words = text(c, scope).filter(is_text)?;
+    let one = |name: &&str| Test::String(words.trim_matches('"').into()).at(vec![Segment::Key((*name).into())]);
+    Some(Clause::holds(Subject::Json, Test::join(names.iter().map(one).collect(), true)))
+}
+
+/// "with an `error` field", "no `password` field", "`a` and `b` are present", "returns `a` and `b`".
+pub fn listing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    scope.has_response().then_some(())?;
+    let start = *c;
+    let test = if c.eat("there_is? no") {
+        absent(c).filter(|_| c.follows(NOUN))?
+    } else if c.follows("with") && scope.is_about(&Subject::Status) || c.eat("returns") {
+        // One name alone may be the body's text.
+        let is_plain = |c: &Cursor| c.at > start.at + 1 + usize::from(start.sees("returns"));
+        let pair = |c: &mut Cursor| {
+            json::fragment(c.code().filter(|span| span.starts_with('"'))?, scope)
+                .filter(|_| c.at_boundary() && !c.sees("and|,"))
+        };
+        c.attempt(pair).or_else(|| fields(c, scope).filter(|_| is_plain(c) && c.at_boundary()))?
+    } else {
+        let (paths, _) = c.list(named).filter(|(_, alternatives)| !alternatives)?;
+        c.need("fields? are both|all? present")?;
+        Test::join(paths.into_iter().map(|path| PRESENT.at(path)).collect(), false)
+    };
+    Some(Clause::holds(Subject::Json, test))
 }
 
 fn presence(c: &mut Cursor) -> Option<bool> {
@@ -161,7 +214,9 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut list = path(c);
     let of_lines = c.eat("matching|output|printed? lines|line");
     // "Every admin" may narrow the list, which only makes our check stricter; "some admin" would make it laxer.
+    let owns = c.eat("element's|item's|entry's|result's");
     let generic = of_lines
+        || owns
         || c.eat(
             "array? elements|element|items|item|entries|entry|objects|object|records|record|rows|row|results|result",
         );
@@ -175,7 +230,8 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     let in_brackets = |c: &mut Cursor| c.need("( if any").and_then(|()| c.word()).and_then(|_| c.need("exist )"));
     let if_any = supposed || c.eat("( if any )") || c.eat(", if any ,") || c.attempt(in_brackets).is_some();
-    let test = predicate(c, scope, if of_lines { Nature::Text } else { Nature::Field })?;
+    let inner = if owns { named(c)? } else { Path::new() };
+    let test = predicate(c, scope, if of_lines { Nature::Text } else { Nature::Field })?.at(inner);
     let test = match quantifier {
         Quantifier::Every => Test::Each { test: Box::new(test), if_any },
         Quantifier::Some => Test::Exists(Box::new(test)),

@@ -13,6 +13,15 @@ fn is_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
+/// Whether a name is a header's by its very spelling: `Location` and `X-Request-Id`, but not `location`.
+pub fn is_plainly_one(name: &str) -> bool {
+    let is_known = WELL_KNOWN.split('|').any(|known| known.eq_ignore_ascii_case(name));
+    is_name(name)
+        && (is_known && (name.contains('-') || name.starts_with(char::is_uppercase))
+            || name.starts_with("X-")
+            || name.starts_with("Access-Control-"))
+}
+
 fn equals(name: &str, value: &str) -> Test {
     match name {
         "location" => Test::Address(value.into()),
@@ -36,7 +45,7 @@ pub fn header(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "the `Content-Type` header contains `json`", "header `X-Id` is present".
 fn described(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the? response?");
-    let announced = c.eat("header") || c.sees(WELL_KNOWN);
+    let announced = c.eat("header") || c.sees(WELL_KNOWN) || { *c }.code().is_some_and(is_plainly_one);
     let name = if c.eat("content type") {
         "content-type".into()
     } else {
@@ -72,7 +81,7 @@ fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the? response?");
     let mut announced = c.eat("headers");
     let mut negated = negation(c);
-    c.eat("includes|include|contains|contain|has|have|sets|set|carries|sends");
+    c.eat("includes|include|contains|contain|has|have|sets|set|carries|sends|returns");
     negated ^= c.eat("no");
     announced |= c.eat("the|a|an? response? headers|header");
     c.eat(":");
@@ -80,11 +89,8 @@ fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         c.eat("the|a|an");
         let span = c.code().filter(|span| !has_placeholder(span, scope))?;
         let (name, value) = span.split_once(':').map_or((span, None), |(name, value)| (name, Some(value.trim())));
+        let known = is_plainly_one(name) || value.is_some() && name.starts_with("x-");
         let name = name.to_lowercase();
-        let known = value.is_some()
-            && (name.starts_with("x-")
-                || name.contains('-') && WELL_KNOWN.split('|').any(|known| known == name)
-                || span.starts_with("Location"));
         ((c.eat("response? headers|header") || announced || known) && is_name(&name)).then_some((name, value))
     })?;
     let mut all = Clause::default();

@@ -47,6 +47,7 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[Page], element::fact),
         (&[Http, Shell], field::comparison),
         (&[Shell], exit::exit_code),
+        (&[Shell], exit::message),
         (&[Shell], exit::outcome),
         (&[Shell], exit::tests),
         (&[Shell], exit::no_errors),
@@ -60,6 +61,7 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[File], output::entry),
         (&[Http, Shell], output::nothing),
         (&[Http, Shell, Page], header::header),
+        (&[Http, Shell], field::listing),
         (&[Http, Shell], output::prints),
         (&[Http, Shell], output::returns),
         (&[Http, Shell, Page, File], output::subject_and_predicate),
@@ -105,6 +107,8 @@ pub struct Scope {
     pub page: Option<(String, bool)>,
     /// The spellings of values that earlier tests supply.
     pub known: Vec<String>,
+    /// How many matches the last claim on them asked for.
+    pub matches: Option<Test>,
     /// Whether a claim has given the whole body.
     pub is_exact: bool,
     /// The command, in lower case and without its backslashes.
@@ -129,8 +133,18 @@ impl Scope {
             anonymous: false,
             page: None,
             known: Vec::new(),
+            matches: None,
             is_exact: false,
             command: String::new(),
+        }
+    }
+
+    pub fn note(&mut self, assertion: &Assertion) {
+        match assertion {
+            Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)) => self.is_exact = true,
+            Assertion::Holds(Subject::Lines, Test::Length(count)) => self.matches = Some((**count).clone()),
+            Assertion::Holds(Subject::Count, count) => self.matches = Some(count.clone()),
+            _ => {}
         }
     }
 

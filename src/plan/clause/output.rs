@@ -1,12 +1,12 @@
 //! What is printed, returned or held: output, bodies and the contents of files.
 
 use super::exit::actor;
-use super::predicate::{Nature, description, equality, predicate, text, typed};
+use super::predicate::{Nature, description, equality, has_placeholder, length, predicate, text, typed};
 use super::{Clause, Medium, Scope, Topic, copula, json, negate_if, negation};
 use crate::plan::check::Subject;
 use crate::plan::cursor::{Cursor, Literal};
 use crate::plan::token::Kind;
-use crate::plan::value::{Path, Test};
+use crate::plan::value::{Path, Test, Type};
 
 /// What "the response" and a verb with no subject refer to.
 fn main_subject(scope: &Scope) -> Subject {
@@ -62,8 +62,20 @@ fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
 
 /// "Output is `2`", "the body contains `ok`", "stderr is empty", "Body: `{…}`", "final line `PASS`".
 pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let is_response = c.sees("the? response");
     let subject = subject(c, scope)?;
     let nature = nature(&subject, scope);
+    if c.eat("length") {
+        let test = predicate(c, scope, Nature::Field).filter(|_| subject == Subject::Json)?;
+        return Some(Clause::holds(subject, Test::All(vec![Test::Type(Type::Array), Test::Length(Box::new(test))])));
+    }
+    let lines = |c: &mut Cursor| {
+        c.need("is|:").filter(|()| subject == Subject::Output)?;
+        c.list(|c| text(c, scope)).filter(|(lines, alternatives)| lines.len() > 1 && !alternatives)
+    };
+    if let Some((lines, _)) = c.attempt(lines) {
+        return Some(Clause::holds(subject, Test::Lines(lines)));
+    }
     c.eat(", if inspected ,");
     let shaped = c.eat("shape");
     let test = c.attempt(|c| predicate(c, scope, nature)).or_else(|| {
@@ -72,10 +84,14 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     });
     let test = test.or_else(|| {
         (subject == Subject::Json && !shaped)
-            .then_some(Test::Type(crate::plan::value::Type::Json))
+            .then_some(Test::Type(Type::Json))
             .filter(|_| c.at_boundary() || c.sees("where|with"))
     })?;
-    Some(Clause::holds(subject, test))
+    // What a later stage left out is still in the response.
+    Some(Clause::holds(
+        if is_response && scope.traits.piped && test.is_negative() { Subject::Body } else { subject },
+        test,
+    ))
 }
 
 /// "contains `x`" or "is a string", said of whatever was last spoken of.
@@ -128,6 +144,11 @@ pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// The test that a literal is printed: as whole words, unless it is JSON, a bound or a block.
 fn printed(literal: &Literal, scope: &Scope) -> Option<Test> {
+    if let Some(pair) =
+        json::fragment(&literal.text, scope).filter(|_| literal.text.starts_with('"') && !scope.traits.search)
+    {
+        return Some(Test::Any(vec![Test::Words(literal.text.clone()), Test::Somewhere(Box::new(pair))]));
+    }
     let whole = || equality(literal, scope, Nature::Either);
     match whole() {
         Some(Test::Equals(text) | Test::String(text)) => (!text.trim().is_empty()).then_some(Test::Words(text)),
@@ -139,6 +160,8 @@ fn printed(literal: &Literal, scope: &Scope) -> Option<Test> {
 /// "Prints `ready`", "never prints `panic`", "prints exactly `3`", "prints `usage` to stderr".
 pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (scope.medium == Medium::Shell).then_some(())?;
+    // "`plutil -lint` prints `OK`" names a part of the command, and is no command of its own.
+    c.attempt(|c| c.code().filter(|span| span.contains(' ') && super::remark::is_quoted_from(span, &scope.command)));
     actor(c);
     let negated = negation(c);
     c.need("prints|print|outputs|echoes|reports|says|emits|writes|displays").or_else(|| {
@@ -151,10 +174,16 @@ pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("both|either");
     c.eat(":");
     let (tests, alternatives) = c.list(|c| {
-        let literal =
-            c.literal().or_else(|| c.number().map(|number| Literal { text: number.to_string(), kind: Kind::Code }))?;
+        let literal = c.literal().or_else(|| {
+            { *c }.number().map(|number| {
+                // As it is written: 1.10 is not 1.1.
+
+                let word = c.word().filter(|word| word.contains(|c: char| c.is_ascii_digit()));
+                Literal { text: word.map_or(number.to_string(), str::to_owned), kind: Kind::Code }
+            })
+        })?;
         match (negated, exact) {
-            (true, _) => Some(Test::Contains(literal.text)),
+            (true, _) => (!has_placeholder(&literal.text, scope)).then_some(Test::Contains(literal.text)),
             (_, true) => equality(&literal, scope, Nature::Either),
             _ => printed(&literal, scope),
         }
@@ -174,8 +203,14 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             .filter(|text| text.parse::<f64>().is_err())
             .map(|text| Clause::holds(Subject::Output, Test::Words(text)));
     }
+    if let Some(test) = c.attempt(length).filter(|_| scope.has_response()) {
+        return Some(Clause::holds(main_subject(scope), test));
+    }
     (!scope.traits.silent && !c.sees("zero|one|0|1")).then_some(())?;
-    Some(Clause::holds(main_subject(scope), description(c, scope, Nature::Either)?))
+    // In "returns 2 widgets" and "returns `total` above 10", the value is not the whole answer.
+    let test = description(c, scope, Nature::Either)?;
+    let is_value = matches!(test, Test::Equals(_) | Test::String(_) | Test::Compare(..));
+    (!is_value || c.at_boundary() || c.sees("with|within|in")).then(|| Clause::holds(main_subject(scope), test))
 }
 
 /// "`a` and `b` appear in the output", "`panic` is not printed", "a line containing `x` is printed".
@@ -207,6 +242,7 @@ pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !c.eat("in|on the? output|stdout") {
         c.attempt(|c| c.need("in").and_then(|()| c.code()).filter(is_searched));
     }
+    (!c.sees("in")).then_some(())?;
     let tests = words.into_iter().map(if negated { Test::Contains } else { Test::Words }).collect();
     Some(Clause::holds(Subject::Output, negate_if(negated, Test::join(tests, negated))))
 }
@@ -246,6 +282,11 @@ pub fn bare_literal(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if let Some(pattern) = json::pattern(&literal.text, scope, false).filter(|_| !scope.traits.search) {
         return (scope.opening || scope.is_about(&Subject::Status))
             .then(|| Clause::holds(main_subject(scope), pattern));
+    }
+    if let Some(pair) = json::fragment(&literal.text, scope)
+        .filter(|_| scope.has_response() && literal.kind == Kind::Code && !scope.in_parenthesis)
+    {
+        return Some(Clause::holds(Subject::Json, pair));
     }
     (scope.opening && !scope.in_parenthesis && scope.medium == Medium::Shell).then_some(())?;
     let scalar = serde_json::from_str::<serde_json::Value>(&literal.text).is_ok();

@@ -81,7 +81,8 @@ pub fn title_or_address(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "shows "Orders" and "Help"", "does not display "Error"".
 pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let named = c.eat("the? page|screen");
+    let sees = c.eat("the? user|you sees|see");
+    let named = sees || c.eat("the? page|screen");
     skip_location(c, scope);
     (named
         || !matches!(
@@ -91,7 +92,8 @@ pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     .then_some(())?;
     let negated = negation(c);
     let called_page = named || scope.page.as_ref().is_some_and(|(_, called_page)| *called_page);
-    (c.eat("shows|show|displays|display|renders|render|says|reads")
+    (sees
+        || c.eat("shows|show|displays|display|renders|render|says|reads")
         || called_page && c.eat("contains|contain|includes|include|has"))
     .then_some(())?;
     let (words, alternatives) = c.list(|c| {

@@ -40,6 +40,8 @@ pub fn predicate(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> 
         return containment(c, scope, nature, negated);
     } else if c.eat("lacks|omits") {
         return containment(c, scope, nature, !negated);
+    } else if scope.medium == Medium::File && c.eat("has") {
+        return containment(c, scope, nature, negated);
     } else if c.eat("has|have") {
         possession(c, scope, nature, negated)?
     } else if c.eat("starts|start|begins|begin|starting|beginning with") {
@@ -90,6 +92,9 @@ pub fn equality(literal: &Literal, scope: &Scope, nature: Nature) -> Option<Test
             Some(Test::Lines(text.trim_matches('\n').lines().map(|line| line.trim_end().to_owned()).collect()))
         }
         Kind::Quote => Some(Test::String(text.clone())),
+        _ if nature == Nature::Field && text.len() > 1 && text.starts_with('\'') && text.ends_with('\'') => {
+            Some(Test::String(text[1..text.len() - 1].into()))
+        }
         _ => Some(Test::Equals(
             text.strip_prefix('“')
                 .and_then(|rest| rest.strip_suffix('”'))
@@ -156,7 +161,7 @@ pub fn typed(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
         Type::Array if c.eat("of|with|containing") => c.attempt(length).or_else(|| {
             let element =
                 c.take(|token| json::type_named(token.text.strip_suffix('s')?).filter(|_| token.kind == Kind::Word))?;
-            let fields = c.attempt(|c| c.need("with").and_then(|()| field::fields(c, scope)));
+            let fields = c.attempt(|c| c.need(",_each|each? with").and_then(|()| field::fields(c, scope)));
             let test = Test::join([Test::Type(element)].into_iter().chain(fields).collect(), false);
             Some(Test::Each { test: Box::new(test), if_any: false })
         }),
@@ -232,7 +237,7 @@ fn containment(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> 
             // A name alone is text to look for, unless something says that it is a field.
             let explicit =
                 start.finds(c.at, "(|=|field|fields|key|keys|property|properties|at_minimum|at_least|object_with");
-            if !any && (explicit || nature == Nature::Document) {
+            if !any && (explicit || nature == Nature::Document && !negated) {
                 return Some(test);
             }
             *c = start;
@@ -279,7 +284,11 @@ fn contains(literal: &Literal, scope: &Scope, nature: Nature) -> Option<Test> {
             return Some(Test::Any(vec![Test::Somewhere(Box::new(pattern)), Test::Words(text.clone())]));
         }
     }
-    (!text.trim().is_empty() && !has_placeholder(text, scope)).then(|| Test::Contains(text.clone()))
+    let field = crate::plan::value::path(text)
+        .filter(|path| path.len() > 1 && nature == Nature::Either && scope.has_response());
+    let present = field.map(|path| Test::Somewhere(Box::new(Test::Type(Type::Json).at(path))));
+    let tests = [Test::Contains(text.clone())].into_iter().chain(present).collect();
+    (!text.trim().is_empty() && !has_placeholder(text, scope)).then(|| Test::join(tests, true))
 }
 
 /// What follows "matches": a regex if it says so or looks like one, and otherwise a literal.

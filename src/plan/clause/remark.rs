@@ -3,24 +3,29 @@
 //! These rules check nothing, so each is narrow: it follows a clause that was read, and it ends where a further
 //! demand could begin.
 
+use super::bound::as_presence;
 use super::{Clause, Scope, Topic};
 use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::token::Kind;
+use crate::plan::token::{Kind, Token};
 
 /// Words that start a further demand.
 const DEMANDS: &str =
     "but|also|too|additionally|must|should|shall|needs|while|if|unless|until|after|before|except|then|only";
 /// Words about what a search finds.
-const FINDINGS: &str = "match|matches|matched|line|lines|occurrence|occurrences|reference|references|referenced|present|\
-    exists|exist|remains|remain|survives|appears|appear|found|omitted|one_for|one_per|one_import";
+const FINDINGS: &str =
+    "match|matches|matched|line|lines|occurrence|occurrences|reference|references|literal|one_for|one_per|one_import";
+/// Words that say so of a thing which the command has to name.
+const PRESENCE: &str = "present|exists|exist|remains|remain|survives|appears|appear|found|omitted|referenced";
 /// Words about how things behave or how good they are, of which a search says nothing.
 const CONDUCT: &str = "works|work|working|passes|pass|runs|returns|handles|throws|sends|sent|logs|logged|tested|correct|\
     valid|well|properly|safe|secure|fast|readable|documented|up_to_date";
 
+const CONCLUDES: &str = "this|which? confirms|proves|confirming|proving that?";
+
 pub fn remark(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (!scope.opening && !scope.is_about(&Subject::Presence)).then_some(())?;
-    let rules = [inference, gloss, mechanism, contrast, permission, about_input];
+    let rules = [purpose, gloss, mechanism, contrast, permission, about_input];
     rules.iter().find_map(|rule| c.attempt(|c| rule(c, scope))).map(|()| Clause::default())
 }
 
@@ -62,24 +67,47 @@ pub fn until(c: &mut Cursor, command: &str, verb: &str) -> Option<()> {
     None
 }
 
-/// "Confirms session gating", ", proving that it is cached": the author's own conclusion from the result.
-fn inference(c: &mut Cursor, _: &Scope) -> Option<()> {
-    let concludes =
-        c.eat("this|which? confirms|proves") || c.eat("confirming|proving|which_would_indicate|which_means");
-    concludes.then(|| phrase(c))?
+/// "Confirms session gating" names what the test is for. "Confirms that the mail was sent" would be a claim.
+fn purpose(c: &mut Cursor, _: &Scope) -> Option<()> {
+    c.need(CONCLUDES)?;
+    let start = c.at;
+    phrase(c)?;
+    let words = &c.tokens[start..c.at];
+    let is_name = words.len() <= 3
+        && words.iter().all(|token| token.kind == Kind::Word && token.text.len() > 3 && !token.text.ends_with("ed"));
+    (is_name && words.last().is_some_and(|last| ["ing", "tion"].iter().any(|ending| last.text.ends_with(ending))))
+        .then_some(())
 }
 
 /// A command that only searches has no other effect to check. So words that are set off from its result, and that
 /// are about what it finds, put that result another way: "Prints `0` — no old references remain".
 fn gloss(c: &mut Cursor, scope: &Scope) -> Option<()> {
-    let (command, start) = (scope.search().filter(|_| c.follows("—|("))?, *c);
+    let command = scope.search().filter(|_| c.eat(CONCLUDES) || c.follows("—|("))?;
+    let start = *c;
     phrase(c)?;
     let words = &c.tokens[start.at..c.at];
     let spans = || words.iter().filter(|token| token.kind == Kind::Code);
-    let is_anchored =
-        start.finds(c.at, FINDINGS) || spans().count() > 0 && spans().all(|span| is_quoted_from(&span.text, command));
+    let itemises = start.sees("one") && scope.matches.is_some();
+    let is_shared = |token: &Token| token.text.len() > 3 && command.contains(token.text.trim_end_matches('s'));
+    let is_anchored = start.finds(c.at, FINDINGS)
+        || spans().count() > 0
+        || start.finds(c.at, PRESENCE) && words.iter().any(is_shared);
+    let is_own = itemises || spans().all(|span| is_quoted_from(&span.text, command));
+    let names_other_file = |pair: &[Token]| {
+        let written = &c.source.text[pair[1].range.clone()];
+        pair[0].text == "in"
+            && (written.contains('.') || written.starts_with(char::is_uppercase))
+            && !is_quoted_from(&pair[1].text, command)
+    };
+    // One match does not show "both", and a match does not show "none".
+    let overstates = match &scope.matches {
+        Some(count) if as_presence(count) == Some(true) => start.finds(c.at, "both|all|each|every|no|none"),
+        Some(count) => !count.is_negative() && start.sees("no|none|zero"),
+        None => false,
+    };
     let has_number = words.iter().any(|token| token.text.parse::<f64>().is_ok());
-    (is_anchored && !has_number && !start.finds(c.at, CONDUCT)).then_some(())
+    let is_more = has_number || overstates || start.finds(c.at, CONDUCT) || words.windows(2).any(names_other_file);
+    (is_anchored && is_own && !is_more).then_some(())
 }
 
 /// "The `! grep x` clause asserts that…", "If any token survives, the `! grep` clause fails": how the command works.

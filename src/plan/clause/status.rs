@@ -37,6 +37,11 @@ const PHRASES: &[(u16, &str)] = &[
 pub const SUCCESS: Test = Test::Between(200.0, 299.0);
 pub const REDIRECT: Test = Test::Between(300.0, 399.0);
 
+/// Whether a number is one that people know as a status.
+pub fn is_well_known(word: &str) -> bool {
+    word.parse().is_ok_and(|number: u16| PHRASES.iter().any(|(known, _)| *known == number))
+}
+
 /// `404`, `4xx` or `200/201`.
 pub fn code_word(word: &str) -> Option<Test> {
     let one = |word: &str| match word.as_bytes() {
@@ -87,7 +92,9 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     scope.has_response().then_some(())?;
     c.eat("the? request|endpoint|server|api|call|route|it");
     let mut negated = negation(c);
-    let verb = c.eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|→ with?");
+    let verb = c.eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|→ with?")
+        || c.eat("is_rejected|is_refused|fails with")
+        || scope.medium == Medium::Http && scope.opening && c.eat("is");
     let continued = scope.is_about(&Subject::Status) && c.sees("not") || negated && scope.is_about(&Subject::Status);
     negated ^= c.eat("not|no");
     c.eat("the|a|an");
@@ -111,6 +118,7 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // Behind `| jq`, a number alone is what jq printed.
     let unmistakable = http || noun || named || trailing || continued;
     let plain = (verb
+        || scope.in_parenthesis && scope.is_about(&Subject::Status) && c.sees(")")
         || c.tokens[0].text == "observe"
         || negated && scope.traits.prints_status
         || scope.opening && scope.medium == Medium::Shell)
@@ -139,7 +147,13 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "succeeds", "loads", "is reachable"; "without a token", of a request that has none.
 pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    if scope.anonymous && c.eat("without a|an|any? auth? token|authentication|auth|credentials|authorization header?") {
+    const ANONYMOUS: [&str; 4] = [
+        "without|with_no a|an|any? auth_token|token|authentication|auth|credentials|authorization header?",
+        "for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients",
+        "when no token|credentials is|are sent|given|provided",
+        "when unauthenticated|not_authenticated|not_logged_in",
+    ];
+    if scope.anonymous && ANONYMOUS.iter().any(|words| c.eat(words)) {
         return Some(Clause::default());
     }
     (scope.has_response() && (scope.medium != Medium::Shell || c.eat("the? request"))).then_some(())?;

@@ -53,8 +53,19 @@ pub fn tool(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         !name.is_empty()
             && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_+".contains(&byte))
     };
-    let (names, alternatives) =
-        c.list(|c| c.code().or_else(|| c.word().filter(|word| shell::is_known(word))).filter(is_program))?;
+    let (names, alternatives) = c.list(|c| {
+        const PRODUCTS: [(&str, &str); 5] = [
+            ("node.js|nodejs|node", "node"),
+            ("python_3|python", "python3"),
+            ("rust", "cargo"),
+            ("git", "git"),
+            ("docker", "docker"),
+        ];
+        c.choose(&PRODUCTS)
+            .or_else(|| c.code())
+            .or_else(|| c.word().filter(|word| shell::is_known(word)))
+            .filter(is_program)
+    })?;
     c.need("is|are? installed|available")
         .or_else(|| c.eat("is|are").then_some(()).filter(|()| c.sees("on|in the? path|$path")))?;
     // A library or a feature is also "installed" or "available".

@@ -36,6 +36,7 @@ fn is_plainly_a_path(path: &str) -> bool {
 /// "File `a` exists", "`a` and `b` do not exist", or a path that later clauses are about.
 pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
+    let is_stated = c.eat("there is");
     c.eat("the|a|an");
     let denied = c.eat("no");
     let before = c.choose(NOUNS);
@@ -60,7 +61,7 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     })?;
     let noun = before.or_else(|| c.choose(NOUNS));
     let negated = c.eat("does_not|do_not|doesn't|must_not|should_not|no_longer");
-    let exists = if c.eat("must|should|still? exists|exist") {
+    let exists = if is_stated && noun.is_some() && !negated || c.eat("must|should|still? exists|exist") {
         Some(negated == denied)
     } else {
         let table = [
@@ -96,6 +97,64 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         Draft::claiming(action(path), medium, Subject::Entry, test, c.quote_from(start))
     };
     Some(paths.iter().map(draft).collect())
+}
+
+/// "`docs/` contains `guide.md`", "No `unsafe` in `src/lib.rs`", "`a` appears in the file" that is searched.
+pub fn holding(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
+    let start = c.at;
+    let is_usable = |path: &&str| !path.contains(['*', '<', '{', ' ']);
+    let searched = reader.draft().and_then(|draft| match draft.syntax()?.all_stages()[..] {
+        [only] if only.is_search() => {
+            match only.call().into_iter().filter(|word| !word.starts_with('-')).collect::<Vec<_>>()[..] {
+                [_, _, file] => Some(file.to_owned()),
+                _ => None,
+            }
+        }
+        _ => None,
+    });
+    let draft = |c: &Cursor, path: &str, subject, test| {
+        Draft::claiming(
+            Action::File(Template::parse(&locate(path, reader))),
+            Medium::Closed,
+            subject,
+            test,
+            c.quote_from(start),
+        )
+    };
+    if c.eat("there_is|there_are? no") {
+        let words = c.code()?;
+        c.need("calls|references|occurrences? remains|remain? in")?;
+        let path = c.code().filter(is_usable).filter(|path| has_known_extension(path) && c.at_boundary())?;
+        return Some(vec![draft(c, path, Subject::Output, Test::Contains(words.into()).negated())]);
+    }
+    let appears = |c: &mut Cursor| {
+        let (words, _) =
+            c.need("both?").and_then(|()| c.list(Cursor::code)).filter(|(_, alternatives)| !alternatives)?;
+        c.need("both? appears|appear|is_present|are_present in")?;
+        let path = if c.eat("the script|file") {
+            searched.clone()?
+        } else {
+            c.code().filter(|path| is_plainly_a_path(path))?.to_owned()
+        };
+        let test = Test::join(words.into_iter().map(|words| Test::Contains(words.into())).collect(), false);
+        (is_usable(&&*path) && c.at_boundary()).then(|| vec![draft(c, &path, Subject::Output, test)])
+    };
+    if let Some(drafts) = c.attempt(appears) {
+        return Some(drafts);
+    }
+    let is_named = c.eat("the? directory|folder");
+    let folder =
+        c.code().filter(is_usable).filter(|folder| c.eat("directory|folder") || is_named || folder.ends_with('/'))?;
+    c.need("exists_and? contains|has|holds")?;
+    let (names, _) =
+        c.list(|c| c.code().filter(is_usable)).filter(|(_, alternatives)| !alternatives && c.at_boundary())?;
+    let inside = |name: &&str| format!("{}/{name}", folder.trim_end_matches('/'));
+    Some(
+        names
+            .iter()
+            .map(|name| draft(c, &inside(name), Subject::Entry, Test::Equals("nothing".into()).negated()))
+            .collect(),
+    )
 }
 
 /// A bare name means the one file of that name which the plan says it touches.

@@ -22,6 +22,7 @@ const FAMILIES: &[Family] = &[
     page::fields,
     environment::tool,
     environment::variable,
+    file::holding,
     file::file,
     command::command,
     page::named_first,

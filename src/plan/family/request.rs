@@ -28,6 +28,7 @@ fn method(word: &str) -> Option<String> {
 pub fn request(c: &mut Cursor, reader: &mut Reader) -> Option<Draft> {
     let start = c.at;
     c.eat("send|sending|call|calling|request|requesting? a|an|the? subsequent|second|follow-up? endpoint|http?");
+    let must_be_anonymous = c.eat("unauthenticated|anonymous");
     let in_span = |c: &mut Cursor| {
         let (verb, url) = c.code()?.split_once(' ')?;
         Some((
@@ -63,6 +64,7 @@ pub fn request(c: &mut Cursor, reader: &mut Reader) -> Option<Draft> {
         request.headers.push(Template::literal(format!("Content-Type: {kind}")));
     }
     let anonymous = request.headers.iter().all(|line| line.to_string().starts_with("Content-Type"));
+    (anonymous || !must_be_anonymous).then_some(())?;
     let mut draft = Draft::new(Target::Ready(Action::Http(Box::new(request))), Medium::Http, c.quote_from(start));
     draft.scope.anonymous = anonymous;
     draft.standalone = reader.mode == Mode::Verify && c.at_boundary();

@@ -79,7 +79,10 @@ impl<'a> Assignment<'a> {
     }
 
     fn statement(&mut self, pipelines: &[Pipeline], role: Role) {
-        let checks = pipelines.iter().rposition(|pipeline| !is_reply(pipeline)).map_or(0, |last| last + 1);
+        let checks = pipelines
+            .iter()
+            .rposition(|pipeline| !is_reply(pipeline))
+            .map_or(usize::from(pipelines.len() == 1), |last| last + 1);
         let (checks, replies) = pipelines.split_at(checks);
         let words =
             |after_or| replies.iter().filter(move |reply| reply.after_or == after_or).flat_map(|reply| &reply.stages);
@@ -290,6 +293,7 @@ impl<'a> Assignment<'a> {
                 saves_body: stage.has_flag("oO", &["output", "remote-name"]),
                 limits_time: stage.has_flag("m", &["max-time"]),
                 retries: stage.has_flag("", &["retry"]),
+                judges_status: stage.has_flag("f", &["fail", "fail-with-body"]),
                 prepares: role.feeds || stage.sends_data() || stage.has_flag("c", &["cookie-jar"]),
             }),
             recorded: runner.is_some()

@@ -58,6 +58,8 @@ pub struct CurlUse {
     pub saves_body: bool,
     pub limits_time: bool,
     pub retries: bool,
+    /// Whether `-f` is given, so that its exit code is meant to be about the status.
+    pub judges_status: bool,
     /// Whether it may be there to set a later request up, so that a status stated for that one need not hold.
     pub prepares: bool,
 }
@@ -243,6 +245,19 @@ impl Quoting {
             _ => {}
         }
     }
+}
+
+/// Whether a line that is no command follows one with a prompt.
+pub fn is_transcript(text: &str) -> bool {
+    let mut quoting = Quoting::default();
+    let is_followed_by_output = |(line, next): (&str, &str)| {
+        line.chars().chain(['\n']).for_each(|c| quoting.advance(c));
+        quoting.open.is_none()
+            && !line.trim_end().ends_with(['\\', '|', '&'])
+            && !next.trim().is_empty()
+            && !next.starts_with(['$', '#'])
+    };
+    text.starts_with("$ ") && !text.contains("<<") && text.lines().zip(text.lines().skip(1)).any(is_followed_by_output)
 }
 
 /// Undoes what Markdown and word processors do to a command: prompts, curly quotes and escaped backticks.

@@ -6,8 +6,18 @@
   const pause = (ms) => new Promise((done) => later(done, ms));
   const tidy = (text) => (text ?? '').replace(/\s+/g, ' ').trim();
 
-  // A dialog would stop the page until somebody answered it.
-  Object.assign(window, { alert() {}, confirm: () => false, prompt: () => null });
+  // A dialog would stop the page until somebody answered it. What an alert says counts as shown, and a question that
+  // no step answers fails the check, since what it guards has not happened.
+  const alerts = [];
+  let answer = null;
+  let unanswered = null;
+  function ask(question) {
+    const given = answer;
+    if (given === null) unanswered = String(question);
+    answer = null;
+    return given === true;
+  }
+  Object.assign(window, { alert: (text) => void alerts.push(text), confirm: ask, prompt: (question, offer = '') => (ask(question) ? offer : null) });
   addEventListener('beforeunload', (event) => event.stopImmediatePropagation(), true);
   if (window !== top) return;
 
@@ -39,8 +49,15 @@
     if (!(delay > 3000) && own < 4) timers.add(id);
     return id;
   };
+  const repeat = window.setInterval;
+  window.setInterval = (callback, delay, ...rest) => {
+    const id = repeat(callback, delay, ...rest);
+    if (!(delay > 3000)) timers.add(id), later(() => timers.delete(id), delay);
+    return id;
+  };
   window.clearTimeout = (id) => (timers.delete(id), cancel(id));
-  const ended = () => (requests--, (lastChange = now()));
+  let lastEnd = -Infinity;
+  const ended = () => (requests--, (lastChange = lastEnd = now()));
   window.fetch = (...request) => (requests++, realFetch(...request).finally(ended));
   const realSend = XMLHttpRequest.prototype.send;
   XMLHttpRequest.prototype.send = function (body) {
@@ -53,6 +70,7 @@
 
   async function loaded() {
     while (document.readyState !== 'complete' || (leavingSince !== null && now() - leavingSince < 20000)) await pause(5);
+    if (unanswered !== null) throw `no step accepts or dismisses the dialog "${unanswered}"`;
     if (refused) throw `the page tried to leave for another origin, ${refused}`;
   }
 
@@ -60,6 +78,7 @@
     const start = now();
     const changing = () => now() - Math.max(lastChange, start) < 100 && now() - start < 1000;
     while (now() - start < limit && (timers.size || requests || changing())) await pause(10);
+    if (requests && now() - lastEnd >= limit) throw 'a request of the page is still unanswered, so absence proves nothing';
   }
 
   const parent = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? node.ownerDocument.defaultView?.frameElement;
@@ -72,16 +91,22 @@
   function isHiddenByStyle(element) {
     if (style(element).visibility !== 'visible') return true;
     for (let at = element; at; at = parent(at)) {
-      const { display, opacity, overflow } = style(at);
+      const { display, opacity, overflow, position, clipPath } = style(at);
       if (display === 'contents') continue;
       if (opacity === '0' || !at.checkVisibility()) return true;
       const box = at.getBoundingClientRect();
-      if (overflow !== 'visible' && !['html', 'body'].includes(at.localName) && Math.min(box.width, box.height) <= 1) return true;
+      if (/^inset\((50|100)%\)$/.test(clipPath)) return true;
+      if (position === 'fixed' && (box.left >= innerWidth || box.top >= innerHeight)) return true;
+      if (overflow === 'visible' || ['html', 'body'].includes(at.localName)) continue;
+      const own = element.getBoundingClientRect();
+      const isCutOff = ['hidden', 'clip'].includes(overflow) && style(element).position === 'static' && (own.top >= box.bottom || own.left >= box.right);
+      if (isCutOff || Math.min(box.width, box.height) <= 1) return true;
     }
     return false;
   }
   function isVisible(element) {
     if (element.localName === 'option') return isVisible(element.closest('select') ?? element.parentElement);
+    if (element.localName === 'img' && !element.naturalWidth && !element.currentSrc.includes('svg') && element.loading !== 'lazy') return false;
     const shows = hasArea(element.getBoundingClientRect()) || [...element.children].some(isVisible) || visibleText(element) !== '';
     return shows && !isHiddenByStyle(element);
   }
@@ -93,7 +118,9 @@
       range.selectNode(node);
       const holder = parent(node);
       const folded = holder.localName === 'details' && !holder.open;
-      return hasArea(range.getBoundingClientRect()) && !folded && !isHiddenByStyle(holder) ? node.data : '';
+      const { color, backgroundClip } = style(holder);
+      const isClear = color === 'rgba(0, 0, 0, 0)' && backgroundClip !== 'text';
+      return hasArea(range.getBoundingClientRect()) && !folded && !isClear && !isHiddenByStyle(holder) ? node.data : '';
     }
     if (node.nodeType !== Node.ELEMENT_NODE) return [...node.childNodes].map(pieces).join('');
     const { display } = style(node);
@@ -126,7 +153,8 @@
     return [byId.join(' '), ...[...(element.labels ?? [])].map(labelText), ...attributes, own, element.innerText];
   }
   const plain = (name) => tidy(name).replace(/[\s:*]+$/, '').toLowerCase();
-  const isNamed = (name) => (element) => names(element).some((own) => plain(own) === plain(name));
+  // What must be absent is matched by part of its name too.
+  const isNamed = (name, loose) => (element) => names(element).some((own) => (loose ? ` ${plain(own)} `.includes(` ${plain(name)} `) : plain(own) === plain(name)));
 
   function withText(words) {
     const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${tidy(words).replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\p{L}\\p{N}])`, 'u');
@@ -141,14 +169,14 @@
     return [...holders].filter((element) => ![...element.children].some((child) => holders.has(child)));
   }
 
-  function find({ by, value }) {
+  function find({ by, value }, loose) {
     if (by === 'css') return select(value);
     if (by === 'testId') return select('[data-testid], [data-test-id]').filter(({ dataset }) => (dataset.testid ?? dataset.testId) === value);
-    if (by === 'label') return select(CONTROLS).filter(isNamed(value));
+    if (by === 'label') return select(CONTROLS).filter(isNamed(value, loose));
     if (by === 'text') return withText(value);
     const [role, name] = value;
     const found = select(`[role=${role}]${role in ROLES ? `, :is(${ROLES[role]}):not([role])` : ''}`);
-    return name ? found.filter(isNamed(name)) : found;
+    return name ? found.filter(isNamed(name, loose)) : found;
   }
 
   const isEnabled = (element) => !element.matches(':disabled') && !element.closest('[aria-disabled=true], button:disabled');
@@ -171,7 +199,10 @@
   function read(element, { kind, name }) {
     if (kind === 'attribute') return element.getAttribute(name);
     if (kind === 'style') return computed(element, name);
-    return element.matches('input, textarea, select') && !element.matches(ROLES.button) ? (kind === 'value' || isVisible(element) ? element.value : '') : visibleText(element);
+    const isField = element.matches(kind === 'value' ? 'input, textarea, select' : 'input, textarea') && !element.matches(ROLES.button);
+    if (isField) return kind === 'value' || isVisible(element) ? element.value : '';
+    // Something that holds only a picture is not empty.
+    return visibleText(element) || (kind === 'value' ? tidy(element.firstElementChild?.outerHTML) : '');
   }
 
   const describe = (element, property) => ({
@@ -181,14 +212,14 @@
     reading: property ? read(element, property) : null,
     html: element.outerHTML.slice(0, 4000),
   });
-  const pageText = () => (document.body ? visibleText(document.body) : '');
+  const pageText = () => tidy([document.body ? visibleText(document.body) : '', ...alerts].join(' '));
 
   let lastLook = null;
   async function look({ queries, change, settle }) {
     if (settle) await settled(settle);
     for (const start = now(); ; await pause(25)) {
       await loaded();
-      const elements = queries.map((query) => (query ? find(query.locator).map((element) => describe(element, query.property)) : []));
+      const elements = queries.map((query) => (query ? find(query.locator, query.loose).map((element) => describe(element, query.property)) : []));
       const view = { title: document.title, address: location.href, status: status(), text: pageText(), elements };
       const seen = stringify(view);
       if (seen !== lastLook || now() - start >= change) return (lastLook = seen), view;
@@ -296,6 +327,7 @@
   const FUNCTIONS = {
     look,
     prepare,
+    answer: (given) => loaded().then(() => void (answer = given)),
     missed,
     loaded,
     reload: () => loaded().then(() => ((leavingSince = now()), later(() => location.reload()))),

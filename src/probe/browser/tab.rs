@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::chrome::{Chrome, Pending, send};
 use super::{Moment, Page};
 use crate::plan::check::{Assertion, Claim};
-use crate::plan::page::{ElementFact, Locator, Step};
+use crate::plan::page::{Locator, Step};
 use crate::probe::http::Message;
 use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
 
@@ -269,6 +269,7 @@ impl Tab {
     fn step(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
         match step {
             Step::Go(address) => self.go(&probe.resolve(address)?),
+            Step::Answer(accepts) => self.call("answer", &(*accepts).into()).map(drop),
             Step::Reload => self.call("reload", &Value::Null).map(drop),
             Step::Click(target) => self.click(probe, "click", target, &Value::Null),
             Step::Fill(target, text) => {
@@ -316,10 +317,9 @@ impl Page for Tab {
 
     fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault> {
         let query = |claim: &Claim| match &claim.assertion {
-            Assertion::Element(locator, ElementFact::Reads(property, _)) => {
-                json!({ "locator": locator, "property": property })
+            Assertion::Element(locator, fact) => {
+                json!({ "locator": locator, "property": fact.property(), "loose": fact.is_absence() })
             }
-            Assertion::Element(locator, _) => json!({ "locator": locator }),
             _ => Value::Null,
         };
         let (change, settle) = match moment {

@@ -169,7 +169,7 @@ impl Reader {
             _ if has("evidence") => Part::Evidence,
             _ if has("manual") || key == "steps" => Part::Steps,
             _ => {
-                let rank = ranks.into_iter().find(|(word, _)| has(word)).map(|(_, rank)| rank);
+                let rank = ranks.into_iter().rfind(|(word, _)| has(word)).map(|(_, rank)| rank);
                 if rank.is_none() && block.level().is_none() && !has("command") && !has("commands") {
                     return false;
                 }

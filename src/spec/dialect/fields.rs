@@ -44,8 +44,14 @@ pub fn look_like_a_test(blocks: &[Block]) -> bool {
 }
 
 /// Reads a test from its heading and the blocks below it.
-pub fn test(id: String, title: &str, blocks: &[Block]) -> Item {
-    let mut reader = Reader { test: Test::default(), commentary: Vec::new(), field: Field::Opening, outer: None };
+pub fn test(id: Option<String>, title: &str, blocks: &[Block]) -> Item {
+    let mut reader = Reader {
+        test: Test::default(),
+        commentary: Vec::new(),
+        opening: Vec::new(),
+        field: Field::Opening,
+        outer: None,
+    };
     let (mut statuses, mut status_lines, mut wording) = (Vec::new(), Vec::new(), vec![title]);
     for block in blocks[1..].iter().filter(|block| block.kind != Kind::Rule) {
         if let Some(status) = Status::read(block) {
@@ -60,10 +66,26 @@ pub fn test(id: String, title: &str, blocks: &[Block]) -> Item {
             reader.read(block);
         }
     }
+    let says_manual =
+        |block: &Block| label(&block.text).is_some_and(|label| label.key == "type" && key(label.value) == "manual");
+    let is_manual = id.as_ref().is_some_and(|id| id.contains("-MANUAL")) || blocks.iter().any(says_manual);
+    // With no expectation anywhere, the unlabelled words are all that says what should happen.
+    if let Some(round) = reader.test.rounds.last_mut().filter(|round| round.expected.is_empty()) {
+        round.expected = reader.opening;
+        let is_empty =
+            |block: &&Block| label(&block.text).is_some_and(|label| field(&label.key) == Some(Field::Expected));
+        reader.test.other.extend(
+            blocks
+                .iter()
+                .rfind(is_empty)
+                .filter(|_| round.expected.is_empty())
+                .map(|block| Text::new(&block.text, block.line)),
+        );
+    }
     let (tag, title) = take_tag(title);
     Item {
-        tag: tag.or_else(|| id.contains("-MANUAL").then(|| "MANUAL".into())),
-        id: Some(id),
+        tag: tag.or_else(|| is_manual.then(|| "MANUAL".into())),
+        id,
         status: Status::combine(&statuses),
         anchor: status_lines.last().copied().unwrap_or(blocks[0].line),
         status_lines,
@@ -77,6 +99,8 @@ pub fn test(id: String, title: &str, blocks: &[Block]) -> Item {
 struct Reader {
     test: Test,
     commentary: Vec<Text>,
+    /// Unlabelled words at the top that ask for something.
+    opening: Vec<Passage>,
     field: Field,
     /// The field that a one-block aside interrupted, and the aside's indentation.
     outer: Option<(Field, usize)>,
@@ -111,6 +135,13 @@ impl Reader {
             // Under Expected Result, `Type: admin` and `URL: /home` are clauses.
             Some(field)
                 if inside && field != Field::Expected && field != Field::Capture && !label.key.starts_with("note") =>
+            {
+                self.add(block.passage());
+            }
+            Some(_)
+                if self.field == Field::Expected
+                    && matches!(label.key.as_str(), "file" | "files" | "url")
+                    && label.value.split('`').step_by(2).any(|words| words.contains(char::is_alphabetic)) =>
             {
                 self.add(block.passage());
             }
@@ -149,6 +180,21 @@ impl Reader {
                 self.add(passage);
             }
             Field::Opening if is_instruction(&text.text) => test.steps.push(passage),
+            Field::Opening
+                if ["the body ", "the response ", "the output "]
+                    .iter()
+                    .any(|start| key(&text.text).starts_with(start))
+                    && text.text.contains(" must ") =>
+            {
+                test.other.push(text)
+            }
+            Field::Opening
+                if key(&text.text)
+                    .split(' ')
+                    .any(|word| matches!(word, "verify" | "confirm" | "should" | "must" | "expect")) =>
+            {
+                self.opening.push(passage)
+            }
             Field::Opening | Field::Commentary => self.commentary.push(text),
             Field::Steps => test.steps.push(passage),
             Field::Command => {

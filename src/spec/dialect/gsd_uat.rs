@@ -30,7 +30,7 @@ fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
     for index in 0..outline.blocks.len() {
         let Some((number, title, end)) = test_at(outline, index).filter(|_| !claimed[index]) else { continue };
         let blocks: Vec<Block> = outline.blocks[index..end].iter().filter(|block| !is_record(block)).cloned().collect();
-        document.items.push(fields::test(format!("Test-{number}"), title, &blocks));
+        document.items.push(fields::test(Some(format!("Test-{number}")), title, &blocks));
         claimed[index..end].fill(true);
     }
 }

@@ -12,6 +12,7 @@ mod openspec;
 mod spec_kit;
 mod tagged;
 mod uat;
+mod unnamed;
 
 use super::criteria::Role;
 use super::model::{Document, Item};
@@ -25,6 +26,7 @@ const ALL: &[Dialect] = &[
     openspec::DIALECT,
     chain::DIALECT,
     atomic::DIALECT,
+    unnamed::DIALECT,
     tagged::DIALECT,
     spec_kit::DIALECT,
     kiro::DIALECT,

@@ -34,7 +34,7 @@ fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
             continue;
         }
         let end = if block.level() == Some(1) { index + 1 + own.len() } else { end };
-        document.items.push(fields::test(id, title, &outline.blocks[index..end]));
+        document.items.push(fields::test(Some(id), title, &outline.blocks[index..end]));
         claimed[index..end].fill(true);
     }
 }

@@ -91,6 +91,24 @@ fn the_board_moves_only_for_a_pass_and_only_when_told() {
 }
 
 #[test]
+fn no_open_box_is_lost() {
+    for more in [
+        "## Cleanup\n- [ ] Remove `flag`",
+        "- [ ] Pass (all browsers)",
+        "- [ ] #2 is reverted",
+        "- [ ] ~~Old~~ `ABSENT.md` exists",
+    ] {
+        Api::new()
+            .issue("#1", format!("{GOOD}\n{more}"))
+            .issue("#2", GOOD)
+            .project()
+            .run(&["issue", "1"])
+            .exits(1)
+            .never_says(&["N/A"]);
+    }
+}
+
+#[test]
 fn an_epic_needs_every_child() {
     let api = Api::new()
         .issue("#1", format!("- [ ] #2 Search\n- [ ] acme/web#3\n{GOOD}"))
