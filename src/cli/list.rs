@@ -65,7 +65,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         TextOrJson::Json => serde_json::to_string_pretty(&Listing { version: crate::report::VERSION, trials })
             .map_err(|error| error.to_string())?,
     };
-    anstream::println!("{text}");
+    crate::report::text::print(&(text + "\n"));
     // Freeing a large suite piece by piece takes a fifth of the run.
     std::mem::forget(suite);
     Ok(true)

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::options::{Place, ReportFiles, Selection, Target};
 use super::{Outcome, watch};
@@ -62,7 +63,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         settings.project.config.retries = arguments.retries.unwrap_or(settings.project.config.retries);
     })?;
     let (settings, is_nested) = (&machine.settings, Machine::is_nested(machine.project()));
-    let is_asked_for = settings.junit.is_some() || settings.html.is_some();
+    let is_asked_for = settings.junit.is_some() || settings.html.is_some() || settings.json.is_some();
     let saves = is_asked_for || !is_nested;
     if saves {
         Report::discard_saved(settings);
@@ -93,7 +94,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             saved => saved?,
         }
     }
-    Ok(!report.is_red())
+    let is_well = !report.is_red();
+    // The process ends here, and freeing a large suite piece by piece is a tenth of a quick run.
+    std::mem::forget((engine, report));
+    Ok(is_well)
 }
 
 /// Deals out whole files, the largest first, so that every machine arrives at the same split.
@@ -134,17 +138,26 @@ fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<
     let (next, finished) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
     let progress = Progress::new(ids.len());
     progress.draw(0);
+    let hand_in = |trials: Vec<(Id, Trial)>| {
+        let lines: String = trials.iter().filter(|_| prints_lines).map(|(_, trial)| text::line(trial)).collect();
+        let mut finished = lock(&finished);
+        progress.clear();
+        text::print(&lines);
+        finished.extend(trials);
+        progress.draw(finished.len());
+    };
     let work = || {
-        for &id in std::iter::from_fn(|| units.get(next.fetch_add(1, Ordering::Relaxed))).copied().flatten() {
-            let trial = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.run(id)));
-            let trial = trial.unwrap_or_else(|_| engine.suite.entry(id).unfinished());
-            let mut finished = lock(&finished);
-            if prints_lines {
-                progress.clear();
-                anstream::print!("{}", text::line(&trial));
+        while let Some(unit) = units.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let (mut waiting, mut since) = (Vec::new(), Instant::now());
+            for &id in *unit {
+                let trial = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.run(id)));
+                waiting.push((id, trial.unwrap_or_else(|_| engine.suite.entry(id).unfinished())));
+                // Into a pipe, quick trials are printed together: a write for each would cost as much as its request.
+                if progress.is_shown || since.elapsed() > Duration::from_millis(20) || unit.last() == Some(&id) {
+                    hand_in(std::mem::take(&mut waiting));
+                    since = Instant::now();
+                }
             }
-            finished.insert(id, trial);
-            progress.draw(finished.len());
         }
     };
     std::thread::scope(|scope| {

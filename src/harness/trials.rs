@@ -112,6 +112,8 @@ impl Run {
         if reports {
             self.report()?;
         }
+        // The process ends here, and need not free the suite piece by piece.
+        std::mem::forget(self);
         Ok(!conclusion.has_failed())
     }
 

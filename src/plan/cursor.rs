@@ -1,5 +1,6 @@
-//! A position in a sentence, and the small pattern language in which grammar rules are written.
+//! A position in a sentence, from which grammar rules read.
 
+use super::pattern;
 use super::token::{self, Kind, Token};
 use crate::spec::Text;
 
@@ -43,75 +44,24 @@ impl<'a> Cursor<'a> {
         self.tokens.get(self.at)
     }
 
-    /// Consumes `pattern`, or nothing.
-    ///
-    /// A pattern is slots separated by spaces. A slot lists alternatives with `|`, joins the words of one with `_`,
-    /// and is optional if it ends in `?`. The first alternative that fits is taken.
-    pub fn eat(&mut self, pattern: &str) -> bool {
-        // Indexing bytes by hand keeps this, the grammar's inner loop, quick in unoptimised test builds.
-        let pattern = pattern.as_bytes();
-        let (mut at, mut p) = (self.at, 0);
-        while p < pattern.len() {
-            let (mut fitted, mut word, mut offset, mut fits) = (false, at, 0, true);
-            let mut bytes = self.word_bytes(word);
-            loop {
-                let byte = if p < pattern.len() { pattern[p] } else { b' ' };
-                p += 1;
-                match byte {
-                    b' ' | b'|' | b'?' => {
-                        if !fitted && fits && offset == bytes.len() && offset > 0 {
-                            (fitted, at) = (true, word + 1);
-                        }
-                        if byte == b'?' {
-                            p += 1;
-                            break;
-                        } else if byte == b' ' {
-                            if !fitted {
-                                return false;
-                            }
-                            break;
-                        } else if word != at && !fitted {
-                            word = at;
-                            bytes = self.word_bytes(word);
-                        }
-                        (offset, fits) = (0, !fitted);
-                    }
-                    _ if !fits => {}
-                    b'_' => {
-                        fits = offset == bytes.len();
-                        (word, offset) = (word + 1, 0);
-                        bytes = self.word_bytes(word);
-                    }
-                    _ => {
-                        fits = offset < bytes.len() && bytes[offset] == byte;
-                        offset += 1;
-                    }
-                }
-            }
-        }
-        self.at = at;
+    /// Consumes a [`pattern`], or nothing.
+    pub fn eat(&mut self, pattern: &'static str) -> bool {
+        let Some(end) = pattern::fit(pattern, self.tokens, self.at) else { return false };
+        self.at = end;
         true
     }
 
-    fn word_bytes(&self, at: usize) -> &'a [u8] {
-        if at < self.tokens.len() && matches!(self.tokens[at].kind, Kind::Word | Kind::Mark) {
-            self.tokens[at].text.as_bytes()
-        } else {
-            &[]
-        }
-    }
-
     /// [`Self::eat`] for use with `?`.
-    pub fn need(&mut self, pattern: &str) -> Option<()> {
-        self.eat(pattern).then_some(())
+    pub fn need(&mut self, pattern: &'static str) -> Option<()> {
+        if self.eat(pattern) { Some(()) } else { None }
     }
 
-    pub fn sees(&self, pattern: &str) -> bool {
-        { *self }.eat(pattern)
+    pub fn sees(&self, pattern: &'static str) -> bool {
+        pattern::fit(pattern, self.tokens, self.at).is_some()
     }
 
     /// Whether the token before the cursor fits a pattern.
-    pub fn follows(&self, pattern: &str) -> bool {
+    pub fn follows(&self, pattern: &'static str) -> bool {
         self.at > 0 && Self { at: self.at - 1, ..*self }.sees(pattern)
     }
 
@@ -131,7 +81,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The value paired with the first pattern that fits.
-    pub fn choose<T: Clone>(&mut self, table: &[(&str, T)]) -> Option<T> {
+    pub fn choose<T: Clone>(&mut self, table: &[(&'static str, T)]) -> Option<T> {
         table.iter().find(|(pattern, _)| self.eat(pattern)).map(|(_, value)| value.clone())
     }
 
@@ -242,7 +192,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether `pattern` fits anywhere from here up to token `end`.
-    pub fn finds(&self, end: usize, pattern: &str) -> bool {
+    pub fn finds(&self, end: usize, pattern: &'static str) -> bool {
         (self.at..end).any(|at| Self { at, ..*self }.sees(pattern))
     }
 
@@ -270,7 +220,7 @@ mod tests {
 
     #[test]
     fn patterns() {
-        let fits = |pattern: &str, text: &str| read_whole(&Text::new(text, 1), |c| c.need(pattern)).is_some();
+        let fits = |pattern, text: &str| read_whole(&Text::new(text, 1), |c| c.need(pattern)).is_some();
         assert!(fits("the? exit_code|exit|status is?", "Exit code is"));
         assert!(fits("the? exit_code|exit|status is?", "The **exit**"));
         assert!(fits("at_least|at_most|≥ one", "at most one"));

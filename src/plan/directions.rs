@@ -1,6 +1,8 @@
 //! Steps that only put the test's own command into words. They are read against that command, and refused if it does
 //! not bear them out.
 
+use std::collections::BTreeSet;
+
 use super::cursor::Cursor;
 use super::reader::Reader;
 use super::shell::{Syntax, Traits};
@@ -13,7 +15,6 @@ const DEMANDS: &str = "times|twice|thrice|again|repeatedly|second|each|every|con
 /// The parts of a request.
 const PARTS: &str =
     "body|payload|header|headers|field|parameter|param|query|name|code|id|uuid|value|string|path|date|json";
-const SERVER: &str = "backend|server|api|service|app|application";
 
 /// The command that a test's steps lead up to.
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct Command {
     /// In lower case.
     text: String,
     traits: Traits,
-    variables: Vec<String>,
+    variables: BTreeSet<String>,
     is_script: bool,
     /// Whether it is made of searches that each have to find their one pattern.
     must_find: bool,
@@ -159,7 +160,9 @@ pub fn step(c: &mut Cursor, command: &Command, reader: &mut Reader) -> Option<()
 /// "Ensure the server is running": its answer shows that.
 fn running(c: &mut Cursor, command: &Command) -> Option<()> {
     c.need("ensure|make_sure that? the?")?;
-    let is_generic = c.eat(&format!("dev|local|web|api? {SERVER}")) || c.eat("api") || c.name().map(|_| false)?;
+    let is_generic = c.eat("dev|local|web|api? backend|server|api|service|app|application")
+        || c.eat("api")
+        || c.name().map(|_| false)?;
     c.need("is up_and_running|running|up|started")?;
     let port = c.attempt(|c| c.need("on port?").and_then(|()| c.number()));
     let is_it = port.map_or(is_generic, |port| command.text.contains(&format!(":{port}/")));

@@ -229,8 +229,14 @@ impl Draft {
         if bare && syntax.block.last().is_some_and(|last| last.background) {
             doubt("the command ends in `&`, so nothing waits for its result".into());
         }
-        let mut wants = self.wants(); // One run serves every trial, so it keeps whatever any of them may ask about.
+        let mut wants = self.wants();
+        // One run serves every trial, so it keeps whatever any of them may ask about.
         wants.quiet |= shared;
+        let mut request = traits.http.then(|| shell::curl::request(syntax, &wants)).flatten();
+        // The commonest test of all needs no duties worked out.
+        if let Some(request) = request.take_if(|_| stages.len() == 1 && self.states(&Subject::Status)) {
+            return Action::Http(Box::new(request));
+        }
         let mut script = Script { folder, shared, ..Script::new(syntax, &wants) };
         script.doubts.drain(..).filter(|_| !self.preparatory).for_each(doubt);
         // `jq -e` looks only at the last of its results.
@@ -260,7 +266,7 @@ impl Draft {
         if traits.http {
             self.imply_curl_status(syntax, &script, &wants);
         }
-        if let Some(mut request) = shell::curl::request(syntax, &wants) {
+        if let Some(mut request) = request {
             request
                 .curl
                 .iter_mut()

@@ -11,6 +11,7 @@ mod directions;
 mod draft;
 mod family;
 pub mod page;
+mod pattern;
 pub mod placeholder;
 mod prerequisite;
 mod reader;
@@ -277,7 +278,7 @@ fn human_requests(document: &Document) -> Vec<Text> {
         "needs human verification",
         "human verification required",
     ];
-    if !["erification", "ERIFICATION", "n review", "l review"].iter().any(|word| document.text.contains(word)) {
+    if !["erification", "ERIFICATION", " review"].iter().any(|word| document.text.contains(word)) {
         return Vec::new();
     }
     let lines: Vec<&str> = document.text.lines().collect();

@@ -261,10 +261,12 @@ impl<'a> Reader<'a> {
         let Some(clause) = clause::read(&mut after, &draft.scope).filter(accept) else { return false };
         let negative = |assertion: &Assertion| !matches!(assertion, Assertion::Holds(subject, test) if *subject == Subject::Exit || !test.is_negative());
         // "No match in the tests" is not "no match"; "one match in the handler" is at least that match.
-        let continues = after.sees("with|within|without") || { after }
-            .attempt(|next| clause::read(next, &draft.scope))
-            .is_some_and(|next| next.assertions.is_empty());
-        if !after.at_boundary() && !continues && clause.assertions.iter().any(negative) {
+        let continues = || {
+            after.sees("with|within|without") || { after }
+                .attempt(|next| clause::read(next, &draft.scope))
+                .is_some_and(|next| next.assertions.is_empty())
+        };
+        if !after.at_boundary() && !continues() && clause.assertions.iter().any(negative) {
             return false;
         }
         // "Does not appear within 5 s" asks for a watch, not for a retry.

@@ -27,6 +27,8 @@ pub struct Token {
     pub text: String,
     pub range: Range<usize>,
     pub bold: bool,
+    /// What patterns know a word or a mark by.
+    pub key: u64,
 }
 
 const MARKS: &[(&str, &str)] = &[
@@ -58,7 +60,8 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             at += 1 + usize::from(double);
         } else {
             let (kind, content, length) = read(text, at, first);
-            tokens.push(Token { kind, text: content, range: at..at + length, bold });
+            let key = if matches!(kind, Kind::Word | Kind::Mark) { super::pattern::key(&content) } else { 0 };
+            tokens.push(Token { kind, text: content, range: at..at + length, bold, key });
             at += length;
         }
     }

@@ -34,17 +34,22 @@ impl Message {
     }
 
     pub fn send(&self) -> Result<Response, Fault> {
-        static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-        let runtime = RUNTIME.get_or_init(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
-        let runtime = runtime.as_ref().map_err(|error| Fault::new(format!("the HTTP client cannot start: {error}")))?;
-        let limited = async { tokio::time::timeout(self.limit, self.exchange()).await };
-        runtime.block_on(limited).map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
+        thread_local!(static PLAIN: [OnceLock<Result<Line, String>>; 2] = const { [const { OnceLock::new() }; 2] });
+        static SECURE: [OnceLock<Result<Line, String>>; 2] = [const { OnceLock::new() }; 2];
+        let (is_secure, is_local) = (self.url.scheme() == "https", is_loopback(&self.url));
+        let send = |lines: &[OnceLock<Result<Line, String>>; 2]| {
+            let line = lines[usize::from(is_local)].get_or_init(|| Line::open(is_secure, is_local));
+            let Line { client, runtime } = line.as_ref().map_err(Fault::new)?;
+            let limited = async { tokio::time::timeout(self.limit, self.exchange(client)).await };
+            runtime.block_on(limited).map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
+        };
+        if is_secure { send(&SECURE) } else { PLAIN.with(send) }
     }
 
-    async fn exchange(&self) -> Result<Response, Fault> {
+    async fn exchange(&self, client: &Client) -> Result<Response, Fault> {
         let method = Method::from_bytes(self.method.as_bytes())
             .map_err(|_| Fault::new(format!("`{}` is not a method", self.method)))?;
-        let mut request = client(&self.url)?.request(method, self.url.clone());
+        let mut request = client.request(method, self.url.clone());
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
@@ -99,21 +104,28 @@ pub fn is_loopback(url: &Url) -> bool {
         || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
-/// Root certificates are slow to load and may be absent, and a proxy must not capture loopback: hence four clients.
-fn client(url: &Url) -> Result<&'static Client, Fault> {
-    static CLIENTS: [OnceLock<Result<Client, String>>; 4] = [const { OnceLock::new() }; 4];
-    let (secure, local) = (url.scheme() == "https", is_loopback(url));
-    let client = CLIENTS[usize::from(secure) * 2 + usize::from(local)].get_or_init(|| {
+/// Connections that are kept alive, and the runtime that drives them.
+///
+/// Each thread has its own for plain HTTP, where handing a request to another thread costs more than the request. All
+/// share one for HTTPS, whose root certificates are slow to load. Loopback has its own, which no proxy captures.
+struct Line {
+    client: Client,
+    runtime: Runtime,
+}
+
+impl Line {
+    fn open(is_secure: bool, is_local: bool) -> Result<Self, String> {
         // It fails only if the program has chosen a provider already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in half the time")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .user_agent(concat!("mdaccept/", env!("CARGO_PKG_VERSION")));
-        let builder = if secure { builder } else { builder.tls_certs_only([]) };
-        if local { builder.no_proxy() } else { builder }.build().map_err(|error| describe(&error).message)
-    });
-    client.as_ref().map_err(Fault::new)
+        let agent = concat!("mdaccept/", env!("CARGO_PKG_VERSION"));
+        let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).user_agent(agent);
+        let builder = if is_secure { builder } else { builder.tls_certs_only([]) };
+        let client =
+            if is_local { builder.no_proxy() } else { builder }.build().map_err(|error| describe(&error).message)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        Ok(Self { client, runtime: runtime.map_err(|error| format!("the HTTP client cannot start: {error}"))? })
+    }
 }
 
 fn describe(error: &reqwest::Error) -> Fault {

@@ -134,14 +134,16 @@ impl Report {
         }
     }
 
-    /// Writes the JUnit and JSON reports that every run leaves.
+    /// Writes the JUnit report that every run leaves and, for a run that may be one of several pieces, the JSON to merge.
     pub fn save(&self, settings: &Settings) -> Result<(), String> {
         let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
         self.write(if in_gitlab { Format::Gitlab } else { Format::Junit }, &settings.junit())?;
-        // It is a convenience, and the root may be read-only when the JUnit report is sent elsewhere.
-        if self.write(Format::Json, &settings.output.join("report.json")).is_ok() {
-            let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
+        // These are a convenience, and the root may be read-only when the JUnit report is sent elsewhere.
+        if self.total.is_some() {
+            let _ = self.write(Format::Json, &settings.output.join("report.json"));
         }
+        let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
+        settings.json.iter().try_for_each(|path| self.write(Format::Json, path))?;
         settings.html.as_ref().map_or(Ok(()), |path| self.write(Format::Html, path))
     }
 

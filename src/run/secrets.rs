@@ -20,6 +20,15 @@ pub struct Secrets {
     forms: RwLock<Vec<String>>,
 }
 
+/// Nearly all text is, and this loop is quick even in an unoptimised build.
+fn is_plain(text: &str) -> bool {
+    let mut rest = text.as_bytes();
+    while let [b' '..=b'~' | b'\n', later @ ..] = rest {
+        rest = later;
+    }
+    rest.is_empty()
+}
+
 impl Secrets {
     pub fn new(listed: &[String], variables: impl Iterator<Item = (String, String)>) -> Self {
         let always = ["UAT_AUTH_TOKEN", "UAT_TEST_PASSWORD"].into_iter();
@@ -93,7 +102,10 @@ impl Secrets {
         let mut hidden: Vec<std::ops::Range<usize>> = Vec::new();
         for form in self.forms.read().unwrap_or_else(PoisonError::into_inner).iter() {
             let start = form.get(..TELLING_START).unwrap_or(form);
-            for (at, _) in text.match_indices(start).filter(|_| text.len() >= start.len()) {
+            if !text.contains(start) {
+                continue;
+            }
+            for (at, _) in text.match_indices(start) {
                 let rest = &text[at..];
                 let shared =
                     rest.chars().zip(form.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
@@ -116,6 +128,9 @@ impl Secrets {
 
     /// Text that is safe for any output: without secrets or control characters, and of at most `limit` characters.
     pub fn safe(&self, text: &str, limit: usize) -> String {
+        if text.len() <= limit && is_plain(text) {
+            return self.redact(text);
+        }
         let mut text = self.redact(&crate::probe::without_escapes(text.to_owned()));
         // The start of long output says what ran, and its end says how that went.
         if text.len() > limit

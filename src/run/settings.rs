@@ -18,6 +18,7 @@ pub struct Settings {
     pub output: PathBuf,
     pub junit: Option<PathBuf>,
     pub html: Option<PathBuf>,
+    pub json: Option<PathBuf>,
     /// Given to every command and request.
     pub variables: Vec<(String, String)>,
     pub phrases: Vec<Phrase>,
@@ -54,6 +55,7 @@ impl Settings {
             output: target.join("mdaccept").join(package_name(&project).map_or(name.to_owned(), Into::into)),
             junit: variable("MDACCEPT_JUNIT").map(PathBuf::from),
             html: variable("MDACCEPT_HTML").map(PathBuf::from),
+            json: variable("MDACCEPT_JSON").map(PathBuf::from),
             variables: Vec::new(),
             phrases: Vec::new(),
             runs_probes: true,

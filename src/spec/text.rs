@@ -21,18 +21,26 @@ pub fn plain(markdown: &str) -> String {
 
 /// A heading or label as lower-case ASCII words, without numbering, emoji or a parenthesis.
 pub fn key(heading: &str) -> String {
-    let heading = heading.split('(').find(|part| part.contains(|c: char| c.is_ascii_alphabetic())).unwrap_or_default();
-    let mut key = String::with_capacity(heading.len());
-    for word in heading.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
-        if !key.is_empty() {
-            key.push(' ');
-        } else if word.as_bytes()[0].is_ascii_digit() {
-            continue;
+    // Every block comes through here, often in an unoptimised build, so it is one pass over the bytes.
+    let (mut rest, mut key) = (heading.as_bytes(), Vec::with_capacity(heading.len()));
+    let (mut is_in_word, mut is_numbering) = (false, false);
+    while let [byte, later @ ..] = rest {
+        rest = later;
+        match *byte {
+            b'0'..=b'9' if !is_in_word && key.is_empty() => (is_in_word, is_numbering) = (true, true),
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' if is_numbering => {}
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
+                if !is_in_word && !key.is_empty() {
+                    key.push(b' ');
+                }
+                key.push(*byte | 0x20);
+                is_in_word = true;
+            }
+            b'(' if !key.is_empty() => break,
+            _ => (is_in_word, is_numbering) = (false, false),
         }
-        key.push_str(word);
     }
-    key.make_ascii_lowercase();
-    key
+    String::from_utf8(key).unwrap_or_default()
 }
 
 /// A line of the form `**Label**: value`, `**Label:** value`, `**Label**` or `Label: value`.
@@ -45,7 +53,12 @@ pub struct Label<'a> {
 
 pub fn label(text: &str) -> Option<Label<'_>> {
     let text = text.trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
-    for mark in ["**", "__", "*", "_"] {
+    let marks: &[&str] = match text.as_bytes() {
+        [b'*', ..] => &["**", "*"],
+        [b'_', ..] => &["__", "_"],
+        _ => &[],
+    };
+    for mark in marks {
         let Some((name, rest)) = text.strip_prefix(mark).and_then(|rest| rest.split_once(mark)) else { continue };
         let mut rest = rest.trim_start_matches(' ');
         if let Some((_, after)) = rest.strip_prefix('(').and_then(|inside| inside.split_once(')'))

@@ -14,7 +14,9 @@ const AFTER: &[(&str, Order)] =
 
 /// A number that carries a comparison.
 pub fn comparison(c: &mut Cursor) -> Option<Test> {
-    bare(c).or_else(|| c.inside(bare))
+    // Reading inside a span takes tokenizing it, so a look at its ends comes first.
+    let may_hold_one = |span: &str| span.starts_with(['<', '>', '≤', '≥']) || span.ends_with('+') || span.contains(' ');
+    bare(c).or_else(|| c.peek().filter(|token| may_hold_one(&token.text)).and_then(|_| c.inside(bare)))
 }
 
 fn bare(c: &mut Cursor) -> Option<Test> {

@@ -56,7 +56,7 @@ pub fn phrase(c: &mut Cursor) -> Option<()> {
 }
 
 /// Consumes a name, whose code spans are the command's own, and then the verb that follows it.
-pub fn until(c: &mut Cursor, command: &str, verb: &str) -> Option<()> {
+pub fn until(c: &mut Cursor, command: &str, verb: &'static str) -> Option<()> {
     for _ in 0..10 {
         if c.eat(verb) {
             return Some(());

@@ -81,7 +81,7 @@ pub fn fields(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
     c.need("route|url =")?;
     let page = address(c, reader)?;
-    let mut value = |key: &str| {
+    let mut value = |key: &'static str| {
         c.attempt(|c| {
             c.eat(",");
             c.need(key)?;

@@ -2,8 +2,10 @@
 
 pub mod curl;
 mod duty;
+mod parser;
 mod program;
 mod syntax;
+mod word;
 
 use std::ops::Range;
 

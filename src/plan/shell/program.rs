@@ -1,6 +1,7 @@
 //! What is known about the programs that scripts call.
 
 use super::syntax::{Form, Stage};
+use super::word::Word;
 
 const SEARCHES: &[&str] = &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep"];
 const PREDICATES: &[&str] = &["test", "[", "diff", "cmp", "which", "type", "hash", "false", "lsof"];
@@ -132,36 +133,74 @@ pub enum Runner {
     Script,
 }
 
+/// What is asked of a stage again and again.
+#[derive(Clone, Debug)]
+pub struct Known {
+    /// The index of the real program among its words.
+    start: usize,
+    program: String,
+    is_search: bool,
+    is_filter: bool,
+    is_talk: bool,
+}
+
 impl Stage {
     /// The words from the real program on: past `env A=b`, `timeout 5` and the like.
     pub fn call(&self) -> Vec<&str> {
-        let mut words: Vec<&str> = self.words.iter().map(|word| word.text.as_str()).collect();
-        while words.len() > 1 && WRAPPERS.contains(&words[0]) && !(words[0] == "command" && words[1].starts_with('-')) {
-            let is_option =
-                |word: &&&str| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('=');
-            let skip = 1 + words[1..].iter().take_while(is_option).count();
-            words.drain(..skip.min(words.len() - 1));
-        }
-        words
+        self.words[self.known().start..].iter().map(|word| word.text.as_str()).collect()
     }
 
     pub fn program(&self) -> &str {
-        self.call().first().map_or("", |name| name.rsplit('/').next().unwrap_or(name))
+        &self.known().program
+    }
+
+    fn known(&self) -> &Known {
+        self.known.get_or_init(|| {
+            let mut words = &self.words[..];
+            while let [first, rest @ ..] = words
+                && rest.first().is_some_and(|next| {
+                    WRAPPERS.contains(&&*first.text) && !(first.text == "command" && next.text.starts_with('-'))
+                })
+            {
+                let is_option = |word: &&Word| {
+                    word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.text.contains('=')
+                };
+                words = &rest[rest.iter().take_while(is_option).count().min(rest.len() - 1)..];
+            }
+            let program = words.first().and_then(|name| name.text.rsplit('/').next()).unwrap_or_default();
+            let is_search = SEARCHES.contains(&program)
+                || matches!(words, [git, grep, ..] if git.text == "git" && grep.text == "grep");
+            Known {
+                start: self.words.len() - words.len(),
+                program: program.into(),
+                is_search,
+                is_filter: FILTERS.contains(&program),
+                is_talk: TALK.contains(&program),
+            }
+        })
     }
 
     /// Whether a short option is given, alone or in a cluster, or one of its long forms.
     pub fn has_flag(&self, short: &str, long: &[&str]) -> bool {
-        self.call().iter().skip(1).take_while(|word| **word != "--").any(|word| match word.strip_prefix("--") {
-            Some(name) => long.contains(&name.split('=').next().unwrap_or(name)),
-            None => word.strip_prefix('-').is_some_and(|cluster| {
-                cluster.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-                    && cluster.contains(|c| short.contains(c))
-            }),
-        })
+        for word in &self.words[self.known().start..] {
+            let is_it = match word.text.as_bytes() {
+                b"--" => break,
+                [b'-', b'-', ..] => word.text[2..].split('=').next().is_some_and(|name| long.contains(&name)),
+                [b'-', cluster @ ..] => {
+                    cluster.iter().any(|flag| short.as_bytes().contains(flag))
+                        && cluster.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
+                }
+                _ => false,
+            };
+            if is_it {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn is_search(&self) -> bool {
-        SEARCHES.contains(&self.program()) || self.call().starts_with(&["git", "grep"])
+        self.known().is_search
     }
 
     /// Whether it answers a question with 0 or 1, and keeps other codes for trouble.
@@ -178,11 +217,11 @@ impl Stage {
         let program = self.program();
         let checks = program == "jq" && self.has_flag("e", &["exit-status"])
             || program == "sort" && self.has_flag("cC", &["check"]);
-        FILTERS.contains(&program) && !checks || self.call().ends_with(&["json.tool"])
+        self.known().is_filter && !checks || self.words.last().is_some_and(|word| word.text == "json.tool")
     }
 
     pub fn is_talk(&self) -> bool {
-        TALK.contains(&self.program())
+        self.known().is_talk
     }
 
     pub fn is_chore(&self) -> bool {

@@ -1,17 +1,11 @@
 //! A script as statements, pipelines and stages.
-//!
-//! tree-sitter-bash binds `|`, `&&` and redirections with the wrong precedence, so each statement is flattened to its
-//! stages and operators and grouped again here.
 
-use std::cell::RefCell;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
-
-use crate::plan::template::{Piece, Template};
-
-const MAX_SCRIPT_BYTES: usize = 256 << 10;
-const MAX_DEPTH: usize = 200;
+use super::program::Known;
+use super::word::{self, Word};
 
 pub type Block = Vec<Statement>;
 
@@ -38,6 +32,14 @@ pub struct Stage {
     pub has_assignments: bool,
     pub redirects: Vec<String>,
     pub substitutions: Vec<Block>,
+    pub(super) known: OnceCell<Known>,
+}
+
+impl Stage {
+    pub(super) fn new(range: Range<usize>) -> Self {
+        let (words, redirects, substitutions, known) = Default::default();
+        Self { range, form: Form::Assignment, words, has_assignments: false, redirects, substitutions, known }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -59,56 +61,25 @@ pub enum Form {
 }
 
 #[derive(Clone, Debug)]
-pub struct Word {
-    pub range: Range<usize>,
-    /// Without quotes, and with expansions as written.
-    pub text: String,
-    /// Absent if only a shell can expand it.
-    pub template: Option<Template>,
-}
-
-#[derive(Clone, Debug)]
 pub struct Syntax {
     pub source: String,
     pub block: Block,
     /// Variables that are read, and neither set by the script nor given a default.
-    pub variables: Vec<String>,
+    pub variables: BTreeSet<String>,
     pub comments: Vec<String>,
 }
 
 impl Syntax {
     pub fn parse(source: &str) -> Result<Self, String> {
-        thread_local!(static PARSER: RefCell<Parser> = RefCell::new({
-            let mut parser = Parser::new();
-            let _ = parser.set_language(&tree_sitter_bash::LANGUAGE.into());
-            parser
-        }));
-        if source.len() > MAX_SCRIPT_BYTES {
-            return Err(format!("the command is longer than the limit of {} KiB", MAX_SCRIPT_BYTES >> 10));
-        }
-        let tree =
-            PARSER.with_borrow_mut(|parser| parser.parse(source, None)).filter(|tree| !tree.root_node().has_error());
-        let tree = tree.ok_or("the command is not valid shell syntax")?;
-        let mut reader = Reader { source, read: Vec::new(), set: Vec::new(), depth: 0, too_deep: false };
-        let block = reader.block(&children(tree.root_node()));
-        if source.contains('$') {
-            reader.scan_variables(tree.root_node());
-        }
-        if reader.too_deep || block.is_empty() {
-            return Err(
-                if reader.too_deep { "the command is nested too deeply" } else { "the command is empty" }.into()
-            );
-        }
-        let mut variables: Vec<String> =
-            reader.read.iter().filter(|name| !reader.set.contains(name)).map(|name| (*name).to_owned()).collect();
-        variables.dedup();
-        let mut pending = if source.contains('#') { vec![tree.root_node()] } else { Vec::new() };
-        let mut comments = Vec::new();
-        while let Some(node) = pending.pop() {
-            comments.extend((node.kind() == "comment").then(|| reader.text(node).to_owned()));
-            pending.extend(children(node).into_iter().rev());
-        }
-        Ok(Self { source: source.to_owned(), block, variables, comments })
+        let Some(words) = word::of_lone_curl(source) else { return super::parser::parse(source) };
+        let variables =
+            words.iter().flat_map(|word| &word.template).flat_map(|word| word.variables()).map(str::to_owned).collect();
+
+        let end = words.last().map_or(0, |last| last.range.end);
+        let pipeline =
+            Pipeline { stages: vec![Stage { form: Form::Simple, words, ..Stage::new(0..end) }], ..Pipeline::default() };
+        let block = vec![Statement { pipelines: vec![pipeline], background: false }];
+        Ok(Self { source: source.to_owned(), block, variables, comments: Vec::new() })
     }
 
     /// Every stage that is not inside a substitution, in source order.
@@ -139,264 +110,4 @@ pub fn collect<'a>(block: &'a [Statement], substitutions: bool, stages: &mut Vec
         }
         inner.into_iter().for_each(|block| collect(block, substitutions, stages));
     }
-}
-
-fn children(node: Node) -> Vec<Node> {
-    node.children(&mut node.walk()).collect()
-}
-
-struct Reader<'a> {
-    source: &'a str,
-    read: Vec<&'a str>,
-    set: Vec<&'a str>,
-    depth: usize,
-    too_deep: bool,
-}
-
-/// A statement being put together.
-#[derive(Default)]
-struct Chain {
-    pipelines: Vec<Pipeline>,
-    open: Pipeline,
-}
-
-impl<'a> Reader<'a> {
-    fn text(&self, node: Node) -> &'a str {
-        self.source.get(node.byte_range()).unwrap_or_default()
-    }
-
-    fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
-        self.too_deep |= self.depth >= MAX_DEPTH;
-        if !self.too_deep {
-            self.depth += 1;
-            read(self);
-            self.depth -= 1;
-        }
-    }
-
-    fn block(&mut self, nodes: &[Node]) -> Block {
-        let mut block = Block::new();
-        for &node in nodes {
-            if node.kind() == "&" {
-                block.last_mut().into_iter().for_each(|statement| statement.background = true);
-            } else if node.is_named() && node.kind() != "comment" {
-                let mut chain = Chain::default();
-                self.flatten(node, &mut chain);
-                chain.pipelines.push(chain.open);
-                chain.pipelines.retain(|pipeline| !pipeline.stages.is_empty());
-                block.extend(
-                    (!chain.pipelines.is_empty())
-                        .then_some(Statement { pipelines: chain.pipelines, background: false }),
-                );
-            }
-        }
-        block
-    }
-
-    fn flatten(&mut self, node: Node, chain: &mut Chain) {
-        self.deeper(|reader| match node.kind() {
-            "list" | "pipeline" | "negated_command" | "redirected_statement" => {
-                children(node).into_iter().for_each(|child| reader.flatten(child, chain));
-            }
-            operator @ ("&&" | "||") => {
-                let next = Pipeline { after_or: operator == "||", ..Pipeline::default() };
-                chain.pipelines.push(std::mem::replace(&mut chain.open, next));
-            }
-            "!" => chain.open.negated ^= true,
-            "file_redirect" | "herestring_redirect" | "heredoc_redirect" => reader.redirect(node, chain),
-            "comment" => {}
-            _ if node.is_named() => chain.open.stages.push(reader.stage(node)),
-            _ => {}
-        });
-    }
-
-    fn redirect(&mut self, node: Node, chain: &mut Chain) {
-        let parts = children(node);
-        if let Some(stage) = chain.open.stages.last_mut() {
-            self.add_redirect(node, stage);
-        }
-        // What follows `<<EOF` on its line is filed under the here-document.
-        let continues = |part: &&Node| node.kind() == "heredoc_redirect" && !part.kind().starts_with("heredoc_");
-        parts.iter().filter(continues).filter(|part| part.kind() != "word").for_each(|&part| self.flatten(part, chain));
-    }
-
-    fn add_redirect(&mut self, node: Node, stage: &mut Stage) {
-        if node.kind() == "heredoc_redirect" {
-            stage.redirects.push("<<".into());
-            let body = children(node).into_iter().filter(|part| part.kind() == "heredoc_body");
-            return body.for_each(|body| self.substitutions(body, &mut stage.substitutions));
-        }
-        // Arguments after a redirection are filed as further destinations.
-        let destinations: Vec<Node> = node.children_by_field_name("destination", &mut node.walk()).collect();
-        let end = destinations.first().map_or(node.end_byte(), Node::end_byte);
-        stage.redirects.push(self.source[node.start_byte()..end].replace(' ', ""));
-        destinations.iter().skip(1).for_each(|&word| self.add_word(word, &mut stage.words));
-        self.substitutions(node, &mut stage.substitutions);
-    }
-
-    fn stage(&mut self, node: Node) -> Stage {
-        let mut stage = Stage {
-            range: node.byte_range(),
-            form: Form::Assignment,
-            words: Vec::new(),
-            has_assignments: false,
-            redirects: Vec::new(),
-            substitutions: Vec::new(),
-        };
-        let parts = children(node);
-        let between = |from: &str, to: &[&str]| -> Vec<Node> {
-            parts
-                .iter()
-                .copied()
-                .skip_while(|part| part.kind() != from)
-                .take_while(|part| !to.contains(&part.kind()))
-                .collect()
-        };
-        let body = node
-            .child_by_field_name("body")
-            .map(|body| if body.kind() == "do_group" { children(body) } else { vec![body] });
-        stage.form = match node.kind() {
-            "command" => {
-                for &part in &parts {
-                    match part.kind() {
-                        "variable_assignment" => stage.has_assignments = true,
-                        "file_redirect" | "herestring_redirect" => {
-                            self.add_redirect(part, &mut stage);
-                            continue;
-                        }
-                        _ => self.add_word(part, &mut stage.words),
-                    }
-                    if self.text(part).contains(['(', '`']) {
-                        self.substitutions(part, &mut stage.substitutions);
-                    }
-                }
-                return Stage { form: if stage.words.is_empty() { Form::Assignment } else { Form::Simple }, ..stage };
-            }
-            "test_command" => Form::Test,
-            "compound_statement" if self.text(node).starts_with("((") => Form::Test,
-            "compound_statement" | "subshell" => Form::Group(self.block(&parts)),
-            "function_definition" => Form::Function(self.block(&body.unwrap_or_default())),
-            "while_statement" => {
-                let condition = self.block(&between(parts.first().map_or("", Node::kind), &["do_group"]));
-                Form::Loop { condition, body: self.block(&body.unwrap_or_default()) }
-            }
-            "for_statement" | "c_style_for_statement" => {
-                let values: Vec<Node> = node.children_by_field_name("value", &mut node.walk()).collect();
-                values.into_iter().for_each(|value| self.substitutions(value, &mut stage.substitutions));
-                Form::Loop { condition: Block::new(), body: self.block(&body.unwrap_or_default()) }
-            }
-            "if_statement" => {
-                let mut branches = vec![(
-                    self.block(&between("if", &["then"])),
-                    self.block(&between("then", &["elif_clause", "else_clause"])),
-                )];
-                let mut otherwise = Block::new();
-                for clause in parts.iter().filter(|part| part.kind().ends_with("_clause")) {
-                    let parts = children(*clause);
-                    match parts.iter().position(|part| part.kind() == "then") {
-                        Some(then) => branches.push((self.block(&parts[..then]), self.block(&parts[then..]))),
-                        None => otherwise = self.block(&parts),
-                    }
-                }
-                Form::If { branches, otherwise }
-            }
-            "case_statement" => {
-                let arms = parts.iter().filter(|part| part.kind() == "case_item");
-                let nodes: Vec<Node> =
-                    arms.flat_map(|arm| children(*arm).into_iter().skip_while(|part| part.kind() != ")")).collect();
-                parts
-                    .iter()
-                    .filter(|part| part.kind() != "case_item")
-                    .for_each(|&part| self.substitutions(part, &mut stage.substitutions));
-                Form::Loop { condition: Block::new(), body: self.block(&nodes) }
-            }
-            _ => Form::Assignment,
-        };
-        if matches!(stage.form, Form::Test | Form::Assignment) {
-            self.substitutions(node, &mut stage.substitutions);
-        }
-        stage
-    }
-
-    fn substitutions(&mut self, node: Node, found: &mut Vec<Block>) {
-        self.deeper(|reader| match node.kind() {
-            "command_substitution" | "process_substitution" => found.push(reader.block(&children(node))),
-            _ => children(node).into_iter().for_each(|child| reader.substitutions(child, found)),
-        });
-    }
-
-    fn add_word(&self, node: Node, words: &mut Vec<Word>) {
-        let mut range = node.byte_range();
-        if let Some(touching) = words.pop_if(|last| last.range.end == range.start) {
-            range.start = touching.range.start;
-        }
-        let (template, plain) = unquote(&self.source[range.clone()]);
-        words.push(Word { range, text: template.to_string(), template: plain.then_some(template) });
-    }
-
-    fn scan_variables(&mut self, node: Node) {
-        let parts = children(node);
-        let name = parts.iter().find(|part| part.kind() == "variable_name").map(|&part| self.text(part));
-        let text = self.text(node);
-        match node.kind() {
-            "simple_expansion" => self.read.extend(name),
-            "expansion" if parts.len() == 3 => self.read.extend(name),
-            "variable_assignment" | "for_statement" | "declaration_command" | "expansion" => self.set.extend(name),
-            // A script that tests a variable for emptiness knows that it may be unset.
-            "unary_expression" | "command"
-                if ["-z ", "-n ", "test -z ", "test -n ", "read ", "mapfile ", "printf -v "]
-                    .iter()
-                    .any(|start| text.starts_with(start) || text.starts_with("IFS=")) =>
-            {
-                self.set.extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-            }
-            _ => {}
-        }
-        self.deeper(|reader| parts.into_iter().for_each(|part| reader.scan_variables(part)));
-    }
-}
-
-/// A word without its quotes, and whether plain variables are all that a shell would expand in it.
-fn unquote(raw: &str) -> (Template, bool) {
-    let (mut template, mut plain, mut double) = (Template::default(), true, false);
-    let mut rest = raw;
-    while let Some(c) = rest.chars().next() {
-        let mut after = &rest[c.len_utf8()..];
-        match c {
-            '\'' if !double => {
-                let (inside, tail) = after.split_once('\'').unwrap_or((after, ""));
-                template.push_str(inside);
-                after = tail;
-            }
-            '"' => double = !double,
-            '\\' if after.starts_with('\n') => after = &after[1..],
-            '\\' if !after.is_empty() && (!double || after.starts_with(['"', '\\', '$', '`'])) => {
-                let (escaped, tail) = after.split_at(after.chars().next().map_or(0, char::len_utf8));
-                template.push_str(escaped);
-                after = tail;
-            }
-            '$' => {
-                let braced = after.strip_prefix('{');
-                let inside = braced.unwrap_or(after);
-                let end = inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inside.len());
-                let tail = if braced.is_some() { inside[end..].strip_prefix('}') } else { Some(&inside[end..]) };
-                match tail.filter(|_| inside.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')) {
-                    Some(tail) => {
-                        template.0.push(Piece::Variable(inside[..end].into()));
-                        after = tail;
-                    }
-                    None => {
-                        plain = false;
-                        template.push_str("$");
-                    }
-                }
-            }
-            _ => {
-                plain &= c != '`' && (double || !matches!(c, '*' | '~' | '{' | '[' | '(' | '<' | '>'));
-                template.push_str(&rest[..c.len_utf8()]);
-            }
-        }
-        rest = after;
-    }
-    (template, plain)
 }

@@ -1,8 +1,8 @@
 //! Atomic-Spec tasks: a Verification section with a command block, beside checklists that are only bookkeeping.
 
 use super::{Dialect, PLAIN, chain};
-use crate::spec::criteria::Role;
 use crate::spec::outline::{Block, Kind};
+use crate::spec::role::Role;
 use crate::spec::text::{key, label};
 
 pub const DIALECT: Dialect = Dialect {

@@ -1,7 +1,7 @@
 //! BMAD stories: criterion N of a story has the ID `ACN`.
 
 use super::{Dialect, PLAIN, number_after};
-use crate::spec::criteria::Role;
+use crate::spec::role::Role;
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| outline.headings().any(|block| number_after(&block.text, "Story ").is_some()),

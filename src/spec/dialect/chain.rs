@@ -1,9 +1,9 @@
 //! `## Verification Command`: Primary, Alternative and Fallback tiers, or a checklist for a person.
 
 use super::{Dialect, PLAIN};
-use crate::spec::criteria::is_commentary;
 use crate::spec::model::{Body, Chain, Document, Item, Passage, Rank, Text, Tier};
 use crate::spec::outline::{Block, Kind, Outline};
+use crate::spec::role::is_commentary;
 use crate::spec::text::{code_spans, key, label, plain, wording_hash};
 
 pub const DIALECT: Dialect =

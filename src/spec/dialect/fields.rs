@@ -1,8 +1,9 @@
 //! The labelled fields of one test: Steps, Command, Expected Result and the rest.
 
-use crate::spec::criteria::{is_commentary, take_tag};
+use crate::spec::item::take_tag;
 use crate::spec::model::{Body, Item, Passage, Round, Test, Text};
 use crate::spec::outline::{Block, Kind};
+use crate::spec::role::is_commentary;
 use crate::spec::status::Status;
 use crate::spec::text::{key, label, wording_hash};
 

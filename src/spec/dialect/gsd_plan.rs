@@ -1,8 +1,8 @@
 //! GSD plans, which look like XML and are not: acceptance criteria, `<automated>` commands, and `must_haves`.
 
 use super::{Dialect, PLAIN};
-use crate::spec::criteria::criterion;
 use crate::spec::front_matter::scalar;
+use crate::spec::item::criterion;
 use crate::spec::model::{Body, Document, Item, Passage, Sentence, Text};
 use crate::spec::outline::{Kind, Outline};
 use crate::spec::text::{one_line, quote_code};

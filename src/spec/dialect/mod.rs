@@ -14,9 +14,9 @@ mod tagged;
 mod uat;
 mod unnamed;
 
-use super::criteria::Role;
 use super::model::{Document, Item};
 use super::outline::Outline;
+use crate::spec::role::Role;
 
 /// In order: an earlier dialect claims blocks first.
 const ALL: &[Dialect] = &[

@@ -1,7 +1,7 @@
 //! spec-kit: `**FR-001**` and `**SC-001**` items, and numbered scenarios under user stories.
 
 use super::{Dialect, PLAIN, number_after};
-use crate::spec::criteria::Role;
+use crate::spec::role::Role;
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| {

@@ -1,8 +1,9 @@
 //! Tagged execution plans: `- [ ] (TEST) text` under tasks, with set-up and a checkpoint for each phase.
 
 use super::{Dialect, PLAIN, number_after};
-use crate::spec::criteria::{Role, take_tag};
+use crate::spec::item::take_tag;
 use crate::spec::outline::Outline;
+use crate::spec::role::Role;
 use crate::spec::text::key;
 
 pub const DIALECT: Dialect =

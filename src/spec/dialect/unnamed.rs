@@ -1,9 +1,9 @@
 //! A test under any other heading, known by its status line or by a Command with an Expected Result.
 
 use super::{Dialect, PLAIN, fields};
-use crate::spec::criteria::role;
 use crate::spec::model::Document;
 use crate::spec::outline::{Block, Outline};
+use crate::spec::role::role;
 use crate::spec::status::Status;
 use crate::spec::text::label;
 
@@ -18,6 +18,9 @@ fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
         outline.blocks.iter().enumerate().filter(|(_, block)| block.level().is_some_and(|level| level > 1))
     {
         let end = outline.end_where(index, |block| block.level().is_some());
+        if claimed[index] {
+            continue;
+        }
         let own = &outline.blocks[index + 1..end];
         // Any other box makes it a list of criteria.
         let is_list = own.iter().any(|block| block.checkbox().is_some() && Status::read(block).is_none());
