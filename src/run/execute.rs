@@ -27,6 +27,8 @@ pub struct Execution<'a> {
     /// Which retry this is, so that it is not answered from an earlier one.
     retry: u32,
     page: Option<Box<dyn Page + 'a>>,
+    /// Whether some claim depends on the page's console.
+    listens: bool,
     pub evidence: Evidence,
     /// Present if a later test may ask for its values.
     pub offer: Option<Offer>,
@@ -41,11 +43,22 @@ impl<'a> Execution<'a> {
             site: &engine.site,
             values: &supplied.by_variable,
         };
-        Self { engine, path, probe, supplied, retry, page: None, evidence: Evidence::default(), offer: None }
+        Self {
+            engine,
+            path,
+            probe,
+            supplied,
+            retry,
+            page: None,
+            listens: false,
+            evidence: Evidence::default(),
+            offer: None,
+        }
     }
 
     /// Stops at the first check that does not hold.
     pub fn run(&mut self, checks: &[Check]) -> Result<Vec<Proof>, Box<Failure>> {
+        self.listens = checks.iter().flat_map(|check| &check.claims).any(judge::waits_for_calm);
         let proofs = checks.iter().map(|check| self.check(check)).collect::<Result<Vec<_>, _>>();
         if let Some(log) = proofs.is_err().then(|| self.engine.site.last_words()).flatten() {
             self.evidence.notes.push("the server has stopped; the output ends with its log".into());
@@ -172,7 +185,7 @@ impl<'a> Execution<'a> {
         let (probe, fills) = (&self.probe, &self.supplied.by_spelling);
         let page = match &mut self.page {
             Some(page) => page,
-            none => none.insert(self.engine.browser.page(probe.environment, self.path)?),
+            none => none.insert(self.engine.browser.page(probe.environment, self.path, self.listens)?),
         };
         page.act(probe, &visit.steps)?;
         let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::server::{Server, reply};
+use crate::support::server::{Server, header, reply};
 use crate::support::{BINARY, Project, criteria, eventually, holds, signal, uat_test};
 
 fn site() -> Server {
@@ -26,6 +26,17 @@ fn site() -> Server {
                 "<body><script>document.body.append(localStorage.seen || document.cookie ? 'Again' : 'First'); \
                 localStorage.seen = 1; document.cookie = 'a=1'</script>",
             ),
+            "/sets" => {
+                return Some(reply(200, &[("Content-Type", "text/html"), ("Set-Cookie", "a=1; HttpOnly")], "Set"));
+            }
+            "/cookie" => {
+                return Some(reply(
+                    200,
+                    &[("Content-Type", "text/html")],
+                    &format!("Sent [{}]", header(request, "Cookie")),
+                ));
+            }
+            "/parting" => (200, "Bye<script>onpagehide = () => { localStorage.seen = 1; }</script>"),
             "/hangs" => (200, "<script>for (;;);</script>"),
             "/leaves" => (200, "<a href='http://localhost:9/'>Away</a>"),
             "/private" => return Some(reply(302, &[("Location", "/late")], "")),
@@ -144,6 +155,26 @@ fn one_launch_serves_files_that_share_nothing_and_nothing_is_left() {
     assert_eq!(project.read("launches").lines().count(), 1);
     eventually("the browser ended", || is_gone(&project));
     assert!(!project.has(project.read("profile").trim()));
+}
+
+#[test]
+fn a_tab_that_is_used_again_carries_nothing_over() {
+    let server = site();
+    let pages = [
+        ("sets", "Set"),
+        ("cookie", "Sent []"),
+        ("parting", "Bye"),
+        ("remembers", "First"),
+        ("noisy", "Noisy"),
+        ("remembers", "First"),
+    ];
+    let project = impatient(&server);
+    for (index, (page, words)) in pages.into_iter().enumerate() {
+        let quiet = if page == "noisy" { "" } else { " and has no console errors" };
+        project
+            .write(&format!("uat/{index}.md"), criteria(&[&format!("The page at /{page} shows \"{words}\"{quiet}")]));
+    }
+    project.json(&["-j", "1"]).verdicts("pass pass pass pass pass pass");
 }
 
 #[test]

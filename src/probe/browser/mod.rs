@@ -3,6 +3,10 @@
 #[cfg(feature = "browser")]
 mod chrome;
 #[cfg(feature = "browser")]
+mod console;
+#[cfg(feature = "browser")]
+mod link;
+#[cfg(feature = "browser")]
 mod pool;
 #[cfg(feature = "browser")]
 mod tab;
@@ -78,7 +82,7 @@ impl Browser {
         Self
     }
 
-    pub fn page(&self, _: &Environment, _: &str) -> Result<Box<dyn Page + '_>, Fault> {
+    pub fn page(&self, _: &Environment, _: &str, _: bool) -> Result<Box<dyn Page + '_>, Fault> {
         Err(Fault::new(NO_FEATURE).kind(super::FaultKind::NoBrowser))
     }
 

@@ -21,6 +21,35 @@
   addEventListener('beforeunload', (event) => event.stopImmediatePropagation(), true);
   if (window !== top) return;
 
+  // A tab may serve another file only if none of its pages could have stored anything. console.rs hears of any that could.
+  const tell = console.debug;
+  let touched = false;
+  let retired = false;
+  function touch() {
+    if (retired) throw new Error('this page is closed');
+    if (!touched) tell('mdaccept: storage');
+    touched = true;
+  }
+  function watch(owner, name) {
+    const { get, set, value } = Object.getOwnPropertyDescriptor(owner, name);
+    Object.defineProperty(owner, name, {
+      configurable: true,
+      get() { return touch(), get ? get.call(this) : value; },
+      set(next) { touch(), set ? set.call(this, next) : Object.defineProperty(this, name, { value: next, writable: true, configurable: true }); },
+    });
+  }
+  const STORES = [
+    [window, 'localStorage sessionStorage indexedDB caches cookieStore name Worker SharedWorker open webkitRequestFileSystem'],
+    [Navigator.prototype, 'serviceWorker storage storageBuckets'],
+    [Document.prototype, 'cookie'],
+  ];
+  for (const [owner, names] of STORES) for (const name of names.split(' ')) if (Object.hasOwn(owner, name)) watch(owner, name);
+  function retire() {
+    stop();
+    retired = true;
+    window.fetch = navigator.sendBeacon = XMLHttpRequest.prototype.send = () => {};
+  }
+
   let leavingSince = null;
   let refused = null;
   window.navigation?.addEventListener('navigate', (event) => {
@@ -327,6 +356,7 @@
   const FUNCTIONS = {
     look,
     prepare,
+    retire,
     answer: (given) => loaded().then(() => void (answer = given)),
     missed,
     loaded,

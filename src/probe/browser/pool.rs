@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::chrome::{Chrome, send};
+use super::chrome::Chrome;
+use super::link::{answer, send};
 use super::tab::Tab;
 use super::{Moment, Page, locate};
 use crate::plan::check::Claim;
@@ -24,12 +25,23 @@ struct State {
     /// A launch that failed is not tried again.
     chrome: Option<Result<Arc<Chrome>, Fault>>,
     files: HashMap<String, Arc<Mutex<Context>>>,
+    /// Those of finished files.
+    spare: Vec<Context>,
 }
 
 #[derive(Default)]
 struct Context {
     id: Option<String>,
     idle: Vec<Tab>,
+    /// Whether a tab is gone, and with it the knowledge of what it stored.
+    has_lost_tab: bool,
+}
+
+impl Context {
+    /// A new context takes a new renderer, which costs more than ten checks. One that holds nothing is as good.
+    fn is_as_new(&mut self) -> bool {
+        self.id.is_some() && !self.has_lost_tab && !self.idle.is_empty() && self.idle.iter_mut().all(Tab::retire)
+    }
 }
 
 impl Browser {
@@ -38,7 +50,7 @@ impl Browser {
     }
 
     /// A tab that shares cookies and storage with the other trials of `file`, and with no others.
-    pub fn page(&self, environment: &Environment, file: &str) -> Result<Box<dyn Page + '_>, Fault> {
+    pub fn page(&self, environment: &Environment, file: &str, listens: bool) -> Result<Box<dyn Page + '_>, Fault> {
         let mut state = lock(&self.state);
         if matches!(&state.chrome, Some(Ok(chrome)) if !chrome.is_running()) {
             *state = State::default();
@@ -49,29 +61,39 @@ impl Browser {
             Chrome::launch(environment, &program, &self.settings.profile).map(Arc::new)
         };
         let chrome = state.chrome.get_or_insert_with(launch).clone()?;
-        let home = Arc::clone(state.files.entry(file.to_owned()).or_default());
+        let State { files, spare, .. } = &mut *state;
+        let home = Arc::clone(
+            files.entry(file.to_owned()).or_insert_with(|| Arc::new(spare.pop().unwrap_or_default().into())),
+        );
         drop(state);
 
         let mut context = lock(&home);
         // A configured profile is wanted for its cookies, which a private context would not have.
         if context.id.is_none() && self.settings.profile.is_empty() {
-            context.id =
-                Some(Chrome::answer(&send!(chrome, None, "Target.createBrowserContext", {}), "browserContextId")?);
+            context.id = answer(&send!(chrome.link, "Target.createBrowserContext", {}))?["browserContextId"]
+                .as_str()
+                .map(str::to_owned);
         }
-        context.idle.retain_mut(Tab::is_usable);
+        context.has_lost_tab |= context.idle.extract_if(.., |tab| !tab.is_usable()).count() > 0;
         let (id, idle) = (context.id.clone(), context.idle.pop());
         drop(context);
         let mut tab = idle.map_or_else(|| Tab::open(chrome, id.as_deref(), self.types_passwords), Ok)?;
-        tab.begin_trial();
+        tab.begin_trial(listens);
         Ok(Box::new(Lease { tab: Some(tab), home }))
     }
 
-    /// Closes a file's tabs.
+    /// Takes a file's context back.
     pub fn release(&self, file: &str) {
         let mut state = lock(&self.state);
-        let id = state.files.remove(file).and_then(|context| lock(&context).id.take());
-        if let (Some(id), Some(Ok(chrome))) = (id, &state.chrome) {
-            send!(chrome, None, "Target.disposeBrowserContext", { "browserContextId": id });
+        let (Some(home), Some(Ok(chrome))) = (state.files.remove(file), state.chrome.clone()) else { return };
+        drop(state);
+        let mut context = std::mem::take(&mut *lock(&home));
+        if context.is_as_new() {
+            let mut state = lock(&self.state);
+            let is_current = matches!(&state.chrome, Some(Ok(current)) if Arc::ptr_eq(current, &chrome));
+            state.spare.extend(is_current.then_some(context));
+        } else if let Some(id) = context.id {
+            send!(chrome.link, "Target.disposeBrowserContext", { "browserContextId": id });
         }
     }
 

@@ -1,38 +1,34 @@
-//! One tab: its steps, its console, and looks at its DOM through `page.js`.
+//! One tab: its steps, and looks at its DOM through `page.js`.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
-use headless_chrome::protocol::cdp::types::Event;
 use serde_json::{Value, json};
 
-use super::chrome::{Chrome, Pending, send};
+use super::chrome::Chrome;
+use super::console::Console;
+use super::link::{Link, Pending, REFUSAL, answer, send};
 use super::{Moment, Page};
 use crate::plan::check::{Assertion, Claim};
 use crate::plan::page::{Locator, Step};
 use crate::probe::http::Message;
 use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
 
-/// The most console messages of one kind that are kept.
-const MAX_NOISE: usize = 100;
-/// How headless_chrome words an error that the browser itself sent. Any other means that the connection is gone.
-const REFUSAL: &str = "Method call error";
+/// How many connections take the calls in turn.
+const LINKS: usize = 3;
 
 pub struct Tab {
     chrome: Arc<Chrome>,
     target: String,
-    session: String,
-    events: Receiver<Event>,
+    /// Carries the events, and the calls whose answers must come after them.
+    listener: Link,
+    links: Vec<Link>,
+    console: Console,
     types_passwords: bool,
-    /// Only its lists of noise are used.
-    noise: PageView,
-    /// Whether the document is still that of an earlier trial, whose noise does not count.
-    stale: bool,
     /// The address that the plan last named, whose origin the tab must not leave.
     opened: Option<reqwest::Url>,
-    broken: bool,
     limit: Duration,
     deadline: Instant,
 }
@@ -41,133 +37,96 @@ impl Tab {
     pub fn open(chrome: Arc<Chrome>, context: Option<&str>, types_passwords: bool) -> Result<Self, Fault> {
         let mut wanted = json!({ "url": "about:blank", "newWindow": true });
         context.into_iter().for_each(|id| wanted["browserContextId"] = id.into());
-        let target = Chrome::answer(&send!(chrome, None, "Target.createTarget", wanted), "targetId")?;
-        let session =
-            Chrome::answer(&send!(chrome, None, "Target.attachToTarget", { "targetId": target }), "sessionId")?;
-        let (events, limit) = (chrome.listen(&session), Duration::ZERO);
-        let (noise, deadline) = (PageView::default(), Instant::now());
-        let tab = Self {
-            chrome,
-            target,
-            session,
-            events,
-            types_passwords,
-            noise,
-            stale: true,
-            opened: None,
-            broken: false,
-            limit,
-            deadline,
-        };
-        let (chrome, session) = (&tab.chrome, Some(tab.session.as_str()));
+        let target = answer(&send!(chrome.link, "Target.createTarget", wanted))?["targetId"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
+        let listener = chrome.link_to(&target)?;
+        let console = Console::new(listener.listen());
         // Sent together, since each call waits its turn at the socket.
         let calls = [
-            send!(chrome, session, "Page.enable", {}),
-            send!(chrome, session, "Runtime.enable", {}),
-            send!(chrome, session, "Log.enable", {}),
-            send!(chrome, session, "Inspector.enable", {}),
-            send!(chrome, session, "Emulation.setFocusEmulationEnabled", { "enabled": true }),
-            send!(chrome, session, "Page.addScriptToEvaluateOnNewDocument", { "source": include_str!("page.js") }),
+            send!(listener, "Page.enable", {}),
+            send!(listener, "Runtime.enable", {}),
+            send!(listener, "Log.enable", {}),
+            send!(listener, "Inspector.enable", {}),
+            send!(listener, "Emulation.setFocusEmulationEnabled", { "enabled": true }),
+            send!(listener, "Page.addScriptToEvaluateOnNewDocument", { "source": include_str!("page.js") }),
         ];
-        calls.iter().try_for_each(|call| Chrome::answer(call, "").map(drop))?;
-        Ok(tab)
+        let links = (0..LINKS).map(|_| chrome.link_to(&target)).collect::<Result<_, _>>()?;
+        calls.iter().try_for_each(|call| answer(call).map(drop))?;
+        let (limit, deadline) = (Duration::ZERO, Instant::now());
+        Ok(Self { chrome, target, listener, links, console, types_passwords, opened: None, limit, deadline })
     }
 
-    pub fn begin_trial(&mut self) {
-        (self.stale, self.opened) = (true, None);
+    /// With `listens`, what earlier trials' pages said is waited for, so that none of it is taken for this one's.
+    pub fn begin_trial(&mut self, listens: bool) {
+        if listens && self.opened.is_some() {
+            self.allow(Duration::from_secs(5));
+            let _ = self.catch_up();
+        }
+        self.opened = None;
     }
 
     pub fn is_usable(&mut self) -> bool {
-        self.read_events();
-        !self.broken
+        self.console.read();
+        !self.console.is_broken
     }
 
-    fn read_events(&mut self) {
-        while let Ok(event) = self.events.try_recv() {
-            let noise = &mut self.noise;
-            let note =
-                |list: &mut Vec<String>, text: &str| list.extend((list.len() < MAX_NOISE).then(|| text.to_owned()));
-            let words = |value: &Value| {
-                value["description"]
-                    .as_str()
-                    .or(value["value"].as_str())
-                    .map_or_else(|| value["value"].to_string(), str::to_owned)
-            };
-            let (level, text) = match event {
-                Event::InspectorTargetCrashed(_) | Event::InspectorDetached(_) => {
-                    self.broken = true;
-                    continue;
-                }
-                Event::RuntimeExecutionContextsCleared(_) if self.stale && self.opened.is_some() => {
-                    (*noise, self.stale) = (PageView::default(), false);
-                    continue;
-                }
-                Event::RuntimeConsoleAPICalled(call) => (
-                    json!(call.params.Type),
-                    call.params.args.iter().map(|value| words(&json!(value))).collect::<Vec<_>>().join(" "),
-                ),
-                Event::RuntimeExceptionThrown(thrown) => {
-                    let details = thrown.params.exception_details;
-                    let text = format!(
-                        "{} {}",
-                        details.text,
-                        details.exception.map(|value| words(&json!(value))).unwrap_or_default()
-                    );
-                    note(&mut noise.exceptions, &text);
-                    (json!("error"), text)
-                }
-                Event::LogEntryAdded(added) => {
-                    let entry = added.params.entry;
-                    let url = entry.url.unwrap_or_default();
-                    // The browser asks for it by itself.
-                    if url.ends_with("/favicon.ico") {
-                        continue;
-                    }
-                    let text = format!("{} {url}", entry.text);
-                    if json!(entry.source) == "network" && json!(entry.level) == "error" {
-                        note(&mut noise.failed_requests, &text);
-                    }
-                    (json!(entry.level), text)
-                }
-                _ => continue,
-            };
-            match level.as_str() {
-                Some("error" | "assert") => note(&mut noise.errors, &text),
-                Some("warning") => note(&mut noise.warnings, &text),
-                _ => {}
-            }
-        }
+    /// Silences the page for good, and says whether the tab has left no cookie and has not so much as looked at any storage.
+    pub fn retire(&mut self) -> bool {
+        self.allow(Duration::from_secs(5));
+        let call = json!({ "expression": "window[Symbol.for('mdaccept')]('retire')", "awaitPromise": true });
+        let is_silent = self
+            .finish(|tab| send!(tab.listener, "Runtime.evaluate", call))
+            .is_ok_and(|reply| reply["result"]["type"] == "string");
+        let has_no_cookies = |stored: Value| stored["cookies"].as_array().is_some_and(Vec::is_empty);
+        is_silent
+            && !self.console.may_have_stored
+            && self.finish(|tab| send!(tab.next_link(), "Network.getAllCookies", {})).is_ok_and(has_no_cookies)
+    }
+
+    fn next_link(&mut self) -> &Link {
+        self.links.rotate_left(1);
+        &self.links[0]
+    }
+
+    /// Waits until every event so far has been read.
+    fn catch_up(&mut self) -> Result<(), Fault> {
+        self.wait(&send!(self.listener, "Runtime.evaluate", { "expression": "0" })).map(drop)
     }
 
     /// The answer to a call, or the browser's refusal of it.
     fn wait(&mut self, pending: &Pending) -> Result<Result<Value, String>, Fault> {
         loop {
             let answer = pending.recv_timeout(Duration::from_millis(20));
-            self.read_events();
+            self.console.read();
             if matches!(&answer, Ok(Err(cause)) if !cause.contains(REFUSAL)) {
-                self.chrome.give_up();
+                self.chrome.knock();
+                self.console.is_broken = true;
             }
             let fault = match answer {
                 _ if !self.chrome.is_running() => Fault::new("the browser crashed"),
-                _ if self.broken => Fault::new("the tab crashed"),
+                _ if self.console.is_broken => Fault::new("the tab crashed"),
                 Ok(answer) => return Ok(answer),
                 Err(RecvTimeoutError::Timeout) if Instant::now() < self.deadline => continue,
                 Err(_) => Fault::timeout(self.limit, "browserTimeout"),
             };
-            self.broken = true;
+            self.console.is_broken = true;
             return Err(fault);
         }
     }
 
-    fn finish(&mut self, pending: &Pending) -> Result<Value, Fault> {
-        self.wait(pending)?.map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
+    fn finish(&mut self, send: impl FnOnce(&mut Self) -> Pending) -> Result<Value, Fault> {
+        let pending = send(self);
+        self.wait(&pending)?.map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
     }
 
     /// Calls a function of `page.js`, again if the page moves on in the meantime.
     fn call(&mut self, function: &str, arguments: &Value) -> Result<Value, Fault> {
         let expression = format!("window[Symbol.for('mdaccept')]({function:?}, {arguments})");
         loop {
-            let pending = send!(self.chrome, Some(&self.session), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
+            let pending =
+                send!(self.next_link(), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
             let answer = match self.wait(&pending)? {
                 Ok(answer) => answer,
                 Err(_) if Instant::now() < self.deadline => continue,
@@ -196,13 +155,14 @@ impl Tab {
     }
 
     fn go(&mut self, url: &str) -> Result<(), Fault> {
-        self.read_events();
+        self.console.read();
         // An address that differs only after `#` would not load the document again.
         if url.contains('#') {
-            self.finish(&send!(self.chrome, Some(&self.session), "Page.navigate", { "url": "about:blank" }))?;
+            self.finish(|tab| send!(tab.next_link(), "Page.navigate", { "url": "about:blank" }))?;
         }
+        self.console.starts_afresh |= self.opened.is_none();
         self.opened = Some(Message::get(url, self.limit)?.url);
-        let answer = self.finish(&send!(self.chrome, Some(&self.session), "Page.navigate", { "url": url }))?;
+        let answer = self.finish(|tab| send!(tab.next_link(), "Page.navigate", { "url": url }))?;
         match answer["errorText"].as_str() {
             None | Some("") => Ok(()),
             Some("net::ERR_CONNECTION_REFUSED") => Err(Fault::refused()),
@@ -231,7 +191,7 @@ impl Tab {
                 let button = if kind == "mouseMoved" { "none" } else { "left" };
                 let event =
                     json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
-                self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchMouseEvent", event))?;
+                self.finish(|tab| send!(tab.next_link(), "Input.dispatchMouseEvent", event))?;
             }
             if self.call("missed", &Value::Null)?["missed"] != true {
                 return Ok(());
@@ -261,7 +221,7 @@ impl Tab {
         for kind in ["keyDown", "keyUp"] {
             let event =
                 json!({ "type": kind, "key": key, "code": code, "text": text, "windowsVirtualKeyCode": number });
-            self.finish(&send!(self.chrome, Some(&self.session), "Input.dispatchKeyEvent", event))?;
+            self.finish(|tab| send!(tab.next_link(), "Input.dispatchKeyEvent", event))?;
         }
         Ok(())
     }
@@ -277,9 +237,7 @@ impl Tab {
                 match self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
                     true => Ok(()),
                     false if text.is_empty() => self.press("Delete"),
-                    false => self
-                        .finish(&send!(self.chrome, Some(&self.session), "Input.insertText", { "text": text }))
-                        .map(drop),
+                    false => self.finish(|tab| send!(tab.next_link(), "Input.insertText", { "text": text })).map(drop),
                 }
             }
             Step::Select(target, option) => self.prepare(probe, "select", target, option.as_str().into()).map(drop),
@@ -332,6 +290,9 @@ impl Page for Tab {
             "look",
             &json!({ "queries": claims.iter().map(query).collect::<Vec<_>>(), "change": change, "settle": settle }),
         )?;
+        if moment == Moment::Settled {
+            self.catch_up()?;
+        }
         let response = Response {
             url: reply["address"].as_str().unwrap_or_default().into(),
             status: reply["status"].as_u64().unwrap_or(0) as u16,
@@ -339,7 +300,7 @@ impl Page for Tab {
         };
         let PageView { title, address, text, elements, .. } =
             serde_json::from_value(reply).map_err(|error| Fault::new(format!("the page cannot be read: {error}")))?;
-        let page = PageView { title, address, text, elements, ..self.noise.clone() };
+        let page = PageView { title, address, text, elements, ..self.console.noise.clone() };
         Ok(Observation { responses: vec![response], page: Some(page), ..Observation::default() })
     }
 
@@ -347,16 +308,13 @@ impl Page for Tab {
         self.allow(Duration::from_secs(5));
         let words = self.is_usable().then(|| self.call("words", &Value::Null).ok())??;
         (!is_secret(words["text"].as_str()?)).then_some(())?;
-        let picture = self
-            .finish(&send!(self.chrome, Some(&self.session), "Page.captureScreenshot", { "format": "png" }))
-            .ok()?;
+        let picture = self.finish(|tab| send!(tab.next_link(), "Page.captureScreenshot", { "format": "png" })).ok()?;
         base64::prelude::BASE64_STANDARD.decode(picture["data"].as_str()?).ok()
     }
 }
 
 impl Drop for Tab {
     fn drop(&mut self) {
-        send!(self.chrome, None, "Target.closeTarget", { "targetId": self.target });
-        self.chrome.retire(std::mem::replace(&mut self.events, mpsc::channel().1));
+        send!(self.chrome.link, "Target.closeTarget", { "targetId": self.target });
     }
 }
