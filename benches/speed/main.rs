@@ -78,6 +78,8 @@ fn race(rounds: usize, contenders: &[Contender]) {
 }
 
 fn http() {
+    const OPTIMISED: &str =
+        r#"cargo test --config profile.dev.package."*".opt-level=1 --test acceptance -- --test-threads 2"#;
     let folder = work::http(&server::start());
     let files: Vec<String> = (0..50).map(|file| format!("hurl/{file}.hurl")).collect();
     race(
@@ -86,7 +88,8 @@ fn http() {
             contender("Hurl", &folder, format!("hurl --test --jobs 2 {}", files.join(" ")), "Executed requests: 1000"),
             contender("mdaccept run, release", &folder, format!("{BINARY} run --jobs 2"), "1000 passed"),
             contender("cargo test, debug", &folder, "cargo test --test acceptance -- --test-threads 2", "1000 passed"),
-            contender("  of which cargo's own start", &folder, "cargo test --test acceptance --no-run", "Executable"),
+            contender("cargo test, opt-level 1", &folder, OPTIMISED, "1000 passed"),
+            contender("cargo's own start", &folder, "cargo test --test acceptance --no-run", "Executable"),
         ],
     );
 }

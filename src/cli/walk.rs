@@ -192,7 +192,11 @@ impl Walk {
         if trial.verdict.is_red() {
             anstream::println!("{}", diagnostic::failure(trial, true));
         } else {
-            anstream::println!("{} {}", paint(YELLOW, "   left:"), trial.reason.replace('\n', "\n         "));
+            anstream::println!(
+                "{} {}",
+                paint(YELLOW, "   left:"),
+                trial.reason.trim_start_matches("left for a person: ").replace('\n', "\n         ")
+            );
         }
     }
 }

@@ -230,6 +230,9 @@ impl Display for Test {
             Self::Type(Type::Json) => out.write_str("is any JSON value"),
             Self::Type(kind) => write!(out, "is of type {}", format!("{kind:?}").to_lowercase()),
             Self::Length(test) => write!(out, "has a length that {test}"),
+            Self::Object { fields, open: true } => {
+                write!(out, "has at least {}", Self::Object { fields: fields.clone(), open: false }.sketch())
+            }
             Self::Object { .. } | Self::Array { .. } => write!(out, "is {}", self.sketch()),
             Self::At(path, test) if **test == Self::Type(Type::Json) => write!(out, "`{}` is present", path_text(path)),
             Self::At(path, test) => write!(out, "`{}` {test}", path_text(path)),

@@ -7,7 +7,7 @@ use super::offer::Offer;
 use super::trial::Evidence;
 use crate::judge::{self, Failure, Proof};
 use crate::plan::check::{Action, Check};
-use crate::plan::page::Visit;
+use crate::plan::page::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, Observation, Probe, rust_tests};
 
@@ -75,7 +75,14 @@ impl<'a> Execution<'a> {
     fn check(&mut self, check: &Check) -> Result<Proof, Box<Failure>> {
         self.evidence.action = Some(check.action.pattern_and_tool());
         if !matches!(&check.action, Action::Visit(visit) if visit.steps.is_empty()) {
-            self.evidence.command = Some(check.action.to_string());
+            let mut command = check.action.to_string();
+            if let Action::Visit(Visit { steps }) = &check.action
+                && let Some(Step::Go(address)) = steps.first()
+                && let Ok(url) = self.probe.resolve(address)
+            {
+                command = command.replacen(&address.to_string(), &url, 1);
+            }
+            self.evidence.command = Some(command);
         }
         let (seen, judged) = match &check.action {
             Action::Visit(visit) => self.visit(check, visit),

@@ -80,6 +80,17 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
+        // Text that was pasted from a terminal keeps its colours.
+        if text.contains('\x1b') {
+            let uncoloured = |piece: &str| {
+                piece
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+                    .strip_prefix('m')
+                    .map_or(format!("\x1b[{piece}"), str::to_owned)
+            };
+            let mut pieces = text.split("\x1b[");
+            text = pieces.next().map(str::to_owned).into_iter().chain(pieces.map(uncoloured)).collect();
+        }
         if !text.is_ascii() {
             text =
                 text.replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ").replace(['\u{200B}', '\u{FEFF}'], "");

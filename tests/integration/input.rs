@@ -16,7 +16,8 @@ fn any_way_of_saving_gives_the_same_trials() {
     );
     let utf16 =
         |unit: fn(u16) -> [u8; 2]| format!("\u{FEFF}{clean}").encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-    let variants: [Vec<u8>; 12] = [
+    let variants: [Vec<u8>; 13] = [
+        clean.replace("### UAT-1", "\x1b[1;32m### UAT-1\x1b[0m").into(),
         clean.replace('\n', "\r\n").into(),
         format!("\u{FEFF}{clean}").into(),
         utf16(u16::to_le_bytes),
