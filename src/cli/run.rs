@@ -118,8 +118,9 @@ fn stale_binaries(machine: &Machine, suite: &Suite, ids: &[Id]) -> Vec<String> {
     let checks = ids.iter().flat_map(|id| suite.entry(*id).plan.approach.checks());
     let scripts =
         checks.filter_map(|check| if let Action::Shell(script) = &check.action { Some(script) } else { None });
+    let server = machine.config().dev_server.command.split_whitespace().next();
     let programs: BTreeSet<&str> =
-        scripts.flat_map(|script| &script.commands).map(|command| &*command.program).collect();
+        scripts.flat_map(|script| &script.commands).map(|command| &*command.program).chain(server).collect();
     let modified = |path: &std::path::Path| path.metadata().and_then(|file| file.modified()).ok();
     let stale = |program: &str| {
         let binary = machine.settings.binaries.join(program);

@@ -23,10 +23,10 @@ static PHRASES: LazyLock<Vec<(&str, BTreeSet<String>)>> = LazyLock::new(|| {
     items.filter(|phrase| !phrase.ends_with(':')).map(|phrase| (phrase, words(phrase))).collect()
 });
 
-/// The words that carry a sentence's form: not its literals, routes or numbers.
+/// The words that carry a sentence's form: not its literals or numbers.
 fn words(sentence: &str) -> BTreeSet<String> {
     let prose = sentence.split(['`', '"']).step_by(2).collect::<Vec<_>>().join(" ").to_lowercase();
-    let plain = prose.split_whitespace().filter(|word| !word.contains('/'));
+    let plain = prose.split_whitespace().map(|word| if word.contains('/') { "route" } else { word });
     let stem = |word: &str| {
         let word = word.trim_matches(|c: char| !c.is_alphabetic());
         let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word);
@@ -43,13 +43,19 @@ fn nearest(clause: &str) -> Option<&'static str> {
         let shared = theirs.iter().filter(|word| own.iter().any(|own| is_alike(own, word))).count();
         2.0 * shared as f64 / (own.len() + theirs.len()).max(1) as f64
     };
-    let scored = PHRASES.iter().rev().map(|(phrase, theirs)| (score(theirs), *phrase));
-    scored.filter(|(score, _)| *score >= 0.25).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, phrase)| phrase)
+    let scored = PHRASES.iter().map(|(phrase, theirs)| (score(theirs), *phrase));
+    scored
+        .filter(|(score, _)| *score >= 0.25)
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.len().cmp(&a.1.len())))
+        .map(|(_, phrase)| phrase)
 }
 
 /// What to do about a clause.
 pub fn advice(clause: &str) -> String {
     match nearest(clause) {
+        _ if !clause.contains('`') && clause.split(' ').take(3).any(|word| word.starts_with("--")) => {
+            "put the command and its output in backticks: `my-tool --help` prints `Usage`".into()
+        }
         Some(phrase) => format!("the nearest wording that is understood: {phrase}"),
         None => "add a `Verify:` line, bind a Rust test with `// verifies: ID`, or tag it (MANUAL)".into(),
     }

@@ -40,6 +40,8 @@ pub trait Facts {
     fn http_first(&self) -> bool;
     /// A program, or a launcher with its subcommand: `cargo clippy`, `npx eslint`, `python3 -m pytest`.
     fn has_tool(&self, tool: &str) -> bool;
+    /// Whether the project itself builds a program of this name.
+    fn builds(&self, program: &str) -> bool;
     /// The remedy, if there is no browser.
     fn browser(&self) -> Result<(), String>;
     /// A stock gate's commands: one chain for each platform of the project.

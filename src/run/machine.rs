@@ -93,6 +93,12 @@ impl Facts for Machine {
         self.tools.has(tool, probe, &self.environment, self.settings.runs_probes)
     }
 
+    fn builds(&self, program: &str) -> bool {
+        let Settings { binaries, package, output, .. } = &self.settings;
+        // The folder for reports is named after the package.
+        binaries.join(program).is_file() || output.ends_with(program) && package.join("src/main.rs").exists()
+    }
+
     fn browser(&self) -> Result<(), String> {
         // A mere look reports the lack itself, and has to know which criteria it keeps from being looked at.
         if !self.settings.acts {

@@ -17,6 +17,8 @@ fn operators() {
         fail | false && true; true ==> Exit 0
         fail | out=$(broken); echo "$out" ==> Prints `fine`
         pass | broken ==> Exit code 3, prints `fine`
+        pass | `broken` fails and prints `fine`
+        open | `sort` prints `fine`
         fail | broken ==> Prints `fine`
         pass | broken | tail -1 ==> Exit code 3
         pass | seq 1 200000 | head -1 ==> Prints `1`

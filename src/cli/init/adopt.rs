@@ -12,9 +12,9 @@ use crate::spec::sources::{self, SourceFile};
 use crate::spec::text::one_line;
 
 const HINT: &str = "\
-# To check a web service, say how to start it. $PORT is a free port.
+# To check a web service, say how to start it. $PORT is a free port, and your binaries are on PATH.
 # devServer:
-#   command: cargo run
+#   command: my-service
 #   url: http://localhost:$PORT
 ";
 

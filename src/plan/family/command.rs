@@ -28,7 +28,10 @@ pub fn command(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         || program.contains("=$(");
     // Only a command exits or prints; a function also "returns" and "fails".
     let verb = c.sees("should|must|still? exits|exit")
-        || span.contains(' ') && c.sees("should|must? prints|outputs|succeeds|print|succeed");
+        || span.contains(' ') && c.sees("should|must? prints|outputs|succeeds|print|succeed")
+        || is_name
+            && c.sees("should|must? prints|outputs|succeeds|fails|print|succeed|fail")
+            && reader.facts.builds(program);
     let flagged = span.contains(" -") && c.sees("should|must? passes|fails|returns|pass|fail");
     let verifying = reader.mode == Mode::Verify
         && (c.at == start + 1 && (reader.current.is_none() || known))
