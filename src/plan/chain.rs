@@ -1,15 +1,22 @@
 //! Fallback chains: the first tier whose tools are all present is the one that runs.
 
+use std::ops::Range;
+
+use super::Facts;
+use super::check::{Assertion, Subject};
 use super::draft::{Draft, Target};
 use super::reader::{Mode, Reader};
-use super::shell::{self, Duty, Script, Syntax, Wants};
+use super::shell::{self, Duty, Script, Stage, Syntax, Wants};
+use super::value::Test;
 use crate::spec::{Chain, Checklist, Passage, Rank, Text, Tier};
 
 pub fn read(reader: &mut Reader, chain: &Chain, line: usize) {
     let Some((tier, draft)) = select(reader, chain, line) else { return };
     reader.open(draft);
     reader.mode = Mode::Expected;
-    let expected = if tier.expected.is_empty() { &chain.expected } else { &tier.expected };
+    // A Fallback is another kind of command, which does not print what the others would.
+    let expected =
+        if tier.expected.is_empty() && tier.rank != Rank::Fallback { &chain.expected } else { &tier.expected };
     // A chain's expected output is an extract of what a tool prints, never the whole of it.
     let extracts = expected.iter().enumerate().flat_map(|(index, passage)| match passage {
         Passage::Fence { content, .. } if index == 0 => {
@@ -21,7 +28,15 @@ pub fn read(reader: &mut Reader, chain: &Chain, line: usize) {
         _ => vec![passage.clone()],
     });
     reader.read_all(&extracts.collect::<Vec<_>>());
-    reader.drafts.iter_mut().for_each(|draft| draft.standalone = true);
+    for draft in &mut reader.drafts {
+        draft.standalone = true;
+        // Build tools report on stderr.
+        for claim in &mut draft.claims {
+            if let Assertion::Holds(subject @ Subject::Output, Test::Words(_)) = &mut claim.assertion {
+                *subject = Subject::Printed;
+            }
+        }
+    }
     chain.other.iter().for_each(|text| reader.leave(text.clone(), None));
 }
 
@@ -33,7 +48,7 @@ pub fn select<'c>(reader: &mut Reader, chain: &'c Chain, line: usize) -> Option<
     for tier in tiers {
         let draft = reader.command(&tier.command).map_err(|why| reader.refuse(why)).ok()?;
         let Target::Script { syntax, .. } = &draft.target else { continue };
-        let needed = tools(syntax).into_iter().chain(tier.tool.clone());
+        let needed = tools(syntax, &spare(syntax, reader.facts)).into_iter().chain(tier.tool.clone());
         if let Some(missing) = needed.into_iter().find(|tool| !reader.facts.has_tool(tool)) {
             passed_over.push(format!("{:?} needs `{missing}`, which is not installed", tier.rank));
             continue;
@@ -55,13 +70,40 @@ pub fn select<'c>(reader: &mut Reader, chain: &'c Chain, line: usize) -> Option<
     None
 }
 
+/// The parts of a command whose tools may be absent. Passing over the tier for them would hide a failure of the rest.
+fn spare(syntax: &Syntax, facts: &dyn Facts) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    for (index, statement) in syntax.block.iter().enumerate() {
+        let pipelines = &statement.pipelines;
+        let asks = |stage: &Stage| {
+            matches!(stage.call()[..], ["command", "-v", _] | ["which" | "type" | "hash", _])
+                || syntax.source[stage.range.clone()].starts_with("command -v ")
+        };
+        let can_run =
+            |stage: &Stage| !asks(stage) && !shell::is_builtin(stage.program()) && facts.has_tool(stage.program());
+        let is_guarded = asks(&pipelines[0].stages[0])
+            && pipelines.get(1).is_some_and(|next| !next.after_or)
+            && index + 1 < syntax.block.len();
+        let rescue = pipelines
+            .iter()
+            .position(|pipeline| pipeline.after_or)
+            .filter(|at| *at > 0 && can_run(&pipelines[at - 1].stages[0]));
+        let first = if is_guarded { 0 } else { rescue.unwrap_or(pipelines.len()) };
+        parts.extend(pipelines[first..].iter().flat_map(|pipeline| &pipeline.stages).map(|stage| stage.range.clone()));
+    }
+    parts
+}
+
 /// The tools that a command needs, with the subcommand where a launcher may lack it.
-fn tools(syntax: &Syntax) -> Vec<String> {
+fn tools(syntax: &Syntax, spare: &[Range<usize>]) -> Vec<String> {
     let script = Script::new(syntax, &Wants::default());
     let optional =
         |text: &str| script.commands.iter().any(|command| command.text == text && command.duty == Duty::Free);
     let (mut tools, mut folder) = (Vec::new(), String::new());
-    for stage in syntax.all_stages().into_iter().filter(|stage| !optional(&syntax.source[stage.range.clone()])) {
+    let is_needed = |stage: &&Stage| {
+        !optional(&syntax.source[stage.range.clone()]) && !spare.iter().any(|part| part.contains(&stage.range.start))
+    };
+    for stage in syntax.all_stages().into_iter().filter(is_needed) {
         let call = stage.call();
         let words: Vec<&str> =
             call.iter().copied().filter(|word| *word == "-m" || !word.starts_with(['-', '+'])).collect();

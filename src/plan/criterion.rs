@@ -2,7 +2,7 @@
 
 use super::check::{Action, RustTest, Subject};
 use super::clause::Medium;
-use super::draft::Draft;
+use super::draft::{Draft, Target, needs_browser};
 use super::placeholder::Values;
 use super::reader::{Mode, Reader, is_shell};
 use super::value::Test;
@@ -30,13 +30,25 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ru
             verify::doubt_inversion(reader, &text);
         }
     }
+    let is_bare_route = |draft: &Draft| {
+        matches!(draft.target, Target::Page(_))
+            && draft.claims.iter().all(|claim| claim.quote == draft.quote && !needs_browser(&claim.assertion))
+    };
+    let only_loads = !reader.drafts.is_empty() && reader.drafts.iter().all(is_bare_route);
     let beyond_the_dom = match item.tag.as_deref().and_then(|tag| tag.strip_prefix("BROWSER:")) {
+        Some("CONSOLE") if !reader.drafts.is_empty() && !reader.drafts.iter().any(Draft::listens) => {
+            "a look at the console"
+        }
+        Some("NETWORK") if only_loads => "a look at the page's requests",
         Some("VISUAL") => "comparing screenshots",
         Some("ACCESSIBILITY" | "A11Y") => "an accessibility audit",
         Some("PERFORMANCE" | "PERF") => "a performance trace",
         _ => return,
     };
-    if !is_bound && !reader.drafts.iter().any(|draft| draft.syntax().is_some()) {
+    let is_own_check = |draft: &Draft| {
+        draft.syntax().is_some() || matches!(draft.target, Target::Ready(Action::RustTests(_) | Action::Phrase(..)))
+    };
+    if !is_bound && !reader.drafts.iter().any(is_own_check) {
         reader.leave(sentence.text.clone(), Some(format!("it calls for {beyond_the_dom}, which is left to a person")));
     }
 }

@@ -155,7 +155,7 @@ impl<'a> Cursor<'a> {
     /// Whether an item of a list may end here.
     pub fn at_list_boundary(&self) -> bool {
         self.at_boundary()
-            || self.sees("or|nor|/|fields|keys|properties|are|both|appear|exist|do_not_exist|within|in|with_no")
+            || self.sees("or|nor|/|fields|keys|properties|are|both|appear|exist|do_not_exist|within|in|with_no|installed|available")
     }
 
     /// Reads `a, b and c` or `a, b or c`. The flag says that the items are alternatives.

@@ -91,6 +91,11 @@ impl Draft {
         self.tests_of(|other| other == subject).next().is_some()
     }
 
+    /// Whether a claim is about the console or the page's requests.
+    pub fn listens(&self) -> bool {
+        self.tests_of(|subject| matches!(subject, Subject::Noise(_))).next().is_some()
+    }
+
     fn imply(&mut self, subject: Subject, test: Test) {
         self.claims
             .insert(0, Claim { assertion: Assertion::Holds(subject, test), quote: self.quote.clone(), implied: true });
@@ -98,6 +103,12 @@ impl Draft {
 
     /// "Not 500" says which status is wrong, and so lifts the default; it proves little else, but it is what was asked.
     fn imply_status(&mut self, test: Test) {
+        let is_located = |subject: &Subject| {
+            matches!(subject, Subject::Location) || matches!(subject, Subject::Header(name) if name == "location")
+        };
+        let may_redirect =
+            test == SUCCESS && self.tests_of(is_located).any(|test| *test != Test::Empty && !test.is_negative());
+        let test = if may_redirect { Test::Any(vec![SUCCESS, REDIRECT]) } else { test };
         if !self.states(&Subject::Status) && !self.status_in_doubt {
             self.imply(Subject::Status, test);
         }
@@ -225,6 +236,12 @@ impl Draft {
             && stages.iter().any(|stage| stage.call().iter().any(is_reminder))
         {
             doubt("the command only prints a reminder".into());
+        }
+        let lists = |stage: &&shell::Stage| {
+            matches!(stage.call()[..], ["cargo", "test", .., "--list"] | ["cargo", "nextest", "list", ..])
+        };
+        if bare && stages.last().is_some_and(lists) {
+            doubt("the command lists tests, and runs none".into());
         }
         if bare && syntax.block.last().is_some_and(|last| last.background) {
             doubt("the command ends in `&`, so nothing waits for its result".into());

@@ -217,7 +217,11 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         let offered = if item.as_test().is_some() { &suppliers[..] } else { &suppliers[..setup.len()] };
         let mut reader = Reader::new(document, facts, Values::new(offered), &folder);
         let asks = |request: &&Text| {
-            (item.line..=item.last_line).contains(&request.line) && !item.status_lines.contains(&request.line)
+            // In a chain those words head the checklist for when no tier can run.
+            let is_heading = matches!(item.body, Body::Chain(_)) && request.text == "manual verification required";
+            (item.line..=item.last_line).contains(&request.line)
+                && !item.status_lines.contains(&request.line)
+                && !is_heading
         };
         reader.unread.extend(requests.iter().find(asks).map(|quote| Unread { quote: quote.clone(), why: None }));
         let plan = plan_item(item, reader);
@@ -270,7 +274,11 @@ fn says_manual(title: &str) -> bool {
 
 /// Every "requires human verification" and its like.
 fn human_requests(document: &Document) -> Vec<Text> {
-    const PHRASES: [&str; 8] = [
+    const PHRASES: [&str; 12] = [
+        "manual verification required",
+        "be verified manually",
+        "be manually verified",
+        "human must verify",
         "requires human review",
         "needs human review",
         "requires manual review",
@@ -280,18 +288,19 @@ fn human_requests(document: &Document) -> Vec<Text> {
         "needs human verification",
         "human verification required",
     ];
-    if !["erification", "ERIFICATION", " review"].iter().any(|word| document.text.contains(word)) {
+    if !["erif", "ERIF", " review"].iter().any(|word| document.text.contains(word)) {
         return Vec::new();
     }
     let lines: Vec<&str> = document.text.lines().collect();
     let words = |line: &str| one_line(&line.to_lowercase().replace(['*', '_'], ""));
     let request = |(index, line): (usize, &&str)| {
         // The phrase may be wrapped, so it is looked for where it ends.
-        ["verification", "review"].iter().find(|word| line.to_ascii_lowercase().contains(*word))?;
+        ["verif", "review", "required", "manually"].iter().find(|word| line.to_ascii_lowercase().contains(*word))?;
         let before = index.checked_sub(1).map_or(String::new(), |previous| words(lines[previous]));
         let joined = format!("{before} {}", words(line));
         PHRASES
             .iter()
+            .filter(|phrase| !joined.contains(&format!("no {phrase}")))
             .find(|phrase| joined.contains(*phrase) && !before.contains(*phrase) || words(line).contains(*phrase))
             .map(|phrase| Text::new(*phrase, index + 1))
     };

@@ -134,7 +134,8 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
         c.need("from|in")?;
         Step::Select(control(c)?, option)
     } else if c.eat("click|tap on?") {
-        Step::Click(locator(c)?)
+        let named = |c: &mut Cursor| c.word().filter(|word| word.starts_with(char::is_uppercase)).map(str::to_owned);
+        Step::Click(locator(c).or_else(|| named(c).map(Locator::Text))?)
     } else if let Some(on) = c.choose(&[("check|tick", true), ("uncheck|untick", false)]) {
         Step::Tick(control(c)?, on)
     } else if c.eat("press|hit") {

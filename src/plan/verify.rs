@@ -4,17 +4,22 @@ use std::collections::BTreeSet;
 
 use super::check::{Action, Assertion, Claim, Subject};
 use super::clause::status::{self, code_word, is_well_known};
-use super::clause::{self, Clause, Scope};
+use super::clause::{self, Clause, Medium, Scope, Topic};
 use super::cursor::Cursor;
 use super::draft::{Draft, Target, needs_browser};
+use super::page::{ElementFact, Locator};
 use super::reader::Reader;
 use super::template::Template;
+use super::token::{Kind, Token};
 use super::value::Test;
 use super::{shell, token};
 use crate::spec::Text;
 
 const NEGATIONS: &str =
     "no|not|never|without|removed|deleted|dropped|gone|absent|free_of|none|zero|doesn't|isn't|aren't";
+
+const CONDITIONS: &str = "when|whenever|while|once|after|before|until|if|unless|clicking";
+const STATES: &str = "hidden|invisible|enabled|disabled|checked|unchecked";
 
 /// `own` has read the sentence by itself, and `reader` the `Verify:` lines.
 pub fn combine(reader: &mut Reader, own: Reader, text: &Text) {
@@ -24,12 +29,16 @@ pub fn combine(reader: &mut Reader, own: Reader, text: &Text) {
             same.claims.extend(draft.claims);
             same.patience = same.patience.or(draft.patience);
             merged = true;
+        } else if reader.drafts.iter().any(|other| same_route(other, &draft)) {
+            // A request cannot show what the sentence says of the live page, so a browser visits it too.
+            reader.drafts.push(draft);
         } else if let Some(draft) = reader.drafts.iter().try_fold(draft, beside).filter(|_| whole) {
             reader.drafts.push(draft);
         }
     }
     if reader.drafts.len() == 1 && (!merged || !whole) {
         apply_sentence(reader, text);
+        doubt_response(reader, text);
     }
 }
 
@@ -53,8 +62,11 @@ fn same_action(verify: &Draft, own: &Draft) -> bool {
         return a.source.split_whitespace().eq(b.source.split_whitespace());
     }
     let browsed = own.claims.iter().any(|claim| needs_browser(&claim.assertion));
-    let fits = route(verify).zip(route(own)).is_some_and(|(a, b)| a.0 == b.0 && a.1 == b.1 && a.2.contains(&b.2));
-    fits && (!browsed || matches!(verify.target, Target::Page(_)))
+    same_route(verify, own) && (!browsed || matches!(verify.target, Target::Page(_)))
+}
+
+fn same_route(verify: &Draft, own: &Draft) -> bool {
+    route(verify).zip(route(own)).is_some_and(|(a, b)| a.0 == b.0 && a.1 == b.1 && a.2.contains(&b.2))
 }
 
 /// The sentence's own check, if it is one that the `Verify:` line does not make, and that can run as written.
@@ -81,6 +93,7 @@ fn beside(mut own: Draft, verify: &Draft) -> Option<Draft> {
         }
         // A test runner brings its own server, so a route in the sentence is not ours to fetch.
         Target::Ready(Action::Http(request)) if request.is_safe() && verify.scope.has_response() => {}
+        Target::Page(_) if verify.scope.has_response() => {}
         _ => return None,
     }
     Some(own)
@@ -99,8 +112,9 @@ fn about_response(c: &mut Cursor, scope: &Scope, continues: bool) -> Option<Clau
         ends.then(|| Clause::holds(Subject::Status, if is_denied { test.negated() } else { test }))
     };
     let named = |c: &mut Cursor| {
-        let names_field =
-            { *c }.attempt(|c| c.need("the?").and_then(|()| c.code()).and_then(|_| c.need("field|header"))).is_some();
+        let names_field = { *c }
+            .attempt(|c| c.need("the|a|an?").and_then(|()| c.code()).and_then(|_| c.need("field|header")))
+            .is_some();
         let names_it = c.sees("response|body|json|header|headers|returns|responds|answers|sets") || names_field;
         let clause = (names_it || continues).then(|| clause::read(c, scope)).flatten().filter(|_| c.at_boundary())?;
         // "Returns `Order`" may name a type.
@@ -110,6 +124,45 @@ fn about_response(c: &mut Cursor, scope: &Scope, continues: bool) -> Option<Clau
         (!clause.assertions.iter().any(is_name) && clause.captures.is_empty()).then_some(clause)
     };
     stated.or_else(|| c.attempt(bare)).or_else(|| c.attempt(named))
+}
+
+/// A clause that starts here and is about the live page. The `selector=` says which element the sentence's words mean.
+fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
+    let (start, mut before) = (c.at, *c);
+    before.at = 0;
+    (draft.scope.medium == Medium::Page
+        && !before.finds(start, NEGATIONS)
+        && !before.finds(c.tokens.len(), CONDITIONS))
+    .then_some(())?;
+    let given = draft.claims.iter().find_map(|claim| match &claim.assertion {
+        Assertion::Element(target, _) if claim.quote == draft.quote => Some(target.clone()),
+        _ => None,
+    });
+    let expects = draft.quote.text.contains("expect");
+    // "The save control is disabled" has one subject, whatever it is called.
+    let is_subject = (1..=4).contains(&start) && !expects && !before.finds(c.tokens.len(), ",|and|but|with");
+    let topic = given.clone().filter(|_| is_subject && c.sees("is|are|shows|reads|says")).map(Topic::Element);
+    let mut clause = clause::read(c, &Scope { topic, opening: false, ..draft.scope.clone() })?;
+    let is_stated = |token: &Token| token.kind == Kind::Quote && draft.quote.text.contains(&token.text);
+    let mut own = *c;
+    own.at = start;
+    let restates = expects
+        && c.tokens[start..c.at].iter().any(is_stated)
+        && !own.finds(c.at, NEGATIONS)
+        && !own.finds(c.at, STATES);
+    ((c.at_boundary() || c.sees("on|at")) && clause.assertions.iter().any(needs_browser)).then_some(())?;
+    clause.assertions.retain(|_| !restates);
+    for assertion in &mut clause.assertions {
+        if let (Assertion::Element(named @ (Locator::Role(..) | Locator::Label(_)), _), Some(given)) =
+            (assertion, &given)
+            && start == 0
+            && c.at_boundary()
+            && !c.sees(",|and|but")
+        {
+            *named = given.clone();
+        }
+    }
+    Some(clause)
 }
 
 /// A clause that starts here and can only be about the program that the command runs.
@@ -142,7 +195,7 @@ pub fn apply_sentence(reader: &mut Reader, text: &Text) {
         let start = c.at;
         let continues = last_end == start.checked_sub(1) && c.follows("and|with");
         let clause = match scope.has_response() {
-            true => about_response(&mut c, &scope, continues),
+            true => c.attempt(|c| about_page(c, draft)).or_else(|| about_response(&mut c, &scope, continues)),
             false => is_program.then(|| about_program(&mut c, &scope)).flatten(),
         };
         let Some(clause) = clause.filter(|_| c.at > start) else {
@@ -158,7 +211,52 @@ pub fn apply_sentence(reader: &mut Reader, text: &Text) {
         draft.status_in_doubt = true;
         return reader.leave(text.clone(), Some("it states several outcomes, and its `Verify:` line shows one".into()));
     }
+    // A selector alone means "visible" only where the sentence does not say otherwise.
+    let is_denied = |target: &Locator| {
+        found.iter().any(
+            |new| matches!(&new.assertion, Assertion::Element(named, fact) if named == target && fact.is_absence()),
+        )
+    };
+    let is_default = !draft.quote.text.contains("expect");
+    draft.claims.retain(|old| !matches!(&old.assertion, Assertion::Element(target, ElementFact::Visible(true)) if is_default && is_denied(target)));
     draft.claims.append(&mut found);
+}
+
+/// Leaves a sentence that plainly says more of the response than was read, or that a 2xx would contradict.
+fn doubt_response(reader: &mut Reader, text: &Text) {
+    const REFUSALS: [&str; 3] = [
+        "is|are|gets|get|be rejected|refused|denied|forbidden|blocked",
+        "returns|return|gives|gets|responds_with a|an? error|bad_request|unauthorized|unauthorised|forbidden|not_found|conflict",
+        "rejects|refuses|denies|requires_auth|requires_authentication|requires_login",
+    ];
+    let Some(draft) = reader.drafts.first_mut().filter(|draft| draft.scope.has_response()) else { return };
+    // Further stages and statements make their own check of the sentence.
+    if draft.syntax().is_some_and(|syntax| syntax.all_stages().len() > 1) {
+        return;
+    }
+    let tokens = token::tokenize(&text.text);
+    let c = Cursor::new(text, &tokens);
+    let checked: String = draft
+        .claims
+        .iter()
+        .map(|claim| &claim.quote)
+        .chain([&draft.quote])
+        .map(|quote| quote.text.to_lowercase())
+        .collect();
+    let is_unchecked = |at: &usize| {
+        let (token, here) = (&tokens[*at], Cursor::new(text, &tokens[*at..]));
+        let is_named = token.kind == Kind::Quote
+            || here.sees("console errors|warnings") && !draft.listens()
+            || here.sees("location|content-type|cache-control|set-cookie|etag|retry-after header");
+        is_named && !checked.contains(&token.text.to_lowercase())
+    };
+    let is_refusal = REFUSALS.iter().any(|words| c.finds(tokens.len(), words));
+    if is_refusal && draft.claims.is_empty() {
+        reader.refuse("the sentence says that the request fails; say with which status".into());
+    } else if let Some(at) = (0..tokens.len()).find(is_unchecked) {
+        let named = &text.text[tokens[at].range.clone()];
+        reader.leave(text.clone(), Some(format!("it names {named}, which its `Verify:` line does not check")));
+    }
 }
 
 /// "No unsafe code" with `grep unsafe src` would pass exactly when it is false.

@@ -223,7 +223,7 @@ impl Engine {
                 Some(Fault { fix: failure.fix, ..unmet(&failure.message.or(failure.actual).unwrap_or_default()) })
             };
             let fault = match prerequisite.needs_vouching() && !self.machine.settings.assume_prerequisites {
-                true => Some(unmet("it cannot be checked, and nobody has vouched for it").fix("tick its box, give it a `Verify:` line, or pass --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1)")),
+                true => Some(unmet("it cannot be checked, and nobody has vouched for it").fix("make it a ticked box (`- [x]`), give it a `Verify:` line, or pass --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1)")),
                 false => self.store.once(&self.store.attempt_key(&format!("{}:{}", entry.document.path, prerequisite.text.line)), probe),
             };
             if let Some(fault) = fault {

@@ -73,7 +73,7 @@ impl Walk<'_> {
         match (self.role(index), &block.kind) {
             (Role::Other, _) if is_loose => return self.take_criterion(index),
             (Role::Cleanup, Kind::Item { .. }) if !is_chore => return self.take_criterion(index),
-            (Role::Prerequisites, Kind::Paragraph | Kind::Row) => self.note_prerequisite(&row(block).title, block.line),
+            (Role::Prerequisites, Kind::Paragraph | Kind::Row) => self.note_prerequisite(&row(block).title, index),
             (Role::Criteria, Kind::Paragraph | Kind::Fence(_)) => return self.take_unlisted(index),
             (Role::Cleanup, Kind::Item { .. } | Kind::Paragraph | Kind::Fence(_)) => {
                 self.document.cleanup.push(block.passage())
@@ -145,7 +145,7 @@ impl Walk<'_> {
                 true
             }
             Some(Role::Prerequisites) if !nested => {
-                self.note_prerequisite(label.value, block.line);
+                self.note_prerequisite(label.value, index);
                 true
             }
             Some(role @ Role::Criteria) if !nested => {
@@ -195,10 +195,14 @@ impl Walk<'_> {
         }
     }
 
-    /// Among criteria, what is no list item counts if it has an ID, is a scenario or a `Verify:` line, or is all there is.
+    /// Among criteria, what is no list item counts if it has an ID, is a scenario or a check, or is all there is.
     fn take_unlisted(&mut self, index: usize) -> usize {
         let (blocks, block) = (&self.outline.blocks, &self.outline.blocks[index]);
         let verify = label(&block.text).filter(|label| label.key == "verify" && !label.value.is_empty());
+        let is_check = ["Run `", "GET /", "POST /", "PUT /", "PATCH /", "DELETE /"]
+            .iter()
+            .any(|start| block.text.starts_with(start))
+            && !block.text.ends_with(':');
         let is_all = || {
             let heading = blocks[..index].iter().rposition(|other| other.kind != Kind::Paragraph);
             let heading =
@@ -220,17 +224,25 @@ impl Walk<'_> {
                 };
                 self.document.items.push(Item::new(block.line, &block.text, Body::Sentence(sentence)));
             }
-            _ if take_id(&block.text).0.is_some() || is_all() => return self.take_criterion(index),
+            _ if take_id(&block.text).0.is_some() || is_check || is_all() => return self.take_criterion(index),
             _ => {}
         }
         index + 1
     }
 
-    /// Prose cannot be ticked, so it is probed where it can be and never waits for anyone's word.
-    fn note_prerequisite(&mut self, words: &str, line: usize) {
+    /// Prose is probed where it can be. It waits for a person's word only before UAT tests, and only if it is a
+    /// demand: elsewhere it introduces a list, or names the documents to read first.
+    fn note_prerequisite(&mut self, words: &str, index: usize) {
+        let (blocks, block) = (&self.outline.blocks, &self.outline.blocks[index]);
+        let is_alone =
+            !blocks.get(index + 1).is_some_and(Block::is_item) && !blocks[..index].last().is_some_and(Block::is_item);
+        let is_demand = block.kind == Kind::Paragraph
+            && !words.trim_end_matches('*').ends_with(':')
+            && (is_alone || key(words).split(' ').any(|word| word == "must"))
+            && self.document.items.iter().any(|item| matches!(item.body, Body::Test(_)));
         let scope = self.sections.last().map_or(0..usize::MAX, |section| section.scope.clone());
-        let sentence = Sentence { text: Text::new(words, line), ..Sentence::default() };
-        self.document.prerequisites.push(Prerequisite { sentence, ticked: true, scope });
+        let sentence = Sentence { text: Text::new(words, block.line), ..Sentence::default() };
+        self.document.prerequisites.push(Prerequisite { sentence, ticked: !is_demand, scope });
     }
 
     /// A plain bullet that only heads a list of boxes.

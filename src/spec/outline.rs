@@ -154,6 +154,8 @@ impl Outline {
             return next;
         } else if let Some((level, title)) = heading(text) {
             (Kind::Heading(level), title)
+        } else if let Some(title) = bold_test_title(text) {
+            (Kind::Heading(6), title)
         } else if is_rule(text) {
             if let Some(title) = self.open_block(at).filter(|block| is_setext_title(block, text)) {
                 title.kind = Kind::Heading(if text.starts_with('=') { 1 } else { 2 });
@@ -322,6 +324,12 @@ fn heading(text: &str) -> Option<(usize, &str)> {
     let title = title.trim();
     let title = title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title);
     ((1..=6).contains(&level) && spaced).then_some((level, title))
+}
+
+/// `**UAT-API-002: List orders**` on a line of its own.
+fn bold_test_title(text: &str) -> Option<&str> {
+    let title = text.strip_prefix("**")?.strip_suffix("**")?;
+    (title.starts_with("UAT-") && title.contains(": ") && !title.contains("**")).then_some(title)
 }
 
 fn is_rule(text: &str) -> bool {

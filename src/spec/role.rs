@@ -31,7 +31,15 @@ const CRITERIA: &[&str] = &[
     "verification steps",
     "verification checklist",
 ];
-const PREREQUISITES: &[&str] = &["prerequisites", "prerequisite", "pre requisites", "preconditions", "pre conditions"];
+const PREREQUISITES: &[&str] = &[
+    "prerequisites",
+    "prerequisite",
+    "pre requisites",
+    "preconditions",
+    "pre conditions",
+    "before you begin",
+    "before you start",
+];
 const CLEANUP: &[&str] = &["cleanup", "clean up", "teardown", "tear down"];
 const ASIDES: &[&str] =
     &["note", "notes", "out of scope", "non goals", "references", "background", "dependencies", "assumptions"];

@@ -104,6 +104,18 @@ fn near_misses_do_not_pass() {
         fail | On /, `h1` has `color: red`
         fail | On /, the "Gift wrap" checkbox is checked
         fail | route=`/`, selector=`h1`, expect=`Coffee`
+        fail | No console errors on load⏎- Verify: route=`/noisy`
+        fail | No console errors on /noisy⏎- Verify: GET /noisy
+        fail | It is quiet⏎- Verify: route=`/noisy`, expect=`no errors`
+        open | No console errors⏎- Verify: GET /noisy
+        open | (BROWSER:CONSOLE) Nothing goes wrong⏎- Verify: route=`/noisy`
+        fail | The heading shows "Coffee"⏎- Verify: route=`/`, selector=`h1`
+        pass | The heading shows "Tea Shop"⏎- Verify: route=`/`, selector=`h1`
+        fail | The refund control is enabled⏎- Verify: selector=#refund, route=/
+        pass | The refund control is disabled⏎- Verify: selector=#refund, route=/
+        pass | `#receipt` is hidden⏎- Verify: route=`/`, selector=`#receipt`
+        fail | The list has 5 `li` elements⏎- Verify: route=`/`, selector=`li`
+        open | After ordering, "Thanks" is shown⏎- Verify: route=`/`, selector=`h1`
         open | The page at / shows "Tea Shop" and looks inviting
         open | (BROWSER:VISUAL) The page at / shows "Tea Shop"
         "##,

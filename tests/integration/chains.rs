@@ -20,6 +20,10 @@ fn only_a_missing_tool_moves_down_the_chain() {
     run(chain("good", "bad", "bad")).verdicts("pass").says(&["ran the Primary tier"]);
     run(chain("bad", "good", "good")).verdicts("fail");
     run(chain("other", "good", "good")).verdicts("fail");
+    run(chain("bad || absent-report", "good", "good")).verdicts("fail");
+    run(chain("command -v absent-a && absent-a; bad", "good", "good")).verdicts("fail");
+    run(chain("good >&2", "bad", "bad")).verdicts("pass");
+    run(chain("absent-a", "absent-b", "other")).verdicts("partial");
     run(chain("good | absent-filter", "good", "bad"))
         .verdicts("pass")
         .says(&["ran the Alternative tier", "Primary needs `absent-filter`"]);

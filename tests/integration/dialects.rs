@@ -64,6 +64,8 @@ fn prose_dialects() {
 #[test]
 fn criteria_in_unusual_shapes_get_a_trial() {
     let test = "- **Command**: `make`\n- **Expected Result**: Exit 0\n- [ ] Pass\n";
+    assert_eq!(read(&format!("### UAT-1: A\n{test}\n**UAT-2: B**\n{test}")), "UAT-1:automatic UAT-2:automatic");
+    assert_eq!(read("## Verification\nRun `make check`.\n\nThat is all.\n"), "-:automatic");
     assert_eq!(
         read(&format!("### UAT-1: A\n{test}### API 002: B\n{test}### By eye\n- [FAIL: broken]\n")),
         "UAT-1:automatic API-002:automatic -:manual"

@@ -94,6 +94,13 @@ fn statuses_headers_and_redirects() {
         fail | /store redirects to /health
         fail | /store redirects with 302 to /
         fail | /health redirects to /
+        fail | The status code of GET /health is 401
+        fail | The response from /api/products contains "Kettle"
+        fail | The Location header of /store is /health
+        pass | GET /store Location header is `/`
+        fail | Requesting /health gives a 404
+        fail | Visit /nowhere
+        fail | The health endpoint at /boom is reachable
         fail | The page loads at /nowhere
         fail | GET /health succeeds and the `Content-Type` header is `text/html`
         fail | GET /health succeeds and the response has no `Cache-Control` header
@@ -265,6 +272,15 @@ fn a_verify_line_does_not_excuse_what_is_said_of_its_own_action() {
         fail | The endpoint returns an empty array⏎- Verify: GET /api/products
         fail | The `status` field is `"down"`⏎- Verify: GET /health
         fail | It sets the `X-Request-Id` header⏎- Verify: GET /health
+        open | The list includes "Kettle"⏎- Verify: GET /api/products
+        pass | A search for "mug" works⏎- Verify: GET /api/products?name=mug
+        open | The call is rejected⏎- Verify: GET /health
+        open | It succeeds with a Location header⏎- Verify: GET /health
+        fail | It returns a non-2xx status⏎- Verify: GET /health
+        pass | It returns a non-2xx status⏎- Verify: GET /api/me
+        pass | POST /api/orders returns 201⏎- Verify: POST /api/orders {"product": 1, "quantity": 2}
+        open | It reads well⏎- Verify: `test -f prices.txt`⏎- Note: must be verified manually
+        pass | It is there⏎- Verify: `test -f prices.txt`⏎- Note: no manual verification required
         fail | The command prints `hello`⏎- Verify: `head -1 prices.txt`
         pass | It has two products⏎- Verify: `grep -c . prices.txt`⏎- Expected: `2`
         open | There are 3 products⏎- Verify: `grep -c . prices.txt`
@@ -286,6 +302,13 @@ fn files_and_variables() {
         r#"
         fail | File `absent.txt` exists
         fail | File `uat` exists
+        fail | The price file exists at `absent.txt`
+        fail | Directory exists: `prices.txt`
+        fail | There is no `uat/case-000.md`
+        pass | `uat` is a directory
+        fail | `uat` is a file
+        fail | The build passes (`test -f absent.txt`)
+        pass | The build passes: `test -f prices.txt`
         fail | Directory `prices.txt` exists
         fail | File `prices.txt` does not exist
         fail | Files `prices.txt` and `absent.txt` exist

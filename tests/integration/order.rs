@@ -117,3 +117,17 @@ fn a_ticked_box_is_checked_again() {
     let text = criteria(&["File `absent` exists"]) + &uat_test("UAT-1", "false", "Exit 0");
     Project::new().with("uat/a.md", text.replace("[ ]", "[x]")).json(&[]).verdicts("fail fail");
 }
+
+#[test]
+fn a_prerequisite_in_prose_gates_too() {
+    for (head, verdict) in [
+        ("## Prerequisites\nThe catalogue has been loaded.", "blocked"),
+        ("**Prerequisites**: The catalogue has been loaded", "blocked"),
+        ("## Before you begin\n- [ ] The catalogue is loaded", "blocked"),
+        ("## Prerequisites\nNone required.", "pass"),
+        ("## Prerequisites\nCheck these first.\n\n- [x] The catalogue is loaded", "pass"),
+    ] {
+        let text = format!("{head}\n\n## Tests\n{}", uat_test("UAT-1", "test -d uat", "Exit 0"));
+        Project::new().with("uat/a.md", text).json(&[]).verdicts(verdict);
+    }
+}

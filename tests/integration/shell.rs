@@ -95,3 +95,9 @@ fn a_plan_may_climb_from_its_own_folder() {
     ]);
     project().with("features/cart/PLAN.md", plan).json(&["features"]).verdicts("pass pass");
 }
+
+#[test]
+fn listing_tests_is_not_running_them() {
+    crate::support::cargo::bare("listed")
+        .judges("partial | Refunds are tested⏎- Verify: `cargo test refunds -- --list`");
+}

@@ -106,6 +106,13 @@ pub fn locator(c: &mut Cursor) -> Option<Locator> {
         if before.is_some() {
             c.eat("labelled|labeled|named|called|reading|with_text|with_the_text|with_label");
         }
+        // "The heading reads…" needs no name to tell it by.
+        if matches!(&before, Some(Locator::Role(role, _)) if role == "heading")
+            && c.follows("heading")
+            && c.sees("reads|says|shows|is|on")
+        {
+            return before;
+        }
         let name = caption(c)?;
         Some(match before.or_else(|| noun(c)) {
             Some(Locator::Role(role, _)) => Locator::Role(role, name),
@@ -180,9 +187,9 @@ fn descendants(c: &mut Cursor, parent: &Locator) -> Option<Clause> {
 }
 
 fn state(c: &mut Cursor, continued: bool) -> Option<ElementFact> {
-    let Some(negated) =
-        copula(c).or_else(|| continued.then(|| c.eat("not")).filter(|_| !c.sees("does|appears|disappears|exists")))
-    else {
+    let Some(negated) = copula(c).or_else(|| {
+        continued.then(|| c.eat("not")).filter(|_| !c.sees("does|appears|appear|disappears|disappear|exists|exist"))
+    }) else {
         let yes = !negation(c);
         let fact = c.choose(&[
             ("appears|appear", ElementFact::Visible(yes)),

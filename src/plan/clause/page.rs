@@ -10,8 +10,8 @@ use crate::plan::value::Test;
 
 /// "on /app", which names the page that is already being looked at.
 pub fn location(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    c.need("on|at|of|in the? page_at?")?;
-    if !c.eat("page") {
+    c.need("on|at|of|in|from the? page_at?")?;
+    if !c.eat("page_load|page|load") {
         c.target().filter(|target| scope.page.as_ref().is_some_and(|(page, _)| page == target))?;
         c.eat("page");
     }

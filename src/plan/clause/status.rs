@@ -58,7 +58,9 @@ pub fn code_word(word: &str) -> Option<Test> {
 fn code(c: &mut Cursor) -> Option<(Test, bool)> {
     let bare = |c: &mut Cursor| {
         let named = c.eat("http|http/1.1|http/2");
-        let test = c.take(|token| code_word(&token.text).filter(|_| token.kind == Kind::Word))?;
+        let word = c.take(|token| Some(&token.text).filter(|_| token.kind == Kind::Word))?;
+        let test =
+            word.strip_prefix("non-").map_or_else(|| code_word(word), |word| code_word(word).map(Test::negated))?;
         Some((test, named))
     };
     let phrased = |c: &mut Cursor, (test, named): (Test, bool)| {

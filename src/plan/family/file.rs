@@ -50,7 +50,7 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         let quoted = c.peek().is_some_and(|token| token.kind != crate::plan::token::Kind::Word);
         let path = c.name().or_else(|| c.target().filter(|_| before.is_some())).filter(usable)?;
         c.eat("/");
-        let named = before.is_some() || c.sees("file|directory|folder|dir");
+        let named = before.is_some() || c.sees("file|directory|folder|dir|is_a_directory|is_a_file");
         let pathlike = is_plainly_a_path(path) || path.contains('/') && !path.starts_with(['/', '@']);
         Some(path).filter(|_| {
             quoted && named
@@ -61,7 +61,9 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     })?;
     let noun = before.or_else(|| c.choose(NOUNS));
     let negated = c.eat("does_not|do_not|doesn't|must_not|should_not|no_longer");
-    let exists = if is_stated && noun.is_some() && !negated || c.eat("must|should|still? exists|exist") {
+    let exists = if is_stated && (noun.is_some() || paths.iter().all(|path| path.contains('/'))) && !negated
+        || c.eat("must|should|still? exists|exist")
+    {
         Some(negated == denied)
     } else {
         let table = [
@@ -97,6 +99,23 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         Draft::claiming(action(path), medium, Subject::Entry, test, c.quote_from(start))
     };
     Some(paths.iter().map(draft).collect())
+}
+
+/// "The config file exists at `shop.toml`", "Directory exists: `docs/`".
+pub fn located(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
+    let start = c.at;
+    c.eat("the|a|an");
+    c.attempt(|c| {
+        (!c.sees("no|not|only|one|empty|executable|valid"))
+            .then(|| c.word())?
+            .filter(|_| c.sees("file|directory|folder"))
+    });
+    let kind = c.choose(&[("file", "file"), ("directory|folder", "directory")])?;
+    c.need("exists|is_created|is_generated at|:")?;
+    let path = c.name().or_else(|| c.target()).filter(|path| !path.contains(['*', '<', '{', ' ', ':']))?;
+    ((path.contains('/') || is_plainly_a_path(path)) && c.at_boundary()).then_some(())?;
+    let action = Action::File(Template::parse(&locate(path, reader)));
+    Some(vec![Draft::claiming(action, Medium::File, Subject::Entry, Test::Equals(kind.into()), c.quote_from(start))])
 }
 
 /// "`docs/` contains `guide.md`", "No `unsafe` in `src/lib.rs`", "`a` appears in the file" that is searched.

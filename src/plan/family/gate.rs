@@ -1,11 +1,11 @@
 //! Stock criteria, which stand for the project's own commands: "All tests pass", "No lint errors".
 
-use crate::plan::chain;
 use crate::plan::check::{Assertion, Claim, Subject};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::reader::{Mode, Reader};
 use crate::plan::value::Test;
+use crate::plan::{chain, shell};
 use crate::spec::{Chain, Rank, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +39,21 @@ const PHRASES: &[(&str, Gate)] = &[
 pub fn gate(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     (reader.mode == Mode::Criterion || reader.mode == Mode::Verify && reader.current.is_none()).then_some(())?;
     let start = c.at;
-    let gate = c.choose(PHRASES).filter(|_| c.at_boundary() || c.sees("with|without"))?;
+    let gate = c.choose(PHRASES)?;
+    // "Tests pass (`cargo test cart`)" names its own command.
+    let own = |c: &mut Cursor| {
+        let is_bracketed = c.choose(&[("(", true), (":|—", false)])?;
+        let command =
+            c.code().filter(|span| span.split_once(' ').is_some_and(|(program, _)| shell::is_known(program)))?;
+        ((!is_bracketed || c.eat(")")) && c.at_boundary()).then(|| command.to_owned())
+    };
+    let asks_more = c.quote_from(start).text.to_lowercase().contains("warning");
+    if let Some(command) = c.attempt(|c| own(c).filter(|_| !asks_more)) {
+        let draft =
+            reader.command(&Text::new(command, c.quote_from(start).line)).map_err(|why| reader.refuse(why)).ok()?;
+        return Some(vec![Draft { standalone: true, ..draft }]);
+    }
+    (c.at_boundary() || c.sees("with|without")).then_some(())?;
     let quote = c.quote_from(start);
     let chains = reader.facts.gate(gate).map_err(|why| reader.refuse(why)).ok()?;
     chains.iter().map(|chain| draft(gate, chain, &quote, reader)).collect()

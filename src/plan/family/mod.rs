@@ -17,11 +17,14 @@ type Family = fn(&mut Cursor, &mut Reader) -> Option<Vec<Draft>>;
 /// In order of priority.
 const FAMILIES: &[Family] = &[
     |c, reader| request::request(c, reader).map(|draft| vec![draft]),
+    request::part_of_response,
     command::rust_test,
     service::running,
+    service::health_check,
     page::fields,
     environment::tool,
     environment::variable,
+    file::located,
     file::holding,
     file::file,
     command::command,

@@ -6,7 +6,7 @@ use crate::plan::clause::status::SUCCESS;
 use crate::plan::clause::{self, Medium};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::page::{ElementFact, Locator, Property};
+use crate::plan::page::{ElementFact, Locator, Noise, Property};
 use crate::plan::reader::{Mode, Reader};
 use crate::plan::template::Template;
 use crate::plan::token::Kind;
@@ -27,14 +27,14 @@ pub fn named_first(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     // Up to two words may name the page.
     let name = |c: &mut Cursor| {
         for _ in 0..2 {
-            c.attempt(|c| (!c.sees("page|no|not|only|every|each|never")).then(|| c.word())?);
+            c.attempt(|c| (!c.sees("page|dashboard|no|not|only|every|each|never")).then(|| c.word())?);
         }
-        c.need("page")
+        c.need("page|dashboard_page|dashboard")
     };
     let mut called_page = c.attempt(name).is_some();
     let loads = c.eat("loads successfully? at|on") || c.eat("is accessible|reachable|available at");
     (!loads || called_page).then_some(())?;
-    c.eat(if called_page { "at?" } else { "endpoint|route|url?" });
+    c.eat(if called_page { "at?" } else { "api_endpoint|api_route|endpoint|route|url|requesting|fetching|curl?" });
     // `/etc/app.conf` is a file.
     let page = address(c, reader).filter(|(written, _)| {
         called_page
@@ -50,7 +50,9 @@ pub fn named_first(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
             implied: false,
         });
     }
-    draft.standalone = reader.mode == Mode::Verify && !visited && c.is_done();
+    let is_errand =
+        start == 0 && Cursor::new(c.source, c.tokens).sees("visit|navigate_to") && reader.mode == Mode::Criterion;
+    draft.standalone = (reader.mode == Mode::Verify && !visited || is_errand) && c.is_done();
     Some(vec![draft])
 }
 
@@ -60,7 +62,7 @@ pub fn named_later(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let end = c.sentence_end();
     while ahead.at < end {
         let start = ahead.at;
-        if !(ahead.eat("on|at|of the? page_at?") && { ahead }.target().is_some()) {
+        if !(ahead.eat("on|at|of|from the? page_at?") && { ahead }.target().is_some()) {
             ahead.at = start + 1;
             continue;
         }
@@ -79,31 +81,48 @@ pub fn named_later(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
 /// route=`/app`, selector=`h1`, expect=`Orders`
 pub fn fields(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
-    c.need("route|url =")?;
-    let page = address(c, reader)?;
-    let mut value = |key: &'static str| {
-        c.attempt(|c| {
-            c.eat(",");
-            c.need(key)?;
-            c.need("=")?;
-            c.take(|token| matches!(token.kind, Kind::Code | Kind::Quote | Kind::Word | Kind::Json).then_some(token))
-                .map(|token| {
-                    if token.kind == Kind::Word { &c.source.text[token.range.clone()] } else { token.text.as_str() }
-                        .to_owned()
-                })
-        })
-    };
-    let (selector, expected) = (value("selector"), value("expect"));
+    let (mut page, mut selector, mut expected) = (None, None, None);
+    loop {
+        let mut next = *c;
+        next.eat(",");
+        match next.choose(&[("route|url =", 0), ("selector =", 1), ("expect =", 2)]) {
+            Some(0) if page.is_none() => page = Some(address(&mut next, reader)?),
+            Some(1) if selector.is_none() => selector = Some(field_value(&mut next)?),
+            Some(2) if expected.is_none() => expected = Some(field_value(&mut next)?),
+            _ => break,
+        }
+        *c = next;
+    }
+    let page = page?;
     let mut draft = draft(page, true, c.quote_from(start));
     let assertion = match (selector.map(Locator::Css), expected) {
         (Some(target), expected) => {
             Assertion::Element(target, expected.map_or(ElementFact::Visible(true), element_fact))
+        }
+        (None, Some(text)) if matches!(&*text.to_lowercase(), "no errors" | "no console errors") => {
+            Assertion::Holds(Subject::Noise(Noise::Errors), Test::Empty)
         }
         (None, Some(text)) => Assertion::Holds(Subject::VisibleText, Test::Words(text)),
         (None, None) => Assertion::Holds(Subject::Status, SUCCESS),
     };
     draft.claims.push(Claim { assertion, quote: draft.quote.clone(), implied: false });
     Some(vec![draft])
+}
+
+/// What is quoted, or else everything up to a comma or a space.
+fn field_value(c: &mut Cursor) -> Option<String> {
+    let (start, first) = (c.at, c.peek()?);
+    c.at += 1;
+    if matches!(first.kind, Kind::Code | Kind::Quote) {
+        return Some(first.text.clone());
+    }
+    while c.peek().is_some_and(|next| next.range.start == c.tokens[c.at - 1].range.end)
+        && !c.sees(",|;|)")
+        && !(c.sees(".") && c.at + 1 == c.tokens.len())
+    {
+        c.at += 1;
+    }
+    Some(c.quote_from(start).text)
 }
 
 /// `expect=` names a state, or else text.

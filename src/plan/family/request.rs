@@ -1,7 +1,7 @@
 //! HTTP requests in prose: "POST /api/orders with body {…}".
 
-use crate::plan::check::{Action, Request};
-use crate::plan::clause::Medium;
+use crate::plan::check::{Action, Claim, Request};
+use crate::plan::clause::{self, Medium};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::reader::{Mode, Reader};
@@ -52,7 +52,11 @@ pub fn request(c: &mut Cursor, reader: &mut Reader) -> Option<Draft> {
     };
     c.eat("endpoint|request");
     let mut request = Request { method, url, ..Request::default() };
-    while let Some(part) = c.attempt(|c| c.need(",? with|and").and_then(|()| part(c))) {
+    let is_bare_json = |c: &Cursor| c.peek().is_some_and(|token| token.text.starts_with('{'));
+    let mut is_first = !request.is_safe();
+    while let Some(part) =
+        c.attempt(|c| (std::mem::take(&mut is_first) && is_bare_json(c) || c.eat(",? with|and")).then(|| part(c))?)
+    {
         match part {
             Part::Header(line) => request.headers.push(template(&line, reader)?),
             Part::Body(body) => request.body = Some(template(&body, reader)?),
@@ -69,6 +73,32 @@ pub fn request(c: &mut Cursor, reader: &mut Reader) -> Option<Draft> {
     draft.scope.anonymous = anonymous;
     draft.standalone = reader.mode == Mode::Verify && c.at_boundary();
     Some(draft)
+}
+
+/// "The status code of GET /api/me is 401", "The `Location` header of /old is /new".
+pub fn part_of_response(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
+    let start = c.at;
+    c.eat("the");
+    if !c.eat("http? status_code|status|response_body|response|body|json") {
+        c.name().and_then(|_| c.need("header"))?;
+    }
+    let noun = start..c.at;
+    c.need("of|from|for")?;
+    let mut draft = c.attempt(|c| request(c, reader)).or_else(|| {
+        let (_, url) = address(c, reader)?;
+        Some(Draft::new(Target::Ready(Action::Http(Box::new(Request::get(url)))), Medium::Http, c.quote_from(start)))
+    })?;
+    // With the request taken out, the rest is an ordinary clause.
+    let tokens = [&c.tokens[noun.clone()], &c.tokens[c.at..]].concat();
+    let mut rest = Cursor::new(c.source, &tokens);
+    let clause =
+        clause::read(&mut rest, &draft.scope).filter(|clause| clause.within.is_none() && clause.captures.is_empty())?;
+    (rest.at > noun.len() && rest.at_boundary()).then_some(())?;
+    c.at += rest.at - noun.len();
+    (draft.scope.topic, draft.scope.opening) = (clause.topic, false);
+    let claim = |assertion| Claim { assertion, quote: c.quote_from(start), implied: false };
+    draft.claims.extend(clause.assertions.into_iter().map(claim));
+    Some(vec![draft])
 }
 
 enum Part {
