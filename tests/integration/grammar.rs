@@ -308,6 +308,7 @@ fn files_and_variables() {
         pass | `uat` is a directory
         fail | `uat` is a file
         fail | The build passes (`test -f absent.txt`)
+        open | The code is formatted (`sort prices.txt`)
         pass | The build passes: `test -f prices.txt`
         fail | Directory `prices.txt` exists
         fail | File `prices.txt` does not exist

@@ -47,8 +47,9 @@ pub fn gate(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
             c.code().filter(|span| span.split_once(' ').is_some_and(|(program, _)| shell::is_known(program)))?;
         ((!is_bracketed || c.eat(")")) && c.at_boundary()).then(|| command.to_owned())
     };
-    let asks_more = c.quote_from(start).text.to_lowercase().contains("warning");
-    if let Some(command) = c.attempt(|c| own(c).filter(|_| !asks_more)) {
+    // Formatters and linters may exit 0 whatever they find, so those gates keep the project's command.
+    let is_decisive = !matches!(gate, Gate::Lint | Gate::Format);
+    if let Some(command) = c.attempt(|c| own(c).filter(|_| is_decisive)) {
         let draft =
             reader.command(&Text::new(command, c.quote_from(start).line)).map_err(|why| reader.refuse(why)).ok()?;
         return Some(vec![Draft { standalone: true, ..draft }]);

@@ -71,10 +71,9 @@ pub fn health_check(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let url = place(c, reader);
     c.need("passes|succeeds|responds|is_reachable|is_up").filter(|()| c.at_boundary())?;
     // A live root does not show that there is a health endpoint.
-    let action = match url {
-        Some(url) if is_endpoint => Action::Http(Box::new(Request::get(url))),
-        Some(url) => Action::Health(url),
-        None => Action::Http(Box::new(Request::get(Template::literal("/health")))),
+    let action = match is_endpoint {
+        true => Action::Http(Box::new(Request::get(url.unwrap_or(Template::literal("/health"))))),
+        false => Action::Health(url.unwrap_or(Template::literal("/"))),
     };
     Some(vec![Draft::claiming(action, Medium::Closed, Subject::Status, SUCCESS, c.quote_from(start))])
 }
