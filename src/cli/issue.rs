@@ -47,10 +47,7 @@ pub struct Arguments {
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
-    let machine = place.machine(|settings| {
-        arguments.target.apply(settings);
-        settings.deny_manual = false;
-    })?;
+    let machine = place.machine(|settings| arguments.target.apply_for_record(settings))?;
     let home = arguments.repo.clone().or_else(|| git::repository(&machine.environment)).unwrap_or_default();
     let reference = |text: &String| Reference::argument(text, &home, arguments.body_file.is_some());
     let named: Vec<Reference> = arguments.issues.iter().map(reference).collect::<Result<_, _>>()?;

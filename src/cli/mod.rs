@@ -118,8 +118,8 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
         Command::Issue(arguments) => issue::main(place, &arguments),
         Command::Dom { plan, wave, base_url } => {
             let machine = place.machine(|settings| {
-                Target { base_url, assume_prerequisites: false }.apply(settings);
-                (settings.acts, settings.runs_probes, settings.deny_manual) = (false, false, false);
+                Target { base_url, assume_prerequisites: false }.apply_for_record(settings);
+                (settings.acts, settings.runs_probes) = (false, false);
                 settings.project.config.auto_verify.http_first = false;
             })?;
             let looked = dom::verify(&machine, &plan, wave)?;

@@ -55,6 +55,12 @@ impl Target {
         settings.base_url = self.base_url.clone().or(settings.base_url.take());
         settings.assume_prerequisites |= self.assume_prerequisites;
     }
+
+    /// For commands that write verdicts down, where a denied `manual` would be recorded as a failed check.
+    pub fn apply_for_record(&self, settings: &mut Settings) {
+        self.apply(settings);
+        settings.deny_manual = false;
+    }
 }
 
 #[derive(clap::Args)]

@@ -32,8 +32,7 @@ pub struct Arguments {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| {
-        arguments.target.apply(settings);
-        settings.deny_manual = false;
+        arguments.target.apply_for_record(settings);
         settings.project.config.auto_verify.detect_stubs &= !arguments.no_stubs;
     })?;
     let (project, mut tree) = (machine.project(), Tree::new(&machine.environment, arguments.dry_run));

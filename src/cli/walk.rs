@@ -52,10 +52,7 @@ enum Choice {
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
-    let machine = place.machine(|settings| {
-        arguments.target.apply(settings);
-        settings.deny_manual = false;
-    })?;
+    let machine = place.machine(|settings| arguments.target.apply_for_record(settings))?;
     let (suite, filter) = Selection::of(&arguments.words).open(&machine)?;
     let flags = [
         (Choice::Pass, &arguments.pass),

@@ -61,8 +61,7 @@ pub fn persist<T>(mut work: impl FnMut() -> Result<T, Trouble>) -> Result<T, Str
 
 impl Client {
     pub fn new(machine: &Machine) -> Self {
-        let token = git::token(&machine.environment);
-        token.iter().for_each(|token| machine.secrets.add(token));
+        let token = machine.github_token();
         Self { api: git::api_url(&machine.environment), token, user: OnceCell::new() }
     }
 

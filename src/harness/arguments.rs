@@ -83,8 +83,8 @@ impl Arguments {
             && (self.color == Some(ColorSetting::Always) || wanted())
     }
 
-    /// Selection has been done already: all that is left to filter out is named `skip`.
-    pub fn for_mimic(&self, threads: usize, skip: &str) -> libtest_mimic::Arguments {
+    /// Selection has been done already: all that is left to filter out has no name.
+    pub fn for_mimic(&self, threads: usize) -> libtest_mimic::Arguments {
         libtest_mimic::Arguments {
             list: self.list,
             quiet: self.quiet,
@@ -94,7 +94,7 @@ impl Arguments {
             bench: self.bench && !self.test,
             test_threads: Some(threads),
             exact: true,
-            skip: vec![skip.into()],
+            skip: vec![String::new()],
             ..libtest_mimic::Arguments::default()
         }
     }

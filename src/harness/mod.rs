@@ -75,7 +75,7 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
     mistake.map_or(Ok(()), Err).and_then(|()| settings.apply_variables()).map_err(discard)?;
     // "All tests pass" runs `cargo test`, which runs this binary again.
     if Machine::is_nested(&settings.project) {
-        return Ok(!libtest_mimic::run(&arguments.for_mimic(1, ""), Vec::new()).has_failed());
+        return Ok(!libtest_mimic::run(&arguments.for_mimic(1), Vec::new()).has_failed());
     }
     let machine = Arc::new(Machine::new(settings).map_err(discard)?);
     let filter = arguments.filter();

@@ -107,7 +107,7 @@ impl Run {
         trials.resize_with(trials.len() + unselected, || {
             libtest_mimic::Trial::ignorable_test(String::new(), || Ok(Completion::ignored()))
         });
-        let conclusion = libtest_mimic::run(&arguments.for_mimic(threads.min(self.cases.len().max(1)), ""), trials);
+        let conclusion = libtest_mimic::run(&arguments.for_mimic(threads.min(self.cases.len().max(1))), trials);
         self.engine.finish();
         if reports {
             self.report()?;

@@ -19,14 +19,13 @@ fn count(line: &str, words: &[&str]) -> Option<u64> {
 
 /// Reads cargo test, nextest, pytest, jest, vitest, Playwright, mocha, go test, node and unittest.
 pub fn tests(printed: &str) -> Option<Summary> {
-    const NONE_RAN: [&str; 7] = [
+    const NONE_RAN: [&str; 6] = [
         "no tests ran",
         "no tests found",
         "no test files found",
         "no tests to run",
         "[no test files]",
         "no tests were found",
-        "no tests ran.",
     ];
     let mut total: Option<Summary> = None;
     let (mut go_tests, mut unittest_ran) = (None, 0);

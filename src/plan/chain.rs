@@ -48,8 +48,8 @@ pub fn select<'c>(reader: &mut Reader, chain: &'c Chain, line: usize) -> Option<
     for tier in tiers {
         let draft = reader.command(&tier.command).map_err(|why| reader.refuse(why)).ok()?;
         let Target::Script { syntax, .. } = &draft.target else { continue };
-        let needed = tools(syntax, &spare(syntax, reader.facts)).into_iter().chain(tier.tool.clone());
-        if let Some(missing) = needed.into_iter().find(|tool| !reader.facts.has_tool(tool)) {
+        let mut needed = tools(syntax, &spare(syntax, reader.facts)).into_iter().chain(tier.tool.clone());
+        if let Some(missing) = needed.find(|tool| !reader.facts.has_tool(tool)) {
             passed_over.push(format!("{:?} needs `{missing}`, which is not installed", tier.rank));
             continue;
         }
@@ -75,10 +75,8 @@ fn spare(syntax: &Syntax, facts: &dyn Facts) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
     for (index, statement) in syntax.block.iter().enumerate() {
         let pipelines = &statement.pipelines;
-        let asks = |stage: &Stage| {
-            matches!(stage.call()[..], ["command", "-v", _] | ["which" | "type" | "hash", _])
-                || syntax.source[stage.range.clone()].starts_with("command -v ")
-        };
+        let asks =
+            |stage: &Stage| matches!(stage.call()[..], ["command", "-v", _, ..] | ["which" | "type" | "hash", _]);
         let can_run =
             |stage: &Stage| !asks(stage) && !shell::is_builtin(stage.program()) && facts.has_tool(stage.program());
         let is_guarded = asks(&pipelines[0].stages[0])

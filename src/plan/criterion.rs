@@ -14,15 +14,14 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ru
     // In "`cmd` prints:" the fence below completes the sentence.
     let is_open = sentence.text.text.ends_with(':') && matches!(sentence.details.first(), Some(Passage::Fence { .. }));
     let is_joined = is_open && !is_bound && sentence.verify.is_empty();
-    if !is_joined {
-        read_sentence(reader, sentence, is_bound);
-    }
     if is_joined {
         reader.read_all(&[&[Passage::Prose(sentence.text.clone())], &sentence.details[..]].concat());
     } else if is_bound {
+        read_sentence(reader, sentence, true);
         // The marker says that its tests prove the whole criterion, nested bullets too.
         reader.open(rust_tests(bound, sentence.text.clone()));
     } else {
+        read_sentence(reader, sentence, false);
         reader.mode = if reader.current.is_some() { Mode::Expected } else { Mode::Criterion };
         reader.read_all(&sentence.details);
         let (text, inline) = split_inline_verify(&sentence.text);

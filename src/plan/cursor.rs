@@ -36,6 +36,11 @@ impl<'a> Cursor<'a> {
         Self { source, tokens, at: 0, depth: 0 }
     }
 
+    /// A copy that stands at token `at`.
+    pub fn moved_to(&self, at: usize) -> Self {
+        Self { at, ..*self }
+    }
+
     pub fn is_done(&self) -> bool {
         self.at >= self.tokens.len()
     }
@@ -62,7 +67,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether the token before the cursor fits a pattern.
     pub fn follows(&self, pattern: &'static str) -> bool {
-        self.at > 0 && Self { at: self.at - 1, ..*self }.sees(pattern)
+        self.at > 0 && self.moved_to(self.at - 1).sees(pattern)
     }
 
     /// Runs a rule, and steps back if it does not apply.
@@ -193,7 +198,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether `pattern` fits anywhere from here up to token `end`.
     pub fn finds(&self, end: usize, pattern: &'static str) -> bool {
-        (self.at..end).any(|at| Self { at, ..*self }.sees(pattern))
+        (self.at..end).any(|at| self.moved_to(at).sees(pattern))
     }
 
     /// The index of the token that ends this sentence or parenthesis.

@@ -190,11 +190,7 @@ fn shown_by_search(c: &mut Cursor, command: &Command) -> Option<()> {
     let is_sought =
         !spans.is_empty() && spans.iter().all(|span| span.len() > 3 && pattern.contains(&span.to_lowercase()));
     // The sentence has to end in the words that are sought, and say only that they are written there.
-    let is_textual = c.tokens[end - 1].kind == Kind::Code && {
-        let mut last = *c;
-        last.at = end - 1;
-        last.follows("with|to|is|uses|contains")
-    };
+    let is_textual = c.tokens[end - 1].kind == Kind::Code && c.moved_to(end - 1).follows("with|to|is|uses|contains");
     (is_sought && is_textual && !c.finds(end, "no|not|never|returns|prints|equals")).then(|| plain_words(c))?
 }
 
@@ -221,8 +217,7 @@ fn supplied(c: &mut Cursor, command: &Command) -> Option<()> {
     let sets = c.sees("export|use_a|use_an|pick_a|pick_an")
         || c.sees("ensure") && c.finds(end, "is|are set|exported") && !c.finds(end, "running|connected|to");
     let goes_on = (c.at + 1..end).any(|at| {
-        let mut next = *c;
-        next.at = at;
+        let mut next = c.moved_to(at);
         next.eat(".|;|and|,|—")
             && !next.is_done()
             && !next.sees("export|obtain|send_a|send_an")

@@ -66,10 +66,15 @@ impl Draft {
 
     /// An action whose own words make its one claim.
     pub fn claiming(action: Action, medium: Medium, subject: Subject, test: Test, quote: Text) -> Self {
-        let mut draft = Self::new(Target::Ready(action), medium, quote.clone());
-        draft.claims.push(Claim { assertion: Assertion::Holds(subject, test), quote, implied: false });
+        let mut draft = Self::new(Target::Ready(action), medium, quote);
+        draft.claim(Assertion::Holds(subject, test));
         draft.scope.opening = false;
         draft
+    }
+
+    /// Adds a claim that the words which name the action make.
+    pub fn claim(&mut self, assertion: Assertion) {
+        self.claims.push(Claim { assertion, quote: self.quote.clone(), implied: false });
     }
 
     pub fn request(&self) -> Option<&Request> {
@@ -106,8 +111,7 @@ impl Draft {
         let is_located = |subject: &Subject| {
             matches!(subject, Subject::Location) || matches!(subject, Subject::Header(name) if name == "location")
         };
-        let may_redirect =
-            test == SUCCESS && self.tests_of(is_located).any(|test| *test != Test::Empty && !test.is_negative());
+        let may_redirect = test == SUCCESS && self.tests_of(is_located).any(|test| !test.is_negative());
         let test = if may_redirect { Test::Any(vec![SUCCESS, REDIRECT]) } else { test };
         if !self.states(&Subject::Status) && !self.status_in_doubt {
             self.imply(Subject::Status, test);
@@ -142,12 +146,12 @@ impl Draft {
 
     fn finish_page(mut self, url: Template, http_first: bool) -> Vec<Check> {
         let mut browsed = self.clone();
-        let only_loads = self.claims.iter().all(|claim| claim.assertion == Assertion::Holds(Subject::Status, SUCCESS));
+        let only_loads = claims_only_success(&self.claims);
         (browsed.claims, self.claims) = self.claims.drain(..).partition(|claim| needs_browser(&claim.assertion));
         let mut checks = Vec::new();
         let visits = !browsed.claims.is_empty() || only_loads && !http_first;
         // A visit proves by itself that the page loads.
-        if !(visits && only_loads_beside(&self.claims)) {
+        if !(visits && claims_only_success(&self.claims)) {
             self.imply_status(SUCCESS);
             checks.push(self.into_check(Action::Http(Box::new(Request::get(url.clone())))));
         } else {
@@ -291,7 +295,7 @@ impl Draft {
                 .for_each(|then| then.folder.clone_from(&script.folder));
             return Action::Http(Box::new(request));
         }
-        if wants.exit.take().is_none() {
+        if wants.exit.is_none() {
             self.imply(
                 Subject::Exit,
                 if script.may_exit_1 { Test::Any(vec![Test::is(0), Test::is(1)]) } else { Test::is(0) },
@@ -328,7 +332,7 @@ impl Draft {
     }
 }
 
-fn only_loads_beside(claims: &[Claim]) -> bool {
+fn claims_only_success(claims: &[Claim]) -> bool {
     claims.iter().all(|claim| claim.assertion == Assertion::Holds(Subject::Status, SUCCESS))
 }
 

@@ -175,9 +175,7 @@ impl<'a> Values<'a> {
     /// A command with a variable in place of each placeholder, or the first placeholder that has no value.
     pub fn fill_command(&mut self, command: &str) -> Result<String, String> {
         self.fill(command, in_command(command, &self.announced), |variable, before| {
-            let mut quoting = Quoting::default();
-            before.chars().for_each(|c| quoting.advance(c));
-            match quoting.open {
+            match Quoting::open_after(before) {
                 // A quoted here-document would pass the variable on unexpanded.
                 _ if before.contains("<<'") || before.contains("<<\"") || before.contains("<< '") => None,
                 Some('\'') => Some(format!("'\"${{{variable}}}\"'")),
@@ -279,11 +277,7 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
         let before = command[..at].replace("\\\n", " ");
         before.rsplit(['\n', '|']).next().is_some_and(|stage| stage.contains("curl "))
     };
-    let quoting = |at: usize| {
-        let mut quoting = Quoting::default();
-        command[..at].chars().for_each(|c| quoting.advance(c));
-        quoting.open
-    };
+    let quoting = |at: usize| Quoting::open_after(&command[..at]);
     let unquoted = |at: usize| quoting(at).is_none() && !command[..at].contains("<<");
     let mut found = angles(command);
     found.retain(|range| {

@@ -302,11 +302,7 @@ impl<'a> Reader<'a> {
         let opened_here = self.drafts.len() > mark.drafts;
         let mut end = c.sentence_end();
         while c.tokens.get(end).is_some_and(|token| token.kind == Kind::Mark && token.text == ")") {
-            end = {
-                let mut next = *c;
-                next.at = end + 1;
-                next.sentence_end()
-            };
+            end = c.moved_to(end + 1).sentence_end();
         }
         let about_input =
             joined_by_with && first.finds(end, "token|credentials|auth|invalid|valid|missing|expired|wrong|bad|empty");
@@ -340,8 +336,7 @@ impl<'a> Reader<'a> {
                 && !first.finds(end, "or|not|no|never|e.g")
                 || c.at < end && c.sees("( exit");
             if c.at >= end || joint {
-                let (quote, mut next) = (c.quote_from(start), *c);
-                next.at += 1;
+                let (quote, mut next) = (c.quote_from(start), c.moved_to(c.at + 1));
                 let outcome = |clause: &Clause| {
                     matches!(clause.assertions.as_slice(), [Assertion::Holds(Subject::Exit | Subject::Status, _)])
                 };

@@ -89,8 +89,7 @@ fn read_commands(reader: &mut Reader, title: &Text, test: &Test, has_command: bo
     for (text, at, about) in expectations {
         reader.current = about.or(last);
         let tokens = token::tokenize(&text.text);
-        let mut rest = Cursor::new(text, &tokens);
-        rest.at = at;
+        let rest = Cursor::new(text, &tokens).moved_to(at);
         // "Confirm `x` is present" may be about the files as much as about the output.
         reader.draft().into_iter().for_each(|draft| draft.scope.opening = false);
         reader.read_from(rest);

@@ -64,7 +64,6 @@ pub fn read(reader: &mut Reader, test: &Test) {
                 tour.look(reader);
                 reader.draft().into_iter().for_each(|draft| draft.scope.topic = Some(Topic::Element(target.clone())));
                 let state = if c.eat("to") {
-                    c.at = c.at.min(tokens.len());
                     text.slice(tokens.get(c.at).map_or(text.text.len(), |token| token.range.start)..text.text.len())
                 } else if c.is_done() || c.sees(".") {
                     Text::new("appears", text.line)

@@ -103,8 +103,7 @@ fn beside(mut own: Draft, verify: &Draft) -> Option<Draft> {
 fn about_response(c: &mut Cursor, scope: &Scope, continues: bool) -> Option<Clause> {
     let stated = c.attempt(|c| status::status(c, scope)).or_else(|| c.attempt(|c| status::redirect(c, scope)));
     let bare = |c: &mut Cursor| {
-        let mut before = *c;
-        before.at = c.at.saturating_sub(3);
+        let before = c.moved_to(c.at.saturating_sub(3));
         let is_denied = before.finds(c.at, "not|no|never|instead_of|rather_than");
         let is_bound = c.follows("to|than|least|most|of|first|last|top") && !is_denied;
         let test = code_word(c.name().filter(|word| is_well_known(word) && !is_bound)?)?;
@@ -128,8 +127,7 @@ fn about_response(c: &mut Cursor, scope: &Scope, continues: bool) -> Option<Clau
 
 /// A clause that starts here and is about the live page. The `selector=` says which element the sentence's words mean.
 fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
-    let (start, mut before) = (c.at, *c);
-    before.at = 0;
+    let (start, before) = (c.at, c.moved_to(0));
     (draft.scope.medium == Medium::Page
         && !before.finds(start, NEGATIONS)
         && !before.finds(c.tokens.len(), CONDITIONS))
@@ -144,8 +142,7 @@ fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
     let topic = given.clone().filter(|_| is_subject && c.sees("is|are|shows|reads|says")).map(Topic::Element);
     let mut clause = clause::read(c, &Scope { topic, opening: false, ..draft.scope.clone() })?;
     let is_stated = |token: &Token| token.kind == Kind::Quote && draft.quote.text.contains(&token.text);
-    let mut own = *c;
-    own.at = start;
+    let own = c.moved_to(start);
     let restates = expects
         && c.tokens[start..c.at].iter().any(is_stated)
         && !own.finds(c.at, NEGATIONS)
@@ -229,7 +226,7 @@ fn doubt_response(reader: &mut Reader, text: &Text) {
         "returns|return|gives|gets|responds_with a|an? error|bad_request|unauthorized|unauthorised|forbidden|not_found|conflict",
         "rejects|refuses|denies|requires_auth|requires_authentication|requires_login",
     ];
-    let Some(draft) = reader.drafts.first_mut().filter(|draft| draft.scope.has_response()) else { return };
+    let Some(draft) = reader.drafts.first().filter(|draft| draft.scope.has_response()) else { return };
     // Further stages and statements make their own check of the sentence.
     if draft.syntax().is_some_and(|syntax| syntax.all_stages().len() > 1) {
         return;
@@ -244,7 +241,7 @@ fn doubt_response(reader: &mut Reader, text: &Text) {
         .map(|quote| quote.text.to_lowercase())
         .collect();
     let is_unchecked = |at: &usize| {
-        let (token, here) = (&tokens[*at], Cursor::new(text, &tokens[*at..]));
+        let (token, here) = (&tokens[*at], c.moved_to(*at));
         let is_named = token.kind == Kind::Quote
             || here.sees("console errors|warnings") && !draft.listens()
             || here.sees("location|content-type|cache-control|set-cookie|etag|retry-after header");
@@ -279,7 +276,7 @@ pub fn doubt_inversion(reader: &mut Reader, text: &Text) {
         .split(|c: char| !c.is_alphanumeric())
         .any(|word| word.len() > 2 && sentence.contains(word));
     let denies = if search.is_some() { NEGATIONS } else { "removed|deleted|gone|absent|not_exist|no_longer_exists" };
-    let states_number = (0..tokens.len()).any(|at| Cursor::new(text, &tokens[at..]).number().is_some());
+    let states_number = (0..tokens.len()).any(|at| c.moved_to(at).number().is_some());
     if c.sees("there_are|there_is? no|zero") || is_named && c.finds(tokens.len(), denies) {
         reader.refuse(
             "the sentence denies what the command looks for; put `!` before it, or say what it should find".into(),

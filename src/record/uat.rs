@@ -56,8 +56,7 @@ pub fn run(
     if is_trashed(&suite.files[0].document.text) {
         return Err(format!("{path} is trashed; change its `status` to run it"));
     }
-    let is_stale =
-        |entry: &Entry| entry.item.sign_off.as_ref().is_some_and(|signed| signed.wording != entry.item.wording);
+    let is_stale = |entry: &Entry| entry.item.stale_sign_off().is_some();
     let is_trusted = |entry: &Entry| pending_only && entry.item.status == Status::Passed && !is_stale(entry);
     let detector = Stubs::default();
     let is_eligible = |entry: &Entry| {

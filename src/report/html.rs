@@ -4,11 +4,7 @@ use base64::Engine;
 
 use super::{Report, diagnostic, text};
 use crate::run::{Trial, Verdict};
-use crate::spec::text::code_span;
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
+use crate::spec::text::{code_span, escape_html as escape};
 
 /// Text with its code spans, and no other markup.
 fn inline(mut text: &str) -> String {

@@ -9,8 +9,8 @@ use super::tools::Tools;
 use super::{Settings, site};
 use crate::plan::check::RustTest;
 use crate::plan::{Facts, Gate};
-use crate::probe::browser;
 use crate::probe::process::{Environment, NESTED};
+use crate::probe::{browser, git};
 use crate::spec::config::{Config, Project};
 use crate::spec::{Chain, Document, Item};
 
@@ -68,6 +68,11 @@ impl Machine {
 
     pub fn config(&self) -> &Config {
         &self.settings.project.config
+    }
+
+    /// GitHub's token, which from here on is kept out of all output.
+    pub fn github_token(&self) -> Option<String> {
+        git::token(&self.environment).inspect(|token| self.secrets.add(token))
     }
 
     pub fn catalog(&self) -> Result<&Catalog, String> {

@@ -185,11 +185,9 @@ fn fill(command: &str, value: &dyn Fn(&str) -> Option<String>) -> Option<String>
         filled += before;
         rest = after;
         let value = value(name)?;
-        let mut quoting = Quoting::default();
         // A substitution starts its quoting afresh.
         let unclosed = filled.rsplit_once("$(").map(|(_, inside)| inside).filter(|inside| !inside.contains(')'));
-        unclosed.unwrap_or(&filled).chars().for_each(|c| quoting.advance(c));
-        match quoting.open {
+        match Quoting::open_after(unclosed.unwrap_or(&filled)) {
             // An empty argument goes, and so does the option that it belongs to.
             None if value.is_empty() && (after.is_empty() || after.starts_with(' ')) => {
                 let head = filled.trim_end();

@@ -61,8 +61,7 @@ fn from_vercel(machine: &Machine, commit: &str) -> Option<String> {
 fn from_github(machine: &Machine, commit: &str) -> Result<Option<String>, String> {
     let environment = &machine.environment;
     let repository = git::repository(environment).ok_or("no GitHub repository is known")?;
-    let token = git::token(environment);
-    token.iter().for_each(|token| machine.secrets.add(token));
+    let token = machine.github_token();
     let list = |path: String| {
         let url = format!("{}/repos/{repository}/deployments{path}per_page=100", git::api_url(environment));
         let message = Message::get(&url, Duration::from_secs(30))

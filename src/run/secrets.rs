@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use serde_json::Value as Json;
 
 use crate::plan::placeholder::normal;
+use crate::spec::text::escape_html;
 
 const MARK: &str = "[redacted]";
 /// A shorter value in a variable such as `SORT_KEY` is hardly a secret, and hiding it would garble everything else.
@@ -85,7 +86,7 @@ impl Secrets {
             percent("+"),
             value.replace(' ', "%20"),
         ];
-        new.push(value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"));
+        new.push(escape_html(value));
         new.extend(value.lines().map(str::trim).filter(|line| line.len() >= TELLING_START).map(str::to_owned));
         // Inside `user:password` it can start at any of three places in a base64 group.
         let groups = (0..3).filter_map(|skip| value.as_bytes().get(skip..)).map(|bytes| &bytes[..bytes.len() / 3 * 3]);

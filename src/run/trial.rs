@@ -244,7 +244,7 @@ impl Entry<'_> {
         let reason = self.plan.approach.reason()?;
         Some(match &self.item.sign_off {
             _ if matches!(self.plan.approach, Approach::Skipped(_)) => reason,
-            Some(signed) if signed.wording != self.item.wording => {
+            Some(signed) if self.item.stale_sign_off().is_some() => {
                 format!("{reason} (its wording has changed since it was {})", signed.describe())
             }
             Some(signed) if signed.decision == Decision::Rejected => format!("{}; {reason}", signed.describe()),

@@ -130,6 +130,11 @@ impl SignOff {
 }
 
 impl Item {
+    /// A sign-off that was given to another wording.
+    pub fn stale_sign_off(&self) -> Option<&SignOff> {
+        self.sign_off.as_ref().filter(|signed| signed.wording != self.wording)
+    }
+
     /// A person's word that this very wording does not hold.
     pub fn rejection(&self) -> Option<&SignOff> {
         self.sign_off.as_ref().filter(|signed| signed.wording == self.wording && signed.decision == Decision::Rejected)

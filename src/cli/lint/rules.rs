@@ -85,7 +85,7 @@ fn duplicate_ids(items: &[Item], found: &mut Findings) {
 }
 
 fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
-    if item.sign_off.as_ref().is_some_and(|signed| signed.wording != item.wording) {
+    if item.stale_sign_off().is_some() {
         let message = "the wording has changed since this was signed";
         found.add(Warning, "stale-sign-off", &at(item.anchor), message, "sign it again with `mdaccept walk`");
     }

@@ -42,14 +42,7 @@ pub fn phrase(c: &mut Cursor) -> Option<()> {
             && next.at > c.at
             && (next.sees("one") || next.code().is_some() && (next.at_list_boundary() || next.sees("remain|exist|in")));
         if c.at_boundary() && !lists || c.sees(":") || c.at > start + 30 {
-            return (c.at > start
-                && !{
-                    let mut from = *c;
-                    from.at = start;
-                    from
-                }
-                .finds(c.at, DEMANDS))
-            .then_some(());
+            return (c.at > start && !c.moved_to(start).finds(c.at, DEMANDS)).then_some(());
         }
         c.at += if lists && c.sees(", and|or") { 2 } else { 1 };
     }

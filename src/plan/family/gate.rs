@@ -1,6 +1,6 @@
 //! Stock criteria, which stand for the project's own commands: "All tests pass", "No lint errors".
 
-use crate::plan::check::{Assertion, Claim, Subject};
+use crate::plan::check::{Assertion, Subject};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::reader::{Mode, Reader};
@@ -65,13 +65,12 @@ fn draft(gate: Gate, chain: &Chain, quote: &Text, reader: &mut Reader) -> Option
     if let Target::Script { shared, folder, .. } = &mut draft.target {
         (*shared, *folder) = (true, String::new());
     }
-    let mut claim = |subject, test| {
-        draft.claims.push(Claim { assertion: Assertion::Holds(subject, test), quote: quote.clone(), implied: false })
-    };
+    draft.quote = quote.clone();
+    let mut claim = |subject, test| draft.claim(Assertion::Holds(subject, test));
     claim(Subject::Exit, Test::is(0));
     tier.expected.iter().for_each(|words| claim(Subject::Printed, Test::Contains(words.text().text.clone())));
     if quote.text.to_lowercase().contains("warning") {
         claim(Subject::WarningLines, Test::Empty);
     }
-    Some(Draft { quote: quote.clone(), compiles: gate != Gate::Test || tier.rank == Rank::Fallback, ..draft })
+    Some(Draft { compiles: gate != Gate::Test || tier.rank == Rank::Fallback, ..draft })
 }

@@ -1,7 +1,7 @@
 //! Pages: named first ("/app shows…"), named later ("… on /app"), or given as `route=` and `selector=`.
 
 use super::request::address;
-use crate::plan::check::{Assertion, Claim, Subject};
+use crate::plan::check::{Assertion, Subject};
 use crate::plan::clause::status::SUCCESS;
 use crate::plan::clause::{self, Medium};
 use crate::plan::cursor::Cursor;
@@ -44,14 +44,9 @@ pub fn named_first(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     c.eat("endpoint|route");
     let mut draft = draft(page, called_page, c.quote_from(start));
     if loads {
-        draft.claims.push(Claim {
-            assertion: Assertion::Holds(Subject::Status, SUCCESS),
-            quote: draft.quote.clone(),
-            implied: false,
-        });
+        draft.claim(Assertion::Holds(Subject::Status, SUCCESS));
     }
-    let is_errand =
-        start == 0 && Cursor::new(c.source, c.tokens).sees("visit|navigate_to") && reader.mode == Mode::Criterion;
+    let is_errand = start == 0 && c.moved_to(0).sees("visit|navigate_to") && reader.mode == Mode::Criterion;
     draft.standalone = (reader.mode == Mode::Verify && !visited || is_errand) && c.is_done();
     Some(vec![draft])
 }
@@ -105,7 +100,7 @@ pub fn fields(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         (None, Some(text)) => Assertion::Holds(Subject::VisibleText, Test::Words(text)),
         (None, None) => Assertion::Holds(Subject::Status, SUCCESS),
     };
-    draft.claims.push(Claim { assertion, quote: draft.quote.clone(), implied: false });
+    draft.claim(assertion);
     Some(vec![draft])
 }
 

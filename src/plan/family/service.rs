@@ -35,11 +35,12 @@ pub fn running(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     c.eat("the|a");
     let mut denied = c.eat("no");
     while c.attempt(|c| c.need(OURS).filter(|()| c.sees(NOUN) || c.sees(OURS))).is_some() {}
-    // "The Redis server is running" is not about the base URL. A prerequisite that gives the address may name anything.
+
     let named = c.attempt(|c| {
         let is_service = { *c }.target().is_some_and(|written| written.contains("://"));
         is_service.then(|| address(c, reader))?.filter(|_| c.sees("is up|running|healthy|alive")).map(|(_, url)| url)
     });
+    // "The Redis server is running" is not about the base URL. A prerequisite that gives the address may name anything.
     let ours = named.is_some() || c.eat(NOUN);
     if !ours {
         prerequisite.then_some(())?;

@@ -238,6 +238,13 @@ pub struct Quoting {
 }
 
 impl Quoting {
+    /// The mark that is still open at the end of `text`.
+    pub fn open_after(text: &str) -> Option<char> {
+        let mut quoting = Self::default();
+        text.chars().for_each(|c| quoting.advance(c));
+        quoting.open
+    }
+
     pub fn advance(&mut self, c: char) {
         match (self.open, c) {
             _ if std::mem::take(&mut self.escaped) => {}
