@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Facts;
-use super::check::{Assertion, Subject};
+use super::check::{Assertion, Claim, Subject};
 use super::draft::{Draft, Target};
 use super::reader::{Mode, Reader};
 use super::shell::{self, Duty, Script, Stage, Syntax, Wants};
@@ -31,7 +31,10 @@ pub fn read(reader: &mut Reader, chain: &Chain, line: usize) {
     for draft in &mut reader.drafts {
         draft.standalone = true;
         // Build tools report on stderr.
-        for claim in &mut draft.claims {
+        let names_no_stream = |claim: &&mut Claim| {
+            !["stdout", "standard output"].iter().any(|name| claim.quote.text.to_lowercase().contains(name))
+        };
+        for claim in draft.claims.iter_mut().filter(names_no_stream) {
             if let Assertion::Holds(subject @ Subject::Output, Test::Words(_)) = &mut claim.assertion {
                 *subject = Subject::Printed;
             }

@@ -97,8 +97,8 @@ fn working_directory(c: &mut Cursor) -> Option<String> {
 
 fn is_note(text: &Text) -> bool {
     let words = text.text.trim_matches(['*', '_', '.', ' ']).to_lowercase();
-    let first = words.split(['.', ',', ';', '—', '–', '(']).next().unwrap_or_default().trim();
-    matches!(first, "none" | "n/a" | "none required" | "none needed" | "no prerequisites")
+    // Whatever follows "None" may be an exception.
+    matches!(words.as_str(), "none" | "n/a" | "none required" | "none needed" | "no prerequisites")
         || words.is_empty()
         || words.starts_with("note:")
         || words.starts_with("note**")

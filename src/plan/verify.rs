@@ -125,7 +125,8 @@ fn about_response(c: &mut Cursor, scope: &Scope, continues: bool) -> Option<Clau
     stated.or_else(|| c.attempt(bare)).or_else(|| c.attempt(named))
 }
 
-/// A clause that starts here and is about the live page. The `selector=` says which element the sentence's words mean.
+/// A clause that starts here and is about the live page. The `selector=` says which element is meant, unless the
+/// sentence names one.
 fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
     let (start, before) = (c.at, c.moved_to(0));
     (draft.scope.medium == Medium::Page
@@ -136,22 +137,21 @@ fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
         Assertion::Element(target, _) if claim.quote == draft.quote => Some(target.clone()),
         _ => None,
     });
-    let expects = draft.quote.text.contains("expect");
+    let expected = draft.quote.text.split_once("expect").map(|(_, value)| value);
     // "The save control is disabled" has one subject, whatever it is called.
-    let is_subject = (1..=4).contains(&start) && !expects && !before.finds(c.tokens.len(), ",|and|but|with");
+    let is_subject = (1..=4).contains(&start) && expected.is_none() && !before.finds(c.tokens.len(), ",|and|but|with");
     let topic = given.clone().filter(|_| is_subject && c.sees("is|are|shows|reads|says")).map(Topic::Element);
     let mut clause = clause::read(c, &Scope { topic, opening: false, ..draft.scope.clone() })?;
-    let is_stated = |token: &Token| token.kind == Kind::Quote && draft.quote.text.contains(&token.text);
+    let is_stated =
+        |token: &Token| token.kind == Kind::Quote && expected.is_some_and(|value| value.contains(&token.text));
     let own = c.moved_to(start);
-    let restates = expects
-        && c.tokens[start..c.at].iter().any(is_stated)
-        && !own.finds(c.at, NEGATIONS)
-        && !own.finds(c.at, STATES);
+    let restates =
+        c.tokens[start..c.at].iter().any(is_stated) && !own.finds(c.at, NEGATIONS) && !own.finds(c.at, STATES);
     ((c.at_boundary() || c.sees("on|at")) && clause.assertions.iter().any(needs_browser)).then_some(())?;
     clause.assertions.retain(|_| !restates);
     for assertion in &mut clause.assertions {
-        if let (Assertion::Element(named @ (Locator::Role(..) | Locator::Label(_)), _), Some(given)) =
-            (assertion, &given)
+        if let (Assertion::Element(named, _), Some(given)) = (assertion, &given)
+            && matches!(named, Locator::Role(_, name) if name.is_empty())
             && start == 0
             && c.at_boundary()
             && !c.sees(",|and|but")
@@ -244,7 +244,7 @@ fn doubt_response(reader: &mut Reader, text: &Text) {
         let (token, here) = (&tokens[*at], c.moved_to(*at));
         let is_named = token.kind == Kind::Quote
             || here.sees("console errors|warnings") && !draft.listens()
-            || here.sees("location|content-type|cache-control|set-cookie|etag|retry-after header");
+            || here.sees(clause::WELL_KNOWN_HEADERS) && c.moved_to(at + 1).sees("header");
         is_named && !checked.contains(&token.text.to_lowercase())
     };
     let is_refusal = REFUSALS.iter().any(|words| c.finds(tokens.len(), words));

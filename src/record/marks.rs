@@ -121,6 +121,9 @@ fn set_status(source: &mut Source, item: &Item, status: &Status) {
 /// Ticks or clears the first box on a 1-based line.
 pub fn set_box(source: &mut Source, number: usize, ticked: bool) {
     rewrite(source, number, |line| {
+        if let Some(at) = line.find(['☐', '☑', '[']).filter(|at| !line[*at..].starts_with('[')) {
+            return format!("{}{}{}", &line[..at], if ticked { '☑' } else { '☐' }, &line[at + '☐'.len_utf8()..]);
+        }
         let Some((before, (mark, after))) =
             line.split_once('[').and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
         else {

@@ -115,6 +115,11 @@ fn near_misses_do_not_pass() {
         pass | The refund control is disabled⏎- Verify: selector=#refund, route=/
         pass | `#receipt` is hidden⏎- Verify: route=`/`, selector=`#receipt`
         fail | The list has 5 `li` elements⏎- Verify: route=`/`, selector=`li`
+        fail | The "Refund" button is enabled⏎- Verify: route=`/`, selector=`#quantity`
+        fail | The page shows "products"⏎- Verify: route=`/`, selector=`#products`, expect=`Teapot`
+        pass | The list shows "Teapot"⏎- Verify: route=`/`, selector=`#products`, expect=`Teapot`
+        fail | `#refund` is absent from /
+        fail | The heading on / reads "Tea"
         open | After ordering, "Thanks" is shown⏎- Verify: route=`/`, selector=`h1`
         open | The page at / shows "Tea Shop" and looks inviting
         open | (BROWSER:VISUAL) The page at / shows "Tea Shop"

@@ -23,6 +23,7 @@ fn only_a_missing_tool_moves_down_the_chain() {
     run(chain("bad || absent-report", "good", "good")).verdicts("fail");
     run(chain("command -v absent-a && absent-a; bad", "good", "good")).verdicts("fail");
     run(chain("good >&2", "bad", "bad")).verdicts("pass");
+    run(chain("good >&2", "bad", "bad").replace("`good`", "Prints `good` to stdout")).verdicts("fail");
     run(chain("absent-a", "absent-b", "other")).verdicts("partial");
     run(chain("good | absent-filter", "good", "bad"))
         .verdicts("pass")

@@ -100,6 +100,11 @@ fn statuses_headers_and_redirects() {
         pass | GET /store Location header is `/`
         fail | Requesting /health gives a 404
         fail | Visit /nowhere
+        fail | curl /boom returns 200
+        fail | The API endpoint /health returns a non-200 status
+        fail | The orders dashboard loads at /nowhere
+        fail | GET /boom Location header is `/`
+        open | The status code of GET /health is 200 when the database is down
         fail | The health endpoint at /boom is reachable
         fail | The page loads at /nowhere
         fail | GET /health succeeds and the `Content-Type` header is `text/html`
@@ -276,6 +281,7 @@ fn a_verify_line_does_not_excuse_what_is_said_of_its_own_action() {
         pass | A search for "mug" works⏎- Verify: GET /api/products?name=mug
         open | The call is rejected⏎- Verify: GET /health
         open | It succeeds with a Location header⏎- Verify: GET /health
+        open | It succeeds with a WWW-Authenticate header⏎- Verify: GET /health
         fail | It returns a non-2xx status⏎- Verify: GET /health
         pass | It returns a non-2xx status⏎- Verify: GET /api/me
         pass | POST /api/orders returns 201⏎- Verify: POST /api/orders {"product": 1, "quantity": 2}
@@ -304,6 +310,10 @@ fn files_and_variables() {
         fail | File `uat` exists
         fail | The price file exists at `absent.txt`
         fail | Directory exists: `prices.txt`
+        open | The encrypted file exists at `prices.txt`
+        open | The sorted file is generated at `prices.txt`
+        fail | The price file exists at `uat/`
+        open | All tests pass (`test -f prices.txt`)
         fail | There is no `uat/case-000.md`
         pass | `uat` is a directory
         fail | `uat` is a file

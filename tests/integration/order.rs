@@ -131,3 +131,12 @@ fn a_prerequisite_in_prose_gates_too() {
         Project::new().with("uat/a.md", text).json(&[]).verdicts(verdict);
     }
 }
+
+#[test]
+fn none_with_an_exception_still_gates() {
+    let text = format!(
+        "## Prerequisites\n- None, except a loaded catalogue\n\n## Tests\n{}",
+        uat_test("UAT-1", "test -d uat", "Exit 0")
+    );
+    Project::new().with("uat/a.md", text).json(&[]).verdicts("blocked");
+}

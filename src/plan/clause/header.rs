@@ -6,7 +6,7 @@ use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
 use crate::plan::value::Test;
 
-const WELL_KNOWN: &str =
+pub const WELL_KNOWN: &str =
     "content-type|location|cache-control|set-cookie|etag|content-length|retry-after|www-authenticate";
 
 fn is_name(name: &str) -> bool {

@@ -28,6 +28,7 @@ use super::shell::Traits;
 use super::value::{Path, Test};
 
 pub use exit::exit_code;
+pub use header::WELL_KNOWN as WELL_KNOWN_HEADERS;
 
 type Rule = fn(&mut Cursor, &Scope) -> Option<Clause>;
 

@@ -7,6 +7,7 @@ use crate::plan::draft::{Draft, Target};
 use crate::plan::reader::{Mode, Reader};
 use crate::plan::template::Template;
 use crate::plan::value::Test;
+use crate::spec::Text;
 
 const EXTENSIONS: &[&str] = &[
     "rs", "toml", "lock", "md", "txt", "json", "jsonl", "yaml", "yml", "js", "mjs", "cjs", "jsx", "ts", "tsx", "py",
@@ -105,7 +106,8 @@ pub fn file(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
 pub fn located(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
     c.eat("the|a|an");
-    c.attempt(|c| {
+    let is_purpose = c.sees("config|configuration|settings|log|lock|output|report|data|source|test|build|cache");
+    let described = c.attempt(|c| {
         (!c.sees("no|not|only|one|empty|executable|valid"))
             .then(|| c.word())?
             .filter(|_| c.sees("file|directory|folder"))
@@ -114,6 +116,10 @@ pub fn located(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     c.need("exists|is_created|is_generated at|:")?;
     let path = c.name().or_else(|| c.target()).filter(|path| !path.contains(['*', '<', '{', ' ', ':']))?;
     ((path.contains('/') || is_plainly_a_path(path)) && c.at_boundary()).then_some(())?;
+    // "The price file" names `prices.txt`, but "the encrypted file" says something of it that we do not check.
+    if let Some(word) = described.filter(|word| !is_purpose && !path.to_lowercase().contains(&word.to_lowercase())) {
+        reader.leave(Text::new(word, c.quote_from(start).line), None);
+    }
     let action = Action::File(Template::parse(&locate(path, reader)));
     Some(vec![Draft::claiming(action, Medium::File, Subject::Entry, Test::Equals(kind.into()), c.quote_from(start))])
 }

@@ -52,6 +52,9 @@ pub fn gate(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     if let Some(command) = c.attempt(|c| own(c).filter(|_| is_decisive)) {
         let draft =
             reader.command(&Text::new(command, c.quote_from(start).line)).map_err(|why| reader.refuse(why)).ok()?;
+        if gate == Gate::Test && !draft.scope.traits.runner {
+            reader.leave(c.quote_from(start), Some("its command is no test runner that we know".into()));
+        }
         return Some(vec![Draft { standalone: true, ..draft }]);
     }
     (c.at_boundary() || c.sees("with|without")).then_some(())?;

@@ -46,6 +46,13 @@ fn only_passes_are_ticked_and_evidence_gives_partial_at_most() {
 }
 
 #[test]
+fn a_drawn_box_is_ticked_and_no_other_bracket() {
+    let api = Api::new().issue("#1", "- ☐ `README.md` does not contain `[draft]`");
+    api.project().run(&["issue", "1"]).exits(0);
+    assert_eq!(api.body(1), "- ☑ `README.md` does not contain `[draft]`");
+}
+
+#[test]
 fn a_rerun_updates_our_own_comment_on_any_page() {
     let api = Api::new().issue("#1", BAD);
     let forged = json!("<!-- mdaccept:verification -->\nsomeone else's");
