@@ -72,12 +72,18 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         statuses.iter().try_for_each(|(index, claim)| judge.claim(*index, claim))?;
     }
     duties.map_err(broke)?;
-    if statuses.iter().all(|(_, claim)| claim.implied) {
-        element::page_loaded(seen).map_err(broke)?;
-    }
+    require_page(check, seen)?;
     let unjudged = statuses.iter().filter(|_| seen.responses.is_empty());
     unjudged.chain(&others).try_for_each(|(index, claim)| judge.claim(*index, claim))?;
     Ok(Proof(()))
+}
+
+/// A page has to have loaded, unless the author says which status it has.
+fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
+    if check.claims.iter().any(|claim| claim::is_status(claim) && !claim.implied) {
+        return Ok(());
+    }
+    element::page_loaded(seen).map_err(|fault| Box::new(Failure::from_fault(fault, &check.quote)))
 }
 
 /// Whether waiting for a page to change is pointless, because it is an error page.
@@ -89,9 +95,7 @@ pub fn is_final(seen: &Observation) -> bool {
 pub fn after_settling(check: &Check, seen: &Observation, fills: &Fills) -> Result<(), Box<Failure>> {
     let judge = claim::Judge::new(check, None, seen, fills);
     let again = |(_, claim): &(usize, &Claim)| waits_for_calm(claim) || claim::is_status(claim);
-    if !check.claims.iter().any(claim::is_status) {
-        element::page_loaded(seen).map_err(|fault| Failure::from_fault(fault, &check.quote))?;
-    }
+    require_page(check, seen)?;
     check.claims.iter().enumerate().filter(again).try_for_each(|(index, claim)| judge.claim(index, claim))
 }
 

@@ -10,6 +10,7 @@ fn site() -> Server {
         let (status, body) = match request.url() {
             "/noisy" => (200, "<h1>Noisy</h1><script>setTimeout(() => console.error('cart failed'), 200)</script>"),
             "/throws" => (200, "<script>missing()</script>"),
+            "/throws-late" => (200, "<script>setTimeout(() => missing(), 500)</script>"),
             "/warns" => (200, "<script>console.warn('old'); fetch('/absent')</script>"),
             "/hidden" => (
                 200,
@@ -89,6 +90,7 @@ fn near_misses_do_not_pass() {
         fail | The page at /warns has no failed requests
         fail | The page at /private has no console errors
         fail | The page at /throws does not show "Error"
+        fail | The page at /throws-late does not show "Error"
         fail | On /rows, `.row` elements show "5"
         fail | On /rows, `select` does not show "France"
         fail | The page at /rows does not show "SHOUT"
