@@ -14,6 +14,8 @@ use crate::plan::check::{Curl, Request};
 use crate::plan::template::Template;
 
 const MAX_REDIRECTS: usize = 20;
+/// Shorter than the time after which common servers close an idle connection.
+const LONGEST_IDLE: Duration = Duration::from_secs(1);
 /// The only headers that follow a redirect to another origin: any other may hold a credential.
 const HARMLESS: [&str; 4] = ["accept", "accept-language", "content-type", "user-agent"];
 
@@ -34,13 +36,21 @@ impl Message {
     }
 
     pub fn send(&self) -> Result<Response, Fault> {
-        thread_local!(static PLAIN: [OnceLock<Result<Line, String>>; 2] = const { [const { OnceLock::new() }; 2] });
-        static SECURE: [OnceLock<Result<Line, String>>; 2] = [const { OnceLock::new() }; 2];
+        thread_local!(static PLAIN: [OnceLock<Result<Line, String>>; 4] = const { [const { OnceLock::new() }; 4] });
+        static SECURE: [OnceLock<Result<Line, String>>; 4] = [const { OnceLock::new() }; 4];
+        // A server may close a kept connection just as a request leaves. One that changes something cannot be sent
+        // again, so it gets a connection of its own.
+        let keeps_alive = matches!(self.method.as_str(), "GET" | "HEAD");
         let (is_secure, is_local) = (self.url.scheme() == "https", is_loopback(&self.url));
-        let send = |lines: &[OnceLock<Result<Line, String>>; 2]| {
-            let line = lines[usize::from(is_local)].get_or_init(|| Line::open(is_secure, is_local));
+        let send = |lines: &[OnceLock<Result<Line, String>>; 4]| {
+            let line = lines[usize::from(is_local) + 2 * usize::from(keeps_alive)]
+                .get_or_init(|| Line::open(is_secure, is_local, keeps_alive));
             let Line { client, runtime } = line.as_ref().map_err(Fault::new)?;
-            let limited = async { tokio::time::timeout(self.limit, self.exchange(client)).await };
+            let limited = async {
+                // The runtime sleeps between requests. A turn of it lets the pool see which connections were closed.
+                tokio::task::yield_now().await;
+                tokio::time::timeout(self.limit, self.exchange(client)).await
+            };
             runtime.block_on(limited).map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
         };
         if is_secure { send(&SECURE) } else { PLAIN.with(send) }
@@ -114,12 +124,14 @@ struct Line {
 }
 
 impl Line {
-    fn open(is_secure: bool, is_local: bool) -> Result<Self, String> {
+    fn open(is_secure: bool, is_local: bool, keeps_alive: bool) -> Result<Self, String> {
         // It fails only if the program has chosen a provider already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in half the time")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let agent = concat!("mdaccept/", env!("CARGO_PKG_VERSION"));
         let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).user_agent(agent);
+        let builder =
+            if keeps_alive { builder.pool_idle_timeout(LONGEST_IDLE) } else { builder.pool_max_idle_per_host(0) };
         let builder = if is_secure { builder } else { builder.tls_certs_only([]) };
         let client =
             if is_local { builder.no_proxy() } else { builder }.build().map_err(|error| describe(&error).message)?;

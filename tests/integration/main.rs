@@ -3,6 +3,7 @@
 #[cfg(feature = "browser")]
 mod browser;
 mod chains;
+mod connections;
 mod crates;
 mod dialects;
 #[cfg(feature = "browser")]
