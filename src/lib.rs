@@ -28,10 +28,15 @@
 //! | `browser` | checks of the live DOM |
 
 // Each front end uses only a part of the engine, so only a build with all of them can tell what is dead.
-#![cfg_attr(not(all(feature = "cli", feature = "browser")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "browser")),
+    allow(dead_code, unused_imports)
+)]
 
 #[cfg(all(feature = "harness", not(unix)))]
-compile_error!("mdaccept runs checks through bash and process groups, so it needs Linux, macOS or WSL");
+compile_error!(
+    "mdaccept runs checks through bash and process groups, so it needs Linux, macOS or WSL"
+);
 
 mod spec;
 

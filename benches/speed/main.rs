@@ -16,10 +16,21 @@ const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/speed");
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let all: [(&str, fn()); 5] =
-        [("http", http), ("list", list), ("exact", exact), ("browser", browser), ("build", build)];
-    for (name, run) in all.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let all: [(&str, fn()); 5] = [
+        ("http", http),
+        ("list", list),
+        ("exact", exact),
+        ("browser", browser),
+        ("build", build),
+    ];
+    for (name, run) in all
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         println!("{name}");
         run();
     }
@@ -33,35 +44,73 @@ struct Contender {
     proof: &'static str,
 }
 
-fn contender(label: &'static str, folder: &Path, line: impl Into<String>, proof: &'static str) -> Contender {
-    Contender { label, folder: folder.to_owned(), line: line.into(), proof }
+fn contender(
+    label: &'static str,
+    folder: &Path,
+    line: impl Into<String>,
+    proof: &'static str,
+) -> Contender {
+    Contender {
+        label,
+        folder: folder.to_owned(),
+        line: line.into(),
+        proof,
+    }
 }
 
 impl Contender {
     /// Its wall time in seconds, and the peak memory of its largest process in MB.
     fn run(&self) -> (f64, f64) {
-        let (memory, log) = (Path::new(SCRATCH).join("memory"), Path::new(SCRATCH).join("log"));
+        let (memory, log) = (
+            Path::new(SCRATCH).join("memory"),
+            Path::new(SCRATCH).join("log"),
+        );
         let file = std::fs::File::create(&log).unwrap();
         let mut command = Command::new("time");
-        command.args(["-f", "%M", "-o"]).arg(&memory).args(self.line.split(' ')).current_dir(&self.folder);
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| name.starts_with("CARGO_") && name != "CARGO_HOME" || name == "OUT_DIR")
-        {
+        command
+            .args(["-f", "%M", "-o"])
+            .arg(&memory)
+            .args(self.line.split(' '))
+            .current_dir(&self.folder);
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            name.starts_with("CARGO_") && name != "CARGO_HOME" || name == "OUT_DIR"
+        }) {
             command.env_remove(name);
         }
         command.env("CARGO_TARGET_DIR", Path::new(SCRATCH).join("target"));
         let start = Instant::now();
-        let status =
-            command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).status().expect("GNU time");
-        let (seconds, log) = (start.elapsed().as_secs_f64(), std::fs::read_to_string(log).unwrap());
-        assert!(status.success() && log.contains(self.proof), "`{}` did not do its work:\n{log:.3000}", self.line);
-        (seconds, std::fs::read_to_string(memory).unwrap().trim().parse::<f64>().unwrap() / 1e3)
+        let status = command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .status()
+            .expect("GNU time");
+        let (seconds, log) = (
+            start.elapsed().as_secs_f64(),
+            std::fs::read_to_string(log).unwrap(),
+        );
+        assert!(
+            status.success() && log.contains(self.proof),
+            "`{}` did not do its work:\n{log:.3000}",
+            self.line
+        );
+        (
+            seconds,
+            std::fs::read_to_string(memory)
+                .unwrap()
+                .trim()
+                .parse::<f64>()
+                .unwrap()
+                / 1e3,
+        )
     }
 }
 
 /// Prints medians after one run to warm up. The contenders take turns, so that a busy moment falls on all alike.
 fn race(rounds: usize, contenders: &[Contender]) {
-    let runs: Vec<Vec<(f64, f64)>> = (0..=rounds).map(|_| contenders.iter().map(Contender::run).collect()).collect();
+    let runs: Vec<Vec<(f64, f64)>> = (0..=rounds)
+        .map(|_| contenders.iter().map(Contender::run).collect())
+        .collect();
     let median = |index: usize, part: fn(&(f64, f64)) -> f64| {
         let mut values: Vec<f64> = runs[1..].iter().map(|round| part(&round[index])).collect();
         values.sort_by(f64::total_cmp);
@@ -78,25 +127,47 @@ fn race(rounds: usize, contenders: &[Contender]) {
 }
 
 fn http() {
-    const OPTIMISED: &str =
-        r#"cargo test --config profile.dev.package."*".opt-level=1 --test acceptance -- --test-threads 2"#;
+    const OPTIMISED: &str = r#"cargo test --config profile.dev.package."*".opt-level=1 --test acceptance -- --test-threads 2"#;
     let folder = work::http(&server::start());
     let files: Vec<String> = (0..50).map(|file| format!("hurl/{file}.hurl")).collect();
     race(
         21,
         &[
-            contender("Hurl", &folder, format!("hurl --test --jobs 2 {}", files.join(" ")), "Executed requests: 1000"),
-            contender("mdaccept run, release", &folder, format!("{BINARY} run --jobs 2"), "1000 passed"),
-            contender("cargo test, debug", &folder, "cargo test --test acceptance -- --test-threads 2", "1000 passed"),
+            contender(
+                "Hurl",
+                &folder,
+                format!("hurl --test --jobs 2 {}", files.join(" ")),
+                "Executed requests: 1000",
+            ),
+            contender(
+                "mdaccept run, release",
+                &folder,
+                format!("{BINARY} run --jobs 2"),
+                "1000 passed",
+            ),
+            contender(
+                "cargo test, debug",
+                &folder,
+                "cargo test --test acceptance -- --test-threads 2",
+                "1000 passed",
+            ),
             contender("cargo test, opt-level 1", &folder, OPTIMISED, "1000 passed"),
-            contender("cargo's own start", &folder, "cargo test --test acceptance --no-run", "Executable"),
+            contender(
+                "cargo's own start",
+                &folder,
+                "cargo test --test acceptance --no-run",
+                "Executable",
+            ),
         ],
     );
 }
 
 fn list() {
-    let (small, large, line) =
-        (work::criteria("list-small", 500, 20), work::criteria("list-large", 5_000, 20), format!("{BINARY} list"));
+    let (small, large, line) = (
+        work::criteria("list-small", 500, 20),
+        work::criteria("list-large", 5_000, 20),
+        format!("{BINARY} list"),
+    );
     race(
         11,
         &[
@@ -109,12 +180,33 @@ fn list() {
 fn exact() {
     let one = |label, name: &str, files, each| {
         let folder = work::criteria(name, files, each);
-        contender("", &folder, "cargo test --test acceptance --no-run", "Executable").run();
+        contender(
+            "",
+            &folder,
+            "cargo test --test acceptance --no-run",
+            "Executable",
+        )
+        .run();
         let log = std::fs::read_to_string(Path::new(SCRATCH).join("log")).unwrap();
-        let (_, binary) = log.trim_end().trim_end_matches(')').rsplit_once('(').unwrap();
-        contender(label, &folder, format!("{binary} --exact uat::0::AC-0_file_cargo_toml_exists"), "1 passed")
+        let (_, binary) = log
+            .trim_end()
+            .trim_end_matches(')')
+            .rsplit_once('(')
+            .unwrap();
+        contender(
+            label,
+            &folder,
+            format!("{binary} --exact uat::0::AC-0_file_cargo_toml_exists"),
+            "1 passed",
+        )
     };
-    race(51, &[one("one of 10", "exact-small", 1, 10), one("one of 10,000", "exact-large", 500, 20)]);
+    race(
+        51,
+        &[
+            one("one of 10", "exact-small", 1, 10),
+            one("one of 10,000", "exact-large", 500, 20),
+        ],
+    );
 }
 
 fn browser() {
@@ -122,9 +214,24 @@ fn browser() {
     race(
         3,
         &[
-            contender("Playwright Test", &folder, "playwright test --workers 2 --reporter line", "50 passed"),
-            contender("mdaccept run, 5 files", &folder, format!("{BINARY} run --jobs 2 uat/grouped"), "50 passed"),
-            contender("mdaccept run, 50 files", &folder, format!("{BINARY} run --jobs 2 uat/apart"), "50 passed"),
+            contender(
+                "Playwright Test",
+                &folder,
+                "playwright test --workers 2 --reporter line",
+                "50 passed",
+            ),
+            contender(
+                "mdaccept run, 5 files",
+                &folder,
+                format!("{BINARY} run --jobs 2 uat/grouped"),
+                "50 passed",
+            ),
+            contender(
+                "mdaccept run, 50 files",
+                &folder,
+                format!("{BINARY} run --jobs 2 uat/apart"),
+                "50 passed",
+            ),
         ],
     );
 }

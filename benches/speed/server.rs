@@ -8,7 +8,10 @@ pub fn start() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        listener.incoming().flatten().for_each(|stream| drop(std::thread::spawn(move || serve(&stream))))
+        listener
+            .incoming()
+            .flatten()
+            .for_each(|stream| drop(std::thread::spawn(move || serve(&stream))))
     });
     url
 }
@@ -20,13 +23,21 @@ fn serve(mut stream: &TcpStream) -> Option<()> {
         lines.find(String::is_empty)?;
         let (folder, id) = request.split(' ').nth(1)?.rsplit_once('/')?;
         let (kind, body) = match folder {
-            "/items" => ("application/json", format!(r#"{{"id":{id},"name":"item-{id}","tags":["a","b"]}}"#)),
-            _ => {
-                ("text/html", format!("<body><script>document.body.innerHTML = '<h1>Page ' + {id} + '</h1>'</script>"))
-            }
+            "/items" => (
+                "application/json",
+                format!(r#"{{"id":{id},"name":"item-{id}","tags":["a","b"]}}"#),
+            ),
+            _ => (
+                "text/html",
+                format!(
+                    "<body><script>document.body.innerHTML = '<h1>Page ' + {id} + '</h1>'</script>"
+                ),
+            ),
         };
-        let response =
-            format!("HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        let response = format!(
+            "HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
         stream.write_all(response.as_bytes()).ok()?;
     }
 }

@@ -14,12 +14,30 @@ fn write(folder: &Path, path: &str, text: &str) {
 fn project(name: &str, url: &str) -> PathBuf {
     let folder = Path::new(SCRATCH).join(name);
     let _ = std::fs::remove_dir_all(&folder);
-    write(&folder, "Cargo.toml", &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n"));
+    write(
+        &folder,
+        "Cargo.toml",
+        &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n"),
+    );
     write(&folder, "src/lib.rs", "");
-    write(&folder, "mdaccept.yaml", &format!("devServer: {{url: '{url}'}}\n"));
-    std::fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    write(
+        &folder,
+        "mdaccept.yaml",
+        &format!("devServer: {{url: '{url}'}}\n"),
+    );
+    std::fs::copy(
+        Path::new(CHECKOUT).join("Cargo.lock"),
+        folder.join("Cargo.lock"),
+    )
+    .unwrap();
     assert!(
-        Command::new(BINARY).args(["init", "--path", CHECKOUT]).current_dir(&folder).output().unwrap().status.success()
+        Command::new(BINARY)
+            .args(["init", "--path", CHECKOUT])
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
     );
     std::fs::remove_file(folder.join("uat/starter.md")).unwrap();
     folder
@@ -41,8 +59,16 @@ pub fn http(url: &str) -> PathBuf {
             )
         };
         let ids = file * 20..(file + 1) * 20;
-        write(&folder, &format!("uat/{file}.md"), &ids.clone().map(ours).collect::<String>());
-        write(&folder, &format!("hurl/{file}.hurl"), &ids.map(theirs).collect::<String>());
+        write(
+            &folder,
+            &format!("uat/{file}.md"),
+            &ids.clone().map(ours).collect::<String>(),
+        );
+        write(
+            &folder,
+            &format!("hurl/{file}.hurl"),
+            &ids.map(theirs).collect::<String>(),
+        );
     }
     folder
 }
@@ -63,7 +89,10 @@ pub fn criteria(name: &str, files: usize, each: usize) -> PathBuf {
         write(
             &folder,
             &format!("uat/{file}.md"),
-            &format!("## Acceptance Criteria\n{}", (0..each).map(item).collect::<String>()),
+            &format!(
+                "## Acceptance Criteria\n{}",
+                (0..each).map(item).collect::<String>()
+            ),
         );
     }
     folder
@@ -82,15 +111,35 @@ pub fn pages(url: &str) -> PathBuf {
     }
     let find = |program: &str| {
         let path = std::env::var_os("PATH").unwrap();
-        std::env::split_paths(&path).map(|folder| folder.join(program)).find(|path| path.exists()).expect(program)
+        std::env::split_paths(&path)
+            .map(|folder| folder.join(program))
+            .find(|path| path.exists())
+            .expect(program)
     };
-    std::os::unix::fs::symlink(find("playwright").ancestors().nth(2).unwrap(), folder.join("node_modules")).unwrap();
-    let config =
-        format!("{{ fullyParallel: true, use: {{ launchOptions: {{ executablePath: {:?} }} }} }}", find("chromium"));
-    write(&folder, "playwright.config.js", &format!("module.exports = {config};\n"));
-    let test =
-        format!("await page.goto(`{url}/pages/${{id}}`); await expect(page.getByText(`Page ${{id}}`)).toBeVisible();");
-    let tests = format!("for (let id = 0; id < 50; id++) test(`page ${{id}}`, async ({{ page }}) => {{ {test} }});");
-    write(&folder, "pages.spec.js", &format!("const {{ test, expect }} = require('@playwright/test');\n{tests}\n"));
+    std::os::unix::fs::symlink(
+        find("playwright").ancestors().nth(2).unwrap(),
+        folder.join("node_modules"),
+    )
+    .unwrap();
+    let config = format!(
+        "{{ fullyParallel: true, use: {{ launchOptions: {{ executablePath: {:?} }} }} }}",
+        find("chromium")
+    );
+    write(
+        &folder,
+        "playwright.config.js",
+        &format!("module.exports = {config};\n"),
+    );
+    let test = format!(
+        "await page.goto(`{url}/pages/${{id}}`); await expect(page.getByText(`Page ${{id}}`)).toBeVisible();"
+    );
+    let tests = format!(
+        "for (let id = 0; id < 50; id++) test(`page ${{id}}`, async ({{ page }}) => {{ {test} }});"
+    );
+    write(
+        &folder,
+        "pages.spec.js",
+        &format!("const {{ test, expect }} = require('@playwright/test');\n{tests}\n"),
+    );
     folder
 }

@@ -17,12 +17,24 @@ pub struct Shop {
 }
 
 pub fn reply(status: u16, headers: &[(&str, &str)], body: &str) -> Reply {
-    let headers = headers.iter().filter_map(|(name, value)| Header::from_bytes(*name, *value).ok());
-    headers.fold(Response::from_data(body).with_status_code(status), Response::with_header)
+    let headers = headers
+        .iter()
+        .filter_map(|(name, value)| Header::from_bytes(*name, *value).ok());
+    headers.fold(
+        Response::from_data(body).with_status_code(status),
+        Response::with_header,
+    )
 }
 
 pub fn json_reply(status: u16, body: &Value) -> Reply {
-    reply(status, &[("Content-Type", "application/json"), ("Cache-Control", "no-store")], &body.to_string())
+    reply(
+        status,
+        &[
+            ("Content-Type", "application/json"),
+            ("Cache-Control", "no-store"),
+        ],
+        &body.to_string(),
+    )
 }
 
 fn error(status: u16, message: &str) -> Reply {
@@ -40,23 +52,33 @@ impl Shop {
     pub fn answer(&self, request: &mut Request) -> Reply {
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
         let bearer = format!("Bearer {TOKEN}");
-        let is_signed_in =
-            request.headers().iter().any(|header| header.field.equiv("Authorization") && header.value == *bearer);
+        let is_signed_in = request
+            .headers()
+            .iter()
+            .any(|header| header.field.equiv("Authorization") && header.value == *bearer);
         let path = request.url().split('?').next().unwrap_or_default();
         let parts: Vec<&str> = path.split('/').skip(1).collect();
         let index = |id: &str| id.parse::<usize>().ok()?.checked_sub(1);
-        let found = |thing: Option<Value>| thing.map_or(error(404, "not found"), |thing| json_reply(200, &thing));
+        let found = |thing: Option<Value>| {
+            thing.map_or(error(404, "not found"), |thing| json_reply(200, &thing))
+        };
         let mut orders = self.orders.lock().unwrap_or_else(PoisonError::into_inner);
         match (request.method().as_str(), parts.as_slice()) {
-            ("GET" | "HEAD", [""]) => {
-                reply(200, &[("Content-Type", "text/html; charset=utf-8")], include_str!("index.html"))
-            }
+            ("GET" | "HEAD", [""]) => reply(
+                200,
+                &[("Content-Type", "text/html; charset=utf-8")],
+                include_str!("index.html"),
+            ),
             ("GET", ["store"]) => reply(301, &[("Location", "/")], ""),
             ("GET" | "HEAD", ["health"]) => json_reply(200, &json!({ "status": "ok" })),
             ("GET", ["api", "products"]) => json_reply(200, &products().into()),
-            ("GET", ["api", "products", id]) => found(index(id).and_then(|index| products().get(index).cloned())),
+            ("GET", ["api", "products", id]) => {
+                found(index(id).and_then(|index| products().get(index).cloned()))
+            }
             ("GET", ["api", "reviews"]) => json_reply(200, &json!([])),
-            ("POST", ["api", "login"]) if body["password"] == "oolong" => json_reply(200, &json!({ "token": TOKEN })),
+            ("POST", ["api", "login"]) if body["password"] == "oolong" => {
+                json_reply(200, &json!({ "token": TOKEN }))
+            }
             ("GET", ["api", "me"]) if is_signed_in => json_reply(200, &json!({ "name": "demo" })),
             (_, ["api", "login" | "me"]) => error(401, "sign in first"),
             ("POST", ["api", "orders"]) => {
@@ -64,20 +86,27 @@ impl Shop {
                     .iter()
                     .find(|product| product["id"] == body["product"])
                     .and_then(|product| product["price"].as_u64());
-                let Some((price, quantity)) =
-                    price.zip(body["quantity"].as_u64().filter(|quantity| (1..100).contains(quantity)))
-                else {
+                let Some((price, quantity)) = price.zip(
+                    body["quantity"]
+                        .as_u64()
+                        .filter(|quantity| (1..100).contains(quantity)),
+                ) else {
                     return error(400, "a product and a quantity from 1 to 99 are needed");
                 };
-                let order = json!({ "id": orders.len() + 1, "total": price * quantity, "state": "open" });
+                let order =
+                    json!({ "id": orders.len() + 1, "total": price * quantity, "state": "open" });
                 orders.push(Some(order.clone()));
                 json_reply(201, &order)
             }
-            ("GET", ["api", "orders", id]) => found(index(id).and_then(|index| orders.get(index)?.clone())),
-            ("DELETE", ["api", "orders", id]) => match index(id).and_then(|index| orders.get_mut(index)?.take()) {
-                Some(_) => reply(204, &[], ""),
-                None => error(404, "not found"),
-            },
+            ("GET", ["api", "orders", id]) => {
+                found(index(id).and_then(|index| orders.get(index)?.clone()))
+            }
+            ("DELETE", ["api", "orders", id]) => {
+                match index(id).and_then(|index| orders.get_mut(index)?.take()) {
+                    Some(_) => reply(204, &[], ""),
+                    None => error(404, "not found"),
+                }
+            }
             _ => error(404, "not found"),
         }
     }

@@ -39,7 +39,12 @@ struct Listing<'a> {
 
 fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
     let safe = |text: &str| machine.secrets.safe(text, 4_000);
-    let action = entry.plan.approach.checks().last().map(|check| &check.action);
+    let action = entry
+        .plan
+        .approach
+        .checks()
+        .last()
+        .map(|check| &check.action);
     let (pattern, tool) = action.map_or(("none", "none"), |action| action.pattern_and_tool());
     Listed {
         name: &entry.item.name,
@@ -58,12 +63,17 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
     let (suite, filter) = arguments.selection.open(&machine)?;
-    let entries = suite.entries().filter(|entry| filter.selects(&entry.item.name));
+    let entries = suite
+        .entries()
+        .filter(|entry| filter.selects(&entry.item.name));
     let trials: Vec<Listed> = entries.map(|entry| listed(entry, &machine)).collect();
     let text = match arguments.format {
         TextOrJson::Text => as_text(&trials),
-        TextOrJson::Json => serde_json::to_string_pretty(&Listing { version: crate::report::VERSION, trials })
-            .map_err(|error| error.to_string())?,
+        TextOrJson::Json => serde_json::to_string_pretty(&Listing {
+            version: crate::report::VERSION,
+            trials,
+        })
+        .map_err(|error| error.to_string())?,
     };
     crate::report::text::print(&(text + "\n"));
     // Freeing a large suite piece by piece takes a fifth of the run.
@@ -74,13 +84,34 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
 fn as_text(trials: &[Listed]) -> String {
     let mut text = String::new();
     for trial in trials {
-        let style = if trial.plan == "automatic" { GREEN } else { YELLOW };
-        text += &format!("{} {}\n", paint(style, &format!("{:>9}", trial.plan)), trial.name);
+        let style = if trial.plan == "automatic" {
+            GREEN
+        } else {
+            YELLOW
+        };
+        text += &format!(
+            "{} {}\n",
+            paint(style, &format!("{:>9}", trial.plan)),
+            trial.name
+        );
         if !trial.reason.is_empty() {
-            text += &format!("          {}\n", paint(DIM, &clip(&one_line(&trial.reason), 300)));
+            text += &format!(
+                "          {}\n",
+                paint(DIM, &clip(&one_line(&trial.reason), 300))
+            );
         }
     }
-    let count = |plan: &str| format!("{} {plan}", trials.iter().filter(|trial| trial.plan == plan).count());
-    let counts = ["automatic", "partial", "manual", "skipped"].map(count).join(", ");
-    format!("{text}\n{}: {counts}", plural(trials.len(), "trial", "trials"))
+    let count = |plan: &str| {
+        format!(
+            "{} {plan}",
+            trials.iter().filter(|trial| trial.plan == plan).count()
+        )
+    };
+    let counts = ["automatic", "partial", "manual", "skipped"]
+        .map(count)
+        .join(", ");
+    format!(
+        "{text}\n{}: {counts}",
+        plural(trials.len(), "trial", "trials")
+    )
 }

@@ -36,7 +36,11 @@ struct Cli {
 const STYLES: clap::builder::Styles = {
     use clap::builder::styling::AnsiColor::{Cyan, Green};
     let (heading, literal) = (Green.on_default().bold(), Cyan.on_default().bold());
-    clap::builder::Styles::styled().header(heading).usage(heading).literal(literal).placeholder(Cyan.on_default())
+    clap::builder::Styles::styled()
+        .header(heading)
+        .usage(heading)
+        .literal(literal)
+        .placeholder(Cyan.on_default())
 };
 
 #[derive(clap::Subcommand)]
@@ -116,9 +120,17 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
         Command::Walk(arguments) => walk::main(place, &arguments),
         Command::Commands(arguments) => commands::main(place, &arguments),
         Command::Issue(arguments) => issue::main(place, &arguments),
-        Command::Dom { plan, wave, base_url } => {
+        Command::Dom {
+            plan,
+            wave,
+            base_url,
+        } => {
             let machine = place.machine(|settings| {
-                Target { base_url, assume_prerequisites: false }.apply_for_record(settings);
+                Target {
+                    base_url,
+                    assume_prerequisites: false,
+                }
+                .apply_for_record(settings);
                 (settings.acts, settings.runs_probes) = (false, false);
                 settings.project.config.auto_verify.http_first = false;
             })?;
@@ -126,10 +138,26 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
             anstream::println!("{}: {} ({})", looked.path, looked.outcome, looked.reason);
             Ok(true)
         }
-        Command::Report { reports, format, output, files } => {
-            let report = Report::merge(reports.iter().map(|path| Report::read(path)).collect::<Result<_, _>>()?)?;
-            files.junit.iter().try_for_each(|path| report.write(Format::Junit, path))?;
-            files.html.iter().try_for_each(|path| report.write(Format::Html, path))?;
+        Command::Report {
+            reports,
+            format,
+            output,
+            files,
+        } => {
+            let report = Report::merge(
+                reports
+                    .iter()
+                    .map(|path| Report::read(path))
+                    .collect::<Result<_, _>>()?,
+            )?;
+            files
+                .junit
+                .iter()
+                .try_for_each(|path| report.write(Format::Junit, path))?;
+            files
+                .html
+                .iter()
+                .try_for_each(|path| report.write(Format::Html, path))?;
             match output {
                 Some(path) => {
                     report.write(format.unwrap_or(Format::of_file(&path)), &path)?;

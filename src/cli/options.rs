@@ -97,7 +97,10 @@ pub struct Selection {
 
 impl Selection {
     pub fn of(words: &[String]) -> Self {
-        Self { words: words.to_vec(), ..Self::default() }
+        Self {
+            words: words.to_vec(),
+            ..Self::default()
+        }
     }
 
     pub fn open(&self, machine: &Machine) -> Result<(Suite, Filter), String> {
@@ -106,41 +109,80 @@ impl Selection {
                 || Path::new(word).exists()
                 || machine.project().root.join(word).exists()
         };
-        let (paths, names): (Vec<String>, Vec<String>) = self.words.iter().cloned().partition(is_path);
-        let suite = Suite::open(machine, &paths.into_iter().map(PathBuf::from).collect::<Vec<_>>())?;
+        let (paths, names): (Vec<String>, Vec<String>) =
+            self.words.iter().cloned().partition(is_path);
+        let suite = Suite::open(
+            machine,
+            &paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(),
+        )?;
         let wanted = [names, self.filter.clone()].concat();
         // A mistyped path must not turn into a green run of nothing.
         for word in &wanted {
-            let one = Filter { wanted: vec![word.clone()], skipped: Vec::new(), exact: self.exact };
+            let one = Filter {
+                wanted: vec![word.clone()],
+                skipped: Vec::new(),
+                exact: self.exact,
+            };
             if !suite.entries().any(|entry| one.selects(&entry.item.name)) {
                 return Err(no_such(&suite, word));
             }
         }
-        Ok((suite, Filter { wanted, skipped: self.skipped.clone(), exact: self.exact }))
+        Ok((
+            suite,
+            Filter {
+                wanted,
+                skipped: self.skipped.clone(),
+                exact: self.exact,
+            },
+        ))
     }
 }
 
 pub fn no_such(suite: &Suite, word: &str) -> String {
-    let names = suite.entries().flat_map(|entry| [entry.item.name.as_str(), entry.label()]);
-    let hint = nearest(word, names).map_or("see `mdaccept list`".into(), |near| format!("did you mean `{near}`?"));
+    let names = suite
+        .entries()
+        .flat_map(|entry| [entry.item.name.as_str(), entry.label()]);
+    let hint = nearest(word, names).map_or("see `mdaccept list`".into(), |near| {
+        format!("did you mean `{near}`?")
+    });
     format!("no file or trial matches `{word}`; {hint}")
 }
 
 /// The items that a name, an ID, `file:line` or a part of a name stands for. The more exact reading wins.
 pub fn find<'a>(suite: &'a Suite, wanted: &str) -> Vec<Entry<'a>> {
-    let place = wanted.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
+    let place = wanted
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
     if let Some((file, line)) = place.filter(|(file, _)| !file.ends_with(':')) {
         let is_around = |entry: &Entry| {
             entry.document.path == file.trim_start_matches("./")
                 && (entry.item.line..=entry.item.last_line).contains(&line)
         };
-        return suite.entries().filter(is_around).last().into_iter().collect();
+        return suite
+            .entries()
+            .filter(is_around)
+            .last()
+            .into_iter()
+            .collect();
     }
     let readings: [&dyn Fn(&Entry) -> bool; 3] = [
         &|entry| entry.item.name == wanted,
-        &|entry| entry.item.id.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(wanted)),
+        &|entry| {
+            entry
+                .item
+                .id
+                .as_ref()
+                .is_some_and(|id| id.eq_ignore_ascii_case(wanted))
+        },
         &|entry| entry.item.name.contains(wanted),
     ];
-    let mut found = readings.into_iter().map(|fits| suite.entries().filter(|entry| fits(entry)).collect::<Vec<_>>());
-    found.find(|entries| !entries.is_empty()).unwrap_or_default()
+    let mut found = readings.into_iter().map(|fits| {
+        suite
+            .entries()
+            .filter(|entry| fits(entry))
+            .collect::<Vec<_>>()
+    });
+    found
+        .find(|entries| !entries.is_empty())
+        .unwrap_or_default()
 }

@@ -4,12 +4,22 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 const PHRASE_BOOK: &str = include_str!("../../docs/phrase-book.md");
-const FILLER: &[&str] = &["the", "a", "an", "is", "are", "be", "and", "of", "to", "in", "on", "it", "should", "must"];
+const FILLER: &[&str] = &[
+    "the", "a", "an", "is", "are", "be", "and", "of", "to", "in", "on", "it", "should", "must",
+];
 /// Words that people use, and the grammar's word for the same thing.
 const SYNONYMS: &[(&str, &[&str])] = &[
-    ("contain", &["include", "hold", "mention", "define", "declare", "export", "import"]),
+    (
+        "contain",
+        &[
+            "include", "hold", "mention", "define", "declare", "export", "import",
+        ],
+    ),
     ("print", &["output", "log", "emit", "echo", "write", "spit"]),
-    ("return", &["give", "respond", "yield", "answer", "send", "reply"]),
+    (
+        "return",
+        &["give", "respond", "yield", "answer", "send", "reply"],
+    ),
     ("exit", &["terminate", "quit", "finish", "crash"]),
     ("show", &["display", "render", "see"]),
     ("element", &["item", "entry", "row", "record"]),
@@ -19,18 +29,36 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 ];
 
 static PHRASES: LazyLock<Vec<(&str, BTreeSet<String>)>> = LazyLock::new(|| {
-    let items = PHRASE_BOOK.lines().filter_map(|line| line.strip_prefix("- [ ] ").or(line.strip_prefix("  - ")));
-    items.filter(|phrase| !phrase.ends_with(':')).map(|phrase| (phrase, words(phrase))).collect()
+    let items = PHRASE_BOOK
+        .lines()
+        .filter_map(|line| line.strip_prefix("- [ ] ").or(line.strip_prefix("  - ")));
+    items
+        .filter(|phrase| !phrase.ends_with(':'))
+        .map(|phrase| (phrase, words(phrase)))
+        .collect()
 });
 
 /// The words that carry a sentence's form: not its literals or numbers.
 fn words(sentence: &str) -> BTreeSet<String> {
-    let prose = sentence.split(['`', '"']).step_by(2).collect::<Vec<_>>().join(" ").to_lowercase();
-    let plain = prose.split_whitespace().map(|word| if word.contains('/') { "route" } else { word });
+    let prose = sentence
+        .split(['`', '"'])
+        .step_by(2)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase();
+    let plain = prose
+        .split_whitespace()
+        .map(|word| if word.contains('/') { "route" } else { word });
     let stem = |word: &str| {
         let word = word.trim_matches(|c: char| !c.is_alphabetic());
-        let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word);
-        let meant = SYNONYMS.iter().find(|(_, others)| others.contains(&singular)).map_or(singular, |(own, _)| own);
+        let singular = word
+            .strip_suffix('s')
+            .filter(|stem| stem.len() > 2)
+            .unwrap_or(word);
+        let meant = SYNONYMS
+            .iter()
+            .find(|(_, others)| others.contains(&singular))
+            .map_or(singular, |(own, _)| own);
         (!word.is_empty() && !FILLER.contains(&word)).then(|| meant.to_owned())
     };
     plain.filter_map(stem).collect()
@@ -38,12 +66,18 @@ fn words(sentence: &str) -> BTreeSet<String> {
 
 fn nearest(clause: &str) -> Option<&'static str> {
     let own = words(clause);
-    let is_alike = |a: &str, b: &str| a == b || a.len() > 4 && strsim::damerau_levenshtein(a, b) == 1;
+    let is_alike =
+        |a: &str, b: &str| a == b || a.len() > 4 && strsim::damerau_levenshtein(a, b) == 1;
     let score = |theirs: &BTreeSet<String>| {
-        let shared = theirs.iter().filter(|word| own.iter().any(|own| is_alike(own, word))).count();
+        let shared = theirs
+            .iter()
+            .filter(|word| own.iter().any(|own| is_alike(own, word)))
+            .count();
         2.0 * shared as f64 / (own.len() + theirs.len()).max(1) as f64
     };
-    let scored = PHRASES.iter().map(|(phrase, theirs)| (score(theirs), *phrase));
+    let scored = PHRASES
+        .iter()
+        .map(|(phrase, theirs)| (score(theirs), *phrase));
     scored
         .filter(|(score, _)| *score >= 0.25)
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.len().cmp(&a.1.len())))
@@ -53,11 +87,14 @@ fn nearest(clause: &str) -> Option<&'static str> {
 /// What to do about a clause.
 pub fn advice(clause: &str) -> String {
     match nearest(clause) {
-        _ if !clause.contains('`') && clause.split(' ').take(3).any(|word| word.starts_with("--")) => {
+        _ if !clause.contains('`')
+            && clause.split(' ').take(3).any(|word| word.starts_with("--")) =>
+        {
             "put the command and its output in backticks: `my-tool --help` prints `Usage`".into()
         }
         Some(phrase) => format!("the nearest wording that is understood: {phrase}"),
-        None => "add a `Verify:` line, bind a Rust test with `// verifies: ID`, or tag it (MANUAL)".into(),
+        None => "add a `Verify:` line, bind a Rust test with `// verifies: ID`, or tag it (MANUAL)"
+            .into(),
     }
 }
 
@@ -73,7 +110,11 @@ mod tests {
             ("the answer comes back quickly", "under"),
             ("the body contians `ok`", "contains"),
         ] {
-            assert!(nearest(clause).is_some_and(|phrase| phrase.contains(wanted)), "{clause}: {:?}", nearest(clause));
+            assert!(
+                nearest(clause).is_some_and(|phrase| phrase.contains(wanted)),
+                "{clause}: {:?}",
+                nearest(clause)
+            );
         }
         assert_eq!(nearest("Refunds are idempotent"), None);
     }

@@ -35,7 +35,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         arguments.target.apply_for_record(settings);
         settings.project.config.auto_verify.detect_stubs &= !arguments.no_stubs;
     })?;
-    let (project, mut tree) = (machine.project(), Tree::new(&machine.environment, arguments.dry_run));
+    let (project, mut tree) = (
+        machine.project(),
+        Tree::new(&machine.environment, arguments.dry_run),
+    );
     let wanted = Some(arguments.words.join(" ")).filter(|words| !words.trim().is_empty());
     let already = |path: &str| {
         anstream::println!("{path} is archived already; nothing to do");
@@ -44,8 +47,13 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let path = match resolve(project, &tree, wanted.as_deref())? {
         Resolved::Named(path) => path,
         Resolved::Picked(path) => {
-            let unmatched = wanted.as_ref().map(|wanted| format!("Input `{wanted}` did not match — "));
-            anstream::println!("{}No matching UAT file — running `{path}`", unmatched.unwrap_or_default());
+            let unmatched = wanted
+                .as_ref()
+                .map(|wanted| format!("Input `{wanted}` did not match — "));
+            anstream::println!(
+                "{}No matching UAT file — running `{path}`",
+                unmatched.unwrap_or_default()
+            );
             path
         }
         Resolved::Archived(path) => return already(&path),
@@ -57,8 +65,11 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     // Two runs of one file would trip over each other's data. The root's own lock is taken for each write.
     let full = project.root.join(&path);
     let wait = || anstream::eprintln!("Waiting for another `mdaccept uat` to finish");
-    let _turn =
-        full.parent().filter(|folder| *folder != project.root).map(|folder| lock_folder(folder, wait)).transpose()?;
+    let _turn = full
+        .parent()
+        .filter(|folder| *folder != project.root)
+        .map(|folder| lock_folder(folder, wait))
+        .transpose()?;
     if !full.exists() {
         return already(&path);
     }
@@ -75,8 +86,13 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
 }
 
 fn show(row: &Row) {
-    let aside =
-        |word: &str, why: &str| anstream::println!("{} {} {why}", paint(DIM, &format!("{word:>8}")), row.heading);
+    let aside = |word: &str, why: &str| {
+        anstream::println!(
+            "{} {} {why}",
+            paint(DIM, &format!("{word:>8}")),
+            row.heading
+        )
+    };
     match &row.outcome {
         Fate::Ran(trial) => {
             anstream::print!("{}", text::line(trial));
@@ -93,16 +109,23 @@ fn show(row: &Row) {
 fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
     let (rule, rows) = ("━".repeat(31), &summary.rows);
     let count = |fits: &dyn Fn(&Fate) -> bool| rows.iter().filter(|row| fits(&row.outcome)).count();
-    let skipped = count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.verdict == Verdict::Skipped));
-    let done =
-        count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.is_done()) || matches!(outcome, Fate::Trusted));
+    let skipped =
+        count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.verdict == Verdict::Skipped));
+    let done = count(&|outcome| {
+        matches!(outcome, Fate::Ran(trial) if trial.is_done()) || matches!(outcome, Fate::Trusted)
+    });
     let uncertain = count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.is_open()));
-    let failed = uncertain + count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.verdict.is_red()));
+    let failed =
+        uncertain + count(&|outcome| matches!(outcome, Fate::Ran(trial) if trial.verdict.is_red()));
     let stubs = count(&|outcome| matches!(outcome, Fate::Stub(_)));
     let mut text = format!(
         "{rule}\nUAT AUTO COMPLETE\n{rule}\nFile:    {path}\nSource:  {}\nMode:    headless{}\n\nResults:\n",
         summary.task.as_deref().unwrap_or("none"),
-        if is_dry { " (dry run: no file was changed)" } else { "" },
+        if is_dry {
+            " (dry run: no file was changed)"
+        } else {
+            ""
+        },
     );
     let lines = [
         format!("  ✅ Passed:       {}", done - skipped),
@@ -111,7 +134,10 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
         format!("    of which auto-judge-uncertain:  {uncertain}"),
         format!("  ❔ Pending:      {}", rows.len() - done - failed - stubs),
         format!("  🔲 Stub-detected (pending): {stubs}  (left untouched — implement first)"),
-        format!("  Total:           {}  (includes stub-detected)", rows.len()),
+        format!(
+            "  Total:           {}  (includes stub-detected)",
+            rows.len()
+        ),
     ];
     text += &(lines.join("\n") + "\n");
     let mut section = |title: &str, lines: Vec<String>| {
@@ -119,27 +145,44 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
             text += &format!("\n{title}:\n  {}\n", lines.join("\n  "));
         }
     };
-    let failure =
-        |row: &Row| Some(format!("• {} — \"{}\"", row.heading, crate::record::marks::inert(row.reason.as_ref()?)));
-    let stub = |row: &Row| {
-        if let Fate::Stub(stub) = &row.outcome { Some(format!("• {} — {stub}", row.heading)) } else { None }
+    let failure = |row: &Row| {
+        Some(format!(
+            "• {} — \"{}\"",
+            row.heading,
+            crate::record::marks::inert(row.reason.as_ref()?)
+        ))
     };
-    section("Failed Tests", rows.iter().filter_map(failure).collect());
-    let signed = |row: &Row| {
-        if let Fate::Ran(trial) = &row.outcome {
-            Some(format!("• {} — {}", row.heading, trial.signed_off.as_ref()?))
+    let stub = |row: &Row| {
+        if let Fate::Stub(stub) = &row.outcome {
+            Some(format!("• {} — {stub}", row.heading))
         } else {
             None
         }
     };
-    section("Passed on a person's word", rows.iter().filter_map(signed).collect());
+    section("Failed Tests", rows.iter().filter_map(failure).collect());
+    let signed = |row: &Row| {
+        if let Fate::Ran(trial) = &row.outcome {
+            Some(format!(
+                "• {} — {}",
+                row.heading,
+                trial.signed_off.as_ref()?
+            ))
+        } else {
+            None
+        }
+    };
+    section(
+        "Passed on a person's word",
+        rows.iter().filter_map(signed).collect(),
+    );
     section("Stubs", rows.iter().filter_map(stub).collect());
     match &summary.finished {
         Some(done) => section(if is_dry { "Would be done" } else { "Done" }, done.clone()),
         None if failed > 0 => section("Next action", vec![format!("mdaccept walk {path}")]),
-        None if summary.was_edited => {
-            section("Next action", vec![format!("mdaccept uat {path}  (it was edited meanwhile)")])
-        }
+        None if summary.was_edited => section(
+            "Next action",
+            vec![format!("mdaccept uat {path}  (it was edited meanwhile)")],
+        ),
         None => section("Next action", vec![format!("mdaccept uat {path}")]),
     }
     text + &rule

@@ -31,10 +31,20 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", group = "choice", requires = "note")]
     skip: Option<String>,
     /// Count one item as done although its check fails
-    #[arg(long = "override", value_name = "NAME", group = "choice", requires = "note")]
+    #[arg(
+        long = "override",
+        value_name = "NAME",
+        group = "choice",
+        requires = "note"
+    )]
     overridden: Option<String>,
     /// What was seen, or why
-    #[arg(long, visible_alias = "reason", value_name = "TEXT", requires = "choice")]
+    #[arg(
+        long,
+        visible_alias = "reason",
+        value_name = "TEXT",
+        requires = "choice"
+    )]
     note: Option<String>,
     /// Who signs [default: git's user.name]
     #[arg(long, value_name = "NAME")]
@@ -60,27 +70,48 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         (Choice::Skip, &arguments.skip),
         (Choice::Override, &arguments.overridden),
     ];
-    let named = flags.into_iter().find_map(|(choice, name)| Some((choice, name.as_deref()?)));
-    let is_left = |entry: &Entry| entry.is_open() || entry.runs() && matches!(entry.item.status, Status::Failed(_));
+    let named = flags
+        .into_iter()
+        .find_map(|(choice, name)| Some((choice, name.as_deref()?)));
+    let is_left = |entry: &Entry| {
+        entry.is_open() || entry.runs() && matches!(entry.item.status, Status::Failed(_))
+    };
     let entries: Vec<Entry> = match named {
         Some((_, name)) => options::find(&suite, name),
         None => suite.entries().filter(is_left).collect(),
     };
-    let entries: Vec<Entry> = entries.into_iter().filter(|entry| filter.selects(&entry.item.name)).collect();
+    let entries: Vec<Entry> = entries
+        .into_iter()
+        .filter(|entry| filter.selects(&entry.item.name))
+        .collect();
     match (named, entries.len()) {
         (Some((_, name)), 0) => return Err(options::no_such(&suite, name)),
         (Some((_, name)), 2..) => {
-            let names: String = entries.iter().map(|entry| format!("\n  {}", entry.item.name)).collect();
+            let names: String = entries
+                .iter()
+                .map(|entry| format!("\n  {}", entry.item.name))
+                .collect();
             return Err(format!("`{name}` is ambiguous; it could be:{names}"));
         }
         _ => {}
     }
     let ids: Vec<Id> = entries.iter().map(|entry| entry.id).collect();
-    let by = arguments.by.clone().or_else(|| signer(&machine)).filter(|name| !name.trim().is_empty());
+    let by = arguments
+        .by
+        .clone()
+        .or_else(|| signer(&machine))
+        .filter(|name| !name.trim().is_empty());
     let by = by.ok_or("who signs is not known: pass --by NAME")?;
-    let walk = Walk { engine: Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default()), by };
+    let walk = Walk {
+        engine: Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default()),
+        by,
+    };
     let outcome = match named {
-        Some((choice, _)) => walk.decide(ids[0], choice, arguments.note.as_deref().unwrap_or_default()),
+        Some((choice, _)) => walk.decide(
+            ids[0],
+            choice,
+            arguments.note.as_deref().unwrap_or_default(),
+        ),
         None => walk.ask_all(&ids),
     };
     walk.engine.finish();
@@ -116,15 +147,21 @@ impl Walk {
         let name = &entry.item.name;
         match (choice, &entry.plan.approach) {
             (_, Approach::Unreadable(cause)) => return Err(format!("{name}: {cause}")),
-            (_, Approach::Skipped(_)) => return Err(format!("{name} is skipped; remove its `[SKIP: …]` first")),
+            (_, Approach::Skipped(_)) => {
+                return Err(format!("{name} is skipped; remove its `[SKIP: …]` first"));
+            }
             (Choice::Pass, Approach::Automatic(_)) if entry.item.rejection().is_none() => {
-                return Err(format!("{name} is decided by its check; to count it as done anyway, use --override"));
+                return Err(format!(
+                    "{name} is decided by its check; to count it as done anyway, use --override"
+                ));
             }
             (Choice::Pass, _) => {
                 let trial = self.engine.run(id);
                 if trial.verdict.is_red() {
                     anstream::println!("{}\n", diagnostic::failure(&trial, true));
-                    anstream::println!("Not signed off: its checked part fails. --override counts it as done anyway.");
+                    anstream::println!(
+                        "Not signed off: its checked part fails. --override counts it as done anyway."
+                    );
                     return Ok(false);
                 }
             }
@@ -144,15 +181,31 @@ impl Walk {
             Choice::Skip => (Status::Skipped(note.clone()), None),
         };
         let (by, wording) = (inert(&self.by).replace(',', ""), entry.item.wording);
-        let sign_off = decision.map(|decision| SignOff { decision, by, date: today(), wording, note });
+        let sign_off = decision.map(|decision| SignOff {
+            decision,
+            by,
+            date: today(),
+            wording,
+            note,
+        });
         let (mut tree, path) = (Tree::new(&machine.environment, false), &entry.document.path);
-        if !marks::record(&mut tree, path, entry.item, Some(&status), sign_off.as_ref())? {
+        if !marks::record(
+            &mut tree,
+            path,
+            entry.item,
+            Some(&status),
+            sign_off.as_ref(),
+        )? {
             return Err(format!(
                 "{path}:{}: the item was reworded meanwhile, so nothing was recorded",
                 entry.item.line
             ));
         }
-        anstream::println!("{}: {}", entry.item.name, sign_off.map_or("skipped".into(), |signed| signed.describe()));
+        anstream::println!(
+            "{}: {}",
+            entry.item.name,
+            sign_off.map_or("skipped".into(), |signed| signed.describe())
+        );
         Ok(())
     }
 
@@ -160,7 +213,11 @@ impl Walk {
         let mut left = ids.len();
         for (number, &id) in (1..).zip(ids) {
             let (entry, trial) = (self.engine.suite.entry(id), self.engine.run(id));
-            anstream::println!("\n{} {}", paint(DIM, &format!("[{number}/{}]", ids.len())), paint(BOLD, &trial.name));
+            anstream::println!(
+                "\n{} {}",
+                paint(DIM, &format!("[{number}/{}]", ids.len())),
+                paint(BOLD, &trial.name)
+            );
             if trial.verdict == Verdict::Pass && entry.item.rejection().is_none() {
                 anstream::println!("Its check passes now; `mdaccept uat` records that.");
                 left -= 1;
@@ -176,23 +233,41 @@ impl Walk {
                 }
             }
         }
-        anstream::println!("\n{} a person.", plural(left, "item still needs", "items still need"));
+        anstream::println!(
+            "\n{} a person.",
+            plural(left, "item still needs", "items still need")
+        );
         Ok(true)
     }
 
     fn show(&self, entry: Entry, trial: &Trial) {
         let item = entry.item;
-        let lines = entry.document.text.lines().skip(item.line - 1).take(item.last_line + 1 - item.line);
-        let source = self.engine.machine.secrets.safe(&lines.collect::<Vec<_>>().join("\n  | "), 20_000);
+        let lines = entry
+            .document
+            .text
+            .lines()
+            .skip(item.line - 1)
+            .take(item.last_line + 1 - item.line);
+        let source = self
+            .engine
+            .machine
+            .secrets
+            .safe(&lines.collect::<Vec<_>>().join("\n  | "), 20_000);
         anstream::println!("  --> {}:{}\n  | {source}\n", trial.file, trial.line);
-        trial.checked.iter().for_each(|claim| anstream::println!("{} {claim}", paint(GREEN, "checked:")));
+        trial
+            .checked
+            .iter()
+            .for_each(|claim| anstream::println!("{} {claim}", paint(GREEN, "checked:")));
         if trial.verdict.is_red() {
             anstream::println!("{}", diagnostic::failure(trial, true));
         } else {
             anstream::println!(
                 "{} {}",
                 paint(YELLOW, "   left:"),
-                trial.reason.trim_start_matches("left for a person: ").replace('\n', "\n         ")
+                trial
+                    .reason
+                    .trim_start_matches("left for a person: ")
+                    .replace('\n', "\n         ")
             );
         }
     }
@@ -206,20 +281,32 @@ enum Answer {
 
 /// A note may follow the letter on its line. A failure cannot be passed, only overridden.
 fn ask(is_red: bool) -> Answer {
-    let question = format!("{}, [f]ail, [s]kip, [n]ext or [q]uit?", if is_red { "[o]verride" } else { "[p]ass" });
+    let question = format!(
+        "{}, [f]ail, [s]kip, [n]ext or [q]uit?",
+        if is_red { "[o]verride" } else { "[p]ass" }
+    );
     loop {
-        let Some(answer) = prompt(&question) else { return Answer::Quit };
+        let Some(answer) = prompt(&question) else {
+            return Answer::Quit;
+        };
         let (word, note) = answer.split_once(' ').unwrap_or((&answer, ""));
         let (choice, question) = match word.to_lowercase().as_str() {
             "p" | "pass" if !is_red => return Answer::Chosen(Choice::Pass, note.into()),
             "o" | "override" if is_red => (Choice::Override, "Why does it count as done?"),
             "f" | "fail" => (Choice::Fail, "What went wrong?"),
-            "s" | "skip" => (Choice::Skip, "Why is it skipped for good? (Nothing leaves it open.)"),
+            "s" | "skip" => (
+                Choice::Skip,
+                "Why is it skipped for good? (Nothing leaves it open.)",
+            ),
             "n" | "next" => return Answer::Next,
             "q" | "quit" => return Answer::Quit,
             _ => continue,
         };
-        match if note.is_empty() { prompt(question) } else { Some(note.into()) } {
+        match if note.is_empty() {
+            prompt(question)
+        } else {
+            Some(note.into())
+        } {
             None => return Answer::Quit,
             Some(note) if !note.is_empty() => return Answer::Chosen(choice, note),
             Some(_) if choice == Choice::Skip => return Answer::Next,

@@ -16,7 +16,12 @@ type Snapshot = BTreeMap<String, (SystemTime, u64)>;
 
 fn snapshot(root: &Path) -> Snapshot {
     let mut paths = Vec::new();
-    let is_foreign = |folder: &str| matches!(folder, ".git" | "target" | "node_modules" | ".venv" | "__pycache__");
+    let is_foreign = |folder: &str| {
+        matches!(
+            folder,
+            ".git" | "target" | "node_modules" | ".venv" | "__pycache__"
+        )
+    };
     sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
     // A new build is a change too.
     sources::walk(root, "target/debug", &|_| true, &mut Vec::new(), &mut paths);
@@ -28,18 +33,28 @@ fn snapshot(root: &Path) -> Snapshot {
 }
 
 fn sources_only(snapshot: &Snapshot) -> Vec<(&String, &(SystemTime, u64))> {
-    let is_source =
-        |path: &str| path.ends_with(".md") || path.ends_with("mdaccept.yaml") || Language::of(path).is_some();
-    snapshot.iter().filter(|(path, _)| is_source(path)).collect()
+    let is_source = |path: &str| {
+        path.ends_with(".md") || path.ends_with("mdaccept.yaml") || Language::of(path).is_some()
+    };
+    snapshot
+        .iter()
+        .filter(|(path, _)| is_source(path))
+        .collect()
 }
 
 pub fn main(root: &Path) -> Outcome {
-    let program = std::env::current_exe().map_err(|error| format!("cannot find this program: {error}"))?;
+    let program =
+        std::env::current_exe().map_err(|error| format!("cannot find this program: {error}"))?;
     let mut was_repeat = false;
     loop {
         let before = snapshot(root);
-        let arguments = std::env::args_os().skip(1).filter(|argument| argument != "--watch");
-        Command::new(&program).args(arguments).status().map_err(|error| format!("cannot start a run: {error}"))?;
+        let arguments = std::env::args_os()
+            .skip(1)
+            .filter(|argument| argument != "--watch");
+        Command::new(&program)
+            .args(arguments)
+            .status()
+            .map_err(|error| format!("cannot start a run: {error}"))?;
         let mut last = snapshot(root);
         // An edit during the run counts, but only once in a row: the run itself may have made it.
         was_repeat = !was_repeat && sources_only(&before) != sources_only(&last);

@@ -18,18 +18,28 @@ pub struct Board {
 impl Board {
     /// The board, or what to set.
     pub fn new(environment: &Environment) -> Result<Self, &'static str> {
-        match ["CC_PROJECT_ID", "CC_STATUS_FIELD_ID", "CC_STATUS_DONE_ID"].map(|name| environment.variable(name)) {
-            [Some(project), Some(field), Some(done)] => Ok(Self { project, field, done }),
+        match ["CC_PROJECT_ID", "CC_STATUS_FIELD_ID", "CC_STATUS_DONE_ID"]
+            .map(|name| environment.variable(name))
+        {
+            [Some(project), Some(field), Some(done)] => Ok(Self {
+                project,
+                field,
+                done,
+            }),
             _ => Err("set CC_PROJECT_ID, CC_STATUS_FIELD_ID and CC_STATUS_DONE_ID"),
         }
     }
 
     pub fn move_to_done(&self, client: &Client, issue: &Issue) -> Result<(), String> {
         let items = client.graphql(ITEMS, json!({ "issue": issue.node_id }))?;
-        let mut items = items["node"]["projectItems"]["nodes"].as_array().into_iter().flatten();
-        let item = items.find(|item| item["project"]["id"] == self.project).ok_or("it is not on the project board")?;
-        let variables =
-            json!({ "project": self.project, "item": item["id"], "field": self.field, "option": self.done });
+        let mut items = items["node"]["projectItems"]["nodes"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let item = items
+            .find(|item| item["project"]["id"] == self.project)
+            .ok_or("it is not on the project board")?;
+        let variables = json!({ "project": self.project, "item": item["id"], "field": self.field, "option": self.done });
         client.graphql(MOVE, variables).map(drop)
     }
 }

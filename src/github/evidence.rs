@@ -89,27 +89,50 @@ impl Terms {
         let lower = clip(criterion, 500).to_lowercase();
         let prose: String = lower.split('`').step_by(2).collect::<Vec<_>>().join(" ");
         let stem = |word: &str| {
-            let stems = ["ing", "ed", "es", "s"].iter().filter_map(|ending| word.strip_suffix(ending));
-            stems.into_iter().find(|stem| stem.len() > 3).unwrap_or(word).to_owned()
+            let stems = ["ing", "ed", "es", "s"]
+                .iter()
+                .filter_map(|ending| word.strip_suffix(ending));
+            stems
+                .into_iter()
+                .find(|stem| stem.len() > 3)
+                .unwrap_or(word)
+                .to_owned()
         };
-        let words = prose.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3 && !COMMON.contains(word));
+        let words = prose
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| word.len() > 3 && !COMMON.contains(word));
         let mut stems: Vec<String> = words.map(stem).collect();
         stems.sort();
         stems.dedup();
-        Self { exact: code_spans(&lower).into_iter().filter(|span| span.len() > 3).map(str::to_owned).collect(), stems }
+        Self {
+            exact: code_spans(&lower)
+                .into_iter()
+                .filter(|span| span.len() > 3)
+                .map(str::to_owned)
+                .collect(),
+            stems,
+        }
     }
 
     /// How well a text in lower case fits; 0 if it does not.
     fn score(&self, text: &str) -> usize {
         let count = |terms: &[String]| terms.iter().filter(|term| text.contains(*term)).count();
         let (exact, stems) = (count(&self.exact), count(&self.stems));
-        if exact > 0 || stems >= self.stems.len().clamp(1, 2) { 2 * exact + stems } else { 0 }
+        if exact > 0 || stems >= self.stems.len().clamp(1, 2) {
+            2 * exact + stems
+        } else {
+            0
+        }
     }
 }
 
 fn kind(path: &str) -> &'static str {
     let lower = path.to_lowercase();
-    let has = |words: &[&str]| lower.split(['/', '.', '_', '-']).any(|part| words.contains(&part));
+    let has = |words: &[&str]| {
+        lower
+            .split(['/', '.', '_', '-'])
+            .any(|part| words.contains(&part))
+    };
     match () {
         () if has(&["workflows", "ci", "jenkinsfile", "circleci"]) => "CI",
         () if has(&["md", "rst", "txt", "docs", "doc"]) => "Docs",
@@ -121,12 +144,18 @@ fn kind(path: &str) -> &'static str {
 fn names_a_test(previous: &str, line: &str) -> bool {
     let line = line.trim_start();
     previous.trim_end().ends_with("test]")
-        || ["def test", "func test", "it(", "test("].iter().any(|start| line.starts_with(start))
+        || ["def test", "func test", "it(", "test("]
+            .iter()
+            .any(|start| line.starts_with(start))
 }
 
 impl<'a> Repository<'a> {
     pub fn new(environment: &'a Environment) -> Self {
-        Self { environment, commits: OnceCell::new(), files: OnceCell::new() }
+        Self {
+            environment,
+            commits: OnceCell::new(),
+            files: OnceCell::new(),
+        }
     }
 
     fn commits(&self) -> &[Commit] {
@@ -142,11 +171,18 @@ impl<'a> Repository<'a> {
             command.env("TZ", "UTC");
             let log = crate::probe::process::run(command, None, std::time::Duration::from_secs(60));
             let commit = |record: &str| {
-                let (hash, (date, message)) =
-                    record.trim_start().split_once(' ').and_then(|(hash, rest)| Some((hash, rest.split_once(' ')?)))?;
-                Some(Commit { hash: hash.into(), date: date.into(), message: message.into() })
+                let (hash, (date, message)) = record
+                    .trim_start()
+                    .split_once(' ')
+                    .and_then(|(hash, rest)| Some((hash, rest.split_once(' ')?)))?;
+                Some(Commit {
+                    hash: hash.into(),
+                    date: date.into(),
+                    message: message.into(),
+                })
             };
-            log.map(|log| log.stdout.split('\0').filter_map(commit).collect()).unwrap_or_default()
+            log.map(|log| log.stdout.split('\0').filter_map(commit).collect())
+                .unwrap_or_default()
         })
     }
 
@@ -154,21 +190,31 @@ impl<'a> Repository<'a> {
         self.files.get_or_init(|| {
             let root = &self.environment.root;
             let listed = self.environment.ask("git", &["ls-files", "-z", "--cached"]);
-            let paths = listed.map(|listed| listed.split('\0').map(str::to_owned).collect()).unwrap_or_else(|| {
-                let mut paths = Vec::new();
-                let is_foreign = |folder: &str| folder.starts_with('.') || matches!(folder, "target" | "node_modules");
-                sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
-                paths.retain(|path| crate::probe::code::Language::of(path).is_some());
-                paths
-            });
+            let paths = listed
+                .map(|listed| listed.split('\0').map(str::to_owned).collect())
+                .unwrap_or_else(|| {
+                    let mut paths = Vec::new();
+                    let is_foreign = |folder: &str| {
+                        folder.starts_with('.') || matches!(folder, "target" | "node_modules")
+                    };
+                    sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
+                    paths.retain(|path| crate::probe::code::Language::of(path).is_some());
+                    paths
+                });
             let mut total = 0;
             let read = |path: String| {
                 // A link may lead out of the root.
-                let full = root.join(&path).canonicalize().ok().filter(|real| *real == root.join(&path))?;
-                full.metadata()
+                let full = root
+                    .join(&path)
+                    .canonicalize()
                     .ok()
-                    .filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES && total < MAX_TOTAL_BYTES)?;
-                let text = std::fs::read_to_string(full).unwrap_or_default().to_lowercase();
+                    .filter(|real| *real == root.join(&path))?;
+                full.metadata().ok().filter(|file| {
+                    file.is_file() && file.len() <= MAX_FILE_BYTES && total < MAX_TOTAL_BYTES
+                })?;
+                let text = std::fs::read_to_string(full)
+                    .unwrap_or_default()
+                    .to_lowercase();
                 total += text.len();
                 Some((path, text))
             };
@@ -180,8 +226,11 @@ impl<'a> Repository<'a> {
     pub fn gather(&self, issue: &Issue, home: &str, item: &Item) -> Evidence {
         let (terms, mut found) = (Terms::new(&item.title), Vec::<(&str, usize, String)>::new());
         for commit in self.commits() {
-            let words = commit.message.split(|c: char| c.is_whitespace() || "()[],;:".contains(c));
-            let mut cited = words.filter_map(|word| Reference::read(word.trim_end_matches(['.', '!', '?']), home));
+            let words = commit
+                .message
+                .split(|c: char| c.is_whitespace() || "()[],;:".contains(c));
+            let mut cited = words
+                .filter_map(|word| Reference::read(word.trim_end_matches(['.', '!', '?']), home));
             let subject = commit.message.lines().next().unwrap_or_default().trim();
             let citation = || format!("{} {}", commit.hash, clip(subject, 80));
             let score = terms.score(&subject.to_lowercase());
@@ -194,30 +243,58 @@ impl<'a> Repository<'a> {
         for (path, text) in self.files() {
             let by_name = terms.score(&path.to_lowercase());
             found.extend((by_name > 0).then(|| ("Paths", by_name, path.clone())));
-            let lines = text.lines().zip([""].into_iter().chain(text.lines())).zip(1..).take_while({
-                let may_fit = terms.score(text) > 0;
-                move |_| may_fit
-            });
+            let lines = text
+                .lines()
+                .zip([""].into_iter().chain(text.lines()))
+                .zip(1..)
+                .take_while({
+                    let may_fit = terms.score(text) > 0;
+                    move |_| may_fit
+                });
             // A copy of the criterion is no sign of work on it.
-            let scored = lines.filter(|((line, _), _)| !line.contains("[ ] ") && !line.contains("[x] ")).map(
-                |((line, previous), number)| {
-                    (terms.score(line), names_a_test(previous, line), std::cmp::Reverse(number))
-                },
-            );
+            let scored = lines
+                .filter(|((line, _), _)| !line.contains("[ ] ") && !line.contains("[x] "))
+                .map(|((line, previous), number)| {
+                    (
+                        terms.score(line),
+                        names_a_test(previous, line),
+                        std::cmp::Reverse(number),
+                    )
+                });
             let fitting: Vec<_> = scored.filter(|(score, ..)| *score > 0).collect();
             for (is_test, kind) in [(false, kind(path)), (true, "Test names")] {
                 let best = fitting.iter().filter(|line| line.1 == is_test).max();
-                found.extend(best.map(|(score, _, number)| (kind, *score, format!("{path}:{}", number.0))));
+                found.extend(
+                    best.map(|(score, _, number)| (kind, *score, format!("{path}:{}", number.0))),
+                );
             }
         }
         found.sort_by_key(|(_, score, _)| std::cmp::Reverse(*score));
         let cite = |kind: &'static str| {
             (
                 kind,
-                found.iter().filter(|one| one.0 == kind).take(MAX_CITED).map(|one| one.2.clone()).collect::<Vec<_>>(),
+                found
+                    .iter()
+                    .filter(|one| one.0 == kind)
+                    .take(MAX_CITED)
+                    .map(|one| one.2.clone())
+                    .collect::<Vec<_>>(),
             )
         };
-        let kinds = ["Commits", "Files", "Tests", "Docs", "CI", "Paths", "Recent commits", "Test names"];
-        kinds.into_iter().map(cite).filter(|(_, cited)| !cited.is_empty()).collect()
+        let kinds = [
+            "Commits",
+            "Files",
+            "Tests",
+            "Docs",
+            "CI",
+            "Paths",
+            "Recent commits",
+            "Test names",
+        ];
+        kinds
+            .into_iter()
+            .map(cite)
+            .filter(|(_, cited)| !cited.is_empty())
+            .collect()
     }
 }

@@ -38,9 +38,16 @@ pub fn verify(
         file
     };
     // One run for all, so that the server starts once and a stock gate runs once.
-    let suite = Suite { files: family.members.iter().map(plan).collect(), setup: None };
+    let suite = Suite {
+        files: family.members.iter().map(plan).collect(),
+        setup: None,
+    };
     let applies = |id: &Id| !criteria::is_not_applicable(suite.entry(*id).item);
-    let ids: Vec<Id> = suite.entries().map(|entry| entry.id).filter(applies).collect();
+    let ids: Vec<Id> = suite
+        .entries()
+        .map(|entry| entry.id)
+        .filter(applies)
+        .collect();
     let engine = Engine::new(Arc::clone(machine), suite, ids, Store::default());
     let repository = Repository::new(&machine.environment);
 
@@ -50,10 +57,16 @@ pub fn verify(
         if let Ok(issue) = &member.issue {
             let gather = |item: &_| repository.gather(issue, &family.home, item);
             let ids = (0..member.criteria.document.items.len()).map(|item| Id { file, item });
-            verification.rows.extend(ids.map(|id| Row::of_criterion(&engine, id, gather)));
+            verification
+                .rows
+                .extend(ids.map(|id| Row::of_criterion(&engine, id, gather)));
             for child in &member.children {
-                let result = finished.iter().find(|other| other.reference == child.reference);
-                verification.rows.push(Row::of_child(child, result, &member.reference, &family));
+                let result = finished
+                    .iter()
+                    .find(|other| other.reference == child.reference);
+                verification
+                    .rows
+                    .push(Row::of_child(child, result, &member.reference, &family));
             }
             if let Some(client) = writer.filter(|_| member.is_writable) {
                 publish(machine, client, issue, member, &mut verification);
@@ -76,14 +89,22 @@ fn publish(
     match tick::tick(client, issue, &member.criteria, &verification.rows) {
         Ok(ticked) => {
             let boxes = crate::report::text::plural(ticked.count, "box", "boxes");
-            verification.done.extend((ticked.count > 0).then(|| format!("Ticked {boxes}.")));
+            verification
+                .done
+                .extend((ticked.count > 0).then(|| format!("Ticked {boxes}.")));
             let edited = "the criteria were edited during the run; verify it again";
-            verification.other_gaps.extend(ticked.was_edited.then(|| edited.to_owned()));
+            verification
+                .other_gaps
+                .extend(ticked.was_edited.then(|| edited.to_owned()));
         }
-        Err(cause) => verification.errors.push(format!("{label}: its boxes were not ticked: {cause}")),
+        Err(cause) => verification
+            .errors
+            .push(format!("{label}: its boxes were not ticked: {cause}")),
     }
     match comment::post(client, issue, &comment::render(machine, verification)) {
         Ok(done) => verification.done.push(done.into()),
-        Err(cause) => verification.errors.push(format!("{label}: the comment was not posted: {cause}")),
+        Err(cause) => verification
+            .errors
+            .push(format!("{label}: the comment was not posted: {cause}")),
     }
 }

@@ -51,20 +51,45 @@ pub struct Verification {
 impl Verification {
     pub fn new(member: &Member, home: &str) -> Self {
         let (reference, document) = (member.reference.clone(), &member.criteria.document);
-        let label = if reference.number == 0 { "Issue".into() } else { reference.label(home) };
+        let label = if reference.number == 0 {
+            "Issue".into()
+        } else {
+            reference.label(home)
+        };
         let unread = member.issue.as_ref().err();
         let is_empty = unread.is_none() && document.items.is_empty() && member.children.is_empty();
-        let no_criteria = is_empty.then(|| "it states no acceptance criteria, and no criteria is no pass".to_owned());
-        let moved =
-            member.issue.as_ref().ok().and_then(|issue| issue.reference.as_ref()).filter(|now| **now != reference);
+        let no_criteria = is_empty
+            .then(|| "it states no acceptance criteria, and no criteria is no pass".to_owned());
+        let moved = member
+            .issue
+            .as_ref()
+            .ok()
+            .and_then(|issue| issue.reference.as_ref())
+            .filter(|now| **now != reference);
         Self {
             issue: member.issue.clone().ok(),
             is_named: member.is_named,
             rows: Vec::new(),
-            candidates: if is_empty { criteria::candidates(&document.text) } else { Vec::new() },
-            other_gaps: unread.cloned().into_iter().chain(member.gap.clone()).chain(no_criteria).collect(),
-            errors: unread.filter(|_| member.is_named).map(|cause| format!("{label}: {cause}")).into_iter().collect(),
-            done: moved.map(|now| format!("It has moved to {}.", now.label(home))).into_iter().collect(),
+            candidates: if is_empty {
+                criteria::candidates(&document.text)
+            } else {
+                Vec::new()
+            },
+            other_gaps: unread
+                .cloned()
+                .into_iter()
+                .chain(member.gap.clone())
+                .chain(no_criteria)
+                .collect(),
+            errors: unread
+                .filter(|_| member.is_named)
+                .map(|cause| format!("{label}: {cause}"))
+                .into_iter()
+                .collect(),
+            done: moved
+                .map(|now| format!("It has moved to {}.", now.label(home)))
+                .into_iter()
+                .collect(),
             reference,
             label,
         }
@@ -76,7 +101,9 @@ impl Verification {
 
     /// The closure guard.
     pub fn passes(&self) -> bool {
-        !self.rows.is_empty() && self.count(Status::Pass) == self.rows.len() && self.other_gaps.is_empty()
+        !self.rows.is_empty()
+            && self.count(Status::Pass) == self.rows.len()
+            && self.other_gaps.is_empty()
     }
 
     pub fn overall(&self) -> Status {
@@ -89,24 +116,54 @@ impl Verification {
 
     pub fn gaps(&self) -> Vec<String> {
         let gap = |row: &Row| {
-            let ticked = if row.is_ticked() { ", although its box is ticked" } else { "" };
-            format!("{} is {}{ticked}: {}", row.label, row.status.name(), clip(&row.criterion, 120))
+            let ticked = if row.is_ticked() {
+                ", although its box is ticked"
+            } else {
+                ""
+            };
+            format!(
+                "{} is {}{ticked}: {}",
+                row.label,
+                row.status.name(),
+                clip(&row.criterion, 120)
+            )
         };
         self.other_gaps
             .iter()
             .cloned()
-            .chain(self.rows.iter().filter(|row| row.status != Status::Pass).map(gap))
+            .chain(
+                self.rows
+                    .iter()
+                    .filter(|row| row.status != Status::Pass)
+                    .map(gap),
+            )
             .collect()
     }
 }
 
 impl Row {
-    fn new(label: String, criterion: String, status: Status, summary: impl Into<String>, item: Option<Item>) -> Self {
-        Self { label, criterion, status, summary: summary.into(), evidence: Vec::new(), item, trial: None }
+    fn new(
+        label: String,
+        criterion: String,
+        status: Status,
+        summary: impl Into<String>,
+        item: Option<Item>,
+    ) -> Self {
+        Self {
+            label,
+            criterion,
+            status,
+            summary: summary.into(),
+            evidence: Vec::new(),
+            item,
+            trial: None,
+        }
     }
 
     fn is_ticked(&self) -> bool {
-        self.item.as_ref().is_some_and(|item| item.status == status::Status::Passed)
+        self.item
+            .as_ref()
+            .is_some_and(|item| item.status == status::Status::Passed)
     }
 
     pub fn is_to_tick(&self) -> bool {
@@ -118,65 +175,141 @@ impl Row {
         let entry = engine.suite.entry(id);
         let (item, criterion) = (entry.item, one_line(&plain(&entry.item.title)));
         let row = |status, summary: String| {
-            Self::new(entry.label().into(), criterion.clone(), status, summary, Some(item.clone()))
+            Self::new(
+                entry.label().into(),
+                criterion.clone(),
+                status,
+                summary,
+                Some(item.clone()),
+            )
         };
         if criteria::is_not_applicable(item) {
             return row(Status::NotApplicable, "Struck through or deferred".into());
         }
         let trial = engine.run(id);
-        let ran = || format!("Ran {}: {}", trial.command.as_deref().unwrap_or("its check"), trial.checked.join("; "));
-        let evidence = if trial.is_for_a_person() { gather(item) } else { Vec::new() };
+        let ran = || {
+            format!(
+                "Ran {}: {}",
+                trial.command.as_deref().unwrap_or("its check"),
+                trial.checked.join("; ")
+            )
+        };
+        let evidence = if trial.is_for_a_person() {
+            gather(item)
+        } else {
+            Vec::new()
+        };
         let (status, summary) = match (trial.verdict, evidence.first()) {
             (Verdict::Pass, _) => (Status::Pass, ran()),
             (Verdict::Partial, _) => (Status::Partial, format!("{}; {}", ran(), trial.reason)),
-            (Verdict::Manual, Some((kind, cited))) => {
-                (Status::Partial, format!("{kind}: {}. No check ran: {}", cited[0], trial.reason))
+            (Verdict::Manual, Some((kind, cited))) => (
+                Status::Partial,
+                format!("{kind}: {}. No check ran: {}", cited[0], trial.reason),
+            ),
+            (Verdict::Manual, None) => (
+                Status::Fail,
+                format!("No evidence found. No check ran: {}", trial.reason),
+            ),
+            _ if matches!(item.body, Body::Unreadable(_)) || !entry.runs() => {
+                (Status::Fail, trial.reason.clone())
             }
-            (Verdict::Manual, None) => (Status::Fail, format!("No evidence found. No check ran: {}", trial.reason)),
-            _ if matches!(item.body, Body::Unreadable(_)) || !entry.runs() => (Status::Fail, trial.reason.clone()),
             _ => (Status::Fail, postable_failure(&trial)),
         };
-        Self { evidence, trial: Some(trial), ..row(status, one_line(&summary)) }
+        Self {
+            evidence,
+            trial: Some(trial),
+            ..row(status, one_line(&summary))
+        }
     }
 
     /// `result` is absent for a child that is not finished: one of the parent's own ancestors, or any child offline.
-    pub fn of_child(child: &Child, result: Option<&Verification>, parent: &Reference, family: &Family) -> Self {
-        let is_fetched = family.members.iter().any(|member| member.reference == child.reference);
+    pub fn of_child(
+        child: &Child,
+        result: Option<&Verification>,
+        parent: &Reference,
+        family: &Family,
+    ) -> Self {
+        let is_fetched = family
+            .members
+            .iter()
+            .any(|member| member.reference == child.reference);
         let (status, summary) = match result {
-            None if is_fetched => (Status::Fail, "It leads back to this issue: a cycle cannot pass".into()),
+            None if is_fetched => (
+                Status::Fail,
+                "It leads back to this issue: a cycle cannot pass".into(),
+            ),
             None => (Status::Fail, "It cannot be read offline".into()),
-            Some(result) if result.issue.is_none() => {
-                (Status::Fail, format!("It cannot be read: {}", result.other_gaps.concat()))
+            Some(result) if result.issue.is_none() => (
+                Status::Fail,
+                format!("It cannot be read: {}", result.other_gaps.concat()),
+            ),
+            Some(result) if result.rows.is_empty() => {
+                (Status::Fail, "It states no criteria".into())
             }
-            Some(result) if result.rows.is_empty() => (Status::Fail, "It states no criteria".into()),
-            Some(result) => {
-                (result.overall(), format!("{} of {} passed", result.count(Status::Pass), result.rows.len()))
-            }
+            Some(result) => (
+                result.overall(),
+                format!(
+                    "{} of {} passed",
+                    result.count(Status::Pass),
+                    result.rows.len()
+                ),
+            ),
         };
         // Another repository may be private, so not even a title is quoted from it.
         let title = result
             .and_then(|result| result.issue.as_ref())
-            .filter(|issue| issue.reference.as_ref().is_some_and(|now| now.is_in(&parent.repository)));
-        let criterion =
-            format!("Sub-issue{}", title.map(|issue| format!(": {}", one_line(&issue.title))).unwrap_or_default());
-        Self::new(child.reference.label(&parent.repository), criterion, status, summary, child.item.clone())
+            .filter(|issue| {
+                issue
+                    .reference
+                    .as_ref()
+                    .is_some_and(|now| now.is_in(&parent.repository))
+            });
+        let criterion = format!(
+            "Sub-issue{}",
+            title
+                .map(|issue| format!(": {}", one_line(&issue.title)))
+                .unwrap_or_default()
+        );
+        Self::new(
+            child.reference.label(&parent.repository),
+            criterion,
+            status,
+            summary,
+            child.item.clone(),
+        )
     }
 }
 
 /// Says what was expected. Of what was seen, it says only numbers and our own fixed messages.
 fn postable_failure(trial: &Trial) -> String {
-    const FIXED: [&str; 5] =
-        ["timeout", "tool not available", "there is no base URL", "connection refused", "the page did not load: HTTP"];
+    const FIXED: [&str; 5] = [
+        "timeout",
+        "tool not available",
+        "there is no base URL",
+        "connection refused",
+        "the page did not load: HTTP",
+    ];
     let detail = trial.diagnostic.clone().unwrap_or_default();
-    let (expected, actual) = (detail.expected.unwrap_or_default(), detail.actual.unwrap_or_default());
-    let is_code = ["the HTTP status", "the exit code"].iter().any(|subject| expected.starts_with(subject))
+    let (expected, actual) = (
+        detail.expected.unwrap_or_default(),
+        detail.actual.unwrap_or_default(),
+    );
+    let is_code = ["the HTTP status", "the exit code"]
+        .iter()
+        .any(|subject| expected.starts_with(subject))
         && actual.parse::<u16>().is_ok();
     match expected.as_str() {
-        _ if trial.pattern == "Rust test" && !actual.is_empty() => format!("Its check failed: {actual}"),
+        _ if trial.pattern == "Rust test" && !actual.is_empty() => {
+            format!("Its check failed: {actual}")
+        }
         _ if is_code => format!("Expected that {expected}, and it is {actual}"),
         "" if trial.reason.starts_with("prerequisite") => "A prerequisite is not satisfied".into(),
-        "" if FIXED.iter().any(|start| trial.reason.starts_with(start)) => format!("Its check broke: {}", trial.reason),
-        "" if trial.cause == FaultKind::Blocked => "Its check is blocked; --verbose shows why".into(),
+        "" if FIXED.iter().any(|start| trial.reason.starts_with(start)) => {
+            format!("Its check broke: {}", trial.reason)
+        }
+        "" if trial.cause == FaultKind::Blocked => {
+            "Its check is blocked; --verbose shows why".into()
+        }
         "" => "Its check failed; --verbose shows why".into(),
         _ => format!("Expected that {expected}, which is false"),
     }

@@ -28,14 +28,26 @@ fn require(holds: bool, why: &'static str) -> Ruling {
 
 /// Leaves to a person every plan that goes beyond what is allowed.
 pub fn restrict(file: &mut FilePlan, machine: &Machine, allows_commands: bool) {
-    let guard = Guard { machine, allows_commands };
+    let guard = Guard {
+        machine,
+        allows_commands,
+    };
     let restrict = |plan: &mut Plan| {
-        if let Err(why) = plan.approach.checks().iter().try_for_each(|check| guard.check(check)) {
+        if let Err(why) = plan
+            .approach
+            .checks()
+            .iter()
+            .try_for_each(|check| guard.check(check))
+        {
             plan.refuse(why.into());
         }
     };
 
-    file.prerequisites.iter_mut().map(|prerequisite| &mut prerequisite.plan).chain(&mut file.items).for_each(restrict);
+    file.prerequisites
+        .iter_mut()
+        .map(|prerequisite| &mut prerequisite.plan)
+        .chain(&mut file.items)
+        .for_each(restrict);
 }
 
 struct Guard<'a> {
@@ -50,16 +62,18 @@ impl Guard<'_> {
             "an issue may not make the run wait that long",
         )?;
         // A jq filter can read the environment.
-        let has_filter = check.claims.iter().any(|claim| matches!(claim.assertion, Assertion::Jq(_)));
+        let has_filter = check
+            .claims
+            .iter()
+            .any(|claim| matches!(claim.assertion, Assertion::Jq(_)));
         require(self.allows_commands || !has_filter, COMMAND)?;
         match &check.action {
             Action::Shell(script) if script.shared => Ok(()),
             Action::Shell(script) => self.script(script),
             Action::Http(request) => self.request(request),
             Action::Health(url) | Action::Connect(url) => self.address(url),
-            Action::File(path) => {
-                require(path.variables().next().is_none(), VARIABLE).and_then(|()| self.path(&path.to_string()))
-            }
+            Action::File(path) => require(path.variables().next().is_none(), VARIABLE)
+                .and_then(|()| self.path(&path.to_string())),
             Action::Visit(visit) => visit.steps.iter().try_for_each(|step| match step {
                 Step::Go(url) => self.address(url),
                 _ => Err("an issue may look at a page, and not act on it"),
@@ -72,59 +86,118 @@ impl Guard<'_> {
 
     fn script(&self, script: &Script) -> Ruling {
         require(self.allows_commands, COMMAND)?;
-        require(script.variables.iter().all(|name| name == "BASE_URL"), VARIABLE)
+        require(
+            script.variables.iter().all(|name| name == "BASE_URL"),
+            VARIABLE,
+        )
     }
 
     fn request(&self, request: &Request) -> Ruling {
-        let templates = request.headers.iter().chain(&request.body).chain([&request.url]);
-        require(templates.flat_map(Template::variables).all(|name| name == "BASE_URL"), VARIABLE)?;
+        let templates = request
+            .headers
+            .iter()
+            .chain(&request.body)
+            .chain([&request.url]);
+        require(
+            templates
+                .flat_map(Template::variables)
+                .all(|name| name == "BASE_URL"),
+            VARIABLE,
+        )?;
         if let Some(curl) = &request.curl {
-            curl.then.iter().try_for_each(|script| self.script(script))?;
+            curl.then
+                .iter()
+                .try_for_each(|script| self.script(script))?;
             if self.allows_commands {
                 return Ok(());
             }
         }
-        require(request.is_safe() && request.body.is_none(), "an issue's requests are only GET or HEAD")?;
-        let is_harmless = |header: &Template| header.to_string().to_lowercase().starts_with("accept:");
-        let is_plain =
-            request.headers.iter().all(is_harmless) && request.timeout.is_none_or(|limit| limit <= LONGEST_WAIT);
-        require(is_plain && !request.follow, "an issue's requests carry no headers and follow no redirects")?;
+        require(
+            request.is_safe() && request.body.is_none(),
+            "an issue's requests are only GET or HEAD",
+        )?;
+        let is_harmless =
+            |header: &Template| header.to_string().to_lowercase().starts_with("accept:");
+        let is_plain = request.headers.iter().all(is_harmless)
+            && request.timeout.is_none_or(|limit| limit <= LONGEST_WAIT);
+        require(
+            is_plain && !request.follow,
+            "an issue's requests carry no headers and follow no redirects",
+        )?;
         self.address(&request.url)
     }
 
     fn address(&self, url: &Template) -> Ruling {
         let written = match url.0.as_slice() {
             [Piece::Literal(written)] => written,
-            [Piece::Variable(base), Piece::Literal(route)] if base == "BASE_URL" && route.starts_with('/') => route,
+            [Piece::Variable(base), Piece::Literal(route)]
+                if base == "BASE_URL" && route.starts_with('/') =>
+            {
+                route
+            }
             _ => return Err(VARIABLE),
         };
-        let parse =
-            |url: &str| Url::parse(&if url.contains("://") { url.to_owned() } else { format!("http://{url}") }).ok();
-        let base = self.machine.settings.base_url.as_ref().unwrap_or(&self.machine.config().dev_server.url);
-        let is_base =
-            |url: Url| url.username().is_empty() && parse(base).is_some_and(|base| base.origin() == url.origin());
-        require(written.starts_with('/') || parse(written).is_some_and(is_base), ELSEWHERE)
+        let parse = |url: &str| {
+            Url::parse(&if url.contains("://") {
+                url.to_owned()
+            } else {
+                format!("http://{url}")
+            })
+            .ok()
+        };
+        let base = self
+            .machine
+            .settings
+            .base_url
+            .as_ref()
+            .unwrap_or(&self.machine.config().dev_server.url);
+        let is_base = |url: Url| {
+            url.username().is_empty()
+                && parse(base).is_some_and(|base| base.origin() == url.origin())
+        };
+        require(
+            written.starts_with('/') || parse(written).is_some_and(is_base),
+            ELSEWHERE,
+        )
     }
 
     fn path(&self, written: &str) -> Ruling {
         let Project { root, .. } = self.machine.project();
-        let climbs = Path::new(written).components().any(|part| part == Component::ParentDir);
+        let climbs = Path::new(written)
+            .components()
+            .any(|part| part == Component::ParentDir);
         require(!climbs && !written.starts_with('~'), OUTSIDE)?;
         // The links on the way lead somewhere even if the last part does not exist.
         let full = root.join(written);
-        let existing = full.ancestors().find(|path| path.symlink_metadata().is_ok()).ok_or(OUTSIDE)?;
-        let real =
-            existing.canonicalize().map_err(|_| OUTSIDE)?.join(full.strip_prefix(existing).map_err(|_| OUTSIDE)?);
+        let existing = full
+            .ancestors()
+            .find(|path| path.symlink_metadata().is_ok())
+            .ok_or(OUTSIDE)?;
+        let real = existing
+            .canonicalize()
+            .map_err(|_| OUTSIDE)?
+            .join(full.strip_prefix(existing).map_err(|_| OUTSIDE)?);
         let inside = real.strip_prefix(root).map_err(|_| OUTSIDE)?;
-        require(!inside.iter().any(|part| part.eq_ignore_ascii_case(".git")), OUTSIDE)?;
+        require(
+            !inside.iter().any(|part| part.eq_ignore_ascii_case(".git")),
+            OUTSIDE,
+        )?;
         if !root.ancestors().any(|folder| folder.join(".git").exists()) {
             // With no git to ask, hidden files are where secrets lie.
-            return require(!inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")), OUTSIDE);
+            return require(
+                !inside
+                    .iter()
+                    .any(|part| part.as_encoded_bytes().starts_with(b".")),
+                OUTSIDE,
+            );
         }
         let mut command = self.machine.environment.command("git");
         command
             .args(["check-ignore", "--quiet", "--"])
             .arg(Path::new(".").join(inside.components().collect::<std::path::PathBuf>()));
-        require(process::run(command, None, LONGEST_WAIT).is_ok_and(|done| done.code == 1), OUTSIDE)
+        require(
+            process::run(command, None, LONGEST_WAIT).is_ok_and(|done| done.code == 1),
+            OUTSIDE,
+        )
     }
 }

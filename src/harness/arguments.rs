@@ -56,13 +56,21 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn filter(&self) -> Filter {
-        Filter { wanted: self.filters.clone(), skipped: self.skip.clone(), exact: self.exact }
+        Filter {
+            wanted: self.filters.clone(),
+            skipped: self.skip.clone(),
+            exact: self.exact,
+        }
     }
 
     pub fn threads(&self) -> Result<usize, String> {
-        let inherited = std::env::var("RUST_TEST_THREADS").ok().filter(|_| self.test_threads.is_none());
+        let inherited = std::env::var("RUST_TEST_THREADS")
+            .ok()
+            .filter(|_| self.test_threads.is_none());
         let inherited = inherited.map(|count| {
-            count.parse().map_err(|_| format!("RUST_TEST_THREADS is `{count}`, and should be a positive integer"))
+            count.parse().map_err(|_| {
+                format!("RUST_TEST_THREADS is `{count}`, and should be a positive integer")
+            })
         });
         Ok(self
             .test_threads
@@ -76,10 +84,13 @@ impl Arguments {
     }
 
     pub fn is_coloured(&self) -> bool {
-        let wanted = || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        let wanted =
+            || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
         !self.prints_json()
             && self.logfile.is_none()
-            && self.color.is_none_or(|choice| choice != ColorSetting::Never)
+            && self
+                .color
+                .is_none_or(|choice| choice != ColorSetting::Never)
             && (self.color == Some(ColorSetting::Always) || wanted())
     }
 
@@ -89,7 +100,11 @@ impl Arguments {
             list: self.list,
             quiet: self.quiet,
             format: self.format,
-            color: Some(if self.is_coloured() { ColorSetting::Always } else { ColorSetting::Never }),
+            color: Some(if self.is_coloured() {
+                ColorSetting::Always
+            } else {
+                ColorSetting::Never
+            }),
             logfile: self.logfile.clone(),
             bench: self.bench && !self.test,
             test_threads: Some(threads),

@@ -70,9 +70,17 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
         }
         cause
     };
-    let Harness { mut settings, mistake } =
-        configure(Harness { settings: package.settings().map_err(discard)?, mistake: None });
-    mistake.map_or(Ok(()), Err).and_then(|()| settings.apply_variables()).map_err(discard)?;
+    let Harness {
+        mut settings,
+        mistake,
+    } = configure(Harness {
+        settings: package.settings().map_err(discard)?,
+        mistake: None,
+    });
+    mistake
+        .map_or(Ok(()), Err)
+        .and_then(|()| settings.apply_variables())
+        .map_err(discard)?;
     // "All tests pass" runs `cargo test`, which runs this binary again.
     if Machine::is_nested(&settings.project) {
         return Ok(!libtest_mimic::run(&arguments.for_mimic(1), Vec::new()).has_failed());
@@ -81,7 +89,10 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
     let filter = arguments.filter();
     let (suite, others) = match narrow(package, &machine, &filter) {
         Some(narrowed) => (Suite::load(&machine, &narrowed.files), narrowed.others),
-        None => (Suite::open(&machine, &[]).inspect_err(|_| Report::discard_saved(&machine.settings))?, 0),
+        None => (
+            Suite::open(&machine, &[]).inspect_err(|_| Report::discard_saved(&machine.settings))?,
+            0,
+        ),
     };
     Run::new(machine, suite, arguments, package.name)?.run(threads, others)
 }
@@ -89,11 +100,19 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
 /// The few files that a filter needs, where that can be told without reading the others.
 fn narrow(package: &Package, machine: &Machine, filter: &Filter) -> Option<Narrowed> {
     (!filter.wanted.is_empty()).then_some(())?;
-    let index = package.out.and_then(|out| Index::open(Path::new(out), &machine.settings.package, machine.project()));
+    let index = package
+        .out
+        .and_then(|out| Index::open(Path::new(out), &machine.settings.package, machine.project()));
     let by_path = || {
-        let mut files = filter.exact.then(|| sources::find(machine.project()).ok())??;
+        let mut files = filter
+            .exact
+            .then(|| sources::find(machine.project()).ok())??;
         files.retain(|file| {
-            sources::is_setup(&file.path) || filter.wanted.iter().any(|name| name.starts_with(&file.module))
+            sources::is_setup(&file.path)
+                || filter
+                    .wanted
+                    .iter()
+                    .any(|name| name.starts_with(&file.module))
         });
         Some(Narrowed { files, others: 0 })
     };

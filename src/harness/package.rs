@@ -18,12 +18,17 @@ impl Package {
     /// nextest sets the variable to the remapped folder.
     fn folder(&self) -> PathBuf {
         let is_ours = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == self.name);
-        std::env::var_os("CARGO_MANIFEST_DIR").filter(|_| is_ours).map_or_else(|| self.folder.into(), PathBuf::from)
+        std::env::var_os("CARGO_MANIFEST_DIR")
+            .filter(|_| is_ours)
+            .map_or_else(|| self.folder.into(), PathBuf::from)
     }
 
     /// `target/debug`, since this binary is `target/debug/deps/NAME`.
     fn binaries() -> PathBuf {
-        std::env::current_exe().ok().and_then(|test| Some(test.parent()?.parent()?.to_owned())).unwrap_or_default()
+        std::env::current_exe()
+            .ok()
+            .and_then(|test| Some(test.parent()?.parent()?.to_owned()))
+            .unwrap_or_default()
     }
 
     pub(super) fn output(&self) -> PathBuf {
@@ -32,14 +37,25 @@ impl Package {
             .and_then(|scratch| Path::new(scratch).parent())
             .filter(|target| Self::binaries().starts_with(target));
         // An archive is unpacked into a folder that does not outlast the run.
-        let workspace =
-            || std::env::var_os("NEXTEST_WORKSPACE_ROOT").map_or_else(|| self.folder(), PathBuf::from).join("target");
-        built_in.map_or_else(workspace, Path::to_owned).join("mdaccept").join(self.name)
+        let workspace = || {
+            std::env::var_os("NEXTEST_WORKSPACE_ROOT")
+                .map_or_else(|| self.folder(), PathBuf::from)
+                .join("target")
+        };
+        built_in
+            .map_or_else(workspace, Path::to_owned)
+            .join("mdaccept")
+            .join(self.name)
     }
 
     pub(super) fn settings(&self) -> Result<Settings, String> {
         let package = self.folder();
         let settings = Settings::new(Project::of_package(&package)?)?;
-        Ok(Settings { package, binaries: Self::binaries(), output: self.output(), ..settings })
+        Ok(Settings {
+            package,
+            binaries: Self::binaries(),
+            output: self.output(),
+            ..settings
+        })
     }
 }

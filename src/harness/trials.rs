@@ -39,8 +39,17 @@ pub struct Run {
 
 fn cases(entry: Entry, denies: bool, in_nextest: bool) -> impl Iterator<Item = Case> {
     let denied = denies && entry.is_open();
-    let is_ignored = !denied && !matches!(entry.plan.approach, Approach::Automatic(_) | Approach::Unreadable(_));
-    let whole = Case { id: entry.id, name: entry.item.name.clone(), is_checked_part: false, is_ignored };
+    let is_ignored = !denied
+        && !matches!(
+            entry.plan.approach,
+            Approach::Automatic(_) | Approach::Unreadable(_)
+        );
+    let whole = Case {
+        id: entry.id,
+        name: entry.item.name.clone(),
+        is_checked_part: false,
+        is_ignored,
+    };
     let has_part = in_nextest && is_ignored && entry.runs();
     let part = has_part.then(|| Case {
         id: entry.id,
@@ -59,9 +68,12 @@ impl Run {
         package: &'static str,
     ) -> Result<Arc<Self>, String> {
         let (in_nextest, filter) = (std::env::var_os("NEXTEST").is_some(), arguments.filter());
-        let all = suite.entries().flat_map(|entry| cases(entry, machine.settings.deny_manual, in_nextest));
-        let (cases, left_out): (Vec<Case>, Vec<Case>) =
-            all.partition(|case| filter.selects(&case.name) && (case.is_ignored || !arguments.ignored));
+        let all = suite
+            .entries()
+            .flat_map(|entry| cases(entry, machine.settings.deny_manual, in_nextest));
+        let (cases, left_out): (Vec<Case>, Vec<Case>) = all.partition(|case| {
+            filter.selects(&case.name) && (case.is_ignored || !arguments.ignored)
+        });
         let shares = in_nextest && !arguments.list;
         if shares && cases.is_empty() {
             return Err(format!(
@@ -69,7 +81,11 @@ impl Run {
                 filter.wanted.join(" ")
             ));
         }
-        let store = if shares { Store::for_nextest(&machine.project().root)? } else { Store::default() };
+        let store = if shares {
+            Store::for_nextest(&machine.project().root)?
+        } else {
+            Store::default()
+        };
         let engine = Engine::new(machine, suite, cases.iter().map(|case| case.id), store);
         Ok(Arc::new(Self {
             engine,
@@ -85,7 +101,8 @@ impl Run {
     /// Returns whether all went well. `others` are trials in files that were not read.
     pub fn run(self: Arc<Self>, threads: usize, others: usize) -> Result<bool, String> {
         let arguments = &self.arguments;
-        let reports = !arguments.list && !self.cases.is_empty() && (!arguments.bench || arguments.test);
+        let reports =
+            !arguments.list && !self.cases.is_empty() && (!arguments.bench || arguments.test);
         if reports && !self.in_nextest {
             Report::discard_saved(&self.engine.machine.settings);
         }
@@ -99,15 +116,24 @@ impl Run {
         }
         let trial = |(_, index): (usize, usize)| {
             let run = Arc::clone(&self);
-            libtest_mimic::Trial::ignorable_test(&self.cases[index].name, move || run.trial(&run.cases[index]))
+            libtest_mimic::Trial::ignorable_test(&self.cases[index].name, move || {
+                run.trial(&run.cases[index])
+            })
         };
         let mut trials: Vec<_> = order.into_iter().map(trial).collect();
         // These only make the count of "filtered out" right, which nobody sees under nextest.
-        let unselected = if self.in_nextest || arguments.list { 0 } else { self.left_out + others };
+        let unselected = if self.in_nextest || arguments.list {
+            0
+        } else {
+            self.left_out + others
+        };
         trials.resize_with(trials.len() + unselected, || {
             libtest_mimic::Trial::ignorable_test(String::new(), || Ok(Completion::ignored()))
         });
-        let conclusion = libtest_mimic::run(&arguments.for_mimic(threads.min(self.cases.len().max(1))), trials);
+        let conclusion = libtest_mimic::run(
+            &arguments.for_mimic(threads.min(self.cases.len().max(1))),
+            trials,
+        );
         self.engine.finish();
         if reports {
             self.report()?;
@@ -120,22 +146,32 @@ impl Run {
     fn trial(&self, case: &Case) -> Result<Completion, Failed> {
         let mut trial = self.engine.run(case.id);
         let forced = self.in_nextest || self.arguments.ignored || self.arguments.include_ignored;
-        let has_passed = trial.verdict == Verdict::Pass || case.is_checked_part && trial.verdict == Verdict::Partial;
+        let has_passed = trial.verdict == Verdict::Pass
+            || case.is_checked_part && trial.verdict == Verdict::Partial;
         if forced && !has_passed && !trial.verdict.is_red() {
             trial.deny("it cannot pass, and was asked to run");
         }
         if self.arguments.no_capture && !trial.verdict.is_red() && !trial.output.is_empty() {
             anstream::eprintln!(
                 "{}",
-                trial.output.lines().map(|line| format!("| {line}")).collect::<Vec<_>>().join("\n")
+                trial
+                    .output
+                    .lines()
+                    .map(|line| format!("| {line}"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
             );
         }
         let completion = match trial.verdict {
             _ if has_passed => Ok(Completion::Completed),
-            verdict if verdict.is_red() => Err(diagnostic::failure(&trial, self.arguments.is_coloured()).into()),
-            verdict => {
-                Ok(Completion::ignored_with(format!("{}: {}", verdict.name(), clip(&one_line(&trial.reason), 600))))
+            verdict if verdict.is_red() => {
+                Err(diagnostic::failure(&trial, self.arguments.is_coloured()).into())
             }
+            verdict => Ok(Completion::ignored_with(format!(
+                "{}: {}",
+                verdict.name(),
+                clip(&one_line(&trial.reason), 600)
+            ))),
         };
         lock(&self.finished).insert(case.id, trial);
         completion
@@ -145,12 +181,17 @@ impl Run {
         let machine = &self.engine.machine;
         let mut finished = std::mem::take(&mut *lock(&self.finished));
         for case in &self.cases {
-            finished.entry(case.id).or_insert_with(|| self.engine.suite.entry(case.id).unfinished());
+            finished
+                .entry(case.id)
+                .or_insert_with(|| self.engine.suite.entry(case.id).unfinished());
         }
         let report = Report::new(&machine.project().root, finished.into_values().collect());
         let mut remarks = String::new();
         for trial in report.trials.iter().filter(|trial| !trial.verdict.is_red()) {
-            trial.notes.iter().for_each(|note| remarks += &format!("note: {}: {}\n", trial.name, one_line(note)));
+            trial
+                .notes
+                .iter()
+                .for_each(|note| remarks += &format!("note: {}: {}\n", trial.name, one_line(note)));
         }
         if self.in_nextest {
             anstream::eprint!("{remarks}");
@@ -169,27 +210,42 @@ impl Run {
     /// Each process of a nextest run adds its trial. The first also adds those that nextest never starts.
     fn add_to_shared(&self, own: Report) -> Result<(), String> {
         let machine = &self.engine.machine;
-        let is_retry = self.engine.store.shared.as_ref().is_some_and(|shared| !shared.attempt.starts_with('1'));
+        let is_retry = self
+            .engine
+            .store
+            .shared
+            .as_ref()
+            .is_some_and(|shared| !shared.attempt.starts_with('1'));
         self.engine.store.update(
             &format!("report {}", self.package),
-            &mut Report { trials: Vec::new(), ..own.clone() },
+            &mut Report {
+                trials: Vec::new(),
+                ..own.clone()
+            },
             |report| {
                 if report.total.is_none() {
                     let suite = Suite::open(machine, &[])?;
                     report.total = Some(suite.entries().count());
                     report.absorb(
-                        suite.entries().filter(|entry| !entry.runs()).map(|entry| entry.without_running(machine)),
+                        suite
+                            .entries()
+                            .filter(|entry| !entry.runs())
+                            .map(|entry| entry.without_running(machine)),
                         false,
                     );
                 }
                 let failed_before = |trial: &Trial| {
-                    report.trials.iter().any(|earlier| earlier.name == trial.name && earlier.verdict.is_red())
+                    report
+                        .trials
+                        .iter()
+                        .any(|earlier| earlier.name == trial.name && earlier.verdict.is_red())
                 };
                 let own: Vec<Trial> = own
                     .trials
                     .into_iter()
                     .map(|trial| Trial {
-                        flaky: trial.flaky || is_retry && trial.verdict.held() && failed_before(&trial),
+                        flaky: trial.flaky
+                            || is_retry && trial.verdict.held() && failed_before(&trial),
                         ..trial
                     })
                     .collect();

@@ -19,9 +19,14 @@ pub fn is_status(claim: &Claim) -> bool {
 /// Whether a claim about a page could hold only because the page has not finished yet.
 pub fn waits_for_calm(claim: &Claim) -> bool {
     match &claim.assertion {
-        Assertion::Holds(Subject::Address, _) | Assertion::Element(_, ElementFact::Count { .. }) => true,
-        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => test.is_negative(),
-        Assertion::Element(_, ElementFact::Visible(wanted) | ElementFact::Present(wanted)) => !wanted,
+        Assertion::Holds(Subject::Address, _)
+        | Assertion::Element(_, ElementFact::Count { .. }) => true,
+        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
+            test.is_negative()
+        }
+        Assertion::Element(_, ElementFact::Visible(wanted) | ElementFact::Present(wanted)) => {
+            !wanted
+        }
         Assertion::Element(..) => true,
         Assertion::Jq(_) => false,
     }
@@ -31,10 +36,14 @@ pub fn waits_for_calm(claim: &Claim) -> bool {
 pub fn captured(from: &Subject, path: &[Segment], seen: &Observation) -> Option<String> {
     let text = match from {
         Subject::Header(name) => seen.responses.last()?.header(name)?,
-        Subject::Json => match shape::follow(&serde_json::from_str(seen.json_text()?).ok()?, path)?.as_slice() {
-            [only] if !only.is_null() => only.as_str().map_or_else(|| only.to_string(), str::to_owned),
-            _ => return None,
-        },
+        Subject::Json => {
+            match shape::follow(&serde_json::from_str(seen.json_text()?).ok()?, path)?.as_slice() {
+                [only] if !only.is_null() => only
+                    .as_str()
+                    .map_or_else(|| only.to_string(), str::to_owned),
+                _ => return None,
+            }
+        }
         _ => seen.text()?.trim().to_owned(),
     };
     Some(text).filter(|text| !text.is_empty())
@@ -68,13 +77,23 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(check: &'a Check, script: Option<&'a Script>, seen: &'a Observation, fills: &'a Fills) -> Self {
+    pub fn new(
+        check: &'a Check,
+        script: Option<&'a Script>,
+        seen: &'a Observation,
+        fills: &'a Fills,
+    ) -> Self {
         let base = seen.responses.last().map_or("", |response| &response.url);
         Self {
             check,
             script,
             seen,
-            tester: Tester { fills, base, denies: false, is_page: seen.page.is_some() },
+            tester: Tester {
+                fills,
+                base,
+                denies: false,
+                is_page: seen.page.is_some(),
+            },
             json: seen.json_text().map(Content::new),
             printed: OnceCell::new(),
         }
@@ -85,36 +104,64 @@ impl<'a> Judge<'a> {
         let actual = match &claim.assertion {
             Assertion::Holds(Subject::Status, test) => self.status(test).err(),
             Assertion::Holds(subject, test) => self.holds(subject, test, &mut failure).err(),
-            Assertion::Element(_, fact) => match self.seen.page.as_ref().and_then(|page| page.elements.get(index)) {
+            Assertion::Element(_, fact) => match self
+                .seen
+                .page
+                .as_ref()
+                .and_then(|page| page.elements.get(index))
+            {
                 Some(found) => Some(element::judge(fact, found, &self.tester))
                     .filter(|(holds, _)| !holds)
                     .map(|(_, actual)| actual),
                 None => Some("no page was open".into()),
             },
-            Assertion::Jq(filter) => match self.seen.jq.get(filter).map_or("", |results| results.trim()) {
+            Assertion::Jq(filter) => match self
+                .seen
+                .jq
+                .get(filter)
+                .map_or("", |results| results.trim())
+            {
                 "" => Some("no result".into()),
-                results => results.lines().any(|line| line != "true").then(|| results.to_owned()),
+                results => results
+                    .lines()
+                    .any(|line| line != "true")
+                    .then(|| results.to_owned()),
             },
         };
         let Some(actual) = actual else { return Ok(()) };
         if claim.implied && is_status(claim) {
             failure.fix = Some("if that status is the right one, say so: \"HTTP 404\"".into());
         }
-        failure.expected = Some(self.tester.literal(&self.check.action.describe(&claim.assertion)).into_owned());
-        Err(Box::new(Failure { quote: claim.quote.clone(), actual: Some(actual), ..failure }))
+        failure.expected = Some(
+            self.tester
+                .literal(&self.check.action.describe(&claim.assertion))
+                .into_owned(),
+        );
+        Err(Box::new(Failure {
+            quote: claim.quote.clone(),
+            actual: Some(actual),
+            ..failure
+        }))
     }
 
     /// The last response that counts must have the status. So must the others, unless they may only prepare for it.
     fn status(&self, test: &Test) -> Result<(), String> {
         let command = |response: &Response| Some(&self.script?.commands[response.command?]);
         let counts = |response: &&Response| {
-            command(response).is_none_or(|command| matches!(command.duty, Duty::Succeed | Duty::Stated))
+            command(response)
+                .is_none_or(|command| matches!(command.duty, Duty::Succeed | Duty::Stated))
         };
         let counted: Vec<&Response> = self.seen.responses.iter().filter(counts).collect();
-        let last = counted.last().copied().or(self.seen.responses.last()).ok_or("no response")?;
+        let last = counted
+            .last()
+            .copied()
+            .or(self.seen.responses.last())
+            .ok_or("no response")?;
         let prepares = |response: &Response| {
             (200..400).contains(&response.status)
-                && command(response).and_then(|command| command.curl).is_some_and(|curl| curl.prepares)
+                && command(response)
+                    .and_then(|command| command.curl)
+                    .is_some_and(|curl| curl.prepares)
         };
         let earlier = counted
             .iter()
@@ -122,10 +169,9 @@ impl<'a> Judge<'a> {
             .skip(1)
             .copied()
             .filter(|response| !prepares(response) || response.command == last.command);
-        let wrong = [last]
-            .into_iter()
-            .chain(earlier)
-            .find(|response| self.tester.test(test, Value::Json(&response.status.into())) != Truth::Holds);
+        let wrong = [last].into_iter().chain(earlier).find(|response| {
+            self.tester.test(test, Value::Json(&response.status.into())) != Truth::Holds
+        });
         wrong.map_or(Ok(()), |response| Err(response.status.to_string()))
     }
 
@@ -145,14 +191,27 @@ impl<'a> Judge<'a> {
         };
         if *subject == Subject::Output
             && !test.is_negative()
-            && self.tester.test(test, Value::Text(&Content::new(&self.seen.stderr))) == Truth::Holds
+            && self
+                .tester
+                .test(test, Value::Text(&Content::new(&self.seen.stderr)))
+                == Truth::Holds
         {
-            failure.fix = Some("that is on stderr: write \"prints … to stderr\", or add `2>&1`".into());
+            failure.fix =
+                Some("that is on stderr: write \"prints … to stderr\", or add `2>&1`".into());
         }
         Err(match (subject, self.seen.present) {
-            (Subject::Presence, Some(false)) if !self.seen.detail.is_empty() => self.seen.detail.clone(),
-            (Subject::Presence, Some(present)) => if present { "it is there" } else { "it is not there" }.into(),
-            (Subject::Entry, _) if self.seen.entry.as_deref() == Some("nothing") => "it does not exist".into(),
+            (Subject::Presence, Some(false)) if !self.seen.detail.is_empty() => {
+                self.seen.detail.clone()
+            }
+            (Subject::Presence, Some(present)) => if present {
+                "it is there"
+            } else {
+                "it is not there"
+            }
+            .into(),
+            (Subject::Entry, _) if self.seen.entry.as_deref() == Some("nothing") => {
+                "it does not exist".into()
+            }
             (Subject::Entry, _) => format!("it is a {}", value.show()),
             _ => self.tester.culprit(test, value),
         })
@@ -164,13 +223,25 @@ impl<'a> Judge<'a> {
             _ if self.tester.test(test, Value::Json(actual)) == Truth::Holds => actual.clone(),
             (Test::Object { fields, open }, Json::Object(object)) => {
                 let wanted = fields.iter().map(|(key, test)| {
-                    (key.clone(), object.get(key).map_or_else(|| test.sketch(), |field| self.as_near_as(test, field)))
+                    (
+                        key.clone(),
+                        object
+                            .get(key)
+                            .map_or_else(|| test.sketch(), |field| self.as_near_as(test, field)),
+                    )
                 });
-                object.clone().into_iter().filter(|_| *open).chain(wanted).collect()
+                object
+                    .clone()
+                    .into_iter()
+                    .filter(|_| *open)
+                    .chain(wanted)
+                    .collect()
             }
-            (Test::Array { items, .. }, Json::Array(array)) if items.len() == array.len() => {
-                items.iter().zip(array).map(|(test, item)| self.as_near_as(test, item)).collect()
-            }
+            (Test::Array { items, .. }, Json::Array(array)) if items.len() == array.len() => items
+                .iter()
+                .zip(array)
+                .map(|(test, item)| self.as_near_as(test, item))
+                .collect(),
             _ => test.sketch(),
         }
     }
@@ -179,28 +250,47 @@ impl<'a> Judge<'a> {
     fn find(&self, subject: &Subject) -> Result<Found<'_>, String> {
         let seen = self.seen;
         let text = |text: &'a str| Found::Text(Content::new(text));
-        let lines = |lines: Vec<&'a str>| Found::Lines(lines.into_iter().map(Content::new).collect());
+        let lines =
+            |lines: Vec<&'a str>| Found::Lines(lines.into_iter().map(Content::new).collect());
         let output = || seen.text().ok_or_else(|| self.why_no_output());
-        let filled = || output().map(|output| output.lines().filter(|line| !line.trim().is_empty()));
+        let filled =
+            || output().map(|output| output.lines().filter(|line| !line.trim().is_empty()));
         // A browser tells us the status of a page, and no more of its response.
-        let response =
-            || seen.responses.last().filter(|_| seen.page.is_none()).ok_or("there is no response to look at");
+        let response = || {
+            seen.responses
+                .last()
+                .filter(|_| seen.page.is_none())
+                .ok_or("there is no response to look at")
+        };
         let page = || seen.page.as_ref().ok_or("no page was open");
         Ok(match subject {
             Subject::Status => Found::Number(response()?.status.into()),
-            Subject::Exit => Found::Number(script::exit_code(self.script, seen).ok_or("no command ran")?.into()),
+            Subject::Exit => Found::Number(
+                script::exit_code(self.script, seen)
+                    .ok_or("no command ran")?
+                    .into(),
+            ),
             Subject::Output => text(output()?),
             Subject::Stderr => text(&seen.stderr),
             Subject::Printed if seen.stderr.is_empty() => text(output()?),
-            Subject::Printed => Found::Text(Content::new(format!("{}\n{}", output()?, seen.stderr))),
-            Subject::Body => {
-                text(response()?.body.as_deref().ok_or("the body is compressed, cut short or saved to a file")?)
+            Subject::Printed => {
+                Found::Text(Content::new(format!("{}\n{}", output()?, seen.stderr)))
             }
+            Subject::Body => text(
+                response()?
+                    .body
+                    .as_deref()
+                    .ok_or("the body is compressed, cut short or saved to a file")?,
+            ),
             Subject::Json => Found::Shared(self.json.as_ref().ok_or_else(|| self.why_no_output())?),
             Subject::FirstLine => text(filled()?.next().unwrap_or_default()),
             Subject::LastLine => text(filled()?.next_back().unwrap_or_default()),
-            Subject::Header(name) => Found::Text(Content::new(response()?.header(name).unwrap_or_default())),
-            Subject::Location => Found::Text(Content::new(response()?.header("location").unwrap_or_default())),
+            Subject::Header(name) => {
+                Found::Text(Content::new(response()?.header(name).unwrap_or_default()))
+            }
+            Subject::Location => Found::Text(Content::new(
+                response()?.header("location").unwrap_or_default(),
+            )),
             Subject::Count => Found::Number(self.count(output()?)?.into()),
             Subject::Lines if seen.entry.is_some() => lines(output()?.lines().collect()),
             Subject::Lines => lines(filled()?.collect()),
@@ -213,18 +303,26 @@ impl<'a> Judge<'a> {
                     return Err(format!("{} failed", summary.failed));
                 })
             }
-            Subject::ErrorLines => {
-                Found::Lines(summary::diagnostics(self.all_printed(), "error").into_iter().map(Content::new).collect())
-            }
+            Subject::ErrorLines => Found::Lines(
+                summary::diagnostics(self.all_printed(), "error")
+                    .into_iter()
+                    .map(Content::new)
+                    .collect(),
+            ),
             Subject::WarningLines => Found::Lines(
-                summary::diagnostics(self.all_printed(), "warning").into_iter().map(Content::new).collect(),
+                summary::diagnostics(self.all_printed(), "warning")
+                    .into_iter()
+                    .map(Content::new)
+                    .collect(),
             ),
             Subject::Millis if seen.page.is_some() => {
                 return Err("the time of a step in a browser is not measured".into());
             }
             Subject::Millis => Found::Number(((seen.millis * 10.0).ceil() / 10.0).into()),
             Subject::Entry => text(seen.entry.as_deref().ok_or("no path was looked at")?),
-            Subject::Presence => Found::Number(seen.present.ok_or("nothing was looked for")?.into()),
+            Subject::Presence => {
+                Found::Number(seen.present.ok_or("nothing was looked for")?.into())
+            }
             Subject::Title => text(&page()?.title),
             Subject::Address => text(&page()?.address),
             Subject::VisibleText => text(&page()?.text),
@@ -253,9 +351,18 @@ impl<'a> Judge<'a> {
     /// What the commands printed, before `| tail` or a redirection lost any of it.
     fn all_printed(&self) -> &str {
         self.printed.get_or_init(|| {
-            let kept: Vec<&str> = self.seen.trace.iter().filter_map(|ran| ran.printed.as_deref()).collect();
+            let kept: Vec<&str> = self
+                .seen
+                .trace
+                .iter()
+                .filter_map(|ran| ran.printed.as_deref())
+                .collect();
             if kept.is_empty() {
-                format!("{}\n{}", self.seen.stderr, self.seen.text().unwrap_or_default())
+                format!(
+                    "{}\n{}",
+                    self.seen.stderr,
+                    self.seen.text().unwrap_or_default()
+                )
             } else {
                 kept.join("\n")
             }
@@ -265,12 +372,24 @@ impl<'a> Judge<'a> {
     /// The number from `grep -c` or `wc`. For several files it has to be the same whether each or the sum is meant.
     fn count(&self, output: &str) -> Result<u64, String> {
         let number = |line: &str| {
-            line.rsplit(':').next()?.trim().parse::<u64>().ok().or_else(|| line.split_whitespace().next()?.parse().ok())
+            line.rsplit(':')
+                .next()?
+                .trim()
+                .parse::<u64>()
+                .ok()
+                .or_else(|| line.split_whitespace().next()?.parse().ok())
         };
-        let mut lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        let mut lines: Vec<&str> = output
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
         // What `; echo "exit: $?"` adds is no count.
         let echoes_status = self.script.is_some_and(|script| {
-            script.source.lines().last().is_some_and(|line| line.contains("echo") && line.contains("$?"))
+            script
+                .source
+                .lines()
+                .last()
+                .is_some_and(|line| line.contains("echo") && line.contains("$?"))
         });
         lines.truncate(lines.len().saturating_sub(usize::from(echoes_status)));
         let numbers: Vec<u64> = lines
@@ -279,10 +398,17 @@ impl<'a> Judge<'a> {
             .collect::<Option<_>>()
             .ok_or_else(|| format!("no count: {output}"))?;
         let found_nothing = self.script.is_some_and(|script| {
-            self.seen.trace.iter().any(|ran| script.commands[ran.command].search && ran.status == 1)
+            self.seen
+                .trace
+                .iter()
+                .any(|ran| script.commands[ran.command].search && ran.status == 1)
         });
         let Some(&first) = numbers.first() else {
-            return if found_nothing { Ok(0) } else { Err("no count was printed".into()) };
+            return if found_nothing {
+                Ok(0)
+            } else {
+                Err("no count was printed".into())
+            };
         };
         // `grep -c x f || echo 0` prints its zero twice.
         if numbers.len() == 1 || numbers.iter().all(|number| *number == 0) {
@@ -293,12 +419,19 @@ impl<'a> Judge<'a> {
         let sum = each.iter().copied().fold(0, u64::saturating_add);
         let holds = |number: &u64| {
             let counts = self.check.claims.iter().filter_map(|claim| {
-                if let Assertion::Holds(Subject::Count, test) = &claim.assertion { Some(test) } else { None }
+                if let Assertion::Holds(Subject::Count, test) = &claim.assertion {
+                    Some(test)
+                } else {
+                    None
+                }
             });
-            Truth::all(counts.map(|test| self.tester.test(test, Value::Json(&(*number).into())))) == Truth::Holds
+            Truth::all(counts.map(|test| self.tester.test(test, Value::Json(&(*number).into()))))
+                == Truth::Holds
         };
         if holds(&sum) && !each.iter().all(holds) {
-            Err(format!("several counts, of which only the sum fits: {output}"))
+            Err(format!(
+                "several counts, of which only the sum fits: {output}"
+            ))
         } else {
             Ok(sum)
         }

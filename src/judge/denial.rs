@@ -9,7 +9,11 @@ use crate::plan::value::path;
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
     let text = match value {
-        Value::Json(Json::Array(items)) if items.iter().all(|item| !item.is_object() && !item.is_array()) => {
+        Value::Json(Json::Array(items))
+            if items
+                .iter()
+                .all(|item| !item.is_object() && !item.is_array()) =>
+        {
             return items.iter().any(|item| may_equal(Value::Json(item), part));
         }
         Value::Json(Json::String(text)) => text.clone(),
@@ -17,25 +21,46 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
     };
     let field = value.json().zip(path(part).filter(|path| path.len() > 1));
     let tidy = |text: &str| {
-        let text = if folds_case { text.to_lowercase() } else { text.to_owned() };
-        if part.contains("\":") { text.split_whitespace().collect() } else { text }
+        let text = if folds_case {
+            text.to_lowercase()
+        } else {
+            text.to_owned()
+        };
+        if part.contains("\":") {
+            text.split_whitespace().collect()
+        } else {
+            text
+        }
     };
     let text = tidy(&text);
-    field.is_some_and(|(json, path)| shape::anywhere(json, &mut |inner| shape::reaches(inner, &path)))
-        || text.contains(&tidy(part))
+    field.is_some_and(|(json, path)| {
+        shape::anywhere(json, &mut |inner| shape::reaches(inner, &path))
+    }) || text.contains(&tidy(part))
         || alternatives(part).any(|pattern| fits(&text, &tidy(pattern)))
 }
 
 /// `a|b` as a regex has it; `a || b` and `a | b` are only themselves.
 fn alternatives(part: &str) -> impl Iterator<Item = &str> {
-    let splits = part.split('|').all(|piece| !piece.is_empty() && piece.trim() == piece);
-    part.split(move |c| c == '|' && splits).map(|piece| piece.trim_end_matches('\\'))
+    let splits = part
+        .split('|')
+        .all(|piece| !piece.is_empty() && piece.trim() == piece);
+    part.split(move |c| c == '|' && splits)
+        .map(|piece| piece.trim_end_matches('\\'))
 }
 
 /// Whether some line holds the pattern, in which `...`, `.*` and an empty `()` leave room for anything.
 fn fits(text: &str, pattern: &str) -> bool {
-    let marked = pattern.replace("()", "(\0").replace("...", "\0").replace(".*", "\0").replace('…', "\0");
-    let holds = |line: &str| marked.split('\0').try_fold(line, |rest, piece| Some(rest.split_once(piece)?.1)).is_some();
+    let marked = pattern
+        .replace("()", "(\0")
+        .replace("...", "\0")
+        .replace(".*", "\0")
+        .replace('…', "\0");
+    let holds = |line: &str| {
+        marked
+            .split('\0')
+            .try_fold(line, |rest, piece| Some(rest.split_once(piece)?.1))
+            .is_some()
+    };
     marked.contains(char::is_alphanumeric) && text.lines().any(holds)
 }
 

@@ -7,12 +7,22 @@ use crate::probe::{Element, Fault, Observation};
 
 /// Absence proves nothing on an error page.
 pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
-    if let Some(exception) =
-        seen.page.as_ref().filter(|page| page.text.is_empty()).and_then(|page| page.exceptions.first())
+    if let Some(exception) = seen
+        .page
+        .as_ref()
+        .filter(|page| page.text.is_empty())
+        .and_then(|page| page.exceptions.first())
     {
-        return Err(Fault::new(format!("the page did not load: it is blank, after {exception}")));
+        return Err(Fault::new(format!(
+            "the page did not load: it is blank, after {exception}"
+        )));
     }
-    match seen.page.as_ref().and(seen.responses.last()).map(|response| response.status) {
+    match seen
+        .page
+        .as_ref()
+        .and(seen.responses.last())
+        .map(|response| response.status)
+    {
         None | Some(200..=299 | 304) => Ok(()),
         Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))),
     }
@@ -22,10 +32,21 @@ pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
 pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, String) {
     let visible: Vec<&Element> = found.iter().filter(|element| element.visible).collect();
     // A hidden twin, such as a menu for small screens, is not the one that is meant.
-    let meant = if visible.is_empty() { found.iter().collect() } else { visible.clone() };
-    let quoted =
-        |state: &str| meant.first().map_or("no element matches".into(), |element| format!("{state}{}", element.html));
-    let every = |wanted: &dyn Fn(&Element) -> bool| !meant.is_empty() && meant.iter().all(|element| wanted(element));
+    let meant = if visible.is_empty() {
+        found.iter().collect()
+    } else {
+        visible.clone()
+    };
+    let quoted = |state: &str| {
+        meant
+            .first()
+            .map_or("no element matches".into(), |element| {
+                format!("{state}{}", element.html)
+            })
+    };
+    let every = |wanted: &dyn Fn(&Element) -> bool| {
+        !meant.is_empty() && meant.iter().all(|element| wanted(element))
+    };
     match fact {
         ElementFact::Every(fact) if found.is_empty() => judge(fact, found, tester),
         ElementFact::Every(fact) => found
@@ -34,19 +55,39 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
             .find(|(holds, _)| !holds)
             .unwrap_or((true, String::new())),
         ElementFact::Enabled(true) if visible.is_empty() => (false, quoted("it is hidden: ")),
-        ElementFact::Visible(wanted) => {
-            (visible.is_empty() != *wanted, quoted(if *wanted { "it is hidden: " } else { "it is visible: " }))
-        }
+        ElementFact::Visible(wanted) => (
+            visible.is_empty() != *wanted,
+            quoted(if *wanted {
+                "it is hidden: "
+            } else {
+                "it is visible: "
+            }),
+        ),
         ElementFact::Present(wanted) => (found.is_empty() != *wanted, quoted("")),
         ElementFact::Enabled(wanted) => (every(&|element| element.enabled == *wanted), quoted("")),
-        ElementFact::Checked(wanted) => (every(&|element| element.checked == Some(*wanted)), quoted("it is not: ")),
-        ElementFact::Count { test, visible: only_visible } => {
-            let count = if *only_visible { visible.len() } else { found.len() };
-            (tester.test(test, Value::Json(&count.into())) == Truth::Holds, count.to_string())
+        ElementFact::Checked(wanted) => (
+            every(&|element| element.checked == Some(*wanted)),
+            quoted("it is not: "),
+        ),
+        ElementFact::Count {
+            test,
+            visible: only_visible,
+        } => {
+            let count = if *only_visible {
+                visible.len()
+            } else {
+                found.len()
+            };
+            (
+                tester.test(test, Value::Json(&count.into())) == Truth::Holds,
+                count.to_string(),
+            )
         }
         ElementFact::Reads(property, test) => {
             let holds = |element: &Element| match &element.reading {
-                Some(reading) => tester.test(test, Value::Text(&Content::new(reading))) == Truth::Holds,
+                Some(reading) => {
+                    tester.test(test, Value::Text(&Content::new(reading))) == Truth::Holds
+                }
                 None => {
                     matches!(property, Property::Attribute(_))
                         && matches!(test, Test::Not(inner) if **inner != Test::Empty)
@@ -54,7 +95,12 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
             };
             let readings: Vec<String> = meant
                 .iter()
-                .map(|element| element.reading.as_ref().map_or("nothing".into(), |reading| format!("{reading:?}")))
+                .map(|element| {
+                    element
+                        .reading
+                        .as_ref()
+                        .map_or("nothing".into(), |reading| format!("{reading:?}"))
+                })
                 .collect();
             let is_text = matches!(property, Property::Text);
             let actual = if meant.is_empty() || visible.is_empty() && is_text {
@@ -62,7 +108,14 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
             } else {
                 readings.join(", ")
             };
-            (if test.is_negative() { every(&holds) } else { meant.iter().any(|element| holds(element)) }, actual)
+            (
+                if test.is_negative() {
+                    every(&holds)
+                } else {
+                    meant.iter().any(|element| holds(element))
+                },
+                actual,
+            )
         }
     }
 }

@@ -33,12 +33,24 @@ pub struct Failure {
 
 impl Failure {
     pub fn from_fault(fault: Fault, quote: &Text) -> Self {
-        Self { kind: fault.kind, quote: quote.clone(), message: Some(fault.message), fix: fault.fix, ..Self::default() }
+        Self {
+            kind: fault.kind,
+            quote: quote.clone(),
+            message: Some(fault.message),
+            fix: fault.fix,
+            ..Self::default()
+        }
     }
 
     pub fn nothing_to_capture(capture: &Capture) -> Self {
-        let fault = Fault::new(format!("there is no value to capture as `{}`", capture.name));
-        Self::from_fault(fault.fix("check the field's path against the output"), &capture.quote)
+        let fault = Fault::new(format!(
+            "there is no value to capture as `{}`",
+            capture.name
+        ));
+        Self::from_fault(
+            fault.fix("check the field's path against the output"),
+            &capture.quote,
+        )
     }
 }
 
@@ -66,21 +78,32 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
     let broke = |fault| Box::new(Failure::from_fault(fault, &check.quote));
     let duties = script.map_or(Ok(()), |script| script::duties(script, seen, &check.claims));
     // A wrong status explains whatever went wrong after it, so it is reported first.
-    let (statuses, others): (Vec<_>, Vec<_>) =
-        check.claims.iter().enumerate().partition(|(_, claim)| claim::is_status(claim));
+    let (statuses, others): (Vec<_>, Vec<_>) = check
+        .claims
+        .iter()
+        .enumerate()
+        .partition(|(_, claim)| claim::is_status(claim));
     if !seen.responses.is_empty() {
-        statuses.iter().try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+        statuses
+            .iter()
+            .try_for_each(|(index, claim)| judge.claim(*index, claim))?;
     }
     duties.map_err(broke)?;
     require_page(check, seen)?;
     let unjudged = statuses.iter().filter(|_| seen.responses.is_empty());
-    unjudged.chain(&others).try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+    unjudged
+        .chain(&others)
+        .try_for_each(|(index, claim)| judge.claim(*index, claim))?;
     Ok(Proof(()))
 }
 
 /// A page has to have loaded, unless the author says which status it has.
 fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
-    if check.claims.iter().any(|claim| claim::is_status(claim) && !claim.implied) {
+    if check
+        .claims
+        .iter()
+        .any(|claim| claim::is_status(claim) && !claim.implied)
+    {
         return Ok(());
     }
     element::page_loaded(seen).map_err(|fault| Box::new(Failure::from_fault(fault, &check.quote)))
@@ -92,19 +115,35 @@ pub fn is_final(seen: &Observation) -> bool {
 }
 
 /// Judges again, on a page that has settled, the claims that something yet to come could have made false.
-pub fn after_settling(check: &Check, seen: &Observation, fills: &Fills) -> Result<(), Box<Failure>> {
+pub fn after_settling(
+    check: &Check,
+    seen: &Observation,
+    fills: &Fills,
+) -> Result<(), Box<Failure>> {
     let judge = claim::Judge::new(check, None, seen, fills);
     let again = |(_, claim): &(usize, &Claim)| waits_for_calm(claim) || claim::is_status(claim);
     require_page(check, seen)?;
-    check.claims.iter().enumerate().filter(again).try_for_each(|(index, claim)| judge.claim(index, claim))
+    check
+        .claims
+        .iter()
+        .enumerate()
+        .filter(again)
+        .try_for_each(|(index, claim)| judge.claim(index, claim))
 }
 
 /// The verdict on a whole item. A pass takes a complete plan, and a proof for each of its checks.
 pub fn conclude(approach: &Approach, proofs: Result<Vec<Proof>, Box<Failure>>) -> Verdict {
-    let blocked = |cause: &str| Verdict::Fail(Box::new(Failure::from_fault(Fault::blocked(cause), &Text::default())));
+    let blocked = |cause: &str| {
+        Verdict::Fail(Box::new(Failure::from_fault(
+            Fault::blocked(cause),
+            &Text::default(),
+        )))
+    };
     match (approach, proofs) {
         (_, Err(failure)) => Verdict::Fail(failure),
-        (_, Ok(proofs)) if proofs.len() != approach.checks().len() => blocked("some of its checks did not run"),
+        (_, Ok(proofs)) if proofs.len() != approach.checks().len() => {
+            blocked("some of its checks did not run")
+        }
         (Approach::Automatic(_), _) => Verdict::Pass(Proof(())),
         (Approach::Partial { .. }, _) => Verdict::Partial,
         (Approach::Manual { .. }, _) => Verdict::Manual,

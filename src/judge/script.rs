@@ -15,26 +15,36 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
         tests_ran(command, ran)?;
     }
     // An interpreter that cannot find its script fails too, and not in the way that was meant.
-    let is_meant_to_fail = seen
-        .trace
-        .iter()
-        .any(|ran| ran.status != 0 && matches!(script.commands[ran.command].duty, Duty::Fail | Duty::Stated));
+    let is_meant_to_fail = seen.trace.iter().any(|ran| {
+        ran.status != 0 && matches!(script.commands[ran.command].duty, Duty::Fail | Duty::Stated)
+    });
     let names_the_cause = claims.iter().any(|claim| matches!(&claim.assertion, Assertion::Holds(Subject::Stderr | Subject::Printed, test) if !test.is_negative()));
     let never_started = seen.stderr.lines().find(|line| {
-        ["can't open file", "Cannot find module", "No module named"].iter().any(|sign| line.contains(sign))
+        ["can't open file", "Cannot find module", "No module named"]
+            .iter()
+            .any(|sign| line.contains(sign))
     });
     if let Some(line) = never_started.filter(|_| is_meant_to_fail && !names_the_cause) {
-        return Err(Fault::new(format!("it failed only because it could not start: {line}")));
+        return Err(Fault::new(format!(
+            "it failed only because it could not start: {line}"
+        )));
     }
     // A missing tool has been judged above, by its duty.
     let is_trouble = |complaint: &&String| {
-        !complaint.contains("command not found") && !complaint.contains("Terminated") && !complaint.contains("Killed")
+        !complaint.contains("command not found")
+            && !complaint.contains("Terminated")
+            && !complaint.contains("Killed")
     };
     if let Some(complaint) = seen.complaints.iter().find(is_trouble) {
-        return Err(Fault::new(format!("the shell could not run it: {complaint}")));
+        return Err(Fault::new(format!(
+            "the shell could not run it: {complaint}"
+        )));
     }
     let skipped = script.commands.iter().any(|command| command.substance)
-        && !seen.trace.iter().any(|ran| script.commands[ran.command].substance);
+        && !seen
+            .trace
+            .iter()
+            .any(|ran| script.commands[ran.command].substance);
     if skipped && !script.judged_by_output {
         return Err(Fault::new("the script ended without running its check"));
     }
@@ -43,10 +53,16 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
 
 fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     let status = ran.status;
-    let cut_short = command.may_be_cut_short && (status == BROKEN_PIPE || command.curl.is_some() && status == 23);
+    let cut_short = command.may_be_cut_short
+        && (status == BROKEN_PIPE || command.curl.is_some() && status == 23);
     // `curl -f` reports a bad status as 22, and the status has a claim of its own.
-    let bad_status = command.curl.is_some() && status == 22 && claims.iter().any(super::claim::is_status);
-    let answered = if command.predicate { status <= 1 } else { status < 126 };
+    let bad_status =
+        command.curl.is_some() && status == 22 && claims.iter().any(super::claim::is_status);
+    let answered = if command.predicate {
+        status <= 1
+    } else {
+        status < 126
+    };
     let stated = |claim: &Claim| matches!(&claim.assertion, Assertion::Holds(Subject::Exit, test) if !matches!(test, Test::Not(_)) && test.involves(&mut |test| *test == Test::is(status)));
     let done = match command.duty {
         Duty::Free => true,
@@ -74,22 +90,41 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
 /// A runner that ran no test has proved nothing.
 fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
     // `tests || other` may cover for a runner that is missing, and never for a red test.
-    let is_red =
-        || summary::tests(ran.printed.as_deref().unwrap_or_default()).is_some_and(|summary| summary.failed > 0);
+    let is_red = || {
+        summary::tests(ran.printed.as_deref().unwrap_or_default())
+            .is_some_and(|summary| summary.failed > 0)
+    };
     if command.runner.is_some() && command.duty == Duty::Free && is_red() {
         return Err(Fault::new(format!("a test of `{}` failed", command.text)));
     }
-    let Some(runner) = command.runner.filter(|_| ran.status == 0) else { return Ok(()) };
+    let Some(runner) = command.runner.filter(|_| ran.status == 0) else {
+        return Ok(());
+    };
     let printed = ran.printed.as_deref().unwrap_or_default();
-    let named: Vec<&str> = printed.lines().filter(|line| line.starts_with("test ") && line.contains(" ... ")).collect();
-    let has_run = |filter: &&String| named.iter().any(|line| line.contains(*filter) && !line.contains("... ignored"));
-    if let Some(filter) = command.filters.iter().find(|filter| !named.is_empty() && !has_run(filter)) {
-        return Err(Fault::new(format!("`{}` ran no test that matches `{filter}`", command.text)));
+    let named: Vec<&str> = printed
+        .lines()
+        .filter(|line| line.starts_with("test ") && line.contains(" ... "))
+        .collect();
+    let has_run = |filter: &&String| {
+        named
+            .iter()
+            .any(|line| line.contains(*filter) && !line.contains("... ignored"))
+    };
+    if let Some(filter) = command
+        .filters
+        .iter()
+        .find(|filter| !named.is_empty() && !has_run(filter))
+    {
+        return Err(Fault::new(format!(
+            "`{}` ran no test that matches `{filter}`",
+            command.text
+        )));
     }
     match summary::tests(printed) {
-        Some(summary) if summary.failed > 0 => {
-            Err(Fault::new(format!("`{}` exited with 0, although a test failed", command.text)))
-        }
+        Some(summary) if summary.failed > 0 => Err(Fault::new(format!(
+            "`{}` exited with 0, although a test failed",
+            command.text
+        ))),
         Some(summary) if summary.passed > 0 => Ok(()),
         None if runner == Runner::Script => Ok(()),
         _ => Err(Fault::new(format!("`{}` ran no test", command.text))
@@ -99,10 +134,14 @@ fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
 
 /// The exit code that a claim is about: that of the command which is said to fail, wherever a pipe hides it.
 pub fn exit_code(script: Option<&Script>, seen: &Observation) -> Option<i32> {
-    let stated =
-        script.and_then(|script| seen.trace.iter().rfind(|ran| script.commands[ran.command].duty == Duty::Stated));
-    let tolerated =
-        |ran: &Ran| ran.status == 22 && script.is_some_and(|script| script.commands[ran.command].curl.is_some());
+    let stated = script.and_then(|script| {
+        seen.trace
+            .iter()
+            .rfind(|ran| script.commands[ran.command].duty == Duty::Stated)
+    });
+    let tolerated = |ran: &Ran| {
+        ran.status == 22 && script.is_some_and(|script| script.commands[ran.command].curl.is_some())
+    };
     match (stated, seen.exit?) {
         (Some(ran), _) if ran.status != 0 => Some(ran.status),
         (None, 22) if seen.trace.last().is_some_and(tolerated) => Some(0),

@@ -12,7 +12,16 @@ fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
         Segment::Key(key) => Some(vec![json.get(key)?]),
         Segment::Index(index) => {
             let items = json.as_array()?;
-            Some(vec![items.get(usize::try_from(if *index < 0 { items.len() as i64 + index } else { *index }).ok()?)?])
+            Some(vec![
+                items.get(
+                    usize::try_from(if *index < 0 {
+                        items.len() as i64 + index
+                    } else {
+                        *index
+                    })
+                    .ok()?,
+                )?,
+            ])
         }
         Segment::Every => Some(json.as_array()?.iter().collect()),
     }
@@ -22,20 +31,30 @@ fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
 pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>> {
     match (path, json) {
         ([], _) => Some(vec![Cow::Borrowed(json)]),
-        ([Segment::Key(key)], Json::Array(items)) if key == "length" => Some(vec![Cow::Owned(items.len().into())]),
+        ([Segment::Key(key)], Json::Array(items)) if key == "length" => {
+            Some(vec![Cow::Owned(items.len().into())])
+        }
         ([Segment::Key(key)], Json::String(text)) if key == "length" => {
             Some(vec![Cow::Owned(text.chars().count().into())])
         }
-        ([first, rest @ ..], _) => {
-            Some(step(json, first)?.into_iter().map(|next| follow(next, rest)).collect::<Option<Vec<_>>>()?.concat())
-        }
+        ([first, rest @ ..], _) => Some(
+            step(json, first)?
+                .into_iter()
+                .map(|next| follow(next, rest))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        ),
     }
 }
 
 /// Whether any branch of a path leads somewhere.
 pub fn reaches(json: &Json, path: &[Segment]) -> bool {
-    path.split_first()
-        .is_none_or(|(first, rest)| step(json, first).into_iter().flatten().any(|next| reaches(next, rest)))
+    path.split_first().is_none_or(|(first, rest)| {
+        step(json, first)
+            .into_iter()
+            .flatten()
+            .any(|next| reaches(next, rest))
+    })
 }
 
 /// Whether `wanted` holds of a value or of anything nested in it.
@@ -52,16 +71,24 @@ pub fn anywhere(json: &Json, wanted: &mut dyn FnMut(&Json) -> bool) -> bool {
 pub fn same(a: &Json, b: &Json) -> bool {
     match (a, b) {
         (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Json::Array(a), Json::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Json::Object(a), Json::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => a == b,
     }
 }
 
 pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
-    let text = json.and_then(Json::as_str).or(text).unwrap_or_default().trim();
+    let text = json
+        .and_then(Json::as_str)
+        .or(text)
+        .unwrap_or_default()
+        .trim();
     match kind {
         Type::Json => json.is_some(),
         Type::String => json.is_some_and(Json::is_string),
@@ -74,7 +101,9 @@ pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
         Type::Uuid => after_form(text, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") == Some(""),
         Type::Date => after_date(text) == Some("") || is_timestamp(text),
         Type::Timestamp => is_timestamp(text),
-        Type::Url => !text.contains(char::is_whitespace) && Url::parse(text).is_ok_and(|url| url.has_host()),
+        Type::Url => {
+            !text.contains(char::is_whitespace) && Url::parse(text).is_ok_and(|url| url.has_host())
+        }
         Type::Email => text.split_once('@').is_some_and(|(user, host)| {
             !user.is_empty()
                 && host.trim_matches('.').contains('.')
@@ -91,7 +120,8 @@ fn after_form<'a>(text: &'a str, form: &str) -> Option<&'a str> {
         b'x' => byte.is_ascii_hexdigit(),
         _ => byte == wanted,
     };
-    text.get(form.len()..).filter(|_| text.bytes().zip(form.bytes()).all(fits))
+    text.get(form.len()..)
+        .filter(|_| text.bytes().zip(form.bytes()).all(fits))
 }
 
 fn after_date(text: &str) -> Option<&str> {
@@ -101,33 +131,49 @@ fn after_date(text: &str) -> Option<&str> {
 
 fn is_timestamp(text: &str) -> bool {
     let time = after_date(text).and_then(|rest| rest.strip_prefix(['T', 't', ' ']));
-    let Some(rest) = time.and_then(|time| after_form(time, "99:99").filter(|_| time < "24" && &time[3..] < "60"))
+    let Some(rest) = time
+        .and_then(|time| after_form(time, "99:99").filter(|_| time < "24" && &time[3..] < "60"))
     else {
         return false;
     };
     let rest = after_form(rest, ":99").unwrap_or(rest);
-    let zone =
-        rest.strip_prefix('.').map_or(rest, |fraction| fraction.trim_start_matches(|c: char| c.is_ascii_digit()));
-    let is_offset = |offset: &str| ["99:99", "9999", "99"].iter().any(|form| after_form(offset, form) == Some(""));
+    let zone = rest.strip_prefix('.').map_or(rest, |fraction| {
+        fraction.trim_start_matches(|c: char| c.is_ascii_digit())
+    });
+    let is_offset = |offset: &str| {
+        ["99:99", "9999", "99"]
+            .iter()
+            .any(|form| after_form(offset, form) == Some(""))
+    };
     matches!(zone, "" | "Z" | "z") || zone.strip_prefix(['+', '-']).is_some_and(is_offset)
 }
 
 /// Whether two addresses are one. A query or fragment counts only if the expected one has it.
 pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
     // Real curl may have been given its address in a variable; then only relative addresses can be compared.
-    let Ok(base) = Url::parse(base).or_else(|_| Url::parse("http://unknown.invalid")) else { return false };
-    let expected = expected.trim_start_matches("$BASE_URL").trim_start_matches("${BASE_URL}");
+    let Ok(base) = Url::parse(base).or_else(|_| Url::parse("http://unknown.invalid")) else {
+        return false;
+    };
+    let expected = expected
+        .trim_start_matches("$BASE_URL")
+        .trim_start_matches("${BASE_URL}");
     let expected = if expected.starts_with("localhost:") || expected.starts_with("127.0.0.1:") {
         format!("http://{expected}")
     } else {
         expected.to_owned()
     };
-    let (Some(actual), Ok(expected)) =
-        (base.join(actual.trim()).ok().filter(|_| !actual.trim().is_empty()), base.join(&expected))
-    else {
+    let (Some(actual), Ok(expected)) = (
+        base.join(actual.trim())
+            .ok()
+            .filter(|_| !actual.trim().is_empty()),
+        base.join(&expected),
+    ) else {
         return false;
     };
-    let part = |actual: Option<&str>, expected: Option<&str>| expected.is_none() || actual == expected;
+    let part =
+        |actual: Option<&str>, expected: Option<&str>| expected.is_none() || actual == expected;
     let same_place = actual.origin() == expected.origin() && actual.path() == expected.path();
-    same_place && part(actual.query(), expected.query()) && part(actual.fragment(), expected.fragment())
+    same_place
+        && part(actual.query(), expected.query())
+        && part(actual.fragment(), expected.fragment())
 }

@@ -9,7 +9,10 @@ pub struct Summary {
 
 /// The number before one of `words` in a line such as `3 passed, 1 failed`.
 fn count(line: &str, words: &[&str]) -> Option<u64> {
-    let parts: Vec<&str> = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = line
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|part| !part.is_empty())
+        .collect();
     parts
         .windows(2)
         .filter(|pair| words.contains(&pair[1]))
@@ -39,12 +42,29 @@ pub fn tests(printed: &str) -> Option<Summary> {
         };
         let leads_with_count = bare.starts_with(|c: char| c.is_ascii_digit())
             && bare.split(' ').nth(1).is_some_and(|word| {
-                ["passed", "failed", "skipped", "deselected", "passing", "failing", "xfailed"]
-                    .contains(&word.trim_end_matches(','))
+                [
+                    "passed",
+                    "failed",
+                    "skipped",
+                    "deselected",
+                    "passing",
+                    "failing",
+                    "xfailed",
+                ]
+                .contains(&word.trim_end_matches(','))
             });
-        let node = |label: &str| line.strip_prefix(['#', 'ℹ'])?.trim().strip_prefix(label)?.trim().parse().ok();
+        let node = |label: &str| {
+            line.strip_prefix(['#', 'ℹ'])?
+                .trim()
+                .strip_prefix(label)?
+                .trim()
+                .parse()
+                .ok()
+        };
         let found = if line.starts_with("test result:") && !is_nextest
-            || ["Summary [", "Tests:", "Tests  "].iter().any(|start| line.starts_with(start))
+            || ["Summary [", "Tests:", "Tests  "]
+                .iter()
+                .any(|start| line.starts_with(start))
             || leads_with_count
         {
             counts()
@@ -52,27 +72,53 @@ pub fn tests(printed: &str) -> Option<Summary> {
             Summary { passed, failed: 0 }
         } else if let Some(failed) = node("fail") {
             Summary { passed: 0, failed }
-        } else if let Some(ran) =
-            line.strip_prefix("Ran ").and_then(|rest| count(rest, &["test", "tests"])).filter(|_| line.contains(" in "))
+        } else if let Some(ran) = line
+            .strip_prefix("Ran ")
+            .and_then(|rest| count(rest, &["test", "tests"]))
+            .filter(|_| line.contains(" in "))
         {
             unittest_ran = ran;
             Summary::default()
-        } else if unittest_ran > 0 && (line == "OK" || line.starts_with("OK (") || line.starts_with("FAILED (")) {
+        } else if unittest_ran > 0
+            && (line == "OK" || line.starts_with("OK (") || line.starts_with("FAILED ("))
+        {
             let skipped = line
                 .split_once("skipped=")
                 .and_then(|(_, rest)| rest.split([',', ')']).next()?.parse().ok())
                 .unwrap_or(0);
             let ran = std::mem::take(&mut unittest_ran).saturating_sub(skipped);
-            if line.starts_with("OK") { Summary { passed: ran, failed: 0 } } else { Summary { passed: 0, failed: 1 } }
+            if line.starts_with("OK") {
+                Summary {
+                    passed: ran,
+                    failed: 0,
+                }
+            } else {
+                Summary {
+                    passed: 0,
+                    failed: 1,
+                }
+            }
         } else if line.starts_with("--- PASS: ") || line.starts_with("--- SKIP: ") {
             *go_tests.get_or_insert(0) += u64::from(line.starts_with("--- PASS"));
             continue;
         } else if line.starts_with("ok  \t") {
             // Without `-v`, go names only the package.
-            Summary { passed: go_tests.take().unwrap_or(u64::from(!line.contains("[no tests to run]"))), failed: 0 }
+            Summary {
+                passed: go_tests
+                    .take()
+                    .unwrap_or(u64::from(!line.contains("[no tests to run]"))),
+                failed: 0,
+            }
         } else if line.starts_with("FAIL\t") {
-            Summary { passed: 0, failed: 1 }
-        } else if line.len() < 200 && NONE_RAN.iter().any(|words| line.to_ascii_lowercase().contains(words)) {
+            Summary {
+                passed: 0,
+                failed: 1,
+            }
+        } else if line.len() < 200
+            && NONE_RAN
+                .iter()
+                .any(|words| line.to_ascii_lowercase().contains(words))
+        {
             Summary::default()
         } else {
             continue;
@@ -99,10 +145,16 @@ pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
     let reports = |line: &&str| {
         let lower = line.to_lowercase();
         // A passing test may have the word in its name.
-        if ["test ", "pass ", "✓", "✔", "ok "].iter().any(|start| lower.trim_start().starts_with(start)) {
+        if ["test ", "pass ", "✓", "✔", "ok "]
+            .iter()
+            .any(|start| lower.trim_start().starts_with(start))
+        {
             return false;
         }
-        let has_field = lower.split("\"error\":").nth(1).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+        let has_field = lower
+            .split("\"error\":")
+            .nth(1)
+            .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
         if kind == "error" && (has_field || CRASHES.iter().any(|sign| lower.contains(sign)))
             || lower.contains(&format!("level={kind:.4}"))
         {
@@ -111,18 +163,31 @@ pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
         let short = if kind == "error" { "err!" } else { "warn" };
         let words: Vec<&str> = lower.split_whitespace().collect();
         words.iter().enumerate().any(|(at, word)| {
-            let before = at.checked_sub(1).map_or("", |before| words[before]).trim_start_matches('(');
-            let name =
-                word.trim_start_matches('[').split([':', '[', ']', ',', '.', ')', '(']).next().unwrap_or_default();
-            let counted = name.strip_suffix('s').unwrap_or(name) == kind && before.parse::<u64>().is_ok();
-            let zero = words.get(at + 1).is_some_and(|next| next.trim_end_matches([',', '.']) == "0") || before == "no";
+            let before = at
+                .checked_sub(1)
+                .map_or("", |before| words[before])
+                .trim_start_matches('(');
+            let name = word
+                .trim_start_matches('[')
+                .split([':', '[', ']', ',', '.', ')', '('])
+                .next()
+                .unwrap_or_default();
+            let counted =
+                name.strip_suffix('s').unwrap_or(name) == kind && before.parse::<u64>().is_ok();
+            let zero = words
+                .get(at + 1)
+                .is_some_and(|next| next.trim_end_matches([',', '.']) == "0")
+                || before == "no";
             let labels = word.ends_with(':') && !word.contains("::") || word.starts_with('[');
-            let leads =
-                at == 0 || before.ends_with(|c: char| c == ':' || c == '-' || c.is_ascii_digit()) || before == "npm";
+            let leads = at == 0
+                || before.ends_with(|c: char| c == ':' || c == '-' || c.is_ascii_digit())
+                || before == "npm";
             match counted {
                 true => before != "0",
                 false => {
-                    !zero && (name.ends_with(kind) && labels || (name == kind || name == short) && (leads || labels))
+                    !zero
+                        && (name.ends_with(kind) && labels
+                            || (name == kind || name == short) && (leads || labels))
                 }
             }
         })
@@ -137,8 +202,16 @@ mod tests {
     #[test]
     fn summaries() {
         let cases = [
-            ("test result: ok. 2 passed; 0 failed; 1 ignored\ntest result: ok. 1 passed; 0 failed", 3, 0),
-            ("test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out", 0, 0),
+            (
+                "test result: ok. 2 passed; 0 failed; 1 ignored\ntest result: ok. 1 passed; 0 failed",
+                3,
+                0,
+            ),
+            (
+                "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out",
+                0,
+                0,
+            ),
             (
                 "     Summary [   0.01s] 3 tests run: 2 passed, 1 failed, 5 skipped\ntest result: FAILED. 0 passed; 1 failed",
                 2,
@@ -147,20 +220,43 @@ mod tests {
             ("===== 4 passed, 1 skipped in 0.12s =====", 4, 0),
             ("3 skipped in 0.01s", 0, 0),
             ("===== no tests ran in 0.01s =====", 0, 0),
-            ("Test Suites: 1 passed, 1 total\nTests:       2 skipped, 2 total", 0, 0),
-            (" Test Files  1 passed (1)\n      Tests  1 failed | 5 passed (6)", 5, 1),
+            (
+                "Test Suites: 1 passed, 1 total\nTests:       2 skipped, 2 total",
+                0,
+                0,
+            ),
+            (
+                " Test Files  1 passed (1)\n      Tests  1 failed | 5 passed (6)",
+                5,
+                1,
+            ),
             ("  1 skipped\n  7 passed (2.1s)", 7, 0),
             ("  0 passing (1ms)", 0, 0),
-            ("ok  \tshop/cart\t0.002s [no tests to run]\n?   \tshop\t[no test files]", 0, 0),
-            ("--- PASS: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\nok  \tshop\t0.1s\nok  \tshop/b\t(cached)", 3, 0),
+            (
+                "ok  \tshop/cart\t0.002s [no tests to run]\n?   \tshop\t[no test files]",
+                0,
+                0,
+            ),
+            (
+                "--- PASS: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\nok  \tshop\t0.1s\nok  \tshop/b\t(cached)",
+                3,
+                0,
+            ),
             ("--- SKIP: TestA (0.00s)\nPASS\nok  \tshop\t0.1s", 0, 0),
             ("# tests 2\n# pass 2\n# fail 0", 2, 0),
             ("Ran 3 tests in 0.001s\n\nOK (skipped=1)", 2, 0),
         ];
         for (printed, passed, failed) in cases {
-            assert_eq!(tests(printed), Some(Summary { passed, failed }), "{printed}");
+            assert_eq!(
+                tests(printed),
+                Some(Summary { passed, failed }),
+                "{printed}"
+            );
         }
-        assert_eq!(tests("Finished `test` profile\nExecutable unittests src/lib.rs"), None);
+        assert_eq!(
+            tests("Finished `test` profile\nExecutable unittests src/lib.rs"),
+            None
+        );
     }
 
     #[test]

@@ -25,7 +25,10 @@ impl From<bool> for Truth {
 
 impl Truth {
     pub fn all(truths: impl IntoIterator<Item = Self>) -> Self {
-        truths.into_iter().find(|truth| *truth != Self::Holds).unwrap_or(Self::Holds)
+        truths
+            .into_iter()
+            .find(|truth| *truth != Self::Holds)
+            .unwrap_or(Self::Holds)
     }
 
     pub fn any(truths: impl IntoIterator<Item = Self>) -> Self {
@@ -50,11 +53,16 @@ pub struct Content<'a> {
 
 impl<'a> Content<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), json: OnceCell::new() }
+        Self {
+            text: text.into(),
+            json: OnceCell::new(),
+        }
     }
 
     pub fn json(&self) -> Option<&Json> {
-        self.json.get_or_init(|| serde_json::from_str(&self.text).ok()).as_ref()
+        self.json
+            .get_or_init(|| serde_json::from_str(&self.text).ok())
+            .as_ref()
     }
 }
 
@@ -105,7 +113,11 @@ impl<'a> Value<'a> {
             Self::Text(content) => content.text.trim().to_owned(),
             Self::Json(json) => json.to_string(),
             Self::Lines([]) => "nothing".into(),
-            Self::Lines(lines) => lines.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n"),
+            Self::Lines(lines) => lines
+                .iter()
+                .map(|line| &*line.text)
+                .collect::<Vec<_>>()
+                .join("\n"),
         }
     }
 }
@@ -126,20 +138,38 @@ pub struct Tester<'a> {
 
 impl Tester<'_> {
     pub fn literal<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let used = self.fills.iter().filter(|(spelling, _)| text.contains(spelling));
-        used.fold(text.into(), |text, (spelling, value)| text.replace(spelling, value).into())
+        let used = self
+            .fills
+            .iter()
+            .filter(|(spelling, _)| text.contains(spelling));
+        used.fold(text.into(), |text, (spelling, value)| {
+            text.replace(spelling, value).into()
+        })
     }
 
     pub fn test(&self, test: &Test, value: Value) -> Truth {
         let on_text = |rule: &dyn Fn(&str) -> bool| {
-            value.string().map_or_else(|| Truth::Broken("it is not text".into()), |text| rule(text).into())
+            value.string().map_or_else(
+                || Truth::Broken("it is not text".into()),
+                |text| rule(text).into(),
+            )
         };
-        let number = || value.json().and_then(Json::as_f64).filter(|_| !matches!(value, Value::Json(Json::String(_))));
+        let number = || {
+            value
+                .json()
+                .and_then(Json::as_f64)
+                .filter(|_| !matches!(value, Value::Json(Json::String(_))))
+        };
         let on_number = |rule: &dyn Fn(f64) -> bool| {
-            number().map_or_else(|| Truth::Broken("it is not a number".into()), |number| rule(number).into())
+            number().map_or_else(
+                || Truth::Broken("it is not a number".into()),
+                |number| rule(number).into(),
+            )
         };
         match test {
-            Test::Equals(text) | Test::String(text) if self.denies && denial::may_equal(value, &self.literal(text)) => {
+            Test::Equals(text) | Test::String(text)
+                if self.denies && denial::may_equal(value, &self.literal(text)) =>
+            {
                 Truth::Holds
             }
             Test::Contains(part) | Test::Words(part)
@@ -149,28 +179,58 @@ impl Tester<'_> {
             }
             Test::Equals(expected) => self.equals(expected, value).into(),
             Test::String(expected) => {
-                let (expected, decoded) = (self.literal(expected), value.json().and_then(Json::as_str));
-                (matches!(value, Value::Text(content) if content.text.trim() == expected) || decoded == Some(&expected))
-                    .into()
+                let (expected, decoded) =
+                    (self.literal(expected), value.json().and_then(Json::as_str));
+                (matches!(value, Value::Text(content) if content.text.trim() == expected)
+                    || decoded == Some(&expected))
+                .into()
             }
-            Test::EqualsIgnoringCase(expected) => on_text(&|text| text.trim().eq_ignore_ascii_case(expected)),
+            Test::EqualsIgnoringCase(expected) => {
+                on_text(&|text| text.trim().eq_ignore_ascii_case(expected))
+            }
             Test::Contains(part) | Test::Words(part) => match value {
-                Value::Json(Json::Array(items)) => items.iter().any(|item| self.equals(part, Value::Json(item))).into(),
-                Value::Json(Json::Object(fields)) => fields.contains_key(part.trim_matches('"')).into(),
-                _ => on_text(&|text| words::contains(text, &self.literal(part), matches!(test, Test::Words(_)))),
+                Value::Json(Json::Array(items)) => items
+                    .iter()
+                    .any(|item| self.equals(part, Value::Json(item)))
+                    .into(),
+                Value::Json(Json::Object(fields)) => {
+                    fields.contains_key(part.trim_matches('"')).into()
+                }
+                _ => on_text(&|text| {
+                    words::contains(text, &self.literal(part), matches!(test, Test::Words(_)))
+                }),
             },
             Test::Lines(pattern) => on_text(&|text| {
-                words::lines_match(text, &pattern.iter().map(|line| self.literal(line)).collect::<Vec<_>>())
+                words::lines_match(
+                    text,
+                    &pattern
+                        .iter()
+                        .map(|line| self.literal(line))
+                        .collect::<Vec<_>>(),
+                )
             }),
-            Test::StartsWith(start) => on_text(&|text| text.trim_start().starts_with(self.literal(start).trim_start())),
-            Test::EndsWith(end) => on_text(&|text| text.trim_end().ends_with(self.literal(end).trim_end())),
+            Test::StartsWith(start) => on_text(&|text| {
+                text.trim_start()
+                    .starts_with(self.literal(start).trim_start())
+            }),
+            Test::EndsWith(end) => {
+                on_text(&|text| text.trim_end().ends_with(self.literal(end).trim_end()))
+            }
             Test::Regex(pattern) => {
-                match regex::RegexBuilder::new(pattern).multi_line(matches!(value, Value::Text(_))).crlf(true).build() {
-                    Ok(regex) => on_text(&|text| regex.is_match(text.trim_end_matches(['\n', '\r']))),
+                match regex::RegexBuilder::new(pattern)
+                    .multi_line(matches!(value, Value::Text(_)))
+                    .crlf(true)
+                    .build()
+                {
+                    Ok(regex) => {
+                        on_text(&|text| regex.is_match(text.trim_end_matches(['\n', '\r'])))
+                    }
                     Err(error) => Truth::Broken(error.to_string()),
                 }
             }
-            Test::Address(expected) => on_text(&|text| shape::same_address(text, &self.literal(expected), self.base)),
+            Test::Address(expected) => {
+                on_text(&|text| shape::same_address(text, &self.literal(expected), self.base))
+            }
             Test::Empty => is_empty(value),
             Test::Compare(order, bound) => on_number(&|number| match order {
                 Order::Less => number < *bound,
@@ -181,56 +241,102 @@ impl Tester<'_> {
             }),
             Test::Between(low, high) => on_number(&|number| (*low..=*high).contains(&number)),
             Test::Type(kind) => shape::has_type(*kind, value.json(), value.string()).into(),
-            Test::Length(test) => value.length().map_or(Truth::Broken("it has no length".into()), |length| {
-                self.test(test, Value::Json(&length.into()))
-            }),
-            Test::Object { fields, open } => value.json().and_then(Json::as_object).map_or(Truth::False, |object| {
-                let each = fields.iter().map(|(key, test)| {
-                    object.get(key).map_or(Truth::False, |field| self.test(test, Value::Json(field)))
-                });
-                Truth::all(each.chain([(*open || object.len() == fields.len()).into()]))
-            }),
-            Test::Array { items, open } => value.json().and_then(Json::as_array).map_or(Truth::False, |array| {
-                let sized = array.len() == items.len() || *open && array.len() > items.len();
-                Truth::all(
-                    [sized.into()]
-                        .into_iter()
-                        .chain(items.iter().zip(array).map(|(test, item)| self.test(test, Value::Json(item)))),
-                )
-            }),
+            Test::Length(test) => value
+                .length()
+                .map_or(Truth::Broken("it has no length".into()), |length| {
+                    self.test(test, Value::Json(&length.into()))
+                }),
+            Test::Object { fields, open } => {
+                value
+                    .json()
+                    .and_then(Json::as_object)
+                    .map_or(Truth::False, |object| {
+                        let each = fields.iter().map(|(key, test)| {
+                            object
+                                .get(key)
+                                .map_or(Truth::False, |field| self.test(test, Value::Json(field)))
+                        });
+                        Truth::all(each.chain([(*open || object.len() == fields.len()).into()]))
+                    })
+            }
+            Test::Array { items, open } => {
+                value
+                    .json()
+                    .and_then(Json::as_array)
+                    .map_or(Truth::False, |array| {
+                        let sized =
+                            array.len() == items.len() || *open && array.len() > items.len();
+                        Truth::all(
+                            [sized.into()].into_iter().chain(
+                                items
+                                    .iter()
+                                    .zip(array)
+                                    .map(|(test, item)| self.test(test, Value::Json(item))),
+                            ),
+                        )
+                    })
+            }
             Test::At(path, test) => match value.json().map(|json| shape::follow(json, path)) {
                 None => Truth::Broken("it is not JSON".into()),
-                Some(Some(found)) if !found.is_empty() => {
-                    Truth::all(found.iter().map(|field| self.test(test, Value::Json(field))))
+                Some(Some(found)) if !found.is_empty() => Truth::all(
+                    found
+                        .iter()
+                        .map(|field| self.test(test, Value::Json(field))),
+                ),
+                Some(None)
+                    if **test == Test::Type(Type::Json) && !path.contains(&Segment::Every) =>
+                {
+                    Truth::False
                 }
-                Some(None) if **test == Test::Type(Type::Json) && !path.contains(&Segment::Every) => Truth::False,
                 Some(Some(_)) => Truth::Broken(EMPTY_LIST.into()),
                 Some(None) => Truth::Broken(format!("it has no `{}`", path_text(path))),
             },
-            Test::Lacks(path) => match value.json().filter(|json| json.is_object() || json.is_array()) {
-                Some(json) => (!shape::anywhere(json, &mut |inner| shape::reaches(inner, path))).into(),
+            Test::Lacks(path) => match value
+                .json()
+                .filter(|json| json.is_object() || json.is_array())
+            {
+                Some(json) => {
+                    (!shape::anywhere(json, &mut |inner| shape::reaches(inner, path))).into()
+                }
                 None => Truth::Broken("it is not a JSON object".into()),
             },
             Test::Somewhere(test) => value
                 .json()
                 .is_some_and(|json| {
-                    shape::anywhere(json, &mut |inner| self.test(test, Value::Json(inner)) == Truth::Holds)
+                    shape::anywhere(json, &mut |inner| {
+                        self.test(test, Value::Json(inner)) == Truth::Holds
+                    })
                 })
                 .into(),
             Test::Each { test, if_any } => match value.elements() {
                 None => Truth::Broken(NO_LIST.into()),
-                Some(elements) if elements.is_empty() && !if_any => Truth::Broken(EMPTY_LIST.into()),
-                Some(elements) => Truth::all(elements.into_iter().map(|element| self.test(test, element))),
+                Some(elements) if elements.is_empty() && !if_any => {
+                    Truth::Broken(EMPTY_LIST.into())
+                }
+                Some(elements) => {
+                    Truth::all(elements.into_iter().map(|element| self.test(test, element)))
+                }
             },
-            Test::Exists(test) => value.elements().map_or(Truth::Broken(NO_LIST.into()), |all| {
-                Truth::any(all.into_iter().map(|element| self.test(test, element)))
-            }),
-            Test::Not(test) => match (Self { denies: !self.denies, ..*self }).test(test, value) {
+            Test::Exists(test) => value
+                .elements()
+                .map_or(Truth::Broken(NO_LIST.into()), |all| {
+                    Truth::any(all.into_iter().map(|element| self.test(test, element)))
+                }),
+            Test::Not(test) => match (Self {
+                denies: !self.denies,
+                ..*self
+            })
+            .test(test, value)
+            {
                 Truth::Holds => Truth::False,
                 Truth::False => Truth::Holds,
                 broken => broken,
             },
-            Test::All(tests) => Truth::all(tests.iter().map(|test| self.test(test, as_described(tests, value)))),
+            Test::All(tests) => Truth::all(
+                tests
+                    .iter()
+                    .map(|test| self.test(test, as_described(tests, value))),
+            ),
             Test::Any(tests) => Truth::any(tests.iter().map(|test| self.test(test, value))),
         }
     }
@@ -243,13 +349,15 @@ impl Tester<'_> {
             Value::Text(content) => {
                 let structured = || as_json().filter(|json| json.is_object() || json.is_array());
                 content.text.trim() == expected.trim()
-                    || structured().zip(content.json()).is_some_and(|(a, b)| shape::same(&a, b))
+                    || structured()
+                        .zip(content.json())
+                        .is_some_and(|(a, b)| shape::same(&a, b))
             }
             // A captured value has lost its type.
             Value::Json(Json::String(text)) if expected != written && *text == expected => true,
-            Value::Json(json) => {
-                as_json().map_or(json.as_str() == Some(&expected), |expected| shape::same(&expected, json))
-            }
+            Value::Json(json) => as_json().map_or(json.as_str() == Some(&expected), |expected| {
+                shape::same(&expected, json)
+            }),
             Value::Lines(_) => false,
         }
     }
@@ -259,20 +367,35 @@ impl Tester<'_> {
         let fails = |test: &Test, value: Value| self.test(test, value) != Truth::Holds;
         let narrowed = match test {
             Test::Not(inner) if matches!(**inner, Test::At(..)) => {
-                let Test::At(path, inner) = &**inner else { return value.show() };
+                let Test::At(path, inner) = &**inner else {
+                    return value.show();
+                };
                 Some(self.culprit(&Test::Not(inner.clone()).at(path.clone()), value))
             }
-            Test::At(path, test) => value.json().and_then(|json| shape::follow(json, path)).and_then(|found| {
-                let field = found.iter().find(|field| fails(test, Value::Json(field)))?;
-                Some(format!("`{}`: {}", path_text(path), self.culprit(test, Value::Json(field))))
-            }),
+            Test::At(path, test) => value
+                .json()
+                .and_then(|json| shape::follow(json, path))
+                .and_then(|found| {
+                    let field = found.iter().find(|field| fails(test, Value::Json(field)))?;
+                    Some(format!(
+                        "`{}`: {}",
+                        path_text(path),
+                        self.culprit(test, Value::Json(field))
+                    ))
+                }),
             Test::All(tests) => {
                 let value = as_described(tests, value);
-                tests.iter().find(|test| fails(test, value)).map(|test| self.culprit(test, value))
+                tests
+                    .iter()
+                    .find(|test| fails(test, value))
+                    .map(|test| self.culprit(test, value))
             }
             Test::Each { test, .. } => value.elements().and_then(|elements| {
                 let index = elements.iter().position(|element| fails(test, *element))?;
-                Some(format!("element {index}: {}", self.culprit(test, elements[index])))
+                Some(format!(
+                    "element {index}: {}",
+                    self.culprit(test, elements[index])
+                ))
             }),
             Test::Length(_) => value.length().map(|length| length.to_string()),
             _ => None,
@@ -289,7 +412,12 @@ const EMPTY_LIST: &str = "the list is empty, which proves nothing about its elem
 
 /// In "an empty array", it is the array that is empty and not its text.
 fn as_described<'a>(tests: &[Test], value: Value<'a>) -> Value<'a> {
-    let typed = matches!(tests.first(), Some(Test::Type(Type::Json | Type::Array | Type::Object | Type::String)));
+    let typed = matches!(
+        tests.first(),
+        Some(Test::Type(
+            Type::Json | Type::Array | Type::Object | Type::String
+        ))
+    );
     value.json().filter(|_| typed).map_or(value, Value::Json)
 }
 

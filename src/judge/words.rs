@@ -2,8 +2,15 @@
 
 /// Whether `text` holds `part`, as its author typed it or as it was before a word processor curled its quotes.
 pub fn contains(text: &str, part: &str, whole_words: bool) -> bool {
-    let found = |part: &str| if whole_words { has_words(text, part) } else { text.contains(part) };
-    found(part) || !part.is_ascii() && found(&part.replace(['“', '”'], "\"").replace(['‘', '’'], "'"))
+    let found = |part: &str| {
+        if whole_words {
+            has_words(text, part)
+        } else {
+            text.contains(part)
+        }
+    };
+    found(part)
+        || !part.is_ascii() && found(&part.replace(['“', '”'], "\"").replace(['‘', '’'], "'"))
 }
 
 /// `1 passed` is not in `11 passed`, `TRACKED` not in `UNTRACKED`, and `ready` not in `not ready`.
@@ -12,22 +19,38 @@ fn has_words(text: &str, words: &str) -> bool {
     // Scripts that put no spaces between words have no boundaries to find.
     let bounded = |c: char| is_word(c) && c < '\u{2E80}';
     let (opens_word, closes_word) = (words.starts_with(bounded), words.ends_with(bounded));
-    let (opens_number, closes_number) =
-        (words.starts_with(|c: char| c.is_ascii_digit()), words.ends_with(|c: char| c.is_ascii_digit()));
+    let (opens_number, closes_number) = (
+        words.starts_with(|c: char| c.is_ascii_digit()),
+        words.ends_with(|c: char| c.is_ascii_digit()),
+    );
     text.match_indices(words).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + words.len()..]);
         let digit = |c: char| c.is_ascii_digit();
-        let hyphenated = before.strip_suffix('-').is_some_and(|head| opens_number || head.ends_with(is_word));
+        let hyphenated = before
+            .strip_suffix('-')
+            .is_some_and(|head| opens_number || head.ends_with(is_word));
         let joined_before = before.ends_with(is_word)
             || hyphenated
-            || opens_number && before.strip_suffix(['.', ',']).is_some_and(|head| head.ends_with(digit));
-        let runs_on = after.strip_prefix('-').is_some_and(|tail| tail.starts_with(is_word));
+            || opens_number
+                && before
+                    .strip_suffix(['.', ','])
+                    .is_some_and(|head| head.ends_with(digit));
+        let runs_on = after
+            .strip_prefix('-')
+            .is_some_and(|tail| tail.starts_with(is_word));
         let joined_after = after.starts_with(is_word)
             || runs_on
-            || closes_number && after.strip_prefix(['.', ',']).is_some_and(|tail| tail.starts_with(digit));
-        let previous =
-            before.strip_suffix(' ').and_then(|head| head.rsplit(|c| !is_word(c)).next()).unwrap_or_default();
-        let denied = ["not", "no", "never"].iter().any(|denial| previous.eq_ignore_ascii_case(denial));
+            || closes_number
+                && after
+                    .strip_prefix(['.', ','])
+                    .is_some_and(|tail| tail.starts_with(digit));
+        let previous = before
+            .strip_suffix(' ')
+            .and_then(|head| head.rsplit(|c| !is_word(c)).next())
+            .unwrap_or_default();
+        let denied = ["not", "no", "never"]
+            .iter()
+            .any(|denial| previous.eq_ignore_ascii_case(denial));
         !(opens_word && (joined_before || denied) || closes_word && joined_after)
     })
 }
@@ -38,14 +61,20 @@ pub fn lines_match(text: &str, pattern: &[impl AsRef<str>]) -> bool {
     let lines: Vec<&str> = text.trim().lines().map(str::trim).collect();
     let is_gap = |line: &str| matches!(line, "..." | "…");
     let extracts = pattern.first().is_some_and(|line| is_gap(line))
-        && pattern.windows(2).all(|pair| is_gap(pair[0]) || is_gap(pair[1]));
+        && pattern
+            .windows(2)
+            .all(|pair| is_gap(pair[0]) || is_gap(pair[1]));
     let fits = |line: &str, wanted: &str| line == wanted || extracts && has_words(line, wanted);
     let (mut line, mut wanted, mut last_gap) = (0, 0, None);
     while line < lines.len() {
         match (pattern.get(wanted), last_gap) {
-            (Some(gap), _) if is_gap(gap) => (wanted, last_gap) = (wanted + 1, Some((wanted + 1, line))),
+            (Some(gap), _) if is_gap(gap) => {
+                (wanted, last_gap) = (wanted + 1, Some((wanted + 1, line)))
+            }
             (Some(next), _) if fits(lines[line], next) => (line, wanted) = (line + 1, wanted + 1),
-            (_, Some((after, from))) => (wanted, line, last_gap) = (after, from + 1, Some((after, from + 1))),
+            (_, Some((after, from))) => {
+                (wanted, line, last_gap) = (after, from + 1, Some((after, from + 1)))
+            }
             (_, None) => return false,
         }
     }

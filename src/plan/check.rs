@@ -51,7 +51,11 @@ pub struct Request {
 
 impl Request {
     pub fn get(url: Template) -> Self {
-        Self { method: "GET".into(), url, ..Self::default() }
+        Self {
+            method: "GET".into(),
+            url,
+            ..Self::default()
+        }
     }
 
     pub fn is_safe(&self) -> bool {

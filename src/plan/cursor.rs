@@ -33,7 +33,12 @@ pub fn read_whole<T>(text: &Text, rule: impl FnOnce(&mut Cursor) -> Option<T>) -
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a Text, tokens: &'a [Token]) -> Self {
-        Self { source, tokens, at: 0, depth: 0 }
+        Self {
+            source,
+            tokens,
+            at: 0,
+            depth: 0,
+        }
     }
 
     /// A copy that stands at token `at`.
@@ -51,7 +56,9 @@ impl<'a> Cursor<'a> {
 
     /// Consumes a [`pattern`], or nothing.
     pub fn eat(&mut self, pattern: &'static str) -> bool {
-        let Some(end) = pattern::fit(pattern, self.tokens, self.at) else { return false };
+        let Some(end) = pattern::fit(pattern, self.tokens, self.at) else {
+            return false;
+        };
         self.at = end;
         true
     }
@@ -72,8 +79,15 @@ impl<'a> Cursor<'a> {
 
     /// Runs a rule, and steps back if it does not apply.
     pub fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut trial = Self { depth: self.depth + 1, ..*self };
-        let value = if self.depth < MAX_DEPTH { rule(&mut trial)? } else { return None };
+        let mut trial = Self {
+            depth: self.depth + 1,
+            ..*self
+        };
+        let value = if self.depth < MAX_DEPTH {
+            rule(&mut trial)?
+        } else {
+            return None;
+        };
         self.at = trial.at;
         Some(value)
     }
@@ -87,7 +101,10 @@ impl<'a> Cursor<'a> {
 
     /// The value paired with the first pattern that fits.
     pub fn choose<T: Clone>(&mut self, table: &[(&'static str, T)]) -> Option<T> {
-        table.iter().find(|(pattern, _)| self.eat(pattern)).map(|(_, value)| value.clone())
+        table
+            .iter()
+            .find(|(pattern, _)| self.eat(pattern))
+            .map(|(_, value)| value.clone())
     }
 
     pub fn code(&mut self) -> Option<&'a str> {
@@ -103,14 +120,22 @@ impl<'a> Cursor<'a> {
     /// A name, with or without backticks or quotation marks.
     pub fn name(&mut self) -> Option<&'a str> {
         self.word().or_else(|| {
-            self.take(|token| matches!(token.kind, Kind::Code | Kind::Quote).then_some(token.text.as_str()))
+            self.take(|token| {
+                matches!(token.kind, Kind::Code | Kind::Quote).then_some(token.text.as_str())
+            })
         })
     }
 
     pub fn literal(&mut self) -> Option<Literal> {
         self.take(|token| {
-            let quoted = matches!(token.kind, Kind::Code | Kind::Quote | Kind::Json | Kind::Fence);
-            quoted.then(|| Literal { text: token.text.replace("\\`", "`"), kind: token.kind })
+            let quoted = matches!(
+                token.kind,
+                Kind::Code | Kind::Quote | Kind::Json | Kind::Fence
+            );
+            quoted.then(|| Literal {
+                text: token.text.replace("\\`", "`"),
+                kind: token.kind,
+            })
         })
     }
 
@@ -126,14 +151,30 @@ impl<'a> Cursor<'a> {
 
     /// A number in digits or words, with or without backticks.
     pub fn number(&mut self) -> Option<f64> {
-        const WORDS: [&str; 13] =
-            ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+        const WORDS: [&str; 13] = [
+            "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+            "eleven", "twelve",
+        ];
         self.take(|token| match token.kind {
-            Kind::Word | Kind::Code if token.text.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-                let digits = if token.kind == Kind::Word { token.text.replace(',', "") } else { token.text.clone() };
-                digits.parse().ok().filter(|number: &f64| number.is_finite())
+            Kind::Word | Kind::Code
+                if token
+                    .text
+                    .starts_with(|c: char| c.is_ascii_digit() || c == '-') =>
+            {
+                let digits = if token.kind == Kind::Word {
+                    token.text.replace(',', "")
+                } else {
+                    token.text.clone()
+                };
+                digits
+                    .parse()
+                    .ok()
+                    .filter(|number: &f64| number.is_finite())
             }
-            Kind::Word => WORDS.iter().position(|word| *word == token.text).map(|number| number as f64),
+            Kind::Word => WORDS
+                .iter()
+                .position(|word| *word == token.text)
+                .map(|number| number as f64),
             _ => None,
         })
     }
@@ -164,7 +205,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads `a, b and c` or `a, b or c`. The flag says that the items are alternatives.
-    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<(Vec<T>, bool)> {
+    pub fn list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<(Vec<T>, bool)> {
         let mut items = vec![self.attempt(&mut item)?];
         let (mut or, mut and) = (false, false);
         while let Some(next) = self.attempt(|c| {
@@ -186,7 +230,9 @@ impl<'a> Cursor<'a> {
     pub fn quote_from(&self, start: usize) -> Text {
         match self.tokens.get(start..self.at) {
             Some(tokens @ [first, ..]) => {
-                let mut quote = self.source.slice(first.range.start..tokens[tokens.len() - 1].range.end);
+                let mut quote = self
+                    .source
+                    .slice(first.range.start..tokens[tokens.len() - 1].range.end);
                 if tokens.iter().any(|token| token.kind == Kind::Fence) {
                     quote.text = quote.text.replace(token::FENCE, "`");
                 }
@@ -204,9 +250,20 @@ impl<'a> Cursor<'a> {
     /// The index of the token that ends this sentence or parenthesis.
     pub fn sentence_end(&self) -> usize {
         let mut depth = 0;
-        for (at, token) in self.tokens.iter().enumerate().skip(self.at).filter(|(_, token)| token.kind == Kind::Mark) {
-            let abbreviation =
-                || at > 0 && matches!(self.tokens[at - 1].text.as_str(), "e.g" | "i.e" | "vs" | "incl" | "approx");
+        for (at, token) in self
+            .tokens
+            .iter()
+            .enumerate()
+            .skip(self.at)
+            .filter(|(_, token)| token.kind == Kind::Mark)
+        {
+            let abbreviation = || {
+                at > 0
+                    && matches!(
+                        self.tokens[at - 1].text.as_str(),
+                        "e.g" | "i.e" | "vs" | "incl" | "approx"
+                    )
+            };
             match token.text.as_str() {
                 "(" => depth += 1,
                 ")" if depth > 0 => depth -= 1,
@@ -225,7 +282,8 @@ mod tests {
 
     #[test]
     fn patterns() {
-        let fits = |pattern, text: &str| read_whole(&Text::new(text, 1), |c| c.need(pattern)).is_some();
+        let fits =
+            |pattern, text: &str| read_whole(&Text::new(text, 1), |c| c.need(pattern)).is_some();
         assert!(fits("the? exit_code|exit|status is?", "Exit code is"));
         assert!(fits("the? exit_code|exit|status is?", "The **exit**"));
         assert!(fits("at_least|at_most|≥ one", "at most one"));

@@ -19,8 +19,12 @@ impl Action {
             _ => ("its check holds", ""),
         };
         match (self, assertion) {
-            (_, Assertion::Holds(Subject::Presence, test)) => if *test == Test::truth(true) { yes } else { no }.into(),
-            (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => format!("the file {test}"),
+            (_, Assertion::Holds(Subject::Presence, test)) => {
+                if *test == Test::truth(true) { yes } else { no }.into()
+            }
+            (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
+                format!("the file {test}")
+            }
             (Self::Variable(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
                 format!("its value {test}")
             }
@@ -52,7 +56,9 @@ impl Display for Action {
                 Some(curl) => out.write_str(&curl.source),
                 None => write!(out, "{} {}", request.method, request.url),
             },
-            Self::Health(url) => write!(out, "GET {}/health", url.to_string().trim_end_matches('/')),
+            Self::Health(url) => {
+                write!(out, "GET {}/health", url.to_string().trim_end_matches('/'))
+            }
             Self::Connect(url) => write!(out, "connect to {url}"),
             Self::Shell(script) => out.write_str(&script.source),
             Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
@@ -61,10 +67,20 @@ impl Display for Action {
             Self::Visit(visit) if visit.steps.is_empty() => out.write_str("look at the page"),
             Self::Visit(visit) => out.write_str(&join(&visit.steps, ", ")),
             Self::RustTests(tests) => {
-                let exact = if tests.iter().all(|test| test.file.is_none()) { " --exact" } else { "" };
-                write!(out, "cargo test --{exact} {}", join(tests.iter().map(|test| &test.name), " "))
+                let exact = if tests.iter().all(|test| test.file.is_none()) {
+                    " --exact"
+                } else {
+                    ""
+                };
+                write!(
+                    out,
+                    "cargo test --{exact} {}",
+                    join(tests.iter().map(|test| &test.name), " ")
+                )
             }
-            Self::Phrase(_, blanks) => write!(out, "the phrase registered in code, with {blanks:?}"),
+            Self::Phrase(_, blanks) => {
+                write!(out, "the phrase registered in code, with {blanks:?}")
+            }
         }
     }
 }
@@ -76,8 +92,12 @@ impl Request {
         if self.method != "GET" {
             command += &format!(" -X {}", self.method);
         }
-        self.headers.iter().for_each(|header| command += &format!(" -H {}", shell_word(header)));
-        self.body.iter().for_each(|body| command += &format!(" --data-raw {}", shell_word(body)));
+        self.headers
+            .iter()
+            .for_each(|header| command += &format!(" -H {}", shell_word(header)));
+        self.body
+            .iter()
+            .for_each(|body| command += &format!(" --data-raw {}", shell_word(body)));
         format!("{command} {}", quote(url))
     }
 }
@@ -91,19 +111,29 @@ fn shell_word(template: &Template) -> String {
 }
 
 fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 impl Display for Step {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Go(url) => write!(out, "open {url}"),
-            Self::Answer(accepts) => write!(out, "prepare to {} a dialog", if *accepts { "accept" } else { "dismiss" }),
+            Self::Answer(accepts) => write!(
+                out,
+                "prepare to {} a dialog",
+                if *accepts { "accept" } else { "dismiss" }
+            ),
             Self::Reload => out.write_str("reload"),
             Self::Click(target) => write!(out, "click {target}"),
             Self::Fill(target, text) => write!(out, "type `{text}` into {target}"),
             Self::Select(target, option) => write!(out, "select `{option}` in {target}"),
-            Self::Tick(target, on) => write!(out, "{} {target}", if *on { "check" } else { "uncheck" }),
+            Self::Tick(target, on) => {
+                write!(out, "{} {target}", if *on { "check" } else { "uncheck" })
+            }
             Self::Press(key, _) => write!(out, "press {key}"),
         }
     }
@@ -126,29 +156,40 @@ impl Display for Assertion {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let not = |wanted: &bool| if *wanted { "" } else { "not " };
         match self {
-            Self::Holds(Subject::Json | Subject::Body | Subject::Output, test @ (Test::At(..) | Test::Lacks(_))) => {
-                test.fmt(out)
-            }
+            Self::Holds(
+                Subject::Json | Subject::Body | Subject::Output,
+                test @ (Test::At(..) | Test::Lacks(_)),
+            ) => test.fmt(out),
 
             Self::Holds(Subject::Entry, Test::Equals(kind)) if kind == "nothing" => {
                 out.write_str("the path does not exist")
             }
             Self::Holds(Subject::Entry, Test::Equals(kind)) => write!(out, "the path is a {kind}"),
             Self::Holds(Subject::Entry, _) => out.write_str("the path exists"),
-            Self::Holds(Subject::Lines, Test::Length(test)) => write!(out, "the number of lines {test}"),
+            Self::Holds(Subject::Lines, Test::Length(test)) => {
+                write!(out, "the number of lines {test}")
+            }
             Self::Holds(subject, test) => write!(out, "{subject} {test}"),
             Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
             Self::Element(target, fact) => match fact {
                 ElementFact::Every(fact) => {
-                    write!(out, "for each match, {}", Self::Element(target.clone(), (**fact).clone()))
+                    write!(
+                        out,
+                        "for each match, {}",
+                        Self::Element(target.clone(), (**fact).clone())
+                    )
                 }
                 ElementFact::Visible(wanted) => write!(out, "{target} is {}visible", not(wanted)),
                 ElementFact::Present(wanted) => write!(out, "{target} is {}present", not(wanted)),
                 ElementFact::Enabled(wanted) => write!(out, "{target} is {}enabled", not(wanted)),
                 ElementFact::Checked(wanted) => write!(out, "{target} is {}checked", not(wanted)),
                 ElementFact::Count { test, .. } => write!(out, "the number of {target} {test}"),
-                ElementFact::Reads(Property::Text, test) => write!(out, "the text of {target} {test}"),
-                ElementFact::Reads(Property::Value, test) => write!(out, "the value of {target} {test}"),
+                ElementFact::Reads(Property::Text, test) => {
+                    write!(out, "the text of {target} {test}")
+                }
+                ElementFact::Reads(Property::Value, test) => {
+                    write!(out, "the value of {target} {test}")
+                }
                 ElementFact::Reads(Property::Attribute(name) | Property::Style(name, _), test) => {
                     write!(out, "`{name}` of {target} {test}")
                 }
@@ -197,13 +238,19 @@ pub fn path_text(path: &Path) -> String {
         Segment::Index(index) => format!("[{index}]"),
         Segment::Every => "[*]".into(),
     };
-    path.iter().map(segment).collect::<String>().trim_start_matches('.').to_owned()
+    path.iter()
+        .map(segment)
+        .collect::<String>()
+        .trim_start_matches('.')
+        .to_owned()
 }
 
 impl Display for Test {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
-            Self::Equals(text) | Self::EqualsIgnoringCase(text) | Self::Address(text) => write!(out, "is `{text}`"),
+            Self::Equals(text) | Self::EqualsIgnoringCase(text) | Self::Address(text) => {
+                write!(out, "is `{text}`")
+            }
             Self::String(text) => write!(out, "is {text:?}"),
             Self::Contains(text) => write!(out, "contains `{text}`"),
             Self::Words(text) => write!(out, "contains the words `{text}`"),
@@ -222,28 +269,49 @@ impl Display for Test {
                 write!(
                     out,
                     "is {}{number}",
-                    words.iter().find(|(known, _)| known == order).map_or("", |(_, words)| words)
+                    words
+                        .iter()
+                        .find(|(known, _)| known == order)
+                        .map_or("", |(_, words)| words)
                 )
             }
-            Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => write!(out, "is {}xx", low / 100.0),
+            Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => {
+                write!(out, "is {}xx", low / 100.0)
+            }
             Self::Between(low, high) => write!(out, "is from {low} to {high}"),
             Self::Type(Type::Json) => out.write_str("is any JSON value"),
             Self::Type(kind) => write!(out, "is of type {}", format!("{kind:?}").to_lowercase()),
             Self::Length(test) => write!(out, "has a length that {test}"),
             Self::Object { fields, open: true } => {
-                write!(out, "has at least {}", Self::Object { fields: fields.clone(), open: false }.sketch())
+                write!(
+                    out,
+                    "has at least {}",
+                    Self::Object {
+                        fields: fields.clone(),
+                        open: false
+                    }
+                    .sketch()
+                )
             }
             Self::Object { .. } | Self::Array { .. } => write!(out, "is {}", self.sketch()),
-            Self::At(path, test) if **test == Self::Type(Type::Json) => write!(out, "`{}` is present", path_text(path)),
+            Self::At(path, test) if **test == Self::Type(Type::Json) => {
+                write!(out, "`{}` is present", path_text(path))
+            }
             Self::At(path, test) => write!(out, "`{}` {test}", path_text(path)),
             Self::Lacks(path) => write!(out, "`{}` is absent", path_text(path)),
             Self::Somewhere(test) => write!(out, "holds a value that {test}"),
             Self::Each { test, if_any } => {
-                write!(out, "is a list where each element{}: {test}", if *if_any { ", if any" } else { "" })
+                write!(
+                    out,
+                    "is a list where each element{}: {test}",
+                    if *if_any { ", if any" } else { "" }
+                )
             }
             Self::Exists(test) => write!(out, "is a list where some element: {test}"),
             Self::Not(test) => match (test.to_string(), &**test) {
-                (_, Self::Any(tests)) => out.write_str(&join(tests.iter().cloned().map(Self::negated), " and ")),
+                (_, Self::Any(tests)) => {
+                    out.write_str(&join(tests.iter().cloned().map(Self::negated), " and "))
+                }
                 (words, Self::All(_)) => write!(out, "is not such that it {words}"),
                 (words, _) => match words.split_once(' ') {
                     Some(("is", rest)) => write!(out, "is not {rest}"),
@@ -263,10 +331,20 @@ impl Test {
         match self {
             Self::Object { fields, open } => {
                 let rest = open.then(|| ("...".to_owned(), "...".into()));
-                fields.iter().map(|(key, test)| (key.clone(), test.sketch())).chain(rest).collect()
+                fields
+                    .iter()
+                    .map(|(key, test)| (key.clone(), test.sketch()))
+                    .chain(rest)
+                    .collect()
             }
-            Self::Array { items, open } => items.iter().map(Self::sketch).chain(open.then(|| "...".into())).collect(),
-            Self::Equals(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+            Self::Array { items, open } => items
+                .iter()
+                .map(Self::sketch)
+                .chain(open.then(|| "...".into()))
+                .collect(),
+            Self::Equals(text) => {
+                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
+            }
             Self::String(text) => text.as_str().into(),
             Self::Type(kind) => format!("<{kind:?}>").to_lowercase().into(),
             other => format!("<{other}>").into(),

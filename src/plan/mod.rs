@@ -65,8 +65,14 @@ pub struct Plan {
 #[derive(Clone, Debug)]
 pub enum Approach {
     Automatic(Complete),
-    Partial { checks: Vec<Check>, unread: Vec<Unread> },
-    Manual { reason: String, unread: Vec<Unread> },
+    Partial {
+        checks: Vec<Check>,
+        unread: Vec<Unread>,
+    },
+    Manual {
+        reason: String,
+        unread: Vec<Unread>,
+    },
     Skipped(String),
     Unreadable(String),
 }
@@ -86,21 +92,32 @@ pub struct Unread {
 impl Unread {
     pub fn describe(&self) -> String {
         let quote = format!("\"{}\"", one_line(&self.quote.text));
-        self.why.as_ref().map_or(quote.clone(), |why| format!("{quote} ({why})"))
+        self.why
+            .as_ref()
+            .map_or(quote.clone(), |why| format!("{quote} ({why})"))
     }
 }
 
 impl Approach {
     fn new(checks: Vec<Check>, unread: Vec<Unread>) -> Self {
-        match (checks.iter().any(|check| !check.claims.is_empty()), unread.is_empty()) {
+        match (
+            checks.iter().any(|check| !check.claims.is_empty()),
+            unread.is_empty(),
+        ) {
             (true, true) => Self::Automatic(Complete(checks)),
             (true, false) => Self::Partial { checks, unread },
-            (false, _) => Self::Manual { reason: manual_reason(&unread), unread },
+            (false, _) => Self::Manual {
+                reason: manual_reason(&unread),
+                unread,
+            },
         }
     }
 
     fn manual(reason: impl Into<String>) -> Self {
-        Self::Manual { reason: reason.into(), unread: Vec::new() }
+        Self::Manual {
+            reason: reason.into(),
+            unread: Vec::new(),
+        }
     }
 
     pub fn name(&self) -> &'static str {
@@ -130,14 +147,22 @@ impl Approach {
     pub fn reason(&self) -> Option<String> {
         match self {
             Self::Automatic(_) => None,
-            Self::Partial { unread, .. } => Some(format!("left for a person: {}", describe_all(unread))),
-            Self::Manual { reason, .. } | Self::Skipped(reason) | Self::Unreadable(reason) => Some(reason.clone()),
+            Self::Partial { unread, .. } => {
+                Some(format!("left for a person: {}", describe_all(unread)))
+            }
+            Self::Manual { reason, .. } | Self::Skipped(reason) | Self::Unreadable(reason) => {
+                Some(reason.clone())
+            }
         }
     }
 }
 
 fn describe_all(unread: &[Unread]) -> String {
-    unread.iter().map(Unread::describe).collect::<Vec<_>>().join("; ")
+    unread
+        .iter()
+        .map(Unread::describe)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 fn manual_reason(unread: &[Unread]) -> String {
@@ -163,9 +188,20 @@ fn manual_reason(unread: &[Unread]) -> String {
         "beautiful",
         "readable",
     ];
-    let words = || unread.iter().flat_map(|unread| unread.quote.text.split(|c: char| !c.is_ascii_alphabetic()));
-    let subjective = words().find(|word| SUBJECTIVE.iter().any(|known| word.eq_ignore_ascii_case(known)));
-    match (unread.iter().find_map(|unread| unread.why.clone()), subjective) {
+    let words = || {
+        unread
+            .iter()
+            .flat_map(|unread| unread.quote.text.split(|c: char| !c.is_ascii_alphabetic()))
+    };
+    let subjective = words().find(|word| {
+        SUBJECTIVE
+            .iter()
+            .any(|known| word.eq_ignore_ascii_case(known))
+    });
+    match (
+        unread.iter().find_map(|unread| unread.why.clone()),
+        subjective,
+    ) {
         (Some(why), _) => why,
         (None, Some(word)) => format!("subjective: \"{word}\" needs a person's judgement"),
         (None, None) if unread.is_empty() => "it states nothing to check".into(),
@@ -175,11 +211,19 @@ fn manual_reason(unread: &[Unread]) -> String {
 
 impl Plan {
     pub fn new(approach: Approach) -> Self {
-        Self { approach, needs: Vec::new(), after: None, notes: Vec::new() }
+        Self {
+            approach,
+            needs: Vec::new(),
+            after: None,
+            notes: Vec::new(),
+        }
     }
 
     pub fn uses_browser(&self) -> bool {
-        self.approach.checks().iter().any(|check| matches!(check.action, Action::Visit(_)))
+        self.approach
+            .checks()
+            .iter()
+            .any(|check| matches!(check.action, Action::Visit(_)))
     }
 
     pub fn starts_background(&self) -> bool {
@@ -214,41 +258,73 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
     let mut items = Vec::with_capacity(document.items.len());
     for (index, item) in document.items.iter().enumerate() {
         // Plain criteria are independent, so only the set-up file can supply them.
-        let offered = if item.as_test().is_some() { &suppliers[..] } else { &suppliers[..setup.len()] };
+        let offered = if item.as_test().is_some() {
+            &suppliers[..]
+        } else {
+            &suppliers[..setup.len()]
+        };
         let mut reader = Reader::new(document, facts, Values::new(offered), &folder);
         let asks = |request: &&Text| {
             // In a chain those words head the checklist for when no tier can run.
-            let is_heading = matches!(item.body, Body::Chain(_)) && request.text == "manual verification required";
+            let is_heading = matches!(item.body, Body::Chain(_))
+                && request.text == "manual verification required";
             (item.line..=item.last_line).contains(&request.line)
                 && !item.status_lines.contains(&request.line)
                 && !is_heading
         };
-        reader.unread.extend(requests.iter().find(asks).map(|quote| Unread { quote: quote.clone(), why: None }));
+        reader
+            .unread
+            .extend(requests.iter().find(asks).map(|quote| Unread {
+                quote: quote.clone(),
+                why: None,
+            }));
         let plan = plan_item(item, reader);
         if let Some(test) = item.as_test() {
             suppliers.push(Supplier::new(index, item, test, &plan));
         }
         items.push(plan);
     }
-    let cleanup = uat::cleanup(document, || Reader::new(document, facts, Values::new(&suppliers), &folder));
-    FilePlan { items, prerequisites, cleanup, suppliers: suppliers.split_off(setup.len()) }
+    let cleanup = uat::cleanup(document, || {
+        Reader::new(document, facts, Values::new(&suppliers), &folder)
+    });
+    FilePlan {
+        items,
+        prerequisites,
+        cleanup,
+        suppliers: suppliers.split_off(setup.len()),
+    }
 }
 
 fn plan_item(item: &Item, mut reader: Reader) -> Plan {
     let tag = item.tag.as_deref().unwrap_or_default();
     let refusal = match (&item.body, &item.status) {
         (Body::Unreadable(cause), _) => Approach::Unreadable(cause.clone()),
-        (_, Status::Skipped(reason)) => {
-            Approach::Skipped(if reason.is_empty() { "skipped".into() } else { reason.clone() })
-        }
+        (_, Status::Skipped(reason)) => Approach::Skipped(if reason.is_empty() {
+            "skipped".into()
+        } else {
+            reason.clone()
+        }),
         _ if !reader.facts.automation_enabled() => Approach::manual("autoVerify.enabled is false"),
         _ if tag.starts_with("MANUAL") || tag == "HUMAN" || says_manual(&item.title) => {
             let note = item.commentary.first().filter(|_| item.as_test().is_none());
-            let note = note.map(|note| format!(": {}", clip(&one_line(&note.text), 200))).unwrap_or_default();
-            Approach::manual(format!("tagged {}{note}", if tag.starts_with("MANUAL") { tag } else { "MANUAL" }))
+            let note = note
+                .map(|note| format!(": {}", clip(&one_line(&note.text), 200)))
+                .unwrap_or_default();
+            Approach::manual(format!(
+                "tagged {}{note}",
+                if tag.starts_with("MANUAL") {
+                    tag
+                } else {
+                    "MANUAL"
+                }
+            ))
         }
         (body, _) => {
-            let bound = match item.id.is_some().then(|| reader.facts.bound_tests(reader.document, item)) {
+            let bound = match item
+                .id
+                .is_some()
+                .then(|| reader.facts.bound_tests(reader.document, item))
+            {
                 Some(Err(cause)) => return Plan::new(Approach::Unreadable(cause)),
                 found => found.and_then(Result::ok).unwrap_or_default(),
             };
@@ -265,11 +341,20 @@ fn plan_item(item: &Item, mut reader: Reader) -> Plan {
 }
 
 fn says_manual(title: &str) -> bool {
-    title.trim_start_matches('*').get(..7).is_some_and(|start| start.eq_ignore_ascii_case("manual:"))
+    title
+        .trim_start_matches('*')
+        .get(..7)
+        .is_some_and(|start| start.eq_ignore_ascii_case("manual:"))
         || title.contains(['(', '['])
-            && ["(manual)", "[manual]", "(manual:", "(manual only)", "(manual check)"]
-                .iter()
-                .any(|mark| title.to_lowercase().contains(mark))
+            && [
+                "(manual)",
+                "[manual]",
+                "(manual:",
+                "(manual only)",
+                "(manual check)",
+            ]
+            .iter()
+            .any(|mark| title.to_lowercase().contains(mark))
 }
 
 /// Every "requires human verification" and its like.
@@ -288,20 +373,30 @@ fn human_requests(document: &Document) -> Vec<Text> {
         "needs human verification",
         "human verification required",
     ];
-    if !["erif", "ERIF", " review"].iter().any(|word| document.text.contains(word)) {
+    if !["erif", "ERIF", " review"]
+        .iter()
+        .any(|word| document.text.contains(word))
+    {
         return Vec::new();
     }
     let lines: Vec<&str> = document.text.lines().collect();
     let words = |line: &str| one_line(&line.to_lowercase().replace(['*', '_'], ""));
     let request = |(index, line): (usize, &&str)| {
         // The phrase may be wrapped, so it is looked for where it ends.
-        ["verif", "review", "required", "manually"].iter().find(|word| line.to_ascii_lowercase().contains(*word))?;
-        let before = index.checked_sub(1).map_or(String::new(), |previous| words(lines[previous]));
+        ["verif", "review", "required", "manually"]
+            .iter()
+            .find(|word| line.to_ascii_lowercase().contains(*word))?;
+        let before = index
+            .checked_sub(1)
+            .map_or(String::new(), |previous| words(lines[previous]));
         let joined = format!("{before} {}", words(line));
         PHRASES
             .iter()
             .filter(|phrase| !joined.contains(&format!("no {phrase}")))
-            .find(|phrase| joined.contains(*phrase) && !before.contains(*phrase) || words(line).contains(*phrase))
+            .find(|phrase| {
+                joined.contains(*phrase) && !before.contains(*phrase)
+                    || words(line).contains(*phrase)
+            })
             .map(|phrase| Text::new(*phrase, index + 1))
     };
     lines.iter().enumerate().filter_map(request).collect()

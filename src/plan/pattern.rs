@@ -37,12 +37,27 @@ pub fn key(word: &str) -> u64 {
 
 fn compile(text: &'static str) -> Compiled {
     let slot = |slot: &str| {
-        let words = |alternative: &str| &*alternative.split('_').map(key).collect::<Vec<_>>().leak();
-        let alternatives = slot.trim_end_matches('?').split('|').map(words).collect::<Vec<_>>().leak();
-        let starts = alternatives.iter().fold(0, |bits, words| bits | 1 << (words[0] & 63));
-        Slot { starts, alternatives, is_optional: slot.ends_with('?') }
+        let words =
+            |alternative: &str| &*alternative.split('_').map(key).collect::<Vec<_>>().leak();
+        let alternatives = slot
+            .trim_end_matches('?')
+            .split('|')
+            .map(words)
+            .collect::<Vec<_>>()
+            .leak();
+        let starts = alternatives
+            .iter()
+            .fold(0, |bits, words| bits | 1 << (words[0] & 63));
+        Slot {
+            starts,
+            alternatives,
+            is_optional: slot.ends_with('?'),
+        }
     };
-    Compiled { text, slots: text.split(' ').map(slot).collect::<Vec<_>>().leak() }
+    Compiled {
+        text,
+        slots: text.split(' ').map(slot).collect::<Vec<_>>().leak(),
+    }
 }
 
 /// A pattern is a constant, so its address finds it.
@@ -70,7 +85,10 @@ pub fn fit(text: &'static str, tokens: &[Token], mut at: usize) -> Option<usize>
             let mut alternatives = slot.alternatives;
             while let [words, others @ ..] = alternatives {
                 let mut count = 0;
-                while count < words.len() && at + count < tokens.len() && tokens[at + count].key == words[count] {
+                while count < words.len()
+                    && at + count < tokens.len()
+                    && tokens[at + count].key == words[count]
+                {
                     count += 1;
                 }
                 if count == words.len() {

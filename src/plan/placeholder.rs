@@ -23,7 +23,11 @@ pub struct Supplier {
 
 impl Supplier {
     pub fn new(index: usize, item: &Item, test: &Test, plan: &Plan) -> Self {
-        let commands = test.rounds.iter().flat_map(|round| &round.commands).map(|command| command.text().text.as_str());
+        let commands = test
+            .rounds
+            .iter()
+            .flat_map(|round| &round.commands)
+            .map(|command| command.text().text.as_str());
         Self {
             test: TestRef::Here(index),
             id: item.id.clone().unwrap_or_default(),
@@ -34,20 +38,29 @@ impl Supplier {
                 .flat_map(|check| &check.captures)
                 .map(|capture| capture.name.clone())
                 .collect(),
-            words: commands.chain([item.title.as_str()]).collect::<String>().to_lowercase(),
+            words: commands
+                .chain([item.title.as_str()])
+                .collect::<String>()
+                .to_lowercase(),
         }
     }
 
     /// The same test, as another file sees it.
     pub fn as_setup(&self) -> Self {
         let (TestRef::Here(index) | TestRef::Setup(index)) = self.test;
-        Self { test: TestRef::Setup(index), ..self.clone() }
+        Self {
+            test: TestRef::Setup(index),
+            ..self.clone()
+        }
     }
 }
 
 /// Names compare without case or separators: `order-id`, `ORDER_ID` and `orderId` are one.
 pub fn normal(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The values that one item draws from earlier tests.
@@ -61,7 +74,12 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(suppliers: &'a [Supplier]) -> Self {
-        Self { suppliers, needs: Vec::new(), announced: Vec::new(), after: None }
+        Self {
+            suppliers,
+            needs: Vec::new(),
+            announced: Vec::new(),
+            after: None,
+        }
     }
 
     /// Notes every earlier test that the text names.
@@ -89,12 +107,18 @@ impl<'a> Values<'a> {
 
     /// Whether the title or the commands of the test `id` hold these words.
     pub fn test_mentions(&self, id: &str, words: &str) -> bool {
-        self.suppliers.iter().any(|supplier| supplier.id == id && supplier.words.contains(&words.to_lowercase()))
+        self.suppliers
+            .iter()
+            .any(|supplier| supplier.id == id && supplier.words.contains(&words.to_lowercase()))
     }
 
     /// Ties `spelling` to a field of the test `id`.
     pub fn alias(&mut self, spelling: &str, field: &str, id: &str) -> Option<()> {
-        let from = self.suppliers.iter().rfind(|supplier| supplier.id == id)?.test;
+        let from = self
+            .suppliers
+            .iter()
+            .rfind(|supplier| supplier.id == id)?
+            .test;
         self.add(spelling, from, vec![field.to_owned()]);
         Some(())
     }
@@ -105,7 +129,12 @@ impl<'a> Values<'a> {
             None => format!("MDACCEPT_VALUE_{}", self.needs.len() + 1),
         };
         self.follow(from);
-        self.needs.push(Need { spelling: spelling.into(), variable: variable.clone(), from, names });
+        self.needs.push(Need {
+            spelling: spelling.into(),
+            variable: variable.clone(),
+            from,
+            names,
+        });
         variable
     }
 
@@ -118,20 +147,44 @@ impl<'a> Values<'a> {
         let latest = || self.suppliers.iter().rev();
         // `order-id` may be the `id` of a test about orders.
         let qualified = |supplier: &Supplier, name: &str, field: &str| {
-            name.strip_suffix(&normal(field)).is_some_and(|noun| noun.len() > 2 && supplier.words.contains(noun))
+            name.strip_suffix(&normal(field))
+                .is_some_and(|noun| noun.len() > 2 && supplier.words.contains(noun))
         };
-        let named = latest()
-            .find_map(|supplier| Some((supplier, name.strip_suffix(&normal(&supplier.id))?.strip_suffix("from")?)));
+        let named = latest().find_map(|supplier| {
+            Some((
+                supplier,
+                name.strip_suffix(&normal(&supplier.id))?
+                    .strip_suffix("from")?,
+            ))
+        });
         let (from, names) = match named {
             Some((supplier, field)) => {
                 let captured = supplier.captures.iter().map(String::as_str);
-                let short = captured.chain(["id"]).filter(|short| qualified(supplier, field, short));
-                (supplier.test, [field].into_iter().chain(short).map(str::to_owned).collect())
+                let short = captured
+                    .chain(["id"])
+                    .filter(|short| qualified(supplier, field, short));
+                (
+                    supplier.test,
+                    [field]
+                        .into_iter()
+                        .chain(short)
+                        .map(str::to_owned)
+                        .collect(),
+                )
             }
             None => {
                 let find = |fits: &dyn Fn(&Supplier, &str) -> bool| {
                     latest().find_map(|supplier| {
-                        Some((supplier.test, vec![supplier.captures.iter().find(|own| fits(supplier, own))?.clone()]))
+                        Some((
+                            supplier.test,
+                            vec![
+                                supplier
+                                    .captures
+                                    .iter()
+                                    .find(|own| fits(supplier, own))?
+                                    .clone(),
+                            ],
+                        ))
                     })
                 };
                 find(&|_, own| normal(own) == name)
@@ -144,8 +197,11 @@ impl<'a> Values<'a> {
     /// Ties every `$NAME` that an earlier test captured, and returns the spellings that are now known.
     pub fn known_in(&mut self, text: &str) -> Vec<String> {
         const ENVIRONMENT: [&str; 6] = ["$PATH", "$HOME", "$USER", "$PWD", "$PORT", "$BASE_URL"];
-        let is_captured =
-            |span: &&str| self.suppliers.iter().any(|supplier| supplier.captures.iter().any(|name| name == span));
+        let is_captured = |span: &&str| {
+            self.suppliers
+                .iter()
+                .any(|supplier| supplier.captures.iter().any(|name| name == span))
+        };
         if !self.suppliers.is_empty() && text.contains('_') {
             let named: Vec<&str> = code_spans(text)
                 .into_iter()
@@ -155,13 +211,26 @@ impl<'a> Values<'a> {
             named.into_iter().for_each(|name| drop(self.resolve(name)));
         }
         if self.suppliers.is_empty() || !text.contains(['$', '<']) {
-            return self.needs.iter().map(|need| need.spelling.clone()).collect();
+            return self
+                .needs
+                .iter()
+                .map(|need| need.spelling.clone())
+                .collect();
         }
         for (at, _) in text.match_indices('$') {
             let rest = text[at + 1..].trim_start_matches('{');
-            let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())];
-            let spelling = if text[at + 1..].starts_with('{') { format!("${{{name}}}") } else { format!("${name}") };
-            if !name.is_empty() && !ENVIRONMENT.contains(&spelling.as_str()) && !text.contains(&format!("{name}=$(")) {
+            let name = &rest[..rest
+                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .unwrap_or(rest.len())];
+            let spelling = if text[at + 1..].starts_with('{') {
+                format!("${{{name}}}")
+            } else {
+                format!("${name}")
+            };
+            if !name.is_empty()
+                && !ENVIRONMENT.contains(&spelling.as_str())
+                && !text.contains(&format!("{name}=$("))
+            {
                 self.resolve(&spelling);
             }
         }
@@ -169,27 +238,45 @@ impl<'a> Values<'a> {
             .iter()
             .filter(|range| is_telling(&text[range.start + 1..range.end - 1]))
             .for_each(|range| drop(self.resolve(&text[range.clone()])));
-        self.needs.iter().map(|need| need.spelling.clone()).collect()
+        self.needs
+            .iter()
+            .map(|need| need.spelling.clone())
+            .collect()
     }
 
     /// A command with a variable in place of each placeholder, or the first placeholder that has no value.
     pub fn fill_command(&mut self, command: &str) -> Result<String, String> {
-        self.fill(command, in_command(command, &self.announced), |variable, before| {
-            match Quoting::open_after(before) {
-                // A quoted here-document would pass the variable on unexpanded.
-                _ if before.contains("<<'") || before.contains("<<\"") || before.contains("<< '") => None,
-                Some('\'') => Some(format!("'\"${{{variable}}}\"'")),
-                Some(_) => Some(format!("${{{variable}}}")),
-                None => Some(format!("\"${{{variable}}}\"")),
-            }
-        })
+        self.fill(
+            command,
+            in_command(command, &self.announced),
+            |variable, before| {
+                match Quoting::open_after(before) {
+                    // A quoted here-document would pass the variable on unexpanded.
+                    _ if before.contains("<<'")
+                        || before.contains("<<\"")
+                        || before.contains("<< '") =>
+                    {
+                        None
+                    }
+                    Some('\'') => Some(format!("'\"${{{variable}}}\"'")),
+                    Some(_) => Some(format!("${{{variable}}}")),
+                    None => Some(format!("\"${{{variable}}}\"")),
+                }
+            },
+        )
     }
 
     /// The same for a URL, a body or words to type.
     pub fn fill_prose(&mut self, text: &str) -> Result<String, String> {
         const AS_CURL: &str = "curl ";
-        let found = in_command(&format!("{AS_CURL}{}", text.replace(['\n', '|'], " ")), &self.announced);
-        let found = found.into_iter().map(|range| range.start - AS_CURL.len()..range.end - AS_CURL.len()).collect();
+        let found = in_command(
+            &format!("{AS_CURL}{}", text.replace(['\n', '|'], " ")),
+            &self.announced,
+        );
+        let found = found
+            .into_iter()
+            .map(|range| range.start - AS_CURL.len()..range.end - AS_CURL.len())
+            .collect();
         self.fill(text, found, |variable, _| Some(format!("${{{variable}}}")))
     }
 
@@ -205,7 +292,9 @@ impl<'a> Values<'a> {
         let (mut filled, mut at) = (String::new(), 0);
         for range in found {
             let spelling = &text[range.clone()];
-            let reference = self.resolve(spelling).and_then(|variable| refer(&variable, &text[..range.start]));
+            let reference = self
+                .resolve(spelling)
+                .and_then(|variable| refer(&variable, &text[..range.start]));
             filled += &text[at..range.start];
             filled += &reference.ok_or(format!("`{spelling}` {NO_VALUE}"))?;
             at = range.end;
@@ -219,15 +308,20 @@ fn angles(text: &str) -> Vec<Range<usize>> {
     let angle = |(at, _): (usize, &str)| {
         let rest = &text[at + 1..];
         let name = &rest[..rest.find(|c: char| !c.is_alphanumeric() && !"_-. '".contains(c))?];
-        let closed =
-            rest[name.len()..].starts_with('>') && name.starts_with(char::is_alphabetic) && !name.ends_with(' ');
-        let attached = text[..at].ends_with(|c: char| c.is_alphanumeric() || matches!(c, '<' | '?'))
+        let closed = rest[name.len()..].starts_with('>')
+            && name.starts_with(char::is_alphabetic)
+            && !name.ends_with(' ');
+        let attached = text[..at]
+            .ends_with(|c: char| c.is_alphanumeric() || matches!(c, '<' | '?'))
             && !name.contains('-')
             || text[..at].ends_with("::");
         (closed && !attached && !text.contains(&format!("</{}>", name.split(' ').next()?)))
             .then(|| at..at + name.len() + 2)
     };
-    text.match_indices('<').take(1000).filter_map(angle).collect()
+    text.match_indices('<')
+        .take(1000)
+        .filter_map(angle)
+        .collect()
 }
 
 /// Whether a name in angle brackets can hardly be anything but a placeholder.
@@ -256,14 +350,17 @@ fn is_telling(name: &str) -> bool {
 
 /// The placeholders in an expected value.
 pub fn in_expectation(text: &str) -> Vec<&str> {
-    let angled =
-        angles(text).into_iter().map(|range| &text[range]).filter(|found| is_telling(&found[1..found.len() - 1]));
+    let angled = angles(text)
+        .into_iter()
+        .map(|range| &text[range])
+        .filter(|found| is_telling(&found[1..found.len() - 1]));
     let variables = text.match_indices('$').filter_map(|(at, _)| {
         let rest = &text[at + 1..];
         let end = if rest.starts_with('{') {
             rest.find('}')? + 1
         } else {
-            rest.find(|c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_').unwrap_or(rest.len())
+            rest.find(|c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit() && c != '_')
+                .unwrap_or(rest.len())
         };
         (end > 1 && !rest.starts_with(|c: char| c.is_ascii_digit())).then(|| &text[at..=at + end])
     });
@@ -275,13 +372,18 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
     // Whether the text at an offset is among curl's arguments.
     let in_curl = |at: usize| {
         let before = command[..at].replace("\\\n", " ");
-        before.rsplit(['\n', '|']).next().is_some_and(|stage| stage.contains("curl "))
+        before
+            .rsplit(['\n', '|'])
+            .next()
+            .is_some_and(|stage| stage.contains("curl "))
     };
     let quoting = |at: usize| Quoting::open_after(&command[..at]);
     let unquoted = |at: usize| quoting(at).is_none() && !command[..at].contains("<<");
     let mut found = angles(command);
     found.retain(|range| {
-        is_telling(&command[range.start + 1..range.end - 1]) || in_curl(range.start) || unquoted(range.start)
+        is_telling(&command[range.start + 1..range.end - 1])
+            || in_curl(range.start)
+            || unquoted(range.start)
     });
     let bytes = command.as_bytes();
     let mut at = 0;
@@ -295,15 +397,20 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
         let end = start + word.len();
         let range = match (before, word, after) {
             // Between single quotes, a shell sends `$ID` as it stands.
-            ([.., b'/', b'$'], [b'A'..=b'Z', ..], _) if in_curl(start) && quoting(start) == Some('\'') => {
+            ([.., b'/', b'$'], [b'A'..=b'Z', ..], _)
+                if in_curl(start) && quoting(start) == Some('\'') =>
+            {
                 Some(start - 1..end)
             }
             (_, [] | [b'0'..=b'9', ..], _) | ([.., b'$'] | [.., b'$', b'{'], ..) => continue,
-            ([.., b'{', b'{'], _, [b'}', b'}', ..]) => {
-                Some(start - 2..end + 2).filter(|_| in_curl(start) || !command[..start].contains("grep"))
+            ([.., b'{', b'{'], _, [b'}', b'}', ..]) => Some(start - 2..end + 2)
+                .filter(|_| in_curl(start) || !command[..start].contains("grep")),
+            ([.., b'/' | b'=', b'{'], _, [b'}', ..]) => {
+                Some(start - 1..end + 1).filter(|_| in_curl(start))
             }
-            ([.., b'/' | b'=', b'{'], _, [b'}', ..]) => Some(start - 1..end + 1).filter(|_| in_curl(start)),
-            ([.., b'/', b'['], _, [b']', ..]) => Some(start - 1..end + 1).filter(|_| in_curl(start)),
+            ([.., b'/', b'['], _, [b']', ..]) => {
+                Some(start - 1..end + 1).filter(|_| in_curl(start))
+            }
             ([.., b'/', b'%'], b"s" | b"d", _) => {
                 Some(start - 1..end).filter(|_| in_curl(start) && !command.contains("printf"))
             }
@@ -325,7 +432,11 @@ pub fn in_command(command: &str, announced: &[String]) -> Vec<Range<usize>> {
             }
             _ => continue,
         };
-        found.extend(range.filter(|new| !found.iter().any(|old| old.start < new.end && new.start < old.end)));
+        found.extend(range.filter(|new| {
+            !found
+                .iter()
+                .any(|old| old.start < new.end && new.start < old.end)
+        }));
     }
     found.sort_by_key(|range| range.start);
     found

@@ -34,7 +34,14 @@ pub fn read(document: &Document, facts: &dyn Facts) -> (Vec<Prerequisite>, Strin
         } else if !is_note(&text) {
             let mut reader = Reader::new(document, facts, Values::new(&[]), "");
             reader.mode = Mode::Prerequisite;
-            criterion::read_sentence(&mut reader, &Sentence { text, ..written.sentence.clone() }, false);
+            criterion::read_sentence(
+                &mut reader,
+                &Sentence {
+                    text,
+                    ..written.sentence.clone()
+                },
+                false,
+            );
             written
                 .sentence
                 .details
@@ -59,14 +66,20 @@ fn without_hint(text: &Text) -> Text {
     while let Some(token) = c.peek() {
         let mut hint = c;
         let is_command = |c: &mut Cursor| {
-            c.code().is_some_and(|span| span.contains(' ') || span.starts_with('/') && !span.contains(':'))
+            c.code().is_some_and(|span| {
+                span.contains(' ') || span.starts_with('/') && !span.contains(':')
+            })
         };
-        let closes =
-            |c: &Cursor| tokens[(c.sentence_end() + 1).min(tokens.len())..].iter().all(|token| token.text == ".");
+        let closes = |c: &Cursor| {
+            tokens[(c.sentence_end() + 1).min(tokens.len())..]
+                .iter()
+                .all(|token| token.text == ".")
+        };
         let bracketed = hint.eat("(") && closes(&hint) && {
             // "(v20 or later)" and "(seeded with 50 orders)" are part of the demand.
-            hint.sees("run|start|started|via|use|see|e.g|default|the_default|install|check|verify|from")
-                || is_command(&mut hint)
+            hint.sees(
+                "run|start|started|via|use|see|e.g|default|the_default|install|check|verify|from",
+            ) || is_command(&mut hint)
         };
         let after_colon = !bracketed && {
             hint = c;
@@ -84,13 +97,16 @@ fn without_hint(text: &Text) -> Text {
 
 /// "Run all commands from the repo root", "Working directory: `backend/`".
 fn working_directory(c: &mut Cursor) -> Option<String> {
-    let said = c.eat("the? working directory is|:") || c.eat("run? all? shell? commands|tests are? run? from|in");
+    let said = c.eat("the? working directory is|:")
+        || c.eat("run? all? shell? commands|tests are? run? from|in");
     said.then_some(())?;
     c.eat("the");
     if c.eat("repo|repository|project|workspace root") {
         return Some(String::new());
     }
-    let folder = c.code().filter(|folder| !folder.starts_with(['/', '~', '$']))?;
+    let folder = c
+        .code()
+        .filter(|folder| !folder.starts_with(['/', '~', '$']))?;
     c.eat("directory|folder");
     Some(folder.trim_end_matches('/').to_owned())
 }
@@ -98,8 +114,10 @@ fn working_directory(c: &mut Cursor) -> Option<String> {
 fn is_note(text: &Text) -> bool {
     let words = text.text.trim_matches(['*', '_', '.', ' ']).to_lowercase();
     // Whatever follows "None" may be an exception.
-    matches!(words.as_str(), "none" | "n/a" | "none required" | "none needed" | "no prerequisites")
-        || words.is_empty()
+    matches!(
+        words.as_str(),
+        "none" | "n/a" | "none required" | "none needed" | "no prerequisites"
+    ) || words.is_empty()
         || words.starts_with("note:")
         || words.starts_with("note**")
 }

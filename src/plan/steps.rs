@@ -18,19 +18,25 @@ pub enum Step {
     Direction,
 }
 
-const FROM_ROOT: &str = "from|in|at the? repo_root|repository_root|project_root|workspace_root|repo|repository";
+const FROM_ROOT: &str =
+    "from|in|at the? repo_root|repository_root|project_root|workspace_root|repo|repository";
 
 /// Reads the start of a step. The cursor is left on whatever more it says.
 pub fn read(c: &mut Cursor, command: &Command, reader: &mut Reader) -> Option<Step> {
     let whole = |c: &mut Cursor, reader: &mut Reader| {
-        directions::step(c, command, reader).filter(|()| c.is_done() || c.sees(".")).map(|()| Step::Direction)
+        directions::step(c, command, reader)
+            .filter(|()| c.is_done() || c.sees("."))
+            .map(|()| Step::Direction)
     };
     c.attempt(|c| run(c, command))
         .or_else(|| c.attempt(|c| whole(c, reader)))
         .or_else(|| c.attempt(observe))
         .or_else(|| c.attempt(|c| reference(c, reader)))
         .or_else(|| c.attempt(assertion).map(|()| Step::Expectation))
-        .or_else(|| c.sees("record|note|save|capture|store|remember").then_some(Step::Expectation))
+        .or_else(|| {
+            c.sees("record|note|save|capture|store|remember")
+                .then_some(Step::Expectation)
+        })
 }
 
 fn run(c: &mut Cursor, command: &Command) -> Option<Step> {
@@ -38,7 +44,9 @@ fn run(c: &mut Cursor, command: &Command) -> Option<Step> {
     let place = |c: &mut Cursor| {
         let own = |c: &mut Cursor| {
             c.need("from|in the?")?;
-            c.code().filter(|folder| command.enters(folder)).map(|_| c.eat("directory|folder"))
+            c.code()
+                .filter(|folder| command.enters(folder))
+                .map(|_| c.eat("directory|folder"))
         };
         c.eat(FROM_ROOT) || c.attempt(own).is_some()
     };
@@ -53,27 +61,43 @@ fn run(c: &mut Cursor, command: &Command) -> Option<Step> {
         None => {
             let generic = |c: &mut Cursor| {
                 c.eat("the|this|these|each? following? curl|grep|shell|bash|node|test?");
-                c.eat("command|commands|script|request|check|query|queries|snippet|harness|search|it");
+                c.eat(
+                    "command|commands|script|request|check|query|queries|snippet|harness|search|it",
+                );
                 c.eat("below");
                 (c.at_boundary() || c.sees(":|as-is|as|from|in|at|with|without")).then_some(())
             };
-            c.attempt(generic).or_else(|| directions::name(c, command))?;
+            c.attempt(generic)
+                .or_else(|| directions::name(c, command))?;
             c.eat("as-is|as_is|as_written");
             Step::RunIt
         }
     };
     place(c);
     c.attempt(|c| directions::input(c, command));
-    c.attempt(|c| c.need(".|,|;|—").and_then(|()| directions::narration(c, command)));
-    c.attempt(|c| c.need("(").and_then(|()| directions::narration(c, command)).and_then(|()| c.need(")")));
-    c.attempt(|c| c.need(",? and").and_then(|()| observe(c)).filter(|step| matches!(step, Step::Direction)));
+    c.attempt(|c| {
+        c.need(".|,|;|—")
+            .and_then(|()| directions::narration(c, command))
+    });
+    c.attempt(|c| {
+        c.need("(")
+            .and_then(|()| directions::narration(c, command))
+            .and_then(|()| c.need(")"))
+    });
+    c.attempt(|c| {
+        c.need(",? and")
+            .and_then(|()| observe(c))
+            .filter(|step| matches!(step, Step::Direction))
+    });
     (c.at_boundary() || c.eat(":")).then_some(step)
 }
 
 fn observe(c: &mut Cursor) -> Option<Step> {
     c.need("observe|inspect|check|read|examine|review")?;
     // "Observe the 401" states a status.
-    if c.attempt(|c| c.need("the").and_then(|()| c.word()).and_then(code_word)).is_some() {
+    if c.attempt(|c| c.need("the").and_then(|()| c.word()).and_then(code_word))
+        .is_some()
+    {
         c.at -= 2;
         return Some(Step::Expectation);
     }
@@ -110,7 +134,11 @@ fn reference(c: &mut Cursor, reader: &mut Reader) -> Option<Step> {
     let field = c.code().or_else(|| c.eat("id").then_some("id"))?;
     c.need("returned|recorded|captured? from|by|in")?;
     let id = c.word().filter(|id| reader.values.knows_test(id))?;
-    let named = c.attempt(|c| c.need("(_replace|as|for").and_then(|()| c.code()).filter(|_| c.eat("below? )?")));
+    let named = c.attempt(|c| {
+        c.need("(_replace|as|for")
+            .and_then(|()| c.code())
+            .filter(|_| c.eat("below? )?"))
+    });
     if let Some(spelling) = replaced.or(named) {
         reader.values.announced.push(spelling.to_owned());
         reader.values.alias(spelling, field, id)?;

@@ -22,10 +22,14 @@ impl Template {
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
             template.push_str(before);
-            let end = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
-            let braced = after.strip_prefix('{').and_then(|inside| inside.split_once('}'));
-            let upper =
-                after.starts_with(|c: char| c.is_ascii_uppercase()) && !after[..end].contains(char::is_lowercase);
+            let end = after
+                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .unwrap_or(after.len());
+            let braced = after
+                .strip_prefix('{')
+                .and_then(|inside| inside.split_once('}'));
+            let upper = after.starts_with(|c: char| c.is_ascii_uppercase())
+                && !after[..end].contains(char::is_lowercase);
             match braced.or(upper.then(|| after.split_at(end))) {
                 Some((name, tail)) => {
                     template.0.push(Piece::Variable(name.into()));
@@ -59,7 +63,13 @@ impl Template {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| if let Piece::Variable(name) = piece { Some(name.as_str()) } else { None })
+        self.0.iter().filter_map(|piece| {
+            if let Piece::Variable(name) = piece {
+                Some(name.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     pub fn fill<E>(&self, value: impl Fn(&str) -> Result<String, E>) -> Result<String, E> {

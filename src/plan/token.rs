@@ -60,8 +60,18 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             at += 1 + usize::from(double);
         } else {
             let (kind, content, length) = read(text, at, first);
-            let key = if matches!(kind, Kind::Word | Kind::Mark) { super::pattern::key(&content) } else { 0 };
-            tokens.push(Token { kind, text: content, range: at..at + length, bold, key });
+            let key = if matches!(kind, Kind::Word | Kind::Mark) {
+                super::pattern::key(&content)
+            } else {
+                0
+            };
+            tokens.push(Token {
+                kind,
+                text: content,
+                range: at..at + length,
+                bold,
+                key,
+            });
             at += length;
         }
     }
@@ -72,7 +82,10 @@ pub fn tokenize(text: &str) -> Vec<Token> {
 fn is_emphasis(rest: &str) -> bool {
     let word = rest.trim_start_matches('_');
     let letters = word.trim_start_matches(char::is_alphabetic);
-    !word.starts_with(char::is_alphanumeric) || !letters.trim_start_matches('_').starts_with(char::is_alphanumeric)
+    !word.starts_with(char::is_alphanumeric)
+        || !letters
+            .trim_start_matches('_')
+            .starts_with(char::is_alphanumeric)
 }
 
 fn read(text: &str, at: usize, first: char) -> (Kind, String, usize) {
@@ -83,7 +96,9 @@ fn read(text: &str, at: usize, first: char) -> (Kind, String, usize) {
             false => (Kind::Code, span_text(&text[content]), end - at),
         }),
         '"' | '“' | '”' | '„' | '\'' | '‘' | '«' => quote(rest, first),
-        '{' | '[' => json_length(rest).map(|length| (Kind::Json, rest[..length].to_owned(), length)),
+        '{' | '[' => {
+            json_length(rest).map(|length| (Kind::Json, rest[..length].to_owned(), length))
+        }
         '/' | 'h' | 'H' | 'l' | '1' | '$' => {
             target_length(rest).map(|length| (Kind::Target, rest[..length].to_owned(), length))
         }
@@ -98,25 +113,44 @@ fn read(text: &str, at: usize, first: char) -> (Kind, String, usize) {
             Some((written, meant)) => (Kind::Mark, (*meant).into(), written.len()),
             None => (Kind::Mark, first.into(), first.len_utf8()),
         },
-        length if rest[..length].is_ascii() => (Kind::Word, rest[..length].to_ascii_lowercase(), length),
-        length => (Kind::Word, rest[..length].to_lowercase().replace('’', "'"), length),
+        length if rest[..length].is_ascii() => {
+            (Kind::Word, rest[..length].to_ascii_lowercase(), length)
+        }
+        length => (
+            Kind::Word,
+            rest[..length].to_lowercase().replace('’', "'"),
+            length,
+        ),
     }
 }
 
 fn span_text(content: &str) -> String {
-    let inner =
-        content.strip_prefix(' ').and_then(|rest| rest.strip_suffix(' ')).filter(|inner| !inner.trim().is_empty());
+    let inner = content
+        .strip_prefix(' ')
+        .and_then(|rest| rest.strip_suffix(' '))
+        .filter(|inner| !inner.trim().is_empty());
     inner.unwrap_or(content).replace('\n', " ")
 }
 
 fn quote(rest: &str, open: char) -> Option<(Kind, String, usize)> {
-    let closers: &[char] = if matches!(open, '\'' | '‘') { &['\'', '’'] } else { &['"', '”', '“', '»'] };
+    let closers: &[char] = if matches!(open, '\'' | '‘') {
+        &['\'', '’']
+    } else {
+        &['"', '”', '“', '»']
+    };
     let start = open.len_utf8();
     let closes = |(at, mark): &(usize, &str)| {
-        !rest[start + at + mark.len()..].starts_with(char::is_alphanumeric) && !rest[..start + at].ends_with('\\')
+        !rest[start + at + mark.len()..].starts_with(char::is_alphanumeric)
+            && !rest[..start + at].ends_with('\\')
     };
     let (at, mark) = rest[start..].match_indices(closers).take(64).find(closes)?;
-    Some((Kind::Quote, rest[start..start + at].replace("\\\"", "\"").replace('\n', " "), start + at + mark.len()))
+    Some((
+        Kind::Quote,
+        rest[start..start + at]
+            .replace("\\\"", "\"")
+            .replace('\n', " "),
+        start + at + mark.len(),
+    ))
 }
 
 fn json_length(rest: &str) -> Option<usize> {
@@ -138,16 +172,30 @@ fn json_length(rest: &str) -> Option<usize> {
 
 /// Whether the text starts as a route, a URL or `localhost:PORT` does.
 pub fn is_target(text: &str) -> bool {
-    let starts = |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    let starts = |prefix: &str| {
+        text.get(..prefix.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
     text.starts_with('/')
-        || ["http://", "https://", "localhost:", "127.0.0.1:", "$BASE_URL", "${BASE_URL}"].into_iter().any(starts)
+        || [
+            "http://",
+            "https://",
+            "localhost:",
+            "127.0.0.1:",
+            "$BASE_URL",
+            "${BASE_URL}",
+        ]
+        .into_iter()
+        .any(starts)
 }
 
 fn target_length(rest: &str) -> Option<usize> {
     if !is_target(rest) {
         return None;
     }
-    let end = rest.find(|c: char| c.is_whitespace() || matches!(c, '`' | '"' | '“' | '”')).unwrap_or(rest.len());
+    let end = rest
+        .find(|c: char| c.is_whitespace() || matches!(c, '`' | '"' | '“' | '”'))
+        .unwrap_or(rest.len());
     let target = rest[..end].trim_end_matches(['.', ',', ';', ':', ')', '*', '!', '?']);
     let is_wildcard = target.ends_with('/') && rest[target.len()..end].matches('*').count() == 1;
     Some(target.len() + usize::from(is_wildcard))
@@ -160,7 +208,9 @@ fn word_length(rest: &str) -> usize {
         let next = chars.peek().map_or(' ', |&(_, next)| next);
         let inside = match c {
             'a'..='z' | 'A'..='Z' | '0'..='9' => true,
-            '_' => rest[at..].trim_start_matches('_').starts_with(char::is_alphanumeric),
+            '_' => rest[at..]
+                .trim_start_matches('_')
+                .starts_with(char::is_alphanumeric),
             '.' => next.is_alphanumeric() || at == 0 && next == '/',
             '-' | '$' | '@' => next.is_alphanumeric(),
             '\'' | '’' => at > 0 && next.is_alphabetic(),
@@ -169,7 +219,11 @@ fn word_length(rest: &str) -> usize {
             ',' => {
                 previous.is_ascii_digit()
                     && at <= 2
-                    && rest[at + 1..].bytes().take_while(u8::is_ascii_digit).count() == 3
+                    && rest[at + 1..]
+                        .bytes()
+                        .take_while(u8::is_ascii_digit)
+                        .count()
+                        == 3
             }
             _ => c.is_alphanumeric(),
         };

@@ -14,8 +14,10 @@ use crate::spec::text::one_line;
 use crate::spec::{Item, Passage, Test, Text};
 
 const GO: &str = "navigate_to|go_to|browse_to|open|visit|load";
-const ACCEPT: &str = "accept|confirm the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
-const DISMISS: &str = "dismiss|cancel the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
+const ACCEPT: &str =
+    "accept|confirm the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
+const DISMISS: &str =
+    "dismiss|cancel the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
 const KEYS: &[(&str, &str)] = &[
     ("enter|return", "Enter"),
     ("tab", "Tab"),
@@ -39,12 +41,25 @@ pub fn applies(item: &Item, test: &Test) -> bool {
 
 pub fn read(reader: &mut Reader, test: &Test) {
     reader.mode = Mode::Expected;
-    let mut tour = Tour { steps: Vec::new(), page: None, is_unvisited: false, quote: Text::default() };
+    let mut tour = Tour {
+        steps: Vec::new(),
+        page: None,
+        is_unvisited: false,
+        quote: Text::default(),
+    };
     if let Some(page) = &test.page {
         let Some((written, url)) = read_whole(page, |c| address(c, reader)) else {
-            return reader.refuse(format!("its page is not an address: \"{}\"", one_line(&page.text)));
+            return reader.refuse(format!(
+                "its page is not an address: \"{}\"",
+                one_line(&page.text)
+            ));
         };
-        tour = Tour { steps: vec![Step::Go(url)], page: Some(written), is_unvisited: true, quote: page.clone() };
+        tour = Tour {
+            steps: vec![Step::Go(url)],
+            page: Some(written),
+            is_unvisited: true,
+            quote: page.clone(),
+        };
     }
     for passage in &test.steps {
         let text = passage.text();
@@ -62,9 +77,17 @@ pub fn read(reader: &mut Reader, test: &Test) {
                 break;
             } else if let Some(target) = c.attempt(awaited) {
                 tour.look(reader);
-                reader.draft().into_iter().for_each(|draft| draft.scope.topic = Some(Topic::Element(target.clone())));
+                reader
+                    .draft()
+                    .into_iter()
+                    .for_each(|draft| draft.scope.topic = Some(Topic::Element(target.clone())));
                 let state = if c.eat("to") {
-                    text.slice(tokens.get(c.at).map_or(text.text.len(), |token| token.range.start)..text.text.len())
+                    text.slice(
+                        tokens
+                            .get(c.at)
+                            .map_or(text.text.len(), |token| token.range.start)
+                            ..text.text.len(),
+                    )
                 } else if c.is_done() || c.sees(".") {
                     Text::new("appears", text.line)
                 } else {
@@ -78,16 +101,27 @@ pub fn read(reader: &mut Reader, test: &Test) {
             }
         }
         if reader.unread.len() > unread {
-            return reader.refuse(format!("a step is not understood: \"{}\"", one_line(&text.text)));
+            return reader.refuse(format!(
+                "a step is not understood: \"{}\"",
+                one_line(&text.text)
+            ));
         }
     }
     if tour.page.is_none() {
         return reader.refuse("it names no page to open".into());
     }
     tour.look(reader);
-    let claims = |reader: &Reader| reader.drafts.iter().map(|draft| draft.claims.len()).sum::<usize>();
+    let claims = |reader: &Reader| {
+        reader
+            .drafts
+            .iter()
+            .map(|draft| draft.claims.len())
+            .sum::<usize>()
+    };
     let before = claims(reader);
-    test.rounds.iter().for_each(|round| reader.read_all(&round.expected));
+    test.rounds
+        .iter()
+        .for_each(|round| reader.read_all(&round.expected));
     if claims(reader) == before && !test.rounds.is_empty() {
         reader.drafts.clear();
     }
@@ -105,8 +139,14 @@ struct Tour {
 impl Tour {
     /// Opens a draft whose claims are judged after the steps so far.
     fn look(&mut self, reader: &mut Reader) {
-        let visit = Visit { steps: std::mem::take(&mut self.steps) };
-        let mut draft = Draft::new(Target::Ready(Action::Visit(visit)), Medium::Page, self.quote.clone());
+        let visit = Visit {
+            steps: std::mem::take(&mut self.steps),
+        };
+        let mut draft = Draft::new(
+            Target::Ready(Action::Visit(visit)),
+            Medium::Page,
+            self.quote.clone(),
+        );
         draft.scope.page = self.page.clone().map(|page| (page, true));
         reader.open(draft);
     }
@@ -115,7 +155,11 @@ impl Tour {
 /// One step. `None` inside means that it needs nothing done.
 fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<Step>> {
     let mut words = |c: &mut Cursor| {
-        let filled = reader.values.fill_prose(&c.literal()?.text).map_err(|why| reader.refuse(why)).ok()?;
+        let filled = reader
+            .values
+            .fill_prose(&c.literal()?.text)
+            .map_err(|why| reader.refuse(why))
+            .ok()?;
         Some(Template::parse(&filled))
     };
     let step = if c.eat("type|enter|input") {
@@ -133,23 +177,36 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
         c.need("from|in")?;
         Step::Select(control(c)?, option)
     } else if c.eat("click|tap on?") {
-        let named = |c: &mut Cursor| c.word().filter(|word| word.starts_with(char::is_uppercase)).map(str::to_owned);
+        let named = |c: &mut Cursor| {
+            c.word()
+                .filter(|word| word.starts_with(char::is_uppercase))
+                .map(str::to_owned)
+        };
         Step::Click(locator(c).or_else(|| named(c).map(Locator::Text))?)
     } else if let Some(on) = c.choose(&[("check|tick", true), ("uncheck|untick", false)]) {
         Step::Tick(control(c)?, on)
     } else if c.eat("press|hit") {
         c.eat("the");
-        let key = c.attempt(|c| c.choose(KEYS).or_else(|| c.inside(|c| c.choose(KEYS))).filter(|_| !c.sees("button")));
+        let key = c.attempt(|c| {
+            c.choose(KEYS)
+                .or_else(|| c.inside(|c| c.choose(KEYS)))
+                .filter(|_| !c.sees("button"))
+        });
         match key {
             Some(key) => {
                 c.eat("key");
-                Step::Press(key.into(), c.attempt(|c| c.need("in|on").and_then(|()| control(c))))
+                Step::Press(
+                    key.into(),
+                    c.attempt(|c| c.need("in|on").and_then(|()| control(c))),
+                )
             }
             None => Step::Click(locator(c).filter(|target| !matches!(target, Locator::Text(_)))?),
         }
     } else if let Some(accepts) = c.choose(&[(ACCEPT, true), (DISMISS, false)]) {
         // A dialog stops the page, so its answer has to be ready before the step that opens it.
-        let opener = tour.steps.pop_if(|last| matches!(last, Step::Click(_) | Step::Press(..)))?;
+        let opener = tour
+            .steps
+            .pop_if(|last| matches!(last, Step::Click(_) | Step::Press(..)))?;
         tour.steps.push(Step::Answer(accepts));
         opener
     } else if c.eat("reload|refresh the_page?") {
@@ -163,7 +220,8 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
         c.eat("in a|the browser");
         // The Page field and a first step often name the same page.
         let is_first = std::mem::take(&mut tour.is_unvisited);
-        tour.steps.pop_if(|last| is_first && matches!(last, Step::Go(_)));
+        tour.steps
+            .pop_if(|last| is_first && matches!(last, Step::Go(_)));
         tour.page = Some(written);
         Step::Go(url)
     } else {
@@ -175,7 +233,13 @@ fn step(c: &mut Cursor, reader: &mut Reader, tour: &mut Tour) -> Option<Option<S
 
 /// A form control, which a name alone finds by its label.
 fn control(c: &mut Cursor) -> Option<Locator> {
-    locator(c).map(|found| if let Locator::Text(label) = found { Locator::Label(label) } else { found })
+    locator(c).map(|found| {
+        if let Locator::Text(label) = found {
+            Locator::Label(label)
+        } else {
+            found
+        }
+    })
 }
 
 fn awaited(c: &mut Cursor) -> Option<Locator> {

@@ -99,7 +99,11 @@ impl Test {
     }
 
     pub fn at(self, path: Path) -> Self {
-        if path.is_empty() { self } else { Self::At(path, Box::new(self)) }
+        if path.is_empty() {
+            self
+        } else {
+            Self::At(path, Box::new(self))
+        }
     }
 
     /// Joins tests as alternatives, or else as a conjunction.
@@ -115,8 +119,12 @@ impl Test {
     pub fn involves(&self, wanted: &mut impl FnMut(&Self) -> bool) -> bool {
         wanted(self)
             || match self {
-                Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => test.involves(wanted),
-                Self::All(tests) | Self::Any(tests) => tests.iter().any(|test| test.involves(wanted)),
+                Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => {
+                    test.involves(wanted)
+                }
+                Self::All(tests) | Self::Any(tests) => {
+                    tests.iter().any(|test| test.involves(wanted))
+                }
                 _ => false,
             }
     }
@@ -137,26 +145,39 @@ impl Test {
 /// Reads `a.b[0].c`, `.a`, `$.a[*].b` or `["a b"]`.
 pub fn path(text: &str) -> Option<Path> {
     let is_key = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '@');
-    let mut rest =
-        text.strip_prefix('$').filter(|rest| rest.is_empty() || rest.starts_with(['.', '['])).unwrap_or(text);
+    let mut rest = text
+        .strip_prefix('$')
+        .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        .unwrap_or(text);
     let mut path = Path::new();
-    if let Some(key) = rest.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|key| !key.contains('"')) {
+    if let Some(key) = rest
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|key| !key.contains('"'))
+    {
         return Some(vec![Segment::Key(key.into())]);
     }
     while !rest.is_empty() && rest != "." {
         let dotted = rest.strip_prefix('.');
         rest = dotted.unwrap_or(rest);
-        if let Some((inside, after)) = rest.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+        if let Some((inside, after)) = rest
+            .strip_prefix('[')
+            .and_then(|inside| inside.split_once(']'))
+        {
             path.push(match inside {
                 "" | "*" => Segment::Every,
-                _ if inside.starts_with(['"', '\'']) => Segment::Key(inside.trim_matches(['"', '\'']).into()),
+                _ if inside.starts_with(['"', '\'']) => {
+                    Segment::Key(inside.trim_matches(['"', '\'']).into())
+                }
                 _ => Segment::Index(inside.parse().ok()?),
             });
             rest = after;
         } else {
             let end = rest.find(|c| !is_key(c)).unwrap_or(rest.len());
             if end == 0
-                || dotted.is_none() && (!path.is_empty() || rest.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
+                || dotted.is_none()
+                    && (!path.is_empty()
+                        || rest.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
             {
                 return None;
             }

@@ -41,8 +41,19 @@ pub struct Code {
 }
 
 /// The project's own source files whose path and text are `wanted`.
-pub fn read_all(root: &Path, by_path: impl Fn(&str) -> bool, by_text: impl Fn(&str) -> bool) -> Vec<Code> {
-    const FOREIGN: [&str; 6] = ["target", "node_modules", "vendor", "dist", "venv", "__pycache__"];
+pub fn read_all(
+    root: &Path,
+    by_path: impl Fn(&str) -> bool,
+    by_text: impl Fn(&str) -> bool,
+) -> Vec<Code> {
+    const FOREIGN: [&str; 6] = [
+        "target",
+        "node_modules",
+        "vendor",
+        "dist",
+        "venv",
+        "__pycache__",
+    ];
     let mut files = Vec::new();
     sources::walk(
         root,
@@ -54,8 +65,10 @@ pub fn read_all(root: &Path, by_path: impl Fn(&str) -> bool, by_text: impl Fn(&s
     files.sort();
     let read = |path: String| {
         let language = Language::of(&path).filter(|_| by_path(&path))?;
-        let full = Some(root.join(&path))
-            .filter(|full| full.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES))?;
+        let full = Some(root.join(&path)).filter(|full| {
+            full.metadata()
+                .is_ok_and(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)
+        })?;
         let text = super::lossy(std::fs::read(full).ok()?);
         by_text(&text).then(|| Code::new(path, language, text))
     };
@@ -64,7 +77,8 @@ pub fn read_all(root: &Path, by_path: impl Fn(&str) -> bool, by_text: impl Fn(&s
 
 impl Code {
     pub fn new(path: String, language: Language, text: String) -> Self {
-        let (mut bare, mut comments, mut strings) = (text.clone().into_bytes(), Vec::new(), Vec::new());
+        let (mut bare, mut comments, mut strings) =
+            (text.clone().into_bytes(), Vec::new(), Vec::new());
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
             let rest = &text[at..];
@@ -80,14 +94,28 @@ impl Code {
                 at += c.len_utf8();
                 continue;
             };
-            bare[blank].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            bare[blank]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
         }
-        Self { path, language, bare: super::lossy(bare), text, comments, strings }
+        Self {
+            path,
+            language,
+            bare: super::lossy(bare),
+            text,
+            comments,
+            strings,
+        }
     }
 
     /// The 1-based line of a byte.
     pub fn line(&self, at: usize) -> usize {
-        self.text.as_bytes()[..at].iter().filter(|byte| **byte == b'\n').count() + 1
+        self.text.as_bytes()[..at]
+            .iter()
+            .filter(|byte| **byte == b'\n')
+            .count()
+            + 1
     }
 
     /// The offset of the bracket that closes the one at `open`.
@@ -97,12 +125,19 @@ impl Code {
             depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
             depth == 0
         };
-        self.bare[open..].bytes().position(closes).map(|offset| open + offset)
+        self.bare[open..]
+            .bytes()
+            .position(closes)
+            .map(|offset| open + offset)
     }
 }
 
 fn comment_length(rest: &str, language: Language) -> Option<usize> {
-    if rest.starts_with(if language == Language::Python { "#" } else { "//" }) {
+    if rest.starts_with(if language == Language::Python {
+        "#"
+    } else {
+        "//"
+    }) {
         return Some(rest.find('\n').unwrap_or(rest.len()));
     }
     (language != Language::Python && rest.starts_with("/*"))
@@ -112,13 +147,25 @@ fn comment_length(rest: &str, language: Language) -> Option<usize> {
 /// The lengths of a string's opening mark, inside and closing mark.
 fn string_parts(rest: &str, language: Language) -> Option<(usize, usize, usize)> {
     if language == Language::Rust
-        && let Some(hashes) = rest.strip_prefix('r').map(|raw| raw.len() - raw.trim_start_matches('#').len())
+        && let Some(hashes) = rest
+            .strip_prefix('r')
+            .map(|raw| raw.len() - raw.trim_start_matches('#').len())
         && rest[1 + hashes..].starts_with('"')
     {
-        return Some((hashes + 2, rest[hashes + 2..].find(&format!("\"{}", "#".repeat(hashes)))?, hashes + 1));
+        return Some((
+            hashes + 2,
+            rest[hashes + 2..].find(&format!("\"{}", "#".repeat(hashes)))?,
+            hashes + 1,
+        ));
     }
-    let triple = ["\"\"\"", "'''"].into_iter().find(|mark| language == Language::Python && rest.starts_with(mark));
-    let mark = triple.or_else(|| ["\"", "'", "`"].into_iter().find(|mark| rest.starts_with(mark)))?;
+    let triple = ["\"\"\"", "'''"]
+        .into_iter()
+        .find(|mark| language == Language::Python && rest.starts_with(mark));
+    let mark = triple.or_else(|| {
+        ["\"", "'", "`"]
+            .into_iter()
+            .find(|mark| rest.starts_with(mark))
+    })?;
     let inside = &rest[mark.len()..];
     let one_line = triple.is_none() && mark != "`" && (language != Language::Rust || mark == "'");
     let mut escaped = false;
@@ -128,8 +175,10 @@ fn string_parts(rest: &str, language: Language) -> Option<(usize, usize, usize)>
         !was_escaped && (inside[at..].starts_with(mark) || one_line && c == '\n')
     })?;
     // A lifetime opens no string.
-    let is_lifetime =
-        language == Language::Rust && mark == "'" && !inside.starts_with('\\') && inside[..end].chars().count() != 1;
+    let is_lifetime = language == Language::Rust
+        && mark == "'"
+        && !inside.starts_with('\\')
+        && inside[..end].chars().count() != 1;
     (inside[end..].starts_with(mark) && !is_lifetime).then_some((mark.len(), end, mark.len()))
 }
 
@@ -145,6 +194,9 @@ mod tests {
             "fn f<'a>(_: &'a u8) { ('}', r#\"\"}\"#, \"\\\\\"); /* } */ } // }".into(),
         );
         assert_eq!(code.bare.matches('}').count(), 1);
-        assert_eq!(code.closing(code.text.find('{').unwrap()), code.text.find("} //"));
+        assert_eq!(
+            code.closing(code.text.find('{').unwrap()),
+            code.text.find("} //")
+        );
     }
 }

@@ -3,20 +3,47 @@
 use super::{Response, lossy};
 use crate::plan::shell::{Command, CurlUse};
 
-pub fn responses(index: usize, command: &Command, usage: &CurlUse, dump: &[u8], mut printed: Vec<u8>) -> Vec<Response> {
+pub fn responses(
+    index: usize,
+    command: &Command,
+    usage: &CurlUse,
+    dump: &[u8],
+    mut printed: Vec<u8>,
+) -> Vec<Response> {
     let dump = String::from_utf8_lossy(dump);
-    let lines = if usage.dumps_headers { traced_headers(&dump) } else { dump.lines().map(str::to_owned).collect() };
-    let url = command.text.split([' ', '\'', '"']).find(|word| word.contains("://")).unwrap_or_default();
+    let lines = if usage.dumps_headers {
+        traced_headers(&dump)
+    } else {
+        dump.lines().map(str::to_owned).collect()
+    };
+    let url = command
+        .text
+        .split([' ', '\'', '"'])
+        .find(|word| word.contains("://"))
+        .unwrap_or_default();
     let mut all: Vec<Response> = Vec::new();
     let mut is_interim = false;
     for line in &lines {
-        if let Some(status) = line.strip_prefix("HTTP/").and_then(|rest| rest.split(' ').nth(1)?.parse::<u16>().ok()) {
+        if let Some(status) = line
+            .strip_prefix("HTTP/")
+            .and_then(|rest| rest.split(' ').nth(1)?.parse::<u16>().ok())
+        {
             // Only where it ends counts: not a redirect that was followed, a retry, or a proxy's greeting.
-            all.pop_if(|earlier| is_interim || usage.retries || (300..400).contains(&earlier.status));
+            all.pop_if(|earlier| {
+                is_interim || usage.retries || (300..400).contains(&earlier.status)
+            });
             is_interim = status < 200 || line.to_lowercase().contains("connection established");
-            all.push(Response { url: url.to_owned(), status, command: Some(index), ..Response::default() });
-        } else if let (Some(response), Some((name, value))) = (all.last_mut(), line.split_once(':')) {
-            response.headers.push((name.to_lowercase(), value.trim().to_owned()));
+            all.push(Response {
+                url: url.to_owned(),
+                status,
+                command: Some(index),
+                ..Response::default()
+            });
+        } else if let (Some(response), Some((name, value))) = (all.last_mut(), line.split_once(':'))
+        {
+            response
+                .headers
+                .push((name.to_lowercase(), value.trim().to_owned()));
         }
     }
     if let [only] = all.as_mut_slice()
@@ -28,7 +55,9 @@ pub fn responses(index: usize, command: &Command, usage: &CurlUse, dump: &[u8], 
             printed.drain(..end + 4);
         }
         // What `--write-out` adds is no part of the body.
-        let length = only.header("content-length").filter(|_| only.header("content-encoding").is_none());
+        let length = only
+            .header("content-length")
+            .filter(|_| only.header("content-encoding").is_none());
         let length = length.and_then(|length| length.parse::<usize>().ok());
         let whole = length.map_or(!command.may_be_cut_short, |length| length <= printed.len());
         printed.truncate(length.unwrap_or(usize::MAX));
@@ -41,10 +70,15 @@ pub fn responses(index: usize, command: &Command, usage: &CurlUse, dump: &[u8], 
 fn traced_headers(trace: &str) -> Vec<String> {
     let (mut headers, mut receiving) = (Vec::<String>::new(), false);
     for line in trace.lines() {
-        match line.split_once(": ").filter(|(offset, _)| offset.bytes().all(|byte| byte.is_ascii_hexdigit())) {
-            Some((_, piece)) => {
-                headers.last_mut().filter(|_| receiving).into_iter().for_each(|header| header.push_str(piece))
-            }
+        match line
+            .split_once(": ")
+            .filter(|(offset, _)| offset.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        {
+            Some((_, piece)) => headers
+                .last_mut()
+                .filter(|_| receiving)
+                .into_iter()
+                .for_each(|header| header.push_str(piece)),
             None => {
                 receiving = line.starts_with("<= Recv header");
                 headers.extend(receiving.then(String::new));

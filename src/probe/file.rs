@@ -16,25 +16,35 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
         (Some(rest), Some(home)) => home.join(rest),
         _ => probe.environment.root.join(&written),
     };
-    let reads = check
-        .claims
-        .iter()
-        .any(|claim| !matches!(claim.assertion, Assertion::Holds(Subject::Entry | Subject::Bytes, _)));
+    let reads = check.claims.iter().any(|claim| {
+        !matches!(
+            claim.assertion,
+            Assertion::Holds(Subject::Entry | Subject::Bytes, _)
+        )
+    });
     // A hung mount blocks for ever, and only another thread can be given up on.
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(inspect(&path, reads)).is_ok());
     let limit = Duration::from_millis(probe.limits.file_timeout);
-    receiver.recv_timeout(limit).map_err(|_| Fault::timeout(limit, "fileTimeout"))?
+    receiver
+        .recv_timeout(limit)
+        .map_err(|_| Fault::timeout(limit, "fileTimeout"))?
 }
 
 fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
     // `Path::components` drops a trailing slash, with which a plain file would seem absent.
     let path: PathBuf = path.components().collect();
-    let entry = |kind: &str| Observation { entry: Some(kind.into()), ..Observation::default() };
-    let unreadable = |error: std::io::Error| Fault::new(format!("the path cannot be read: {error}"));
+    let entry = |kind: &str| Observation {
+        entry: Some(kind.into()),
+        ..Observation::default()
+    };
+    let unreadable =
+        |error: std::io::Error| Fault::new(format!("the path cannot be read: {error}"));
     let metadata = match path.metadata() {
         Ok(metadata) => metadata,
-        Err(_) if path.is_symlink() => return Err(Fault::new("the path is a symbolic link that leads nowhere")),
+        Err(_) if path.is_symlink() => {
+            return Err(Fault::new("the path is a symbolic link that leads nowhere"));
+        }
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(entry("nothing"));
         }
@@ -42,22 +52,41 @@ fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
     };
     if metadata.is_dir() {
         let entries = path.read_dir().map_err(unreadable)?.take(1).count();
-        return Ok(Observation { size: Some(entries as u64), ..entry("directory") });
+        return Ok(Observation {
+            size: Some(entries as u64),
+            ..entry("directory")
+        });
     }
     if !metadata.is_file() {
         return Ok(entry("special file"));
     }
     if reads && metadata.len() > MAX_BYTES as u64 {
-        return Err(Fault::new(format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20))
-            .fix("search it with `grep`"));
+        return Err(Fault::new(format!(
+            "the file is larger than the limit of {} MiB",
+            MAX_BYTES >> 20
+        ))
+        .fix("search it with `grep`"));
     }
-    let output = reads.then(|| std::fs::read(&path)).transpose().map_err(unreadable)?.map(decode);
-    Ok(Observation { size: Some(metadata.len()), output, ..entry("file") })
+    let output = reads
+        .then(|| std::fs::read(&path))
+        .transpose()
+        .map_err(unreadable)?
+        .map(decode);
+    Ok(Observation {
+        size: Some(metadata.len()),
+        output,
+        ..entry("file")
+    })
 }
 
 /// Read as UTF-8, a UTF-16 file would seem to contain nothing at all.
 fn decode(bytes: Vec<u8>) -> String {
-    let marked = matches!(bytes.as_slice(), [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0xEF, 0xBB, 0xBF, ..]);
-    let source = marked.then(|| crate::spec::source::Source::decode(bytes.clone()).ok()).flatten();
+    let marked = matches!(
+        bytes.as_slice(),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0xEF, 0xBB, 0xBF, ..]
+    );
+    let source = marked
+        .then(|| crate::spec::source::Source::decode(bytes.clone()).ok())
+        .flatten();
     source.map_or_else(|| lossy(bytes), |source| source.text())
 }

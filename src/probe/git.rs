@@ -4,10 +4,15 @@ use super::process::Environment;
 
 /// `owner/name`, from the `CC_GITHUB_*` settings, a workflow's variable or the git remote.
 pub fn repository(environment: &Environment) -> Option<String> {
-    let set = environment.variable("CC_GITHUB_OWNER").zip(environment.variable("CC_GITHUB_REPO"));
+    let set = environment
+        .variable("CC_GITHUB_OWNER")
+        .zip(environment.variable("CC_GITHUB_REPO"));
     let remote = || {
         let remotes = environment.ask("git", &["remote"])?;
-        let name = remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?;
+        let name = remotes
+            .lines()
+            .find(|name| *name == "origin")
+            .or(remotes.lines().next())?;
         slug(&environment.ask("git", &["remote", "get-url", name])?)
     };
     set.map(|(owner, name)| format!("{owner}/{name}"))
@@ -23,12 +28,23 @@ fn slug(remote: &str) -> Option<String> {
 }
 
 pub fn api_url(environment: &Environment) -> String {
-    environment.variable("GITHUB_API_URL").unwrap_or("https://api.github.com".into()).trim_end_matches('/').to_owned()
+    environment
+        .variable("GITHUB_API_URL")
+        .unwrap_or("https://api.github.com".into())
+        .trim_end_matches('/')
+        .to_owned()
 }
 
 pub fn token(environment: &Environment) -> Option<String> {
-    let stored = || environment.ask("gh", &["auth", "token"]).filter(|token| !token.is_empty());
-    environment.variable("GITHUB_TOKEN").or_else(|| environment.variable("GH_TOKEN")).or_else(stored)
+    let stored = || {
+        environment
+            .ask("gh", &["auth", "token"])
+            .filter(|token| !token.is_empty())
+    };
+    environment
+        .variable("GITHUB_TOKEN")
+        .or_else(|| environment.variable("GH_TOKEN"))
+        .or_else(stored)
 }
 
 pub fn api_headers(token: Option<&str>) -> Vec<(String, String)> {
@@ -37,16 +53,24 @@ pub fn api_headers(token: Option<&str>) -> Vec<(String, String)> {
         ("X-GitHub-Api-Version", "2022-11-28"),
         ("Content-Type", "application/json"),
     ];
-    let fixed = fixed.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned()));
-    fixed.chain(token.map(|token| ("Authorization".into(), format!("Bearer {token}")))).collect()
+    let fixed = fixed
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value.to_owned()));
+    fixed
+        .chain(token.map(|token| ("Authorization".into(), format!("Bearer {token}"))))
+        .collect()
 }
 
 /// The commit under test. A pull request's workflow checks out a merge commit that is never deployed.
 pub fn commit(environment: &Environment) -> Option<String> {
     let pull_request = || {
-        let event: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(environment.variable("GITHUB_EVENT_PATH")?).ok()?).ok()?;
-        event["pull_request"]["head"]["sha"].as_str().map(str::to_owned)
+        let event: serde_json::Value = serde_json::from_slice(
+            &std::fs::read(environment.variable("GITHUB_EVENT_PATH")?).ok()?,
+        )
+        .ok()?;
+        event["pull_request"]["head"]["sha"]
+            .as_str()
+            .map(str::to_owned)
     };
     pull_request()
         .or_else(|| environment.ask("git", &["rev-parse", "HEAD"]))
@@ -57,9 +81,11 @@ pub fn commit(environment: &Environment) -> Option<String> {
 mod tests {
     #[test]
     fn remotes() {
-        for remote in
-            ["git@github.com:acme/shop.git", "https://github.com/acme/shop", "ssh://git@host:22/acme/shop.git/"]
-        {
+        for remote in [
+            "git@github.com:acme/shop.git",
+            "https://github.com/acme/shop",
+            "ssh://git@host:22/acme/shop.git/",
+        ] {
             assert_eq!(super::slug(remote).as_deref(), Some("acme/shop"));
         }
         assert_eq!(super::slug("../acme/shop"), None);

@@ -31,8 +31,15 @@ pub struct Message {
 
 impl Message {
     pub fn get(url: &str, limit: Duration) -> Result<Self, Fault> {
-        let url = Url::parse(url).map_err(|error| Fault::new(format!("`{url}` is not a URL: {error}")))?;
-        Ok(Self { method: "GET".into(), url, headers: Vec::new(), body: None, limit })
+        let url = Url::parse(url)
+            .map_err(|error| Fault::new(format!("`{url}` is not a URL: {error}")))?;
+        Ok(Self {
+            method: "GET".into(),
+            url,
+            headers: Vec::new(),
+            body: None,
+            limit,
+        })
     }
 
     pub fn send(&self) -> Result<Response, Fault> {
@@ -51,9 +58,15 @@ impl Message {
                 tokio::task::yield_now().await;
                 tokio::time::timeout(self.limit, self.exchange(client)).await
             };
-            runtime.block_on(limited).map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
+            runtime
+                .block_on(limited)
+                .map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
         };
-        if is_secure { send(&SECURE) } else { PLAIN.with(send) }
+        if is_secure {
+            send(&SECURE)
+        } else {
+            PLAIN.with(send)
+        }
     }
 
     async fn exchange(&self, client: &Client) -> Result<Response, Fault> {
@@ -71,11 +84,16 @@ impl Message {
         while let Some(chunk) = reply.chunk().await.map_err(|error| describe(&error))? {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_BYTES {
-                return Err(Fault::new(format!("the response is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+                return Err(Fault::new(format!(
+                    "the response is larger than the limit of {} MiB",
+                    MAX_BYTES >> 20
+                )));
             }
         }
-        let headers =
-            reply.headers().iter().map(|(name, value)| (name.as_str().to_owned(), lossy(value.as_bytes().to_vec())));
+        let headers = reply
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.as_str().to_owned(), lossy(value.as_bytes().to_vec())));
         let mut response = Response {
             url: self.url.to_string(),
             status: reply.status().as_u16(),
@@ -83,17 +101,27 @@ impl Message {
             ..Response::default()
         };
         // Compressed bytes would seem to contain nothing.
-        response.body =
-            response.header("content-encoding").is_none_or(|encoding| encoding == "identity").then(|| lossy(body));
+        response.body = response
+            .header("content-encoding")
+            .is_none_or(|encoding| encoding == "identity")
+            .then(|| lossy(body));
         Ok(response)
     }
 
     /// Becomes the request that a redirect asks for. Returns false if the response is no redirect.
     pub fn follow(&mut self, response: &Response, keeps_method: bool) -> bool {
-        let location = response.header("location").filter(|_| matches!(response.status, 301..=303 | 307 | 308));
-        let Some(url) = location.and_then(|location| self.url.join(&location).ok()) else { return false };
+        let location = response
+            .header("location")
+            .filter(|_| matches!(response.status, 301..=303 | 307 | 308));
+        let Some(url) = location.and_then(|location| self.url.join(&location).ok()) else {
+            return false;
+        };
         if url.origin() != self.url.origin() {
-            self.headers.retain(|(name, _)| HARMLESS.iter().any(|harmless| name.eq_ignore_ascii_case(harmless)));
+            self.headers.retain(|(name, _)| {
+                HARMLESS
+                    .iter()
+                    .any(|harmless| name.eq_ignore_ascii_case(harmless))
+            });
         }
         if response.status < 307 {
             self.body = None;
@@ -126,26 +154,53 @@ struct Line {
 impl Line {
     fn open(is_secure: bool, is_local: bool, keeps_alive: bool) -> Result<Self, String> {
         // It fails only if the program has chosen a provider already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in half the time")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds in half the time"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let agent = concat!("mdaccept/", env!("CARGO_PKG_VERSION"));
-        let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).user_agent(agent);
-        let builder =
-            if keeps_alive { builder.pool_idle_timeout(LONGEST_IDLE) } else { builder.pool_max_idle_per_host(0) };
-        let builder = if is_secure { builder } else { builder.tls_certs_only([]) };
-        let client =
-            if is_local { builder.no_proxy() } else { builder }.build().map_err(|error| describe(&error).message)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        Ok(Self { client, runtime: runtime.map_err(|error| format!("the HTTP client cannot start: {error}"))? })
+        let builder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .user_agent(agent);
+        let builder = if keeps_alive {
+            builder.pool_idle_timeout(LONGEST_IDLE)
+        } else {
+            builder.pool_max_idle_per_host(0)
+        };
+        let builder = if is_secure {
+            builder
+        } else {
+            builder.tls_certs_only([])
+        };
+        let client = if is_local {
+            builder.no_proxy()
+        } else {
+            builder
+        }
+        .build()
+        .map_err(|error| describe(&error).message)?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
+        Ok(Self {
+            client,
+            runtime: runtime.map_err(|error| format!("the HTTP client cannot start: {error}"))?,
+        })
     }
 }
 
 fn describe(error: &reqwest::Error) -> Fault {
     let causes = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
     let last = causes.last().unwrap_or(error);
-    match last.downcast_ref::<std::io::Error>().map(std::io::Error::kind) {
+    match last
+        .downcast_ref::<std::io::Error>()
+        .map(std::io::Error::kind)
+    {
         Some(std::io::ErrorKind::ConnectionRefused) => Fault::refused(),
-        _ if error.is_connect() => Fault::new(format!("cannot connect: {last}")).kind(FaultKind::Unreachable),
+        _ if error.is_connect() => {
+            Fault::new(format!("cannot connect: {last}")).kind(FaultKind::Unreachable)
+        }
         _ => Fault::new(format!("the request failed: {last}")),
     }
 }
@@ -160,67 +215,122 @@ pub fn request(probe: &Probe, request: &Request) -> Result<Observation, Fault> {
 }
 
 fn perform(probe: &Probe, request: &Request, url: &str) -> Result<Observation, Fault> {
-    let mut message = Message::get(url, request.timeout.unwrap_or(Duration::from_millis(probe.limits.http_timeout)))?;
+    let mut message = Message::get(
+        url,
+        request
+            .timeout
+            .unwrap_or(Duration::from_millis(probe.limits.http_timeout)),
+    )?;
     message.method.clone_from(&request.method);
-    message.body = request.body.as_ref().map(|body| probe.fill(body)).transpose()?;
+    message.body = request
+        .body
+        .as_ref()
+        .map(|body| probe.fill(body))
+        .transpose()?;
     for line in &request.headers {
         let line = probe.fill(line)?;
-        message
-            .headers
-            .extend(line.split_once(':').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())));
+        message.headers.extend(
+            line.split_once(':')
+                .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())),
+        );
     }
     let start = Instant::now();
     let mut hops = vec![message.send()?];
     let keeps_method = request.curl.as_ref().is_some_and(|curl| curl.keeps_method);
     while request.follow && message.follow(&hops[hops.len() - 1], keeps_method) {
         if hops.len() > MAX_REDIRECTS {
-            return Err(Fault::new(format!("it redirects more than {MAX_REDIRECTS} times")));
+            return Err(Fault::new(format!(
+                "it redirects more than {MAX_REDIRECTS} times"
+            )));
         }
         hops.push(message.send()?);
     }
     let millis = millis_since(start);
     let mut seen = Observation::default();
     if let Some(curl) = &request.curl {
-        seen = Observation { exit: Some(0), output: printed(curl, &hops), ..seen };
+        seen = Observation {
+            exit: Some(0),
+            output: printed(curl, &hops),
+            ..seen
+        };
         if let Some(then) = &curl.then {
-            let input = seen.output.as_deref().or(hops[hops.len() - 1].body.as_deref());
-            seen = Observation { piped: true, ..shell::run(probe, then, Some(input.unwrap_or_default()))? };
+            let input = seen
+                .output
+                .as_deref()
+                .or(hops[hops.len() - 1].body.as_deref());
+            seen = Observation {
+                piped: true,
+                ..shell::run(probe, then, Some(input.unwrap_or_default()))?
+            };
         }
     }
-    Ok(Observation { millis, responses: hops.split_off(hops.len() - 1), ..seen })
+    Ok(Observation {
+        millis,
+        responses: hops.split_off(hops.len() - 1),
+        ..seen
+    })
 }
 
 /// What curl would have printed, where that is not just the body.
 fn printed(curl: &Curl, hops: &[Response]) -> Option<String> {
-    let last = hops.last().filter(|_| curl.prints_headers || curl.discards_body || !curl.write_out.is_empty())?;
+    let last = hops
+        .last()
+        .filter(|_| curl.prints_headers || curl.discards_body || !curl.write_out.is_empty())?;
     let mut text = String::new();
     if !curl.discards_body {
         for hop in hops.iter().filter(|_| curl.prints_headers) {
             let status = reqwest::StatusCode::from_u16(hop.status).ok()?;
             text += &format!("HTTP/1.1 {status}\r\n");
-            hop.headers.iter().for_each(|(name, value)| text += &format!("{name}: {value}\r\n"));
+            hop.headers
+                .iter()
+                .for_each(|(name, value)| text += &format!("{name}: {value}\r\n"));
             text += "\r\n";
         }
         text += last.body.as_deref()?;
     }
-    Some(text + &curl.write_out.replace("%{http_code}", &last.status.to_string()))
+    Some(
+        text + &curl
+            .write_out
+            .replace("%{http_code}", &last.status.to_string()),
+    )
 }
 
 pub fn health(probe: &Probe, address: &Template) -> Result<Observation, Fault> {
     let url = probe.resolve(address)?;
     let get = |url: &str| request(probe, &Request::get(Template::literal(url)));
-    if url.rsplit('/').next().is_some_and(|last| last.starts_with("health")) && url.matches('/').count() > 2 {
+    if url
+        .rsplit('/')
+        .next()
+        .is_some_and(|last| last.starts_with("health"))
+        && url.matches('/').count() > 2
+    {
         return get(&url);
     }
     let seen = get(&format!("{}/health", url.trim_end_matches('/')))?;
-    if seen.responses.iter().any(|response| matches!(response.status, 404 | 405)) { get(&url) } else { Ok(seen) }
+    if seen
+        .responses
+        .iter()
+        .any(|response| matches!(response.status, 404 | 405))
+    {
+        get(&url)
+    } else {
+        Ok(seen)
+    }
 }
 
 pub fn connect(probe: &Probe, address: &Template) -> Result<Observation, Fault> {
-    let message = Message::get(&probe.resolve(address)?, Duration::from_millis(probe.limits.http_timeout))?;
+    let message = Message::get(
+        &probe.resolve(address)?,
+        Duration::from_millis(probe.limits.http_timeout),
+    )?;
     let present = accepts(&message.url, message.limit);
     let command = Some(format!("curl -i {}", message.url));
-    Ok(Observation { command, present: Some(present), detail: Fault::refused().message, ..Observation::default() })
+    Ok(Observation {
+        command,
+        present: Some(present),
+        detail: Fault::refused().message,
+        ..Observation::default()
+    })
 }
 
 /// Whether anything accepts connections at a URL's host and port.

@@ -53,11 +53,16 @@ impl Probe<'_> {
             Action::File(path) => file::look(self, path, check)?,
             Action::Variable(name) => {
                 let output = self.variable(name)?;
-                Observation { present: Some(output.is_some()), output, ..Observation::default() }
+                Observation {
+                    present: Some(output.is_some()),
+                    output,
+                    ..Observation::default()
+                }
             }
-            Action::Tool(name) => {
-                Observation { present: Some(self.environment.find(name).is_some()), ..Observation::default() }
-            }
+            Action::Tool(name) => Observation {
+                present: Some(self.environment.find(name).is_some()),
+                ..Observation::default()
+            },
             Action::Visit(_) | Action::RustTests(_) | Action::Phrase(..) => {
                 return Err(Fault::new("it cannot be checked here"));
             }
@@ -78,7 +83,9 @@ impl Probe<'_> {
         }
         let inherited = self.environment.variable(name);
         Ok(match name {
-            "BASE_URL" if inherited.is_none() || self.site.is_configured() => Some(self.site.base_url()?),
+            "BASE_URL" if inherited.is_none() || self.site.is_configured() => {
+                Some(self.site.base_url()?)
+            }
             "PORT" => self.site.port()?.or(inherited),
             _ => inherited,
         })
@@ -86,7 +93,11 @@ impl Probe<'_> {
 
     fn required(&self, name: &str) -> Result<String, Fault> {
         self.variable(name)?.ok_or_else(|| {
-            let what = if name == "UAT_AUTH_TOKEN" { "auth token missing: " } else { "" };
+            let what = if name == "UAT_AUTH_TOKEN" {
+                "auth token missing: "
+            } else {
+                ""
+            };
             Fault::new(format!("{what}`${name}` is not set"))
                 .fix(format!("export {name}, or capture it in an earlier test"))
         })
@@ -108,14 +119,26 @@ impl Probe<'_> {
             return Ok(preview + rest.trim_start_matches(|c: char| c.is_ascii_digit()));
         }
         self.site.prepare_for(&address)?;
-        let has_scheme = address.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
-        Ok(if has_scheme { address } else { format!("http://{address}") })
+        let has_scheme = address
+            .split_once("://")
+            .is_some_and(|(scheme, _)| !scheme.contains('/'));
+        Ok(if has_scheme {
+            address
+        } else {
+            format!("http://{address}")
+        })
     }
 
     fn jq(&self, filter: &str, input: &str) -> Result<String, Fault> {
         let mut command = self.environment.command("jq");
-        command.args(["-c", &format!("({filter}\n)")]).envs(self.values.iter().cloned());
-        let done = process::run(command, Some(input), Duration::from_millis(self.limits.command_timeout))?;
+        command
+            .args(["-c", &format!("({filter}\n)")])
+            .envs(self.values.iter().cloned());
+        let done = process::run(
+            command,
+            Some(input),
+            Duration::from_millis(self.limits.command_timeout),
+        )?;
         match done.code {
             0 => Ok(done.stdout),
             _ => Err(Fault::new("jq could not apply the filter").output(done.stderr)),

@@ -83,8 +83,12 @@ pub struct Element {
 impl Response {
     /// All values of a header, joined as HTTP joins them.
     pub fn header(&self, name: &str) -> Option<String> {
-        let values: Vec<&str> =
-            self.headers.iter().filter(|(own, _)| own == name).map(|(_, value)| value.as_str()).collect();
+        let values: Vec<&str> = self
+            .headers
+            .iter()
+            .filter(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
+            .collect();
         (!values.is_empty()).then(|| values.join(", "))
     }
 }
@@ -101,8 +105,10 @@ impl Observation {
 
     /// The JSON in which fields are looked up.
     pub fn json_text(&self) -> Option<&str> {
-        let reshaped =
-            self.output.as_deref().filter(|output| self.piped && output.trim_start().starts_with(['{', '[']));
+        let reshaped = self
+            .output
+            .as_deref()
+            .filter(|output| self.piped && output.trim_start().starts_with(['{', '[']));
         reshaped.or_else(|| self.body()).or(self.output.as_deref())
     }
 
@@ -111,11 +117,23 @@ impl Observation {
         if let Some(page) = &self.page {
             return page.text.clone();
         }
-        let text =
-            self.output.as_deref().filter(|output| !output.is_empty()).or_else(|| self.body()).unwrap_or_default();
-        let status = self.responses.last().map(|response| format!("HTTP {}", response.status)).unwrap_or_default();
+        let text = self
+            .output
+            .as_deref()
+            .filter(|output| !output.is_empty())
+            .or_else(|| self.body())
+            .unwrap_or_default();
+        let status = self
+            .responses
+            .last()
+            .map(|response| format!("HTTP {}", response.status))
+            .unwrap_or_default();
         let parts = [status.as_str(), self.stderr.trim_end(), text.trim_end()];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -144,7 +162,10 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
+        Self {
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn blocked(message: impl Into<String>) -> Self {
@@ -158,11 +179,14 @@ impl Fault {
 
     pub fn refused() -> Self {
         let fix = "start the server, or set `devServer.command` so that the run starts it; check the port";
-        Self::new("connection refused - is server running?").kind(FaultKind::Unreachable).fix(fix)
+        Self::new("connection refused - is server running?")
+            .kind(FaultKind::Unreachable)
+            .fix(fix)
     }
 
     pub fn no_tool(program: &str) -> Self {
-        Self::new(format!("tool not available: `{program}`")).fix(format!("install `{program}`, or put it on PATH"))
+        Self::new(format!("tool not available: `{program}`"))
+            .fix(format!("install `{program}`, or put it on PATH"))
     }
 
     pub fn kind(self, kind: FaultKind) -> Self {
@@ -170,7 +194,10 @@ impl Fault {
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
+        Self {
+            fix: Some(fix.into()),
+            ..self
+        }
     }
 
     pub fn output(self, output: String) -> Self {
@@ -186,7 +213,8 @@ impl From<std::io::Error> for Fault {
 
 /// Bytes as text, without a copy where they are UTF-8 already.
 pub fn lossy(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 /// Text without the escape sequences that colour a terminal.

@@ -35,44 +35,77 @@ impl Environment {
     /// `binaries` come first on `PATH`, so that the build at hand is the one under test.
     pub fn new(root: &Path, binaries: &Path, variables: Vec<(String, String)>) -> Self {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths([binaries.to_owned()].into_iter().chain(std::env::split_paths(&inherited)));
-        Self { root: root.to_owned(), path: path.unwrap_or(inherited), variables }
+        let path = std::env::join_paths(
+            [binaries.to_owned()]
+                .into_iter()
+                .chain(std::env::split_paths(&inherited)),
+        );
+        Self {
+            root: root.to_owned(),
+            path: path.unwrap_or(inherited),
+            variables,
+        }
     }
 
     pub fn variable(&self, name: &str) -> Option<String> {
-        let own = self.variables.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
-        own.or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty())
+        let own = self
+            .variables
+            .iter()
+            .rfind(|(own, _)| own == name)
+            .map(|(_, value)| value.clone());
+        own.or_else(|| std::env::var(name).ok())
+            .filter(|value| !value.is_empty())
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
-        let inherited =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let inherited = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
         inherited.chain(self.variables.iter().cloned())
     }
 
     /// An executable, by name or by its path from the root.
     pub fn find(&self, program: &str) -> Option<PathBuf> {
-        let runs =
-            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+        let runs = |path: &PathBuf| {
+            path.metadata()
+                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+        };
         if program.contains('/') {
             return Some(self.root.join(program)).filter(runs);
         }
-        std::env::split_paths(&self.path).map(|folder| self.root.join(folder).join(program)).find(runs)
+        std::env::split_paths(&self.path)
+            .map(|folder| self.root.join(folder).join(program))
+            .find(runs)
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         // With cargo's variables both levels would rebuild each time; with ours, a nested run would take this one's place.
-        const OWN: [&str; 7] =
-            ["CARGO_MANIFEST_", "CARGO_PKG_", "OUT_DIR", "NEXTEST", "__NEXTEST", "MDACCEPT_", "GITHUB_STEP_SUMMARY"];
+        const OWN: [&str; 7] = [
+            "CARGO_MANIFEST_",
+            "CARGO_PKG_",
+            "OUT_DIR",
+            "NEXTEST",
+            "__NEXTEST",
+            "MDACCEPT_",
+            "GITHUB_STEP_SUMMARY",
+        ];
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(|name| OWN.iter().any(|prefix| name.starts_with(prefix))) {
+            if name
+                .to_str()
+                .is_some_and(|name| OWN.iter().any(|prefix| name.starts_with(prefix)))
+            {
                 command.env_remove(name);
             }
         }
         let outer = std::env::var(NESTED).unwrap_or_default();
-        command.current_dir(&self.root).env("PWD", &self.root).env("PATH", &self.path);
-        command.env(NESTED, format!("{outer}{}\n", self.root.display())).envs(self.variables.iter().cloned());
+        command
+            .current_dir(&self.root)
+            .env("PWD", &self.root)
+            .env("PATH", &self.path);
+        command
+            .env(NESTED, format!("{outer}{}\n", self.root.display()))
+            .envs(self.variables.iter().cloned());
         command
     }
 
@@ -80,7 +113,9 @@ impl Environment {
     pub fn ask(&self, program: &str, arguments: &[&str]) -> Option<String> {
         let mut command = self.command(program);
         command.args(arguments);
-        let done = run(command, None, Duration::from_secs(60)).ok().filter(|done| done.code == 0)?;
+        let done = run(command, None, Duration::from_secs(60))
+            .ok()
+            .filter(|done| done.code == 0)?;
         Some(done.stdout.trim_end().to_owned())
     }
 }
@@ -103,28 +138,45 @@ pub fn run_watched(
     limit: Duration,
     overflowing: &dyn Fn() -> bool,
 ) -> Result<Finished, Fault> {
-    command.stdin(input.map_or(Ok(Stdio::null()), as_file)?).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(input.map_or(Ok(Stdio::null()), as_file)?)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut group = Group::spawn(&mut command).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Fault::no_tool(&command.get_program().to_string_lossy()),
         _ => Fault::new(format!("the command cannot be started: {error}")),
     })?;
-    let pipes = [group.child.stdout.take().map(OwnedFd::from), group.child.stderr.take().map(OwnedFd::from)];
-    let mut streams = pipes.map(|pipe| Stream { pipe: pipe.map(Into::into), bytes: Vec::new() });
+    let pipes = [
+        group.child.stdout.take().map(OwnedFd::from),
+        group.child.stderr.take().map(OwnedFd::from),
+    ];
+    let mut streams = pipes.map(|pipe| Stream {
+        pipe: pipe.map(Into::into),
+        bytes: Vec::new(),
+    });
     let deadline = Instant::now() + limit;
     let mut ended = None;
     let mut pause = Duration::from_micros(50);
     let status = loop {
         let open = read_some(&mut streams)?;
         if ended.is_none() {
-            ended = group.child.try_wait()?.map(|status| (status, Instant::now()));
+            ended = group
+                .child
+                .try_wait()?
+                .map(|status| (status, Instant::now()));
         }
         if streams.iter().any(|stream| stream.bytes.len() > MAX_BYTES) || overflowing() {
-            break Err(Fault::new(format!("it printed more than the limit of {} MiB", MAX_BYTES >> 20))
-                .fix("make it print less"));
+            break Err(Fault::new(format!(
+                "it printed more than the limit of {} MiB",
+                MAX_BYTES >> 20
+            ))
+            .fix("make it print less"));
         }
         match ended {
             Some((status, at)) if !open || at.elapsed() > GRACE => break Ok(status),
-            None if Instant::now() > deadline => break Err(Fault::timeout(limit, "commandTimeout")),
+            None if Instant::now() > deadline => {
+                break Err(Fault::timeout(limit, "commandTimeout"));
+            }
             _ if open => {}
             _ => {
                 std::thread::sleep(pause);
@@ -137,9 +189,11 @@ pub fn run_watched(
     }
     let [stdout, stderr] = streams.map(Stream::finish);
     match status {
-        Ok(status) => {
-            Ok(Finished { code: status.code().unwrap_or(128 + status.signal().unwrap_or(0)), stdout, stderr })
-        }
+        Ok(status) => Ok(Finished {
+            code: status.code().unwrap_or(128 + status.signal().unwrap_or(0)),
+            stdout,
+            stderr,
+        }),
         Err(fault) if stdout.len() + stderr.len() > MAX_BYTES => Err(fault),
         Err(fault) => Err(fault.output(stderr + &stdout)),
     }
@@ -170,17 +224,31 @@ impl Stream {
 
 /// Waits briefly for output, and says whether a stream is still open.
 fn read_some(streams: &mut [Stream]) -> std::io::Result<bool> {
-    let mut waiting: Vec<PollFd> =
-        streams.iter().flat_map(|stream| &stream.pipe).map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    let mut waiting: Vec<PollFd> = streams
+        .iter()
+        .flat_map(|stream| &stream.pipe)
+        .map(|pipe| PollFd::new(pipe, PollFlags::IN))
+        .collect();
     if waiting.is_empty() {
         return Ok(false);
     }
     rustix::io::retry_on_intr(|| poll(&mut waiting, Timespec::try_from(TICK).ok().as_ref()))?;
-    let ready: Vec<bool> = waiting.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+    let ready: Vec<bool> = waiting
+        .iter()
+        .map(|pipe| !pipe.revents().is_empty())
+        .collect();
     let mut buffer = [0; 1 << 16];
-    for (stream, _) in streams.iter_mut().filter(|stream| stream.pipe.is_some()).zip(ready).filter(|(_, ready)| *ready)
+    for (stream, _) in streams
+        .iter_mut()
+        .filter(|stream| stream.pipe.is_some())
+        .zip(ready)
+        .filter(|(_, ready)| *ready)
     {
-        match stream.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))? {
+        match stream
+            .pipe
+            .as_mut()
+            .map_or(Ok(0), |pipe| pipe.read(&mut buffer))?
+        {
             0 => stream.pipe = None,
             length => stream.bytes.extend(&buffer[..length]),
         }

@@ -18,7 +18,10 @@ struct Registry {
     folders: Vec<PathBuf>,
 }
 
-static REGISTRY: Mutex<Registry> = Mutex::new(Registry { groups: Vec::new(), folders: Vec::new() });
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+    groups: Vec::new(),
+    folders: Vec::new(),
+});
 /// Groups whose leader has ended and left jobs behind, which a later test may need.
 static LINGERING: Mutex<Vec<Group>> = Mutex::new(Vec::new());
 
@@ -30,14 +33,24 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn registry() -> MutexGuard<'static, Registry> {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else { return };
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
+            return;
+        };
         std::thread::spawn(move || {
-            let Some(signal) = signals.forever().next() else { return };
+            let Some(signal) = signals.forever().next() else {
+                return;
+            };
             // Held to the end, so that nothing new starts and no killed check is reported.
             let registry = lock(&REGISTRY);
-            registry.groups.iter().for_each(|&group| send(group, Signal::TERM));
+            registry
+                .groups
+                .iter()
+                .for_each(|&group| send(group, Signal::TERM));
             std::thread::sleep(PATIENCE / 2 * u32::from(!registry.groups.is_empty()));
-            registry.groups.iter().for_each(|&group| send(group, Signal::KILL));
+            registry
+                .groups
+                .iter()
+                .for_each(|&group| send(group, Signal::KILL));
             registry.folders.iter().for_each(|folder| remove(folder));
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         });
@@ -74,12 +87,21 @@ impl Group {
         let child = command.process_group(0).spawn()?;
         let id = Pid::from_child(&child);
         registry.groups.push(id);
-        Ok(Self { child, id, watchdog: None, released: false })
+        Ok(Self {
+            child,
+            id,
+            watchdog: None,
+            released: false,
+        })
     }
 
     /// Ends the group even if this process is killed outright. The watchdog also keeps the group's ID from being reused.
     pub fn guard(&mut self) {
-        self.watchdog = watchdog("trap '' TERM; read -r _; kill -KILL 0", &[], self.id.as_raw_pid());
+        self.watchdog = watchdog(
+            "trap '' TERM; read -r _; kill -KILL 0",
+            &[],
+            self.id.as_raw_pid(),
+        );
     }
 
     /// Ends the group when the process `owner` ends.
@@ -112,7 +134,10 @@ impl Drop for Group {
                 std::thread::sleep(Duration::from_millis(2));
             }
             send(self.id, Signal::KILL);
-            self.watchdog.iter_mut().chain([&mut self.child]).for_each(|child| drop(child.wait()));
+            self.watchdog
+                .iter_mut()
+                .chain([&mut self.child])
+                .for_each(|child| drop(child.wait()));
         }
         registry().groups.retain(|group| *group != self.id);
     }
@@ -127,13 +152,26 @@ const UNTIL_GONE: &str = r#"while kill -0 "$1"; do sleep 0.05; done"#;
 /// Starts a shell in the process group `group`, or in a new one for 0. Its input closes when it is dropped.
 fn watchdog(script: &str, arguments: &[&str], group: i32) -> Option<Child> {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", script, "mdaccept-watchdog"]).args(arguments).current_dir("/").process_group(group);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+    command
+        .args(["-c", script, "mdaccept-watchdog"])
+        .args(arguments)
+        .current_dir("/")
+        .process_group(group);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()
 }
 
 /// Removes a folder once the process `owner` has ended.
 pub fn remove_after(owner: u32, folder: &Path) {
-    watchdog(&format!(r#"{UNTIL_GONE}; rm -rf "$2""#), &[&owner.to_string(), &folder.to_string_lossy()], 0);
+    watchdog(
+        &format!(r#"{UNTIL_GONE}; rm -rf "$2""#),
+        &[&owner.to_string(), &folder.to_string_lossy()],
+        0,
+    );
 }
 
 /// A private folder that is removed when this is dropped.

@@ -29,28 +29,53 @@ struct TestResult {
 
 /// The modules that lead from a crate's root folder to a file.
 fn modules(file: &Path) -> Vec<String> {
-    let mut parts: Vec<String> =
-        file.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
+    let mut parts: Vec<String> = file
+        .with_extension("")
+        .iter()
+        .map(|part| part.to_string_lossy().into_owned())
+        .collect();
     parts.pop_if(|last| last == "mod");
     parts
 }
 
 /// Every full name that the test could have: which is right depends on the binary that holds it.
 fn candidates(test: &RustTest) -> Vec<String> {
-    let modules = test.file.as_deref().map(Path::new).map(modules).unwrap_or_default();
+    let modules = test
+        .file
+        .as_deref()
+        .map(Path::new)
+        .map(modules)
+        .unwrap_or_default();
     (0..=modules.len())
-        .map(|from| modules[from..].iter().chain([&test.name]).cloned().collect::<Vec<_>>().join("::"))
+        .map(|from| {
+            modules[from..]
+                .iter()
+                .chain([&test.name])
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("::")
+        })
         .collect()
 }
 
 impl TestResult {
     /// A namesake in another file or crate is no evidence.
     fn is(&self, test: &RustTest, root: &Path) -> bool {
-        let Some(file) = test.file.as_ref().map(|file| root.join(file)).filter(|file| *file != self.target) else {
+        let Some(file) = test
+            .file
+            .as_ref()
+            .map(|file| root.join(file))
+            .filter(|file| *file != self.target)
+        else {
             return self.name == test.name;
         };
-        let inside = self.target.parent().and_then(|folder| file.strip_prefix(folder).ok());
-        inside.is_some_and(|inside| self.name == format!("{}::{}", modules(inside).join("::"), test.name))
+        let inside = self
+            .target
+            .parent()
+            .and_then(|folder| file.strip_prefix(folder).ok());
+        inside.is_some_and(|inside| {
+            self.name == format!("{}::{}", modules(inside).join("::"), test.name)
+        })
     }
 }
 
@@ -62,12 +87,20 @@ pub fn run(
     limit: Duration,
 ) -> Result<Batch, Fault> {
     let names: BTreeSet<String> = tests.iter().flat_map(candidates).collect();
-    let has_package = arguments
-        .iter()
-        .any(|argument| argument.starts_with("-p") || argument.starts_with("--package") || argument == "--workspace");
+    let has_package = arguments.iter().any(|argument| {
+        argument.starts_with("-p") || argument.starts_with("--package") || argument == "--workspace"
+    });
     // One stream keeps each result beside the binary that gave it.
     let mut command = environment.command("sh");
-    command.args(["-c", r#"exec cargo "$@" 2>&1"#, "sh", "test", "--tests", "--no-fail-fast", "--color=never"]);
+    command.args([
+        "-c",
+        r#"exec cargo "$@" 2>&1"#,
+        "sh",
+        "test",
+        "--tests",
+        "--no-fail-fast",
+        "--color=never",
+    ]);
     command
         .arg("--message-format=json-render-diagnostics")
         .args((!has_package).then_some("--workspace"))
@@ -94,17 +127,22 @@ pub fn run(
 
 impl Batch {
     fn read(printed: &str) -> Self {
-        let (mut batch, mut targets, mut target) = (Self::default(), HashMap::new(), PathBuf::new());
+        let (mut batch, mut targets, mut target) =
+            (Self::default(), HashMap::new(), PathBuf::new());
         let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
         // What a failing test printed comes after the results, and may look like one.
         let mut in_results = false;
         for line in printed.lines() {
             if line.starts_with(r#"{"reason":"#) {
                 let message: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
-                if let (Some(binary), Some(source)) =
-                    (message["executable"].as_str(), message["target"]["src_path"].as_str())
-                {
-                    targets.insert(file_name(binary), Path::new(source).canonicalize().unwrap_or_default());
+                if let (Some(binary), Some(source)) = (
+                    message["executable"].as_str(),
+                    message["target"]["src_path"].as_str(),
+                ) {
+                    targets.insert(
+                        file_name(binary),
+                        Path::new(source).canonicalize().unwrap_or_default(),
+                    );
                 }
                 continue;
             }
@@ -116,11 +154,20 @@ impl Batch {
                 (target, in_results) = (binary.clone(), true);
             } else if line == "failures:" {
                 in_results = false;
-            } else if let Some((name, outcome)) =
-                line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... ")).filter(|_| in_results)
+            } else if let Some((name, outcome)) = line
+                .strip_prefix("test ")
+                .and_then(|rest| rest.split_once(" ... "))
+                .filter(|_| in_results)
             {
-                let name = name.trim_end_matches(" - should panic").trim_end().to_owned();
-                batch.results.push(TestResult { target: target.clone(), name, outcome: outcome.into() });
+                let name = name
+                    .trim_end_matches(" - should panic")
+                    .trim_end()
+                    .to_owned();
+                batch.results.push(TestResult {
+                    target: target.clone(),
+                    name,
+                    outcome: outcome.into(),
+                });
             }
             batch.log.extend([line, "\n"]);
         }
@@ -131,7 +178,11 @@ impl Batch {
     pub fn observe(&self, tests: &[RustTest], root: &Path) -> Observation {
         let (mut problems, mut output) = (Vec::new(), String::new());
         for test in tests {
-            let results: Vec<&TestResult> = self.results.iter().filter(|result| result.is(test, root)).collect();
+            let results: Vec<&TestResult> = self
+                .results
+                .iter()
+                .filter(|result| result.is(test, root))
+                .collect();
             if results.is_empty() {
                 problems.push(format!("no test named `{}` ran", test.name));
             }
@@ -140,9 +191,17 @@ impl Batch {
                 if outcome != "ok" {
                     problems.push(format!(
                         "`{name}` {}",
-                        if outcome.starts_with("ignored") { "is ignored" } else { "failed" }
+                        if outcome.starts_with("ignored") {
+                            "is ignored"
+                        } else {
+                            "failed"
+                        }
                     ));
-                    let section = self.log.split(&format!("---- {name} stdout ----\n")).nth(1).unwrap_or_default();
+                    let section = self
+                        .log
+                        .split(&format!("---- {name} stdout ----\n"))
+                        .nth(1)
+                        .unwrap_or_default();
                     output += section
                         .split("\n---- ")
                         .next()

@@ -12,7 +12,10 @@ use crate::plan::shell::{Command, Hook, Script, quote};
 pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observation, Fault> {
     let folder = probe.environment.root.join(&script.folder);
     if !folder.is_dir() {
-        return Err(Fault::new(format!("its working directory `{}` does not exist", script.folder)));
+        return Err(Fault::new(format!(
+            "its working directory `{}` does not exist",
+            script.folder
+        )));
     }
     let mut command = probe.environment.command("bash");
     command.envs(probe.values.iter().cloned());
@@ -20,19 +23,34 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         command.env(name, probe.required(name)?);
     }
     // A script that gives these a default still means the run's own.
-    for name in ["BASE_URL", "PORT"]
-        .into_iter()
-        .filter(|name| ["$", "${"].iter().any(|mark| script.source.contains(&format!("{mark}{name}"))))
-    {
-        command.envs(probe.variable(name).ok().flatten().map(|value| (name, value)));
+    for name in ["BASE_URL", "PORT"].into_iter().filter(|name| {
+        ["$", "${"]
+            .iter()
+            .any(|mark| script.source.contains(&format!("{mark}{name}")))
+    }) {
+        command.envs(
+            probe
+                .variable(name)
+                .ok()
+                .flatten()
+                .map(|value| (name, value)),
+        );
     }
     probe.site.prepare_for(&script.source)?;
-    let moves = script.source.contains("localhost:") && script.commands.iter().any(|command| command.curl.is_some());
-    let preview = if moves { probe.site.preview()?.unwrap_or_default() } else { String::new() };
+    let moves = script.source.contains("localhost:")
+        && script.commands.iter().any(|command| command.curl.is_some());
+    let preview = if moves {
+        probe.site.preview()?.unwrap_or_default()
+    } else {
+        String::new()
+    };
 
     // A file rather than `-c`, so that `pgrep -f` and `pkill -f` do not find the script itself.
     let scratch = Scratch::new()?;
-    let (prelude, file) = (scratch.path().join("prelude"), scratch.path().join("script"));
+    let (prelude, file) = (
+        scratch.path().join("prelude"),
+        scratch.path().join("script"),
+    );
     fs::write(&prelude, include_str!("prelude.sh"))?;
     let strict = if script.sources_files { "set -u; " } else { "" };
     let opening = format!(
@@ -40,19 +58,42 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         quote(&scratch.path().to_string_lossy()),
         quote(&preview)
     );
-    fs::write(&file, opening + &instrument(script, probe.limits.http_timeout))?;
+    fs::write(
+        &file,
+        opening + &instrument(script, probe.limits.http_timeout),
+    )?;
     command.arg(&file).current_dir(&folder).env("PWD", &folder);
 
     let start = Instant::now();
-    let keeps_output = script.commands.iter().any(|command| command.recorded || command.curl.is_some());
+    let keeps_output = script
+        .commands
+        .iter()
+        .any(|command| command.recorded || command.curl.is_some());
     let limit = Duration::from_millis(probe.limits.command_timeout);
-    let done = process::run_watched(command, input, limit, &|| keeps_output && is_overflowing(scratch.path()))?;
-    let mut seen = Observation { millis: millis_since(start), exit: Some(done.code), ..Observation::default() };
-    let (prelude, file) = (format!("{}: ", prelude.display()), format!("{}: ", file.display()));
-    let own = done.stderr.lines().chain(done.stdout.lines()).filter_map(|line| line.strip_prefix(&file));
+    let done = process::run_watched(command, input, limit, &|| {
+        keeps_output && is_overflowing(scratch.path())
+    })?;
+    let mut seen = Observation {
+        millis: millis_since(start),
+        exit: Some(done.code),
+        ..Observation::default()
+    };
+    let (prelude, file) = (
+        format!("{}: ", prelude.display()),
+        format!("{}: ", file.display()),
+    );
+    let own = done
+        .stderr
+        .lines()
+        .chain(done.stdout.lines())
+        .filter_map(|line| line.strip_prefix(&file));
     seen.complaints = own.map(str::to_owned).collect();
     let tidy = |text: String| {
-        if text.contains("/mdaccept-") { text.replace(&prelude, "bash: ").replace(&file, "bash: ") } else { text }
+        if text.contains("/mdaccept-") {
+            text.replace(&prelude, "bash: ").replace(&file, "bash: ")
+        } else {
+            text
+        }
     };
     (seen.output, seen.stderr) = (Some(tidy(done.stdout)), tidy(done.stderr));
     read_trace(scratch.path(), script, &mut seen)?;
@@ -64,14 +105,18 @@ fn instrument(script: &Script, http_millis: u64) -> String {
     for (index, command) in script.commands.iter().enumerate() {
         match &command.hook {
             Hook::Before(at) => insertions.push((*at, wrapper(index, command, http_millis))),
-            Hook::Around(range) => {
-                insertions.extend([(range.start, "{ ".into()), (range.end, format!("; __mda_note {index}; }}"))])
-            }
+            Hook::Around(range) => insertions.extend([
+                (range.start, "{ ".into()),
+                (range.end, format!("; __mda_note {index}; }}")),
+            ]),
         }
     }
     insertions.sort_by_key(|(at, _)| *at);
     let mut source = script.source.clone();
-    insertions.iter().rev().for_each(|(at, text)| source.insert_str(*at, text));
+    insertions
+        .iter()
+        .rev()
+        .for_each(|(at, text)| source.insert_str(*at, text));
     source + "\n"
 }
 
@@ -79,8 +124,16 @@ fn wrapper(index: usize, command: &Command, http_millis: u64) -> String {
     match command.curl {
         Some(curl) => {
             // curl honours only the last `-D`, so the author's own leaves us the trace.
-            let option = if curl.dumps_headers { "--trace-ascii" } else { "-D" };
-            let limit = if curl.limits_time { String::new() } else { (http_millis as f64 / 1e3).to_string() };
+            let option = if curl.dumps_headers {
+                "--trace-ascii"
+            } else {
+                "-D"
+            };
+            let limit = if curl.limits_time {
+                String::new()
+            } else {
+                (http_millis as f64 / 1e3).to_string()
+            };
             format!("__mda_curl {index} {option} '{limit}' ")
         }
         None if command.recorded => format!("__mda_keep {index} "),
@@ -90,7 +143,11 @@ fn wrapper(index: usize, command: &Command, http_millis: u64) -> String {
 }
 
 fn is_overflowing(folder: &Path) -> bool {
-    let sizes = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.metadata().ok());
+    let sizes = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.metadata().ok());
     sizes.map(|file| file.len()).sum::<u64>() > 4 * MAX_BYTES as u64
 }
 
@@ -98,8 +155,10 @@ fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<
     let read = |name: String| fs::read(folder.join(name)).unwrap_or_default();
     for line in lossy(read("trace".into())).lines() {
         let mut words = line.split(' ');
-        let index =
-            words.next().and_then(|index| index.parse::<usize>().ok()).filter(|index| *index < script.commands.len());
+        let index = words
+            .next()
+            .and_then(|index| index.parse::<usize>().ok())
+            .filter(|index| *index < script.commands.len());
         let (Some(index), Some(Ok(status))) = (index, words.next().map(str::parse)) else {
             return Err(Fault::new("the record of the script's commands is damaged"));
         };
@@ -108,9 +167,15 @@ fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<
         let kept = command.curl.is_none() && command.recorded;
         let printed = kept.then(|| without_escapes(lossy([part("err"), part("out")].concat())));
         seen.responses.extend(
-            command.curl.iter().flat_map(|usage| curl::responses(index, command, usage, &part("head"), part("out"))),
+            command.curl.iter().flat_map(|usage| {
+                curl::responses(index, command, usage, &part("head"), part("out"))
+            }),
         );
-        seen.trace.push(Ran { command: index, status, printed });
+        seen.trace.push(Ran {
+            command: index,
+            status,
+            printed,
+        });
     }
     seen.piped = seen.output.as_deref() != seen.body();
     Ok(())

@@ -62,12 +62,21 @@ pub struct Looked {
 
 fn is_ui(entry: &Entry) -> bool {
     let (item, title) = (entry.item, entry.item.title.to_lowercase());
-    let is_marked = item.tag.as_ref().is_some_and(|tag| tag.starts_with("BROWSER"))
+    let is_marked = item
+        .tag
+        .as_ref()
+        .is_some_and(|tag| tag.starts_with("BROWSER"))
         || item.id.as_ref().is_some_and(|id| id.contains("-UI-"))
         || item.as_test().is_some_and(|test| test.page.is_some());
     let prose: String = title.split('`').step_by(2).collect();
-    let is_worded = !entry.runs() && prose.split(|c: char| !c.is_alphanumeric()).any(|word| UI_WORDS.contains(&word));
-    entry.plan.uses_browser() || is_marked || is_worded || entry.document.path.ends_with("UI-SPEC.md")
+    let is_worded = !entry.runs()
+        && prose
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| UI_WORDS.contains(&word));
+    entry.plan.uses_browser()
+        || is_marked
+        || is_worded
+        || entry.document.path.ends_with("UI-SPEC.md")
 }
 
 /// Why a plan goes beyond looking at a page, if it does.
@@ -75,54 +84,97 @@ fn objection(plan: &Plan) -> Option<&'static str> {
     let is_credential = |step: &Step| match step {
         Step::Fill(target, text) => {
             text.variables().next().is_some()
-                || ["password", "token", "secret"].iter().any(|word| target.to_string().to_lowercase().contains(word))
+                || ["password", "token", "secret"]
+                    .iter()
+                    .any(|word| target.to_string().to_lowercase().contains(word))
         }
         Step::Go(address) => address.variables().any(|name| name != "BASE_URL"),
         _ => false,
     };
-    plan.approach.checks().iter().find_map(|check| match &check.action {
-        Action::Visit(visit) => {
-            visit.steps.iter().any(is_credential).then_some("it would enter credentials, which is never done here")
-        }
-        _ => Some("it takes a command or a request, and only the DOM is looked at here"),
-    })
+    plan.approach
+        .checks()
+        .iter()
+        .find_map(|check| match &check.action {
+            Action::Visit(visit) => visit
+                .steps
+                .iter()
+                .any(is_credential)
+                .then_some("it would enter credentials, which is never done here"),
+            _ => Some("it takes a command or a request, and only the DOM is looked at here"),
+        })
 }
 
 /// The kind of review that lies outside the DOM, where the words ask for one.
 fn beyond_the_dom(item: &Item) -> Option<&'static str> {
     let title = item.title.to_lowercase();
     let kinds = [
-        (&["screenshot", "pixel", "mockup", "figma"][..], "it takes a screenshot comparison"),
-        (&["accessib", "wcag", "a11y", "contrast", "screen reader"], "it takes an accessibility audit"),
-        (&["lighthouse", "performance", "fps", "contentful paint"], "it takes a performance trace"),
+        (
+            &["screenshot", "pixel", "mockup", "figma"][..],
+            "it takes a screenshot comparison",
+        ),
+        (
+            &["accessib", "wcag", "a11y", "contrast", "screen reader"],
+            "it takes an accessibility audit",
+        ),
+        (
+            &["lighthouse", "performance", "fps", "contentful paint"],
+            "it takes a performance trace",
+        ),
     ];
-    kinds.into_iter().find(|(words, _)| words.iter().any(|word| title.contains(word))).map(|(_, why)| why)
+    kinds
+        .into_iter()
+        .find(|(words, _)| words.iter().any(|word| title.contains(word)))
+        .map(|(_, why)| why)
 }
 
 fn line(item: &Item, trial: &Trial) -> (&'static str, String) {
     let quoted = |text: &str| quote_code(&clip(&one_line(text), 160));
-    let actual = trial
-        .diagnostic
-        .as_ref()
-        .and_then(|diagnostic| diagnostic.expected.as_deref().zip(diagnostic.actual.as_deref()));
-    let checked = || trial.checked.iter().map(|claim| quoted(claim)).collect::<Vec<_>>().join(", ");
+    let actual = trial.diagnostic.as_ref().and_then(|diagnostic| {
+        diagnostic
+            .expected
+            .as_deref()
+            .zip(diagnostic.actual.as_deref())
+    });
+    let checked = || {
+        trial
+            .checked
+            .iter()
+            .map(|claim| quoted(claim))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match (trial.verdict, actual) {
         (Verdict::Pass, _) => ("passed", format!("observed {}", checked())),
-        (Verdict::Fail, Some((expected, actual))) => {
-            ("failed", format!("expected {}, saw {}", quoted(expected), quoted(actual)))
+        (Verdict::Fail, Some((expected, actual))) => (
+            "failed",
+            format!("expected {}, saw {}", quoted(expected), quoted(actual)),
+        ),
+        _ if trial.verdict.is_red() && trial.cause != FaultKind::Broken => (
+            "needs_review",
+            format!("could not look: {}", quoted(&trial.reason)),
+        ),
+        (Verdict::Fail, None) if !trial.reason.contains("credentials are never") => {
+            ("failed", quoted(&trial.reason))
         }
-        _ if trial.verdict.is_red() && trial.cause != FaultKind::Broken => {
-            ("needs_review", format!("could not look: {}", quoted(&trial.reason)))
-        }
-        (Verdict::Fail, None) if !trial.reason.contains("credentials are never") => ("failed", quoted(&trial.reason)),
-        (Verdict::Partial, _) => ("needs_review", format!("observed {}; {}", checked(), quoted(&trial.reason))),
-        _ => ("needs_review", beyond_the_dom(item).map_or_else(|| quoted(&trial.reason), str::to_owned)),
+        (Verdict::Partial, _) => (
+            "needs_review",
+            format!("observed {}; {}", checked(), quoted(&trial.reason)),
+        ),
+        _ => (
+            "needs_review",
+            beyond_the_dom(item).map_or_else(|| quoted(&trial.reason), str::to_owned),
+        ),
     }
 }
 
 fn is_unreachable(machine: &Machine) -> bool {
-    let url = machine.settings.base_url.as_ref().unwrap_or(&machine.config().dev_server.url);
-    reqwest::Url::parse(url).is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
+    let url = machine
+        .settings
+        .base_url
+        .as_ref()
+        .unwrap_or(&machine.config().dev_server.url);
+    reqwest::Url::parse(url)
+        .is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
 }
 
 pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, String> {
@@ -136,15 +188,35 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
         .filter(|phase| phase.starts_with(|c: char| c.is_ascii_digit()))
         .unwrap_or_default();
     let beside = |suffix: &str| {
-        PathBuf::from(&source.path).with_file_name(format!("{phase}{suffix}")).to_string_lossy().into_owned()
+        PathBuf::from(&source.path)
+            .with_file_name(format!("{phase}{suffix}"))
+            .to_string_lossy()
+            .into_owned()
     };
     let spec_file = Some(beside("UI-SPEC.md"))
         .filter(|path| project.root.join(path).exists() && *path != source.path)
-        .map(|path| sources::SourceFile { every_checkbox: true, ..sources::SourceFile::new(path) });
-    let documents = [source.clone()].into_iter().chain(spec_file).map(|file| spec::read(&project.root, &file));
-    let mut suite = Suite { files: documents.map(|document| File::new(document, &[], machine)).collect(), setup: None };
+        .map(|path| sources::SourceFile {
+            every_checkbox: true,
+            ..sources::SourceFile::new(path)
+        });
+    let documents = [source.clone()]
+        .into_iter()
+        .chain(spec_file)
+        .map(|file| spec::read(&project.root, &file));
+    let mut suite = Suite {
+        files: documents
+            .map(|document| File::new(document, &[], machine))
+            .collect(),
+        setup: None,
+    };
     let wave = wave
-        .or_else(|| front_matter::value(&suite.files[0].document.text, "wave")?.split(' ').next()?.parse().ok())
+        .or_else(|| {
+            front_matter::value(&suite.files[0].document.text, "wave")?
+                .split(' ')
+                .next()?
+                .parse()
+                .ok()
+        })
         .unwrap_or(1);
 
     let selected: Vec<Id> = suite
@@ -155,46 +227,85 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
     for file in &mut suite.files {
         file.plan.prerequisites.clear();
         file.plan.cleanup.clear();
-        file.plan.items.iter_mut().for_each(|plan| objection(plan).into_iter().for_each(|why| plan.refuse(why.into())));
+        file.plan.items.iter_mut().for_each(|plan| {
+            objection(plan)
+                .into_iter()
+                .for_each(|why| plan.refuse(why.into()))
+        });
     }
-    let engine = Engine::new(Arc::clone(machine), suite, selected.clone(), Store::default());
+    let engine = Engine::new(
+        Arc::clone(machine),
+        suite,
+        selected.clone(),
+        Store::default(),
+    );
     let trials: Vec<Trial> = selected.iter().map(|id| engine.run(*id)).collect();
     engine.finish();
 
-    let no_browser = crate::probe::browser::locate(&machine.environment, &machine.config().browser.path).err();
+    let no_browser =
+        crate::probe::browser::locate(&machine.environment, &machine.config().browser.path).err();
     let stopped_by = |kinds: &[FaultKind]| {
-        trials.iter().find(|trial| trial.verdict.is_red() && trial.tool == "browser" && kinds.contains(&trial.cause))
+        trials.iter().find(|trial| {
+            trial.verdict.is_red() && trial.tool == "browser" && kinds.contains(&trial.cause)
+        })
     };
     let has_looked = trials.iter().any(|trial| trial.tool == "browser");
-    let explain =
-        |trial: &Trial| format!("{}. To do: {}.", trial.reason, trial.suggested_fix.as_deref().unwrap_or_default());
+    let explain = |trial: &Trial| {
+        format!(
+            "{}. To do: {}.",
+            trial.reason,
+            trial.suggested_fix.as_deref().unwrap_or_default()
+        )
+    };
     let (outcome, reason, note) = match (
         no_browser,
         stopped_by(&[FaultKind::NoBrowser]),
         stopped_by(&[FaultKind::ProfileLocked]),
         stopped_by(&[FaultKind::Unreachable, FaultKind::Blocked]),
     ) {
-        _ if trials.is_empty() => ("nothing_to_report", "no_criteria", "The plan states no UI criteria.".to_owned()),
-        (Some(remedy), ..) => ("could_not_look", "no_browser_mcp", format!("Nothing was looked at: {remedy}.")),
+        _ if trials.is_empty() => (
+            "nothing_to_report",
+            "no_criteria",
+            "The plan states no UI criteria.".to_owned(),
+        ),
+        (Some(remedy), ..) => (
+            "could_not_look",
+            "no_browser_mcp",
+            format!("Nothing was looked at: {remedy}."),
+        ),
         (_, Some(trial), ..) => ("could_not_look", "no_browser_mcp", explain(trial)),
         (_, _, Some(trial), _) => ("could_not_look", "profile_locked", explain(trial)),
         (.., Some(trial)) => (
             "could_not_look",
             "target_unreachable",
-            format!("{}. To do: serve the target, and give its address with `--base-url`.", trial.reason),
+            format!(
+                "{}. To do: serve the target, and give its address with `--base-url`.",
+                trial.reason
+            ),
         ),
-        _ if !has_looked && is_unreachable(machine) => {
-            ("could_not_look", "target_unreachable", "Nothing answers at the base URL.".to_owned())
-        }
-        _ if !has_looked => {
-            ("verified", "ok", "No criterion could be decided from the DOM, so no page was opened.".to_owned())
-        }
+        _ if !has_looked && is_unreachable(machine) => (
+            "could_not_look",
+            "target_unreachable",
+            "Nothing answers at the base URL.".to_owned(),
+        ),
+        _ if !has_looked => (
+            "verified",
+            "ok",
+            "No criterion could be decided from the DOM, so no page was opened.".to_owned(),
+        ),
         _ => ("verified", "ok", String::new()),
     };
-    let lines: Vec<(&str, String)> =
-        selected.iter().zip(&trials).map(|(id, trial)| line(engine.suite.entry(*id).item, trial)).collect();
-    let [passed, failed, review] = ["passed", "failed", "needs_review"]
-        .map(|wanted| lines.iter().filter(|(verdict, _)| *verdict == wanted).count());
+    let lines: Vec<(&str, String)> = selected
+        .iter()
+        .zip(&trials)
+        .map(|(id, trial)| line(engine.suite.entry(*id).item, trial))
+        .collect();
+    let [passed, failed, review] = ["passed", "failed", "needs_review"].map(|wanted| {
+        lines
+            .iter()
+            .filter(|(verdict, _)| *verdict == wanted)
+            .count()
+    });
     let mut text = format!(
         "---\nschema_version: 1\nwave: {wave}\noutcome: {outcome}\nreason: {reason}\nchecked: {}\npassed: {passed}\nfailed: {failed}\nneeds_review: {review}\n---\n\n# DOM verification\n\n",
         lines.len()
@@ -213,5 +324,9 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
         *source = spec::source::Source::from_text(&(text.trim_end().to_owned() + "\n"));
         Ok(())
     })?;
-    Ok(Looked { path, outcome, reason })
+    Ok(Looked {
+        path,
+        outcome,
+        reason,
+    })
 }

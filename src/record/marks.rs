@@ -21,7 +21,10 @@ pub fn inert(words: &str) -> String {
 /// The item in a newer reading of its file, unless its wording has changed.
 pub fn find_again<'a>(document: &'a Document, item: &Item) -> Option<&'a Item> {
     let leaf = |item: &Item| item.name.rsplit("::").next().map(str::to_owned);
-    document.items.iter().find(|other| other.wording == item.wording && leaf(other) == leaf(item))
+    document
+        .items
+        .iter()
+        .find(|other| other.wording == item.wording && leaf(other) == leaf(item))
 }
 
 /// Applies a status, a sign-off or both to an item as it now stands. Returns false if it has been edited or removed.
@@ -49,7 +52,9 @@ pub fn record(
         if let Some(sign_off) = sign_off {
             sign(source, found, sign_off);
         }
-        status.into_iter().for_each(|status| set_status(source, found, status));
+        status
+            .into_iter()
+            .for_each(|status| set_status(source, found, status));
         // Front matter and the inside of a tag cannot hold a comment, so the result is read back before it is kept.
         let after = read(source);
         let is_skipped = |item: &Item| matches!(item.status, Status::Skipped(_));
@@ -57,7 +62,11 @@ pub fn record(
             (sign_off.is_none() || new.sign_off.as_ref() == sign_off)
                 && (!matches!(status, Some(Status::Skipped(_))) || is_skipped(new))
         };
-        let is_whole = after.items.iter().map(|item| item.wording).eq(document.items.iter().map(|item| item.wording));
+        let is_whole = after
+            .items
+            .iter()
+            .map(|item| item.wording)
+            .eq(document.items.iter().map(|item| item.wording));
         match find_again(&after, item) {
             Some(new) if is_whole && took(new) => Ok(()),
             _ => Err(format!(
@@ -97,8 +106,13 @@ fn sign(source: &mut Source, item: &Item, sign_off: &SignOff) {
             .map(|(index, _)| index + 1)
             .collect::<Vec<_>>()
     });
-    own_lines.into_iter().flatten().for_each(|number| rewrite(source, number, without));
-    rewrite(source, item.anchor, |line| format!("{} {}", line.trim_end(), sign_off.comment()));
+    own_lines
+        .into_iter()
+        .flatten()
+        .for_each(|number| rewrite(source, number, without));
+    rewrite(source, item.anchor, |line| {
+        format!("{} {}", line.trim_end(), sign_off.comment())
+    });
 }
 
 fn set_status(source: &mut Source, item: &Item, status: &Status) {
@@ -106,9 +120,10 @@ fn set_status(source: &mut Source, item: &Item, status: &Status) {
         (Some(_), _) if item.status_lines.is_empty() && *status != Status::Pending => {
             source.splice(item.last_line, 0, &[status_line("- [ ] Pass", status)])
         }
-        (Some(_), _) => {
-            item.status_lines.iter().for_each(|&number| rewrite(source, number, |line| status_line(line, status)))
-        }
+        (Some(_), _) => item
+            .status_lines
+            .iter()
+            .for_each(|&number| rewrite(source, number, |line| status_line(line, status))),
         (None, Status::Skipped(reason)) => rewrite(source, item.anchor, |line| {
             let (words, comments) = line.split_at(line.find(" <!--").unwrap_or(line.len()));
             format!("{} [SKIP: {}]{comments}", words.trim_end(), inert(reason))
@@ -121,11 +136,20 @@ fn set_status(source: &mut Source, item: &Item, status: &Status) {
 /// Ticks or clears the first box on a 1-based line.
 pub fn set_box(source: &mut Source, number: usize, ticked: bool) {
     rewrite(source, number, |line| {
-        if let Some(at) = line.find(['☐', '☑', '[']).filter(|at| !line[*at..].starts_with('[')) {
-            return format!("{}{}{}", &line[..at], if ticked { '☑' } else { '☐' }, &line[at + '☐'.len_utf8()..]);
+        if let Some(at) = line
+            .find(['☐', '☑', '['])
+            .filter(|at| !line[*at..].starts_with('['))
+        {
+            return format!(
+                "{}{}{}",
+                &line[..at],
+                if ticked { '☑' } else { '☐' },
+                &line[at + '☐'.len_utf8()..]
+            );
         }
-        let Some((before, (mark, after))) =
-            line.split_once('[').and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
+        let Some((before, (mark, after))) = line
+            .split_once('[')
+            .and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
         else {
             return line.to_owned();
         };
@@ -145,7 +169,10 @@ fn status_line(old: &str, status: &Status) -> String {
     let upper = words.to_ascii_uppercase();
     let is_marked = upper.contains("[FAIL") || upper.contains("[FIXING");
     let is_passed = !is_marked && upper.starts_with("[X]");
-    if upper.contains("[SKIP") || is_passed && *status == Status::Passed || !is_marked && *status == Status::Pending {
+    if upper.contains("[SKIP")
+        || is_passed && *status == Status::Passed
+        || !is_marked && *status == Status::Pending
+    {
         return old.to_owned();
     }
     let remark = match upper.find("PASS").filter(|_| !is_marked) {
@@ -153,7 +180,10 @@ fn status_line(old: &str, status: &Status) -> String {
         None => words.rsplit_once(']').map_or("", |(_, remark)| remark),
     };
     let is_date = |comment: &&str| {
-        comment.trim_matches(['<', '!', '-', '>', ' ']).bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        comment
+            .trim_matches(['<', '!', '-', '>', ' '])
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'-')
     };
     let comments: String = comments
         .split_inclusive("-->")
@@ -163,14 +193,24 @@ fn status_line(old: &str, status: &Status) -> String {
     let (verdict, date) = match status {
         Status::Pending => ("[ ] Pass".into(), String::new()),
         Status::Passed => ("[x] Pass".into(), format!(" <!-- {} -->", today())),
-        Status::Failed(reason) => (format!("[FAIL: {}]", inert(reason)), format!(" <!-- {} -->", today())),
-        Status::Skipped(reason) => (format!("[SKIP: {}]", inert(reason)), format!(" <!-- {} -->", today())),
+        Status::Failed(reason) => (
+            format!("[FAIL: {}]", inert(reason)),
+            format!(" <!-- {} -->", today()),
+        ),
+        Status::Skipped(reason) => (
+            format!("[SKIP: {}]", inert(reason)),
+            format!(" <!-- {} -->", today()),
+        ),
     };
     let remark = remark.trim_start_matches('*').trim();
     let lead = lead.strip_suffix("**").unwrap_or(lead);
     format!(
         "{}{verdict}{}{remark}{date}{comments}",
-        if lead.trim().is_empty() { format!("{lead}- ") } else { lead.to_owned() },
+        if lead.trim().is_empty() {
+            format!("{lead}- ")
+        } else {
+            lead.to_owned()
+        },
         if remark.is_empty() { "" } else { " " }
     )
 }

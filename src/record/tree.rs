@@ -21,10 +21,12 @@ pub struct Tree<'a> {
 
 /// Locks a folder against other runs. Locking the folder itself leaves no file behind.
 pub fn lock_folder(folder: &Path, waiting: impl FnOnce()) -> Result<File, String> {
-    let file = File::open(folder).map_err(|error| format!("cannot open {}: {error}", folder.display()))?;
+    let file =
+        File::open(folder).map_err(|error| format!("cannot open {}: {error}", folder.display()))?;
     if file.try_lock().is_err() {
         waiting();
-        file.lock().map_err(|error| format!("cannot lock {}: {error}", folder.display()))?;
+        file.lock()
+            .map_err(|error| format!("cannot lock {}: {error}", folder.display()))?;
     }
     Ok(file)
 }
@@ -74,7 +76,10 @@ impl<'a> Tree<'a> {
     }
 
     /// Does `work` while no other run writes anything in the project.
-    pub fn locked<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R, String>) -> Result<R, String> {
+    pub fn locked<R>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<R, String>,
+    ) -> Result<R, String> {
         if self.held.is_some() {
             return work(self);
         }
@@ -93,7 +98,11 @@ impl<'a> Tree<'a> {
     ) -> Result<(), String> {
         self.locked(|tree| {
             loop {
-                let is_known = tree.exists(path) || tree.pretend.as_ref().is_some_and(|files| files.contains_key(path));
+                let is_known = tree.exists(path)
+                    || tree
+                        .pretend
+                        .as_ref()
+                        .is_some_and(|files| files.contains_key(path));
                 let before = is_known.then(|| tree.read(path)).transpose()?;
                 let mut source = before.clone().unwrap_or_else(|| Source::from_text(initial));
                 change(&mut source)?;
@@ -123,8 +132,15 @@ impl<'a> Tree<'a> {
             return Ok(());
         }
         let failed = |error: std::io::Error| format!("cannot move {from} to {to}: {error}");
-        self.full(to).parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-        if self.environment.ask("git", &["ls-files", "--error-unmatch", "--", from]).is_none() {
+        self.full(to)
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .map_err(failed)?;
+        if self
+            .environment
+            .ask("git", &["ls-files", "--error-unmatch", "--", from])
+            .is_none()
+        {
             return fs::rename(self.full(from), self.full(to)).map_err(failed);
         }
         self.environment
@@ -145,14 +161,18 @@ impl<'a> Tree<'a> {
     pub fn diff(&self) -> String {
         let mut diff = String::new();
         for (path, source) in self.pretend.iter().flatten() {
-            let before = Source::read(&self.full(path)).map(|before| before.text()).unwrap_or_default();
+            let before = Source::read(&self.full(path))
+                .map(|before| before.text())
+                .unwrap_or_default();
             diff += &similar::TextDiff::from_lines(before, source.text())
                 .unified_diff()
                 .context_radius(1)
                 .header(&format!("a/{path}"), &format!("b/{path}"))
                 .to_string();
         }
-        self.moves.iter().for_each(|(from, to)| diff += &format!("rename from {from}\nrename to {to}\n"));
+        self.moves
+            .iter()
+            .for_each(|(from, to)| diff += &format!("rename from {from}\nrename to {to}\n"));
         diff
     }
 }
@@ -163,7 +183,10 @@ fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> std::io::Result<
     let path = path.canonicalize().unwrap_or(path.to_owned());
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     // A fixed name, so that what a killed run left is used up by the next.
-    let new = path.with_file_name(format!(".{}.mdaccept", path.file_name().unwrap_or_default().to_string_lossy()));
+    let new = path.with_file_name(format!(
+        ".{}.mdaccept",
+        path.file_name().unwrap_or_default().to_string_lossy()
+    ));
     let _ = fs::remove_file(&new);
     let mut file = File::create_new(&new)?;
     if let Ok(old) = path.metadata() {
@@ -172,8 +195,10 @@ fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> std::io::Result<
         let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
         file.set_permissions(old.permissions())?;
     }
-    let is_unchanged =
-        file.write_all(after).and_then(|()| file.sync_all()).map(|()| fs::read(&path).ok().as_deref() == before);
+    let is_unchanged = file
+        .write_all(after)
+        .and_then(|()| file.sync_all())
+        .map(|()| fs::read(&path).ok().as_deref() == before);
     match is_unchanged {
         Ok(true) => fs::rename(&new, &path).map(|()| true),
         other => fs::remove_file(&new).and(other),

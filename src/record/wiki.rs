@@ -8,16 +8,27 @@ use crate::spec::source::Source;
 /// The first `PREFIX-123` in a text, with where it starts. `TASK-01` is not found in `TASK-011`.
 pub fn first_id<'a>(text: &'a str, prefix: &str) -> Option<(usize, &'a str)> {
     text.match_indices(prefix).find_map(|(at, _)| {
-        let digits = text[at + prefix.len()..].strip_prefix('-')?.bytes().take_while(u8::is_ascii_digit).count();
+        let digits = text[at + prefix.len()..]
+            .strip_prefix('-')?
+            .bytes()
+            .take_while(u8::is_ascii_digit)
+            .count();
         let end = at + prefix.len() + 1 + digits;
-        (digits > 0 && !text[..at].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric))
-            .then(|| (at, &text[at..end]))
+        (digits > 0
+            && !text[..at].ends_with(char::is_alphanumeric)
+            && !text[end..].starts_with(char::is_alphanumeric))
+        .then(|| (at, &text[at..end]))
     })
 }
 
 /// The first word of `status`, in lower case.
 pub fn status(text: &str) -> Option<String> {
-    Some(front_matter::value(text, "status")?.split(' ').next()?.to_lowercase())
+    Some(
+        front_matter::value(text, "status")?
+            .split(' ')
+            .next()?
+            .to_lowercase(),
+    )
 }
 
 pub fn is_trashed(text: &str) -> bool {
@@ -36,7 +47,11 @@ pub struct Page {
 impl Page {
     pub fn read(tree: &Tree, path: &str, family: &str, prefix: &str) -> Result<Self, String> {
         let text = tree.read(path)?.text();
-        let name = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".md");
+        let name = path
+            .rsplit('/')
+            .next()
+            .unwrap_or(path)
+            .trim_end_matches(".md");
         let id = first_id(name, prefix)
             .map(|(_, id)| id.to_owned())
             .or_else(|| front_matter::value(&text, "id"))
@@ -44,28 +59,45 @@ impl Page {
         let heading = || {
             text.lines()
                 .find_map(|line| line.strip_prefix("# "))
-                .map(|title| title.trim_start_matches(&id).trim_start_matches([' ', ':', '—', '-']).to_owned())
+                .map(|title| {
+                    title
+                        .trim_start_matches(&id)
+                        .trim_start_matches([' ', ':', '—', '-'])
+                        .to_owned()
+                })
         };
         Ok(Self {
             path: path.to_owned(),
-            title: front_matter::value(&text, "title").or_else(heading).unwrap_or(name.to_owned()),
+            title: front_matter::value(&text, "title")
+                .or_else(heading)
+                .unwrap_or(name.to_owned()),
             id,
             family: family.to_owned(),
         })
     }
 
     fn destination(&self) -> String {
-        format!("{}/archive/{}", self.family, self.path.rsplit('/').next().unwrap_or_default())
+        format!(
+            "{}/archive/{}",
+            self.family,
+            self.path.rsplit('/').next().unwrap_or_default()
+        )
     }
 
     /// Whether a list item or table row is about this page, rather than one that mentions it.
     pub fn is_row(&self, line: &str) -> bool {
-        let is_entry = ["- ", "* ", "+ ", "|"].iter().any(|start| line.trim_start().starts_with(start))
+        let is_entry = ["- ", "* ", "+ ", "|"]
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
             && !line.contains("Entry format");
         let words = line.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let words =
-            words.strip_prefix("x] ").map_or(words, |rest| rest.trim_start_matches(|c: char| !c.is_alphanumeric()));
-        is_entry && words.strip_prefix(&self.id).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        let words = words.strip_prefix("x] ").map_or(words, |rest| {
+            rest.trim_start_matches(|c: char| !c.is_alphanumeric())
+        });
+        is_entry
+            && words
+                .strip_prefix(&self.id)
+                .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
     }
 
     pub fn has_archive_row(&self, tree: &Tree) -> bool {
@@ -95,7 +127,11 @@ impl Page {
             Ok(())
         })?;
         flip(tree, &self.path, status)?;
-        if self.destination() == self.path { Ok(()) } else { tree.rename(&self.path, &self.destination()) }
+        if self.destination() == self.path {
+            Ok(())
+        } else {
+            tree.rename(&self.path, &self.destination())
+        }
     }
 
     fn remove_row(&self, index: &mut Source) {
@@ -123,9 +159,18 @@ impl Page {
             _ if lines.iter().any(|line| self.is_row(line)) => {}
             Some(last) => index.splice(last + 1, 0, &[row]),
             None => {
-                let opening = if lines.is_empty() { vec!["# Archive".to_owned()] } else { Vec::new() };
-                let table =
-                    ["", "| ID | Title | Final Status | Archived |", "|---|---|---|---|", &row].map(str::to_owned);
+                let opening = if lines.is_empty() {
+                    vec!["# Archive".to_owned()]
+                } else {
+                    Vec::new()
+                };
+                let table = [
+                    "",
+                    "| ID | Title | Final Status | Archived |",
+                    "|---|---|---|---|",
+                    &row,
+                ]
+                .map(str::to_owned);
                 index.splice(lines.len(), 0, &[opening, table.to_vec()].concat());
             }
         }
@@ -136,16 +181,29 @@ impl Page {
 pub fn flip(tree: &mut Tree, path: &str, status: &str) -> Result<(), String> {
     tree.edit(path, "", |source| {
         let lines = source.lines();
-        let (Some(range), old) = (front_matter::range(&lines), front_matter::field(&lines, "status")) else {
+        let (Some(range), old) = (
+            front_matter::range(&lines),
+            front_matter::field(&lines, "status"),
+        ) else {
             return Ok(());
         };
-        if old.as_ref().is_some_and(|(_, old)| old.split(' ').next() == Some(status)) {
+        if old
+            .as_ref()
+            .is_some_and(|(_, old)| old.split(' ').next() == Some(status))
+        {
             return Ok(());
         }
         let with_value = |line: &str, value: &str| {
             let (key, rest) = line.split_once(':').unwrap_or_default();
-            let quote = rest.trim_start().get(..1).filter(|mark| matches!(*mark, "\"" | "'")).unwrap_or_default();
-            format!("{key}: {quote}{value}{quote}{}", rest.find(" #").map_or("", |at| &rest[at..]))
+            let quote = rest
+                .trim_start()
+                .get(..1)
+                .filter(|mark| matches!(*mark, "\"" | "'"))
+                .unwrap_or_default();
+            format!(
+                "{key}: {quote}{value}{quote}{}",
+                rest.find(" #").map_or("", |at| &rest[at..])
+            )
         };
         front_matter::field(&lines, "updated")
             .into_iter()

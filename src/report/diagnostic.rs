@@ -30,7 +30,11 @@ impl Message<'_> {
                 .span(locate(self.source, self.words))
                 .label(Some(self.label).filter(|label| !label.is_empty()));
             group.element(
-                Snippet::source(self.source).path(self.file).line_start(self.line).fold(false).annotation(annotation),
+                Snippet::source(self.source)
+                    .path(self.file)
+                    .line_start(self.line)
+                    .fold(false)
+                    .annotation(annotation),
             )
         };
         let footers = self
@@ -47,7 +51,9 @@ fn locate(source: &str, words: &str) -> Range<usize> {
     let mut lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
     let found = lines.next().and_then(|first| {
         let start = source.find(first)?;
-        let end = lines.next_back().and_then(|last| Some(source.rfind(last)? + last.len()));
+        let end = lines
+            .next_back()
+            .and_then(|last| Some(source.rfind(last)? + last.len()));
         Some(start..end.unwrap_or(0).max(start + first.len()))
     });
     found.unwrap_or_else(|| {
@@ -60,11 +66,21 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     let detail = trial.diagnostic.clone().unwrap_or_default();
     // The bar keeps a CI system from taking a line of output for a command to itself.
     let quoted = |text: &str| {
-        if text.contains('\n') { text.lines().map(|line| format!("\n| {line}")).collect() } else { text.to_owned() }
+        if text.contains('\n') {
+            text.lines().map(|line| format!("\n| {line}")).collect()
+        } else {
+            text.to_owned()
+        }
     };
     let actual = detail.actual.as_deref().unwrap_or_default();
-    let (output, actual) =
-        (if detail.output.trim() == actual { String::new() } else { quoted(&detail.output) }, quoted(actual));
+    let (output, actual) = (
+        if detail.output.trim() == actual {
+            String::new()
+        } else {
+            quoted(&detail.output)
+        },
+        quoted(actual),
+    );
     let diff = quoted(detail.diff.as_deref().unwrap_or_default());
     let mut footers = vec![
         ("expected", detail.expected.as_deref().unwrap_or_default()),
@@ -72,8 +88,18 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
         ("diff", &diff),
         ("output", &output),
     ];
-    footers.extend(trial.command.iter().map(|command| ("reproduce", command.as_str())));
-    footers.extend(trial.screenshot.iter().map(|path| ("screenshot", path.as_str())));
+    footers.extend(
+        trial
+            .command
+            .iter()
+            .map(|command| ("reproduce", command.as_str())),
+    );
+    footers.extend(
+        trial
+            .screenshot
+            .iter()
+            .map(|path| ("screenshot", path.as_str())),
+    );
     footers.extend(trial.notes.iter().map(|note| ("note", note.as_str())));
     footers.extend(trial.suggested_fix.iter().map(|fix| ("help", fix.as_str())));
     let is_false = detail.expected.is_some();
@@ -83,13 +109,25 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
         } else {
             Level::ERROR
         },
-        title: if is_false { "criterion not met" } else { &trial.reason },
+        title: if is_false {
+            "criterion not met"
+        } else {
+            &trial.reason
+        },
         file: &trial.file,
-        line: if detail.line == 0 { trial.line } else { detail.line },
+        line: if detail.line == 0 {
+            trial.line
+        } else {
+            detail.line
+        },
         source: &detail.source,
         words: &detail.clause,
         label: if is_false { "this is false" } else { "" },
         footers,
     };
-    message.render(&if coloured { Renderer::styled() } else { Renderer::plain() })
+    message.render(&if coloured {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    })
 }

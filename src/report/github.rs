@@ -3,7 +3,9 @@
 use super::Report;
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {
@@ -19,7 +21,10 @@ pub fn render(report: &Report) -> String {
             () if trial.is_open() => ("notice", format!("needs a person: {}", trial.reason)),
             () => continue,
         };
-        let line = trial.diagnostic.as_ref().map_or(trial.line, |diagnostic| diagnostic.line);
+        let line = trial
+            .diagnostic
+            .as_ref()
+            .map_or(trial.line, |diagnostic| diagnostic.line);
         commands += &format!(
             "::{level} file={},line={line},title={}::{}\n",
             property(&report.path(trial)),

@@ -9,8 +9,15 @@ use crate::spec::text::{code_span, escape_html as escape};
 /// Text with its code spans, and no other markup.
 fn inline(mut text: &str) -> String {
     let mut html = String::new();
-    while let Some((start, (content, end))) = text.find('`').and_then(|start| Some((start, code_span(text, start)?))) {
-        html += &format!("{}<code>{}</code>", escape(&text[..start].replace("**", "")), escape(&text[content]));
+    while let Some((start, (content, end))) = text
+        .find('`')
+        .and_then(|start| Some((start, code_span(text, start)?)))
+    {
+        html += &format!(
+            "{}<code>{}</code>",
+            escape(&text[..start].replace("**", "")),
+            escape(&text[content])
+        );
         text = &text[end..];
     }
     html + &escape(&text.replace("**", ""))
@@ -30,7 +37,9 @@ fn standing(trial: &Trial) -> (&'static str, &'static str) {
 }
 
 fn picture(path: &str) -> Option<String> {
-    let bytes = std::fs::read(path).ok().filter(|bytes| bytes.starts_with(b"\x89PNG"))?;
+    let bytes = std::fs::read(path)
+        .ok()
+        .filter(|bytes| bytes.starts_with(b"\x89PNG"))?;
     Some(format!(
         "<img alt=\"The page when the check failed\" src=\"data:image/png;base64,{}\">",
         base64::prelude::BASE64_STANDARD.encode(bytes)
@@ -40,13 +49,20 @@ fn picture(path: &str) -> Option<String> {
 fn row(trial: &Trial) -> String {
     let (group, badge) = standing(trial);
     let block = |heading: &str, text: &str| {
-        if text.is_empty() { String::new() } else { format!("<h3>{heading}</h3><pre>{}</pre>", escape(text)) }
+        if text.is_empty() {
+            String::new()
+        } else {
+            format!("<h3>{heading}</h3><pre>{}</pre>", escape(text))
+        }
     };
     let list = |heading: &str, items: &[String]| match items {
         [] => String::new(),
         _ => format!(
             "<h3>{heading}</h3><ul>{}</ul>",
-            items.iter().map(|item| format!("<li>{}</li>", inline(item))).collect::<String>()
+            items
+                .iter()
+                .map(|item| format!("<li>{}</li>", inline(item)))
+                .collect::<String>()
         ),
     };
     let mut evidence = list("Checked", &trial.checked);
@@ -59,9 +75,16 @@ fn row(trial: &Trial) -> String {
         }
     };
     evidence.extend(trial.screenshot.as_deref().and_then(picture));
-    let id = trial.id.as_ref().map(|id| format!("<b>{}</b> ", escape(id))).unwrap_or_default();
-    let reason =
-        if trial.reason.is_empty() { String::new() } else { format!("<small>{}</small>", inline(&trial.reason)) };
+    let id = trial
+        .id
+        .as_ref()
+        .map(|id| format!("<b>{}</b> ", escape(id)))
+        .unwrap_or_default();
+    let reason = if trial.reason.is_empty() {
+        String::new()
+    } else {
+        format!("<small>{}</small>", inline(&trial.reason))
+    };
     format!(
         "<details class=\"{group}\"><summary><span class=\"badge\">{badge}</span><span>{id}{}{reason}</span></summary>\
          <div>{evidence}<p>Line {} · {} ms · <code>{}</code></p></div></details>\n",
@@ -73,17 +96,32 @@ fn row(trial: &Trial) -> String {
 }
 
 pub fn render(report: &Report) -> String {
-    let proved = |trials: &[Trial]| trials.iter().filter(|trial| trial.verdict == Verdict::Pass).count();
+    let proved = |trials: &[Trial]| {
+        trials
+            .iter()
+            .filter(|trial| trial.verdict == Verdict::Pass)
+            .count()
+    };
     let (total, passed) = (report.trials.len(), proved(&report.trials));
-    let (mut bar, mut buttons) =
-        (String::new(), format!("<button aria-pressed=\"true\" value=\"\">All {total}</button>"));
-    for (group, label) in
-        [("proved", "Proved"), ("failing", "Failing"), ("open", "Needs a person"), ("settled", "Signed off or skipped")]
-    {
-        let count = report.trials.iter().filter(|trial| standing(trial).0 == group).count();
+    let (mut bar, mut buttons) = (
+        String::new(),
+        format!("<button aria-pressed=\"true\" value=\"\">All {total}</button>"),
+    );
+    for (group, label) in [
+        ("proved", "Proved"),
+        ("failing", "Failing"),
+        ("open", "Needs a person"),
+        ("settled", "Signed off or skipped"),
+    ] {
+        let count = report
+            .trials
+            .iter()
+            .filter(|trial| standing(trial).0 == group)
+            .count();
         bar += &format!("<i class=\"{group}\" style=\"flex:{count}\"></i>");
-        buttons +=
-            &format!("<button aria-pressed=\"false\" class=\"{group}\" value=\"{group}\">{label} {count}</button>");
+        buttons += &format!(
+            "<button aria-pressed=\"false\" class=\"{group}\" value=\"{group}\">{label} {count}</button>"
+        );
     }
     let section = |trials: &[Trial]| {
         let rows: String = trials.iter().map(row).collect();

@@ -8,26 +8,42 @@ use crate::run::{Trial, Verdict};
 /// junit-report writes these as they are, and XML forbids them. A merged report may come from anywhere.
 fn clean(text: &str) -> String {
     text.replace(
-        |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
+        |c: char| {
+            c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{FFFE}' | '\u{FFFF}')
+        },
         "\u{FFFD}",
     )
     .replace("]]>", "]] >")
 }
 
 fn case(trial: &Trial) -> TestCase {
-    let (name, kind, reason) = (clean(&trial.name), trial.verdict.name(), clean(&trial.reason));
+    let (name, kind, reason) = (
+        clean(&trial.name),
+        trial.verdict.name(),
+        clean(&trial.reason),
+    );
     let time = Duration::milliseconds(trial.duration_ms.min(1 << 40) as i64);
     let mut case = match trial.verdict {
         Verdict::Pass => TestCase::success(&name, time),
         Verdict::Fail => TestCase::failure(&name, time, kind, &reason),
         Verdict::Blocked => TestCase::error(&name, time, kind, &reason),
-        Verdict::Partial | Verdict::Manual | Verdict::Skipped => {
-            TestCase { time, ..TestCase::skipped_with_cause(&name, kind, &reason) }
-        }
+        Verdict::Partial | Verdict::Manual | Verdict::Skipped => TestCase {
+            time,
+            ..TestCase::skipped_with_cause(&name, kind, &reason)
+        },
     };
     case.set_classname(&clean(&trial.file));
-    let mut said = if trial.verdict.is_red() { vec![diagnostic::failure(trial, false)] } else { trial.notes.clone() };
-    said.extend(trial.screenshot.iter().map(|path| format!("[[ATTACHMENT|{path}]]")));
+    let mut said = if trial.verdict.is_red() {
+        vec![diagnostic::failure(trial, false)]
+    } else {
+        trial.notes.clone()
+    };
+    said.extend(
+        trial
+            .screenshot
+            .iter()
+            .map(|path| format!("[[ATTACHMENT|{path}]]")),
+    );
     if !said.is_empty() {
         case.set_system_out(&clean(&said.join("\n")));
     }
@@ -40,12 +56,16 @@ pub fn render(report: &Report, with_files: bool) -> String {
     for trials in report.files() {
         let mut suite = TestSuite::new(&clean(&trials[0].file));
         for trial in trials {
-            suite.add_testcase(TestCase { filepath: with_files.then(|| clean(&report.path(trial))), ..case(trial) });
+            suite.add_testcase(TestCase {
+                filepath: with_files.then(|| clean(&report.path(trial))),
+                ..case(trial)
+            });
         }
         xml.add_testsuite(suite);
     }
     let mut bytes = Vec::new();
-    xml.write_xml(&mut bytes).expect("writing to memory cannot fail");
+    xml.write_xml(&mut bytes)
+        .expect("writing to memory cannot fail");
     with_short_times(&String::from_utf8_lossy(&bytes))
 }
 
@@ -59,7 +79,10 @@ fn with_short_times(xml: &str) -> String {
             .filter(|_| index > 0)
             .and_then(|(number, rest)| Some((number.parse::<f64>().ok()?, rest)));
         short += if index > 0 { MARK } else { "" };
-        short += &time.map_or_else(|| piece.to_owned(), |(seconds, rest)| format!("{seconds:.3}\"{rest}"));
+        short += &time.map_or_else(
+            || piece.to_owned(),
+            |(seconds, rest)| format!("{seconds:.3}\"{rest}"),
+        );
     }
     short + "\n"
 }

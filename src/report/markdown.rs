@@ -27,23 +27,33 @@ pub fn escape(words: &str) -> String {
 
 pub fn render(report: &Report) -> String {
     let mut summary = format!("## Acceptance criteria\n\n{}\n\n", text::tally(report));
-    let mut notable: Vec<_> =
-        report.trials.iter().filter(|trial| trial.verdict != Verdict::Pass || trial.flaky).collect();
+    let mut notable: Vec<_> = report
+        .trials
+        .iter()
+        .filter(|trial| trial.verdict != Verdict::Pass || trial.flaky)
+        .collect();
     notable.sort_by_key(|trial| !trial.verdict.is_red());
     if !notable.is_empty() {
         summary += "| Verdict | Criterion | Where | Why |\n|---|---|---|---|\n";
     }
     for trial in notable.iter().take(MAX_ROWS) {
-        let [criterion, file, reason] =
-            [&plain(&trial.criterion), &trial.file, &trial.reason].map(|cell| escape(&clip(cell, 200)));
+        let [criterion, file, reason] = [&plain(&trial.criterion), &trial.file, &trial.reason]
+            .map(|cell| escape(&clip(cell, 200)));
         summary += &format!(
             "| {} | {criterion} | {file}:{} | {reason} |\n",
-            if trial.flaky { "flaky" } else { trial.verdict.name() },
+            if trial.flaky {
+                "flaky"
+            } else {
+                trial.verdict.name()
+            },
             trial.line
         );
     }
     if notable.len() > MAX_ROWS {
-        summary += &format!("\n{} more are in the JUnit report.\n", notable.len() - MAX_ROWS);
+        summary += &format!(
+            "\n{} more are in the JUnit report.\n",
+            notable.len() - MAX_ROWS
+        );
     }
     summary
 }

@@ -15,17 +15,31 @@ impl Report {
             let json: serde_json::Value =
                 serde_json::from_slice(&std::fs::read(path).map_err(|error| error.to_string())?)
                     .map_err(|error| error.to_string())?;
-            if json["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
-                return Err(format!("its version is {}; upgrade mdaccept", json["version"]));
+            if json["version"]
+                .as_u64()
+                .is_some_and(|version| version > VERSION.into())
+            {
+                return Err(format!(
+                    "its version is {}; upgrade mdaccept",
+                    json["version"]
+                ));
             }
-            serde_json::from_value::<Self>(json).map_err(|error| format!("it is not the JSON report of a run: {error}"))
+            serde_json::from_value::<Self>(json)
+                .map_err(|error| format!("it is not the JSON report of a run: {error}"))
         };
         let mut report = read().map_err(|cause: String| format!("{}: {cause}", path.display()))?;
         // On another machine, the pictures lie beside the report.
-        for picture in report.trials.iter_mut().flat_map(|trial| &mut trial.screenshot) {
-            let beside = Path::new(picture).file_name().map(|name| path.with_file_name("screenshots").join(name));
-            *picture =
-                beside.filter(|beside| beside.exists()).map_or(picture.clone(), |beside| beside.display().to_string());
+        for picture in report
+            .trials
+            .iter_mut()
+            .flat_map(|trial| &mut trial.screenshot)
+        {
+            let beside = Path::new(picture)
+                .file_name()
+                .map(|name| path.with_file_name("screenshots").join(name));
+            *picture = beside
+                .filter(|beside| beside.exists())
+                .map_or(picture.clone(), |beside| beside.display().to_string());
         }
         Ok(report)
     }
@@ -36,13 +50,16 @@ impl Report {
         for trial in self.trials.drain(..).chain(trials) {
             if !(red_stays
                 && !trial.verdict.is_red()
-                && by_name.get(&trial.name).is_some_and(|earlier| earlier.verdict.is_red()))
+                && by_name
+                    .get(&trial.name)
+                    .is_some_and(|earlier| earlier.verdict.is_red()))
             {
                 by_name.insert(trial.name.clone(), trial);
             }
         }
         self.trials = by_name.into_values().collect();
-        self.trials.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        self.trials
+            .sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     }
 
     /// A piece that is missing becomes a blocked trial, so that no format can hide it.
@@ -53,25 +70,51 @@ impl Report {
             return Err("the reports are shards of different splits".into());
         }
         // Packages of one workspace may have files of one name.
-        let has_several_roots = pieces.windows(2).any(|pair| pair[0].prefix != pair[1].prefix);
+        let has_several_roots = pieces
+            .windows(2)
+            .any(|pair| pair[0].prefix != pair[1].prefix);
         // A report that was merged before stands for shards that it no longer names; the count of trials still tells.
-        let is_second_stage = pieces.iter().any(|piece| piece.shard.is_none() && piece.total.is_some());
+        let is_second_stage = pieces
+            .iter()
+            .any(|piece| piece.shard.is_none() && piece.total.is_some());
         let mut missing: Vec<String> = (1..=if is_second_stage { 0 } else { count })
             .filter(|index| shards.iter().all(|shard| shard.index != *index))
             .map(|index| format!("shard {index}/{count} is missing"))
             .collect();
-        let totals: BTreeMap<String, usize> =
-            pieces.iter().filter_map(|piece| Some((piece.prefix.clone(), piece.total?))).collect();
-        for piece in pieces.iter_mut().filter(|piece| has_several_roots && !piece.prefix.is_empty()) {
+        let totals: BTreeMap<String, usize> = pieces
+            .iter()
+            .filter_map(|piece| Some((piece.prefix.clone(), piece.total?)))
+            .collect();
+        for piece in pieces
+            .iter_mut()
+            .filter(|piece| has_several_roots && !piece.prefix.is_empty())
+        {
             let prefix = std::mem::take(&mut piece.prefix);
             piece.trials.iter_mut().for_each(|trial| {
-                (trial.file, trial.name) =
-                    (format!("{prefix}/{}", trial.file), format!("{}::{}", prefix.replace('/', "::"), trial.name))
+                (trial.file, trial.name) = (
+                    format!("{prefix}/{}", trial.file),
+                    format!("{}::{}", prefix.replace('/', "::"), trial.name),
+                )
             });
         }
-        let prefix = pieces.first().map(|piece| piece.prefix.clone()).unwrap_or_default();
-        let mut merged = Self { version: VERSION, prefix, shard: None, total: None, trials: Vec::new() };
-        merged.absorb(pieces.into_iter().flat_map(|piece| piece.trials).filter(|trial| trial.file != MERGED), true);
+        let prefix = pieces
+            .first()
+            .map(|piece| piece.prefix.clone())
+            .unwrap_or_default();
+        let mut merged = Self {
+            version: VERSION,
+            prefix,
+            shard: None,
+            total: None,
+            trials: Vec::new(),
+        };
+        merged.absorb(
+            pieces
+                .into_iter()
+                .flat_map(|piece| piece.trials)
+                .filter(|trial| trial.file != MERGED),
+            true,
+        );
         let (total, present) = (totals.values().sum::<usize>(), merged.trials.len());
         merged.total = (total > 0).then_some(total);
         if missing.is_empty() && present == 0 && total == 0 {
@@ -83,14 +126,19 @@ impl Report {
                 total - present
             ));
         }
-        merged.trials.extend(missing.into_iter().enumerate().map(|(index, reason)| Trial {
-            name: format!("mdaccept::missing_{}", index + 1),
-            file: MERGED.into(),
-            verdict: Verdict::Blocked,
-            criterion: "Every piece of the run is here".into(),
-            reason,
-            ..Trial::default()
-        }));
+        merged.trials.extend(
+            missing
+                .into_iter()
+                .enumerate()
+                .map(|(index, reason)| Trial {
+                    name: format!("mdaccept::missing_{}", index + 1),
+                    file: MERGED.into(),
+                    verdict: Verdict::Blocked,
+                    criterion: "Every piece of the run is here".into(),
+                    reason,
+                    ..Trial::default()
+                }),
+        );
         Ok(merged)
     }
 }

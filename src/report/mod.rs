@@ -59,7 +59,11 @@ pub enum Format {
 
 impl Format {
     pub fn of_file(path: &Path) -> Self {
-        match path.extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
+        match path
+            .extension()
+            .and_then(|extension| extension.to_str())
+            .unwrap_or_default()
+        {
             "json" => Self::Json,
             "html" => Self::Html,
             "tap" => Self::Tap,
@@ -72,13 +76,28 @@ impl Format {
 
 impl Report {
     pub fn new(root: &Path, trials: Vec<Trial>) -> Self {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
-        let prefix = root.strip_prefix(top).map(|inside| inside.to_string_lossy().into_owned()).unwrap_or_default();
-        Self { version: VERSION, prefix, shard: None, total: None, trials }
+        let top = root
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(root);
+        let prefix = root
+            .strip_prefix(top)
+            .map(|inside| inside.to_string_lossy().into_owned())
+            .unwrap_or_default();
+        Self {
+            version: VERSION,
+            prefix,
+            shard: None,
+            total: None,
+            trials,
+        }
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.trials.iter().filter(|trial| trial.verdict == verdict).count()
+        self.trials
+            .iter()
+            .filter(|trial| trial.verdict == verdict)
+            .count()
     }
 
     pub fn is_red(&self) -> bool {
@@ -92,14 +111,21 @@ impl Report {
 
     /// A trial's file from the top of the repository, as CI systems want it.
     fn path(&self, trial: &Trial) -> String {
-        Path::new(&self.prefix).join(&trial.file).to_string_lossy().into_owned()
+        Path::new(&self.prefix)
+            .join(&trial.file)
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// Text comes with colours, which `anstream` takes out where they are not wanted.
     pub fn render(&self, format: Format) -> String {
         match format {
-            Format::Text => self.trials.iter().map(text::line).collect::<String>() + &text::closing(self),
-            Format::Json => serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n",
+            Format::Text => {
+                self.trials.iter().map(text::line).collect::<String>() + &text::closing(self)
+            }
+            Format::Json => {
+                serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
+            }
             Format::Junit | Format::Gitlab => junit::render(self, format == Format::Gitlab),
             Format::Html => html::render(self),
             Format::Tap => tap::render(self),
@@ -111,11 +137,18 @@ impl Report {
     /// Replaces a file whole, so that no reader finds half a report.
     pub fn write(&self, format: Format, path: &Path) -> Result<(), String> {
         let text = self.render(format);
-        let text = if format == Format::Text { crate::probe::without_escapes(text) } else { text };
+        let text = if format == Format::Text {
+            crate::probe::without_escapes(text)
+        } else {
+            text
+        };
         let write = || {
             path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
             // `/dev/stdout` and links are written through.
-            if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+            if path
+                .symlink_metadata()
+                .is_ok_and(|existing| !existing.is_file())
+            {
                 return std::fs::write(path, &text);
             }
             let new = path.with_extension(format!("{}.new", std::process::id()));
@@ -137,14 +170,27 @@ impl Report {
     /// Writes the JUnit report that every run leaves and, for a run that may be one of several pieces, the JSON to merge.
     pub fn save(&self, settings: &Settings) -> Result<(), String> {
         let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
-        self.write(if in_gitlab { Format::Gitlab } else { Format::Junit }, &settings.junit())?;
+        self.write(
+            if in_gitlab {
+                Format::Gitlab
+            } else {
+                Format::Junit
+            },
+            &settings.junit(),
+        )?;
         // These are a convenience, and the root may be read-only when the JUnit report is sent elsewhere.
         if self.total.is_some() {
             let _ = self.write(Format::Json, &settings.output.join("report.json"));
         }
         let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
-        settings.json.iter().try_for_each(|path| self.write(Format::Json, path))?;
-        settings.html.as_ref().map_or(Ok(()), |path| self.write(Format::Html, path))
+        settings
+            .json
+            .iter()
+            .try_for_each(|path| self.write(Format::Json, path))?;
+        settings
+            .html
+            .as_ref()
+            .map_or(Ok(()), |path| self.write(Format::Html, path))
     }
 
     /// In a GitHub workflow, adds the step's summary and returns the annotations to print.
@@ -152,9 +198,15 @@ impl Report {
         if std::env::var("GITHUB_ACTIONS").as_deref() != Ok("true") {
             return String::new();
         }
-        let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
-            .map(|path| std::fs::File::options().create(true).append(true).open(path));
-        if let Some(Err(error)) = summary.map(|file| file?.write_all(self.render(Format::Markdown).as_bytes())) {
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY").map(|path| {
+            std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+        });
+        if let Some(Err(error)) =
+            summary.map(|file| file?.write_all(self.render(Format::Markdown).as_bytes()))
+        {
             anstream::eprintln!("warning: cannot write the step summary: {error}");
         }
         self.render(Format::Github)

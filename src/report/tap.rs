@@ -19,12 +19,21 @@ pub fn render(report: &Report) -> String {
         tap += &match trial.verdict {
             verdict if verdict.is_red() => format!(
                 "not ok {number} - {name}\n  ---\n{}  ...\n",
-                details.map(|(key, value)| format!("  {key}: {value}\n")).concat()
+                details
+                    .map(|(key, value)| format!("  {key}: {value}\n"))
+                    .concat()
             ),
             crate::run::Verdict::Pass => {
-                format!("ok {number} - {name}\n{}", if trial.flaky { "# flaky\n" } else { "" })
+                format!(
+                    "ok {number} - {name}\n{}",
+                    if trial.flaky { "# flaky\n" } else { "" }
+                )
             }
-            verdict => format!("ok {number} - {name} # SKIP {}: {}\n", verdict.name(), one_line(&trial.reason)),
+            verdict => format!(
+                "ok {number} - {name} # SKIP {}: {}\n",
+                verdict.name(),
+                one_line(&trial.reason)
+            ),
         };
     }
     tap

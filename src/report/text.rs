@@ -18,7 +18,11 @@ pub fn paint(style: &str, text: &str) -> String {
 pub fn print(text: &str) {
     let mut stdout = std::io::stdout().lock();
     let is_plain = anstream::AutoStream::choice(&stdout) == anstream::ColorChoice::Never;
-    let text = if is_plain { crate::probe::without_escapes(text.into()) } else { text.into() };
+    let text = if is_plain {
+        crate::probe::without_escapes(text.into())
+    } else {
+        text.into()
+    };
     // A reader that has gone, such as `head`, is no reason to stop.
     let _ = std::io::Write::write_all(&mut stdout, text.as_bytes());
 }
@@ -34,22 +38,45 @@ pub fn line(trial: &Trial) -> String {
         Verdict::Fail | Verdict::Blocked => RED,
         _ => YELLOW,
     };
-    let word = if trial.flaky { "FLAKY".into() } else { trial.verdict.name().to_uppercase() };
+    let word = if trial.flaky {
+        "FLAKY".into()
+    } else {
+        trial.verdict.name().to_uppercase()
+    };
     let mut line = format!("{} {}\n", paint(style, &format!("{word:>8}")), trial.name);
     if !trial.verdict.is_red() {
-        let remarks = trial.reason.lines().chain(trial.notes.iter().map(String::as_str));
-        remarks.for_each(|remark| line += &format!("         {}\n", paint(DIM, &clip(&one_line(remark), 300))));
+        let remarks = trial
+            .reason
+            .lines()
+            .chain(trial.notes.iter().map(String::as_str));
+        remarks.for_each(|remark| {
+            line += &format!("         {}\n", paint(DIM, &clip(&one_line(remark), 300)))
+        });
     }
     line
 }
 
 /// "3 passed; 1 failed; …"
 pub fn tally(report: &Report) -> String {
-    let words = ["passed", "failed", "blocked", "partial", "manual", "skipped"];
-    let counts = Verdict::ALL.into_iter().map(|verdict| report.count(verdict)).zip(words);
-    let flaky = (report.trials.iter().filter(|trial| trial.flaky).count(), "flaky");
-    let shown = counts.chain([flaky]).enumerate().filter(|(index, (count, _))| *index < 2 || *count > 0);
-    shown.map(|(_, (count, word))| format!("{count} {word}")).collect::<Vec<_>>().join("; ")
+    let words = [
+        "passed", "failed", "blocked", "partial", "manual", "skipped",
+    ];
+    let counts = Verdict::ALL
+        .into_iter()
+        .map(|verdict| report.count(verdict))
+        .zip(words);
+    let flaky = (
+        report.trials.iter().filter(|trial| trial.flaky).count(),
+        "flaky",
+    );
+    let shown = counts
+        .chain([flaky])
+        .enumerate()
+        .filter(|(index, (count, _))| *index < 2 || *count > 0);
+    shown
+        .map(|(_, (count, word))| format!("{count} {word}"))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// The line that says how many trials still need a person, if any does.
@@ -68,13 +95,23 @@ pub fn closing(report: &Report) -> String {
     let failures = report.trials.iter().filter(|trial| trial.verdict.is_red());
     let mut text: String = failures
         .map(|trial| {
-            format!("\n{}\n{}\n", paint(BOLD, &format!("---- {} ----", trial.name)), diagnostic::failure(trial, true))
+            format!(
+                "\n{}\n{}\n",
+                paint(BOLD, &format!("---- {} ----", trial.name)),
+                diagnostic::failure(trial, true)
+            )
         })
         .collect();
     text += &format!(
         "\nresult: {}. {}\n",
-        if report.is_red() { paint(RED, "FAILED") } else { paint(GREEN, "ok") },
+        if report.is_red() {
+            paint(RED, "FAILED")
+        } else {
+            paint(GREEN, "ok")
+        },
         tally(report)
     );
-    text + &open_count(report).map(|line| line + "\n").unwrap_or_default()
+    text + &open_count(report)
+        .map(|line| line + "\n")
+        .unwrap_or_default()
 }

@@ -58,10 +58,22 @@ impl<'a> Execution<'a> {
 
     /// Stops at the first check that does not hold.
     pub fn run(&mut self, checks: &[Check]) -> Result<Vec<Proof>, Box<Failure>> {
-        self.listens = checks.iter().flat_map(|check| &check.claims).any(judge::waits_for_calm);
-        let proofs = checks.iter().map(|check| self.check(check)).collect::<Result<Vec<_>, _>>();
-        if let Some(log) = proofs.is_err().then(|| self.engine.site.last_words()).flatten() {
-            self.evidence.notes.push("the server has stopped; the output ends with its log".into());
+        self.listens = checks
+            .iter()
+            .flat_map(|check| &check.claims)
+            .any(judge::waits_for_calm);
+        let proofs = checks
+            .iter()
+            .map(|check| self.check(check))
+            .collect::<Result<Vec<_>, _>>();
+        if let Some(log) = proofs
+            .is_err()
+            .then(|| self.engine.site.last_words())
+            .flatten()
+        {
+            self.evidence
+                .notes
+                .push("the server has stopped; the output ends with its log".into());
             self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
         }
         proofs
@@ -69,7 +81,9 @@ impl<'a> Execution<'a> {
 
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
         let secrets = &self.engine.machine.secrets;
-        self.page.as_mut()?.screenshot(&|words| secrets.redact(words) != words)
+        self.page
+            .as_mut()?
+            .screenshot(&|words| secrets.redact(words) != words)
     }
 
     fn check(&mut self, check: &Check) -> Result<Proof, Box<Failure>> {
@@ -95,25 +109,45 @@ impl<'a> Execution<'a> {
         })?;
         self.evidence.output = seen.evidence();
         self.evidence.command = seen.command.clone().or(self.evidence.command.take());
-        if let Some(command) = self.evidence.command.as_mut().filter(|command| command.contains('$')) {
+        if let Some(command) = self
+            .evidence
+            .command
+            .as_mut()
+            .filter(|command| command.contains('$'))
+        {
             // The command is for pasting into a shell that does not have these.
-            let used = self.supplied.by_variable.iter().filter(|(name, _)| command.contains(name));
-            *command =
-                used.map(|(name, value)| format!("{name}={}; ", crate::plan::shell::quote(value))).collect::<String>()
-                    + command;
+            let used = self
+                .supplied
+                .by_variable
+                .iter()
+                .filter(|(name, _)| command.contains(name));
+            *command = used
+                .map(|(name, value)| format!("{name}={}; ", crate::plan::shell::quote(value)))
+                .collect::<String>()
+                + command;
         }
         // Even a test that fails may have been sent a token, which its output must not show.
         let captured = self.capture(check, &seen);
         let proof = judged?;
         captured?;
-        self.evidence.checked.extend(check.claims.iter().map(|claim| check.action.describe(&claim.assertion)));
+        self.evidence.checked.extend(
+            check
+                .claims
+                .iter()
+                .map(|claim| check.action.describe(&claim.assertion)),
+        );
         Ok(proof)
     }
 
     fn capture(&mut self, check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
-        let Some(offer) = &mut self.offer else { return Ok(()) };
+        let Some(offer) = &mut self.offer else {
+            return Ok(());
+        };
         let secrets = &self.engine.machine.secrets;
-        offer.json = seen.json_text().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(offer.json.take());
+        offer.json = seen
+            .json_text()
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or(offer.json.take());
         let mut outcome = Ok(());
         for capture in &check.captures {
             match judge::captured(&capture.from, &capture.path, seen) {
@@ -132,7 +166,9 @@ impl<'a> Execution<'a> {
         let (start, mut pause) = (Instant::now(), Duration::from_millis(50));
         loop {
             let outcome = self.observe(check).map(|seen| self.judge(check, seen));
-            let Some(patience) = check.patience else { return outcome };
+            let Some(patience) = check.patience else {
+                return outcome;
+            };
             let left = patience.saturating_sub(start.elapsed());
             match outcome {
                 Ok((seen, Ok(_))) if left.is_zero() => {
@@ -143,7 +179,9 @@ impl<'a> Execution<'a> {
                     ));
                     return Err(late.output(seen.evidence()));
                 }
-                Ok((_, Err(_))) | Err(_) if left > pause / 2 => std::thread::sleep(pause.min(left / 2)),
+                Ok((_, Err(_))) | Err(_) if left > pause / 2 => {
+                    std::thread::sleep(pause.min(left / 2))
+                }
                 outcome => return outcome,
             }
             pause = Duration::from_millis(250).min(pause * 2);
@@ -163,14 +201,30 @@ impl<'a> Execution<'a> {
                 store.once(&key(format!("{script:?}")), || self.probe.observe(check))
             }
             Action::RustTests(tests) => {
-                let all = if self.retry == 0 { self.engine.rust_tests() } else { tests.clone() };
+                let all = if self.retry == 0 {
+                    self.engine.rust_tests()
+                } else {
+                    tests.clone()
+                };
                 let (settings, config) = (&machine.settings, machine.config());
                 let limit = Duration::from_millis(config.auto_verify.command_timeout);
-                let run = || rust_tests::run(&machine.environment, &settings.package, &config.cargo_args, &all, limit);
-                Ok(store.once(&key(format!("{all:?}")), run)?.observe(tests, &settings.project.root))
+                let run = || {
+                    rust_tests::run(
+                        &machine.environment,
+                        &settings.package,
+                        &config.cargo_args,
+                        &all,
+                        limit,
+                    )
+                };
+                Ok(store
+                    .once(&key(format!("{all:?}")), run)?
+                    .observe(tests, &settings.project.root))
             }
             Action::Phrase(index, blanks) => {
-                let call = std::panic::AssertUnwindSafe(|| (machine.settings.phrases[*index].check)(blanks));
+                let call = std::panic::AssertUnwindSafe(|| {
+                    (machine.settings.phrases[*index].check)(blanks)
+                });
                 let said = |panic: Box<dyn std::any::Any + Send>| {
                     panic
                         .downcast_ref::<String>()
@@ -178,9 +232,15 @@ impl<'a> Execution<'a> {
                         .or(panic.downcast_ref::<&str>().map(|text| (*text).to_owned()))
                 };
                 match std::panic::catch_unwind(call) {
-                    Ok(Ok(())) => Ok(Observation { present: Some(true), ..Observation::default() }),
+                    Ok(Ok(())) => Ok(Observation {
+                        present: Some(true),
+                        ..Observation::default()
+                    }),
                     Ok(Err(why)) => Err(Fault::new(why)),
-                    Err(panic) => Err(Fault::new(format!("its check panicked: {}", said(panic).unwrap_or_default()))),
+                    Err(panic) => Err(Fault::new(format!(
+                        "its check panicked: {}",
+                        said(panic).unwrap_or_default()
+                    ))),
                 }
             }
             _ => self.probe.observe(check),
@@ -192,15 +252,25 @@ impl<'a> Execution<'a> {
         let (probe, fills) = (&self.probe, &self.supplied.by_spelling);
         let page = match &mut self.page {
             Some(page) => page,
-            none => none.insert(self.engine.browser.page(probe.environment, self.path, self.listens)?),
+            none => none.insert(self.engine.browser.page(
+                probe.environment,
+                self.path,
+                self.listens,
+            )?),
         };
         page.act(probe, &visit.steps)?;
         let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;
-        let deadline = Instant::now() + check.patience.unwrap_or(Duration::from_millis(probe.limits.assertion_timeout));
+        let deadline = Instant::now()
+            + check
+                .patience
+                .unwrap_or(Duration::from_millis(probe.limits.assertion_timeout));
         let mut judged = judge::check(check, &seen, fills);
         while judged.is_err() && Instant::now() < deadline && !judge::is_final(&seen) {
-            seen =
-                page.look(probe, &check.claims, Moment::Changed(deadline.saturating_duration_since(Instant::now())))?;
+            seen = page.look(
+                probe,
+                &check.claims,
+                Moment::Changed(deadline.saturating_duration_since(Instant::now())),
+            )?;
             judged = judge::check(check, &seen, fills);
         }
         if judged.is_ok() && check.claims.iter().any(judge::waits_for_calm) {

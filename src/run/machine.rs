@@ -34,12 +34,22 @@ impl Machine {
                 "runs are nested {MAX_NESTING} deep: a criterion seems to start the run that it is part of"
             ));
         }
-        settings.base_url = settings.base_url.as_deref().map(|url| site::tidy_url(url, "the base URL")).transpose()?;
-        let known_url = settings.base_url.clone().map(|url| ("BASE_URL".to_owned(), url));
+        settings.base_url = settings
+            .base_url
+            .as_deref()
+            .map(|url| site::tidy_url(url, "the base URL"))
+            .transpose()?;
+        let known_url = settings
+            .base_url
+            .clone()
+            .map(|url| ("BASE_URL".to_owned(), url));
         let environment = Environment::new(
             &settings.project.root,
             &settings.binaries,
-            known_url.into_iter().chain(settings.variables.clone()).collect(),
+            known_url
+                .into_iter()
+                .chain(settings.variables.clone())
+                .collect(),
         );
         let secrets = Secrets::new(&settings.project.config.secrets, environment.variables());
         Ok(Self {
@@ -59,7 +69,9 @@ impl Machine {
 
     /// Whether this process was started by a check of the same project.
     pub fn is_nested(project: &Project) -> bool {
-        Self::outer_roots().lines().any(|root| project.root == std::path::Path::new(root))
+        Self::outer_roots()
+            .lines()
+            .any(|root| project.root == std::path::Path::new(root))
     }
 
     pub fn project(&self) -> &Project {
@@ -76,11 +88,15 @@ impl Machine {
     }
 
     pub fn catalog(&self) -> Result<&Catalog, String> {
-        self.catalog.get_or_init(|| Catalog::load(self.project())).as_ref().map_err(Clone::clone)
+        self.catalog
+            .get_or_init(|| Catalog::load(self.project()))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn markers(&self) -> &Markers {
-        self.markers.get_or_init(|| Markers::scan(self.project(), &self.settings.package))
+        self.markers
+            .get_or_init(|| Markers::scan(self.project(), &self.settings.package))
     }
 }
 
@@ -95,13 +111,20 @@ impl Facts for Machine {
 
     fn has_tool(&self, tool: &str) -> bool {
         let probe = self.catalog().ok().and_then(|catalog| catalog.probe(tool));
-        self.tools.has(tool, probe, &self.environment, self.settings.runs_probes)
+        self.tools
+            .has(tool, probe, &self.environment, self.settings.runs_probes)
     }
 
     fn builds(&self, program: &str) -> bool {
-        let Settings { binaries, package, output, .. } = &self.settings;
+        let Settings {
+            binaries,
+            package,
+            output,
+            ..
+        } = &self.settings;
         // The folder for reports is named after the package.
-        binaries.join(program).is_file() || output.ends_with(program) && package.join("src/main.rs").exists()
+        binaries.join(program).is_file()
+            || output.ends_with(program) && package.join("src/main.rs").exists()
     }
 
     fn browser(&self) -> Result<(), String> {
@@ -109,7 +132,11 @@ impl Facts for Machine {
         if !self.settings.acts {
             return Ok(());
         }
-        self.browser.get_or_init(|| browser::locate(&self.environment, &self.config().browser.path).map(drop)).clone()
+        self.browser
+            .get_or_init(|| {
+                browser::locate(&self.environment, &self.config().browser.path).map(drop)
+            })
+            .clone()
     }
 
     fn gate(&self, gate: Gate) -> Result<Vec<Chain>, String> {
@@ -121,6 +148,10 @@ impl Facts for Machine {
     }
 
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {
-        self.settings.phrases.iter().enumerate().find_map(|(index, phrase)| Some((index, phrase.read(sentence)?)))
+        self.settings
+            .phrases
+            .iter()
+            .enumerate()
+            .find_map(|(index, phrase)| Some((index, phrase.read(sentence)?)))
     }
 }

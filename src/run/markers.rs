@@ -41,8 +41,10 @@ impl Marker {
             true => self.place.eq_ignore_ascii_case(path),
             false => {
                 self.place.is_empty()
-                    || format!("/{path}/")
-                        .contains(&format!("/{}/", self.place.trim_start_matches("./").trim_matches('/')))
+                    || format!("/{path}/").contains(&format!(
+                        "/{}/",
+                        self.place.trim_start_matches("./").trim_matches('/')
+                    ))
             }
         };
         in_place && self.id.eq_ignore_ascii_case(id)
@@ -50,55 +52,108 @@ impl Marker {
 }
 
 fn is_issue(path: &str) -> bool {
-    path.rsplit_once('#').is_some_and(|(_, number)| number.parse::<u64>().is_ok())
+    path.rsplit_once('#')
+        .is_some_and(|(_, number)| number.parse::<u64>().is_ok())
 }
 
 impl Markers {
     pub fn scan(project: &Project, package: &Path) -> Self {
-        if ![project.root.as_path(), package].iter().any(|folder| folder.join("Cargo.toml").exists()) {
+        if ![project.root.as_path(), package]
+            .iter()
+            .any(|folder| folder.join("Cargo.toml").exists())
+        {
             return Self::default();
         }
         // Where the specs lie apart from the code, the code is the package's.
-        let folder = if package.starts_with(&project.root) { &project.root } else { package };
+        let folder = if package.starts_with(&project.root) {
+            &project.root
+        } else {
+            package
+        };
         let is_excluded = sources::excluded(project).ok();
         let has_marker = |text: &str| text.contains(WORD) || text.contains("Verifies:");
         let mut files = code::read_all(
             folder,
-            |path| path.ends_with(".rs") && !is_excluded.as_ref().is_some_and(|is_excluded| is_excluded(path)),
+            |path| {
+                path.ends_with(".rs")
+                    && !is_excluded
+                        .as_ref()
+                        .is_some_and(|is_excluded| is_excluded(path))
+            },
             has_marker,
         );
-        files.iter_mut().for_each(|code| code.path = sources::relative(&project.root, &folder.join(&code.path)));
-        Self { all: files.iter().flat_map(read).collect(), ids: OnceLock::new() }
+        files.iter_mut().for_each(|code| {
+            code.path = sources::relative(&project.root, &folder.join(&code.path))
+        });
+        Self {
+            all: files.iter().flat_map(read).collect(),
+            ids: OnceLock::new(),
+        }
     }
 
     /// The files in which a marker's criterion may be, one for each item that fits.
     pub fn candidates(&self, project: &Project, marker: &Marker) -> Vec<&str> {
         let ids = self.ids.get_or_init(|| {
-            let documents =
-                sources::find(project).unwrap_or_default().into_iter().map(|file| spec::read(&project.root, &file));
+            let documents = sources::find(project)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|file| spec::read(&project.root, &file));
             documents
                 .flat_map(|document| {
-                    document.items.into_iter().filter_map(move |item| Some((document.path.clone(), item.id?)))
+                    document
+                        .items
+                        .into_iter()
+                        .filter_map(move |item| Some((document.path.clone(), item.id?)))
                 })
                 .collect()
         });
-        ids.iter().filter(|(path, id)| marker.names(path, id)).map(|(path, _)| path.as_str()).collect()
+        ids.iter()
+            .filter(|(path, id)| marker.names(path, id))
+            .map(|(path, _)| path.as_str())
+            .collect()
     }
 
-    pub fn bound(&self, project: &Project, document: &Document, item: &Item) -> Result<Vec<RustTest>, String> {
-        let names = |marker: &Marker, item: &Item| item.id.as_ref().is_some_and(|id| marker.names(&document.path, id));
+    pub fn bound(
+        &self,
+        project: &Project,
+        document: &Document,
+        item: &Item,
+    ) -> Result<Vec<RustTest>, String> {
+        let names = |marker: &Marker, item: &Item| {
+            item.id
+                .as_ref()
+                .is_some_and(|id| marker.names(&document.path, id))
+        };
         let mut tests = Vec::new();
         for marker in self.all.iter().filter(|marker| names(marker, item)) {
-            let place = format!("the marker `{}` at {}:{}", marker.target, marker.file, marker.line);
-            let elsewhere =
-                !marker.names_issue() && self.candidates(project, marker).iter().any(|path| *path != document.path);
-            if elsewhere || document.items.iter().filter(|other| names(marker, other)).count() > 1 {
+            let place = format!(
+                "the marker `{}` at {}:{}",
+                marker.target, marker.file, marker.line
+            );
+            let elsewhere = !marker.names_issue()
+                && self
+                    .candidates(project, marker)
+                    .iter()
+                    .any(|path| *path != document.path);
+            if elsewhere
+                || document
+                    .items
+                    .iter()
+                    .filter(|other| names(marker, other))
+                    .count()
+                    > 1
+            {
                 return Err(format!(
                     "{place} fits several criteria; name the file, as in `{}#{}`, and keep IDs unique in it",
                     document.path, marker.id
                 ));
             }
-            tests.push(marker.test.clone().ok_or(format!("{place} is not above a test"))?);
+            tests.push(
+                marker
+                    .test
+                    .clone()
+                    .ok_or(format!("{place} is not above a test"))?,
+            );
         }
         Ok(tests)
     }
@@ -107,8 +162,12 @@ impl Markers {
 fn read(code: &Code) -> Vec<Marker> {
     let mut markers = Vec::new();
     for comment in &code.comments {
-        let words = code.text[comment.clone()].trim_start_matches('/').trim_start();
-        let Some(targets) = words.strip_prefix(WORD).or(words.strip_prefix("Verifies:")) else { continue };
+        let words = code.text[comment.clone()]
+            .trim_start_matches('/')
+            .trim_start();
+        let Some(targets) = words.strip_prefix(WORD).or(words.strip_prefix("Verifies:")) else {
+            continue;
+        };
         // Words after the IDs are a remark, and a comment with no ID is only prose.
         let targets = targets
             .split([',', ' '])
@@ -117,7 +176,10 @@ fn read(code: &Code) -> Vec<Marker> {
         for target in targets.map(|target| target.trim_end_matches(['.', ':', ';'])) {
             let issue = target.rsplit_once('/').filter(|(issue, _)| is_issue(issue));
             let (place, id) = issue.or(target.rsplit_once('#')).unwrap_or(("", target));
-            let test = test_after(code, comment.end).map(|name| RustTest { name, file: Some(code.path.clone()) });
+            let test = test_after(code, comment.end).map(|name| RustTest {
+                name,
+                file: Some(code.path.clone()),
+            });
             markers.push(Marker {
                 target: target.into(),
                 place: place.into(),
@@ -135,11 +197,19 @@ fn read(code: &Code) -> Vec<Marker> {
 fn test_after(code: &Code, at: usize) -> Option<String> {
     let (before, after) = code.bare.split_at(at);
     let (head, name) = after[..after.find(['{', ';'])?].split_once("fn ")?;
-    let attributes = format!("{}{head}", &before[before.rfind(['{', '}', ';']).map_or(0, |end| end + 1)..]);
+    let attributes = format!(
+        "{}{head}",
+        &before[before.rfind(['{', '}', ';']).map_or(0, |end| end + 1)..]
+    );
     attributes
         .split("#[")
         .skip(1)
-        .any(|attribute| attribute.split(['(', ']']).next().is_some_and(|path| path.trim().ends_with("test")))
+        .any(|attribute| {
+            attribute
+                .split(['(', ']'])
+                .next()
+                .is_some_and(|path| path.trim().ends_with("test"))
+        })
         .then_some(())?;
     let mut modules: Vec<Option<&str>> = Vec::new();
     for (offset, mark) in before.match_indices(['{', '}']) {

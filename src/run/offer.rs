@@ -18,8 +18,13 @@ impl Offer {
     pub fn find(&self, names: &[String]) -> Option<String> {
         // `{"data": {…}}` and `{"order": {…}}` only wrap the thing itself. Any deeper `id` may be another thing's.
         let fields = self.json.as_object();
-        let wrapped =
-            fields.and_then(|fields| if fields.len() == 1 { fields.values().next() } else { fields.get("data") });
+        let wrapped = fields.and_then(|fields| {
+            if fields.len() == 1 {
+                fields.values().next()
+            } else {
+                fields.get("data")
+            }
+        });
         let field = |name: &str| {
             let (_, value) = fields
                 .into_iter()
@@ -32,13 +37,22 @@ impl Offer {
                 .or_else(|| value.is_number().then(|| value.to_string()))
                 .filter(|value| !value.is_empty())
         };
-        let captured =
-            |name: &str| self.captures.iter().rfind(|(own, _)| normal(own) == name).map(|(_, value)| value.clone());
-        names.iter().map(|name| normal(name)).find_map(|name| captured(&name).or_else(|| field(&name)))
+        let captured = |name: &str| {
+            self.captures
+                .iter()
+                .rfind(|(own, _)| normal(own) == name)
+                .map(|(_, value)| value.clone())
+        };
+        names
+            .iter()
+            .map(|name| normal(name))
+            .find_map(|name| captured(&name).or_else(|| field(&name)))
     }
 
     pub fn note_secrets(&self, secrets: &Secrets) {
-        self.captures.iter().for_each(|(name, value)| secrets.note(name, value));
+        self.captures
+            .iter()
+            .for_each(|(name, value)| secrets.note(name, value));
         secrets.note_fields("", &self.json);
     }
 }

@@ -34,7 +34,10 @@ impl Secrets {
     pub fn new(listed: &[String], variables: impl Iterator<Item = (String, String)>) -> Self {
         let always = ["UAT_AUTH_TOKEN", "UAT_TEST_PASSWORD"].into_iter();
         let secrets = Self {
-            listed: always.chain(listed.iter().map(String::as_str)).map(normal).collect(),
+            listed: always
+                .chain(listed.iter().map(String::as_str))
+                .map(normal)
+                .collect(),
             forms: RwLock::default(),
         };
         variables.for_each(|(name, value)| secrets.note(&name, &value));
@@ -44,18 +47,31 @@ impl Secrets {
     /// Keeps the value out of all later output, if its name is that of a secret.
     pub fn note(&self, name: &str, value: &str) {
         let lower = name.to_lowercase();
-        let telling =
-            ["token", "password", "passwd", "secret", "cookie", "credential"].iter().any(|word| lower.contains(word))
-                || lower
-                    .split(['_', '-'])
-                    .any(|word| word.ends_with("key") || matches!(word, "pass" | "jwt" | "authorization"));
+        let telling = [
+            "token",
+            "password",
+            "passwd",
+            "secret",
+            "cookie",
+            "credential",
+        ]
+        .iter()
+        .any(|word| lower.contains(word))
+            || lower.split(['_', '-']).any(|word| {
+                word.ends_with("key") || matches!(word, "pass" | "jwt" | "authorization")
+            });
         let plausible = value.len() >= SHORTEST && !matches!(value, "true" | "false");
         if telling && plausible || self.listed.contains(&normal(name)) {
             self.add(value);
             // A cookie comes back without its attributes, and often without its name.
-            let pair =
-                value.split(';').next().and_then(|pair| pair.split_once('=')).filter(|_| lower.contains("cookie"));
-            pair.filter(|(_, inner)| inner.len() >= SHORTEST).into_iter().for_each(|(_, inner)| self.add(inner));
+            let pair = value
+                .split(';')
+                .next()
+                .and_then(|pair| pair.split_once('='))
+                .filter(|_| lower.contains("cookie"));
+            pair.filter(|(_, inner)| inner.len() >= SHORTEST)
+                .into_iter()
+                .for_each(|(_, inner)| self.add(inner));
         }
     }
 
@@ -64,7 +80,9 @@ impl Secrets {
         match json {
             Json::String(value) => self.note(name, value),
             Json::Array(items) => items.iter().for_each(|item| self.note_fields(name, item)),
-            Json::Object(fields) => fields.iter().for_each(|(key, field)| self.note_fields(key, field)),
+            Json::Object(fields) => fields
+                .iter()
+                .for_each(|(key, field)| self.note_fields(key, field)),
             _ => {}
         }
     }
@@ -74,7 +92,9 @@ impl Secrets {
         let percent = |space: &str| {
             let encode = |byte: u8| match byte {
                 b' ' => space.to_owned(),
-                _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).into(),
+                _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => {
+                    char::from(byte).into()
+                }
                 _ => format!("%{byte:02X}"),
             };
             value.bytes().map(encode).collect::<String>()
@@ -87,11 +107,21 @@ impl Secrets {
             value.replace(' ', "%20"),
         ];
         new.push(escape_html(value));
-        new.extend(value.lines().map(str::trim).filter(|line| line.len() >= TELLING_START).map(str::to_owned));
-        // Inside `user:password` it can start at any of three places in a base64 group.
-        let groups = (0..3).filter_map(|skip| value.as_bytes().get(skip..)).map(|bytes| &bytes[..bytes.len() / 3 * 3]);
         new.extend(
-            groups.map(|bytes| BASE64_STANDARD_NO_PAD.encode(bytes)).filter(|encoded| encoded.len() >= TELLING_START),
+            value
+                .lines()
+                .map(str::trim)
+                .filter(|line| line.len() >= TELLING_START)
+                .map(str::to_owned),
+        );
+        // Inside `user:password` it can start at any of three places in a base64 group.
+        let groups = (0..3)
+            .filter_map(|skip| value.as_bytes().get(skip..))
+            .map(|bytes| &bytes[..bytes.len() / 3 * 3]);
+        new.extend(
+            groups
+                .map(|bytes| BASE64_STANDARD_NO_PAD.encode(bytes))
+                .filter(|encoded| encoded.len() >= TELLING_START),
         );
         let mut forms = self.forms.write().unwrap_or_else(PoisonError::into_inner);
         forms.extend(new.into_iter().filter(|form| !form.trim().is_empty()));
@@ -101,20 +131,35 @@ impl Secrets {
 
     pub fn redact(&self, text: &str) -> String {
         let mut hidden: Vec<std::ops::Range<usize>> = Vec::new();
-        for form in self.forms.read().unwrap_or_else(PoisonError::into_inner).iter() {
+        for form in self
+            .forms
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+        {
             let start = form.get(..TELLING_START).unwrap_or(form);
             if !text.contains(start) {
                 continue;
             }
             for (at, _) in text.match_indices(start) {
                 let rest = &text[at..];
-                let shared =
-                    rest.chars().zip(form.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
-                if shared == form.len() || rest[shared..].starts_with("...") || rest[shared..].starts_with('…') {
+                let shared = rest
+                    .chars()
+                    .zip(form.chars())
+                    .take_while(|(a, b)| a == b)
+                    .map(|(c, _)| c.len_utf8())
+                    .sum();
+                if shared == form.len()
+                    || rest[shared..].starts_with("...")
+                    || rest[shared..].starts_with('…')
+                {
                     hidden.push(at..at + shared);
                 }
             }
-            hidden.extend(text.match_indices(form.as_str()).map(|(at, _)| at..at + form.len()));
+            hidden.extend(
+                text.match_indices(form.as_str())
+                    .map(|(at, _)| at..at + form.len()),
+            );
         }
         hidden.sort_by_key(|range| range.start);
         let (mut clean, mut at) = (String::with_capacity(text.len()), 0);
@@ -136,8 +181,10 @@ impl Secrets {
         // The start of long output says what ran, and its end says how that went.
         if text.len() > limit
             && let Some((tail, _)) = text.char_indices().rev().nth(limit / 2)
-            && let Some((head, _)) =
-                text.char_indices().nth((limit - limit / 2).saturating_sub(4)).filter(|(head, _)| *head < tail)
+            && let Some((head, _)) = text
+                .char_indices()
+                .nth((limit - limit / 2).saturating_sub(4))
+                .filter(|(head, _)| *head < tail)
             && text[head..tail].chars().nth(3).is_some()
         {
             text.replace_range(head..tail, " … ");
@@ -148,7 +195,8 @@ impl Secrets {
                 || matches!(c, '\u{FFFE}' | '\u{FFFF}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
         };
         if text.contains(unsafe_to_show) {
-            text.replace("\r\n", "\n").replace(unsafe_to_show, "\u{FFFD}")
+            text.replace("\r\n", "\n")
+                .replace(unsafe_to_show, "\u{FFFD}")
         } else {
             text
         }
@@ -164,16 +212,30 @@ mod tests {
         let secret = "p@ss \"word\"-0123456789";
         let secrets = Secrets::new(
             &[],
-            [("DB_PASSWORD".to_owned(), secret.to_owned()), ("KEYBOARD".into(), "qwerty".into())].into_iter(),
+            [
+                ("DB_PASSWORD".to_owned(), secret.to_owned()),
+                ("KEYBOARD".into(), "qwerty".into()),
+            ]
+            .into_iter(),
         );
         let basic = BASE64_STANDARD_NO_PAD.encode(format!("u:{secret}"));
-        for printed in
-            [secret, r#"p@ss \"word\"-0123456789"#, "p%40ss%20%22word%22-0123456789", "p@ss \"word\"-01...", &basic]
-        {
+        for printed in [
+            secret,
+            r#"p@ss \"word\"-0123456789"#,
+            "p%40ss%20%22word%22-0123456789",
+            "p@ss \"word\"-01...",
+            &basic,
+        ] {
             assert!(secrets.safe(printed, 100).contains(MARK), "{printed}");
         }
-        let long = secrets.safe(&format!("{}{secret}{}", "x".repeat(10), "y".repeat(100)), 40);
-        assert!(!long.contains("p@ss") && long.chars().count() <= 40, "{long}");
+        let long = secrets.safe(
+            &format!("{}{secret}{}", "x".repeat(10), "y".repeat(100)),
+            40,
+        );
+        assert!(
+            !long.contains("p@ss") && long.chars().count() <= 40,
+            "{long}"
+        );
         assert_eq!(secrets.safe("qwerty", 100), "qwerty");
     }
 }

@@ -39,27 +39,48 @@ pub fn start(
     environment: &Environment,
     shared: Option<&Shared>,
 ) -> Result<(Address, Option<Running>), Fault> {
-    let written =
-        if config.url.is_empty() { "http://localhost:$PORT" } else { &config.url }.replace("${PORT}", "$PORT");
-    let port = match environment.variable("PORT").filter(|_| config.command.is_empty()) {
+    let written = if config.url.is_empty() {
+        "http://localhost:$PORT"
+    } else {
+        &config.url
+    }
+    .replace("${PORT}", "$PORT");
+    let port = match environment
+        .variable("PORT")
+        .filter(|_| config.command.is_empty())
+    {
         Some(port) => port,
         None if !written.contains("$PORT") => String::new(),
         None if config.command.is_empty() => {
-            return Err(Fault::blocked("`devServer.url` has `$PORT`, which only `devServer.command` can give a value"));
+            return Err(Fault::blocked(
+                "`devServer.url` has `$PORT`, which only `devServer.command` can give a value",
+            ));
         }
-        None => TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string(),
+        None => TcpListener::bind("127.0.0.1:0")?
+            .local_addr()?
+            .port()
+            .to_string(),
     };
-    let url = tidy_url(&written.replace("$PORT", &port), "`devServer.url`").map_err(Fault::blocked)?;
+    let url =
+        tidy_url(&written.replace("$PORT", &port), "`devServer.url`").map_err(Fault::blocked)?;
     let knock = Message::get(&url, KNOCK)?;
-    let mut address = Address { url, port: knock.url.port_or_known_default().unwrap_or_default(), log: None };
+    let mut address = Address {
+        url,
+        port: knock.url.port_or_known_default().unwrap_or_default(),
+        log: None,
+    };
     let taken = !config.command.is_empty() && http::accepts(&knock.url, KNOCK);
     if config.command.is_empty() || taken && config.reuse {
         return Ok((address, None));
     }
     if taken {
-        let fault =
-            Fault::blocked(format!("something already listens at {}, and may not be the build at hand", address.url));
-        return Err(fault.fix("stop it, use `$PORT` in `devServer.url`, or set `devServer.reuse: true`"));
+        let fault = Fault::blocked(format!(
+            "something already listens at {}, and may not be the build at hand",
+            address.url
+        ));
+        return Err(
+            fault.fix("stop it, use `$PORT` in `devServer.url`, or set `devServer.reuse: true`")
+        );
     }
 
     let scratch = shared.is_none().then(Scratch::new).transpose()?;
@@ -72,23 +93,41 @@ pub fn start(
         .unwrap_or_default();
     let file = File::options().create(true).append(true).open(&log)?;
     let mut command = environment.command("bash");
-    command.args(["-c", &config.command]).env("PORT", address.port.to_string()).env("BASE_URL", &address.url);
-    let mut group = Group::spawn(command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file))?;
+    command
+        .args(["-c", &config.command])
+        .env("PORT", address.port.to_string())
+        .env("BASE_URL", &address.url);
+    let mut group = Group::spawn(
+        command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone()?)
+            .stderr(file),
+    )?;
     match shared {
         Some(shared) => group.guard_for(shared.owner),
         None => group.guard(),
     }
     wait_for(&mut group, &knock, config).map_err(|why| {
-        let fault = Fault::blocked(format!("the server {why}"))
-            .fix("check `devServer.command` and `devServer.url`, or raise `devServer.startupSeconds`");
-        Fault { command: Some(config.command.clone()), ..fault.output(tail(&log)) }
+        let fault = Fault::blocked(format!("the server {why}")).fix(
+            "check `devServer.command` and `devServer.url`, or raise `devServer.startupSeconds`",
+        );
+        Fault {
+            command: Some(config.command.clone()),
+            ..fault.output(tail(&log))
+        }
     })?;
     address.log = Some(log);
     if shared.is_some() {
         group.release();
         return Ok((address, None));
     }
-    Ok((address, Some(Running { _group: group, _log: scratch })))
+    Ok((
+        address,
+        Some(Running {
+            _group: group,
+            _log: scratch,
+        }),
+    ))
 }
 
 fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<(), String> {
@@ -101,12 +140,19 @@ fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<()
         );
         match group.child.try_wait().map_err(|error| error.to_string())? {
             // A command that ends well may have left the server running behind it.
-            Some(status) if !status.success() => return Err(format!("ended before it answered ({status})")),
+            Some(status) if !status.success() => {
+                return Err(format!("ended before it answered ({status})"));
+            }
             _ if answers => return Ok(()),
             _ if start.elapsed().as_secs() >= config.startup_seconds => {
-                return Err(format!("did not answer at {} within {}s", knock.url, config.startup_seconds));
+                return Err(format!(
+                    "did not answer at {} within {}s",
+                    knock.url, config.startup_seconds
+                ));
             }
-            _ => std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100))),
+            _ => std::thread::sleep(
+                (start.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100)),
+            ),
         }
     }
 }
@@ -123,8 +169,16 @@ impl Address {
 fn tail(log: &Path) -> String {
     let mut bytes = Vec::new();
     let cut = File::open(log).and_then(|mut file| {
-        Ok((file.seek(SeekFrom::End(-(1 << 16))).is_ok(), file.take(1 << 16).read_to_end(&mut bytes)?).0)
+        Ok((
+            file.seek(SeekFrom::End(-(1 << 16))).is_ok(),
+            file.take(1 << 16).read_to_end(&mut bytes)?,
+        )
+            .0)
     });
     let text = lossy(bytes);
-    if cut.unwrap_or(false) { text.split_once('\n').unwrap_or_default().1.to_owned() } else { text }
+    if cut.unwrap_or(false) {
+        text.split_once('\n').unwrap_or_default().1.to_owned()
+    } else {
+        text
+    }
 }

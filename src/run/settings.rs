@@ -29,7 +29,9 @@ pub struct Settings {
 }
 
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
 }
 
 fn switch(name: &str) -> Result<Option<bool>, String> {
@@ -44,7 +46,9 @@ fn switch(name: &str) -> Result<Option<bool>, String> {
 impl Settings {
     /// The settings for a project outside cargo, with the `MDACCEPT_*` variables applied.
     pub fn new(project: Project) -> Result<Self, String> {
-        let target = project.root.join(variable("CARGO_TARGET_DIR").unwrap_or("target".into()));
+        let target = project
+            .root
+            .join(variable("CARGO_TARGET_DIR").unwrap_or("target".into()));
         let name = project.root.file_name().unwrap_or("project".as_ref());
         let mut settings = Self {
             base_url: None,
@@ -52,7 +56,9 @@ impl Settings {
             assume_prerequisites: false,
             package: project.root.clone(),
             binaries: target.join("debug"),
-            output: target.join("mdaccept").join(package_name(&project).map_or(name.to_owned(), Into::into)),
+            output: target
+                .join("mdaccept")
+                .join(package_name(&project).map_or(name.to_owned(), Into::into)),
             junit: variable("MDACCEPT_JUNIT").map(PathBuf::from),
             html: variable("MDACCEPT_HTML").map(PathBuf::from),
             json: variable("MDACCEPT_JSON").map(PathBuf::from),
@@ -70,27 +76,39 @@ impl Settings {
     pub fn apply_variables(&mut self) -> Result<(), String> {
         let config = &mut self.project.config;
         if let Some(count) = variable("MDACCEPT_RETRIES") {
-            config.retries =
-                count.parse().map_err(|_| format!("MDACCEPT_RETRIES must be a whole number, not `{count}`"))?;
+            config.retries = count
+                .parse()
+                .map_err(|_| format!("MDACCEPT_RETRIES must be a whole number, not `{count}`"))?;
         }
-        variable("MDACCEPT_BROWSER").into_iter().for_each(|path| config.browser.path = path);
-        variable("MDACCEPT_PREVIEW_URL").into_iter().for_each(|url| config.deployment.url = url);
+        variable("MDACCEPT_BROWSER")
+            .into_iter()
+            .for_each(|path| config.browser.path = path);
+        variable("MDACCEPT_PREVIEW_URL")
+            .into_iter()
+            .for_each(|url| config.deployment.url = url);
         self.base_url = variable("MDACCEPT_BASE_URL").or(self.base_url.take());
         self.deny_manual = switch("MDACCEPT_DENY_MANUAL")?.unwrap_or(self.deny_manual);
-        self.assume_prerequisites = switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);
+        self.assume_prerequisites =
+            switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);
         Ok(())
     }
 
     /// Where the JUnit report goes.
     pub fn junit(&self) -> PathBuf {
-        self.junit.clone().unwrap_or_else(|| self.output.join("junit.xml"))
+        self.junit
+            .clone()
+            .unwrap_or_else(|| self.output.join("junit.xml"))
     }
 }
 
 /// The name in the root's `[package]` table, so that the binary and the harness write to one place.
 fn package_name(project: &Project) -> Option<String> {
     let manifest = std::fs::read_to_string(project.root.join("Cargo.toml")).ok()?;
-    let table = manifest.lines().map(str::trim).skip_while(|line| *line != "[package]").skip(1);
+    let table = manifest
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != "[package]")
+        .skip(1);
     let name = table
         .take_while(|line| !line.starts_with('['))
         .find_map(|line| line.strip_prefix("name")?.trim_start().strip_prefix('='))?;
@@ -128,6 +146,13 @@ impl Phrase {
                 .unwrap_or(text)
                 .to_owned()
         };
-        Some(found.iter().skip(1).flatten().map(|blank| unquote(blank.as_str())).collect())
+        Some(
+            found
+                .iter()
+                .skip(1)
+                .flatten()
+                .map(|blank| unquote(blank.as_str()))
+                .collect(),
+        )
     }
 }

@@ -35,8 +35,10 @@ impl Store {
     pub fn for_nextest(root: &Path) -> Result<Self, String> {
         let owner = std::os::unix::process::parent_id();
         let run = variable("NEXTEST_RUN_ID").unwrap_or(owner.to_string());
-        let folder =
-            std::env::temp_dir().join(format!("mdaccept-run-{run}-{:x}", wording_hash([&*root.to_string_lossy()])));
+        let folder = std::env::temp_dir().join(format!(
+            "mdaccept-run-{run}-{:x}",
+            wording_hash([&*root.to_string_lossy()])
+        ));
         match DirBuilder::new().mode(0o700).create(&folder) {
             Ok(()) => reaper::remove_after(owner, &folder),
             Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
@@ -47,12 +49,22 @@ impl Store {
             .chain(variable("NEXTEST_STRESS_CURRENT"))
             .collect::<Vec<_>>()
             .join(" ");
-        Ok(Self { memory: Mutex::default(), shared: Some(Shared { folder, owner, attempt }) })
+        Ok(Self {
+            memory: Mutex::default(),
+            shared: Some(Shared {
+                folder,
+                owner,
+                attempt,
+            }),
+        })
     }
 
     /// A key that a retry does not share.
     pub fn attempt_key(&self, key: &str) -> String {
-        format!("{} {key}", self.shared.as_ref().map_or("", |shared| &shared.attempt))
+        format!(
+            "{} {key}",
+            self.shared.as_ref().map_or("", |shared| &shared.attempt)
+        )
     }
 
     /// Computes a value for the first who asks, while any others wait.
@@ -70,7 +82,10 @@ impl Store {
                 })
             })
         };
-        cell.get_or_init(|| Box::new(first())).downcast_ref::<T>().expect("one key holds one type").clone()
+        cell.get_or_init(|| Box::new(first()))
+            .downcast_ref::<T>()
+            .expect("one key holds one type")
+            .clone()
     }
 
     /// Changes `state`. In a shared run it is read before and written after, while other processes wait.
@@ -80,16 +95,28 @@ impl Store {
         state: &mut T,
         change: impl FnOnce(&mut T) -> R,
     ) -> R {
-        let Some(shared) = &self.shared else { return change(state) };
-        let path =
-            shared.folder.join(format!("{:016x}", wording_hash([format!("{key:?}").replace(' ', "\\s").as_str()])));
+        let Some(shared) = &self.shared else {
+            return change(state);
+        };
+        let path = shared.folder.join(format!(
+            "{:016x}",
+            wording_hash([format!("{key:?}").replace(' ', "\\s").as_str()])
+        ));
         // Going on without the others would run tests twice and out of order.
         let must = |done: std::io::Result<()>| {
-            done.unwrap_or_else(|error| panic!("the run's state in {} cannot be kept: {error}", path.display()))
+            done.unwrap_or_else(|error| {
+                panic!(
+                    "the run's state in {} cannot be kept: {error}",
+                    path.display()
+                )
+            })
         };
         let mut guard = None;
         must(File::create(path.with_extension("lock")).and_then(|file| guard.insert(file).lock()));
-        if let Some(stored) = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(stored) = std::fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        {
             *state = stored;
         }
         let result = change(state);

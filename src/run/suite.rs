@@ -47,7 +47,13 @@ pub struct Filter {
 
 impl Filter {
     pub fn selects(&self, name: &str) -> bool {
-        let fits = |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
+        let fits = |filter: &String| {
+            if self.exact {
+                name == filter
+            } else {
+                name.contains(filter)
+            }
+        };
         (self.wanted.is_empty() || self.wanted.iter().any(fits)) && !self.skipped.iter().any(fits)
     }
 }
@@ -56,13 +62,19 @@ impl File {
     pub fn new(document: Document, setup: &[Supplier], machine: &Machine) -> Self {
         let mut plan = plan::document(&document, setup, machine);
         for (item, plan) in document.items.iter().zip(&mut plan.items) {
-            if item.signed().is_some_and(|signed| signed.decision == Decision::Overridden)
+            if item
+                .signed()
+                .is_some_and(|signed| signed.decision == Decision::Overridden)
                 && !matches!(plan.approach, Approach::Skipped(_))
             {
                 plan.refuse("its check is not run".into());
             }
         }
-        Self { document, plan, listed: true }
+        Self {
+            document,
+            plan,
+            listed: true,
+        }
     }
 }
 
@@ -70,24 +82,38 @@ impl Suite {
     /// The named files and folders or, with none, the configured sources. Finding no criteria is an error.
     pub fn open(machine: &Machine, paths: &[PathBuf]) -> Result<Self, String> {
         let project = machine.project();
-        let mut files = if paths.is_empty() { sources::find(project)? } else { sources::named(project, paths)? };
+        let mut files = if paths.is_empty() {
+            sources::find(project)?
+        } else {
+            sources::named(project, paths)?
+        };
         let has_setup = paths.is_empty() || files.iter().any(|file| sources::is_setup(&file.path));
         let setup = if has_setup {
             None
         } else {
-            sources::find(project)?.into_iter().find(|file| sources::is_setup(&file.path))
+            sources::find(project)?
+                .into_iter()
+                .find(|file| sources::is_setup(&file.path))
         };
         let borrowed = setup.is_some();
         files.extend(setup);
         let mut suite = Self::load(machine, &files);
-        suite.files.last_mut().into_iter().for_each(|last| last.listed = !borrowed);
+        suite
+            .files
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.listed = !borrowed);
         if suite.entries().next().is_some() || paths.is_empty() && sources::has_archive(project) {
             return Ok(suite);
         }
         let looked = if paths.is_empty() {
             sources::patterns(project).join(", ")
         } else {
-            paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+            paths
+                .iter()
+                .map(|path| path.display().to_string())
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         let advice = match suite.files.iter().filter(|file| file.listed).count() {
             0 => "no file matches; add one, or set `include` in mdaccept.yaml".to_owned(),
@@ -95,33 +121,55 @@ impl Suite {
                 "{count} file(s) match, but none has a UAT test or a list under a heading such as \"Acceptance Criteria\""
             ),
         };
-        Err(format!("no criteria found in {looked} under {}: {advice}", project.root.display()))
+        Err(format!(
+            "no criteria found in {looked} under {}: {advice}",
+            project.root.display()
+        ))
     }
 
     pub fn load(machine: &Machine, sources: &[SourceFile]) -> Self {
         let read = |source: &SourceFile, setup: &[Supplier]| {
             File::new(spec::read(&machine.project().root, source), setup, machine)
         };
-        let setup = sources.iter().position(|source| sources::is_setup(&source.path));
-        let suppliers = setup.map(|index| read(&sources[index], &[]).plan.suppliers).unwrap_or_default();
+        let setup = sources
+            .iter()
+            .position(|source| sources::is_setup(&source.path));
+        let suppliers = setup
+            .map(|index| read(&sources[index], &[]).plan.suppliers)
+            .unwrap_or_default();
         let read_all = |(first, chunk): (usize, &[SourceFile])| -> Vec<File> {
             (first..)
                 .zip(chunk)
-                .map(|(index, source)| read(source, if Some(index) == setup { &[] } else { &suppliers }))
+                .map(|(index, source)| {
+                    read(
+                        source,
+                        if Some(index) == setup {
+                            &[]
+                        } else {
+                            &suppliers
+                        },
+                    )
+                })
                 .collect()
         };
         let size = if sources.len() < 8 {
             8
         } else {
-            sources.len().div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
+            sources
+                .len()
+                .div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
         };
         let files = std::thread::scope(|scope| {
             let mut chunks = (0..).step_by(size).zip(sources.chunks(size));
             let own = chunks.next();
-            let workers: Vec<_> = chunks.map(|chunk| scope.spawn(move || read_all(chunk))).collect();
-            let others = workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let workers: Vec<_> = chunks
+                .map(|chunk| scope.spawn(move || read_all(chunk)))
+                .collect();
+            let others = workers.into_iter().flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
             own.into_iter().flat_map(read_all).chain(others).collect()
         });
         Self { files, setup }
@@ -129,13 +177,24 @@ impl Suite {
 
     pub fn entry(&self, id: Id) -> Entry<'_> {
         let file = &self.files[id.file];
-        Entry { id, document: &file.document, item: &file.document.items[id.item], plan: &file.plan.items[id.item] }
+        Entry {
+            id,
+            document: &file.document,
+            item: &file.document.items[id.item],
+            plan: &file.plan.items[id.item],
+        }
     }
 
     /// Every listed item, in the order of the files.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let listed = self.files.iter().enumerate().filter(|(_, file)| file.listed);
-        listed.flat_map(move |(file, own)| (0..own.document.items.len()).map(move |item| self.entry(Id { file, item })))
+        let listed = self
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.listed);
+        listed.flat_map(move |(file, own)| {
+            (0..own.document.items.len()).map(move |item| self.entry(Id { file, item }))
+        })
     }
 }
 
@@ -147,7 +206,10 @@ impl<'a> Entry<'a> {
 
     /// Whether it is left to a person, in whole or in part, and nobody has signed it off.
     pub fn is_open(&self) -> bool {
-        matches!(self.plan.approach, Approach::Manual { .. } | Approach::Partial { .. }) && self.item.signed().is_none()
+        matches!(
+            self.plan.approach,
+            Approach::Manual { .. } | Approach::Partial { .. }
+        ) && self.item.signed().is_none()
     }
 
     /// The ID or, with none, the title.

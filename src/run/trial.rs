@@ -26,7 +26,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 6] = [Self::Pass, Self::Fail, Self::Blocked, Self::Partial, Self::Manual, Self::Skipped];
+    pub const ALL: [Self; 6] = [
+        Self::Pass,
+        Self::Fail,
+        Self::Blocked,
+        Self::Partial,
+        Self::Manual,
+        Self::Skipped,
+    ];
 
     pub fn name(self) -> &'static str {
         ["pass", "fail", "blocked", "partial", "manual", "skipped"][self as usize]
@@ -113,10 +120,22 @@ pub struct Evidence {
 }
 
 impl Trial {
-    pub fn new(entry: Entry, verdict: judge::Verdict, evidence: Evidence, secrets: &Secrets) -> Self {
-        let Entry { document, item, plan, .. } = entry;
+    pub fn new(
+        entry: Entry,
+        verdict: judge::Verdict,
+        evidence: Evidence,
+        secrets: &Secrets,
+    ) -> Self {
+        let Entry {
+            document,
+            item,
+            plan,
+            ..
+        } = entry;
         let safe = |text: &str, limit| secrets.safe(text, limit);
-        let safe_all = |texts: &mut dyn Iterator<Item = &String>| texts.map(|text| safe(text, DETAIL)).collect();
+        let safe_all = |texts: &mut dyn Iterator<Item = &String>| {
+            texts.map(|text| safe(text, DETAIL)).collect()
+        };
         let (pattern, tool) = evidence.action.unwrap_or(("none", "none"));
         let mut trial = Self {
             name: item.name.clone(),
@@ -140,23 +159,44 @@ impl Trial {
             judge::Verdict::Partial => Verdict::Partial,
             judge::Verdict::Manual => Verdict::Manual,
             judge::Verdict::Skipped => Verdict::Skipped,
-            judge::Verdict::Fail(failure) => return trial.failed(entry, *failure, &evidence.output, secrets),
+            judge::Verdict::Fail(failure) => {
+                return trial.failed(entry, *failure, &evidence.output, secrets);
+            }
         };
         trial.reason = safe(&entry.reason().unwrap_or_default(), DETAIL);
-        trial.signed_off =
-            item.signed().filter(|_| trial.is_for_a_person()).map(|signed| safe(&signed.describe(), SUMMARY));
+        trial.signed_off = item
+            .signed()
+            .filter(|_| trial.is_for_a_person())
+            .map(|signed| safe(&signed.describe(), SUMMARY));
         trial
     }
 
     fn failed(self, entry: Entry, failure: Failure, output: &str, secrets: &Secrets) -> Self {
         let safe = |text: &str, limit| secrets.safe(text, limit);
-        let Failure { kind, quote, message, expected, actual, sides, fix } = failure;
-        let (expected, actual) = (expected.map(|text| safe(&text, 1_000)), actual.map(|text| safe(&text, 1_000)));
-        let (wanted, got) = (expected.as_deref().unwrap_or_default(), actual.as_deref().unwrap_or_default());
+        let Failure {
+            kind,
+            quote,
+            message,
+            expected,
+            actual,
+            sides,
+            fix,
+        } = failure;
+        let (expected, actual) = (
+            expected.map(|text| safe(&text, 1_000)),
+            actual.map(|text| safe(&text, 1_000)),
+        );
+        let (wanted, got) = (
+            expected.as_deref().unwrap_or_default(),
+            actual.as_deref().unwrap_or_default(),
+        );
         let reason = match (message, wanted.strip_prefix("the HTTP status is ")) {
             (Some(message), _) => safe(&message, DETAIL),
             (None, Some(status)) => format!("HTTP {got} expected {status}"),
-            (None, None) => safe(&one_line(&format!("expected: {wanted}; actual: {got}")), SUMMARY),
+            (None, None) => safe(
+                &one_line(&format!("expected: {wanted}; actual: {got}")),
+                SUMMARY,
+            ),
         };
         let diff = sides.map(|(expected, actual)| {
             let (expected, actual) = (safe(&expected, 100_000), safe(&actual, 100_000));
@@ -166,8 +206,17 @@ impl Trial {
                 .to_string();
             safe(diff.trim_end(), DETAIL)
         });
-        let line = if quote.line == 0 { entry.item.line } else { quote.line };
-        let lines = entry.document.text.lines().skip(line - 1).take(quote.text.lines().count().clamp(1, 8));
+        let line = if quote.line == 0 {
+            entry.item.line
+        } else {
+            quote.line
+        };
+        let lines = entry
+            .document
+            .text
+            .lines()
+            .skip(line - 1)
+            .take(quote.text.lines().count().clamp(1, 8));
         let source = safe(&lines.collect::<Vec<_>>().join("\n"), DETAIL);
         let default_fix = if kind == FaultKind::Blocked {
             "remove the cause, and run it again"
@@ -223,7 +272,12 @@ impl Trial {
 impl Entry<'_> {
     /// The trial of an item that has no checks.
     pub fn without_running(self, machine: &Machine) -> Trial {
-        Trial::new(self, judge::conclude(&self.plan.approach, Ok(Vec::new())), Evidence::default(), &machine.secrets)
+        Trial::new(
+            self,
+            judge::conclude(&self.plan.approach, Ok(Vec::new())),
+            Evidence::default(),
+            &machine.secrets,
+        )
     }
 
     /// The trial of an item whose run panicked, so that no report can lose it.
@@ -245,9 +299,14 @@ impl Entry<'_> {
         Some(match &self.item.sign_off {
             _ if matches!(self.plan.approach, Approach::Skipped(_)) => reason,
             Some(signed) if self.item.stale_sign_off().is_some() => {
-                format!("{reason} (its wording has changed since it was {})", signed.describe())
+                format!(
+                    "{reason} (its wording has changed since it was {})",
+                    signed.describe()
+                )
             }
-            Some(signed) if signed.decision == Decision::Rejected => format!("{}; {reason}", signed.describe()),
+            Some(signed) if signed.decision == Decision::Rejected => {
+                format!("{}; {reason}", signed.describe())
+            }
             Some(signed) => signed.describe(),
             None => reason,
         })

@@ -9,7 +9,11 @@ use super::source::Source;
 use super::text::nearest;
 
 /// The files that may hold the configuration, in order of preference. Only the last is another tool's.
-pub const FILES: [&str; 3] = ["mdaccept.yaml", "mdaccept.yml", ".claude/verification-config.json"];
+pub const FILES: [&str; 3] = [
+    "mdaccept.yaml",
+    "mdaccept.yml",
+    ".claude/verification-config.json",
+];
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -68,7 +72,12 @@ pub struct DevServer {
 
 impl Default for DevServer {
     fn default() -> Self {
-        Self { url: String::new(), command: String::new(), startup_seconds: 60, reuse: false }
+        Self {
+            url: String::new(),
+            command: String::new(),
+            startup_seconds: 60,
+            reuse: false,
+        }
     }
 }
 
@@ -130,34 +139,48 @@ impl Project {
     /// Reads the configuration in `folder`. Where the root lies elsewhere, the root's own file supplies the defaults.
     pub fn load(folder: &Path, root: Option<&Path>) -> Result<Self, String> {
         let own = read(folder)?;
-        let named = root.unwrap_or(Path::new(own.get("root").and_then(Value::as_str).unwrap_or_default()));
+        let named = root.unwrap_or(Path::new(
+            own.get("root").and_then(Value::as_str).unwrap_or_default(),
+        ));
         let root = folder.join(named);
         let root = root
             .canonicalize()
             .ok()
             .filter(|root| root.is_dir())
             .ok_or(format!("the root {} is not a folder", root.display()))?;
-        let mut merged =
-            if folder.canonicalize().is_ok_and(|folder| folder == root) { Map::new() } else { read(&root)? };
+        let mut merged = if folder.canonicalize().is_ok_and(|folder| folder == root) {
+            Map::new()
+        } else {
+            read(&root)?
+        };
         for (key, value) in own {
             match (merged.get_mut(&key), value) {
                 (Some(Value::Object(section)), Value::Object(more)) => section.extend(more),
                 (_, value) => drop(merged.insert(key, value)),
             }
         }
-        let config =
-            serde_json::from_value(Value::Object(merged)).map_err(|error| format!("bad configuration: {error}"))?;
+        let config = serde_json::from_value(Value::Object(merged))
+            .map_err(|error| format!("bad configuration: {error}"))?;
         Ok(Self { root, config })
     }
 
     /// The project of a cargo package, whose root `MDACCEPT_ROOT` may move.
     pub fn of_package(folder: &Path) -> Result<Self, String> {
-        Self::load(folder, std::env::var_os("MDACCEPT_ROOT").filter(|root| !root.is_empty()).as_deref().map(Path::new))
+        Self::load(
+            folder,
+            std::env::var_os("MDACCEPT_ROOT")
+                .filter(|root| !root.is_empty())
+                .as_deref()
+                .map(Path::new),
+        )
     }
 }
 
 fn read(folder: &Path) -> Result<Map<String, Value>, String> {
-    let Some(name) = FILES.into_iter().find(|name| folder.join(name).symlink_metadata().is_ok()) else {
+    let Some(name) = FILES
+        .into_iter()
+        .find(|name| folder.join(name).symlink_metadata().is_ok())
+    else {
         return Ok(Map::new());
     };
     let ours = !name.ends_with(".json");
@@ -179,18 +202,32 @@ fn tidy_yaml(text: &str) -> String {
     let tidy = |line: &str| {
         let rest = line.trim_start_matches('\t');
         let line = "  ".repeat(line.len() - rest.len()) + rest;
-        if line.contains(['"', '\'']) { line } else { line.replace(['“', '”'], "\"").replace(['‘', '’'], "'") }
+        if line.contains(['"', '\'']) {
+            line
+        } else {
+            line.replace(['“', '”'], "\"").replace(['‘', '’'], "'")
+        }
     };
     text.lines().map(tidy).collect::<Vec<_>>().join("\n")
 }
 
 /// Keeps the keys that the schema knows, and names the first one that is unknown or has the wrong type.
-fn check(value: Value, schema: &Value, prefix: &str, strict: bool) -> Result<Map<String, Value>, String> {
+fn check(
+    value: Value,
+    schema: &Value,
+    prefix: &str,
+    strict: bool,
+) -> Result<Map<String, Value>, String> {
     let entries = match value {
         Value::Object(entries) => entries,
         Value::Null => Map::new(),
         _ if prefix.is_empty() => return Err("expected keys and values at the top level".into()),
-        _ => return Err(format!("`{}` must hold keys and values", prefix.trim_end_matches('.'))),
+        _ => {
+            return Err(format!(
+                "`{}` must hold keys and values",
+                prefix.trim_end_matches('.')
+            ));
+        }
     };
     let mut kept = Map::new();
     for (key, value) in entries {
@@ -211,11 +248,19 @@ fn check(value: Value, schema: &Value, prefix: &str, strict: bool) -> Result<Map
                 kept.insert(key, Value::Array(vec![value]));
                 continue;
             }
-            (Value::Array(_), _) if !value.as_array().is_some_and(|list| list.iter().all(Value::is_string)) => {
+            (Value::Array(_), _)
+                if !value
+                    .as_array()
+                    .is_some_and(|list| list.iter().all(Value::is_string)) =>
+            {
                 "a list of text"
             }
             (Value::Bool(_), _) if !value.is_boolean() => "true or false",
-            (Value::Number(_), _) if value.as_u64().is_none_or(|number| number > u32::MAX.into()) => "a whole number",
+            (Value::Number(_), _)
+                if value.as_u64().is_none_or(|number| number > u32::MAX.into()) =>
+            {
+                "a whole number"
+            }
             (Value::Number(_), _) if value == 0 && key.ends_with("Timeout") => "more than 0",
             (Value::String(_) | Value::Null, _) if !value.is_string() => "text in quotes",
             _ => {
@@ -229,9 +274,17 @@ fn check(value: Value, schema: &Value, prefix: &str, strict: bool) -> Result<Map
 }
 
 fn unknown(key: &str, schema: &Value, prefix: &str) -> String {
-    let known: Vec<&str> = schema.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    let known: Vec<&str> = schema
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .map(String::as_str)
+        .collect();
     match nearest(key, known.iter().copied()) {
         Some(near) => format!("unknown key `{prefix}{key}`; did you mean `{prefix}{near}`?"),
-        None => format!("unknown key `{prefix}{key}`; the keys here are {}", known.join(", ")),
+        None => format!(
+            "unknown key `{prefix}{key}`; the keys here are {}",
+            known.join(", ")
+        ),
     }
 }

@@ -5,14 +5,21 @@ use std::ops::Range;
 /// The 0-based lines between the two `---` marks.
 pub fn range<S: AsRef<str>>(lines: &[S]) -> Option<Range<usize>> {
     let line = |index: usize| lines[index].as_ref().trim_end();
-    let open = (0..lines.len()).find(|&index| !line(index).is_empty()).filter(|&index| line(index) == "---")?;
+    let open = (0..lines.len())
+        .find(|&index| !line(index).is_empty())
+        .filter(|&index| line(index) == "---")?;
     let close = (open + 1..lines.len()).find(|&index| matches!(line(index), "---" | "..."))?;
     // A rule at the top of a file, or a forgotten closing mark, must not swallow criteria.
-    let first = (open + 1..close).map(line).find(|text| !text.is_empty() && !text.starts_with('#'));
-    let keyed = first.is_none_or(|text| text.split_once(':').is_some_and(|(key, _)| !key.contains(['*', '`', '['])));
-    let markdown = (open + 1..close)
+    let first = (open + 1..close)
         .map(line)
-        .any(|text| text.starts_with("- [") || text.starts_with("##") && line(close - 1).is_empty());
+        .find(|text| !text.is_empty() && !text.starts_with('#'));
+    let keyed = first.is_none_or(|text| {
+        text.split_once(':')
+            .is_some_and(|(key, _)| !key.contains(['*', '`', '[']))
+    });
+    let markdown = (open + 1..close).map(line).any(|text| {
+        text.starts_with("- [") || text.starts_with("##") && line(close - 1).is_empty()
+    });
     (keyed && !markdown).then_some(open + 1..close)
 }
 
@@ -20,13 +27,17 @@ pub fn range<S: AsRef<str>>(lines: &[S]) -> Option<Range<usize>> {
 pub fn field<S: AsRef<str>>(lines: &[S], key: &str) -> Option<(usize, String)> {
     range(lines)?.find_map(|index| {
         let (name, value) = lines[index].as_ref().split_once(':')?;
-        name.trim_end().eq_ignore_ascii_case(key).then(|| (index, scalar(value)))
+        name.trim_end()
+            .eq_ignore_ascii_case(key)
+            .then(|| (index, scalar(value)))
     })
 }
 
 /// A top-level value of a whole file's front matter.
 pub fn value(text: &str, key: &str) -> Option<String> {
-    field(&text.lines().collect::<Vec<_>>(), key).map(|(_, value)| value).filter(|value| !value.is_empty())
+    field(&text.lines().collect::<Vec<_>>(), key)
+        .map(|(_, value)| value)
+        .filter(|value| !value.is_empty())
 }
 
 /// A value without its quotes. Only a quoted value is given to the YAML parser.
@@ -35,5 +46,6 @@ pub fn scalar(raw: &str) -> String {
     if !raw.starts_with(['"', '\'']) {
         return raw.to_owned();
     }
-    serde_yaml::from_str(raw).unwrap_or_else(|_| raw[1..].strip_suffix(&raw[..1]).unwrap_or(raw).to_owned())
+    serde_yaml::from_str(raw)
+        .unwrap_or_else(|_| raw[1..].strip_suffix(&raw[..1]).unwrap_or(raw).to_owned())
 }

@@ -24,7 +24,9 @@ const NAMES: &str = "mdaccept-names.txt";
 pub fn discover() {
     println!("cargo:rerun-if-env-changed=MDACCEPT_ROOT");
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let (Some(package), Some(out)) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR")) else { return };
+    let (Some(package), Some(out)) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR")) else {
+        return;
+    };
     if write(&package, &out).is_none() {
         let _ = std::fs::remove_file(out.join(FILES));
     }
@@ -37,10 +39,14 @@ fn write(package: &Path, out: &Path) -> Option<()> {
             println!("cargo:rerun-if-changed={}", path.display());
         }
     };
-    config::FILES.iter().for_each(|name| watch(package.join(name)));
+    config::FILES
+        .iter()
+        .for_each(|name| watch(package.join(name)));
     let project = Project::of_package(package).ok()?;
-    let bases: Vec<PathBuf> =
-        sources::patterns(&project).iter().map(|pattern| project.root.join(sources::base(pattern))).collect();
+    let bases: Vec<PathBuf> = sources::patterns(&project)
+        .iter()
+        .map(|pattern| project.root.join(sources::base(pattern)))
+        .collect();
     bases.iter().cloned().for_each(watch);
     if bases.iter().any(|base| out.starts_with(base)) {
         return None;
@@ -54,14 +60,22 @@ fn write(package: &Path, out: &Path) -> Option<()> {
         files += &format!("{}\t{}\t{}\n", file.module, items.len(), file.path);
         names.extend(items.iter().flat_map(|item| [item.name.as_str(), "\n"]));
     }
-    std::fs::write(out.join(NAMES), names).and_then(|()| std::fs::write(out.join(FILES), files)).ok()
+    std::fs::write(out.join(NAMES), names)
+        .and_then(|()| std::fs::write(out.join(FILES), files))
+        .ok()
 }
 
 /// What cargo cannot watch: the package, its configuration, and which sources are absent.
 fn stamp(package: &Path, project: &Project) -> String {
     let present = |pattern| (pattern, project.root.join(sources::base(pattern)).exists());
-    let sources: Vec<(&str, bool)> = sources::patterns(project).into_iter().map(present).collect();
-    format!("1 {:?}", (package, &project.root, sources, &project.config.exclude))
+    let sources: Vec<(&str, bool)> = sources::patterns(project)
+        .into_iter()
+        .map(present)
+        .collect();
+    format!(
+        "1 {:?}",
+        (package, &project.root, sources, &project.config.exclude)
+    )
 }
 
 pub struct Index {
@@ -80,14 +94,24 @@ impl Index {
     pub fn open(out: &Path, package: &Path, project: &Project) -> Option<Self> {
         let text = std::fs::read_to_string(out.join(FILES)).ok()?;
         let (recorded, rows) = text.split_once('\n')?;
-        (recorded == stamp(package, project)).then(|| Self { folder: out.to_owned(), rows: rows.to_owned() })
+        (recorded == stamp(package, project)).then(|| Self {
+            folder: out.to_owned(),
+            rows: rows.to_owned(),
+        })
     }
 
     /// The files that hold a trial which one of the filters selects, and any set-up file.
     pub fn narrow(&self, filters: &[String], exact: bool) -> Option<Narrowed> {
-        let names = if exact { String::new() } else { std::fs::read_to_string(self.folder.join(NAMES)).ok()? };
+        let names = if exact {
+            String::new()
+        } else {
+            std::fs::read_to_string(self.folder.join(NAMES)).ok()?
+        };
         let mut names = names.lines();
-        let mut narrowed = Narrowed { files: Vec::new(), others: 0 };
+        let mut narrowed = Narrowed {
+            files: Vec::new(),
+            others: 0,
+        };
         let mut rest = self.rows.as_bytes();
         // Indexing bytes by hand keeps an unoptimised test binary quick over hundreds of rows.
         while !rest.is_empty() {
@@ -95,7 +119,9 @@ impl Index {
             while end < rest.len() && rest[end] != b'\n' {
                 match rest[end] {
                     b'\t' => tabs[(tabs[0] > 0) as usize] = end,
-                    digit @ b'0'..=b'9' if tabs[0] > 0 && tabs[1] == 0 => count = count * 10 + (digit - b'0') as usize,
+                    digit @ b'0'..=b'9' if tabs[0] > 0 && tabs[1] == 0 => {
+                        count = count * 10 + (digit - b'0') as usize
+                    }
                     _ => {}
                 }
                 end += 1;
@@ -103,15 +129,26 @@ impl Index {
             let (module, path) = (&rest[..tabs[0]], rest.get(tabs[1] + 1..end)?);
             rest = rest.get(end + 1..)?;
             let wanted = match exact {
-                true => filters.iter().any(|filter| filter.as_bytes().starts_with(module)),
+                true => filters
+                    .iter()
+                    .any(|filter| filter.as_bytes().starts_with(module)),
                 false => {
-                    names.by_ref().take(count).filter(|name| filters.iter().any(|filter| name.contains(filter))).count()
+                    names
+                        .by_ref()
+                        .take(count)
+                        .filter(|name| filters.iter().any(|filter| name.contains(filter)))
+                        .count()
                         > 0
                 }
             };
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-            if wanted || matches!(path, [.., b'p' | b'P', b'.', _, _]) && sources::is_setup(&text(path)) {
-                narrowed.files.push(SourceFile { module: text(module), ..SourceFile::new(text(path)) });
+            if wanted
+                || matches!(path, [.., b'p' | b'P', b'.', _, _]) && sources::is_setup(&text(path))
+            {
+                narrowed.files.push(SourceFile {
+                    module: text(module),
+                    ..SourceFile::new(text(path))
+                });
             } else {
                 narrowed.others += count;
             }

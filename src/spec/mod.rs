@@ -46,8 +46,19 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     for dialect in &dialects {
         (dialect.extract)(&outline, &mut claimed, &mut document);
     }
-    criteria::read(&outline, &claimed, &dialects, file.every_checkbox, &mut document);
-    document.items.extend(outline.problems.iter().map(|problem| Item::unreadable(problem.line, problem.text.clone())));
+    criteria::read(
+        &outline,
+        &claimed,
+        &dialects,
+        file.every_checkbox,
+        &mut document,
+    );
+    document.items.extend(
+        outline
+            .problems
+            .iter()
+            .map(|problem| Item::unreadable(problem.line, problem.text.clone())),
+    );
     document.items.sort_by_key(|item| item.line);
     status::attach_sign_offs(&outline, &mut document.items);
     name::assign(&file.module, &mut document.items);

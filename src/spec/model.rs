@@ -14,12 +14,18 @@ pub struct Text {
 
 impl Text {
     pub fn new(text: impl Into<String>, line: usize) -> Self {
-        Self { text: text.into(), line }
+        Self {
+            text: text.into(),
+            line,
+        }
     }
 
     /// The words in a byte range, with their own line.
     pub fn slice(&self, range: Range<usize>) -> Self {
-        Self::new(&self.text[range.clone()], self.line + self.text[..range.start].matches('\n').count())
+        Self::new(
+            &self.text[range.clone()],
+            self.line + self.text[..range.start].matches('\n').count(),
+        )
     }
 }
 
@@ -120,7 +126,14 @@ impl Item {
 
     /// An item that is one sentence.
     pub fn sentence(text: Text) -> Self {
-        Self::new(text.line, text.text.clone(), Body::Sentence(Sentence { text, ..Sentence::default() }))
+        Self::new(
+            text.line,
+            text.text.clone(),
+            Body::Sentence(Sentence {
+                text,
+                ..Sentence::default()
+            }),
+        )
     }
 
     pub fn unreadable(line: usize, cause: String) -> Self {

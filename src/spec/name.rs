@@ -9,8 +9,15 @@ const MAX_SLUG: usize = 60;
 
 /// `uat/orders.md` becomes `uat::orders`.
 pub fn module(path: &str) -> String {
-    let stem = path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(stem, _)| stem);
-    let parts: Vec<String> = stem.split('/').map(identifier).filter(|part| !part.is_empty()).collect();
+    let stem = path
+        .rsplit_once('.')
+        .filter(|(_, extension)| !extension.contains('/'))
+        .map_or(path, |(stem, _)| stem);
+    let parts: Vec<String> = stem
+        .split('/')
+        .map(identifier)
+        .filter(|part| !part.is_empty())
+        .collect();
     parts.join("::")
 }
 
@@ -22,7 +29,11 @@ fn identifier(text: &str) -> String {
 
 pub fn slug(title: &str) -> String {
     let mut slug = String::new();
-    for word in plain(title).to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    for word in plain(title)
+        .to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
         if slug.is_empty() {
             slug.extend(word.chars().take(MAX_SLUG));
         } else if slug.len() + word.len() < MAX_SLUG {
@@ -55,13 +66,20 @@ pub fn assign(module: &str, items: &mut [Item]) {
         let hashed = format!("{}_{}", item.name, short_hash(item.wording));
         let count = uses.entry(hashed.clone()).or_default();
         *count += 1;
-        item.name = if *count == 1 { hashed } else { format!("{hashed}_{count}") };
+        item.name = if *count == 1 {
+            hashed
+        } else {
+            format!("{hashed}_{count}")
+        };
     }
 }
 
 /// Tells apart two paths that give one module.
 pub fn disambiguate(module: &str, path: &str) -> String {
-    format!("{module}_{}", short_hash(wording_hash([path.replace(' ', "%20").as_str()])))
+    format!(
+        "{module}_{}",
+        short_hash(wording_hash([path.replace(' ', "%20").as_str()]))
+    )
 }
 
 fn short_hash(hash: u64) -> String {

@@ -41,8 +41,16 @@ const PREREQUISITES: &[&str] = &[
     "before you start",
 ];
 const CLEANUP: &[&str] = &["cleanup", "clean up", "teardown", "tear down"];
-const ASIDES: &[&str] =
-    &["note", "notes", "out of scope", "non goals", "references", "background", "dependencies", "assumptions"];
+const ASIDES: &[&str] = &[
+    "note",
+    "notes",
+    "out of scope",
+    "non goals",
+    "references",
+    "background",
+    "dependencies",
+    "assumptions",
+];
 /// Words in a label that groups criteria, as in "Error cases".
 pub const GROUPS: &[&str] = &[
     "cases",
@@ -56,7 +64,16 @@ pub const GROUPS: &[&str] = &[
     "security",
     "validation",
 ];
-const COMMENTARY: &[&str] = &["note", "notes", "description", "scenario", "reason", "rationale", "why", "evidence"];
+const COMMENTARY: &[&str] = &[
+    "note",
+    "notes",
+    "description",
+    "scenario",
+    "reason",
+    "rationale",
+    "why",
+    "evidence",
+];
 
 /// Whether a label introduces words that assert nothing.
 pub fn is_commentary(key: &str) -> bool {
@@ -71,18 +88,26 @@ pub fn role(title: &str, dialects: &[&Dialect]) -> Option<Role> {
     }
     let head = key(title.split([':', '—', '–']).next().unwrap_or(title));
     let ends = |names: &[&str]| {
-        let ends_with =
-            |key: &str, name: &str| key.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '));
-        names.iter().any(|name| ends_with(&whole, name) || head == *name)
+        let ends_with = |key: &str, name: &str| {
+            key.strip_suffix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+        };
+        names
+            .iter()
+            .any(|name| ends_with(&whole, name) || head == *name)
     };
     if ends(PREREQUISITES) {
         Some(Role::Prerequisites)
     } else if CLEANUP.contains(&head.as_str()) || head == "test cleanup" {
         Some(Role::Cleanup)
     } else if ends(CRITERIA)
-        || ["acceptance criteria", "requirements for ", "definition of done"]
-            .iter()
-            .any(|start| whole.starts_with(start))
+        || [
+            "acceptance criteria",
+            "requirements for ",
+            "definition of done",
+        ]
+        .iter()
+        .any(|start| whole.starts_with(start))
     {
         Some(Role::Criteria)
     } else {

@@ -41,10 +41,15 @@ impl Source {
             return Err("the path is not a regular file".into());
         }
         if metadata.len() > MAX_FILE_BYTES {
-            return Err(format!("the file is larger than the limit of {} MiB; split it", MAX_FILE_BYTES >> 20));
+            return Err(format!(
+                "the file is larger than the limit of {} MiB; split it",
+                MAX_FILE_BYTES >> 20
+            ));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).map_err(cannot)?;
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
+            .map_err(cannot)?;
         Self::decode(bytes)
     }
 
@@ -59,19 +64,38 @@ impl Source {
         };
         bytes.drain(..skip);
         if encoding != Encoding::Utf8 {
-            let unit = if encoding == Encoding::Utf16Le { u16::from_le_bytes } else { u16::from_be_bytes };
-            let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-            let text = String::from_utf16(&units).ok().filter(|_| bytes.len().is_multiple_of(2));
-            bytes = text.ok_or("the file is not valid UTF-16; save it as UTF-8")?.into_bytes();
+            let unit = if encoding == Encoding::Utf16Le {
+                u16::from_le_bytes
+            } else {
+                u16::from_be_bytes
+            };
+            let units: Vec<u16> = bytes
+                .chunks_exact(2)
+                .map(|pair| unit([pair[0], pair[1]]))
+                .collect();
+            let text = String::from_utf16(&units)
+                .ok()
+                .filter(|_| bytes.len().is_multiple_of(2));
+            bytes = text
+                .ok_or("the file is not valid UTF-16; save it as UTF-8")?
+                .into_bytes();
         }
         if bytes.contains(&0) {
             return Err("the file is not text: it holds a NUL byte".into());
         }
-        Ok(Self { encoding, bom: skip > 0, bytes })
+        Ok(Self {
+            encoding,
+            bom: skip > 0,
+            bytes,
+        })
     }
 
     pub fn from_text(text: &str) -> Self {
-        Self { encoding: Encoding::Utf8, bom: false, bytes: text.as_bytes().to_vec() }
+        Self {
+            encoding: Encoding::Utf8,
+            bom: false,
+            bytes: text.as_bytes().to_vec(),
+        }
     }
 
     /// The text with `\n` line endings and ordinary spaces.
@@ -89,18 +113,27 @@ impl Source {
                     .map_or(format!("\x1b[{piece}"), str::to_owned)
             };
             let mut pieces = text.split("\x1b[");
-            text = pieces.next().map(str::to_owned).into_iter().chain(pieces.map(uncoloured)).collect();
+            text = pieces
+                .next()
+                .map(str::to_owned)
+                .into_iter()
+                .chain(pieces.map(uncoloured))
+                .collect();
         }
         if !text.is_ascii() {
-            text =
-                text.replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ").replace(['\u{200B}', '\u{FEFF}'], "");
+            text = text
+                .replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ")
+                .replace(['\u{200B}', '\u{FEFF}'], "");
         }
         text
     }
 
     /// Every line as written, without its ending.
     pub fn lines(&self) -> Vec<String> {
-        self.split().iter().map(|line| decode_utf8(&line.content)).collect()
+        self.split()
+            .iter()
+            .map(|line| decode_utf8(&line.content))
+            .collect()
     }
 
     /// Replaces `remove` lines from the 0-based `index` with `new`, in the file's own line ending.
@@ -108,13 +141,25 @@ impl Source {
         let mut lines = self.split();
         let index = index.min(lines.len());
         let end = (index + remove).min(lines.len());
-        let endings = || lines[index..].iter().chain(lines[..index].iter().rev()).map(|line| line.ending);
+        let endings = || {
+            lines[index..]
+                .iter()
+                .chain(lines[..index].iter().rev())
+                .map(|line| line.ending)
+        };
         let ending = endings().find(|ending| !ending.is_empty()).unwrap_or("\n");
-        let unterminated = end == lines.len() && lines.last().is_some_and(|line| line.ending.is_empty());
+        let unterminated =
+            end == lines.len() && lines.last().is_some_and(|line| line.ending.is_empty());
         if unterminated && !new.is_empty() {
             lines[end - 1].ending = ending;
         }
-        lines.splice(index..end, new.iter().map(|text| Line { content: text.as_bytes().to_vec(), ending }));
+        lines.splice(
+            index..end,
+            new.iter().map(|text| Line {
+                content: text.as_bytes().to_vec(),
+                ending,
+            }),
+        );
         if let Some(last) = lines.last_mut().filter(|_| unterminated && !new.is_empty()) {
             last.ending = "";
         }
@@ -124,23 +169,40 @@ impl Source {
     /// Gives the 0-based line new words. What stays of it at either end keeps its bytes, whatever their encoding.
     pub fn rewrite(&mut self, index: usize, new: &str) {
         let mut lines = self.split();
-        let Some(line) = lines.get_mut(index) else { return };
+        let Some(line) = lines.get_mut(index) else {
+            return;
+        };
         let units = line.content.utf8_chunks().flat_map(|chunk| {
-            chunk.valid().split_inclusive(|_| true).map(str::as_bytes).chain(chunk.invalid().chunks(1))
+            chunk
+                .valid()
+                .split_inclusive(|_| true)
+                .map(str::as_bytes)
+                .chain(chunk.invalid().chunks(1))
         });
         let old: Vec<&[u8]> = units.collect();
         let new: Vec<&str> = new.split_inclusive(|_| true).collect();
         let same = |(old, new): &(&&[u8], &&str)| decode_utf8(old) == **new;
         let head = old.iter().zip(&new).take_while(same).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
-        line.content =
-            [old[..head].concat(), new[head..new.len() - tail].concat().into_bytes(), old[old.len() - tail..].concat()]
-                .concat();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(same)
+            .count();
+        line.content = [
+            old[..head].concat(),
+            new[head..new.len() - tail].concat().into_bytes(),
+            old[old.len() - tail..].concat(),
+        ]
+        .concat();
         self.join(&lines);
     }
 
     fn join(&mut self, lines: &[Line]) {
-        self.bytes = lines.iter().flat_map(|line| line.content.iter().copied().chain(line.ending.bytes())).collect();
+        self.bytes = lines
+            .iter()
+            .flat_map(|line| line.content.iter().copied().chain(line.ending.bytes()))
+            .collect();
     }
 
     /// The bytes to write, in the encoding that was read.
@@ -151,17 +213,30 @@ impl Source {
             Encoding::Utf16Be => u16::to_be_bytes,
         };
         let text = String::from_utf8_lossy(&self.bytes);
-        self.bom.then_some(0xFEFF).into_iter().chain(text.encode_utf16()).flat_map(unit).collect()
+        self.bom
+            .then_some(0xFEFF)
+            .into_iter()
+            .chain(text.encode_utf16())
+            .flat_map(unit)
+            .collect()
     }
 
     fn split(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         let mut rest = self.bytes.as_slice();
         while !rest.is_empty() {
-            let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
-            let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| rest[end..].starts_with(ending.as_bytes()));
+            let end = rest
+                .iter()
+                .position(|byte| matches!(byte, b'\n' | b'\r'))
+                .unwrap_or(rest.len());
+            let ending = ["\r\n", "\n", "\r"]
+                .into_iter()
+                .find(|ending| rest[end..].starts_with(ending.as_bytes()));
             let ending = ending.unwrap_or_default();
-            lines.push(Line { content: rest[..end].to_vec(), ending });
+            lines.push(Line {
+                content: rest[..end].to_vec(),
+                ending,
+            });
             rest = &rest[end + ending.len()..];
         }
         lines
@@ -174,7 +249,12 @@ fn decode_utf8(bytes: &[u8]) -> String {
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
         for &byte in chunk.invalid() {
-            text.push(WINDOWS_1252.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(char::from(byte)));
+            text.push(
+                WINDOWS_1252
+                    .chars()
+                    .nth(usize::from(byte.wrapping_sub(0x80)))
+                    .unwrap_or(char::from(byte)),
+            );
         }
     }
     text
@@ -190,12 +270,18 @@ mod tests {
         assert_eq!(source.text(), "café\nold\nlast");
         source.splice(1, 1, &["new".into()]);
         source.splice(3, 0, &["more".into()]);
-        assert_eq!(source.encode(), b"\xEF\xBB\xBFcaf\xE9\r\nnew\r\nlast\r\nmore");
+        assert_eq!(
+            source.encode(),
+            b"\xEF\xBB\xBFcaf\xE9\r\nnew\r\nlast\r\nmore"
+        );
     }
 
     #[test]
     fn utf16_goes_back_as_it_came() {
-        let bytes: Vec<u8> = "\u{FEFF}é\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let bytes: Vec<u8> = "\u{FEFF}é\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect();
         let source = Source::decode(bytes.clone()).unwrap();
         assert_eq!((source.text().as_str(), source.encode()), ("é\n", bytes));
     }

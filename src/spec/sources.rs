@@ -23,13 +23,21 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(path: String) -> Self {
         let every_checkbox = path.starts_with("uat/") || path.starts_with("wiki/work/uat/");
-        Self { module: name::module(&path), every_checkbox, path }
+        Self {
+            module: name::module(&path),
+            every_checkbox,
+            path,
+        }
     }
 }
 
 /// Whether the file's captured values serve every other file: `setup.md`, `_setup.md` or `00-setup.md`.
 pub fn is_setup(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).trim_start_matches(|c: char| !c.is_alphabetic());
+    let name = path
+        .rsplit('/')
+        .next()
+        .unwrap_or(path)
+        .trim_start_matches(|c: char| !c.is_alphabetic());
     name.eq_ignore_ascii_case("setup.md") || name.eq_ignore_ascii_case("set-up.md")
 }
 
@@ -37,13 +45,19 @@ pub fn is_setup(path: &str) -> bool {
 pub fn patterns(project: &Project) -> Vec<&str> {
     match project.config.include.as_slice() {
         [] => DEFAULT_INCLUDE.to_vec(),
-        own => own.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/')).collect(),
+        own => own
+            .iter()
+            .map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/'))
+            .collect(),
     }
 }
 
 /// The part of a pattern before its first wildcard.
 pub fn base(pattern: &str) -> String {
-    let literal: Vec<&str> = pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
+    let literal: Vec<&str> = pattern
+        .split('/')
+        .take_while(|part| !part.contains(['*', '?', '[', '{']))
+        .collect();
     literal.join("/")
 }
 
@@ -56,15 +70,24 @@ pub fn find(project: &Project) -> Result<Vec<SourceFile>, String> {
 pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, String> {
     let mut found = BTreeSet::new();
     for path in paths {
-        let inside =
-            |full: &PathBuf| full.exists() && (full.starts_with(&project.root) || !project.root.join(path).exists());
-        let full = std::path::absolute(path).ok().filter(inside).unwrap_or_else(|| project.root.join(path));
+        let inside = |full: &PathBuf| {
+            full.exists() && (full.starts_with(&project.root) || !project.root.join(path).exists())
+        };
+        let full = std::path::absolute(path)
+            .ok()
+            .filter(inside)
+            .unwrap_or_else(|| project.root.join(path));
         if !full.exists() {
             return Err(format!("{} does not exist", path.display()));
         }
         let relative = relative(&project.root, &full);
         if full.is_dir() {
-            found.extend(matching(project, &relative, None, names_archive(&relative))?);
+            found.extend(matching(
+                project,
+                &relative,
+                None,
+                names_archive(&relative),
+            )?);
         } else {
             found.insert(relative);
         }
@@ -76,8 +99,16 @@ pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, St
 pub fn has_archive(project: &Project) -> bool {
     patterns(project).iter().any(|pattern| {
         let mut files = Vec::new();
-        walk(&project.root, &base(pattern), &holds_no_sources, &mut Vec::new(), &mut files);
-        files.iter().any(|path| is_markdown(path) && names_archive(path) && !is_index(path))
+        walk(
+            &project.root,
+            &base(pattern),
+            &holds_no_sources,
+            &mut Vec::new(),
+            &mut files,
+        );
+        files
+            .iter()
+            .any(|path| is_markdown(path) && names_archive(path) && !is_index(path))
     })
 }
 
@@ -85,18 +116,39 @@ pub fn find_patterns(project: &Project, patterns: &[&str]) -> Result<Vec<SourceF
     let mut found = BTreeSet::new();
     for pattern in patterns {
         let base = base(pattern);
-        let glob = if base == *pattern { None } else { Some(matcher(pattern)?) };
-        found.extend(matching(project, &base, glob.as_ref(), names_archive(pattern))?);
+        let glob = if base == *pattern {
+            None
+        } else {
+            Some(matcher(pattern)?)
+        };
+        found.extend(matching(
+            project,
+            &base,
+            glob.as_ref(),
+            names_archive(pattern),
+        )?);
     }
     Ok(into_files(found))
 }
 
-fn matching(project: &Project, base: &str, glob: Option<&Pattern>, archives: bool) -> Result<Vec<String>, String> {
+fn matching(
+    project: &Project,
+    base: &str,
+    glob: Option<&Pattern>,
+    archives: bool,
+) -> Result<Vec<String>, String> {
     let is_excluded = excluded(project)?;
     let mut files = Vec::new();
-    walk(&project.root, base, &holds_no_sources, &mut Vec::new(), &mut files);
+    walk(
+        &project.root,
+        base,
+        &holds_no_sources,
+        &mut Vec::new(),
+        &mut files,
+    );
     files.retain(|path| {
-        let wanted = path == base || is_markdown(path) && !is_index(path) && glob.is_none_or(|glob| glob.matches(path));
+        let wanted = path == base
+            || is_markdown(path) && !is_index(path) && glob.is_none_or(|glob| glob.matches(path));
         wanted && (archives || !names_archive(path)) && !is_excluded(path)
     });
     Ok(files)
@@ -104,31 +156,51 @@ fn matching(project: &Project, base: &str, glob: Option<&Pattern>, archives: boo
 
 /// Says whether `exclude` names a path or one of its folders.
 pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, String> {
-    let patterns =
-        project.config.exclude.iter().map(|pattern| matcher(pattern.trim_start_matches("./").trim_end_matches('/')));
+    let patterns = project
+        .config
+        .exclude
+        .iter()
+        .map(|pattern| matcher(pattern.trim_start_matches("./").trim_end_matches('/')));
     let patterns: Vec<Pattern> = patterns.collect::<Result<_, _>>()?;
     let is_named = move |path: &str| {
-        patterns
-            .iter()
-            .any(|pattern| Path::new(path).ancestors().filter_map(Path::to_str).any(|path| pattern.matches(path)))
+        patterns.iter().any(|pattern| {
+            Path::new(path)
+                .ancestors()
+                .filter_map(Path::to_str)
+                .any(|path| pattern.matches(path))
+        })
     };
     Ok(is_named)
 }
 
 /// Every file below `path`, as paths relative to `root`. A folder that cannot be listed is kept as a Markdown
 /// file, so that it becomes a failing trial.
-pub fn walk(root: &Path, path: &str, skipped: &dyn Fn(&str) -> bool, open: &mut Vec<PathBuf>, files: &mut Vec<String>) {
+pub fn walk(
+    root: &Path,
+    path: &str,
+    skipped: &dyn Fn(&str) -> bool,
+    open: &mut Vec<PathBuf>,
+    files: &mut Vec<String>,
+) {
     let full = root.join(path);
     if !full.is_dir() {
         files.extend(full.symlink_metadata().is_ok().then(|| path.to_owned()));
         return;
     }
-    let Some(real) = full.canonicalize().ok().filter(|real| !open.contains(real)) else { return };
-    let Ok(entries) = full.read_dir() else { return files.push(format!("{path}/*.md")) };
+    let Some(real) = full.canonicalize().ok().filter(|real| !open.contains(real)) else {
+        return;
+    };
+    let Ok(entries) = full.read_dir() else {
+        return files.push(format!("{path}/*.md"));
+    };
     open.push(real);
     for entry in entries.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        let child = if path.is_empty() { name.clone() } else { format!("{path}/{name}") };
+        let child = if path.is_empty() {
+            name.clone()
+        } else {
+            format!("{path}/{name}")
+        };
         if entry.file_type().is_ok_and(|kind| kind.is_file()) {
             files.push(child);
         } else if !skipped(&name) {
@@ -155,7 +227,9 @@ impl Pattern {
         match self {
             Self::Below(folder) => path.starts_with(folder) && is_markdown(path),
             Self::Within(folder) => {
-                path.strip_prefix(folder).is_some_and(|name| !name.contains('/')) && is_markdown(path)
+                path.strip_prefix(folder)
+                    .is_some_and(|name| !name.contains('/'))
+                    && is_markdown(path)
             }
             Self::Glob(glob) => glob.is_match(path),
         }
@@ -169,7 +243,10 @@ fn matcher(pattern: &str) -> Result<Pattern, String> {
         Some("*.md") => Pattern::Within(folder),
         _ => {
             let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-            Pattern::Glob(glob.map_err(|error| format!("bad pattern in the configuration: {error}"))?.compile_matcher())
+            Pattern::Glob(
+                glob.map_err(|error| format!("bad pattern in the configuration: {error}"))?
+                    .compile_matcher(),
+            )
         }
     })
 }
@@ -177,7 +254,9 @@ fn matcher(pattern: &str) -> Result<Pattern, String> {
 fn into_files(paths: BTreeSet<String>) -> Vec<SourceFile> {
     let mut files: Vec<SourceFile> = paths.into_iter().map(SourceFile::new).collect();
     let mut uses: HashMap<String, usize> = HashMap::new();
-    files.iter().for_each(|file| *uses.entry(file.module.clone()).or_default() += 1);
+    files
+        .iter()
+        .for_each(|file| *uses.entry(file.module.clone()).or_default() += 1);
     for file in files.iter_mut().filter(|file| uses[&file.module] > 1) {
         file.module = name::disambiguate(&file.module, &file.path);
     }
@@ -194,19 +273,32 @@ pub fn relative(root: &Path, full: &Path) -> String {
             other => clean.push(other),
         }
     }
-    let real = if clean.starts_with(root) { clean } else { clean.canonicalize().unwrap_or(clean) };
-    real.strip_prefix(root).unwrap_or(&real).to_string_lossy().into_owned()
+    let real = if clean.starts_with(root) {
+        clean
+    } else {
+        clean.canonicalize().unwrap_or(clean)
+    };
+    real.strip_prefix(root)
+        .unwrap_or(&real)
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn is_markdown(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, extension)| ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    path.rsplit_once('.').is_some_and(|(_, extension)| {
+        ["md", "markdown"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    })
 }
 
 fn is_index(path: &str) -> bool {
-    path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("index.md"))
+    path.rsplit('/')
+        .next()
+        .is_some_and(|name| name.eq_ignore_ascii_case("index.md"))
 }
 
 pub fn names_archive(path: &str) -> bool {
-    path.split('/').any(|part| matches!(part, "archive" | "archives" | "archived"))
+    path.split('/')
+        .any(|part| matches!(part, "archive" | "archives" | "archived"))
 }

@@ -27,7 +27,9 @@ pub fn key(heading: &str) -> String {
     while let [byte, later @ ..] = rest {
         rest = later;
         match *byte {
-            b'0'..=b'9' if !is_in_word && key.is_empty() => (is_in_word, is_numbering) = (true, true),
+            b'0'..=b'9' if !is_in_word && key.is_empty() => {
+                (is_in_word, is_numbering) = (true, true)
+            }
             b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' if is_numbering => {}
             b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
                 if !is_in_word && !key.is_empty() {
@@ -52,28 +54,47 @@ pub struct Label<'a> {
 }
 
 pub fn label(text: &str) -> Option<Label<'_>> {
-    let text = text.trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
+    let text =
+        text.trim_start_matches(|c: char| c == ' ' || !(c.is_ascii() || c.is_alphanumeric()));
     let marks: &[&str] = match text.as_bytes() {
         [b'*', ..] => &["**", "*"],
         [b'_', ..] => &["__", "_"],
         _ => &[],
     };
     for mark in marks {
-        let Some((name, rest)) = text.strip_prefix(mark).and_then(|rest| rest.split_once(mark)) else { continue };
+        let Some((name, rest)) = text
+            .strip_prefix(mark)
+            .and_then(|rest| rest.split_once(mark))
+        else {
+            continue;
+        };
         let mut rest = rest.trim_start_matches(' ');
-        if let Some((_, after)) = rest.strip_prefix('(').and_then(|inside| inside.split_once(')'))
+        if let Some((_, after)) = rest
+            .strip_prefix('(')
+            .and_then(|inside| inside.split_once(')'))
             && (after.is_empty() || after.starts_with(':'))
         {
             rest = after;
         }
-        let labelled =
-            name.trim_end().ends_with(':') || rest.starts_with(':') || rest.is_empty() || rest.starts_with('\n');
+        let labelled = name.trim_end().ends_with(':')
+            || rest.starts_with(':')
+            || rest.is_empty()
+            || rest.starts_with('\n');
         let value = rest.strip_prefix(':').unwrap_or(rest).trim();
-        return (labelled && !name.contains('`')).then(|| Label { key: key(name), value, bold: true });
+        return (labelled && !name.contains('`')).then(|| Label {
+            key: key(name),
+            value,
+            bold: true,
+        });
     }
     let (name, value) = text.split_at(text.bytes().take(48).position(|byte| byte == b':')?);
-    let wordy = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_()/".contains(&byte));
-    let spaced = value[1..].chars().next().is_none_or(|c| c.is_whitespace() || c == '`');
+    let wordy = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b" -_()/".contains(&byte));
+    let spaced = value[1..]
+        .chars()
+        .next()
+        .is_none_or(|c| c.is_whitespace() || c == '`');
     (wordy && spaced && name.split(' ').count() <= 5).then(|| Label {
         key: key(name),
         value: value[1..].trim(),
@@ -88,7 +109,8 @@ pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
     let ticks = run(start);
     // Authors write \` inside a span, although CommonMark has no such escape.
     let escapes = ticks == 1 && text.contains("\\`") && {
-        (text[start..].matches('`').count() - text[start..].matches("\\`").count()).is_multiple_of(2)
+        (text[start..].matches('`').count() - text[start..].matches("\\`").count())
+            .is_multiple_of(2)
     };
     let mut at = start + ticks;
     while at < bytes.len() {
@@ -106,7 +128,10 @@ pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
 pub fn code_spans(text: &str) -> Vec<&str> {
     let mut spans = Vec::new();
     let mut at = 0;
-    while let Some((content, end)) = text[at..].find('`').and_then(|offset| code_span(text, at + offset)) {
+    while let Some((content, end)) = text[at..]
+        .find('`')
+        .and_then(|offset| code_span(text, at + offset))
+    {
         spans.push(text[content].trim());
         at = end;
     }
@@ -116,8 +141,18 @@ pub fn code_spans(text: &str) -> Vec<&str> {
 /// Wraps text in a code span that it cannot break out of.
 pub fn quote_code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
-    format!("{ticks}{pad}{}{pad}{ticks}", text.replace(char::is_control, " "))
+    let (ticks, pad) = (
+        "`".repeat(longest + 1),
+        if longest > 0 || text.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
+    format!(
+        "{ticks}{pad}{}{pad}{ticks}",
+        text.replace(char::is_control, " ")
+    )
 }
 
 /// Text on one line, with single spaces.
@@ -147,13 +182,23 @@ pub fn wording_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored =
-        candidates.into_iter().map(|known| (strsim::jaro_winkler(&word.to_lowercase(), &known.to_lowercase()), known));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    let scored = candidates.into_iter().map(|known| {
+        (
+            strsim::jaro_winkler(&word.to_lowercase(), &known.to_lowercase()),
+            known,
+        )
+    });
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, known)| known)
 }
 
 pub fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 #[cfg(test)]
@@ -169,9 +214,18 @@ mod tests {
             "✅ **Expected result** (new): x",
         ] {
             let label = label(text).unwrap();
-            assert_eq!((label.key.as_str(), label.value), ("expected result", "x"), "{text}");
+            assert_eq!(
+                (label.key.as_str(), label.value),
+                ("expected result", "x"),
+                "{text}"
+            );
         }
-        for text in ["**Given** a cart", "See http://x", "`a`: b", "GET /a returns 200 and then it says: x"] {
+        for text in [
+            "**Given** a cart",
+            "See http://x",
+            "`a`: b",
+            "GET /a returns 200 and then it says: x",
+        ] {
             assert!(label(text).is_none(), "{text}");
         }
     }

@@ -8,15 +8,24 @@ use crate::support::{BINARY, Project, criteria, eventually, holds, signal, uat_t
 fn site() -> Server {
     Server::shop_with(|request| {
         let (status, body) = match request.url() {
-            "/noisy" => (200, "<h1>Noisy</h1><script>setTimeout(() => console.error('cart failed'), 200)</script>"),
+            "/noisy" => (
+                200,
+                "<h1>Noisy</h1><script>setTimeout(() => console.error('cart failed'), 200)</script>",
+            ),
             "/throws" => (200, "<script>missing()</script>"),
             "/throws-late" => (200, "<script>setTimeout(() => missing(), 500)</script>"),
-            "/warns" => (200, "<script>console.warn('old'); fetch('/absent')</script>"),
+            "/warns" => (
+                200,
+                "<script>console.warn('old'); fetch('/absent')</script>",
+            ),
             "/hidden" => (
                 200,
                 "<p style='display:none'>One</p><p style='opacity:0'>Two</p><script>'Three'</script><details>Four</details>",
             ),
-            "/late" => (200, "<body><script>setTimeout(() => document.body.append('Arrived'), 300)</script>"),
+            "/late" => (
+                200,
+                "<body><script>setTimeout(() => document.body.append('Arrived'), 300)</script>",
+            ),
             "/shifts" => (
                 200,
                 "<body><button onclick='this.after(\"Hit\")'>Go</button><script>let n = 0; const t = setInterval(() => { \
@@ -28,7 +37,14 @@ fn site() -> Server {
                 localStorage.seen = 1; document.cookie = 'a=1'</script>",
             ),
             "/sets" => {
-                return Some(reply(200, &[("Content-Type", "text/html"), ("Set-Cookie", "a=1; HttpOnly")], "Set"));
+                return Some(reply(
+                    200,
+                    &[
+                        ("Content-Type", "text/html"),
+                        ("Set-Cookie", "a=1; HttpOnly"),
+                    ],
+                    "Set",
+                ));
             }
             "/cookie" => {
                 return Some(reply(
@@ -37,11 +53,17 @@ fn site() -> Server {
                     &format!("Sent [{}]", header(request, "Cookie")),
                 ));
             }
-            "/parting" => (200, "Bye<script>onpagehide = () => { localStorage.seen = 1; }</script>"),
+            "/parting" => (
+                200,
+                "Bye<script>onpagehide = () => { localStorage.seen = 1; }</script>",
+            ),
             "/hangs" => (200, "<script>for (;;);</script>"),
             "/leaves" => (200, "<a href='http://localhost:9/'>Away</a>"),
             "/private" => return Some(reply(302, &[("Location", "/late")], "")),
-            "/asks" => (200, "<button onclick='confirm(\"Sure?\") && alert(\"Removal failed\")'>Remove item</button>"),
+            "/asks" => (
+                200,
+                "<button onclick='confirm(\"Sure?\") && alert(\"Removal failed\")'>Remove item</button>",
+            ),
             "/rows" => (
                 200,
                 "<p class=row>5<p class=row>7<select><option value=fr>France</select><b style='text-transform:uppercase'>shout</b>\
@@ -55,24 +77,38 @@ fn site() -> Server {
 }
 
 fn impatient(server: &Server) -> Project {
-    server.project().with("mdaccept.yaml", "autoVerify: {assertionTimeout: 1500, browserTimeout: 120000}")
+    server.project().with(
+        "mdaccept.yaml",
+        "autoVerify: {assertionTimeout: 1500, browserTimeout: 120000}",
+    )
 }
 
 fn ui_test(id: &str, page: &str, steps: &[&str], expected: &str) -> String {
     let steps: String = steps.iter().map(|step| format!("  1. {step}\n")).collect();
-    format!("### UAT-UI-{id}: Case\n- **Page**: `{page}`\n- **Steps**:\n{steps}- **Expected Result**: {expected}\n\n")
+    format!(
+        "### UAT-UI-{id}: Case\n- **Page**: `{page}`\n- **Steps**:\n{steps}- **Expected Result**: {expected}\n\n"
+    )
 }
 
 /// A browser that notes each launch's process group and profile.
 fn watched(project: Project) -> Project {
     let script = r#"echo $$ >> launches; for flag; do case $flag in --user-data-dir=*) echo "${flag#*=}" > profile; esac; done; exec chromium "$@""#;
-    project.with_program("watched-browser", script).env("MDACCEPT_BROWSER", "watched-browser")
+    project
+        .with_program("watched-browser", script)
+        .env("MDACCEPT_BROWSER", "watched-browser")
 }
 
 fn is_gone(project: &Project) -> bool {
-    let (groups, processes) = (project.read("launches"), project.tool("ps", &["-eo", "pgid=,stat="]).stdout);
-    let mut states = processes.lines().filter_map(|line| line.trim().split_once(' '));
-    !states.any(|(group, state)| groups.lines().any(|own| own == group) && !state.trim().starts_with('Z'))
+    let (groups, processes) = (
+        project.read("launches"),
+        project.tool("ps", &["-eo", "pgid=,stat="]).stdout,
+    );
+    let mut states = processes
+        .lines()
+        .filter_map(|line| line.trim().split_once(' '));
+    !states.any(|(group, state)| {
+        groups.lines().any(|own| own == group) && !state.trim().starts_with('Z')
+    })
 }
 
 #[test]
@@ -141,22 +177,65 @@ fn steps_act_and_wait() {
     ];
     let tests = [
         ui_test("1", "/", &fill, "`#receipt` reads \"Total: 24, wrapped\""),
-        ui_test("2", "/", &["Click the \"Status\" link"], "The URL is /health"),
-        ui_test("3", "/shifts", &["Click the \"Go\" button"], "The page shows \"Hit\""),
-        ui_test("4", "/", &["Click the \"Refund\" button"], "The page shows \"Tea Shop\""),
-        ui_test("5", "/", &["Click the \"Order\" button", "Drag the mug to the basket"], "The page shows \"Total\""),
-        ui_test("6", "/leaves", &["Click the \"Away\" link"], "The page does not show \"Error\""),
-        ui_test("7", "/asks", &["Click `button`"], "The page does not show \"Removal failed\""),
-        ui_test("8", "/asks", &["Click `button`", "Accept the dialog"], "The page shows \"Removal failed\""),
+        ui_test(
+            "2",
+            "/",
+            &["Click the \"Status\" link"],
+            "The URL is /health",
+        ),
+        ui_test(
+            "3",
+            "/shifts",
+            &["Click the \"Go\" button"],
+            "The page shows \"Hit\"",
+        ),
+        ui_test(
+            "4",
+            "/",
+            &["Click the \"Refund\" button"],
+            "The page shows \"Tea Shop\"",
+        ),
+        ui_test(
+            "5",
+            "/",
+            &["Click the \"Order\" button", "Drag the mug to the basket"],
+            "The page shows \"Total\"",
+        ),
+        ui_test(
+            "6",
+            "/leaves",
+            &["Click the \"Away\" link"],
+            "The page does not show \"Error\"",
+        ),
+        ui_test(
+            "7",
+            "/asks",
+            &["Click `button`"],
+            "The page does not show \"Removal failed\"",
+        ),
+        ui_test(
+            "8",
+            "/asks",
+            &["Click `button`", "Accept the dialog"],
+            "The page shows \"Removal failed\"",
+        ),
     ];
-    let project =
-        server.project().with("mdaccept.yaml", "autoVerify: {browserTimeout: 120000}").with("uat/a.md", tests.concat());
-    project.json(&[]).verdicts("pass pass pass fail manual fail fail pass").says(&[
-        "it is disabled",
-        "Drag the mug",
-        "another origin",
-    ]);
-    assert_eq!(server.log().iter().filter(|request| request.starts_with("POST")).count(), 1);
+    let project = server
+        .project()
+        .with("mdaccept.yaml", "autoVerify: {browserTimeout: 120000}")
+        .with("uat/a.md", tests.concat());
+    project
+        .json(&[])
+        .verdicts("pass pass pass fail manual fail fail pass")
+        .says(&["it is disabled", "Drag the mug", "another origin"]);
+    assert_eq!(
+        server
+            .log()
+            .iter()
+            .filter(|request| request.starts_with("POST"))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -164,12 +243,24 @@ fn one_launch_serves_files_that_share_nothing_and_nothing_is_left() {
     let server = site();
     let twice = ui_test("1", "/remembers", &[], "The page shows \"First\"")
         + &ui_test("2", "/remembers", &[], "The page shows \"Again\"");
-    let project = watched(impatient(&server)).with("uat/a.md", &twice).with("uat/b.md", &twice);
-    let project = project.with("uat/c.md", criteria(&["The page loads at /", "The page at / shows \"Coffee\""]));
+    let project = watched(impatient(&server))
+        .with("uat/a.md", &twice)
+        .with("uat/b.md", &twice);
+    let project = project.with(
+        "uat/c.md",
+        criteria(&["The page loads at /", "The page at / shows \"Coffee\""]),
+    );
     project.json(&["the_page_loads"]).verdicts("pass");
     assert!(!project.has("launches"));
-    let ran = project.json(&["--html", "page.html"]).verdicts("pass pass pass pass pass fail").says(&["Teapot: 24"]);
-    assert!(std::fs::read(ran.trials()[5]["screenshot"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+    let ran = project
+        .json(&["--html", "page.html"])
+        .verdicts("pass pass pass pass pass fail")
+        .says(&["Teapot: 24"]);
+    assert!(
+        std::fs::read(ran.trials()[5]["screenshot"].as_str().unwrap())
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
     holds(&project.read("page.html"), &["data:image/png"]);
     assert_eq!(project.read("launches").lines().count(), 1);
     eventually("the browser ended", || is_gone(&project));
@@ -189,11 +280,19 @@ fn a_tab_that_is_used_again_carries_nothing_over() {
     ];
     let project = impatient(&server);
     for (index, (page, words)) in pages.into_iter().enumerate() {
-        let quiet = if page == "noisy" { "" } else { " and has no console errors" };
-        project
-            .write(&format!("uat/{index}.md"), criteria(&[&format!("The page at /{page} shows \"{words}\"{quiet}")]));
+        let quiet = if page == "noisy" {
+            ""
+        } else {
+            " and has no console errors"
+        };
+        project.write(
+            &format!("uat/{index}.md"),
+            criteria(&[&format!("The page at /{page} shows \"{words}\"{quiet}")]),
+        );
     }
-    project.json(&["-j", "1"]).verdicts("pass pass pass pass pass pass");
+    project
+        .json(&["-j", "1"])
+        .verdicts("pass pass pass pass pass pass");
 }
 
 #[test]
@@ -203,7 +302,11 @@ fn no_signal_leaves_the_browser_behind() {
         let tests = ui_test("1", "/", &[], "The page shows \"Tea Shop\"")
             + &uat_test("UAT-2", "touch waiting; sleep 60", "Exit 0");
         let project = watched(impatient(&server)).with("uat/a.md", tests);
-        let mut run = project.command(BINARY, &["run"]).stdout(Stdio::null()).spawn().unwrap();
+        let mut run = project
+            .command(BINARY, &["run"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         eventually("the second test started", || project.has("waiting"));
         signal(name, run.id());
         run.wait().unwrap();
@@ -220,7 +323,9 @@ fn a_crashed_browser_fails_its_own_trial_only() {
     let project = watched(impatient(&server)).with("uat/a.md", tests);
     let ran = std::thread::scope(|scope| {
         let run = scope.spawn(|| project.json(&[]));
-        eventually("the page was asked for", || server.log().contains(&"GET /hangs".into()));
+        eventually("the page was asked for", || {
+            server.log().contains(&"GET /hangs".into())
+        });
         signal("KILL", project.read("launches"));
         run.join().unwrap()
     });
@@ -231,14 +336,28 @@ fn a_crashed_browser_fails_its_own_trial_only() {
 #[test]
 fn a_certificate_that_nobody_signed_is_refused() {
     let project = Project::new();
-    let make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
-    project.tool("openssl", &make.split(' ').collect::<Vec<_>>()).exits(0);
+    let make =
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out cert.pem";
+    project
+        .tool("openssl", &make.split(' ').collect::<Vec<_>>())
+        .exits(0);
     let serve = "const fs = require('fs'); require('https').createServer({ key: fs.readFileSync('key.pem'), cert: fs.readFileSync('cert.pem') }, \
         (_, reply) => reply.end('Hello')).listen(0, '127.0.0.1', function () { console.log(this.address().port); })";
-    let mut server = project.command("node", &["-e", serve]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server = project
+        .command("node", &["-e", serve])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut port = String::new();
-    std::io::BufRead::read_line(&mut std::io::BufReader::new(server.stdout.take().unwrap()), &mut port).unwrap();
-    project.write("uat/a.md", criteria(&["The page at / shows \"Hello\"", "GET / returns 200"]));
+    std::io::BufRead::read_line(
+        &mut std::io::BufReader::new(server.stdout.take().unwrap()),
+        &mut port,
+    )
+    .unwrap();
+    project.write(
+        "uat/a.md",
+        criteria(&["The page at / shows \"Hello\"", "GET / returns 200"]),
+    );
     let ran = project.json(&["--base-url", &format!("https://127.0.0.1:{}", port.trim())]);
     server.kill().unwrap();
     server.wait().unwrap();
@@ -250,5 +369,8 @@ fn without_a_browser_it_is_manual_at_list_time() {
     let project = Project::new()
         .env("MDACCEPT_BROWSER", "/absent/chrome")
         .with("uat/a.md", criteria(&["The page at / shows \"Tea\""]));
-    assert_eq!(project.list(&[]).says(&["MDACCEPT_BROWSER"]).column("plan"), "manual");
+    assert_eq!(
+        project.list(&[]).says(&["MDACCEPT_BROWSER"]).column("plan"),
+        "manual"
+    );
 }

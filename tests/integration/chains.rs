@@ -4,8 +4,15 @@ use crate::support::{Project, cargo, criteria};
 
 fn chain(primary: &str, alternative: &str, fallback: &str) -> String {
     let tier = |rank: &str, command: &str| format!("**{rank}**:\n```bash\n{command}\n```\n");
-    let tiers = [tier("Primary", primary), tier("Alternative", alternative), tier("Fallback", fallback)];
-    format!("## Verification Command\n{}**Expected Output**: `good`\n", tiers.concat())
+    let tiers = [
+        tier("Primary", primary),
+        tier("Alternative", alternative),
+        tier("Fallback", fallback),
+    ];
+    format!(
+        "## Verification Command\n{}**Expected Output**: `good`\n",
+        tiers.concat()
+    )
 }
 
 #[test]
@@ -17,13 +24,21 @@ fn only_a_missing_tool_moves_down_the_chain() {
             .with_program("other", "echo other");
         project.with("uat/a.md", text).json(&[])
     };
-    run(chain("good", "bad", "bad")).verdicts("pass").says(&["ran the Primary tier"]);
+    run(chain("good", "bad", "bad"))
+        .verdicts("pass")
+        .says(&["ran the Primary tier"]);
     run(chain("bad", "good", "good")).verdicts("fail");
     run(chain("other", "good", "good")).verdicts("fail");
     run(chain("bad || absent-report", "good", "good")).verdicts("fail");
-    run(chain("command -v absent-a && absent-a; bad", "good", "good")).verdicts("fail");
+    run(chain(
+        "command -v absent-a && absent-a; bad",
+        "good",
+        "good",
+    ))
+    .verdicts("fail");
     run(chain("good >&2", "bad", "bad")).verdicts("pass");
-    run(chain("good >&2", "bad", "bad").replace("`good`", "Prints `good` to stdout")).verdicts("fail");
+    run(chain("good >&2", "bad", "bad").replace("`good`", "Prints `good` to stdout"))
+        .verdicts("fail");
     run(chain("absent-a", "absent-b", "other")).verdicts("partial");
     run(chain("good | absent-filter", "good", "bad"))
         .verdicts("pass")
@@ -34,29 +49,32 @@ fn only_a_missing_tool_moves_down_the_chain() {
         .replace("**Primary**:", "### Primary")
         .replace("**Fallback**:", "### Fallback"))
     .verdicts("partial");
-    run(chain("absent-a", "cargo absent-b", "npx absent-c")).verdicts("manual").says(&[
-        "Reason:",
-        "Steps:",
-        "Success criteria:",
-        "Evidence required:",
-    ]);
+    run(chain("absent-a", "cargo absent-b", "npx absent-c"))
+        .verdicts("manual")
+        .says(&[
+            "Reason:",
+            "Steps:",
+            "Success criteria:",
+            "Evidence required:",
+        ]);
 }
 
 #[test]
 fn the_checklist_form_is_one_manual_trial() {
     let text = "## Verification Command\n**Automated verification unavailable.**\n\nReason: no simulator\n### Manual Verification Steps\n1. Open it\n\
         ### Success Criteria\n- [ ] It opens\n### Evidence Required\n- A picture\n";
-    Project::new().with("uat/a.md", text).json(&[]).verdicts("manual").says(&[
-        "no simulator",
-        "Open it",
-        "It opens",
-        "A picture",
-    ]);
+    Project::new()
+        .with("uat/a.md", text)
+        .json(&[])
+        .verdicts("manual")
+        .says(&["no simulator", "Open it", "It opens", "A picture"]);
 }
 
 #[test]
 fn configuration_beats_the_project_file_and_a_gate_runs_once() {
-    let project = Project::new().with("go.mod", "").with_program("own", "echo $1 >> calls");
+    let project = Project::new()
+        .with("go.mod", "")
+        .with_program("own", "echo $1 >> calls");
     let project = project.with(
         "uat/a.md",
         criteria(&[
@@ -71,8 +89,13 @@ fn configuration_beats_the_project_file_and_a_gate_runs_once() {
         "verification-commands.yaml",
         "go:\n  lint:\n    primary: {command: own file-lint}\n  build:\n    primary: {command: own file-build}\n",
     );
-    project.write("mdaccept.yaml", "commands: {build: own config-build, typecheck: ''}");
-    project.json(&["-j", "1"]).verdicts("pass pass pass manual manual");
+    project.write(
+        "mdaccept.yaml",
+        "commands: {build: own config-build, typecheck: ''}",
+    );
+    project
+        .json(&["-j", "1"])
+        .verdicts("pass pass pass manual manual");
     assert_eq!(project.read("calls"), "file-lint\nconfig-build\n");
 }
 
@@ -83,7 +106,9 @@ fn runs_for_real(project: Project, file: &str, good: &str, bad: &str) {
         .exits(0)
         .says(&["**Primary**", "**Fallback**"])
         .stdout;
-    let project = project.with("uat/block.md", block).with("uat/stock.md", criteria(&["All tests pass"]));
+    let project = project
+        .with("uat/block.md", block)
+        .with("uat/stock.md", criteria(&["All tests pass"]));
     for (code, verdicts) in [(good, "pass pass"), (bad, "fail fail")] {
         project.write(file, code);
         project.json(&[]).verdicts(verdicts);
@@ -92,7 +117,12 @@ fn runs_for_real(project: Project, file: &str, good: &str, bad: &str) {
 
 #[test]
 fn rust_chain() {
-    runs_for_real(cargo::bare("rust-chain"), "src/lib.rs", "#[test] fn adds() {}", "#[test] fn adds() { panic!() }");
+    runs_for_real(
+        cargo::bare("rust-chain"),
+        "src/lib.rs",
+        "#[test] fn adds() {}",
+        "#[test] fn adds() { panic!() }",
+    );
 }
 
 #[test]
@@ -109,32 +139,71 @@ fn node_chain() {
 #[test]
 fn python_chain() {
     let test = |claim: &str| {
-        format!("import unittest\nclass A(unittest.TestCase):\n    def test_adds(self):\n        assert {claim}\n")
+        format!(
+            "import unittest\nclass A(unittest.TestCase):\n    def test_adds(self):\n        assert {claim}\n"
+        )
     };
-    runs_for_real(Project::new().with("pyproject.toml", ""), "test_a.py", &test("True"), &test("1 == 2"));
+    runs_for_real(
+        Project::new().with("pyproject.toml", ""),
+        "test_a.py",
+        &test("True"),
+        &test("1 == 2"),
+    );
 }
 
 #[test]
 fn every_printed_block_reads_back_as_one_trial() {
     let project = Project::new();
-    for platform in ["rust", "node", "python", "go", "ios", "android", "flutter", "react-native"] {
+    for platform in [
+        "rust",
+        "node",
+        "python",
+        "go",
+        "ios",
+        "android",
+        "flutter",
+        "react-native",
+    ] {
         for task in ["test", "lint", "format", "typecheck", "build"] {
-            let arguments =
-                ["commands", task, "--platform", platform, "--test-name", "it's $(x)", "--set", "SCHEME=My App"];
-            let block = project.run(&arguments).exits(0).says(&["**Fallback**"]).never_says(&["{{"]).stdout;
+            let arguments = [
+                "commands",
+                task,
+                "--platform",
+                platform,
+                "--test-name",
+                "it's $(x)",
+                "--set",
+                "SCHEME=My App",
+            ];
+            let block = project
+                .run(&arguments)
+                .exits(0)
+                .says(&["**Fallback**"])
+                .never_says(&["{{"])
+                .stdout;
             project.write(&format!("uat/{platform}-{task}.md"), block);
         }
     }
-    let listed = project.list(&[]).never_says(&["not valid shell", "not understood", "is a placeholder"]);
+    let listed =
+        project
+            .list(&[])
+            .never_says(&["not valid shell", "not understood", "is a placeholder"]);
     assert_eq!(listed.trials().len(), 40);
     project.run(&["commands"]).exits(2).says(&["--platform"]);
 }
 
 #[test]
 fn platforms_are_told_by_their_markers() {
-    for (marker, tool) in
-        [("go.mod", "go build"), ("Package.swift", "swift"), ("build.gradle", "gradle"), ("pubspec.yaml", "flutter")]
-    {
-        Project::new().with(marker, "").run(&["commands", "build"]).exits(0).says(&[tool]);
+    for (marker, tool) in [
+        ("go.mod", "go build"),
+        ("Package.swift", "swift"),
+        ("build.gradle", "gradle"),
+        ("pubspec.yaml", "flutter"),
+    ] {
+        Project::new()
+            .with(marker, "")
+            .run(&["commands", "build"])
+            .exits(0)
+            .says(&[tool]);
     }
 }

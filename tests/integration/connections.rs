@@ -19,7 +19,9 @@ fn closing_server() -> (String, Arc<Mutex<Vec<String>>>) {
             let request = head[0].trim_end_matches(" HTTP/1.1").to_owned();
             seen.lock().unwrap().push(request.clone());
             if !request.ends_with("/drop") {
-                stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").unwrap();
+                stream
+                    .write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+                    .unwrap();
             }
         }
     });
@@ -37,7 +39,12 @@ fn a_closed_connection_loses_no_request_and_repeats_none() {
         uat_test("UAT-5", "curl -X POST $BASE_URL/d", "HTTP 200"),
         uat_test("UAT-6", "curl -X POST $BASE_URL/drop", "HTTP 200"),
     ];
-    let project = Project::new().env("MDACCEPT_BASE_URL", &url).with("uat/a.md", tests.concat());
+    let project = Project::new()
+        .env("MDACCEPT_BASE_URL", &url)
+        .with("uat/a.md", tests.concat());
     project.json(&[]).verdicts("pass pass pass pass pass fail");
-    assert_eq!(*log.lock().unwrap(), ["GET /a", "GET /b", "POST /c", "POST /d", "POST /drop"]);
+    assert_eq!(
+        *log.lock().unwrap(),
+        ["GET /a", "GET /b", "POST /c", "POST /d", "POST /drop"]
+    );
 }

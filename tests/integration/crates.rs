@@ -6,21 +6,38 @@ use crate::support::{CHECKOUT, Project, criteria, files, holds};
 fn trials_follow_the_files(name: &str, has_build_script: bool) {
     let project = cargo::wired(name, has_build_script);
     assert_eq!(project.has("build.rs"), has_build_script);
-    acceptance(&project, &[]).exits(101).says(&["no criteria found in uat/**/*.md"]);
+    acceptance(&project, &[])
+        .exits(101)
+        .says(&["no criteria found in uat/**/*.md"]);
     project.write("uat/a.md", criteria(&["File `Cargo.toml` exists"]));
-    acceptance(&project, &["cargo_toml"]).exits(0).says(&["test uat::a::file_cargo_toml_exists ... ok"]);
+    acceptance(&project, &["cargo_toml"])
+        .exits(0)
+        .says(&["test uat::a::file_cargo_toml_exists ... ok"]);
     project.write("uat/deep/b.md", criteria(&["File `absent` exists"]));
-    acceptance(&project, &["absent"]).exits(101).says(&["0 passed; 1 failed", "1 filtered out", "uat/deep/b.md:3"]);
+    acceptance(&project, &["absent"]).exits(101).says(&[
+        "0 passed; 1 failed",
+        "1 filtered out",
+        "uat/deep/b.md:3",
+    ]);
     holds(&saved(name, "junit.xml").unwrap(), &["<failure"]);
     project.replace("uat/deep/b.md", "`absent`", "`src/lib.rs`");
-    acceptance(&project, &["lib_rs"]).exits(0).says(&["1 passed"]);
+    acceptance(&project, &["lib_rs"])
+        .exits(0)
+        .says(&["1 passed"]);
     acceptance(&project, &["--list"])
         .says(&["uat::deep::b::file_src_lib_rs_exists: test"])
         .never_says(&["absent", "Compiling"]);
     project.write("wiki/work/uat/c.md", "```\n");
-    acceptance(&project, &["unreadable"]).exits(101).says(&["never closed"]);
-    ["uat/a.md", "wiki/work/uat/c.md"].iter().for_each(|path| std::fs::remove_file(project.path(path)).unwrap());
-    acceptance(&project, &[]).exits(0).says(&["running 1 test\n"]).never_says(&["uat::a"]);
+    acceptance(&project, &["unreadable"])
+        .exits(101)
+        .says(&["never closed"]);
+    ["uat/a.md", "wiki/work/uat/c.md"]
+        .iter()
+        .for_each(|path| std::fs::remove_file(project.path(path)).unwrap());
+    acceptance(&project, &[])
+        .exits(0)
+        .says(&["running 1 test\n"])
+        .never_says(&["uat::a"]);
 }
 
 #[test]
@@ -44,7 +61,9 @@ fn libtests_flags_work() {
     ];
     let project = cargo::wired("flags", false).with("uat/a.md", criteria(&items));
     acceptance(&project, &["--list"]).exits(0);
-    acceptance(&project, &["nothing_like_it"]).exits(0).says(&["0 passed", "5 filtered out"]);
+    acceptance(&project, &["nothing_like_it"])
+        .exits(0)
+        .says(&["0 passed", "5 filtered out"]);
     assert_eq!(saved("flags", "junit.xml"), None);
     acceptance(&project, &[]).exits(0).says(&[
         "3 passed; 0 failed; 2 ignored",
@@ -55,16 +74,30 @@ fn libtests_flags_work() {
     acceptance(&project, &["one", "two"]).says(&["2 passed"]);
     acceptance(&project, &["--exact", "one", "uat::a::echo_two_prints_two"]).says(&["1 passed"]);
     acceptance(&project, &["--skip", "one", "--skip", "two"]).says(&["1 passed"]);
-    acceptance(&project, &["--ignored"]).exits(101).says(&["0 passed; 2 failed"]);
-    acceptance(&project, &["--include-ignored"]).exits(101).says(&["3 passed; 2 failed"]);
+    acceptance(&project, &["--ignored"])
+        .exits(101)
+        .says(&["0 passed; 2 failed"]);
+    acceptance(&project, &["--include-ignored"])
+        .exits(101)
+        .says(&["3 passed; 2 failed"]);
     for flag in ["--nocapture", "--no-capture"] {
-        acceptance(&project, &[flag, "--test-threads=1"]).exits(0).says(&["| three"]);
+        acceptance(&project, &[flag, "--test-threads=1"])
+            .exits(0)
+            .says(&["| three"]);
     }
-    acceptance(&project, &["--format", "terse"]).exits(0).never_says(&["echo_one"]);
-    acceptance(&project, &["--test-threads", "0"]).says(&["--test-threads"]).never_says(&["running"]);
-    let project =
-        project.env("MDACCEPT_DENY_MANUAL", "1").env("MDACCEPT_JUNIT", "out.xml").env("RUST_TEST_THREADS", "1");
-    acceptance(&project, &[]).exits(101).says(&["3 passed; 2 failed"]);
+    acceptance(&project, &["--format", "terse"])
+        .exits(0)
+        .never_says(&["echo_one"]);
+    acceptance(&project, &["--test-threads", "0"])
+        .says(&["--test-threads"])
+        .never_says(&["running"]);
+    let project = project
+        .env("MDACCEPT_DENY_MANUAL", "1")
+        .env("MDACCEPT_JUNIT", "out.xml")
+        .env("RUST_TEST_THREADS", "1");
+    acceptance(&project, &[])
+        .exits(101)
+        .says(&["3 passed; 2 failed"]);
     holds(&project.read("out.xml"), &["failures=\"2\""]);
 }
 
@@ -73,11 +106,25 @@ fn the_build_at_hand_is_tested_and_a_nested_cargo_test_ends() {
     let project = cargo::wired("nested", true)
         .with("src/main.rs", "fn main() { println!(\"fresh\"); }")
         .with("src/lib.rs", "#[test] fn adds() {}");
-    project
-        .write("uat/a.md", criteria(&["`nested --version` prints `fresh`", "All tests pass", "`cargo test` passes"]));
+    project.write(
+        "uat/a.md",
+        criteria(&[
+            "`nested --version` prints `fresh`",
+            "All tests pass",
+            "`cargo test` passes",
+        ]),
+    );
     acceptance(&project, &[]).exits(0).says(&["3 passed"]);
-    acceptance(&project, &[]).exits(0).never_says(&["Compiling"]);
-    assert_eq!(saved("nested", "junit.xml").unwrap().matches("<testcase").count(), 3);
+    acceptance(&project, &[])
+        .exits(0)
+        .never_says(&["Compiling"]);
+    assert_eq!(
+        saved("nested", "junit.xml")
+            .unwrap()
+            .matches("<testcase")
+            .count(),
+        3
+    );
 }
 
 #[test]
@@ -85,9 +132,15 @@ fn the_builder_adds_phrases_and_settings() {
     let harness = r#"mdaccept::harness!(|harness| harness.include("specs/*.md").env("MODE", "test").phrase("{} is even", |blanks| {
         if blanks[0].parse::<u32>()? % 2 == 0 { Ok(()) } else { Err("it is odd".into()) }
     }));"#;
-    let items = ["4 is even", "5 is even", "6 is even and small", "Environment variable `MODE` is set"];
-    let project =
-        cargo::wired("builder", true).with("tests/acceptance.rs", harness).with("specs/a.md", criteria(&items));
+    let items = [
+        "4 is even",
+        "5 is even",
+        "6 is even and small",
+        "Environment variable `MODE` is set",
+    ];
+    let project = cargo::wired("builder", true)
+        .with("tests/acceptance.rs", harness)
+        .with("specs/a.md", criteria(&items));
     acceptance(&project, &[]).says(&["2 passed; 1 failed; 1 ignored", "it is odd"]);
 }
 
@@ -109,22 +162,44 @@ fn bound_tests_must_all_run_and_pass_in_one_cargo() {
         .with("src/lib.rs", code)
         .with("src/inner.rs", "// verifies: FR-5\n#[test] fn never() {}")
         .with("uat/a.md", criteria(&items));
-    let counter = Project::new().with_program("cargo", &format!("echo >> calls; exec {} \"$@\"", env!("CARGO")));
-    let project =
-        project.env("PATH", &format!("{}:{}", counter.path("target/debug").display(), std::env::var("PATH").unwrap()));
-    project.json(&[]).verdicts("pass fail fail fail pass manual pass fail").says(&["why", "is ignored"]);
+    let counter = Project::new().with_program(
+        "cargo",
+        &format!("echo >> calls; exec {} \"$@\"", env!("CARGO")),
+    );
+    let project = project.env(
+        "PATH",
+        &format!(
+            "{}:{}",
+            counter.path("target/debug").display(),
+            std::env::var("PATH").unwrap()
+        ),
+    );
+    project
+        .json(&[])
+        .verdicts("pass fail fail fail pass manual pass fail")
+        .says(&["why", "is ignored"]);
     assert_eq!(project.read("calls"), "\n");
 }
 
 #[test]
 fn the_spec_kit_example_goes_green_through_markers_alone() {
     let example = files(format!("{CHECKOUT}/examples/spec-kit").as_ref());
-    let project = cargo::offline(example.iter().fold(Project::new(), |project, (path, text)| project.with(path, text)));
+    let project = cargo::offline(
+        example
+            .iter()
+            .fold(Project::new(), |project, (path, text)| {
+                project.with(path, text)
+            }),
+    );
     project.replace("Cargo.toml", "../..", CHECKOUT);
     project.replace("src/lib.rs", "// verifies:", "// was:");
-    acceptance(&project, &[]).exits(0).says(&["0 passed; 0 failed; 4 ignored"]);
+    acceptance(&project, &[])
+        .exits(0)
+        .says(&["0 passed; 0 failed; 4 ignored"]);
     project.replace("src/lib.rs", "// was:", "// verifies:");
-    acceptance(&project, &[]).exits(0).says(&["4 passed; 0 failed; 0 ignored"]);
+    acceptance(&project, &[])
+        .exits(0)
+        .says(&["4 passed; 0 failed; 0 ignored"]);
 }
 
 #[test]
@@ -141,11 +216,21 @@ fn the_features_stay_within_their_crate_budgets() {
             "--prefix",
             "none",
         ];
-        let tree = Project::new().command("cargo", &arguments).current_dir(CHECKOUT).output().unwrap();
+        let tree = Project::new()
+            .command("cargo", &arguments)
+            .current_dir(CHECKOUT)
+            .output()
+            .unwrap();
         let listed = crate::support::Ran::from(tree).exits(0).stdout;
-        let crates: std::collections::BTreeSet<Vec<&str>> =
-            listed.lines().map(|line| line.split(' ').take(2).collect()).collect();
-        assert!(crates.len() <= budget, "{} crates with `{features}`", crates.len());
+        let crates: std::collections::BTreeSet<Vec<&str>> = listed
+            .lines()
+            .map(|line| line.split(' ').take(2).collect())
+            .collect();
+        assert!(
+            crates.len() <= budget,
+            "{} crates with `{features}`",
+            crates.len()
+        );
     }
 }
 
@@ -155,16 +240,40 @@ fn it_packages_and_installs_from_a_git_url() {
     source
         .tool(
             "cargo",
-            &["package", "--allow-dirty", "--no-verify", "--manifest-path", &format!("{CHECKOUT}/Cargo.toml")],
+            &[
+                "package",
+                "--allow-dirty",
+                "--no-verify",
+                "--manifest-path",
+                &format!("{CHECKOUT}/Cargo.toml"),
+            ],
         )
         .exits(0);
-    let package = format!("{}/package/mdaccept-{}.crate", cargo::TARGET, env!("CARGO_PKG_VERSION"));
-    source.tool("tar", &["-xf", &package, "--strip-components=1"]).exits(0);
+    let package = format!(
+        "{}/package/mdaccept-{}.crate",
+        cargo::TARGET,
+        env!("CARGO_PKG_VERSION")
+    );
+    source
+        .tool("tar", &["-xf", &package, "--strip-components=1"])
+        .exits(0);
     let source = source.commit("Release");
     let url = format!("file://{}", source.path("").display());
     // cargo will not clone even a local URL while it is offline.
     let project = cargo::bare("installed").env("CARGO_NET_OFFLINE", "false");
-    project.tool("cargo", &["install", "--locked", "--debug", "--root", "tools", "--git", &url]).exits(0);
-    project.tool(project.path("tools/bin/mdaccept").to_str().unwrap(), &["init"]).exits(0);
+    project
+        .tool(
+            "cargo",
+            &[
+                "install", "--locked", "--debug", "--root", "tools", "--git", &url,
+            ],
+        )
+        .exits(0);
+    project
+        .tool(
+            project.path("tools/bin/mdaccept").to_str().unwrap(),
+            &["init"],
+        )
+        .exits(0);
     holds(&project.read("Cargo.toml"), &["git = \"file://"]);
 }

@@ -6,9 +6,14 @@ use crate::support::{Project, criteria, holds, lacks};
 const SHOWS: &str = "The page at / shows \"Tea Shop\"";
 
 fn look(project: Project, items: &[&str], flags: &[&str]) -> String {
-    let project = project.with("phases/03-PLAN.md", format!("---\nwave: 2\n---\n{}", criteria(items)));
+    let project = project.with(
+        "phases/03-PLAN.md",
+        format!("---\nwave: 2\n---\n{}", criteria(items)),
+    );
     let before = project.tree();
-    project.run(&[&["dom", "phases/03-PLAN.md"], flags].concat()).exits(0);
+    project
+        .run(&[&["dom", "phases/03-PLAN.md"], flags].concat())
+        .exits(0);
     let mut after = project.tree();
     let written = after.remove("phases/03-DOM-VERIFY.md").unwrap();
     assert_eq!(after, before);
@@ -18,11 +23,20 @@ fn look(project: Project, items: &[&str], flags: &[&str]) -> String {
 #[test]
 fn verified_ok() {
     let server = Server::shop_with(|request| {
-        (request.url() == "/odd").then(|| reply(200, &[("Content-Type", "text/html")], "<pre>a `` b\n---\n# c"))
+        (request.url() == "/odd").then(|| {
+            reply(
+                200,
+                &[("Content-Type", "text/html")],
+                "<pre>a `` b\n---\n# c",
+            )
+        })
     });
     let project = server.project().with(
         "phases/03-UI-SPEC.md",
-        criteria(&["`#refund` is disabled on /", "The page passes an accessibility audit"]),
+        criteria(&[
+            "`#refund` is disabled on /",
+            "The page passes an accessibility audit",
+        ]),
     );
     let items = [
         SHOWS,
@@ -30,14 +44,21 @@ fn verified_ok() {
         "(BROWSER:DOM) It renders\n  - Verify: `touch ran`",
         "`touch ran` exits 0",
     ];
-    let written = look(project.with("mdaccept.yaml", "autoVerify: {assertionTimeout: 1500}"), &items, &[]);
+    let written = look(
+        project.with("mdaccept.yaml", "autoVerify: {assertionTimeout: 1500}"),
+        &items,
+        &[],
+    );
     holds(
         &written,
         &[
             "schema_version: 1\nwave: 2\noutcome: verified\nreason: ok\nchecked: 5\npassed: 2\nfailed: 1\nneeds_review: 2\n",
         ],
     );
-    holds(&written, &["``` a `` b --- # c ```", "it takes an accessibility audit"]);
+    holds(
+        &written,
+        &["``` a `` b --- # c ```", "it takes an accessibility audit"],
+    );
 }
 
 #[test]
@@ -50,26 +71,52 @@ fn nothing_to_report_no_criteria() {
 
 #[test]
 fn could_not_look_no_browser() {
-    let written =
-        look(Project::new().env("MDACCEPT_BROWSER", "/absent/chrome"), &[SHOWS], &["--base-url", &closed_url()]);
-    holds(&written, &["outcome: could_not_look\nreason: no_browser_mcp", "passed: 0\nfailed: 0\nneeds_review: 1"]);
+    let written = look(
+        Project::new().env("MDACCEPT_BROWSER", "/absent/chrome"),
+        &[SHOWS],
+        &["--base-url", &closed_url()],
+    );
+    holds(
+        &written,
+        &[
+            "outcome: could_not_look\nreason: no_browser_mcp",
+            "passed: 0\nfailed: 0\nneeds_review: 1",
+        ],
+    );
 }
 
 #[test]
 fn could_not_look_profile_locked() {
     let (server, profile) = (Server::shop(), Project::new());
-    std::os::unix::fs::symlink(format!("host-{}", std::process::id()), profile.path("SingletonLock")).unwrap();
-    let project =
-        server.project().with("mdaccept.yaml", format!("browser: {{profile: '{}'}}", profile.path("").display()));
-    holds(&look(project, &[SHOWS], &[]), &["outcome: could_not_look\nreason: profile_locked"]);
+    std::os::unix::fs::symlink(
+        format!("host-{}", std::process::id()),
+        profile.path("SingletonLock"),
+    )
+    .unwrap();
+    let project = server.project().with(
+        "mdaccept.yaml",
+        format!("browser: {{profile: '{}'}}", profile.path("").display()),
+    );
+    holds(
+        &look(project, &[SHOWS], &[]),
+        &["outcome: could_not_look\nreason: profile_locked"],
+    );
     assert!(server.log().is_empty());
 }
 
 #[test]
 fn could_not_look_target_unreachable_and_it_starts_no_server() {
-    let project =
-        Project::new().with("mdaccept.yaml", format!("devServer: {{command: touch started, url: '{}'}}", closed_url()));
+    let project = Project::new().with(
+        "mdaccept.yaml",
+        format!(
+            "devServer: {{command: touch started, url: '{}'}}",
+            closed_url()
+        ),
+    );
     let written = look(project, &[SHOWS], &[]);
-    holds(&written, &["outcome: could_not_look\nreason: target_unreachable"]);
+    holds(
+        &written,
+        &["outcome: could_not_look\nreason: target_unreachable"],
+    );
     lacks(&written, &["- failed"]);
 }

@@ -15,7 +15,10 @@ fn shop() -> (Server, Project) {
         }
         _ => None,
     });
-    let project = server.project().with("prices.txt", PRICES).env("CLOSED", &closed_url());
+    let project = server
+        .project()
+        .with("prices.txt", PRICES)
+        .env("CLOSED", &closed_url());
     (server, project)
 }
 
@@ -26,7 +29,10 @@ fn phrase_book() -> (Server, Project) {
         .env("SHOP_TOKEN", "shop-session-7f3a9c")
         .with("mdaccept.yaml", commands)
         .with("sum.test.js", "require('node:test')('adds', () => {});")
-        .with("docs/phrase-book.md", std::fs::read(format!("{CHECKOUT}/docs/phrase-book.md")).unwrap());
+        .with(
+            "docs/phrase-book.md",
+            std::fs::read(format!("{CHECKOUT}/docs/phrase-book.md")).unwrap(),
+        );
     (server, project)
 }
 
@@ -34,17 +40,32 @@ fn phrase_book() -> (Server, Project) {
 fn every_example_in_the_phrase_book_passes() {
     let (_server, project) = phrase_book();
     let trials = project.json(&["docs/phrase-book.md"]).trials();
-    assert_eq!(trials.len(), project.read("docs/phrase-book.md").matches("\n- [ ] ").count());
-    let lacks_browser = |reason: &str| !cfg!(feature = "browser") && reason.contains("needs a browser");
-    let others =
-        trials.iter().filter(|trial| trial["verdict"] != "pass" && !lacks_browser(trial["reason"].as_str().unwrap()));
-    assert_eq!(others.map(|trial| format!("{}: {}\n", trial["line"], trial["reason"])).collect::<String>(), "");
+    assert_eq!(
+        trials.len(),
+        project
+            .read("docs/phrase-book.md")
+            .matches("\n- [ ] ")
+            .count()
+    );
+    let lacks_browser =
+        |reason: &str| !cfg!(feature = "browser") && reason.contains("needs a browser");
+    let others = trials.iter().filter(|trial| {
+        trial["verdict"] != "pass" && !lacks_browser(trial["reason"].as_str().unwrap())
+    });
+    assert_eq!(
+        others
+            .map(|trial| format!("{}: {}\n", trial["line"], trial["reason"]))
+            .collect::<String>(),
+        ""
+    );
 }
 
 #[test]
 fn an_unread_clause_never_leaves_a_criterion_automatic() {
-    const JOINTS: [&str; 12] =
-        [" and ", ", and ", ", ", ". ", "; ", " but ", " while ", " unless ", " — ", " (", "\n  - ", " with "];
+    const JOINTS: [&str; 12] = [
+        " and ", ", and ", ", ", ". ", "; ", " but ", " while ", " unless ", " — ", " (", "\n  - ",
+        " with ",
+    ];
     const CLAUSES: [&str; 8] = [
         "the audit log records the caller",
         "an email is sent to the owner",
@@ -58,25 +79,41 @@ fn an_unread_clause_never_leaves_a_criterion_automatic() {
     let (_server, project) = phrase_book();
     let book = project.read("docs/phrase-book.md");
     let (mut head, mut sentences) = ("", Vec::new());
-    for line in book.lines().filter(|line| !line.ends_with(':') && !line.contains("Verify:")) {
+    for line in book
+        .lines()
+        .filter(|line| !line.ends_with(':') && !line.contains("Verify:"))
+    {
         head = line.strip_prefix("- [ ] ").unwrap_or(head);
         sentences.extend(
-            line.strip_prefix("- [ ] ")
-                .map(str::to_owned)
-                .or(line.strip_prefix("  - ").map(|clause| format!("{head} and {clause}"))),
+            line.strip_prefix("- [ ] ").map(str::to_owned).or(line
+                .strip_prefix("  - ")
+                .map(|clause| format!("{head} and {clause}"))),
         );
     }
     let mut random = fastrand::Rng::with_seed(7);
     let spoil = |sentence: &String| {
-        let (joint, clause) = (random.choice(JOINTS).unwrap(), random.choice(CLAUSES).unwrap());
-        format!("{sentence}{joint}{clause}{}", if joint == " (" { ")" } else { "" })
+        let (joint, clause) = (
+            random.choice(JOINTS).unwrap(),
+            random.choice(CLAUSES).unwrap(),
+        );
+        format!(
+            "{sentence}{joint}{clause}{}",
+            if joint == " (" { ")" } else { "" }
+        )
     };
     let spoilt: Vec<String> = sentences.iter().cycle().take(3_000).map(spoil).collect();
-    project.write("uat/spoilt.md", criteria(&spoilt.iter().map(String::as_str).collect::<Vec<_>>()));
+    project.write(
+        "uat/spoilt.md",
+        criteria(&spoilt.iter().map(String::as_str).collect::<Vec<_>>()),
+    );
     let trials = project.list(&[]).trials();
     assert_eq!(trials.len(), spoilt.len());
-    let automatic: Vec<_> =
-        trials.iter().zip(&spoilt).filter(|(trial, _)| trial["plan"] == "automatic").map(|(_, text)| text).collect();
+    let automatic: Vec<_> = trials
+        .iter()
+        .zip(&spoilt)
+        .filter(|(trial, _)| trial["plan"] == "automatic")
+        .map(|(_, text)| text)
+        .collect();
     assert!(automatic.is_empty(), "{automatic:#?}");
 }
 

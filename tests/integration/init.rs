@@ -7,12 +7,16 @@ const INIT: [&str; 3] = ["init", "--path", CHECKOUT];
 
 #[test]
 fn the_starter_passes_the_manifest_keeps_its_words_and_a_repeat_changes_nothing() {
-    let manifest =
-        "# Ours\n[package]\nname = \"fresh\"   # aligned\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[dependencies]\n";
+    let manifest = "# Ours\n[package]\nname = \"fresh\"   # aligned\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[dependencies]\n";
     let project = cargo::bare("fresh").with("Cargo.toml", manifest);
-    project.run(&INIT).exits(0).says(&["Created uat/starter.md", "cargo test --test acceptance"]);
+    project
+        .run(&INIT)
+        .exits(0)
+        .says(&["Created uat/starter.md", "cargo test --test acceptance"]);
     assert!(project.read("Cargo.toml").starts_with(manifest));
-    acceptance(&project, &[]).exits(0).says(&["2 passed; 0 failed; 0 ignored"]);
+    acceptance(&project, &[])
+        .exits(0)
+        .says(&["2 passed; 0 failed; 0 ignored"]);
     project.write("uat/own.md", criteria(&["Directory `src` exists"]));
     let before = project.tree();
     project.run(&INIT).exits(0).says(&["nothing changed"]);
@@ -21,11 +25,18 @@ fn the_starter_passes_the_manifest_keeps_its_words_and_a_repeat_changes_nothing(
 
 #[test]
 fn old_criteria_are_shown_and_run_only_once_adopted() {
-    let project =
-        cargo::bare("old").with("uat/old [1].md", criteria(&["`rm -rf precious` exits 0"])).with("precious/file", "");
+    let project = cargo::bare("old")
+        .with("uat/old [1].md", criteria(&["`rm -rf precious` exits 0"]))
+        .with("precious/file", "");
     let project = project.with("specs/plan.md", criteria(&["`touch planned` exits 0"]));
-    project.write(".claude/verification-config.json", r#"{"commands": {"lint": "make lint"}}"#);
-    project.run(&INIT).exits(0).says(&["rm -rf precious", "touch planned", "--adopt"]);
+    project.write(
+        ".claude/verification-config.json",
+        r#"{"commands": {"lint": "make lint"}}"#,
+    );
+    project
+        .run(&INIT)
+        .exits(0)
+        .says(&["rm -rf precious", "touch planned", "--adopt"]);
     holds(&project.read("mdaccept.yaml"), &["make lint"]);
     project.write("uat/new.md", criteria(&["Directory `precious` exists"]));
     project.json(&[]).verdicts("pass pass pass");
@@ -39,38 +50,64 @@ fn old_criteria_are_shown_and_run_only_once_adopted() {
 
 #[test]
 fn files_that_are_there_are_left_alone() {
-    let project =
-        cargo::bare("own").with("build.rs", "fn main() {}\n").with("tests/acceptance.rs", "#[test] fn own() {}\n");
+    let project = cargo::bare("own")
+        .with("build.rs", "fn main() {}\n")
+        .with("tests/acceptance.rs", "#[test] fn own() {}\n");
     let before = project.tree();
-    project.run(&INIT).exits(2).says(&["is not an mdaccept harness"]);
+    project
+        .run(&INIT)
+        .exits(2)
+        .says(&["is not an mdaccept harness"]);
     assert_eq!(project.tree(), before);
     std::fs::remove_file(project.path("tests/acceptance.rs")).unwrap();
-    project.run(&INIT).exits(0).says(&["mdaccept::build::discover();"]);
+    project
+        .run(&INIT)
+        .exits(0)
+        .says(&["mdaccept::build::discover();"]);
     assert_eq!(project.read("build.rs"), "fn main() {}\n");
     Project::new().run(&INIT).exits(2).says(&["no Cargo.toml"]);
 }
 
 #[test]
 fn a_workspace_member_is_wired_up() {
-    let member = |name: &str| format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
-    let project =
-        cargo::offline(Project::new()).with("Cargo.toml", "[workspace]\nresolver = \"3\"\nmembers = [\"a\", \"b\"]\n");
+    let member = |name: &str| {
+        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
+    };
+    let project = cargo::offline(Project::new()).with(
+        "Cargo.toml",
+        "[workspace]\nresolver = \"3\"\nmembers = [\"a\", \"b\"]\n",
+    );
     let project = project
         .with("a/Cargo.toml", member("member-a"))
         .with("a/src/lib.rs", "")
         .with("b/Cargo.toml", member("member-b"))
         .with("b/src/lib.rs", "");
     project.run(&INIT).exits(2).says(&["member-a, member-b"]);
-    project.run(&["init", "--path", CHECKOUT, "-p", "member-b"]).exits(0).says(&["cargo test -p member-b"]);
-    project.tool("cargo", &["test"]).exits(0).says(&["2 passed"]);
+    project
+        .run(&["init", "--path", CHECKOUT, "-p", "member-b"])
+        .exits(0)
+        .says(&["cargo test -p member-b"]);
+    project
+        .tool("cargo", &["test"])
+        .exits(0)
+        .says(&["2 passed"]);
     project.write("uat/top.md", criteria(&["Directory `a` exists"]));
     project.write("b/mdaccept.yaml", "root: ..\n");
-    project.tool("cargo", &["test"]).exits(0).says(&["uat::top::directory_a_exists ... ok"]);
+    project
+        .tool("cargo", &["test"])
+        .exits(0)
+        .says(&["uat::top::directory_a_exists ... ok"]);
 }
 
 #[test]
 fn completions_are_valid_bash() {
     let project = Project::new();
-    project.write("completions", project.run(&["completions", "bash"]).says(&["--deny-manual"]).stdout);
+    project.write(
+        "completions",
+        project
+            .run(&["completions", "bash"])
+            .says(&["--deny-manual"])
+            .stdout,
+    );
     project.tool("bash", &["-n", "completions"]).exits(0);
 }

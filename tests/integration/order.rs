@@ -8,9 +8,17 @@ const CREATE: &str = r#"curl -sS -d '{"product":2,"quantity":3}' "$BASE_URL/api/
 fn orders(status: u16) -> String {
     [
         uat_test("UAT-API-001", "curl -sS $BASE_URL/health", "HTTP 200"),
-        uat_test("UAT-API-002", CREATE, &format!("HTTP {status}. Record the `id`.")),
+        uat_test(
+            "UAT-API-002",
+            CREATE,
+            &format!("HTTP {status}. Record the `id`."),
+        ),
         uat_test("UAT-API-003", "curl -sS $BASE_URL/api/products", "HTTP 200"),
-        uat_test("UAT-API-004", "curl -sS $BASE_URL/api/orders/<id-from-UAT-API-002>", "`total` is `24`"),
+        uat_test(
+            "UAT-API-004",
+            "curl -sS $BASE_URL/api/orders/<id-from-UAT-API-002>",
+            "`total` is `24`",
+        ),
     ]
     .concat()
 }
@@ -18,23 +26,55 @@ fn orders(status: u16) -> String {
 #[test]
 fn tests_run_in_order_and_pass_values_on() {
     let server = Server::shop();
-    server.project().with("uat/orders.md", orders(201)).json(&["-j", "8"]).exits(0).verdicts("pass pass pass pass");
-    assert_eq!(server.log(), ["GET /health", "POST /api/orders", "GET /api/products", "GET /api/orders/1"]);
+    server
+        .project()
+        .with("uat/orders.md", orders(201))
+        .json(&["-j", "8"])
+        .exits(0)
+        .verdicts("pass pass pass pass");
+    assert_eq!(
+        server.log(),
+        [
+            "GET /health",
+            "POST /api/orders",
+            "GET /api/products",
+            "GET /api/orders/1"
+        ]
+    );
 }
 
 #[test]
 fn a_value_from_a_failed_test_blocks() {
-    Server::shop().project().with("uat/orders.md", orders(200)).json(&[]).exits(1).verdicts("pass fail pass blocked");
+    Server::shop()
+        .project()
+        .with("uat/orders.md", orders(200))
+        .json(&[])
+        .exits(1)
+        .verdicts("pass fail pass blocked");
 }
 
 #[test]
 fn a_filter_first_runs_what_the_test_refers_to() {
     let server = Server::shop();
     let project = server.project().with("uat/orders.md", orders(201));
-    project.json(&["UAT-API-004"]).verdicts("pass").says(&["ran first", "UAT-API-002, UAT-API-003"]);
+    project
+        .json(&["UAT-API-004"])
+        .verdicts("pass")
+        .says(&["ran first", "UAT-API-002, UAT-API-003"]);
     project.json(&["UAT-API-003"]).verdicts("pass");
-    assert_eq!(server.log(), ["POST /api/orders", "GET /api/products", "GET /api/orders/1", "GET /api/products"]);
-    project.run(&["run", "UAT-API-009"]).exits(2).says(&["no file or trial matches"]);
+    assert_eq!(
+        server.log(),
+        [
+            "POST /api/orders",
+            "GET /api/products",
+            "GET /api/orders/1",
+            "GET /api/products"
+        ]
+    );
+    project
+        .run(&["run", "UAT-API-009"])
+        .exits(2)
+        .says(&["no file or trial matches"]);
 }
 
 #[test]
@@ -44,21 +84,42 @@ fn the_set_up_file_serves_every_file_and_its_token_stays_secret() {
         r#"curl -sS -d '{"password":"oolong"}' $BASE_URL/api/login"#,
         "HTTP 200\n- **Capture**: `TOKEN` from `.token`",
     );
-    let me = uat_test("UAT-API-001", r#"curl -sS -H "Authorization: Bearer $TOKEN" $BASE_URL/api/me"#, "HTTP 200");
+    let me = uat_test(
+        "UAT-API-001",
+        r#"curl -sS -H "Authorization: Bearer $TOKEN" $BASE_URL/api/me"#,
+        "HTTP 200",
+    );
     let server = Server::shop();
-    let project = server
-        .project()
-        .with("uat/setup.md", login)
-        .with("uat/a.md", me + &uat_test("UAT-API-002", "echo $TOKEN", "Prints `x`"));
-    project.json(&[]).verdicts("pass fail pass").never_says(&["shop-session"]);
-    project.json(&["uat/a.md"]).verdicts("pass fail").never_says(&["shop-session"]);
+    let project = server.project().with("uat/setup.md", login).with(
+        "uat/a.md",
+        me + &uat_test("UAT-API-002", "echo $TOKEN", "Prints `x`"),
+    );
+    project
+        .json(&[])
+        .verdicts("pass fail pass")
+        .never_says(&["shop-session"]);
+    project
+        .json(&["uat/a.md"])
+        .verdicts("pass fail")
+        .never_says(&["shop-session"]);
 }
 
 #[test]
 fn a_captured_value_is_never_shell_syntax() {
-    let first = uat_test("UAT-1", r#"echo '{"id":"$(touch hit); x"}'"#, "Exit 0. Record the `id`.");
-    let project = Project::new()
-        .with("uat/a.md", first + &uat_test("UAT-2", "echo <id-from-UAT-1> '<id-from-UAT-1>'", "Prints `touch`"));
+    let first = uat_test(
+        "UAT-1",
+        r#"echo '{"id":"$(touch hit); x"}'"#,
+        "Exit 0. Record the `id`.",
+    );
+    let project = Project::new().with(
+        "uat/a.md",
+        first
+            + &uat_test(
+                "UAT-2",
+                "echo <id-from-UAT-1> '<id-from-UAT-1>'",
+                "Prints `touch`",
+            ),
+    );
     project.json(&[]).verdicts("pass pass");
     assert!(!project.has("hit"));
 }
@@ -66,17 +127,35 @@ fn a_captured_value_is_never_shell_syntax() {
 #[test]
 fn prerequisites_are_a_hard_gate_and_their_code_is_never_run() {
     let gated = |prerequisite: &str, flags: &[&str], verdict: &str| {
-        let text =
-            format!("## Prerequisites\n- {prerequisite}\n\n## Tests\n{}", uat_test("UAT-1", "touch ran", "Exit 0"));
+        let text = format!(
+            "## Prerequisites\n- {prerequisite}\n\n## Tests\n{}",
+            uat_test("UAT-1", "touch ran", "Exit 0")
+        );
         let project = Project::new().with("uat/a.md", text);
         project.json(flags).verdicts(verdict);
-        assert_eq!((project.has("ran"), project.has("seeded")), (verdict == "pass", false), "{prerequisite}");
+        assert_eq!(
+            (project.has("ran"), project.has("seeded")),
+            (verdict == "pass", false),
+            "{prerequisite}"
+        );
     };
     gated("[ ] Test data is loaded: `touch seeded`", &[], "blocked");
     gated("[x] Test data is loaded: `touch seeded`", &[], "pass");
-    gated("[ ] Test data is loaded", &["--assume-prerequisites"], "pass");
-    gated("[ ] Test data is loaded\n  - Verify: `test -d uat`", &[], "pass");
-    gated("[x] `NEVER_SET` is set", &["--assume-prerequisites"], "blocked");
+    gated(
+        "[ ] Test data is loaded",
+        &["--assume-prerequisites"],
+        "pass",
+    );
+    gated(
+        "[ ] Test data is loaded\n  - Verify: `test -d uat`",
+        &[],
+        "pass",
+    );
+    gated(
+        "[x] `NEVER_SET` is set",
+        &["--assume-prerequisites"],
+        "blocked",
+    );
     gated("[ ] `NEVER_SET` is **not** set", &[], "pass");
     gated("[ ] Node.js is installed", &[], "pass");
     gated("[ ] Node.js is installed (v99 or later)", &[], "blocked");
@@ -89,12 +168,16 @@ fn a_step_is_about_the_command_before_it() {
             "### UAT-{word}: A\n- **Steps**:\n  1. Run `echo one`\n  2. Verify the output is `{word}`\n  3. Run `echo two`\n- **Expected**: Exit 0\n"
         )
     };
-    Project::new().with("uat/a.md", test("one") + &test("two")).json(&[]).verdicts("pass fail");
+    Project::new()
+        .with("uat/a.md", test("one") + &test("two"))
+        .json(&[])
+        .verdicts("pass fail");
 }
 
 #[test]
 fn cleanup_runs_after_a_failure() {
-    let text = uat_test("UAT-1", "touch scratch; false", "Exit 0") + "## Cleanup\n```bash\nmv scratch cleaned\n```\n";
+    let text = uat_test("UAT-1", "touch scratch; false", "Exit 0")
+        + "## Cleanup\n```bash\nmv scratch cleaned\n```\n";
     let project = Project::new().with("uat/a.md", text);
     project.json(&[]).verdicts("fail");
     assert!(project.has("cleaned"));
@@ -102,33 +185,66 @@ fn cleanup_runs_after_a_failure() {
 
 #[test]
 fn manual_criteria_can_be_denied_and_automation_turned_off() {
-    let project = Project::new().with("uat/a.md", criteria(&["`touch ran` exits 0", "(MANUAL) It looks right"]));
+    let project = Project::new().with(
+        "uat/a.md",
+        criteria(&["`touch ran` exits 0", "(MANUAL) It looks right"]),
+    );
     project.write("mdaccept.yaml", "autoVerify:\n  enabled: false\n");
     project.json(&[]).exits(0).verdicts("manual manual");
     assert!(!project.has("ran"));
     project.write("mdaccept.yaml", "");
-    project.run(&["run"]).exits(0).says(&["1 criterion still needs a person"]);
-    project.json(&["--deny-manual"]).exits(1).verdicts("pass fail");
-    project.env("MDACCEPT_DENY_MANUAL", "1").json(&[]).verdicts("pass fail");
+    project
+        .run(&["run"])
+        .exits(0)
+        .says(&["1 criterion still needs a person"]);
+    project
+        .json(&["--deny-manual"])
+        .exits(1)
+        .verdicts("pass fail");
+    project
+        .env("MDACCEPT_DENY_MANUAL", "1")
+        .json(&[])
+        .verdicts("pass fail");
 }
 
 #[test]
 fn a_ticked_box_is_checked_again() {
     let text = criteria(&["File `absent` exists"]) + &uat_test("UAT-1", "false", "Exit 0");
-    Project::new().with("uat/a.md", text.replace("[ ]", "[x]")).json(&[]).verdicts("fail fail");
+    Project::new()
+        .with("uat/a.md", text.replace("[ ]", "[x]"))
+        .json(&[])
+        .verdicts("fail fail");
 }
 
 #[test]
 fn a_prerequisite_in_prose_gates_too() {
     for (head, verdict) in [
-        ("## Prerequisites\nThe catalogue has been loaded.", "blocked"),
-        ("**Prerequisites**: The catalogue has been loaded", "blocked"),
-        ("## Before you begin\n- [ ] The catalogue is loaded", "blocked"),
+        (
+            "## Prerequisites\nThe catalogue has been loaded.",
+            "blocked",
+        ),
+        (
+            "**Prerequisites**: The catalogue has been loaded",
+            "blocked",
+        ),
+        (
+            "## Before you begin\n- [ ] The catalogue is loaded",
+            "blocked",
+        ),
         ("## Prerequisites\nNone required.", "pass"),
-        ("## Prerequisites\nCheck these first.\n\n- [x] The catalogue is loaded", "pass"),
+        (
+            "## Prerequisites\nCheck these first.\n\n- [x] The catalogue is loaded",
+            "pass",
+        ),
     ] {
-        let text = format!("{head}\n\n## Tests\n{}", uat_test("UAT-1", "test -d uat", "Exit 0"));
-        Project::new().with("uat/a.md", text).json(&[]).verdicts(verdict);
+        let text = format!(
+            "{head}\n\n## Tests\n{}",
+            uat_test("UAT-1", "test -d uat", "Exit 0")
+        );
+        Project::new()
+            .with("uat/a.md", text)
+            .json(&[])
+            .verdicts(verdict);
     }
 }
 
@@ -138,5 +254,8 @@ fn none_with_an_exception_still_gates() {
         "## Prerequisites\n- None, except a loaded catalogue\n\n## Tests\n{}",
         uat_test("UAT-1", "test -d uat", "Exit 0")
     );
-    Project::new().with("uat/a.md", text).json(&[]).verdicts("blocked");
+    Project::new()
+        .with("uat/a.md", text)
+        .json(&[])
+        .verdicts("blocked");
 }

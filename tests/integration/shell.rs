@@ -3,7 +3,9 @@
 use crate::support::{Project, cargo, criteria};
 
 fn project() -> Project {
-    Project::new().with("a.txt", "alpha\nbeta\nbeta\n").with_program("broken", "echo fine; exit 3")
+    Project::new()
+        .with("a.txt", "alpha\nbeta\nbeta\n")
+        .with_program("broken", "echo fine; exit 3")
 }
 
 #[test]
@@ -72,8 +74,11 @@ fn output_and_counts() {
 #[test]
 fn a_runner_that_ran_no_test_has_proved_nothing() {
     let tests = "#[test] fn adds() {}\n#[test] #[ignore] fn later() {}\n";
-    cargo::bare("zero-tests").with("src/lib.rs", tests).with("test_a.py", "import unittest\n").judges(
-        r#"
+    cargo::bare("zero-tests")
+        .with("src/lib.rs", tests)
+        .with("test_a.py", "import unittest\n")
+        .judges(
+            r#"
         pass | `cargo test adds` passes
         pass | `cargo test 2>&1 | tail -1` reports 1 passed
         fail | `cargo test` reports 2 passed
@@ -84,7 +89,7 @@ fn a_runner_that_ran_no_test_has_proved_nothing() {
         fail | `cargo test subtracts > /dev/null 2>&1` exits 0
         fail | `python3 -m unittest test_a` exits 0
         "#,
-    );
+        );
 }
 
 #[test]
@@ -93,7 +98,10 @@ fn a_plan_may_climb_from_its_own_folder() {
         "(CODE) From the plan\n  - Verify: `cd ../.. && test -f a.txt`",
         "(CODE) From the root\n  - Verify: `test -f a.txt`",
     ]);
-    project().with("features/cart/PLAN.md", plan).json(&["features"]).verdicts("pass pass");
+    project()
+        .with("features/cart/PLAN.md", plan)
+        .json(&["features"])
+        .verdicts("pass pass");
 }
 
 #[test]

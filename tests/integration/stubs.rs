@@ -3,8 +3,8 @@
 use crate::support::{Project, holds, uat_test};
 
 fn project(field: &str, path: &str, code: &str) -> Project {
-    let test =
-        uat_test("UAT-1", "touch ran; false", "Exit 0").replace("- **Command", &format!("- {field}\n- **Command"));
+    let test = uat_test("UAT-1", "touch ran; false", "Exit 0")
+        .replace("- **Command", &format!("- {field}\n- **Command"));
     Project::new().with("uat/a.md", test).with(path, code)
 }
 
@@ -58,18 +58,30 @@ fn a_stub_stays_pending_and_its_neighbour_runs() {
     ];
     for (field, path, code, stub, real) in cases {
         let stubbed = project(field, path, &code.replace("BODY", stub));
-        stubbed.run(&["uat", "uat/a.md"]).exits(0).says(&["Stub-detected (pending): 1", &format!("{path}:")]);
+        stubbed
+            .run(&["uat", "uat/a.md"])
+            .exits(0)
+            .says(&["Stub-detected (pending): 1", &format!("{path}:")]);
         holds(&stubbed.read("uat/a.md"), &["- [ ] Pass\n"]);
         assert!(!stubbed.has("ran"), "{path}");
-        project(field, path, &code.replace("BODY", real)).run(&["uat", "uat/a.md"]).says(&["Failed:       1"]);
+        project(field, path, &code.replace("BODY", real))
+            .run(&["uat", "uat/a.md"])
+            .says(&["Failed:       1"]);
     }
 }
 
 #[test]
 fn doubt_runs_the_test_and_so_does_every_other_command() {
     let route = "app.get('/a', () => { /* TODO */ });\n";
-    project("**Endpoint**: `GET /a`", "app.js", &route.repeat(2)).run(&["uat", "uat/a.md"]).says(&["Failed:       1"]);
+    project("**Endpoint**: `GET /a`", "app.js", &route.repeat(2))
+        .run(&["uat", "uat/a.md"])
+        .says(&["Failed:       1"]);
     let project = project("**Endpoint**: `GET /a`", "app.js", route);
-    project.json(&[]).verdicts("fail").says(&["looks like a stub: app.js:1"]);
-    project.run(&["uat", "uat/a.md", "--no-stubs"]).says(&["Failed:       1"]);
+    project
+        .json(&[])
+        .verdicts("fail")
+        .says(&["looks like a stub: app.js:1"]);
+    project
+        .run(&["uat", "uat/a.md", "--no-stubs"])
+        .says(&["Failed:       1"]);
 }

@@ -2,7 +2,11 @@
 
 /// What a customer pays for a basket.
 pub fn price(basket: u32) -> u32 {
-    if basket >= 100 { basket - basket / 10 } else { basket }
+    if basket >= 100 {
+        basket - basket / 10
+    } else {
+        basket
+    }
 }
 
 #[cfg(test)]

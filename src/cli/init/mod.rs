@@ -45,7 +45,11 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let mut manifest = Manifest::find(place.folder(), arguments.package.as_deref())?;
     let folder = manifest.folder.clone();
     let settings = Settings::new(Project::load(&folder, None)?)?;
-    let machine = Machine::new(Settings { runs_probes: false, package: folder.clone(), ..settings })?;
+    let machine = Machine::new(Settings {
+        runs_probes: false,
+        package: folder.clone(),
+        ..settings
+    })?;
     let root = &machine.project().root;
     let read = |path: &PathBuf| std::fs::read_to_string(path).ok();
     let (mut files, mut remarks): (Vec<(PathBuf, String)>, Vec<String>) = Default::default();
@@ -53,7 +57,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let test = manifest.test_path();
     let is_new = match read(&test) {
         Some(source) if !source.contains("mdaccept") => {
-            return Err(format!("{} exists and is not an mdaccept harness; rename it first", test.display()));
+            return Err(format!(
+                "{} exists and is not an mdaccept harness; rename it first",
+                test.display()
+            ));
         }
         source => source.is_none(),
     };
@@ -62,12 +69,16 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     // The configuration comes first: it keeps old criteria from a run, even if this one is cut short.
     files.extend(config);
     let manifest_path = sources::relative(root, &folder.join("Cargo.toml"));
-    files.extend(
-        starter.map(|path| (root.join(path), include_str!("starter.md").replace("Cargo.toml", &manifest_path))),
-    );
+    files.extend(starter.map(|path| {
+        (
+            root.join(path),
+            include_str!("starter.md").replace("Cargo.toml", &manifest_path),
+        )
+    }));
 
-    let script =
-        manifest.build_script().filter(|_| !arguments.no_build_script && (is_new || folder.join("build.rs").exists()));
+    let script = manifest
+        .build_script()
+        .filter(|_| !arguments.no_build_script && (is_new || folder.join("build.rs").exists()));
     match script.as_ref().map(|path| (path, read(path))) {
         Some((path, None)) => files.push((path.clone(), format!("fn main() {{\n    {DISCOVER}\n}}\n"))),
         Some((path, Some(source))) if !source.contains("discover()") => remarks.push(format!(
@@ -81,20 +92,34 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     files.extend(is_new.then(|| (test, "mdaccept::harness!();\n".into())));
 
     files.retain(|(path, text)| read(path).as_ref() != Some(text));
-    let (mut tree, here) = (Tree::new(&machine.environment, false), place.folder().canonicalize().unwrap_or_default());
+    let (mut tree, here) = (
+        Tree::new(&machine.environment, false),
+        place.folder().canonicalize().unwrap_or_default(),
+    );
     for (path, text) in &files {
         let verb = if path.exists() { "Updated" } else { "Created" };
         tree.edit(&path.to_string_lossy(), "", |source| {
             *source = Source::from_text(text);
             Ok(())
         })?;
-        anstream::println!("{} {}", paint(GREEN, &format!("{verb:>12}")), sources::relative(&here, path));
+        anstream::println!(
+            "{} {}",
+            paint(GREEN, &format!("{verb:>12}")),
+            sources::relative(&here, path)
+        );
     }
     if files.is_empty() {
         anstream::println!("{} is wired up already; nothing changed", manifest.name);
     }
-    remarks.iter().chain(&found).for_each(|remark| anstream::println!("\n{remark}"));
-    let package = if folder == here { String::new() } else { format!(" -p {}", manifest.name) };
+    remarks
+        .iter()
+        .chain(&found)
+        .for_each(|remark| anstream::println!("\n{remark}"));
+    let package = if folder == here {
+        String::new()
+    } else {
+        format!(" -p {}", manifest.name)
+    };
     anstream::println!("\nNext: cargo test{package} --test acceptance");
     Ok(true)
 }

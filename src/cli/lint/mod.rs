@@ -52,20 +52,57 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let project = machine.project();
     let suite = Suite::open(&machine, paths).or_else(|cause| {
         // Files that all yield no trial are findings, not bad usage.
-        let files = if paths.is_empty() { sources::find(project) } else { sources::named(project, paths) }?;
-        if files.is_empty() { Err(cause) } else { Ok(Suite::load(&machine, &files)) }
+        let files = if paths.is_empty() {
+            sources::find(project)
+        } else {
+            sources::named(project, paths)
+        }?;
+        if files.is_empty() {
+            Err(cause)
+        } else {
+            Ok(Suite::load(&machine, &files))
+        }
     })?;
-    let mut findings: Vec<Finding> = suite.files.iter().filter(|file| file.listed).flat_map(rules::file).collect();
-    findings.extend(paths.is_empty().then(|| rules::markers(&machine)).into_iter().flatten());
+    let mut findings: Vec<Finding> = suite
+        .files
+        .iter()
+        .filter(|file| file.listed)
+        .flat_map(rules::file)
+        .collect();
+    findings.extend(
+        paths
+            .is_empty()
+            .then(|| rules::markers(&machine))
+            .into_iter()
+            .flatten(),
+    );
     findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    for Finding { file, words, message, help, source, .. } in &mut findings {
-        [file, words, message, help, source].into_iter().for_each(|text| *text = machine.secrets.safe(text, 4_000));
+    for Finding {
+        file,
+        words,
+        message,
+        help,
+        source,
+        ..
+    } in &mut findings
+    {
+        [file, words, message, help, source]
+            .into_iter()
+            .for_each(|text| *text = machine.secrets.safe(text, 4_000));
     }
-    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+        .count();
     match arguments.format {
-        TextOrJson::Json => anstream::println!("{:#}", serde_json::json!({ "version": 1, "findings": findings })),
+        TextOrJson::Json => anstream::println!(
+            "{:#}",
+            serde_json::json!({ "version": 1, "findings": findings })
+        ),
         TextOrJson::Text => {
-            findings.iter().for_each(|finding| anstream::println!("{}\n", render(finding)));
+            findings
+                .iter()
+                .for_each(|finding| anstream::println!("{}\n", render(finding)));
             anstream::println!(
                 "{}, {} in {}",
                 plural(errors, "error", "errors"),
@@ -74,12 +111,20 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             );
         }
     }
-    Ok(if arguments.deny_warnings { findings.is_empty() } else { errors == 0 })
+    Ok(if arguments.deny_warnings {
+        findings.is_empty()
+    } else {
+        errors == 0
+    })
 }
 
 fn render(finding: &Finding) -> String {
     let message = Message {
-        level: if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING },
+        level: if finding.severity == Severity::Error {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        },
         title: &finding.message,
         file: &finding.file,
         line: finding.line,

@@ -25,7 +25,8 @@ fn example(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if c.eat("example :") {
         return c.literal().map(|_| Clause::default());
     }
-    c.need("e.g_.|for_example|currently ,?").filter(|()| scope.in_parenthesis)?;
+    c.need("e.g_.|for_example|currently ,?")
+        .filter(|()| scope.in_parenthesis)?;
     c.list(|c| c.literal().map(drop).or_else(|| c.number().map(drop)))?;
     Some(Clause::default()).filter(|_| c.sees(")"))
 }
@@ -38,33 +39,60 @@ fn reference(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             && word.ends_with(|c: char| c.is_ascii_digit())
             && word.starts_with(|c: char| c.is_ascii_uppercase())
     };
-    let standard =
-        |word: &&str| ["UTF-", "ISO-", "SHA-", "RFC-", "AES-", "HTTP-"].iter().any(|prefix| word.starts_with(prefix));
-    c.list(|c| c.word().filter(is_id).filter(|word| !standard(word) && !word.contains(char::is_lowercase)))?;
+    let standard = |word: &&str| {
+        ["UTF-", "ISO-", "SHA-", "RFC-", "AES-", "HTTP-"]
+            .iter()
+            .any(|prefix| word.starts_with(prefix))
+    };
+    c.list(|c| {
+        c.word()
+            .filter(is_id)
+            .filter(|word| !standard(word) && !word.contains(char::is_lowercase))
+    })?;
     Some(Clause::default())
 }
 
 /// The "= PASS" of "no matches = PASS".
 fn legend(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    c.need("= pass|success").filter(|()| !scope.opening).map(|()| Clause::default())
+    c.need("= pass|success")
+        .filter(|()| !scope.opening)
+        .map(|()| Clause::default())
 }
 
 /// "No match is a fail", "Any other count is a failure".
 pub fn converse(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let clause = if c.eat("any other count|output|value|result|number|status|exit_code") || c.eat("anything else") {
+    let clause = if c.eat("any other count|output|value|result|number|status|exit_code")
+        || c.eat("anything else")
+    {
         Some(Clause::default()).filter(|_| !scope.opening)?
-    } else if scope.traits.search && !scope.traits.counts && !scope.traits.silent && c.eat("no match|output") {
+    } else if scope.traits.search
+        && !scope.traits.counts
+        && !scope.traits.silent
+        && c.eat("no match|output")
+    {
         c.eat("( exit 1 )");
-        Clause::holds(Subject::Lines, Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))))
+        Clause::holds(
+            Subject::Lines,
+            Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))),
+        )
     } else if !scope.traits.counts && c.eat("any printed|matching? line|match|output") {
         Clause::holds(Subject::Printed, Test::Empty)
     } else if scope.traits.counts && (c.eat("any|a non-zero count") || c.eat("any|a count ≥ 1")) {
         Clause::holds(Subject::Count, Test::is(0))
-    } else if let Some(words) = c.attempt(|c| c.need("any").and_then(|()| c.code()).filter(|_| c.eat("line"))) {
-        Clause::holds(Subject::Output, Test::Contains(line_start(words)?.into()).negated())
+    } else if let Some(words) = c.attempt(|c| {
+        c.need("any")
+            .and_then(|()| c.code())
+            .filter(|_| c.eat("line"))
+    }) {
+        Clause::holds(
+            Subject::Output,
+            Test::Contains(line_start(words)?.into()).negated(),
+        )
     } else if c.eat("any|a non-zero exit code|status?") {
         Clause::holds(Subject::Exit, Test::is(0))
-    } else if !scope.traits.search && !scope.traits.http && c.eat("any syntax|type|compile|parse|ts|typescript? error")
+    } else if !scope.traits.search
+        && !scope.traits.http
+        && c.eat("any syntax|type|compile|parse|ts|typescript? error")
     {
         c.eat("printed to|on stderr");
         c.eat("on|in either|any file");

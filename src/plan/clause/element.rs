@@ -24,19 +24,33 @@ const ROLES: &[(&str, &str)] = &[
     ("option|options", "option"),
     ("list_items|list_item", "listitem"),
 ];
-const CONTROLS: &str = "input_field|text_field|text_input|text_box|field|input|textbox|textarea|dropdown|select|box";
+const CONTROLS: &str =
+    "input_field|text_field|text_input|text_box|field|input|textbox|textarea|dropdown|select|box";
 const TAGS: &[&str] = &[
-    "a", "article", "aside", "body", "button", "canvas", "dialog", "div", "footer", "form", "h1", "h2", "h3", "h4",
-    "h5", "h6", "header", "iframe", "img", "input", "label", "li", "main", "nav", "ol", "option", "p", "pre",
-    "section", "select", "span", "svg", "table", "tbody", "td", "textarea", "th", "thead", "tr", "ul", "video",
+    "a", "article", "aside", "body", "button", "canvas", "dialog", "div", "footer", "form", "h1",
+    "h2", "h3", "h4", "h5", "h6", "header", "iframe", "img", "input", "label", "li", "main", "nav",
+    "ol", "option", "p", "pre", "section", "select", "span", "svg", "table", "tbody", "td",
+    "textarea", "th", "thead", "tr", "ul", "video",
 ];
-const STYLES: &[&str] =
-    &["color", "display", "opacity", "visibility", "position", "cursor", "overflow", "margin", "padding"];
+const STYLES: &[&str] = &[
+    "color",
+    "display",
+    "opacity",
+    "visibility",
+    "position",
+    "cursor",
+    "overflow",
+    "margin",
+    "padding",
+];
 
 /// Whether a code span is CSS rather than words on the page.
 pub fn is_selector(span: &str) -> bool {
-    let head = &span[..span.find(['#', '.', '[', ':', ' ', '>']).unwrap_or(span.len())];
-    let named = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
+    let head = &span[..span
+        .find(['#', '.', '[', ':', ' ', '>'])
+        .unwrap_or(span.len())];
+    let named =
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
     match span[head.len()..].chars().next() {
         Some(' ' | '>') => {
             TAGS.contains(&head) && {
@@ -58,18 +72,24 @@ fn caption(c: &mut Cursor) -> Option<String> {
     while c.take(|token| token.bold.then_some(())).is_some() {}
     // "the Save button": the noun shows where a name without quotes ends.
     let bare = |c: &mut Cursor| {
-        c.word().filter(|word| word.starts_with(char::is_uppercase))?;
+        c.word()
+            .filter(|word| word.starts_with(char::is_uppercase))?;
         c.attempt(|c| c.word().filter(|word| word.starts_with(char::is_uppercase)));
-        c.sees("button|link|checkbox|tab|field|dropdown").then_some(())
+        c.sees("button|link|checkbox|tab|field|dropdown")
+            .then_some(())
     };
-    (c.at > start || c.follows("the") && c.attempt(bare).is_some()).then(|| c.quote_from(start).text)
+    (c.at > start || c.follows("the") && c.attempt(bare).is_some())
+        .then(|| c.quote_from(start).text)
 }
 
 /// "`#save`", "the "Greet" button", "the field labelled "Name"", "test ID `total`", ""Saved"".
 pub fn locator(c: &mut Cursor) -> Option<Locator> {
     c.attempt(|c| {
         c.take(|token| {
-            (!token.bold && token.kind == Kind::Word && matches!(token.text.as_str(), "the" | "a" | "an")).then_some(())
+            (!token.bold
+                && token.kind == Kind::Word
+                && matches!(token.text.as_str(), "the" | "a" | "an"))
+            .then_some(())
         });
         if c.eat("element_with? test_id|testid|test-id|data-testid =?") {
             return Some(Locator::TestId(c.literal()?.text));
@@ -77,7 +97,8 @@ pub fn locator(c: &mut Cursor) -> Option<Locator> {
         let announced = c.eat("element|selector matching?");
         let css = |c: &mut Cursor| {
             let span = c.code().filter(|_| {
-                !c.sees("button|link|heading|text") || c.tokens[c.at - 1].text.starts_with(['#', '.', '['])
+                !c.sees("button|link|heading|text")
+                    || c.tokens[c.at - 1].text.starts_with(['#', '.', '['])
             })?;
             let span = span
                 .strip_prefix('<')
@@ -86,7 +107,11 @@ pub fn locator(c: &mut Cursor) -> Option<Locator> {
                 .unwrap_or(span);
             let sure = c.eat("elements|element") || announced || is_selector(span);
             sure.then(|| {
-                if span.starts_with("data-") && span.contains('=') { format!("[{span}]") } else { span.to_owned() }
+                if span.starts_with("data-") && span.contains('=') {
+                    format!("[{span}]")
+                } else {
+                    span.to_owned()
+                }
             })
         };
         if let Some(selector) = c.attempt(css) {
@@ -97,9 +122,14 @@ pub fn locator(c: &mut Cursor) -> Option<Locator> {
             if c.peek().is_some_and(|token| token.bold) {
                 return None;
             }
-            let role = c.choose(ROLES).map(|role| Locator::Role(role.into(), String::new()));
+            let role = c
+                .choose(ROLES)
+                .map(|role| Locator::Role(role.into(), String::new()));
             role.or_else(|| {
-                c.choose(&[(CONTROLS, Locator::Label(String::new())), ("text|message", Locator::Text(String::new()))])
+                c.choose(&[
+                    (CONTROLS, Locator::Label(String::new())),
+                    ("text|message", Locator::Text(String::new())),
+                ])
             })
         };
         let before = noun(c);
@@ -139,31 +169,50 @@ pub fn count(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     let test = amount(c);
     visible |= c.eat("visible");
     let plural = |c: &mut Cursor| {
-        c.choose(ROLES).filter(|_| test.is_some()).map(|role| Locator::Role(role.into(), String::new()))
+        c.choose(ROLES)
+            .filter(|_| test.is_some())
+            .map(|role| Locator::Role(role.into(), String::new()))
     };
-    let target =
-        locator(c).or_else(|| plural(c)).filter(|target| test.is_some() || !matches!(target, Locator::Text(_)))?;
+    let target = locator(c)
+        .or_else(|| plural(c))
+        .filter(|target| test.is_some() || !matches!(target, Locator::Text(_)))?;
     let seen = c.eat("is|are? visible|shown|displayed|appear|appears");
-    (verb || test.is_some() && (seen || c.eat("is|are? present|exist|exists") || c.at_boundary() || c.sees("on")))
-        .then_some(())?;
+    (verb
+        || test.is_some()
+            && (seen || c.eat("is|are? present|exist|exists") || c.at_boundary() || c.sees("on")))
+    .then_some(())?;
     let fact = match test {
         Some(test) => ElementFact::Count {
             test: negate_if(negated, test),
             visible: visible || seen || !matches!(target, Locator::Css(_)),
         },
-        None if visible || seen || !negated && !matches!(target, Locator::Css(_)) => ElementFact::Visible(!negated),
+        None if visible || seen || !negated && !matches!(target, Locator::Css(_)) => {
+            ElementFact::Visible(!negated)
+        }
         None => ElementFact::Present(!negated),
     };
-    Some(Clause { topic: None, ..clause(target, fact) })
+    Some(Clause {
+        topic: None,
+        ..clause(target, fact)
+    })
 }
 
 /// "`#save` is disabled", "the "Name" field has the value "Ada"", "`#out` shows "Hello"".
 pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let inherited = if let Some(Topic::Element(target)) = &scope.topic { Some(target.clone()) } else { None };
-    let owned = c.attempt(|c| c.need("the").and_then(|()| property(c)).filter(|_| c.eat("of")));
+    let inherited = if let Some(Topic::Element(target)) = &scope.topic {
+        Some(target.clone())
+    } else {
+        None
+    };
+    let owned = c.attempt(|c| {
+        c.need("the")
+            .and_then(|()| property(c))
+            .filter(|_| c.eat("of"))
+    });
     let named = locator(c);
     let continued = named.is_none();
-    let is_plural = !continued && c.follows("elements|buttons|links|headings|checkboxes|tabs|images|options|items");
+    let is_plural = !continued
+        && c.follows("elements|buttons|links|headings|checkboxes|tabs|images|options|items");
     if let Some(clause) = c.attempt(|c| descendants(c, named.as_ref()?)) {
         return Some(clause);
     }
@@ -171,24 +220,47 @@ pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     skip_location(c, scope);
     let fact = match owned {
         Some(property) => reads(property, predicate(c, scope, Nature::Text)?)?,
-        None => c.attempt(|c| state(c, continued)).or_else(|| content(c, scope))?,
+        None => c
+            .attempt(|c| state(c, continued))
+            .or_else(|| content(c, scope))?,
     };
-    Some(clause(target, if is_plural { ElementFact::Every(Box::new(fact)) } else { fact }))
+    Some(clause(
+        target,
+        if is_plural {
+            ElementFact::Every(Box::new(fact))
+        } else {
+            fact
+        },
+    ))
 }
 
 /// What follows `#list` in "`#list` has 3 `li` elements".
 fn descendants(c: &mut Cursor, parent: &Locator) -> Option<Clause> {
     c.need("has|contains")?;
-    let (test, Locator::Css(parent), Some(Locator::Css(child))) = (amount(c)?, parent, locator(c)) else { return None };
-    let (exists, inside) = (Locator::Css(parent.clone()), Locator::Css(format!(":is({parent}) :is({child})")));
+    let (test, Locator::Css(parent), Some(Locator::Css(child))) = (amount(c)?, parent, locator(c))
+    else {
+        return None;
+    };
+    let (exists, inside) = (
+        Locator::Css(parent.clone()),
+        Locator::Css(format!(":is({parent}) :is({child})")),
+    );
     let mut both = clause(exists, ElementFact::Present(true));
-    both.assertions.push(Assertion::Element(inside, ElementFact::Count { test, visible: false }));
+    both.assertions.push(Assertion::Element(
+        inside,
+        ElementFact::Count {
+            test,
+            visible: false,
+        },
+    ));
     Some(both)
 }
 
 fn state(c: &mut Cursor, continued: bool) -> Option<ElementFact> {
     let Some(negated) = copula(c).or_else(|| {
-        continued.then(|| c.eat("not")).filter(|_| !c.sees("does|appears|appear|disappears|disappear|exists|exist"))
+        continued
+            .then(|| c.eat("not"))
+            .filter(|_| !c.sees("does|appears|appear|disappears|disappear|exists|exist"))
     }) else {
         let yes = !negation(c);
         let fact = c.choose(&[
@@ -208,7 +280,10 @@ fn state(c: &mut Cursor, continued: bool) -> Option<ElementFact> {
         ("disabled", ElementFact::Enabled(negated)),
         ("checked|ticked", ElementFact::Checked(!negated)),
         ("unchecked|unticked", ElementFact::Checked(negated)),
-        ("empty", ElementFact::Reads(Property::Value, negate_if(negated, Test::Empty))),
+        (
+            "empty",
+            ElementFact::Reads(Property::Value, negate_if(negated, Test::Empty)),
+        ),
     ]);
     c.eat("in|from the dom");
     fact
@@ -222,11 +297,30 @@ fn property(c: &mut Cursor) -> Option<Property> {
     let attribute = c.eat("attribute");
     let name = c.name()?.to_lowercase();
     let styled = STYLES.contains(&name.as_str())
-        || ["background", "font-", "text-", "border", "margin-", "padding-", "z-index"]
-            .iter()
-            .any(|start| name.starts_with(start));
-    let known = ["href", "src", "alt", "class", "placeholder", "type", "role", "title", "target", "name"]
-        .contains(&name.as_str())
+        || [
+            "background",
+            "font-",
+            "text-",
+            "border",
+            "margin-",
+            "padding-",
+            "z-index",
+        ]
+        .iter()
+        .any(|start| name.starts_with(start));
+    let known = [
+        "href",
+        "src",
+        "alt",
+        "class",
+        "placeholder",
+        "type",
+        "role",
+        "title",
+        "target",
+        "name",
+    ]
+    .contains(&name.as_str())
         || name.starts_with("aria-")
         || name.starts_with("data-");
     match () {
@@ -238,7 +332,9 @@ fn property(c: &mut Cursor) -> Option<Property> {
 }
 
 fn reads(property: Property, test: Test) -> Option<ElementFact> {
-    let Property::Style(name, _) = property else { return Some(ElementFact::Reads(property, test)) };
+    let Property::Style(name, _) = property else {
+        return Some(ElementFact::Reads(property, test));
+    };
     let mut values = Vec::new();
     test.involves(&mut |test| {
         if let Test::Equals(value) | Test::String(value) = test {
@@ -249,13 +345,19 @@ fn reads(property: Property, test: Test) -> Option<ElementFact> {
     // The browser puts one written value into computed form.
     (values.len() < 2).then_some(())?;
     let written = values.pop();
-    Some(ElementFact::Reads(Property::Style(name, written.unwrap_or_default()), test))
+    Some(ElementFact::Reads(
+        Property::Style(name, written.unwrap_or_default()),
+        test,
+    ))
 }
 
 fn content(c: &mut Cursor, scope: &Scope) -> Option<ElementFact> {
     let negated = negation(c);
     let (property, test) = if c.eat("shows|show|displays|display the_text?") {
-        (Property::Text, if negated { Test::Contains } else { Test::Words }(text(c, scope)?))
+        (
+            Property::Text,
+            if negated { Test::Contains } else { Test::Words }(text(c, scope)?),
+        )
     } else if c.eat("contains|contain|includes|include the? text?") {
         (
             Property::Text,
@@ -266,11 +368,18 @@ fn content(c: &mut Cursor, scope: &Scope) -> Option<ElementFact> {
             ),
         )
     } else if c.eat("reads|read|says|say")
-        || c.sees("is") && c.tokens.get(c.at + 1).is_some_and(|token| token.kind == Kind::Quote) && c.eat("is")
+        || c.sees("is")
+            && c.tokens
+                .get(c.at + 1)
+                .is_some_and(|token| token.kind == Kind::Quote)
+            && c.eat("is")
     {
         (Property::Text, Test::String(text(c, scope)?))
     } else if c.eat("links|link|points to") {
-        (Property::Attribute("href".into()), Test::Address(c.target()?.into()))
+        (
+            Property::Attribute("href".into()),
+            Test::Address(c.target()?.into()),
+        )
     } else if c.eat("has|have the|a|an?") {
         possession(c, scope)?
     } else {
@@ -287,11 +396,20 @@ fn possession(c: &mut Cursor, scope: &Scope) -> Option<(Property, Test)> {
         c.eat("computed? attribute|style");
         let span = c.code()?;
         let at = span.find(['=', ':'])?;
-        let (name, value) =
-            (span[..at].trim().to_owned(), span[at + 1..].trim().trim_matches(['"', '\'', ';']).to_owned());
-        let property =
-            if span[at..].starts_with('=') { Property::Attribute(name) } else { Property::Style(name, String::new()) };
-        (!super::predicate::has_placeholder(&value, scope)).then_some((property, Test::String(value)))
+        let (name, value) = (
+            span[..at].trim().to_owned(),
+            span[at + 1..]
+                .trim()
+                .trim_matches(['"', '\'', ';'])
+                .to_owned(),
+        );
+        let property = if span[at..].starts_with('=') {
+            Property::Attribute(name)
+        } else {
+            Property::Style(name, String::new())
+        };
+        (!super::predicate::has_placeholder(&value, scope))
+            .then_some((property, Test::String(value)))
     };
     c.attempt(in_span).or_else(|| {
         let property = property(c)?;

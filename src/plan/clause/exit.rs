@@ -11,7 +11,13 @@ pub fn actor(c: &mut Cursor) {
 }
 
 fn code(c: &mut Cursor) -> Option<Test> {
-    let one = |c: &mut Cursor| if c.eat("non-zero|nonzero|non_zero") { Some(Test::is(0).negated()) } else { bound(c) };
+    let one = |c: &mut Cursor| {
+        if c.eat("non-zero|nonzero|non_zero") {
+            Some(Test::is(0).negated())
+        } else {
+            bound(c)
+        }
+    };
     let (codes, alternatives) = c.list(one)?;
     (codes.len() == 1 || alternatives).then(|| Test::join(codes, true))
 }
@@ -35,7 +41,11 @@ pub fn exit_code(c: &mut Cursor, _: &Scope) -> Option<Clause> {
         negated ^= copula(c).unwrap_or(false);
         c.eat("of|:|=");
         negated ^= c.eat("≠");
-        if c.eat("cleanly|successfully") { Test::is(0) } else { code(c)? }
+        if c.eat("cleanly|successfully") {
+            Test::is(0)
+        } else {
+            code(c)?
+        }
     };
     c.eat("from grep");
     c.eat("= no matches");
@@ -52,15 +62,24 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let compiles = c.eat("compiles|compile|builds|type-checks|typechecks");
     let ran = compiles || c.eat("succeeds|succeed|passes|pass|completes|complete|finishes|is_green|is_successful|returns_success|returns_true");
     let ran = ran || c.sees("runs|run successfully|cleanly|clean|without") && c.eat("runs|run");
-    let clean = if ran { c.eat("cleanly|clean") } else { c.need("is|be clean").map(|()| true)? };
+    let clean = if ran {
+        c.eat("cleanly|clean")
+    } else {
+        c.need("is|be clean").map(|()| true)?
+    };
     c.eat("successfully");
     // Of a search or a listing, "clean" means that it shows nothing, and "passes" says too little.
     if scope.traits.only_shows || clean && scope.traits.search {
         return None;
     }
-    let clause = Clause { compiles, ..Clause::holds(Subject::Exit, Test::is(0)) };
+    let clause = Clause {
+        compiles,
+        ..Clause::holds(Subject::Exit, Test::is(0))
+    };
     Some(if clean {
-        clause.and(Subject::ErrorLines, Test::Empty).and(Subject::WarningLines, Test::Empty)
+        clause
+            .and(Subject::ErrorLines, Test::Empty)
+            .and(Subject::WarningLines, Test::Empty)
     } else {
         clause
     })
@@ -70,10 +89,14 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (!scope.traits.http).then_some(())?;
     actor(c);
-    (c.eat("fails with the? error? message?") || c.eat("the? error message contains|includes|mentions"))
-        .then_some(())?;
+    (c.eat("fails with the? error? message?")
+        || c.eat("the? error message contains|includes|mentions"))
+    .then_some(())?;
     let words = super::predicate::text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
-    Some(Clause::holds(Subject::Printed, Test::Contains(words)).and(Subject::Exit, Test::is(0).negated()))
+    Some(
+        Clause::holds(Subject::Printed, Test::Contains(words))
+            .and(Subject::Exit, Test::is(0).negated()),
+    )
 }
 
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".
@@ -90,7 +113,9 @@ pub fn tests(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.need("are? passed|pass|passes|passing|green")?;
     let count = count.or((!scope.traits.runner).then_some(Test::Compare(Order::AtLeast, 1.0)));
     let clause = Clause::holds(Subject::Exit, Test::is(0));
-    Some(count.into_iter().fold(clause, |clause, count| clause.and(Subject::TestsPassed, count)))
+    Some(count.into_iter().fold(clause, |clause, count| {
+        clause.and(Subject::TestsPassed, count)
+    }))
 }
 
 /// "no errors", "reports zero warnings", "without TypeScript errors or warnings".
@@ -116,5 +141,12 @@ pub fn no_errors(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         c.attempt(|c| c.need("in|for|from both|either?").and_then(|()| c.list(Cursor::code)));
         kind
     })?;
-    Some(kinds.into_iter().flatten().fold(Clause::default(), |clause, kind| clause.and(kind, Test::Empty)))
+    Some(
+        kinds
+            .into_iter()
+            .flatten()
+            .fold(Clause::default(), |clause, kind| {
+                clause.and(kind, Test::Empty)
+            }),
+    )
 }

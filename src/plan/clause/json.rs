@@ -10,7 +10,11 @@ pub fn pattern(text: &str, scope: &Scope, open: bool) -> Option<Test> {
     let text = text.trim();
     text.starts_with(['{', '[']).then_some(())?;
     let straight;
-    let mut parser = Parser { rest: text, scope, open };
+    let mut parser = Parser {
+        rest: text,
+        scope,
+        open,
+    };
     if !text.contains('"') && !text.is_ascii() {
         straight = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
         parser.rest = &straight;
@@ -20,13 +24,24 @@ pub fn pattern(text: &str, scope: &Scope, open: bool) -> Option<Test> {
 
 /// The test for `"key": value` pairs without their braces.
 pub fn fragment(text: &str, scope: &Scope) -> Option<Test> {
-    text.contains(':').then(|| pattern(&format!("{{{text}}}"), scope, true))?
+    text.contains(':')
+        .then(|| pattern(&format!("{{{text}}}"), scope, true))?
 }
 
 /// `<integer>`, `<string|null>` and the like.
 pub fn wildcard(text: &str) -> Option<Test> {
-    let names = text.strip_prefix('<')?.strip_suffix('>')?.to_lowercase().replace(" or ", "|");
-    Some(Test::join(names.split('|').map(|name| type_named(name.trim()).map(Test::Type)).collect::<Option<_>>()?, true))
+    let names = text
+        .strip_prefix('<')?
+        .strip_suffix('>')?
+        .to_lowercase()
+        .replace(" or ", "|");
+    Some(Test::join(
+        names
+            .split('|')
+            .map(|name| type_named(name.trim()).map(Test::Type))
+            .collect::<Option<_>>()?,
+        true,
+    ))
 }
 
 pub fn type_named(name: &str) -> Option<Type> {
@@ -40,9 +55,8 @@ pub fn type_named(name: &str) -> Option<Type> {
         "array" | "list" => Type::Array,
         "object" => Type::Object,
         "uuid" => Type::Uuid,
-        "timestamp" | "datetime" | "iso" | "iso-8601" | "iso8601" | "iso timestamp" | "iso-timestamp" => {
-            Type::Timestamp
-        }
+        "timestamp" | "datetime" | "iso" | "iso-8601" | "iso8601" | "iso timestamp"
+        | "iso-timestamp" => Type::Timestamp,
         "date" => Type::Date,
         "url" => Type::Url,
         "email" => Type::Email,
@@ -59,7 +73,10 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn eat(&mut self, mark: &str) -> bool {
         self.rest = self.rest.trim_start();
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(mark)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn ellipsis(&mut self) -> bool {
@@ -67,7 +84,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the members of an object or array, and says whether `...` stood among them.
-    fn members(&mut self, close: &str, mut member: impl FnMut(&mut Self, bool) -> Option<()>) -> Option<bool> {
+    fn members(
+        &mut self,
+        close: &str,
+        mut member: impl FnMut(&mut Self, bool) -> Option<()>,
+    ) -> Option<bool> {
         let mut open = false;
         while !self.eat(close) {
             if self.ellipsis() {
@@ -85,20 +106,35 @@ impl<'a> Parser<'a> {
         if self.eat("{") {
             let (mut fields, mut names_only) = (Vec::new(), false);
             let open = self.members("}", |parser, _| {
-                let key = parser
-                    .string()
-                    .or_else(|| Some(parser.bare()).filter(|key| is_identifier(key)).map(str::to_owned))?;
+                let key = parser.string().or_else(|| {
+                    Some(parser.bare())
+                        .filter(|key| is_identifier(key))
+                        .map(str::to_owned)
+                })?;
                 let valued = parser.eat(":");
                 names_only |= !valued;
-                fields.push((key, if valued { parser.value(depth + 1)? } else { Test::Type(Type::Json) }));
+                fields.push((
+                    key,
+                    if valued {
+                        parser.value(depth + 1)?
+                    } else {
+                        Test::Type(Type::Json)
+                    },
+                ));
                 Some(())
             })?;
-            return Some(Test::Object { fields, open: open || self.open || names_only });
+            return Some(Test::Object {
+                fields,
+                open: open || self.open || names_only,
+            });
         }
         if self.eat("[") {
             let mut items = Vec::new();
             let open = self.members("]", |parser, after_gap| {
-                parser.value(depth + 1).filter(|_| !after_gap).map(|item| items.push(item))
+                parser
+                    .value(depth + 1)
+                    .filter(|_| !after_gap)
+                    .map(|item| items.push(item))
             })?;
             return Some(Test::Array { items, open });
         }
@@ -109,7 +145,8 @@ impl<'a> Parser<'a> {
             return match wildcard(&text) {
                 Some(test) => Some(test),
                 None if text == "..." || text == "…" => Some(Test::Type(Type::String)),
-                None => (!super::predicate::has_placeholder(&text, self.scope)).then_some(Test::String(text)),
+                None => (!super::predicate::has_placeholder(&text, self.scope))
+                    .then_some(Test::String(text)),
             };
         }
         let word = self.bare();
@@ -122,7 +159,11 @@ impl<'a> Parser<'a> {
 
     fn string(&mut self) -> Option<String> {
         self.rest = self.rest.trim_start();
-        if let Some((text, rest)) = self.rest.strip_prefix('\'').and_then(|rest| rest.split_once('\'')) {
+        if let Some((text, rest)) = self
+            .rest
+            .strip_prefix('\'')
+            .and_then(|rest| rest.split_once('\''))
+        {
             self.rest = rest;
             return Some(text.to_owned());
         }
@@ -146,5 +187,8 @@ impl<'a> Parser<'a> {
 }
 
 fn is_identifier(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+    !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
 }

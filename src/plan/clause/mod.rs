@@ -73,7 +73,10 @@ const RULES: &[(&[Medium], Rule)] = {
         (&[Http, Shell, File], field::jq),
         (&[Http, Shell, Page], time::limit),
         (&[Http, Shell], capture::record),
-        (&[Http, Shell, Page, File, Variable], output::predicate_alone),
+        (
+            &[Http, Shell, Page, File, Variable],
+            output::predicate_alone,
+        ),
         (&[Http, Shell], output::bare_literal),
         (&[Http, Shell, Page, File, Variable], aside::aside),
         (&[Http, Shell], remark::remark),
@@ -142,8 +145,12 @@ impl Scope {
 
     pub fn note(&mut self, assertion: &Assertion) {
         match assertion {
-            Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)) => self.is_exact = true,
-            Assertion::Holds(Subject::Lines, Test::Length(count)) => self.matches = Some((**count).clone()),
+            Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)) => {
+                self.is_exact = true
+            }
+            Assertion::Holds(Subject::Lines, Test::Length(count)) => {
+                self.matches = Some((**count).clone())
+            }
             Assertion::Holds(Subject::Count, count) => self.matches = Some(count.clone()),
             _ => {}
         }
@@ -188,8 +195,16 @@ impl Clause {
         let topic = Some(Topic::Value(subject.clone(), path.clone()));
         // What must not be printed must not be on stderr either.
         let absent = matches!(&test, Test::Not(inner) if inner.involves(&mut |test| matches!(test, Test::Contains(_) | Test::Words(_) | Test::Regex(_))));
-        let subject = if subject == Subject::Output && path.is_empty() && absent { Subject::Printed } else { subject };
-        Self { assertions: vec![Assertion::Holds(subject, test.at(path))], topic, ..Self::default() }
+        let subject = if subject == Subject::Output && path.is_empty() && absent {
+            Subject::Printed
+        } else {
+            subject
+        };
+        Self {
+            assertions: vec![Assertion::Holds(subject, test.at(path))],
+            topic,
+            ..Self::default()
+        }
     }
 
     fn and(mut self, subject: Subject, test: Test) -> Self {
@@ -203,7 +218,13 @@ pub fn read(cursor: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut best: Option<(Clause, usize)> = None;
     for (media, rule) in RULES {
         let mut trial = *cursor;
-        let Some(clause) = media.contains(&scope.medium).then(|| rule(&mut trial, scope)).flatten() else { continue };
+        let Some(clause) = media
+            .contains(&scope.medium)
+            .then(|| rule(&mut trial, scope))
+            .flatten()
+        else {
+            continue;
+        };
         if trial.at_boundary() && trial.at > cursor.at {
             *cursor = trial;
             return Some(clause);

@@ -1,7 +1,9 @@
 //! What is printed, returned or held: output, bodies and the contents of files.
 
 use super::exit::actor;
-use super::predicate::{Nature, description, equality, has_placeholder, length, predicate, text, typed};
+use super::predicate::{
+    Nature, description, equality, has_placeholder, length, predicate, text, typed,
+};
 use super::{Clause, Medium, Scope, Topic, copula, json, negate_if, negation};
 use crate::plan::check::Subject;
 use crate::plan::cursor::{Cursor, Literal};
@@ -40,8 +42,14 @@ fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
     }
     if scope.medium == Medium::Shell {
         let streams = [
-            ("stderr_output|stderr|standard_error|error_output", Subject::Stderr),
-            ("command's|command? stdout|standard_output|output", Subject::Output),
+            (
+                "stderr_output|stderr|standard_error|error_output",
+                Subject::Stderr,
+            ),
+            (
+                "command's|command? stdout|standard_output|output",
+                Subject::Output,
+            ),
             ("final|last output? line", Subject::LastLine),
             ("first output? line", Subject::FirstLine),
         ];
@@ -55,8 +63,10 @@ fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
     {
         return Some(Subject::Json).filter(|_| !scope.traits.search);
     }
-    let subject =
-        c.choose(&[("response's|response? body|payload", Subject::Body), ("response|result", main_subject(scope))]);
+    let subject = c.choose(&[
+        ("response's|response? body|payload", Subject::Body),
+        ("response|result", main_subject(scope)),
+    ]);
     subject.filter(|_| scope.has_response())
 }
 
@@ -67,11 +77,15 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let nature = nature(&subject, scope);
     if c.eat("length") {
         let test = predicate(c, scope, Nature::Field).filter(|_| subject == Subject::Json)?;
-        return Some(Clause::holds(subject, Test::All(vec![Test::Type(Type::Array), Test::Length(Box::new(test))])));
+        return Some(Clause::holds(
+            subject,
+            Test::All(vec![Test::Type(Type::Array), Test::Length(Box::new(test))]),
+        ));
     }
     let lines = |c: &mut Cursor| {
         c.need("is|:").filter(|()| subject == Subject::Output)?;
-        c.list(|c| text(c, scope)).filter(|(lines, alternatives)| lines.len() > 1 && !alternatives)
+        c.list(|c| text(c, scope))
+            .filter(|(lines, alternatives)| lines.len() > 1 && !alternatives)
     };
     if let Some((lines, _)) = c.attempt(lines) {
         return Some(Clause::holds(subject, Test::Lines(lines)));
@@ -89,7 +103,11 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     })?;
     // What a later stage left out is still in the response.
     Some(Clause::holds(
-        if is_response && scope.traits.piped && test.is_negative() { Subject::Body } else { subject },
+        if is_response && scope.traits.piped && test.is_negative() {
+            Subject::Body
+        } else {
+            subject
+        },
         test,
     ))
 }
@@ -98,29 +116,52 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("it");
     let (subject, path) = match &scope.topic {
-        Some(Topic::Value(Subject::Status | Subject::Exit | Subject::Entry | Subject::Millis | Subject::Lines, _))
+        Some(Topic::Value(
+            Subject::Status | Subject::Exit | Subject::Entry | Subject::Millis | Subject::Lines,
+            _,
+        ))
         | None => (main_subject(scope), Path::new()),
-        Some(Topic::Value(Subject::Presence, _)) if scope.medium == Medium::Variable => (Subject::Output, Path::new()),
-        Some(Topic::Value(Subject::Presence | Subject::Count | Subject::Location, _) | Topic::Element(_)) => {
+        Some(Topic::Value(Subject::Presence, _)) if scope.medium == Medium::Variable => {
+            (Subject::Output, Path::new())
+        }
+        Some(
+            Topic::Value(Subject::Presence | Subject::Count | Subject::Location, _)
+            | Topic::Element(_),
+        ) => {
             return None;
         }
         Some(Topic::Value(subject, path)) => (subject.clone(), path.clone()),
     };
     // A page "contains" what it shows; that is for the browser's rules to read.
-    if scope.page.as_ref().is_some_and(|(_, called_page)| *called_page) && scope.topic.is_none() {
+    if scope
+        .page
+        .as_ref()
+        .is_some_and(|(_, called_page)| *called_page)
+        && scope.topic.is_none()
+    {
         return None;
     }
-    let nature = if path.is_empty() { nature(&subject, scope) } else { Nature::Field };
+    let nature = if path.is_empty() {
+        nature(&subject, scope)
+    } else {
+        Nature::Field
+    };
     // Whether `x` after "not" is a value or a substring follows the verb before it, so it is read as the stricter.
     if scope.topic.is_some() && c.eat("not") {
         let literal = c.literal()?;
-        let test = if path.is_empty() { Test::Contains(literal.text) } else { equality(&literal, scope, nature)? };
+        let test = if path.is_empty() {
+            Test::Contains(literal.text)
+        } else {
+            equality(&literal, scope, nature)?
+        };
         return Some(Clause::about(subject, path, test.negated()));
     }
     let test = c.attempt(|c| predicate(c, scope, nature));
     // "HTTP 200, a JSON array".
-    let described =
-        |c: &mut Cursor| typed(c, scope, nature).filter(|_| scope.has_response() && path.is_empty() && c.at_boundary());
+    let described = |c: &mut Cursor| {
+        typed(c, scope, nature)
+            .filter(|_| scope.has_response() && path.is_empty() && c.at_boundary())
+    };
     let test = test.or_else(|| c.sees("a|an|json|valid|empty").then(|| described(c))?)?;
     Some(Clause::about(subject, path, test))
 }
@@ -138,21 +179,34 @@ pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     (c.eat("nothing") || c.eat("an? no|empty output") || c.eat("is silent")).then_some(())?;
     c.eat("is? printed|produced|returned|expected");
-    let stream = c.choose(&[("on|to stderr", Subject::Stderr), ("on|to stdout", Subject::Output)]);
-    Some(Clause::holds(stream.unwrap_or(Subject::Printed), Test::Empty))
+    let stream = c.choose(&[
+        ("on|to stderr", Subject::Stderr),
+        ("on|to stdout", Subject::Output),
+    ]);
+    Some(Clause::holds(
+        stream.unwrap_or(Subject::Printed),
+        Test::Empty,
+    ))
 }
 
 /// The test that a literal is printed: as whole words, unless it is JSON, a bound or a block.
 fn printed(literal: &Literal, scope: &Scope) -> Option<Test> {
-    if let Some(pair) =
-        json::fragment(&literal.text, scope).filter(|_| literal.text.starts_with('"') && !scope.traits.search)
+    if let Some(pair) = json::fragment(&literal.text, scope)
+        .filter(|_| literal.text.starts_with('"') && !scope.traits.search)
     {
-        return Some(Test::Any(vec![Test::Words(literal.text.clone()), Test::Somewhere(Box::new(pair))]));
+        return Some(Test::Any(vec![
+            Test::Words(literal.text.clone()),
+            Test::Somewhere(Box::new(pair)),
+        ]));
     }
     let whole = || equality(literal, scope, Nature::Either);
     match whole() {
-        Some(Test::Equals(text) | Test::String(text)) => (!text.trim().is_empty()).then_some(Test::Words(text)),
-        _ if scope.traits.search && literal.kind != Kind::Fence => Some(Test::Words(literal.text.clone())),
+        Some(Test::Equals(text) | Test::String(text)) => {
+            (!text.trim().is_empty()).then_some(Test::Words(text))
+        }
+        _ if scope.traits.search && literal.kind != Kind::Fence => {
+            Some(Test::Words(literal.text.clone()))
+        }
         other => other,
     }
 }
@@ -161,14 +215,22 @@ fn printed(literal: &Literal, scope: &Scope) -> Option<Test> {
 pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (scope.medium == Medium::Shell).then_some(())?;
     // "`plutil -lint` prints `OK`" names a part of the command, and is no command of its own.
-    c.attempt(|c| c.code().filter(|span| span.contains(' ') && super::remark::is_quoted_from(span, &scope.command)));
+    c.attempt(|c| {
+        c.code().filter(|span| {
+            span.contains(' ') && super::remark::is_quoted_from(span, &scope.command)
+        })
+    });
     actor(c);
     let negated = negation(c);
-    c.need("prints|print|outputs|echoes|reports|says|emits|writes|displays").or_else(|| {
-        c.need("output").filter(|()| {
-            negated || c.at > 1 && c.tokens[c.at - 2].kind == Kind::Word && c.tokens[c.at - 2].text != "the"
-        })
-    })?;
+    c.need("prints|print|outputs|echoes|reports|says|emits|writes|displays")
+        .or_else(|| {
+            c.need("output").filter(|()| {
+                negated
+                    || c.at > 1
+                        && c.tokens[c.at - 2].kind == Kind::Word
+                        && c.tokens[c.at - 2].text != "the"
+            })
+        })?;
     let exact = c.eat("exactly|only|just");
     c.eat("the line|lines|text|word|words|string|message");
     c.eat("both|either");
@@ -178,19 +240,33 @@ pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             { *c }.number().map(|number| {
                 // As it is written: 1.10 is not 1.1.
 
-                let word = c.word().filter(|word| word.contains(|c: char| c.is_ascii_digit()));
-                Literal { text: word.map_or(number.to_string(), str::to_owned), kind: Kind::Code }
+                let word = c
+                    .word()
+                    .filter(|word| word.contains(|c: char| c.is_ascii_digit()));
+                Literal {
+                    text: word.map_or(number.to_string(), str::to_owned),
+                    kind: Kind::Code,
+                }
             })
         })?;
         match (negated, exact) {
-            (true, _) => (!has_placeholder(&literal.text, scope)).then_some(Test::Contains(literal.text)),
+            (true, _) => {
+                (!has_placeholder(&literal.text, scope)).then_some(Test::Contains(literal.text))
+            }
             (_, true) => equality(&literal, scope, Nature::Either),
             _ => printed(&literal, scope),
         }
     })?;
-    let stream =
-        c.choose(&[("on|to stderr", Subject::Stderr), ("on|to stdout", Subject::Output)]).unwrap_or(Subject::Output);
-    Some(Clause::holds(stream, negate_if(negated, Test::join(tests, alternatives || negated))))
+    let stream = c
+        .choose(&[
+            ("on|to stderr", Subject::Stderr),
+            ("on|to stdout", Subject::Output),
+        ])
+        .unwrap_or(Subject::Output);
+    Some(Clause::holds(
+        stream,
+        negate_if(negated, Test::join(tests, alternatives || negated)),
+    ))
 }
 
 /// "returns a JSON array", "returns `{"ok":true}`", "→ `busy`".
@@ -210,7 +286,8 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // In "returns 2 widgets" and "returns `total` above 10", the value is not the whole answer.
     let test = description(c, scope, Nature::Either)?;
     let is_value = matches!(test, Test::Equals(_) | Test::String(_) | Test::Compare(..));
-    (!is_value || c.at_boundary() || c.sees("with|within|in")).then(|| Clause::holds(main_subject(scope), test))
+    (!is_value || c.at_boundary() || c.sees("with|within|in"))
+        .then(|| Clause::holds(main_subject(scope), test))
 }
 
 /// "`a` and `b` appear in the output", "`panic` is not printed", "a line containing `x` is printed".
@@ -223,13 +300,22 @@ pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return Some(Clause::holds(Subject::Output, Test::Contains(words)));
     }
     c.eat("both");
-    let (mut words, _) = c.list(|c| text(c, scope)).filter(|(_, alternatives)| !alternatives)?;
+    let (mut words, _) = c
+        .list(|c| text(c, scope))
+        .filter(|(_, alternatives)| !alternatives)?;
     words.extend(c.attempt(|c| c.need(",? and").and_then(|()| text(c, scope))));
     c.eat("both|all");
     let negated = match copula(c) {
         Some(negated) => c.choose(&[
             ("printed|shown|listed", negated),
-            (if scope.traits.search { "present" } else { "printed" }, negated),
+            (
+                if scope.traits.search {
+                    "present"
+                } else {
+                    "printed"
+                },
+                negated,
+            ),
         ])?,
         None => Some(negation(c)).filter(|_| c.eat("appears|appear"))?,
     };
@@ -237,19 +323,32 @@ pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_searched = |file: &&str| {
         !negated
             && scope.traits.line_per_match
-            && scope.search().is_some_and(|command| command.ends_with(&file.to_lowercase()))
+            && scope
+                .search()
+                .is_some_and(|command| command.ends_with(&file.to_lowercase()))
     };
     if !c.eat("in|on the? output|stdout") {
         c.attempt(|c| c.need("in").and_then(|()| c.code()).filter(is_searched));
     }
     (!c.sees("in")).then_some(())?;
-    let tests = words.into_iter().map(if negated { Test::Contains } else { Test::Words }).collect();
-    Some(Clause::holds(Subject::Output, negate_if(negated, Test::join(tests, negated))))
+    let tests = words
+        .into_iter()
+        .map(if negated { Test::Contains } else { Test::Words })
+        .collect();
+    Some(Clause::holds(
+        Subject::Output,
+        negate_if(negated, Test::join(tests, negated)),
+    ))
 }
 
 /// The fixed start of a line that is quoted with a gap: `BROKEN in ` of `BROKEN in <file>`.
 pub fn line_start(quoted: &str) -> Option<&str> {
-    quoted.split(['<', '…']).next()?.split("...").next().filter(|start| start.trim().len() > 2)
+    quoted
+        .split(['<', '…'])
+        .next()?
+        .split("...")
+        .next()
+        .filter(|start| start.trim().len() > 2)
 }
 
 /// "no `FAIL:` lines", "no `error TS` lines appear in the output".
@@ -259,7 +358,10 @@ pub fn no_lines(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     c.need("lines|line")?;
     c.eat("are? appear|appears|printed");
     c.eat("anywhere? in the? output");
-    Some(Clause::holds(Subject::Output, Test::Contains(start.into()).negated()))
+    Some(Clause::holds(
+        Subject::Output,
+        Test::Contains(start.into()).negated(),
+    ))
 }
 
 /// "Exactly these 3 lines, in any order:" before a fence.
@@ -267,19 +369,36 @@ pub fn unordered_lines(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     c.need("prints|output_is? exactly these")?;
     let stated = c.number();
     c.need("lines (_order_may_vary_)|(_in_any_order_)|,_in_any_order|in_any_order :")?;
-    let fence = c.literal().filter(|literal| literal.kind == Kind::Fence)?.text;
-    let lines: std::collections::BTreeSet<&str> =
-        fence.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let fence = c
+        .literal()
+        .filter(|literal| literal.kind == Kind::Fence)?
+        .text;
+    let lines: std::collections::BTreeSet<&str> = fence
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
     let count = lines.len() as f64;
-    (stated.is_none_or(|stated| stated == count) && lines.len() == fence.trim().lines().count()).then_some(())?;
-    let each = lines.into_iter().map(|line| Test::Exists(Box::new(Test::Equals(line.into()))));
-    Some(Clause::holds(Subject::Lines, Test::All(each.chain([Test::Length(Box::new(Test::is(count)))]).collect())))
+    (stated.is_none_or(|stated| stated == count) && lines.len() == fence.trim().lines().count())
+        .then_some(())?;
+    let each = lines
+        .into_iter()
+        .map(|line| Test::Exists(Box::new(Test::Equals(line.into()))));
+    Some(Clause::holds(
+        Subject::Lines,
+        Test::All(
+            each.chain([Test::Length(Box::new(Test::is(count)))])
+                .collect(),
+        ),
+    ))
 }
 
 /// An expectation that is only a literal, or JSON after a status.
 pub fn bare_literal(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let literal = c.literal().filter(|_| c.at_boundary())?;
-    if let Some(pattern) = json::pattern(&literal.text, scope, false).filter(|_| !scope.traits.search) {
+    if let Some(pattern) =
+        json::pattern(&literal.text, scope, false).filter(|_| !scope.traits.search)
+    {
         return (scope.opening || scope.is_about(&Subject::Status))
             .then(|| Clause::holds(main_subject(scope), pattern));
     }
@@ -292,7 +411,11 @@ pub fn bare_literal(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let scalar = serde_json::from_str::<serde_json::Value>(&literal.text).is_ok();
     Some(Clause::holds(
         Subject::Output,
-        if scalar { equality(&literal, scope, Nature::Either)? } else { printed(&literal, scope)? },
+        if scalar {
+            equality(&literal, scope, Nature::Either)?
+        } else {
+            printed(&literal, scope)?
+        },
     ))
 }
 
@@ -300,8 +423,16 @@ pub fn bare_literal(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn entry(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     let negated = copula(c)?;
     if let Some(empty) = c.choose(&[("empty", !negated), ("non-empty|nonempty", negated)]) {
-        return Some(Clause::holds(Subject::Bytes, negate_if(!empty, Test::is(0))));
+        return Some(Clause::holds(
+            Subject::Bytes,
+            negate_if(!empty, Test::is(0)),
+        ));
     }
-    let kind = c.choose(&[("a regular? file", "file"), ("a directory|folder", "directory")]).filter(|_| !negated)?;
+    let kind = c
+        .choose(&[
+            ("a regular? file", "file"),
+            ("a directory|folder", "directory"),
+        ])
+        .filter(|_| !negated)?;
     Some(Clause::holds(Subject::Entry, Test::Equals(kind.into())))
 }

@@ -12,10 +12,14 @@ use crate::plan::value::Test;
 pub fn location(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.need("on|at|of|in|from the? page_at?")?;
     if !c.eat("page_load|page|load") {
-        c.target().filter(|target| scope.page.as_ref().is_some_and(|(page, _)| page == target))?;
+        c.target()
+            .filter(|target| scope.page.as_ref().is_some_and(|(page, _)| page == target))?;
         c.eat("page");
     }
-    Some(Clause { topic: scope.topic.clone(), ..Clause::default() })
+    Some(Clause {
+        topic: scope.topic.clone(),
+        ..Clause::default()
+    })
 }
 
 /// Skips a "on /app" in the middle of a clause.
@@ -28,7 +32,8 @@ pub fn noise(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     let mut console = c.eat("the? browser|devtools? console");
     if console && c.eat("is clean|empty|quiet") {
         return Some(
-            Clause::holds(Subject::Noise(Noise::Errors), Test::Empty).and(Subject::Noise(Noise::Warnings), Test::Empty),
+            Clause::holds(Subject::Noise(Noise::Errors), Test::Empty)
+                .and(Subject::Noise(Noise::Warnings), Test::Empty),
         );
     }
     c.eat("the_page|page|it? has|shows|logs|reports|produces|throws|makes|there_are");
@@ -37,9 +42,15 @@ pub fn noise(c: &mut Cursor, _: &Scope) -> Option<Clause> {
         c.eat("no");
         console |= c.eat("browser? console|javascript|js");
         c.choose(&[
-            ("uncaught|unhandled javascript|js? exceptions|exception|errors|error", Noise::Exceptions),
+            (
+                "uncaught|unhandled javascript|js? exceptions|exception|errors|error",
+                Noise::Exceptions,
+            ),
             ("exceptions", Noise::Exceptions),
-            ("failed|failing network? requests|request", Noise::FailedRequests),
+            (
+                "failed|failing network? requests|request",
+                Noise::FailedRequests,
+            ),
             ("network errors|failures", Noise::FailedRequests),
             ("errors|error", Noise::Errors),
             ("warnings|warning", Noise::Warnings),
@@ -48,8 +59,14 @@ pub fn noise(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     c.eat("are|is? appear|appears|logged|shown|thrown|reported|occur");
     console |= c.eat("in|on|to the? browser|devtools? console");
     // "No errors" alone may be about what the page shows.
-    (console || !kinds.iter().any(|kind| matches!(kind, Noise::Errors | Noise::Warnings))).then_some(())?;
-    Some(kinds.into_iter().fold(Clause::default(), |clause, kind| clause.and(Subject::Noise(kind), Test::Empty)))
+    (console
+        || !kinds
+            .iter()
+            .any(|kind| matches!(kind, Noise::Errors | Noise::Warnings)))
+    .then_some(())?;
+    Some(kinds.into_iter().fold(Clause::default(), |clause, kind| {
+        clause.and(Subject::Noise(kind), Test::Empty)
+    }))
 }
 
 /// "The title is "Shop"", "the URL changes to /orders".
@@ -59,18 +76,28 @@ pub fn title_or_address(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     if c.eat("the|its? page's|page|document|tab? title") {
         skip_location(c, scope);
-        return Some(Clause::holds(Subject::Title, predicate(c, scope, Nature::Text)?));
+        return Some(Clause::holds(
+            Subject::Title,
+            predicate(c, scope, Nature::Text)?,
+        ));
     }
     let named = c.eat("the|its? page's|page|browser|current? url|address");
     let moves = match named {
-        true => c.sees("is|becomes|changes|stays|remains") && c.eat("is|becomes|changes_to|stays|remains now|still?"),
+        true => {
+            c.sees("is|becomes|changes|stays|remains")
+                && c.eat("is|becomes|changes_to|stays|remains now|still?")
+        }
         false => {
             c.eat("the? browser|user|page|app? navigates|goes|lands|is_taken|is_sent to|on|at")
                 || c.eat("the? browser|user is_redirected|redirects to")
         }
     };
     let test = if moves {
-        Test::Address(c.target().filter(|target| !target.contains(['<', '{']) && !target.contains("/:"))?.into())
+        Test::Address(
+            c.target()
+                .filter(|target| !target.contains(['<', '{']) && !target.contains("/:"))?
+                .into(),
+        )
     } else {
         predicate(c, scope, Nature::Text).filter(|_| named)?
     };
@@ -87,11 +114,18 @@ pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (named
         || !matches!(
             scope.topic,
-            Some(Topic::Element(_) | Topic::Value(Subject::Title | Subject::Address | Subject::Body, _))
+            Some(
+                Topic::Element(_)
+                    | Topic::Value(Subject::Title | Subject::Address | Subject::Body, _)
+            )
         ))
     .then_some(())?;
     let negated = negation(c);
-    let called_page = named || scope.page.as_ref().is_some_and(|(_, called_page)| *called_page);
+    let called_page = named
+        || scope
+            .page
+            .as_ref()
+            .is_some_and(|(_, called_page)| *called_page);
     (sees
         || c.eat("shows|show|displays|display|renders|render|says|reads")
         || called_page && c.eat("contains|contain|includes|include|has"))
@@ -99,10 +133,17 @@ pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let (words, alternatives) = c.list(|c| {
         let announced = c.eat("the? text|message|words|word");
         // `#total` in backticks is an element.
-        let selector =
-            c.peek().is_some_and(|token| token.kind == Kind::Code && super::element::is_selector(&token.text));
+        let selector = c.peek().is_some_and(|token| {
+            token.kind == Kind::Code && super::element::is_selector(&token.text)
+        });
         text(c, scope).filter(|_| announced || !selector)
     })?;
-    let tests = words.into_iter().map(if negated { Test::Contains } else { Test::Words }).collect();
-    Some(Clause::holds(Subject::VisibleText, negate_if(negated, Test::join(tests, alternatives || negated))))
+    let tests = words
+        .into_iter()
+        .map(if negated { Test::Contains } else { Test::Words })
+        .collect();
+    Some(Clause::holds(
+        Subject::VisibleText,
+        negate_if(negated, Test::join(tests, alternatives || negated)),
+    ))
 }

@@ -10,13 +10,12 @@ use crate::plan::cursor::Cursor;
 use crate::plan::token::{Kind, Token};
 
 /// Words that start a further demand.
-const DEMANDS: &str =
-    "but|also|too|additionally|must|should|shall|needs|while|if|unless|until|after|before|except|then|only";
+const DEMANDS: &str = "but|also|too|additionally|must|should|shall|needs|while|if|unless|until|after|before|except|then|only";
 /// Words about what a search finds.
-const FINDINGS: &str =
-    "match|matches|matched|line|lines|occurrence|occurrences|reference|references|literal|one_for|one_per|one_import";
+const FINDINGS: &str = "match|matches|matched|line|lines|occurrence|occurrences|reference|references|literal|one_for|one_per|one_import";
 /// Words that say so of a thing which the command has to name.
-const PRESENCE: &str = "present|exists|exist|remains|remain|survives|appears|appear|found|omitted|referenced";
+const PRESENCE: &str =
+    "present|exists|exist|remains|remain|survives|appears|appear|found|omitted|referenced";
 /// Words about how things behave or how good they are, of which a search says nothing.
 const CONDUCT: &str = "works|work|working|passes|pass|runs|returns|handles|throws|sends|sent|logs|logged|tested|correct|\
     valid|well|properly|safe|secure|fast|readable|documented|up_to_date";
@@ -26,7 +25,10 @@ const CONCLUDES: &str = "this|which? confirms|proves|confirming|proving that?";
 pub fn remark(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     (!scope.opening && !scope.is_about(&Subject::Presence)).then_some(())?;
     let rules = [purpose, gloss, mechanism, contrast, permission, about_input];
-    rules.iter().find_map(|rule| c.attempt(|c| rule(c, scope))).map(|()| Clause::default())
+    rules
+        .iter()
+        .find_map(|rule| c.attempt(|c| rule(c, scope)))
+        .map(|()| Clause::default())
 }
 
 pub fn is_quoted_from(span: &str, command: &str) -> bool {
@@ -40,7 +42,9 @@ pub fn phrase(c: &mut Cursor) -> Option<()> {
         let mut next = *c;
         let lists = next.eat(",? and|or?")
             && next.at > c.at
-            && (next.sees("one") || next.code().is_some() && (next.at_list_boundary() || next.sees("remain|exist|in")));
+            && (next.sees("one")
+                || next.code().is_some()
+                    && (next.at_list_boundary() || next.sees("remain|exist|in")));
         if c.at_boundary() && !lists || c.sees(":") || c.at > start + 30 {
             return (c.at > start && !c.moved_to(start).finds(c.at, DEMANDS)).then_some(());
         }
@@ -55,7 +59,9 @@ pub fn until(c: &mut Cursor, command: &str, verb: &'static str) -> Option<()> {
             return Some(());
         }
         (!c.at_boundary() && !c.sees(DEMANDS) && !c.sees(CONDUCT)).then_some(())?;
-        c.take(|token| (token.kind == Kind::Word || is_quoted_from(&token.text, command)).then_some(()))?;
+        c.take(|token| {
+            (token.kind == Kind::Word || is_quoted_from(&token.text, command)).then_some(())
+        })?;
     }
     None
 }
@@ -67,21 +73,31 @@ fn purpose(c: &mut Cursor, _: &Scope) -> Option<()> {
     phrase(c)?;
     let words = &c.tokens[start..c.at];
     let is_name = words.len() <= 3
-        && words.iter().all(|token| token.kind == Kind::Word && token.text.len() > 3 && !token.text.ends_with("ed"));
-    (is_name && words.last().is_some_and(|last| ["ing", "tion"].iter().any(|ending| last.text.ends_with(ending))))
-        .then_some(())
+        && words.iter().all(|token| {
+            token.kind == Kind::Word && token.text.len() > 3 && !token.text.ends_with("ed")
+        });
+    (is_name
+        && words.last().is_some_and(|last| {
+            ["ing", "tion"]
+                .iter()
+                .any(|ending| last.text.ends_with(ending))
+        }))
+    .then_some(())
 }
 
 /// A command that only searches has no other effect to check. So words that are set off from its result, and that
 /// are about what it finds, put that result another way: "Prints `0` — no old references remain".
 fn gloss(c: &mut Cursor, scope: &Scope) -> Option<()> {
-    let command = scope.search().filter(|_| c.eat(CONCLUDES) || c.follows("—|("))?;
+    let command = scope
+        .search()
+        .filter(|_| c.eat(CONCLUDES) || c.follows("—|("))?;
     let start = *c;
     phrase(c)?;
     let words = &c.tokens[start.at..c.at];
     let spans = || words.iter().filter(|token| token.kind == Kind::Code);
     let itemises = start.sees("one") && scope.matches.is_some();
-    let is_shared = |token: &Token| token.text.len() > 3 && command.contains(token.text.trim_end_matches('s'));
+    let is_shared =
+        |token: &Token| token.text.len() > 3 && command.contains(token.text.trim_end_matches('s'));
     let is_anchored = start.finds(c.at, FINDINGS)
         || spans().count() > 0
         || start.finds(c.at, PRESENCE) && words.iter().any(is_shared);
@@ -94,12 +110,17 @@ fn gloss(c: &mut Cursor, scope: &Scope) -> Option<()> {
     };
     // One match does not show "both", and a match does not show "none".
     let overstates = match &scope.matches {
-        Some(count) if as_presence(count) == Some(true) => start.finds(c.at, "both|all|each|every|no|none"),
+        Some(count) if as_presence(count) == Some(true) => {
+            start.finds(c.at, "both|all|each|every|no|none")
+        }
         Some(count) => !count.is_negative() && start.sees("no|none|zero"),
         None => false,
     };
     let has_number = words.iter().any(|token| token.text.parse::<f64>().is_ok());
-    let is_more = has_number || overstates || start.finds(c.at, CONDUCT) || words.windows(2).any(names_other_file);
+    let is_more = has_number
+        || overstates
+        || start.finds(c.at, CONDUCT)
+        || words.windows(2).any(names_other_file);
     (is_anchored && is_own && !is_more).then_some(())
 }
 
@@ -110,21 +131,31 @@ fn mechanism(c: &mut Cursor, scope: &Scope) -> Option<()> {
         phrase(c).and_then(|()| c.need(","))?;
     }
     c.need("the")?;
-    c.code().filter(|span| span.split(' ').all(|word| is_quoted_from(word, &scope.command)))?;
+    c.code().filter(|span| {
+        span.split(' ')
+            .all(|word| is_quoted_from(word, &scope.command))
+    })?;
     c.need("clause|step|check")?;
-    if supposes { c.need("fails the_test?") } else { c.need("asserts|checks|verifies").and_then(|()| phrase(c)) }
+    if supposes {
+        c.need("fails the_test?")
+    } else {
+        c.need("asserts|checks|verifies").and_then(|()| phrase(c))
+    }
 }
 
 /// "(The name in the payload is 101 characters.)"
 fn about_input(c: &mut Cursor, scope: &Scope) -> Option<()> {
-    c.need("the").filter(|()| scope.in_parenthesis && scope.has_response())?;
+    c.need("the")
+        .filter(|()| scope.in_parenthesis && scope.has_response())?;
     c.name()?;
-    c.need("in the request_body|request|payload is|has").and_then(|()| phrase(c))
+    c.need("in the request_body|request|payload is|has")
+        .and_then(|()| phrase(c))
 }
 
 /// "(not a stack trace)", after the whole body has been given.
 fn contrast(c: &mut Cursor, scope: &Scope) -> Option<()> {
-    let is_whole = matches!(&scope.topic, Some(Topic::Value(Subject::Body, path)) if path.is_empty());
+    let is_whole =
+        matches!(&scope.topic, Some(Topic::Value(Subject::Body, path)) if path.is_empty());
     (scope.in_parenthesis && scope.is_exact && is_whole && c.eat("not a|an")).then(|| phrase(c))?
 }
 

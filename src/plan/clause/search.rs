@@ -22,20 +22,36 @@ fn extract(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 pub fn matches_for(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     prints_matches(scope)?;
     if c.eat("prints|outputs|shows the matched|matching") {
-        let any = || (Subject::Lines, Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))));
-        let (subject, test) = c.attempt(|c| extract(c, scope)).map_or_else(any, |test| (Subject::Output, test));
+        let any = || {
+            (
+                Subject::Lines,
+                Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0))),
+            )
+        };
+        let (subject, test) = c
+            .attempt(|c| extract(c, scope))
+            .map_or_else(any, |test| (Subject::Output, test));
         // "The matching error line" is whatever the search matched.
         c.attempt(|c| {
             c.word().filter(|word| {
-                scope.search().is_some_and(|command| command.contains(&word.to_lowercase())) && c.sees("line")
+                scope
+                    .search()
+                    .is_some_and(|command| command.contains(&word.to_lowercase()))
+                    && c.sees("line")
             })
         });
         return c.need("line|lines").map(|()| Clause::holds(subject, test));
     }
-    let itemises = scope.is_about(&Subject::Lines) && (c.eat("one each? for each_of?") || c.follows(":|—"));
-    (itemises || c.eat("the? output_contains? matches|lines for|include|show|showing all_of|both? :?")).then_some(())?;
+    let itemises =
+        scope.is_about(&Subject::Lines) && (c.eat("one each? for each_of?") || c.follows(":|—"));
+    (itemises
+        || c.eat("the? output_contains? matches|lines for|include|show|showing all_of|both? :?"))
+    .then_some(())?;
     let (tests, alternatives) = c.list(|c| extract(c, scope))?;
-    Some(Clause::holds(Subject::Output, Test::join(tests, alternatives)))
+    Some(Clause::holds(
+        Subject::Output,
+        Test::join(tests, alternatives),
+    ))
 }
 
 /// "at least two `<Link` usages", "no `Router` in any of those lines".
@@ -43,7 +59,9 @@ pub fn occurrences(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     prints_matches(scope)?;
     let (wanted, words) = (amount(c)?, text(c, scope)?);
     let test = match wanted {
-        Test::Compare(Order::AtLeast, least @ 1.0..=20.0) if c.eat("usages|occurrences|matches") => {
+        Test::Compare(Order::AtLeast, least @ 1.0..=20.0)
+            if c.eat("usages|occurrences|matches") =>
+        {
             Test::Regex(format!("(?s)(?:{}.*){{{least}}}", regex::escape(&words)))
         }
         _ if wanted == Test::is(0) && c.eat("present? in any_of? those|these|the lines") => {
@@ -58,14 +76,18 @@ pub fn occurrences(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn none_in_file(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let command = scope.search().filter(|_| scope.traits.line_per_match)?;
     if c.eat("zero|no occurrences|matches|references of|for|to") {
-        c.list(|c| c.code().filter(|span| remark::is_quoted_from(span, command)))?;
+        c.list(|c| {
+            c.code()
+                .filter(|span| remark::is_quoted_from(span, command))
+        })?;
     } else {
         // The prose names what the pattern finds, so it only repeats an empty result that was stated before it.
         c.need("none_of|neither|no").filter(|()| !scope.opening)?;
         remark::until(c, command, "exists|exist|remains|remain|appears|appear")?;
     }
     c.need("in")?;
-    c.code().filter(|file| command.ends_with(&format!(" {}", file.to_lowercase())))?;
+    c.code()
+        .filter(|file| command.ends_with(&format!(" {}", file.to_lowercase())))?;
     Some(Clause::holds(Subject::Printed, Test::Empty))
 }
 

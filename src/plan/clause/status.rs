@@ -39,7 +39,8 @@ pub const REDIRECT: Test = Test::Between(300.0, 399.0);
 
 /// Whether a number is one that people know as a status.
 pub fn is_well_known(word: &str) -> bool {
-    word.parse().is_ok_and(|number: u16| PHRASES.iter().any(|(known, _)| *known == number))
+    word.parse()
+        .is_ok_and(|number: u16| PHRASES.iter().any(|(known, _)| *known == number))
 }
 
 /// `404`, `4xx` or `200/201`.
@@ -51,7 +52,10 @@ pub fn code_word(word: &str) -> Option<Test> {
         [b'1'..=b'5', _, _] => word.parse::<u16>().ok().map(Test::is),
         _ => None,
     };
-    Some(Test::join(word.split('/').map(one).collect::<Option<_>>()?, true))
+    Some(Test::join(
+        word.split('/').map(one).collect::<Option<_>>()?,
+        true,
+    ))
 }
 
 /// A status, and whether its own words say that it is one.
@@ -59,17 +63,26 @@ fn code(c: &mut Cursor) -> Option<(Test, bool)> {
     let bare = |c: &mut Cursor| {
         let named = c.eat("http|http/1.1|http/2");
         let word = c.take(|token| Some(&token.text).filter(|_| token.kind == Kind::Word))?;
-        let test =
-            word.strip_prefix("non-").map_or_else(|| code_word(word), |word| code_word(word).map(Test::negated))?;
+        let test = word.strip_prefix("non-").map_or_else(
+            || code_word(word),
+            |word| code_word(word).map(Test::negated),
+        )?;
         Some((test, named))
     };
     let phrased = |c: &mut Cursor, (test, named): (Test, bool)| {
-        let phrase = PHRASES.iter().find(|(number, _)| Test::is(*number) == test).map_or("", |(_, phrase)| phrase);
+        let phrase = PHRASES
+            .iter()
+            .find(|(number, _)| Test::is(*number) == test)
+            .map_or("", |(_, phrase)| phrase);
         let said = !phrase.is_empty()
-            && (c.eat(phrase) || c.attempt(|c| (c.eat("(") && c.eat(phrase)).then(|| c.need(")"))?).is_some());
+            && (c.eat(phrase)
+                || c.attempt(|c| (c.eat("(") && c.eat(phrase)).then(|| c.need(")"))?)
+                    .is_some());
         (test, named || said)
     };
-    let found = c.attempt(bare).or_else(|| c.inside(|c| bare(c).map(|found| phrased(c, found))))?;
+    let found = c
+        .attempt(bare)
+        .or_else(|| c.inside(|c| bare(c).map(|found| phrased(c, found))))?;
     Some(phrased(c, found))
 }
 
@@ -78,9 +91,12 @@ fn codes(c: &mut Cursor) -> Option<(Test, bool)> {
     let (first, named) = code(c)?;
     let mut all = vec![first];
     loop {
-        let in_brackets = |c: &mut Cursor| c.need("( or").and_then(|()| code(c)).filter(|_| c.eat(")"));
+        let in_brackets =
+            |c: &mut Cursor| c.need("( or").and_then(|()| code(c)).filter(|_| c.eat(")"));
         let listed = |c: &mut Cursor| {
-            c.need(",_or|or|nor|/|,").and_then(|()| code(c)).filter(|_| c.at_list_boundary() || c.sees("with"))
+            c.need(",_or|or|nor|/|,")
+                .and_then(|()| code(c))
+                .filter(|_| c.at_list_boundary() || c.sees("with"))
         };
         match c.attempt(in_brackets).or_else(|| c.attempt(listed)) {
             Some((next, _)) => all.push(next),
@@ -94,14 +110,17 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     scope.has_response().then_some(())?;
     c.eat("the? request|endpoint|server|api|call|route|it");
     let mut negated = negation(c);
-    let verb = c.eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|→ with?")
+    let verb = c
+        .eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|→ with?")
         || c.eat("is_rejected|is_refused|fails with")
         || scope.medium == Medium::Http && scope.opening && c.eat("is");
-    let continued = scope.is_about(&Subject::Status) && c.sees("not") || negated && scope.is_about(&Subject::Status);
+    let continued = scope.is_about(&Subject::Status) && c.sees("not")
+        || negated && scope.is_about(&Subject::Status);
     negated ^= c.eat("not|no");
     c.eat("the|a|an");
     let http = c.eat("http");
-    let noun = c.eat("response's|response? http? status_code|status|code") || !verb && c.eat("response");
+    let noun =
+        c.eat("response's|response? http? status_code|status|code") || !verb && c.eat("response");
     if http || noun {
         negated ^= copula(c).unwrap_or(false);
         c.eat("of|:|=");
@@ -135,15 +154,28 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let negated = negation(c);
     let permanent = c.eat("permanently");
     let after_status = scope.is_about(&Subject::Status) && c.sees("to");
-    (after_status || c.eat("redirects|redirect|is_redirected|a_redirect|returns_a_redirect|redirecting"))
-        .then_some(())?;
+    (after_status
+        || c.eat("redirects|redirect|is_redirected|a_redirect|returns_a_redirect|redirecting"))
+    .then_some(())?;
     if negated {
-        return c.at_boundary().then(|| Clause::holds(Subject::Status, SUCCESS));
+        return c
+            .at_boundary()
+            .then(|| Clause::holds(Subject::Status, SUCCESS));
     }
     let permanent = permanent || c.eat("permanently");
-    let stated = c.attempt(|c| c.need("with a|an? status?").and_then(|()| codes(c))).map(|(test, _)| test);
-    let status = stated.unwrap_or(if permanent { Test::Any(vec![Test::is(301), Test::is(308)]) } else { REDIRECT });
-    let target = if c.eat("to") { Test::Address(c.target()?.to_owned()) } else { Test::Empty.negated() };
+    let stated = c
+        .attempt(|c| c.need("with a|an? status?").and_then(|()| codes(c)))
+        .map(|(test, _)| test);
+    let status = stated.unwrap_or(if permanent {
+        Test::Any(vec![Test::is(301), Test::is(308)])
+    } else {
+        REDIRECT
+    });
+    let target = if c.eat("to") {
+        Test::Address(c.target()?.to_owned())
+    } else {
+        Test::Empty.negated()
+    };
     Some(Clause::holds(Subject::Status, status).and(Subject::Location, target))
 }
 
@@ -158,7 +190,8 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if scope.anonymous && ANONYMOUS.iter().any(|words| c.eat(words)) {
         return Some(Clause::default());
     }
-    (scope.has_response() && (scope.medium != Medium::Shell || c.eat("the? request"))).then_some(())?;
+    (scope.has_response() && (scope.medium != Medium::Shell || c.eat("the? request")))
+        .then_some(())?;
     c.eat("the_page|the_request|page|it");
     (!negation(c)).then_some(())?;
     let works = c.eat("succeeds|succeed|loads|load|responds|respond successfully?")

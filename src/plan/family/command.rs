@@ -20,11 +20,15 @@ pub fn command(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         .split(' ')
         .find(|word| !word.contains('=') || word.contains("$("))
         .unwrap_or_default();
-    let is_name =
-        program.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./+".contains(&byte)) && !program.is_empty();
-    let known = shell::is_known(program) && (span.contains(' ') || matches!(program, "make" | "pytest" | "tox" | "ls"))
+    let is_name = program
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_./+".contains(&byte))
+        && !program.is_empty();
+    let known = shell::is_known(program)
+        && (span.contains(' ') || matches!(program, "make" | "pytest" | "tox" | "ls"))
         || program.starts_with("./");
-    let compound = matches!(program, "for" | "if" | "while") && (span.contains("; do") || span.contains("; then"))
+    let compound = matches!(program, "for" | "if" | "while")
+        && (span.contains("; do") || span.contains("; then"))
         || program.contains("=$(");
     // Only a command exits or prints; a function also "returns" and "fails".
     let verb = c.sees("should|must|still? exits|exit")
@@ -57,10 +61,18 @@ pub fn command(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
 pub fn rust_test(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
     c.need("the? rust|unit? tests|test")?;
-    let is_path = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
+    let is_path = |name: &&str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'))
+    };
     let (names, alternatives) = c.list(|c| c.code().filter(is_path))?;
     let said = c.eat("passes|pass") && names.iter().all(|name| name.contains("::"));
     ((said || reader.mode == Mode::Verify) && !alternatives && c.at_boundary()).then_some(())?;
-    let tests = names.into_iter().map(|name| RustTest { name: name.trim_start_matches("crate::").into(), file: None });
+    let tests = names.into_iter().map(|name| RustTest {
+        name: name.trim_start_matches("crate::").into(),
+        file: None,
+    });
     Some(vec![rust_tests(tests.collect(), c.quote_from(start))])
 }

@@ -30,19 +30,42 @@ pub fn variable(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     (sure && !alternatives).then_some(())?;
     let action = |name: &str| Action::Variable(name.trim_matches(['$', '{', '}']).to_owned());
     let table = [
-        ("is|are|must_be? not_set|unset|not_defined|not_exported", false),
+        (
+            "is|are|must_be? not_set|unset|not_defined|not_exported",
+            false,
+        ),
         ("must|should not be set", false),
-        ("is|are|must_be|should_be? set|defined|exported|present", true),
+        (
+            "is|are|must_be|should_be? set|defined|exported|present",
+            true,
+        ),
         ("exists", true),
     ];
     let Some(set) = c.attempt(|c| c.choose(&table).filter(|_| !c.sees("to"))) else {
-        let [name] = names.as_slice() else { return None };
-        return Some(vec![Draft::new(Target::Ready(action(name)), Medium::Variable, c.quote_from(start))]);
+        let [name] = names.as_slice() else {
+            return None;
+        };
+        return Some(vec![Draft::new(
+            Target::Ready(action(name)),
+            Medium::Variable,
+            c.quote_from(start),
+        )]);
     };
     c.eat("in the? environment|shell");
-    let medium = if names.len() == 1 { Medium::Variable } else { Medium::Closed };
-    let draft =
-        |name: &&str| Draft::claiming(action(name), medium, Subject::Presence, Test::truth(set), c.quote_from(start));
+    let medium = if names.len() == 1 {
+        Medium::Variable
+    } else {
+        Medium::Closed
+    };
+    let draft = |name: &&str| {
+        Draft::claiming(
+            action(name),
+            medium,
+            Subject::Presence,
+            Test::truth(set),
+            c.quote_from(start),
+        )
+    };
     c.at_boundary().then(|| names.iter().map(draft).collect())
 }
 
@@ -51,7 +74,9 @@ pub fn tool(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let start = c.at;
     let is_program = |name: &&str| {
         !name.is_empty()
-            && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_+".contains(&byte))
+            && name.bytes().all(|byte| {
+                byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_+".contains(&byte)
+            })
     };
     let (names, alternatives) = c.list(|c| {
         const PRODUCTS: [(&str, &str); 5] = [
@@ -66,8 +91,11 @@ pub fn tool(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
             .or_else(|| c.word().filter(|word| shell::is_known(word)))
             .filter(is_program)
     })?;
-    c.need("is|are? installed|available")
-        .or_else(|| c.eat("is|are").then_some(()).filter(|()| c.sees("on|in the? path|$path")))?;
+    c.need("is|are? installed|available").or_else(|| {
+        c.eat("is|are")
+            .then_some(())
+            .filter(|()| c.sees("on|in the? path|$path"))
+    })?;
     // A library or a feature is also "installed" or "available".
     let sure = c.eat("on|in the? path|$path")
         || reader.mode == Mode::Prerequisite

@@ -35,5 +35,7 @@ const FAMILIES: &[Family] = &[
 
 /// Reads the words that name an action.
 pub fn read(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
-    FAMILIES.iter().find_map(|family| c.attempt(|c| family(c, reader)))
+    FAMILIES
+        .iter()
+        .find_map(|family| c.attempt(|c| family(c, reader)))
 }

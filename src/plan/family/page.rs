@@ -27,18 +27,26 @@ pub fn named_first(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     // Up to two words may name the page.
     let name = |c: &mut Cursor| {
         for _ in 0..2 {
-            c.attempt(|c| (!c.sees("page|dashboard|no|not|only|every|each|never")).then(|| c.word())?);
+            c.attempt(|c| {
+                (!c.sees("page|dashboard|no|not|only|every|each|never")).then(|| c.word())?
+            });
         }
         c.need("page|dashboard_page|dashboard")
     };
     let mut called_page = c.attempt(name).is_some();
     let loads = c.eat("loads successfully? at|on") || c.eat("is accessible|reachable|available at");
     (!loads || called_page).then_some(())?;
-    c.eat(if called_page { "at?" } else { "api_endpoint|api_route|endpoint|route|url|requesting|fetching|curl?" });
+    c.eat(if called_page {
+        "at?"
+    } else {
+        "api_endpoint|api_route|endpoint|route|url|requesting|fetching|curl?"
+    });
     // `/etc/app.conf` is a file.
     let page = address(c, reader).filter(|(written, _)| {
         called_page
-            || !["/etc/", "/tmp/", "/usr/", "/var/", "/home/", "/Users/"].iter().any(|root| written.starts_with(root))
+            || !["/etc/", "/tmp/", "/usr/", "/var/", "/home/", "/Users/"]
+                .iter()
+                .any(|root| written.starts_with(root))
     })?;
     called_page |= c.eat("page") || visited;
     c.eat("endpoint|route");
@@ -46,7 +54,8 @@ pub fn named_first(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     if loads {
         draft.claim(Assertion::Holds(Subject::Status, SUCCESS));
     }
-    let is_errand = start == 0 && c.moved_to(0).sees("visit|navigate_to") && reader.mode == Mode::Criterion;
+    let is_errand =
+        start == 0 && c.moved_to(0).sees("visit|navigate_to") && reader.mode == Mode::Criterion;
     draft.standalone = (reader.mode == Mode::Verify && !visited || is_errand) && c.is_done();
     Some(vec![draft])
 }
@@ -66,9 +75,15 @@ pub fn named_later(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
         scope.page = Some((written.to_owned(), true));
         let first = clause::read(&mut { *c }, &scope)?;
         // Without this the reader would open the same page for ever.
-        let is_open = reader.draft().is_some_and(|draft| draft.scope.page == scope.page);
+        let is_open = reader
+            .draft()
+            .is_some_and(|draft| draft.scope.page == scope.page);
         (first.assertions.iter().any(needs_browser) && !is_open).then_some(())?;
-        return Some(vec![draft(address(&mut ahead, reader)?, true, ahead.quote_from(start))]);
+        return Some(vec![draft(
+            address(&mut ahead, reader)?,
+            true,
+            ahead.quote_from(start),
+        )]);
     }
     None
 }
@@ -91,10 +106,13 @@ pub fn fields(c: &mut Cursor, reader: &mut Reader) -> Option<Vec<Draft>> {
     let page = page?;
     let mut draft = draft(page, true, c.quote_from(start));
     let assertion = match (selector.map(Locator::Css), expected) {
-        (Some(target), expected) => {
-            Assertion::Element(target, expected.map_or(ElementFact::Visible(true), element_fact))
-        }
-        (None, Some(text)) if matches!(&*text.to_lowercase(), "no errors" | "no console errors") => {
+        (Some(target), expected) => Assertion::Element(
+            target,
+            expected.map_or(ElementFact::Visible(true), element_fact),
+        ),
+        (None, Some(text))
+            if matches!(&*text.to_lowercase(), "no errors" | "no console errors") =>
+        {
             Assertion::Holds(Subject::Noise(Noise::Errors), Test::Empty)
         }
         (None, Some(text)) => Assertion::Holds(Subject::VisibleText, Test::Words(text)),
@@ -111,7 +129,9 @@ fn field_value(c: &mut Cursor) -> Option<String> {
     if matches!(first.kind, Kind::Code | Kind::Quote) {
         return Some(first.text.clone());
     }
-    while c.peek().is_some_and(|next| next.range.start == c.tokens[c.at - 1].range.end)
+    while c
+        .peek()
+        .is_some_and(|next| next.range.start == c.tokens[c.at - 1].range.end)
         && !c.sees(",|;|)")
         && !(c.sees(".") && c.at + 1 == c.tokens.len())
     {

@@ -18,17 +18,28 @@ const VALUED: &[(char, &str)] = &[
     ('A', "user-agent"),
     ('b', "cookie"),
 ];
-const SWITCHES: &[(char, &str)] =
-    &[('s', "silent"), ('S', "show-error"), ('f', "fail"), ('L', "location"), ('i', "include"), ('I', "head")];
+const SWITCHES: &[(char, &str)] = &[
+    ('s', "silent"),
+    ('S', "show-error"),
+    ('f', "fail"),
+    ('L', "location"),
+    ('i', "include"),
+    ('I', "head"),
+];
 const LONG_VALUED: &[&str] = &["data-raw", "data-binary", "json", "url"];
 
 /// The request, if the script is one curl, perhaps piped into jq.
 pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
-    let [statement] = syntax.block.as_slice() else { return None };
-    let [pipeline] = statement.pipelines.as_slice() else { return None };
+    let [statement] = syntax.block.as_slice() else {
+        return None;
+    };
+    let [pipeline] = statement.pipelines.as_slice() else {
+        return None;
+    };
     let (curl, later) = pipeline.stages.split_first()?;
-    let plain =
-        |stage: &Stage| matches!(stage.form, Form::Simple) && !stage.has_assignments && stage.redirects.is_empty();
+    let plain = |stage: &Stage| {
+        matches!(stage.form, Form::Simple) && !stage.has_assignments && stage.redirects.is_empty()
+    };
     let simple = !statement.background && !pipeline.negated && pipeline.stages.iter().all(plain);
     if !simple
         || curl.words[0].text != "curl"
@@ -37,18 +48,35 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
     {
         return None;
     }
-    let mut builder = Builder { curl: Curl { source: syntax.source.clone(), ..Curl::default() }, ..Builder::default() };
+    let mut builder = Builder {
+        curl: Curl {
+            source: syntax.source.clone(),
+            ..Curl::default()
+        },
+        ..Builder::default()
+    };
     let mut words = curl.words[1..].iter();
     while let Some(word) = words.next() {
         let template = word.template.as_ref()?;
         let mut value = || words.next()?.template.clone();
         if let Some(name) = word.text.strip_prefix("--") {
-            let valued = LONG_VALUED.contains(&name) || VALUED.iter().any(|(_, long)| *long == name);
-            builder.flag(name, if valued { value()? } else { Template::default() })?;
+            let valued =
+                LONG_VALUED.contains(&name) || VALUED.iter().any(|(_, long)| *long == name);
+            builder.flag(
+                name,
+                if valued {
+                    value()?
+                } else {
+                    Template::default()
+                },
+            )?;
         } else if let Some(cluster) = word.text.strip_prefix('-') {
             for (at, short) in cluster.char_indices() {
                 let long = |table: &[(char, &'static str)]| {
-                    table.iter().find(|(known, _)| *known == short).map(|(_, long)| *long)
+                    table
+                        .iter()
+                        .find(|(known, _)| *known == short)
+                        .map(|(_, long)| *long)
                 };
                 let Some(name) = long(VALUED) else {
                     builder.flag(long(SWITCHES)?, Template::default())?;
@@ -56,7 +84,11 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
                 };
                 let attached = Some(&cluster[at + 1..]).filter(|rest| !rest.is_empty());
                 let value = match attached {
-                    Some(rest) => template.variables().next().is_none().then(|| Template::literal(rest))?,
+                    Some(rest) => template
+                        .variables()
+                        .next()
+                        .is_none()
+                        .then(|| Template::literal(rest))?,
                     None => value()?,
                 };
                 builder.flag(name, value)?;
@@ -67,7 +99,10 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
         }
     }
     if let Some(first) = later.first() {
-        builder.curl.then = Some(Script::new(&Syntax::parse(&syntax.source[first.range.start..]).ok()?, wants));
+        builder.curl.then = Some(Script::new(
+            &Syntax::parse(&syntax.source[first.range.start..]).ok()?,
+            wants,
+        ));
     }
     builder.finish()
 }
@@ -97,15 +132,17 @@ impl Builder {
             "head" => (self.head, self.curl.prints_headers) = (true, true),
             "request" if fixed => (self.request.method, self.curl.keeps_method) = (text, true),
             "header"
-                if text
-                    .split_once(':')
-                    .is_some_and(|(name, value)| !name.starts_with('@') && !value.trim().is_empty()) =>
+                if text.split_once(':').is_some_and(|(name, value)| {
+                    !name.starts_with('@') && !value.trim().is_empty()
+                }) =>
             {
                 self.request.headers.push(value);
             }
             "user-agent" => header("User-Agent"),
             "cookie" if text.contains('=') => header("Cookie"),
-            "data" | "data-raw" | "data-binary" | "json" if name == "data-raw" || !text.starts_with('@') => {
+            "data" | "data-raw" | "data-binary" | "json"
+                if name == "data-raw" || !text.starts_with('@') =>
+            {
                 self.json |= name == "json";
                 match &mut self.request.body {
                     Some(_) if self.json => return None,
@@ -118,13 +155,21 @@ impl Builder {
             }
             "output" if text == "/dev/null" => self.curl.discards_body = true,
             "write-out" if fixed && !text.replace("%{http_code}", "").contains(['%', '@']) => {
-                self.curl.write_out = text.replace("\\n", "\n").replace("\\t", "\t").replace("\\r", "\r");
+                self.curl.write_out = text
+                    .replace("\\n", "\n")
+                    .replace("\\t", "\t")
+                    .replace("\\r", "\r");
             }
             "max-time" => {
-                self.request.timeout =
-                    Some(Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|time| !time.is_zero())?)
+                self.request.timeout = Some(
+                    Duration::try_from_secs_f64(text.parse().ok()?)
+                        .ok()
+                        .filter(|time| !time.is_zero())?,
+                )
             }
-            "url" if self.request.url.0.is_empty() && is_plain_url(&value) => self.request.url = value,
+            "url" if self.request.url.0.is_empty() && is_plain_url(&value) => {
+                self.request.url = value
+            }
             _ => return None,
         }
         Some(())
@@ -132,17 +177,29 @@ impl Builder {
 
     fn finish(mut self) -> Option<Request> {
         let mut default = |name: &str, value: &str| {
-            let named =
-                |line: &Template| line.to_string().to_lowercase().starts_with(&format!("{}:", name.to_lowercase()));
+            let named = |line: &Template| {
+                line.to_string()
+                    .to_lowercase()
+                    .starts_with(&format!("{}:", name.to_lowercase()))
+            };
             if !self.request.headers.iter().any(named) {
-                self.request.headers.push(Template::literal(format!("{name}: {value}")));
+                self.request
+                    .headers
+                    .push(Template::literal(format!("{name}: {value}")));
             }
         };
         if self.json {
             default("Accept", "application/json");
         }
         if self.request.body.is_some() {
-            default("Content-Type", if self.json { "application/json" } else { "application/x-www-form-urlencoded" });
+            default(
+                "Content-Type",
+                if self.json {
+                    "application/json"
+                } else {
+                    "application/x-www-form-urlencoded"
+                },
+            );
         }
         if self.request.method.is_empty() {
             self.request.method = if self.head {
@@ -154,7 +211,10 @@ impl Builder {
             }
             .into();
         }
-        (!self.request.url.0.is_empty()).then_some(Request { curl: Some(self.curl), ..self.request })
+        (!self.request.url.0.is_empty()).then_some(Request {
+            curl: Some(self.curl),
+            ..self.request
+        })
     }
 }
 

@@ -27,7 +27,11 @@ struct Role {
     feeds: bool,
 }
 
-const PLAIN: Role = Role { duty: Duty::Succeed, decisive: false, feeds: false };
+const PLAIN: Role = Role {
+    duty: Duty::Succeed,
+    decisive: false,
+    feeds: false,
+};
 
 impl<'a> Assignment<'a> {
     pub fn new(syntax: &'a Syntax, wants: &'a Wants) -> Self {
@@ -42,12 +46,21 @@ impl<'a> Assignment<'a> {
             starts_background: false,
             doubts: Vec::new(),
         };
-        assignment.block(&syntax.block, Role { decisive: true, ..PLAIN });
+        assignment.block(
+            &syntax.block,
+            Role {
+                decisive: true,
+                ..PLAIN
+            },
+        );
         assignment
     }
 
     fn block(&mut self, block: &[Statement], role: Role) {
-        let last = block.iter().rposition(|statement| !is_aside(statement)).unwrap_or(block.len().saturating_sub(1));
+        let last = block
+            .iter()
+            .rposition(|statement| !is_aside(statement))
+            .unwrap_or(block.len().saturating_sub(1));
         for (index, statement) in block.iter().enumerate() {
             // A wrapper would take the place of the job in `$!`.
             if statement.background {
@@ -57,7 +70,15 @@ impl<'a> Assignment<'a> {
             let own = if index == last {
                 role
             } else {
-                Role { duty: if role.duty == Duty::Free { Duty::Free } else { Duty::Succeed }, decisive: false, ..role }
+                Role {
+                    duty: if role.duty == Duty::Free {
+                        Duty::Free
+                    } else {
+                        Duty::Succeed
+                    },
+                    decisive: false,
+                    ..role
+                }
             };
             let reader = block
                 .get(index + 1)
@@ -68,7 +89,11 @@ impl<'a> Assignment<'a> {
                 // `command; echo $?` is judged by the number, if the expectation names one.
                 Some(_)
                     if self.wants.exit.is_none()
-                        && self.wants.texts.iter().any(|text| text.contains(|c: char| c.is_ascii_digit())) =>
+                        && self
+                            .wants
+                            .texts
+                            .iter()
+                            .any(|text| text.contains(|c: char| c.is_ascii_digit())) =>
                 {
                     Duty::Answer
                 }
@@ -84,12 +109,19 @@ impl<'a> Assignment<'a> {
             .rposition(|pipeline| !is_reply(pipeline))
             .map_or(usize::from(pipelines.len() == 1), |last| last + 1);
         let (checks, replies) = pipelines.split_at(checks);
-        let words =
-            |after_or| replies.iter().filter(move |reply| reply.after_or == after_or).flat_map(|reply| &reply.stages);
+        let words = |after_or| {
+            replies
+                .iter()
+                .filter(move |reply| reply.after_or == after_or)
+                .flat_map(|reply| &reply.stages)
+        };
         let verdict = match checks.last() {
-            Some(check) if !replies.is_empty() && role.duty == Duty::Succeed => {
-                self.branch(check, &words(false).collect::<Vec<_>>(), &words(true).collect::<Vec<_>>(), role)
-            }
+            Some(check) if !replies.is_empty() && role.duty == Duty::Succeed => self.branch(
+                check,
+                &words(false).collect::<Vec<_>>(),
+                &words(true).collect::<Vec<_>>(),
+                role,
+            ),
             _ => role.duty,
         };
         for (index, pipeline) in checks.iter().enumerate() {
@@ -97,23 +129,46 @@ impl<'a> Assignment<'a> {
             let own = match later.iter().position(|next| next.after_or) {
                 // `a && b || c` is `if a then b else c`; in `a || b`, b has to prove it.
                 Some(0)
-                    if index > 0 && !pipeline.after_or && !checks[index - 1].stages.iter().all(Stage::is_setting) =>
+                    if index > 0
+                        && !pipeline.after_or
+                        && !checks[index - 1].stages.iter().all(Stage::is_setting) =>
                 {
-                    Role { duty: Duty::Answer, decisive: false, ..role }
+                    Role {
+                        duty: Duty::Answer,
+                        decisive: false,
+                        ..role
+                    }
                 }
                 Some(_) if pipeline.stages.iter().all(Stage::is_setting) => PLAIN,
                 Some(_) => Role {
-                    duty: if pipeline.stages.iter().any(Stage::is_search) { Duty::Answer } else { Duty::Free },
+                    duty: if pipeline.stages.iter().any(Stage::is_search) {
+                        Duty::Answer
+                    } else {
+                        Duty::Free
+                    },
                     decisive: false,
                     ..role
                 },
-                None if later.is_empty() => Role { duty: verdict, ..role },
+                None if later.is_empty() => Role {
+                    duty: verdict,
+                    ..role
+                },
                 None if matches!(verdict, Duty::Free | Duty::Answer)
                     && pipeline.stages.iter().all(Stage::is_predicate) =>
                 {
-                    Role { duty: verdict, ..PLAIN }
+                    Role {
+                        duty: verdict,
+                        ..PLAIN
+                    }
                 }
-                None => Role { duty: if verdict == Duty::Free { verdict } else { Duty::Succeed }, ..PLAIN },
+                None => Role {
+                    duty: if verdict == Duty::Free {
+                        verdict
+                    } else {
+                        Duty::Succeed
+                    },
+                    ..PLAIN
+                },
             };
             self.pipeline(pipeline, own);
         }
@@ -123,24 +178,37 @@ impl<'a> Assignment<'a> {
     /// The duty of a check whose result is turned into words or an exit: `check && yes || no`.
     fn branch(&mut self, check: &Pipeline, yes: &[&Stage], no: &[&Stage], role: Role) -> Duty {
         let (yes, no) = (Reply::read(yes), Reply::read(no));
-        let (searches, asks) =
-            (check.stages.iter().any(Stage::is_search), check.stages.iter().any(Stage::is_predicate));
+        let (searches, asks) = (
+            check.stages.iter().any(Stage::is_search),
+            check.stages.iter().any(Stage::is_predicate),
+        );
         let named = |reply: &Reply| self.wants.texts.iter().any(|text| reply.says(text));
-        let counted =
-            searches && role.decisive && (self.wants.counted || self.wants.nothing) && !yes.exits && !no.exits;
+        let counted = searches
+            && role.decisive
+            && (self.wants.counted || self.wants.nothing)
+            && !yes.exits
+            && !no.exits;
         let silent = self.wants.nothing && asks && !(yes.words.is_empty() && no.words.is_empty());
         let wanted = match (yes.tone, no.tone) {
-            _ if check.stages.iter().all(Stage::is_chore) && self.substance > 0 => return Duty::Free,
-            _ if self.wants.exit == Some(false) && role.decisive && (yes.exits || no.exits) => Duty::Answer,
+            _ if check.stages.iter().all(Stage::is_chore) && self.substance > 0 => {
+                return Duty::Free;
+            }
+            _ if self.wants.exit == Some(false) && role.decisive && (yes.exits || no.exits) => {
+                Duty::Answer
+            }
             _ if role.decisive && self.wants.exit == Some(false) => Duty::Succeed,
-            _ if named(&yes) || named(&no) || counted || silent || role.feeds && asks => Duty::Answer,
+            _ if named(&yes) || named(&no) || counted || silent || role.feeds && asks => {
+                Duty::Answer
+            }
             (Some(false), _) => Duty::Fail,
             (Some(true), _) | (_, Some(false)) => Duty::Succeed,
             (None, Some(true)) if !no.words.is_empty() => Duty::Fail,
             _ if yes.words.is_empty() || no.words.is_empty() => Duty::Succeed,
             _ => {
-                self.doubts
-                    .push(format!("it prints `{}` or `{}`, and nothing says which is the pass", yes.words, no.words));
+                self.doubts.push(format!(
+                    "it prints `{}` or `{}`, and nothing says which is the pass",
+                    yes.words, no.words
+                ));
                 Duty::Answer
             }
         };
@@ -151,10 +219,14 @@ impl<'a> Assignment<'a> {
     fn pipeline(&mut self, pipeline: &Pipeline, role: Role) {
         let stages = &pipeline.stages;
         // `! a | tail` inverts tail, but its author means a.
-        let judged = stages.iter().rposition(|stage| !stage.is_filter()).unwrap_or(stages.len() - 1);
+        let judged = stages
+            .iter()
+            .rposition(|stage| !stage.is_filter())
+            .unwrap_or(stages.len() - 1);
         for (index, stage) in stages.iter().enumerate() {
             let finds = stage.is_search() && !stage.has_context_lines();
-            let tolerant = role.feeds || role.decisive && (self.wants.counted || self.wants.nothing);
+            let tolerant =
+                role.feeds || role.decisive && (self.wants.counted || self.wants.nothing);
             let duty = match role.duty {
                 Duty::Free => Duty::Free,
                 _ if index < judged => {
@@ -165,7 +237,9 @@ impl<'a> Assignment<'a> {
                     }
                 }
                 _ if index > judged => Duty::Succeed,
-                Duty::Succeed | Duty::Fail if pipeline.negated && role.decisive && self.wants.exit == Some(false) => {
+                Duty::Succeed | Duty::Fail
+                    if pipeline.negated && role.decisive && self.wants.exit == Some(false) =>
+                {
                     Duty::Answer
                 }
                 Duty::Succeed if pipeline.negated => Duty::Fail,
@@ -181,55 +255,118 @@ impl<'a> Assignment<'a> {
                 {
                     Duty::Fail
                 }
-                Duty::Succeed if stage.is_search() && tolerant && (finds || index + 1 == stages.len()) => Duty::Answer,
+                Duty::Succeed
+                    if stage.is_search() && tolerant && (finds || index + 1 == stages.len()) =>
+                {
+                    Duty::Answer
+                }
                 Duty::Succeed if self.kills && stage.is_chore() && self.substance > 0 => Duty::Free,
                 duty => duty,
             };
-            self.may_exit_1 |=
-                role.decisive && stage.is_search() && !pipeline.negated && matches!(duty, Duty::Answer | Duty::Fail);
+            self.may_exit_1 |= role.decisive
+                && stage.is_search()
+                && !pipeline.negated
+                && matches!(duty, Duty::Answer | Duty::Fail);
             let cut_short = stages[index + 1..].iter().any(Stage::leaves_early);
             let first = self.commands.len();
             self.stage(
                 stage,
-                Role { duty, decisive: role.decisive && index == judged, feeds: role.feeds || index < judged },
+                Role {
+                    duty,
+                    decisive: role.decisive && index == judged,
+                    feeds: role.feeds || index < judged,
+                },
             );
             for command in &mut self.commands[first..] {
                 command.may_be_cut_short |= cut_short;
-                command.drains |= index > 0 && stage.leaves_early() && !stages[..index].iter().any(Stage::streams);
+                command.drains |= index > 0
+                    && stage.leaves_early()
+                    && !stages[..index].iter().any(Stage::streams);
             }
         }
     }
 
     fn stage(&mut self, stage: &Stage, role: Role) {
         for block in &stage.substitutions {
-            let inherits =
-                role.duty == Duty::Free || matches!(stage.form, Form::Assignment) && role.duty != Duty::Stated;
+            let inherits = role.duty == Duty::Free
+                || matches!(stage.form, Form::Assignment) && role.duty != Duty::Stated;
             self.block(
                 block,
-                Role { duty: if inherits { role.duty } else { Duty::Succeed }, decisive: false, feeds: true },
+                Role {
+                    duty: if inherits { role.duty } else { Duty::Succeed },
+                    decisive: false,
+                    feeds: true,
+                },
             );
         }
-        let inner = if role.duty == Duty::Free { role } else { Role { duty: Duty::Succeed, ..role } };
-        let condition = Role { duty: if role.duty == Duty::Free { Duty::Free } else { Duty::Answer }, ..PLAIN };
+        let inner = if role.duty == Duty::Free {
+            role
+        } else {
+            Role {
+                duty: Duty::Succeed,
+                ..role
+            }
+        };
+        let condition = Role {
+            duty: if role.duty == Duty::Free {
+                Duty::Free
+            } else {
+                Duty::Answer
+            },
+            ..PLAIN
+        };
         match &stage.form {
             Form::Assignment => {}
             Form::Group(body) => self.block(body, role),
-            Form::Function(body) => self.block(body, Role { duty: Duty::Answer, ..PLAIN }),
+            Form::Function(body) => self.block(
+                body,
+                Role {
+                    duty: Duty::Answer,
+                    ..PLAIN
+                },
+            ),
             Form::Loop { condition, body } => {
-                self.block(condition, Role { duty: Duty::Free, ..PLAIN });
+                self.block(
+                    condition,
+                    Role {
+                        duty: Duty::Free,
+                        ..PLAIN
+                    },
+                );
                 // A loop that breaks out is waiting for something, and may fail until then.
                 let retries = flatten(body).iter().any(|stage| stage.program() == "break");
                 if retries
-                    && self.substance == flatten(body).iter().filter(|stage| has_substance(stage)).count()
+                    && self.substance
+                        == flatten(body)
+                            .iter()
+                            .filter(|stage| has_substance(stage))
+                            .count()
                     && self.wants.texts.is_empty()
                 {
-                    self.doubts.push("its loop ends in the same way whether or not the check ever succeeds".into());
+                    self.doubts.push(
+                        "its loop ends in the same way whether or not the check ever succeeds"
+                            .into(),
+                    );
                 }
-                self.block(body, if retries { Role { duty: Duty::Free, ..PLAIN } } else { inner });
+                self.block(
+                    body,
+                    if retries {
+                        Role {
+                            duty: Duty::Free,
+                            ..PLAIN
+                        }
+                    } else {
+                        inner
+                    },
+                );
             }
-            Form::If { branches, otherwise } => {
+            Form::If {
+                branches,
+                otherwise,
+            } => {
                 let bodies = || branches.iter().map(|(_, body)| body).chain([otherwise]);
-                let only_replies = bodies().all(|body| flatten(body).iter().all(|stage| is_reply_stage(stage)));
+                let only_replies =
+                    bodies().all(|body| flatten(body).iter().all(|stage| is_reply_stage(stage)));
                 for (test, body) in branches {
                     let check = test.last().and_then(|statement| statement.pipelines.last());
                     let duty = match check.filter(|_| only_replies && role.duty == Duty::Succeed) {
@@ -261,14 +398,23 @@ impl<'a> Assignment<'a> {
         if !stage.is_wrappable() {
             return;
         }
-        let name = stage.words.iter().find(|word| word.text != "time" && word.text != "-p");
+        let name = stage
+            .words
+            .iter()
+            .find(|word| word.text != "time" && word.text != "-p");
         let hook = match name {
-            Some(name) if !matches!(name.text.as_str(), "source" | "." | "eval") => Hook::Before(name.range.start),
+            Some(name) if !matches!(name.text.as_str(), "source" | "." | "eval") => {
+                Hook::Before(name.range.start)
+            }
             _ => Hook::Around(stage.range.clone()),
         };
         let mut runner = stage.runner().filter(|_| !self.wants.compiles);
         if let Some(Ok(inner)) = stage.inner_script().map(Syntax::parse) {
-            runner = runner.or(inner.all_stages().iter().find_map(|stage| stage.runner()).map(|_| Runner::Script));
+            runner = runner.or(inner
+                .all_stages()
+                .iter()
+                .find_map(|stage| stage.runner())
+                .map(|_| Runner::Script));
             if self.wants.texts.is_empty() && role.duty != Duty::Free && hides_failures(&inner) {
                 self.doubts.push(
                     "the script that it gives to another shell can hide a failure; write its statements directly"
@@ -297,7 +443,10 @@ impl<'a> Assignment<'a> {
                 prepares: role.feeds || stage.sends_data() || stage.has_flag("c", &["cookie-jar"]),
             }),
             recorded: runner.is_some()
-                || self.wants.quiet && has_substance(stage) && !stage.is_filter() && !stage.is_predicate(),
+                || self.wants.quiet
+                    && has_substance(stage)
+                    && !stage.is_filter()
+                    && !stage.is_predicate(),
             runner,
             filters: stage.test_filters(),
             may_be_cut_short: false,
@@ -333,24 +482,46 @@ fn is_reply(pipeline: &Pipeline) -> bool {
 
 /// A closing `echo done` or `rm tmp`, which is not what the script is about.
 fn is_aside(statement: &Statement) -> bool {
-    let aside = |stage: &Stage| (stage.is_talk() || stage.is_chore()) && stage.substitutions.is_empty();
-    statement.pipelines.iter().flat_map(|pipeline| &pipeline.stages).all(aside)
+    let aside =
+        |stage: &Stage| (stage.is_talk() || stage.is_chore()) && stage.substitutions.is_empty();
+    statement
+        .pipelines
+        .iter()
+        .flat_map(|pipeline| &pipeline.stages)
+        .all(aside)
 }
 
 /// Whether a script whose commands we cannot watch could exit 0 after one of them failed.
 fn hides_failures(script: &Syntax) -> bool {
-    let matters = |stage: &Stage| has_substance(stage) || !matches!(stage.form, Form::Simple | Form::Assignment);
-    let (errexit, pipefail) = (script.source.contains("set -e"), script.source.contains("pipefail"));
-    script.block.iter().enumerate().filter(|(_, statement)| !statement.background).any(|(index, statement)| {
-        let early = index + 1 < script.block.len() && !errexit && !script.source.contains("$?");
-        statement.pipelines.iter().enumerate().any(|(at, pipeline)| {
-            let masked = statement.pipelines[at + 1..]
+    let matters = |stage: &Stage| {
+        has_substance(stage) || !matches!(stage.form, Form::Simple | Form::Assignment)
+    };
+    let (errexit, pipefail) = (
+        script.source.contains("set -e"),
+        script.source.contains("pipefail"),
+    );
+    script
+        .block
+        .iter()
+        .enumerate()
+        .filter(|(_, statement)| !statement.background)
+        .any(|(index, statement)| {
+            let early = index + 1 < script.block.len() && !errexit && !script.source.contains("$?");
+            statement
+                .pipelines
                 .iter()
-                .any(|next| next.after_or && !script.source[next.stages[0].range.clone()].contains("exit 1"));
-            let piped = !pipefail && pipeline.stages.iter().rev().skip(1).any(matters);
-            piped || (early || masked || pipeline.negated) && pipeline.stages.iter().any(matters)
+                .enumerate()
+                .any(|(at, pipeline)| {
+                    let masked = statement.pipelines[at + 1..].iter().any(|next| {
+                        next.after_or
+                            && !script.source[next.stages[0].range.clone()].contains("exit 1")
+                    });
+                    let piped = !pipefail && pipeline.stages.iter().rev().skip(1).any(matters);
+                    piped
+                        || (early || masked || pipeline.negated)
+                            && pipeline.stages.iter().any(matters)
+                })
         })
-    })
 }
 
 /// What a branch says and does.
@@ -363,7 +534,9 @@ struct Reply {
 
 impl Reply {
     fn read(stages: &[&Stage]) -> Self {
-        const GOOD: &[&str] = &["pass", "passed", "ok", "success", "clean", "good", "valid", "correct", "verified"];
+        const GOOD: &[&str] = &[
+            "pass", "passed", "ok", "success", "clean", "good", "valid", "correct", "verified",
+        ];
         const BAD: &[&str] = &[
             "fail",
             "failed",
@@ -377,7 +550,11 @@ impl Reply {
             "violation",
             "unexpected",
         ];
-        let mut reply = Self { words: String::new(), tone: None, exits: false };
+        let mut reply = Self {
+            words: String::new(),
+            tone: None,
+            exits: false,
+        };
         let mut failed = false;
         for stage in stages {
             match (&stage.form, stage.call().as_slice()) {
@@ -395,9 +572,16 @@ impl Reply {
         }
         // The first telling word decides: "PASS: no error", "FAIL: not ok".
         let lower = reply.words.to_lowercase();
-        let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let tone = words.iter().position(|word| GOOD.contains(word) || BAD.contains(word));
-        let tone = tone.map(|at| GOOD.contains(&words[at]) != (at > 0 && matches!(words[at - 1], "not" | "no")));
+        let words: Vec<&str> = lower
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let tone = words
+            .iter()
+            .position(|word| GOOD.contains(word) || BAD.contains(word));
+        let tone = tone.map(|at| {
+            GOOD.contains(&words[at]) != (at > 0 && matches!(words[at - 1], "not" | "no"))
+        });
         reply.tone = if failed { Some(false) } else { tone };
         reply
     }
@@ -405,6 +589,12 @@ impl Reply {
     fn says(&self, text: &str) -> bool {
         !self.words.is_empty()
             && (self.words.contains(text)
-                || text.contains(self.words.split('$').next().filter(|start| start.len() > 1).unwrap_or(&self.words)))
+                || text.contains(
+                    self.words
+                        .split('$')
+                        .next()
+                        .filter(|start| start.len() > 1)
+                        .unwrap_or(&self.words),
+                ))
     }
 }

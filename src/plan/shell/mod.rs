@@ -119,8 +119,10 @@ impl Script {
             "PIPESTATUS",
         ];
         let assignment = duty::Assignment::new(syntax, wants);
-        let sources_files =
-            assignment.commands.iter().any(|command| matches!(command.program.as_str(), "source" | "." | "eval"));
+        let sources_files = assignment
+            .commands
+            .iter()
+            .any(|command| matches!(command.program.as_str(), "source" | "." | "eval"));
         let outside = |name: &&String| {
             !SHELL_OWN.contains(&name.as_str())
                 && !name.starts_with("BASH")
@@ -128,7 +130,13 @@ impl Script {
         };
         Self {
             source: syntax.source.clone(),
-            variables: syntax.variables.iter().filter(outside).filter(|_| !sources_files).cloned().collect(),
+            variables: syntax
+                .variables
+                .iter()
+                .filter(outside)
+                .filter(|_| !sources_files)
+                .cloned()
+                .collect(),
             sources_files,
             starts_background: assignment.starts_background,
             may_exit_1: assignment.may_exit_1,
@@ -166,14 +174,24 @@ impl Syntax {
     /// The pipeline whose output is the script's answer.
     pub fn last_pipeline(&self) -> &[Stage] {
         let pipelines = || self.block.iter().flat_map(|statement| &statement.pipelines);
-        let speaks =
-            |pipeline: &&syntax::Pipeline| pipeline.stages.iter().any(|stage| !stage.is_talk() && !stage.is_chore());
-        pipelines().rfind(speaks).or(pipelines().next_back()).map_or(&[], |pipeline| &pipeline.stages)
+        let speaks = |pipeline: &&syntax::Pipeline| {
+            pipeline
+                .stages
+                .iter()
+                .any(|stage| !stage.is_talk() && !stage.is_chore())
+        };
+        pipelines()
+            .rfind(speaks)
+            .or(pipelines().next_back())
+            .map_or(&[], |pipeline| &pipeline.stages)
     }
 
     pub fn traits(&self) -> Traits {
         let all = self.all_stages();
-        let curls: Vec<&&Stage> = all.iter().filter(|stage| stage.program() == "curl").collect();
+        let curls: Vec<&&Stage> = all
+            .iter()
+            .filter(|stage| stage.program() == "curl")
+            .collect();
         let last = self.last_pipeline();
         let judged = last.iter().rposition(|stage| !stage.is_filter());
         let search = judged.map(|at| &last[at]).filter(|stage| stage.is_search());
@@ -190,30 +208,50 @@ impl Syntax {
         });
         let replies = all.iter().any(|stage| {
             matches!(stage.program(), "echo" | "printf")
-                && last.first().is_some_and(|first| stage.range.start > first.range.start)
+                && last
+                    .first()
+                    .is_some_and(|first| stage.range.start > first.range.start)
         });
         let whole_lines = |search: &Stage| {
-            !search.has_context_lines() && !search.has_flag("lLm", &["files-with-matches", "max-count", "json"])
+            !search.has_context_lines()
+                && !search.has_flag("lLm", &["files-with-matches", "max-count", "json"])
         };
         let looks = |stage: &&Stage| {
             let searches_each = stage.program() == "xargs"
-                && stage.call().iter().skip(1).find(|word| !word.starts_with('-')) == Some(&"grep");
-            stage.is_predicate() || stage.is_filter() || stage.is_talk() || stage.is_setting() || searches_each
+                && stage
+                    .call()
+                    .iter()
+                    .skip(1)
+                    .find(|word| !word.starts_with('-'))
+                    == Some(&"grep");
+            stage.is_predicate()
+                || stage.is_filter()
+                || stage.is_talk()
+                || stage.is_setting()
+                || searches_each
         };
         Traits {
             only_searches: all.iter().all(looks) && all.iter().any(|stage| stage.is_search()),
             http: !curls.is_empty(),
             prints_status: curls.iter().any(|curl| {
-                curl.has_flag("iID", &["include", "head"]) || curl.words.iter().any(|word| word.text.contains("_code}"))
+                curl.has_flag("iID", &["include", "head"])
+                    || curl.words.iter().any(|word| word.text.contains("_code}"))
             }),
             follows: curls.iter().any(|curl| curl.has_flag("L", &["location"])),
-            piped: !curls.is_empty() && (last.len() > 1 || last.first().is_some_and(|stage| stage.program() != "curl")),
-            counts: !silent && last.iter().rfind(|stage| !tidies(stage)).is_some_and(Stage::counts),
+            piped: !curls.is_empty()
+                && (last.len() > 1 || last.first().is_some_and(|stage| stage.program() != "curl")),
+            counts: !silent
+                && last
+                    .iter()
+                    .rfind(|stage| !tidies(stage))
+                    .is_some_and(Stage::counts),
             search: search.is_some(),
             line_per_match: !silent
                 && !replies
                 && search.is_some_and(whole_lines)
-                && after.iter().all(|stage| matches!(stage.program(), "sort" | "cat")),
+                && after
+                    .iter()
+                    .all(|stage| matches!(stage.program(), "sort" | "cat")),
             silent: silent && !replies,
             runner: all.iter().any(|stage| stage.runner().is_some()),
             only_shows: judged.map_or(!last.is_empty(), |at| last[at].only_shows())
@@ -225,9 +263,15 @@ impl Syntax {
 
 /// One shell word that stands for exactly `text`.
 pub fn quote(text: &str) -> String {
-    let safe =
-        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=@,+%".contains(&byte));
-    if safe { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let safe = !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=@,+%".contains(&byte));
+    if safe {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 /// The quotation mark that is open at each point of a script, as far as a scan can tell.
@@ -266,14 +310,23 @@ pub fn is_transcript(text: &str) -> bool {
             && !next.trim().is_empty()
             && !next.starts_with(['$', '#'])
     };
-    text.starts_with("$ ") && !text.contains("<<") && text.lines().zip(text.lines().skip(1)).any(is_followed_by_output)
+    text.starts_with("$ ")
+        && !text.contains("<<")
+        && text
+            .lines()
+            .zip(text.lines().skip(1))
+            .any(is_followed_by_output)
 }
 
 /// Undoes what Markdown and word processors do to a command: prompts, curly quotes and escaped backticks.
 pub fn tidy(command: &str) -> String {
     let command = command.trim();
     let command = match command.starts_with("$ ") {
-        true => command.lines().map(|line| line.strip_prefix("$ ").unwrap_or(line)).collect::<Vec<_>>().join("\n"),
+        true => command
+            .lines()
+            .map(|line| line.strip_prefix("$ ").unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n"),
         false => command.to_owned(),
     };
     if command.is_ascii() && !command.contains("\\`") {
@@ -282,7 +335,11 @@ pub fn tidy(command: &str) -> String {
     let (mut tidy, mut quoting, mut curly) = (String::new(), Quoting::default(), false);
     let mut chars = command.chars().peekable();
     while let Some(c) = chars.next() {
-        curly = if quoting.open.is_none() { !c.is_ascii() } else { curly };
+        curly = if quoting.open.is_none() {
+            !c.is_ascii()
+        } else {
+            curly
+        };
         let c = match c {
             '“' | '”' if curly => '"',
             '‘' | '’' if curly => '\'',

@@ -20,32 +20,63 @@ pub fn parse(source: &str) -> Result<Syntax, String> {
         parser
     }));
     if source.len() > MAX_SCRIPT_BYTES {
-        return Err(format!("the command is longer than the limit of {} KiB", MAX_SCRIPT_BYTES >> 10));
+        return Err(format!(
+            "the command is longer than the limit of {} KiB",
+            MAX_SCRIPT_BYTES >> 10
+        ));
     }
-    let tree = PARSER.with_borrow_mut(|parser| parser.parse(source, None)).filter(|tree| !tree.root_node().has_error());
+    let tree = PARSER
+        .with_borrow_mut(|parser| parser.parse(source, None))
+        .filter(|tree| !tree.root_node().has_error());
     let tree = tree.ok_or("the command is not valid shell syntax")?;
-    let mut reader = Reader { source, read: Vec::new(), set: Vec::new(), depth: 0, too_deep: false };
+    let mut reader = Reader {
+        source,
+        read: Vec::new(),
+        set: Vec::new(),
+        depth: 0,
+        too_deep: false,
+    };
     let block = reader.block(&children(tree.root_node()));
     if source.contains('$') {
         reader.scan_variables(tree.root_node());
     }
     if reader.too_deep || block.is_empty() {
-        return Err(if reader.too_deep { "the command is nested too deeply" } else { "the command is empty" }.into());
+        return Err(if reader.too_deep {
+            "the command is nested too deeply"
+        } else {
+            "the command is empty"
+        }
+        .into());
     }
     // The parser misses a variable in the middle of some words, such as `-a$B-c`.
     let mut stages = Vec::new();
     super::syntax::collect(&block, true, &mut stages);
-    let in_words =
-        stages.iter().flat_map(|stage| &stage.words).flat_map(|word| &word.template).flat_map(|word| word.variables());
+    let in_words = stages
+        .iter()
+        .flat_map(|stage| &stage.words)
+        .flat_map(|word| &word.template)
+        .flat_map(|word| word.variables());
     let read = reader.read.iter().copied().chain(in_words);
-    let variables = read.filter(|name| !reader.set.contains(name)).map(str::to_owned).collect();
-    let mut pending = if source.contains('#') { vec![tree.root_node()] } else { Vec::new() };
+    let variables = read
+        .filter(|name| !reader.set.contains(name))
+        .map(str::to_owned)
+        .collect();
+    let mut pending = if source.contains('#') {
+        vec![tree.root_node()]
+    } else {
+        Vec::new()
+    };
     let mut comments = Vec::new();
     while let Some(node) = pending.pop() {
         comments.extend((node.kind() == "comment").then(|| reader.text(node).to_owned()));
         pending.extend(children(node).into_iter().rev());
     }
-    Ok(Syntax { source: source.to_owned(), block, variables, comments })
+    Ok(Syntax {
+        source: source.to_owned(),
+        block,
+        variables,
+        comments,
+    })
 }
 
 fn children(node: Node) -> Vec<Node> {
@@ -85,16 +116,21 @@ impl<'a> Reader<'a> {
         let mut block = Block::new();
         for &node in nodes {
             if node.kind() == "&" {
-                block.last_mut().into_iter().for_each(|statement| statement.background = true);
+                block
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|statement| statement.background = true);
             } else if node.is_named() && node.kind() != "comment" {
                 let mut chain = Chain::default();
                 self.flatten(node, &mut chain);
                 chain.pipelines.push(chain.open);
-                chain.pipelines.retain(|pipeline| !pipeline.stages.is_empty());
-                block.extend(
-                    (!chain.pipelines.is_empty())
-                        .then_some(Statement { pipelines: chain.pipelines, background: false }),
-                );
+                chain
+                    .pipelines
+                    .retain(|pipeline| !pipeline.stages.is_empty());
+                block.extend((!chain.pipelines.is_empty()).then_some(Statement {
+                    pipelines: chain.pipelines,
+                    background: false,
+                }));
             }
         }
         block
@@ -103,14 +139,23 @@ impl<'a> Reader<'a> {
     fn flatten(&mut self, node: Node, chain: &mut Chain) {
         self.deeper(|reader| match node.kind() {
             "list" | "pipeline" | "negated_command" | "redirected_statement" => {
-                children(node).into_iter().for_each(|child| reader.flatten(child, chain));
+                children(node)
+                    .into_iter()
+                    .for_each(|child| reader.flatten(child, chain));
             }
             operator @ ("&&" | "||") => {
-                let next = Pipeline { after_or: operator == "||", ..Pipeline::default() };
-                chain.pipelines.push(std::mem::replace(&mut chain.open, next));
+                let next = Pipeline {
+                    after_or: operator == "||",
+                    ..Pipeline::default()
+                };
+                chain
+                    .pipelines
+                    .push(std::mem::replace(&mut chain.open, next));
             }
             "!" => chain.open.negated ^= true,
-            "file_redirect" | "herestring_redirect" | "heredoc_redirect" => reader.redirect(node, chain),
+            "file_redirect" | "herestring_redirect" | "heredoc_redirect" => {
+                reader.redirect(node, chain)
+            }
             "comment" => {}
             _ if node.is_named() => chain.open.stages.push(reader.stage(node)),
             _ => {}
@@ -123,21 +168,36 @@ impl<'a> Reader<'a> {
             self.add_redirect(node, stage);
         }
         // What follows `<<EOF` on its line is filed under the here-document.
-        let continues = |part: &&Node| node.kind() == "heredoc_redirect" && !part.kind().starts_with("heredoc_");
-        parts.iter().filter(continues).filter(|part| part.kind() != "word").for_each(|&part| self.flatten(part, chain));
+        let continues = |part: &&Node| {
+            node.kind() == "heredoc_redirect" && !part.kind().starts_with("heredoc_")
+        };
+        parts
+            .iter()
+            .filter(continues)
+            .filter(|part| part.kind() != "word")
+            .for_each(|&part| self.flatten(part, chain));
     }
 
     fn add_redirect(&mut self, node: Node, stage: &mut Stage) {
         if node.kind() == "heredoc_redirect" {
             stage.redirects.push("<<".into());
-            let body = children(node).into_iter().filter(|part| part.kind() == "heredoc_body");
+            let body = children(node)
+                .into_iter()
+                .filter(|part| part.kind() == "heredoc_body");
             return body.for_each(|body| self.substitutions(body, &mut stage.substitutions));
         }
         // Arguments after a redirection are filed as further destinations.
-        let destinations: Vec<Node> = node.children_by_field_name("destination", &mut node.walk()).collect();
+        let destinations: Vec<Node> = node
+            .children_by_field_name("destination", &mut node.walk())
+            .collect();
         let end = destinations.first().map_or(node.end_byte(), Node::end_byte);
-        stage.redirects.push(self.source[node.start_byte()..end].replace(' ', ""));
-        destinations.iter().skip(1).for_each(|&word| self.add_word(word, &mut stage.words));
+        stage
+            .redirects
+            .push(self.source[node.start_byte()..end].replace(' ', ""));
+        destinations
+            .iter()
+            .skip(1)
+            .for_each(|&word| self.add_word(word, &mut stage.words));
         self.substitutions(node, &mut stage.substitutions);
     }
 
@@ -152,9 +212,13 @@ impl<'a> Reader<'a> {
                 .take_while(|part| !to.contains(&part.kind()))
                 .collect()
         };
-        let body = node
-            .child_by_field_name("body")
-            .map(|body| if body.kind() == "do_group" { children(body) } else { vec![body] });
+        let body = node.child_by_field_name("body").map(|body| {
+            if body.kind() == "do_group" {
+                children(body)
+            } else {
+                vec![body]
+            }
+        });
         stage.form = match node.kind() {
             "command" => {
                 for &part in &parts {
@@ -170,20 +234,40 @@ impl<'a> Reader<'a> {
                         self.substitutions(part, &mut stage.substitutions);
                     }
                 }
-                return Stage { form: if stage.words.is_empty() { Form::Assignment } else { Form::Simple }, ..stage };
+                return Stage {
+                    form: if stage.words.is_empty() {
+                        Form::Assignment
+                    } else {
+                        Form::Simple
+                    },
+                    ..stage
+                };
             }
             "test_command" => Form::Test,
             "compound_statement" if self.text(node).starts_with("((") => Form::Test,
             "compound_statement" | "subshell" => Form::Group(self.block(&parts)),
             "function_definition" => Form::Function(self.block(&body.unwrap_or_default())),
             "while_statement" => {
-                let condition = self.block(&between(parts.first().map_or("", Node::kind), &["do_group"]));
-                Form::Loop { condition, body: self.block(&body.unwrap_or_default()) }
+                let condition = self.block(&between(
+                    parts.first().map_or("", Node::kind),
+                    &["do_group"],
+                ));
+                Form::Loop {
+                    condition,
+                    body: self.block(&body.unwrap_or_default()),
+                }
             }
             "for_statement" | "c_style_for_statement" => {
-                let values: Vec<Node> = node.children_by_field_name("value", &mut node.walk()).collect();
-                values.into_iter().for_each(|value| self.substitutions(value, &mut stage.substitutions));
-                Form::Loop { condition: Block::new(), body: self.block(&body.unwrap_or_default()) }
+                let values: Vec<Node> = node
+                    .children_by_field_name("value", &mut node.walk())
+                    .collect();
+                values
+                    .into_iter()
+                    .for_each(|value| self.substitutions(value, &mut stage.substitutions));
+                Form::Loop {
+                    condition: Block::new(),
+                    body: self.block(&body.unwrap_or_default()),
+                }
             }
             "if_statement" => {
                 let mut branches = vec![(
@@ -194,21 +278,34 @@ impl<'a> Reader<'a> {
                 for clause in parts.iter().filter(|part| part.kind().ends_with("_clause")) {
                     let parts = children(*clause);
                     match parts.iter().position(|part| part.kind() == "then") {
-                        Some(then) => branches.push((self.block(&parts[..then]), self.block(&parts[then..]))),
+                        Some(then) => {
+                            branches.push((self.block(&parts[..then]), self.block(&parts[then..])))
+                        }
                         None => otherwise = self.block(&parts),
                     }
                 }
-                Form::If { branches, otherwise }
+                Form::If {
+                    branches,
+                    otherwise,
+                }
             }
             "case_statement" => {
                 let arms = parts.iter().filter(|part| part.kind() == "case_item");
-                let nodes: Vec<Node> =
-                    arms.flat_map(|arm| children(*arm).into_iter().skip_while(|part| part.kind() != ")")).collect();
+                let nodes: Vec<Node> = arms
+                    .flat_map(|arm| {
+                        children(*arm)
+                            .into_iter()
+                            .skip_while(|part| part.kind() != ")")
+                    })
+                    .collect();
                 parts
                     .iter()
                     .filter(|part| part.kind() != "case_item")
                     .for_each(|&part| self.substitutions(part, &mut stage.substitutions));
-                Form::Loop { condition: Block::new(), body: self.block(&nodes) }
+                Form::Loop {
+                    condition: Block::new(),
+                    body: self.block(&nodes),
+                }
             }
             _ => Form::Assignment,
         };
@@ -220,8 +317,12 @@ impl<'a> Reader<'a> {
 
     fn substitutions(&mut self, node: Node, found: &mut Vec<Block>) {
         self.deeper(|reader| match node.kind() {
-            "command_substitution" | "process_substitution" => found.push(reader.block(&children(node))),
-            _ => children(node).into_iter().for_each(|child| reader.substitutions(child, found)),
+            "command_substitution" | "process_substitution" => {
+                found.push(reader.block(&children(node)))
+            }
+            _ => children(node)
+                .into_iter()
+                .for_each(|child| reader.substitutions(child, found)),
         });
     }
 
@@ -235,23 +336,41 @@ impl<'a> Reader<'a> {
 
     fn scan_variables(&mut self, node: Node) {
         let parts = children(node);
-        let name = parts.iter().find(|part| part.kind() == "variable_name").map(|&part| self.text(part));
+        let name = parts
+            .iter()
+            .find(|part| part.kind() == "variable_name")
+            .map(|&part| self.text(part));
         let text = self.text(node);
         match node.kind() {
             "simple_expansion" => self.read.extend(name),
             "expansion" if parts.len() == 3 => self.read.extend(name),
-            "variable_assignment" | "for_statement" | "declaration_command" | "expansion" => self.set.extend(name),
+            "variable_assignment" | "for_statement" | "declaration_command" | "expansion" => {
+                self.set.extend(name)
+            }
             // A script that tests a variable for emptiness knows that it may be unset.
             "unary_expression" | "command"
-                if ["-z ", "-n ", "test -z ", "test -n ", "read ", "mapfile ", "printf -v "]
-                    .iter()
-                    .any(|start| text.starts_with(start) || text.starts_with("IFS=")) =>
+                if [
+                    "-z ",
+                    "-n ",
+                    "test -z ",
+                    "test -n ",
+                    "read ",
+                    "mapfile ",
+                    "printf -v ",
+                ]
+                .iter()
+                .any(|start| text.starts_with(start) || text.starts_with("IFS=")) =>
             {
-                self.set.extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+                self.set
+                    .extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
             }
             _ => {}
         }
-        self.deeper(|reader| parts.into_iter().for_each(|part| reader.scan_variables(part)));
+        self.deeper(|reader| {
+            parts
+                .into_iter()
+                .for_each(|part| reader.scan_variables(part))
+        });
     }
 }
 
@@ -283,10 +402,18 @@ mod tests {
         ];
         let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
         for _ in 0..5_000 {
-            let source =
-                format!("curl {}", (0..random.usize(1..6)).map(|_| random.choice(pieces).unwrap()).collect::<String>());
+            let source = format!(
+                "curl {}",
+                (0..random.usize(1..6))
+                    .map(|_| random.choice(pieces).unwrap())
+                    .collect::<String>()
+            );
             if of_lone_curl(&source).is_some() {
-                assert_eq!(format!("{:?}", Syntax::parse(&source)), format!("{:?}", parse(&source)), "{source}");
+                assert_eq!(
+                    format!("{:?}", Syntax::parse(&source)),
+                    format!("{:?}", parse(&source)),
+                    "{source}"
+                );
                 taken += 1;
             }
         }

@@ -3,8 +3,12 @@
 use super::syntax::{Form, Stage};
 use super::word::Word;
 
-const SEARCHES: &[&str] = &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep"];
-const PREDICATES: &[&str] = &["test", "[", "diff", "cmp", "which", "type", "hash", "false", "lsof"];
+const SEARCHES: &[&str] = &[
+    "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep",
+];
+const PREDICATES: &[&str] = &[
+    "test", "[", "diff", "cmp", "which", "type", "hash", "false", "lsof",
+];
 /// They reshape what they are given, and succeed whatever it is.
 const FILTERS: &[&str] = &[
     "tail",
@@ -26,13 +30,23 @@ const FILTERS: &[&str] = &[
     "less",
     "jq",
 ];
-const TALK: &[&str] = &["echo", "printf", "true", ":", "exit", "return", "sleep", "break", "continue"];
-const CHORES: &[&str] = &["rm", "rmdir", "mkdir", "kill", "pkill", "killall", "unset", "wait"];
+const TALK: &[&str] = &[
+    "echo", "printf", "true", ":", "exit", "return", "sleep", "break", "continue",
+];
+const CHORES: &[&str] = &[
+    "rm", "rmdir", "mkdir", "kill", "pkill", "killall", "unset", "wait",
+];
 /// Builtins that would act on a wrapping function rather than on the script.
-const UNWRAPPABLE: &[&str] = &["set", "shift", "exit", "return", "break", "continue", "exec", "trap", "shopt"];
-const BUILTINS: &[&str] =
-    &["cd", "pushd", "popd", "source", ".", "eval", "export", "read", "command", "builtin", "pwd", "let"];
-const WRAPPERS: &[&str] = &["env", "time", "timeout", "nice", "nohup", "sudo", "stdbuf", "command"];
+const UNWRAPPABLE: &[&str] = &[
+    "set", "shift", "exit", "return", "break", "continue", "exec", "trap", "shopt",
+];
+const BUILTINS: &[&str] = &[
+    "cd", "pushd", "popd", "source", ".", "eval", "export", "read", "command", "builtin", "pwd",
+    "let",
+];
+const WRAPPERS: &[&str] = &[
+    "env", "time", "timeout", "nice", "nohup", "sudo", "stdbuf", "command",
+];
 const TOOLS: &[&str] = &[
     "cargo",
     "rustc",
@@ -115,12 +129,19 @@ const TOOLS: &[&str] = &[
 
 /// Whether a sentence that starts with this word in backticks is about a command.
 pub fn is_known(program: &str) -> bool {
-    [SEARCHES, FILTERS, WRAPPERS, TOOLS].iter().any(|list| list.contains(&program))
-        || matches!(program, "test" | "[" | "[[" | "diff" | "cmp" | "which" | "cd" | "echo" | "printf" | "!")
+    [SEARCHES, FILTERS, WRAPPERS, TOOLS]
+        .iter()
+        .any(|list| list.contains(&program))
+        || matches!(
+            program,
+            "test" | "[" | "[[" | "diff" | "cmp" | "which" | "cd" | "echo" | "printf" | "!"
+        )
 }
 
 pub fn is_builtin(program: &str) -> bool {
-    [TALK, UNWRAPPABLE, BUILTINS].iter().any(|list| list.contains(&program))
+    [TALK, UNWRAPPABLE, BUILTINS]
+        .iter()
+        .any(|list| list.contains(&program))
         || matches!(program, "test" | "[" | "type" | "wait" | "kill" | "")
 }
 
@@ -147,7 +168,10 @@ pub struct Known {
 impl Stage {
     /// The words from the real program on: past `env A=b`, `timeout 5` and the like.
     pub fn call(&self) -> Vec<&str> {
-        self.words[self.known().start..].iter().map(|word| word.text.as_str()).collect()
+        self.words[self.known().start..]
+            .iter()
+            .map(|word| word.text.as_str())
+            .collect()
     }
 
     pub fn program(&self) -> &str {
@@ -159,15 +183,25 @@ impl Stage {
             let mut words = &self.words[..];
             while let [first, rest @ ..] = words
                 && rest.first().is_some_and(|next| {
-                    WRAPPERS.contains(&&*first.text) && !(first.text == "command" && next.text.starts_with('-'))
+                    WRAPPERS.contains(&&*first.text)
+                        && !(first.text == "command" && next.text.starts_with('-'))
                 })
             {
                 let is_option = |word: &&Word| {
-                    word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.text.contains('=')
+                    word.text
+                        .starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                        || word.text.contains('=')
                 };
-                words = &rest[rest.iter().take_while(is_option).count().min(rest.len() - 1)..];
+                words = &rest[rest
+                    .iter()
+                    .take_while(is_option)
+                    .count()
+                    .min(rest.len() - 1)..];
             }
-            let program = words.first().and_then(|name| name.text.rsplit('/').next()).unwrap_or_default();
+            let program = words
+                .first()
+                .and_then(|name| name.text.rsplit('/').next())
+                .unwrap_or_default();
             let is_search = SEARCHES.contains(&program)
                 || matches!(words, [git, grep, ..] if git.text == "git" && grep.text == "grep");
             Known {
@@ -185,10 +219,15 @@ impl Stage {
         for word in &self.words[self.known().start..] {
             let is_it = match word.text.as_bytes() {
                 b"--" => break,
-                [b'-', b'-', ..] => word.text[2..].split('=').next().is_some_and(|name| long.contains(&name)),
+                [b'-', b'-', ..] => word.text[2..]
+                    .split('=')
+                    .next()
+                    .is_some_and(|name| long.contains(&name)),
                 [b'-', cluster @ ..] => {
                     cluster.iter().any(|flag| short.as_bytes().contains(flag))
-                        && cluster.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
+                        && cluster
+                            .iter()
+                            .all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
                 }
                 _ => false,
             };
@@ -217,7 +256,11 @@ impl Stage {
         let program = self.program();
         let checks = program == "jq" && self.has_flag("e", &["exit-status"])
             || program == "sort" && self.has_flag("cC", &["check"]);
-        self.known().is_filter && !checks || self.words.last().is_some_and(|word| word.text == "json.tool")
+        self.known().is_filter && !checks
+            || self
+                .words
+                .last()
+                .is_some_and(|word| word.text == "json.tool")
     }
 
     pub fn is_talk(&self) -> bool {
@@ -226,7 +269,10 @@ impl Stage {
 
     pub fn is_chore(&self) -> bool {
         CHORES.contains(&self.program()) && !self.has_flag("0", &[])
-            || matches!(self.call().as_slice(), ["docker", "rm" | "stop" | "kill", ..] | ["tmux", "kill-session", ..])
+            || matches!(
+                self.call().as_slice(),
+                ["docker", "rm" | "stop" | "kill", ..] | ["tmux", "kill-session", ..]
+            )
     }
 
     /// Whether it only prepares for the commands after it.
@@ -237,19 +283,23 @@ impl Stage {
     }
 
     pub fn is_wrappable(&self) -> bool {
-        self.words.first().is_none_or(|name| !UNWRAPPABLE.contains(&name.text.as_str()))
+        self.words
+            .first()
+            .is_none_or(|name| !UNWRAPPABLE.contains(&name.text.as_str()))
     }
 
     /// Whether it may stop reading before its input ends.
     pub fn leaves_early(&self) -> bool {
         matches!(self.program(), "head" | "sed" | "awk")
-            || self.is_search() && (self.discards_output() || self.has_flag("qml", &["quiet", "silent", "max-count"]))
+            || self.is_search()
+                && (self.discards_output()
+                    || self.has_flag("qml", &["quiet", "silent", "max-count"]))
     }
 
     pub fn discards_output(&self) -> bool {
-        self.redirects
-            .iter()
-            .any(|redirect| redirect.starts_with('>') || redirect.starts_with("1>") || redirect.starts_with("&>"))
+        self.redirects.iter().any(|redirect| {
+            redirect.starts_with('>') || redirect.starts_with("1>") || redirect.starts_with("&>")
+        })
     }
 
     pub fn has_context_lines(&self) -> bool {
@@ -262,32 +312,48 @@ impl Stage {
         !gets
             && self.has_flag(
                 "XdFT",
-                &["request", "data", "data-raw", "data-binary", "data-urlencode", "json", "form", "upload-file"],
+                &[
+                    "request",
+                    "data",
+                    "data-raw",
+                    "data-binary",
+                    "data-urlencode",
+                    "json",
+                    "form",
+                    "upload-file",
+                ],
             )
     }
 
     /// Whether its output may never end, so that nobody should wait for that.
     pub fn streams(&self) -> bool {
-        let follows =
-            matches!(self.program(), "tail" | "docker" | "kubectl" | "journalctl") && self.has_flag("fF", &["follow"]);
+        let follows = matches!(self.program(), "tail" | "docker" | "kubectl" | "journalctl")
+            && self.has_flag("fF", &["follow"]);
         follows || matches!(self.program(), "curl" | "yes")
     }
 
     pub fn counts(&self) -> bool {
-        self.program() == "wc" || self.is_search() && self.has_flag("c", &["count", "count-matches"])
+        self.program() == "wc"
+            || self.is_search() && self.has_flag("c", &["count", "count-matches"])
     }
 
     /// Whether it succeeds whatever it finds, so that only a reader of its output learns anything.
     pub fn only_shows(&self) -> bool {
         match self.call().as_slice() {
-            ["git", "status" | "log" | "diff" | "show" | "branch" | "ls-files" | "tag", ..] => {
-                !self.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"])
-            }
             [
-                "psql" | "sqlite3" | "mysql" | "redis-cli" | "find" | "fd" | "open" | "env" | "ps" | "du" | "tree",
+                "git",
+                "status" | "log" | "diff" | "show" | "branch" | "ls-files" | "tag",
+                ..,
+            ] => !self.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"]),
+            [
+                "psql" | "sqlite3" | "mysql" | "redis-cli" | "find" | "fd" | "open" | "env" | "ps"
+                | "du" | "tree",
                 ..,
             ] => true,
-            ["docker", rest @ ..] => rest.iter().take(2).any(|word| matches!(*word, "ps" | "logs" | "images")),
+            ["docker", rest @ ..] => rest
+                .iter()
+                .take(2)
+                .any(|word| matches!(*word, "ps" | "logs" | "images")),
             ["gofmt", ..] => true,
             _ => self.is_filter() && !self.call().ends_with(&["json.tool"]),
         }
@@ -325,42 +391,83 @@ impl Stage {
         if words.iter().any(|word| informs.contains(word)) {
             return None;
         }
-        let launchers = ["npx", "bunx", "pnpm", "yarn", "exec", "run", "-m", "--no-install", "--"];
+        let launchers = [
+            "npx",
+            "bunx",
+            "pnpm",
+            "yarn",
+            "exec",
+            "run",
+            "-m",
+            "--no-install",
+            "--",
+        ];
         let direct = (0..words.len()).any(|at| match words[at..] {
             ["cargo", ..] => words[at + 1..]
                 .iter()
                 .find(|word| !word.starts_with('-'))
                 .is_some_and(|word| matches!(*word, "test" | "t" | "nextest")),
-            ["go" | "playwright", "test", ..] | ["node", "--test", ..] | ["-m", "unittest", ..] => true,
-            ["pytest" | "jest" | "vitest", ..] => at == 0 || launchers.contains(&words[at - 1]) || words[0] == "docker",
+            ["go" | "playwright", "test", ..] | ["node", "--test", ..] | ["-m", "unittest", ..] => {
+                true
+            }
+            ["pytest" | "jest" | "vitest", ..] => {
+                at == 0 || launchers.contains(&words[at - 1]) || words[0] == "docker"
+            }
             _ => false,
         });
         let names_tests = |word: &&str| {
-            matches!(*word, "test" | "tests" | "t") || word.starts_with("test:") || word.starts_with("test-")
+            matches!(*word, "test" | "tests" | "t")
+                || word.starts_with("test:")
+                || word.starts_with("test-")
         };
-        let script = matches!(self.program(), "npm" | "pnpm" | "yarn" | "bun" | "make" | "just" | "tox")
-            && words.iter().any(names_tests);
-        direct.then_some(Runner::Direct).or(script.then_some(Runner::Script))
+        let script = matches!(
+            self.program(),
+            "npm" | "pnpm" | "yarn" | "bun" | "make" | "just" | "tox"
+        ) && words.iter().any(names_tests);
+        direct
+            .then_some(Runner::Direct)
+            .or(script.then_some(Runner::Script))
     }
 
     /// The filters that `cargo test` passes on to libtest, which is content if any one of them matches.
     pub fn test_filters(&self) -> Vec<String> {
-        const VALUED: [&str; 6] = ["--skip", "--test-threads", "--format", "--color", "--logfile", "-Z"];
+        const VALUED: [&str; 6] = [
+            "--skip",
+            "--test-threads",
+            "--format",
+            "--color",
+            "--logfile",
+            "-Z",
+        ];
         let call = self.call();
-        let passed_on = call.iter().position(|word| *word == "--").filter(|_| call.starts_with(&["cargo", "test"]));
-        let is_filter =
-            |pair: &&[&str]| !pair[1].starts_with('-') && !pair[1].contains('$') && !VALUED.contains(&pair[0]);
-        call[passed_on.unwrap_or(call.len())..].windows(2).filter(is_filter).map(|pair| pair[1].to_owned()).collect()
+        let passed_on = call
+            .iter()
+            .position(|word| *word == "--")
+            .filter(|_| call.starts_with(&["cargo", "test"]));
+        let is_filter = |pair: &&[&str]| {
+            !pair[1].starts_with('-') && !pair[1].contains('$') && !VALUED.contains(&pair[0])
+        };
+        call[passed_on.unwrap_or(call.len())..]
+            .windows(2)
+            .filter(is_filter)
+            .map(|pair| pair[1].to_owned())
+            .collect()
     }
 
     /// The script that `sh -c` is given.
     pub fn inner_script(&self) -> Option<&str> {
         let call = self.call();
-        let shell =
-            call.iter().position(|word| matches!(word.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash")))?;
-        let flag = call[shell..]
-            .iter()
-            .position(|word| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))?;
-        call.get(shell + flag + 1).copied().filter(|_| !self.is_talk() && !self.is_predicate())
+        let shell = call.iter().position(|word| {
+            matches!(
+                word.rsplit('/').next(),
+                Some("sh" | "bash" | "zsh" | "dash")
+            )
+        })?;
+        let flag = call[shell..].iter().position(|word| {
+            word.starts_with('-') && !word.starts_with("--") && word.ends_with('c')
+        })?;
+        call.get(shell + flag + 1)
+            .copied()
+            .filter(|_| !self.is_talk() && !self.is_predicate())
     }
 }

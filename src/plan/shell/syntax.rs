@@ -38,7 +38,15 @@ pub struct Stage {
 impl Stage {
     pub(super) fn new(range: Range<usize>) -> Self {
         let (words, redirects, substitutions, known) = Default::default();
-        Self { range, form: Form::Assignment, words, has_assignments: false, redirects, substitutions, known }
+        Self {
+            range,
+            form: Form::Assignment,
+            words,
+            has_assignments: false,
+            redirects,
+            substitutions,
+            known,
+        }
     }
 }
 
@@ -71,15 +79,35 @@ pub struct Syntax {
 
 impl Syntax {
     pub fn parse(source: &str) -> Result<Self, String> {
-        let Some(words) = word::of_lone_curl(source) else { return super::parser::parse(source) };
-        let variables =
-            words.iter().flat_map(|word| &word.template).flat_map(|word| word.variables()).map(str::to_owned).collect();
+        let Some(words) = word::of_lone_curl(source) else {
+            return super::parser::parse(source);
+        };
+        let variables = words
+            .iter()
+            .flat_map(|word| &word.template)
+            .flat_map(|word| word.variables())
+            .map(str::to_owned)
+            .collect();
 
         let end = words.last().map_or(0, |last| last.range.end);
-        let pipeline =
-            Pipeline { stages: vec![Stage { form: Form::Simple, words, ..Stage::new(0..end) }], ..Pipeline::default() };
-        let block = vec![Statement { pipelines: vec![pipeline], background: false }];
-        Ok(Self { source: source.to_owned(), block, variables, comments: Vec::new() })
+        let pipeline = Pipeline {
+            stages: vec![Stage {
+                form: Form::Simple,
+                words,
+                ..Stage::new(0..end)
+            }],
+            ..Pipeline::default()
+        };
+        let block = vec![Statement {
+            pipelines: vec![pipeline],
+            background: false,
+        }];
+        Ok(Self {
+            source: source.to_owned(),
+            block,
+            variables,
+            comments: Vec::new(),
+        })
     }
 
     /// Every stage that is not inside a substitution, in source order.
@@ -98,16 +126,32 @@ impl Syntax {
 }
 
 pub fn collect<'a>(block: &'a [Statement], substitutions: bool, stages: &mut Vec<&'a Stage>) {
-    for stage in block.iter().flat_map(|statement| &statement.pipelines).flat_map(|pipeline| &pipeline.stages) {
-        let mut inner: Vec<&Block> = stage.substitutions.iter().filter(|_| substitutions).collect();
+    for stage in block
+        .iter()
+        .flat_map(|statement| &statement.pipelines)
+        .flat_map(|pipeline| &pipeline.stages)
+    {
+        let mut inner: Vec<&Block> = stage
+            .substitutions
+            .iter()
+            .filter(|_| substitutions)
+            .collect();
         match &stage.form {
             Form::Simple | Form::Test | Form::Assignment => stages.push(stage),
             Form::Group(body) | Form::Function(body) => inner.push(body),
             Form::Loop { condition, body } => inner.extend([condition, body]),
-            Form::If { branches, otherwise } => {
-                inner.extend(branches.iter().flat_map(|(condition, body)| [condition, body]).chain([otherwise]))
-            }
+            Form::If {
+                branches,
+                otherwise,
+            } => inner.extend(
+                branches
+                    .iter()
+                    .flat_map(|(condition, body)| [condition, body])
+                    .chain([otherwise]),
+            ),
         }
-        inner.into_iter().for_each(|block| collect(block, substitutions, stages));
+        inner
+            .into_iter()
+            .for_each(|block| collect(block, substitutions, stages));
     }
 }

@@ -16,7 +16,11 @@ pub struct Word {
 impl Word {
     pub fn new(source: &str, range: Range<usize>) -> Self {
         let (template, plain) = unquote(&source[range.clone()]);
-        Self { range, text: template.to_string(), template: plain.then_some(template) }
+        Self {
+            range,
+            text: template.to_string(),
+            template: plain.then_some(template),
+        }
     }
 }
 
@@ -33,7 +37,10 @@ pub fn of_lone_curl(source: &str) -> Option<Vec<Word>> {
             }
             (b' ', mark @ (b'\'' | b'"')) => quote = mark,
             (b'\'', b'\'') | (b'"', b'"') => quote = b' ',
-            (b' ', b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' | b'.' | b'/' | b':' | b'$') => {}
+            (
+                b' ',
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' | b'.' | b'/' | b':' | b'$',
+            ) => {}
             (b' ', _) | (b'"', b'`' | b'\\') => return None,
             _ => {}
         }
@@ -56,16 +63,25 @@ fn unquote(raw: &str) -> (Template, bool) {
             '"' => double = !double,
             '\\' if after.starts_with('\n') => after = &after[1..],
             '\\' if !after.is_empty() && (!double || after.starts_with(['"', '\\', '$', '`'])) => {
-                let (escaped, tail) = after.split_at(after.chars().next().map_or(0, char::len_utf8));
+                let (escaped, tail) =
+                    after.split_at(after.chars().next().map_or(0, char::len_utf8));
                 template.push_str(escaped);
                 after = tail;
             }
             '$' => {
                 let braced = after.strip_prefix('{');
                 let inside = braced.unwrap_or(after);
-                let end = inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inside.len());
-                let tail = if braced.is_some() { inside[end..].strip_prefix('}') } else { Some(&inside[end..]) };
-                match tail.filter(|_| inside.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')) {
+                let end = inside
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .unwrap_or(inside.len());
+                let tail = if braced.is_some() {
+                    inside[end..].strip_prefix('}')
+                } else {
+                    Some(&inside[end..])
+                };
+                match tail
+                    .filter(|_| inside.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
+                {
                     Some(tail) => {
                         template.0.push(Piece::Variable(inside[..end].into()));
                         after = tail;
@@ -77,7 +93,8 @@ fn unquote(raw: &str) -> (Template, bool) {
                 }
             }
             _ => {
-                plain &= c != '`' && (double || !matches!(c, '*' | '~' | '{' | '[' | '(' | '<' | '>'));
+                plain &=
+                    c != '`' && (double || !matches!(c, '*' | '~' | '{' | '[' | '(' | '<' | '>'));
                 template.push_str(&rest[..c.len_utf8()]);
             }
         }

@@ -58,49 +58,84 @@ pub struct Chrome {
 impl Chrome {
     pub fn launch(environment: &Environment, program: &Path, profile: &str) -> Result<Self, Fault> {
         let scratch = Scratch::new()?;
-        let folder = if profile.is_empty() { scratch.path().join("profile") } else { environment.root.join(profile) };
+        let folder = if profile.is_empty() {
+            scratch.path().join("profile")
+        } else {
+            environment.root.join(profile)
+        };
         if is_locked(&folder) {
-            let fault = Fault::blocked(format!("the browser profile `{profile}` is in use by another browser"));
+            let fault = Fault::blocked(format!(
+                "the browser profile `{profile}` is in use by another browser"
+            ));
             return Err(fault
                 .kind(FaultKind::ProfileLocked)
                 .fix("close that browser, or remove `browser.profile` to get a private one"));
         }
         let log = scratch.path().join("log");
         let mut command = environment.command(program);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", folder.display()));
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command
+            .args(FLAGS)
+            .arg(format!("--user-data-dir={}", folder.display()));
+        command.args(
+            rustix::process::geteuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        );
         command
             .env("TMPDIR", scratch.path())
             .env("XDG_CONFIG_HOME", scratch.path())
             .env("XDG_CACHE_HOME", scratch.path());
-        let mut group = Group::spawn(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?))?;
+        let mut group = Group::spawn(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(File::create(&log)?),
+        )?;
         group.guard();
         let start = Instant::now();
-        let failed = |why: String| Fault::new(format!("the browser did not start: {why}")).kind(FaultKind::NoBrowser);
+        let failed = |why: String| {
+            Fault::new(format!("the browser did not start: {why}")).kind(FaultKind::NoBrowser)
+        };
         let address: reqwest::Url = loop {
             let said = std::fs::read_to_string(&log).unwrap_or_default();
-            if let Some((address, _)) =
-                said.split_once("DevTools listening on ").and_then(|(_, rest)| rest.split_once('\n'))
+            if let Some((address, _)) = said
+                .split_once("DevTools listening on ")
+                .and_then(|(_, rest)| rest.split_once('\n'))
             {
-                break address.trim().parse().map_err(|_| failed(format!("it listens on `{address}`")))?;
+                break address
+                    .trim()
+                    .parse()
+                    .map_err(|_| failed(format!("it listens on `{address}`")))?;
             }
             match group.child.try_wait()? {
                 Some(status) => return Err(failed(status.to_string()).output(said)),
-                None if start.elapsed() > LAUNCH_LIMIT => return Err(failed("it does not answer".into()).output(said)),
+                None if start.elapsed() > LAUNCH_LIMIT => {
+                    return Err(failed("it does not answer".into()).output(said));
+                }
                 None => std::thread::sleep(Duration::from_millis(5)),
             }
         };
         let link = Link::open(address.clone()).map_err(|fault| fault.kind(FaultKind::NoBrowser))?;
-        Ok(Self { link, address, is_lost: false.into(), group: Mutex::new(group), _scratch: scratch })
+        Ok(Self {
+            link,
+            address,
+            is_lost: false.into(),
+            group: Mutex::new(group),
+            _scratch: scratch,
+        })
     }
 
     pub fn is_running(&self) -> bool {
-        !self.is_lost.load(Ordering::SeqCst) && matches!(lock(&self.group).child.try_wait(), Ok(None))
+        !self.is_lost.load(Ordering::SeqCst)
+            && matches!(lock(&self.group).child.try_wait(), Ok(None))
     }
 
     /// Asks whether it is still there. Its connections close a moment before its process can be seen to have ended.
     pub fn knock(&self) {
-        self.is_lost.store(answer(&send!(self.link, "Browser.getVersion", {})).is_err(), Ordering::SeqCst);
+        self.is_lost.store(
+            answer(&send!(self.link, "Browser.getVersion", {})).is_err(),
+            Ordering::SeqCst,
+        );
     }
 
     pub fn link_to(&self, target: &str) -> Result<Link, Fault> {
@@ -112,7 +147,13 @@ impl Chrome {
 
 /// A running browser leaves a link to `HOST-PID` in its profile.
 fn is_locked(profile: &Path) -> bool {
-    let Ok(link) = profile.join("SingletonLock").read_link() else { return false };
-    let owner = link.to_string_lossy().rsplit('-').next().and_then(|pid| Pid::from_raw(pid.parse().ok()?));
+    let Ok(link) = profile.join("SingletonLock").read_link() else {
+        return false;
+    };
+    let owner = link
+        .to_string_lossy()
+        .rsplit('-')
+        .next()
+        .and_then(|pid| Pid::from_raw(pid.parse().ok()?));
     owner.is_none_or(|owner| test_kill_process(owner) != Err(rustix::io::Errno::SRCH))
 }

@@ -23,14 +23,21 @@ pub struct Console {
 
 impl Console {
     pub fn new(events: Receiver<Event>) -> Self {
-        Self { events, noise: PageView::default(), starts_afresh: false, is_broken: false, may_have_stored: false }
+        Self {
+            events,
+            noise: PageView::default(),
+            starts_afresh: false,
+            is_broken: false,
+            may_have_stored: false,
+        }
     }
 
     pub fn read(&mut self) {
         while let Ok(event) = self.events.try_recv() {
             let noise = &mut self.noise;
-            let note =
-                |list: &mut Vec<String>, text: &str| list.extend((list.len() < MAX_NOISE).then(|| text.to_owned()));
+            let note = |list: &mut Vec<String>, text: &str| {
+                list.extend((list.len() < MAX_NOISE).then(|| text.to_owned()))
+            };
             let words = |value: &Value| {
                 value["description"]
                     .as_str()
@@ -52,14 +59,22 @@ impl Console {
                 }
                 Event::RuntimeConsoleAPICalled(call) => (
                     json!(call.params.Type),
-                    call.params.args.iter().map(|value| words(&json!(value))).collect::<Vec<_>>().join(" "),
+                    call.params
+                        .args
+                        .iter()
+                        .map(|value| words(&json!(value)))
+                        .collect::<Vec<_>>()
+                        .join(" "),
                 ),
                 Event::RuntimeExceptionThrown(thrown) => {
                     let details = thrown.params.exception_details;
                     let text = format!(
                         "{} {}",
                         details.text,
-                        details.exception.map(|value| words(&json!(value))).unwrap_or_default()
+                        details
+                            .exception
+                            .map(|value| words(&json!(value)))
+                            .unwrap_or_default()
                     );
                     note(&mut noise.exceptions, &text);
                     (json!("error"), text)

@@ -53,7 +53,11 @@ impl Link {
     {
         let ((sender, receiver), transport) = (mpsc::channel(), Arc::clone(&self.0));
         std::thread::spawn(move || {
-            sender.send(transport.call_method_on_browser(method).map_err(|error| error.to_string()))
+            sender.send(
+                transport
+                    .call_method_on_browser(method)
+                    .map_err(|error| error.to_string()),
+            )
         });
         receiver
     }
@@ -65,7 +69,10 @@ impl Link {
 
 /// The answer to a call that the browser should answer at once.
 pub fn answer(pending: &Pending) -> Result<Value, Fault> {
-    pending.recv_timeout(Duration::from_secs(60)).map_err(failed)?.map_err(failed)
+    pending
+        .recv_timeout(Duration::from_secs(60))
+        .map_err(failed)?
+        .map_err(failed)
 }
 
 impl Drop for Link {

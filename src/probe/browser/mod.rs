@@ -45,13 +45,17 @@ pub fn locate(environment: &Environment, setting: &str) -> Result<PathBuf, Strin
     }
     if !setting.is_empty() {
         let remedy = || {
-            format!("it needs a browser, and `{setting}` is no executable: correct `browser.path` or MDACCEPT_BROWSER")
+            format!(
+                "it needs a browser, and `{setting}` is no executable: correct `browser.path` or MDACCEPT_BROWSER"
+            )
         };
         return environment.find(setting).ok_or_else(remedy);
     }
-    let remedy =
-        "it needs a browser: install Chrome, Chromium or Edge, or name one in `browser.path` or MDACCEPT_BROWSER";
-    NAMES.iter().find_map(|name| environment.find(name)).ok_or_else(|| remedy.into())
+    let remedy = "it needs a browser: install Chrome, Chromium or Edge, or name one in `browser.path` or MDACCEPT_BROWSER";
+    NAMES
+        .iter()
+        .find_map(|name| environment.find(name))
+        .ok_or_else(|| remedy.into())
 }
 
 /// When to look at a page.
@@ -67,7 +71,12 @@ pub enum Moment {
 /// One trial's tab.
 pub trait Page {
     fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault>;
-    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault>;
+    fn look(
+        &mut self,
+        probe: &Probe,
+        claims: &[Claim],
+        moment: Moment,
+    ) -> Result<Observation, Fault>;
     /// A PNG, unless `is_secret` says so of the words on the page.
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>>;
 }

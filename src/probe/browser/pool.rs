@@ -40,17 +40,29 @@ struct Context {
 impl Context {
     /// A new context takes a new renderer, which costs more than ten checks. One that holds nothing is as good.
     fn is_as_new(&mut self) -> bool {
-        self.id.is_some() && !self.has_lost_tab && !self.idle.is_empty() && self.idle.iter_mut().all(Tab::retire)
+        self.id.is_some()
+            && !self.has_lost_tab
+            && !self.idle.is_empty()
+            && self.idle.iter_mut().all(Tab::retire)
     }
 }
 
 impl Browser {
     pub fn new(settings: &config::Browser, types_passwords: bool) -> Self {
-        Self { settings: settings.clone(), types_passwords, state: Mutex::default() }
+        Self {
+            settings: settings.clone(),
+            types_passwords,
+            state: Mutex::default(),
+        }
     }
 
     /// A tab that shares cookies and storage with the other trials of `file`, and with no others.
-    pub fn page(&self, environment: &Environment, file: &str, listens: bool) -> Result<Box<dyn Page + '_>, Fault> {
+    pub fn page(
+        &self,
+        environment: &Environment,
+        file: &str,
+        listens: bool,
+    ) -> Result<Box<dyn Page + '_>, Fault> {
         let mut state = lock(&self.state);
         if matches!(&state.chrome, Some(Ok(chrome)) if !chrome.is_running()) {
             *state = State::default();
@@ -63,34 +75,47 @@ impl Browser {
         let chrome = state.chrome.get_or_insert_with(launch).clone()?;
         let State { files, spare, .. } = &mut *state;
         let home = Arc::clone(
-            files.entry(file.to_owned()).or_insert_with(|| Arc::new(spare.pop().unwrap_or_default().into())),
+            files
+                .entry(file.to_owned())
+                .or_insert_with(|| Arc::new(spare.pop().unwrap_or_default().into())),
         );
         drop(state);
 
         let mut context = lock(&home);
         // A configured profile is wanted for its cookies, which a private context would not have.
         if context.id.is_none() && self.settings.profile.is_empty() {
-            context.id = answer(&send!(chrome.link, "Target.createBrowserContext", {}))?["browserContextId"]
-                .as_str()
-                .map(str::to_owned);
+            context.id =
+                answer(&send!(chrome.link, "Target.createBrowserContext", {}))?["browserContextId"]
+                    .as_str()
+                    .map(str::to_owned);
         }
         context.has_lost_tab |= context.idle.extract_if(.., |tab| !tab.is_usable()).count() > 0;
         let (id, idle) = (context.id.clone(), context.idle.pop());
         drop(context);
-        let mut tab = idle.map_or_else(|| Tab::open(chrome, id.as_deref(), self.types_passwords), Ok)?;
+        let mut tab = idle.map_or_else(
+            || Tab::open(chrome, id.as_deref(), self.types_passwords),
+            Ok,
+        )?;
         tab.begin_trial(listens);
-        Ok(Box::new(Lease { tab: Some(tab), home }))
+        Ok(Box::new(Lease {
+            tab: Some(tab),
+            home,
+        }))
     }
 
     /// Takes a file's context back.
     pub fn release(&self, file: &str) {
         let mut state = lock(&self.state);
-        let (Some(home), Some(Ok(chrome))) = (state.files.remove(file), state.chrome.clone()) else { return };
+        let (Some(home), Some(Ok(chrome))) = (state.files.remove(file), state.chrome.clone())
+        else {
+            return;
+        };
         drop(state);
         let mut context = std::mem::take(&mut *lock(&home));
         if context.is_as_new() {
             let mut state = lock(&self.state);
-            let is_current = matches!(&state.chrome, Some(Ok(current)) if Arc::ptr_eq(current, &chrome));
+            let is_current =
+                matches!(&state.chrome, Some(Ok(current)) if Arc::ptr_eq(current, &chrome));
             state.spare.extend(is_current.then_some(context));
         } else if let Some(id) = context.id {
             send!(chrome.link, "Target.disposeBrowserContext", { "browserContextId": id });
@@ -109,7 +134,9 @@ struct Lease {
 
 impl Lease {
     fn tab(&mut self) -> &mut Tab {
-        self.tab.as_mut().expect("a lease holds its tab until it is dropped")
+        self.tab
+            .as_mut()
+            .expect("a lease holds its tab until it is dropped")
     }
 }
 
@@ -118,7 +145,12 @@ impl Page for Lease {
         self.tab().act(probe, steps)
     }
 
-    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault> {
+    fn look(
+        &mut self,
+        probe: &Probe,
+        claims: &[Claim],
+        moment: Moment,
+    ) -> Result<Observation, Fault> {
         self.tab().look(probe, claims, moment)
     }
 

@@ -34,9 +34,15 @@ pub struct Tab {
 }
 
 impl Tab {
-    pub fn open(chrome: Arc<Chrome>, context: Option<&str>, types_passwords: bool) -> Result<Self, Fault> {
+    pub fn open(
+        chrome: Arc<Chrome>,
+        context: Option<&str>,
+        types_passwords: bool,
+    ) -> Result<Self, Fault> {
         let mut wanted = json!({ "url": "about:blank", "newWindow": true });
-        context.into_iter().for_each(|id| wanted["browserContextId"] = id.into());
+        context
+            .into_iter()
+            .for_each(|id| wanted["browserContextId"] = id.into());
         let target = answer(&send!(chrome.link, "Target.createTarget", wanted))?["targetId"]
             .as_str()
             .unwrap_or_default()
@@ -52,10 +58,22 @@ impl Tab {
             send!(listener, "Emulation.setFocusEmulationEnabled", { "enabled": true }),
             send!(listener, "Page.addScriptToEvaluateOnNewDocument", { "source": include_str!("page.js") }),
         ];
-        let links = (0..LINKS).map(|_| chrome.link_to(&target)).collect::<Result<_, _>>()?;
+        let links = (0..LINKS)
+            .map(|_| chrome.link_to(&target))
+            .collect::<Result<_, _>>()?;
         calls.iter().try_for_each(|call| answer(call).map(drop))?;
         let (limit, deadline) = (Duration::ZERO, Instant::now());
-        Ok(Self { chrome, target, listener, links, console, types_passwords, opened: None, limit, deadline })
+        Ok(Self {
+            chrome,
+            target,
+            listener,
+            links,
+            console,
+            types_passwords,
+            opened: None,
+            limit,
+            deadline,
+        })
     }
 
     /// With `listens`, what earlier trials' pages said is waited for, so that none of it is taken for this one's.
@@ -79,10 +97,13 @@ impl Tab {
         let is_silent = self
             .finish(|tab| send!(tab.listener, "Runtime.evaluate", call))
             .is_ok_and(|reply| reply["result"]["type"] == "string");
-        let has_no_cookies = |stored: Value| stored["cookies"].as_array().is_some_and(Vec::is_empty);
+        let has_no_cookies =
+            |stored: Value| stored["cookies"].as_array().is_some_and(Vec::is_empty);
         is_silent
             && !self.console.may_have_stored
-            && self.finish(|tab| send!(tab.next_link(), "Network.getAllCookies", {})).is_ok_and(has_no_cookies)
+            && self
+                .finish(|tab| send!(tab.next_link(), "Network.getAllCookies", {}))
+                .is_ok_and(has_no_cookies)
     }
 
     fn next_link(&mut self) -> &Link {
@@ -92,7 +113,8 @@ impl Tab {
 
     /// Waits until every event so far has been read.
     fn catch_up(&mut self) -> Result<(), Fault> {
-        self.wait(&send!(self.listener, "Runtime.evaluate", { "expression": "0" })).map(drop)
+        self.wait(&send!(self.listener, "Runtime.evaluate", { "expression": "0" }))
+            .map(drop)
     }
 
     /// The answer to a call, or the browser's refusal of it.
@@ -118,29 +140,36 @@ impl Tab {
 
     fn finish(&mut self, send: impl FnOnce(&mut Self) -> Pending) -> Result<Value, Fault> {
         let pending = send(self);
-        self.wait(&pending)?.map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
+        self.wait(&pending)?
+            .map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
     }
 
     /// Calls a function of `page.js`, again if the page moves on in the meantime.
     fn call(&mut self, function: &str, arguments: &Value) -> Result<Value, Fault> {
         let expression = format!("window[Symbol.for('mdaccept')]({function:?}, {arguments})");
         loop {
-            let pending =
-                send!(self.next_link(), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
+            let pending = send!(self.next_link(), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
             let answer = match self.wait(&pending)? {
                 Ok(answer) => answer,
                 Err(_) if Instant::now() < self.deadline => continue,
                 Err(_) => return Err(Fault::timeout(self.limit, "browserTimeout")),
             };
-            let reply: Value =
-                answer["result"]["value"].as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-            let address = reply["address"].as_str().and_then(|address| reqwest::Url::parse(address).ok());
-            let Some((address, opened)) =
-                address.filter(|address| address.scheme().starts_with("http")).zip(self.opened.as_ref())
+            let reply: Value = answer["result"]["value"]
+                .as_str()
+                .and_then(|text| serde_json::from_str(text).ok())
+                .unwrap_or_default();
+            let address = reply["address"]
+                .as_str()
+                .and_then(|address| reqwest::Url::parse(address).ok());
+            let Some((address, opened)) = address
+                .filter(|address| address.scheme().starts_with("http"))
+                .zip(self.opened.as_ref())
             else {
                 return Err(Fault::new("the page did not load"));
             };
-            let upgraded = address.host() == opened.host() && address.scheme() == "https" && address.port().is_none();
+            let upgraded = address.host() == opened.host()
+                && address.scheme() == "https"
+                && address.port().is_none();
             if address.origin() != opened.origin() && !upgraded {
                 return Err(Fault::new(format!(
                     "the page left for another origin, {}",
@@ -148,7 +177,10 @@ impl Tab {
                 )));
             }
             return match reply["error"].as_str() {
-                Some(error) => Err(Fault::new(error).output(reply["text"].as_str().unwrap_or_default().to_owned())),
+                Some(error) => {
+                    Err(Fault::new(error)
+                        .output(reply["text"].as_str().unwrap_or_default().to_owned()))
+                }
                 None => Ok(reply),
             };
         }
@@ -174,14 +206,26 @@ impl Tab {
     }
 
     /// Waits until one element is ready for an action, and does the part of it that needs no real input.
-    fn prepare(&mut self, probe: &Probe, action: &str, target: &Locator, value: Value) -> Result<Value, Fault> {
+    fn prepare(
+        &mut self,
+        probe: &Probe,
+        action: &str,
+        target: &Locator,
+        value: Value,
+    ) -> Result<Value, Fault> {
         let (patience, passwords) = (probe.limits.assertion_timeout, self.types_passwords);
         let origin = self.opened.as_ref().map(|url| url.host_str());
         self.call("prepare", &json!({ "action": action, "locator": target, "value": value, "patience": patience, "passwords": passwords, "host": origin }))
     }
 
     /// Clicks with the real mouse, unless preparing finds that nothing is left to do.
-    fn click(&mut self, probe: &Probe, action: &str, target: &Locator, value: &Value) -> Result<(), Fault> {
+    fn click(
+        &mut self,
+        probe: &Probe,
+        action: &str,
+        target: &Locator,
+        value: &Value,
+    ) -> Result<(), Fault> {
         loop {
             let point = self.prepare(probe, action, target, value.clone())?;
             if point["done"] == true {
@@ -189,8 +233,7 @@ impl Tab {
             }
             for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
                 let button = if kind == "mouseMoved" { "none" } else { "left" };
-                let event =
-                    json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
+                let event = json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
                 self.finish(|tab| send!(tab.next_link(), "Input.dispatchMouseEvent", event))?;
             }
             if self.call("missed", &Value::Null)?["missed"] != true {
@@ -212,15 +255,17 @@ impl Tab {
             ("ArrowDown", 40),
             ("Delete", 46),
         ];
-        let number = CODES.iter().find(|(name, _)| *name == key).map_or(0, |(_, number)| *number);
+        let number = CODES
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map_or(0, |(_, number)| *number);
         let (code, text) = match key {
             " " => ("Space", " "),
             "Enter" => (key, "\r"),
             _ => (key, ""),
         };
         for kind in ["keyDown", "keyUp"] {
-            let event =
-                json!({ "type": kind, "key": key, "code": code, "text": text, "windowsVirtualKeyCode": number });
+            let event = json!({ "type": kind, "key": key, "code": code, "text": text, "windowsVirtualKeyCode": number });
             self.finish(|tab| send!(tab.next_link(), "Input.dispatchKeyEvent", event))?;
         }
         Ok(())
@@ -237,13 +282,18 @@ impl Tab {
                 match self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
                     true => Ok(()),
                     false if text.is_empty() => self.press("Delete"),
-                    false => self.finish(|tab| send!(tab.next_link(), "Input.insertText", { "text": text })).map(drop),
+                    false => self
+                        .finish(|tab| send!(tab.next_link(), "Input.insertText", { "text": text }))
+                        .map(drop),
                 }
             }
-            Step::Select(target, option) => self.prepare(probe, "select", target, option.as_str().into()).map(drop),
+            Step::Select(target, option) => self
+                .prepare(probe, "select", target, option.as_str().into())
+                .map(drop),
             Step::Tick(target, on) => {
                 self.click(probe, "tick", target, &(*on).into())?;
-                self.prepare(probe, "ticked", target, (*on).into()).map(drop)
+                self.prepare(probe, "ticked", target, (*on).into())
+                    .map(drop)
             }
             Step::Press(key, target) => {
                 match target {
@@ -268,12 +318,26 @@ impl Page for Tab {
         }
         self.allow(Duration::from_millis(probe.limits.browser_timeout));
         steps.iter().try_for_each(|step| {
-            let named = |fault: Fault| Fault { message: format!("cannot {step}: {}", fault.message), ..fault };
-            self.step(probe, step).map_err(|fault| if matches!(step, Step::Go(_)) { fault } else { named(fault) })
+            let named = |fault: Fault| Fault {
+                message: format!("cannot {step}: {}", fault.message),
+                ..fault
+            };
+            self.step(probe, step).map_err(|fault| {
+                if matches!(step, Step::Go(_)) {
+                    fault
+                } else {
+                    named(fault)
+                }
+            })
         })
     }
 
-    fn look(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Result<Observation, Fault> {
+    fn look(
+        &mut self,
+        probe: &Probe,
+        claims: &[Claim],
+        moment: Moment,
+    ) -> Result<Observation, Fault> {
         let query = |claim: &Claim| match &claim.assertion {
             Assertion::Element(locator, fact) => {
                 json!({ "locator": locator, "property": fact.property(), "loose": fact.is_absence() })
@@ -298,18 +362,40 @@ impl Page for Tab {
             status: reply["status"].as_u64().unwrap_or(0) as u16,
             ..Response::default()
         };
-        let PageView { title, address, text, elements, .. } =
-            serde_json::from_value(reply).map_err(|error| Fault::new(format!("the page cannot be read: {error}")))?;
-        let page = PageView { title, address, text, elements, ..self.console.noise.clone() };
-        Ok(Observation { responses: vec![response], page: Some(page), ..Observation::default() })
+        let PageView {
+            title,
+            address,
+            text,
+            elements,
+            ..
+        } = serde_json::from_value(reply)
+            .map_err(|error| Fault::new(format!("the page cannot be read: {error}")))?;
+        let page = PageView {
+            title,
+            address,
+            text,
+            elements,
+            ..self.console.noise.clone()
+        };
+        Ok(Observation {
+            responses: vec![response],
+            page: Some(page),
+            ..Observation::default()
+        })
     }
 
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {
         self.allow(Duration::from_secs(5));
-        let words = self.is_usable().then(|| self.call("words", &Value::Null).ok())??;
+        let words = self
+            .is_usable()
+            .then(|| self.call("words", &Value::Null).ok())??;
         (!is_secret(words["text"].as_str()?)).then_some(())?;
-        let picture = self.finish(|tab| send!(tab.next_link(), "Page.captureScreenshot", { "format": "png" })).ok()?;
-        base64::prelude::BASE64_STANDARD.decode(picture["data"].as_str()?).ok()
+        let picture = self
+            .finish(|tab| send!(tab.next_link(), "Page.captureScreenshot", { "format": "png" }))
+            .ok()?;
+        base64::prelude::BASE64_STANDARD
+            .decode(picture["data"].as_str()?)
+            .ok()
     }
 }
 

@@ -18,8 +18,12 @@ pub fn is_name(c: char) -> bool {
 pub fn named<'a>(sources: &'a [Code], near: Option<&'a Code>, name: &str) -> Option<Body<'a>> {
     let mut found: Vec<Option<Body>> = near.map(|code| definitions(code, name)).unwrap_or_default();
     if found.is_empty() {
-        let same_language = sources.iter().filter(|code| near.is_none_or(|near| near.language == code.language));
-        found = same_language.flat_map(|code| definitions(code, name)).collect();
+        let same_language = sources
+            .iter()
+            .filter(|code| near.is_none_or(|near| near.language == code.language));
+        found = same_language
+            .flat_map(|code| definitions(code, name))
+            .collect();
     }
     found.pop().filter(|_| found.is_empty())?
 }
@@ -30,11 +34,13 @@ fn definitions<'a>(code: &'a Code, name: &str) -> Vec<Option<Body<'a>>> {
         (!before.ends_with(is_name) && !after.starts_with(is_name)).then_some(())?;
         let line = before.rsplit('\n').next()?.trim();
         let keyword = line.rsplit(' ').next()?;
-        let is_method = code.language == Language::Go && line.starts_with("func (") && line.ends_with(')');
+        let is_method =
+            code.language == Language::Go && line.starts_with("func (") && line.ends_with(')');
         if matches!(keyword, "fn" | "def" | "func" | "function") || is_method {
             return Some(after_signature(code, at));
         }
-        let assigned = matches!(keyword, "const" | "let" | "var") && code.language == Language::JavaScript;
+        let assigned =
+            matches!(keyword, "const" | "let" | "var") && code.language == Language::JavaScript;
         let value = at + name.len() + after.find('=').filter(|_| assigned)? + 1;
         // `const list = require(…)` and `const list = wrap(…)` are not where it is written.
         literal(code, value).map(Some)
@@ -53,34 +59,53 @@ pub fn after_signature(code: &Code, at: usize) -> Option<Body<'_>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let own = indent(code.bare[..at].rsplit('\n').next()?);
     let start = close + code.bare[close..].find(':')? + 1;
-    let mut lines = code.bare[start..].split_inclusive('\n').zip(code.text[start..].split_inclusive('\n'));
+    let mut lines = code.bare[start..]
+        .split_inclusive('\n')
+        .zip(code.text[start..].split_inclusive('\n'));
     let first = lines.next().map_or(0, |(line, _)| line.len());
     let belongs = |(bare, text): &(&str, &str)| {
-        text.trim().is_empty() || indent(text) > own || bare.trim().is_empty() && !text.trim_start().starts_with('#')
+        text.trim().is_empty()
+            || indent(text) > own
+            || bare.trim().is_empty() && !text.trim_start().starts_with('#')
     };
     Some(Body {
         code,
-        range: start..start + first + lines.take_while(belongs).map(|(line, _)| line.len()).sum::<usize>(),
+        range: start
+            ..start
+                + first
+                + lines
+                    .take_while(belongs)
+                    .map(|(line, _)| line.len())
+                    .sum::<usize>(),
     })
 }
 
 fn block(code: &Code, open: usize) -> Option<Body<'_>> {
     code.bare[open..].starts_with('{').then_some(())?;
-    Some(Body { code, range: open + 1..code.closing(open)? })
+    Some(Body {
+        code,
+        range: open + 1..code.closing(open)?,
+    })
 }
 
 /// The body of a closure or function expression that starts at `at`.
 pub fn literal(code: &Code, at: usize) -> Option<Body<'_>> {
     let skip = |text: &'_ str| -> usize {
         code.bare.len()
-            - text.trim_start().trim_start_matches("async").trim_start().trim_start_matches("move").trim_start().len()
+            - text
+                .trim_start()
+                .trim_start_matches("async")
+                .trim_start()
+                .trim_start_matches("move")
+                .trim_start()
+                .len()
     };
     let start = skip(&code.bare[at..]);
     let rest = &code.bare[start..];
-    if ["function", "func"]
-        .iter()
-        .any(|keyword| rest.strip_prefix(keyword).is_some_and(|after| !after.starts_with(is_name)))
-    {
+    if ["function", "func"].iter().any(|keyword| {
+        rest.strip_prefix(keyword)
+            .is_some_and(|after| !after.starts_with(is_name))
+    }) {
         return after_signature(code, start);
     }
     let after_parameters = match rest.chars().next()? {
@@ -93,7 +118,10 @@ pub fn literal(code: &Code, at: usize) -> Option<Body<'_>> {
                 })?
                 .1
         }
-        _ => rest.trim_start_matches(is_name).trim_start().strip_prefix("=>")?,
+        _ => rest
+            .trim_start_matches(is_name)
+            .trim_start()
+            .strip_prefix("=>")?,
     };
     block(code, skip(after_parameters))
 }

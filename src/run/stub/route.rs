@@ -7,18 +7,33 @@ pub const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head",
 
 /// The handler, if exactly one route fits best.
 pub fn handler<'a>(sources: &'a [Code], method: &str, path: &str) -> Option<Body<'a>> {
-    let strings = || sources.iter().flat_map(|code| code.strings.iter().map(move |range| (code, range.clone())));
-    let is_mounted_at = |prefix: &str| strings().any(|(code, range)| code.text[range].trim_end_matches('/') == prefix);
+    let strings = || {
+        sources
+            .iter()
+            .flat_map(|code| code.strings.iter().map(move |range| (code, range.clone())))
+    };
+    let is_mounted_at = |prefix: &str| {
+        strings().any(|(code, range)| code.text[range].trim_end_matches('/') == prefix)
+    };
     let mut found: Vec<(usize, Option<Body>)> = Vec::new();
     for (code, range) in strings() {
         let written = &code.text[range.clone()];
         // Go writes the method into the pattern.
         let (own_method, pattern) = written.split_once(' ').unwrap_or((method, written));
-        if let Some(score) = fit(pattern, path, &is_mounted_at).filter(|_| own_method.eq_ignore_ascii_case(method)) {
-            found.extend(registered(sources, code, range.start - 1, range.end + 1, method).map(|body| (score, body)));
+        if let Some(score) =
+            fit(pattern, path, &is_mounted_at).filter(|_| own_method.eq_ignore_ascii_case(method))
+        {
+            found.extend(
+                registered(sources, code, range.start - 1, range.end + 1, method)
+                    .map(|body| (score, body)),
+            );
         }
     }
-    found.extend(sources.iter().filter_map(|code| by_file_name(sources, code, method, path)));
+    found.extend(
+        sources
+            .iter()
+            .filter_map(|code| by_file_name(sources, code, method, path)),
+    );
     let best = found.iter().map(|(score, _)| *score).max()?;
     found.retain(|(score, _)| *score == best);
     found.pop().filter(|_| found.is_empty())?.1
@@ -26,15 +41,27 @@ pub fn handler<'a>(sources: &'a [Code], method: &str, path: &str) -> Option<Body
 
 /// How many segments of a path a pattern spells out, if it fits the whole path or its end below a known prefix.
 fn fit(pattern: &str, path: &str, is_mounted_at: &dyn Fn(&str) -> bool) -> Option<usize> {
-    let split =
-        |text: &'_ str| text.split('/').filter(|segment| !segment.is_empty()).map(str::to_owned).collect::<Vec<_>>();
+    let split = |text: &'_ str| {
+        text.split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
     let (wanted, all) = (split(pattern.strip_prefix('/')?), split(path));
     let (prefix, segments) = all.split_at(all.len().checked_sub(wanted.len())?);
     let is_parameter = |segment: &str| segment.starts_with([':', '{', '<', '[']);
-    wanted.iter().zip(segments).all(|(wanted, segment)| wanted == segment || is_parameter(wanted)).then_some(())?;
-    let spelt = wanted.iter().filter(|segment| !is_parameter(segment)).count();
+    wanted
+        .iter()
+        .zip(segments)
+        .all(|(wanted, segment)| wanted == segment || is_parameter(wanted))
+        .then_some(())?;
+    let spelt = wanted
+        .iter()
+        .filter(|segment| !is_parameter(segment))
+        .count();
     // `/` and `/:id` fit the end of any path, whichever router they belong to.
-    (prefix.is_empty() || spelt > 0 && is_mounted_at(&format!("/{}", prefix.join("/")))).then_some(spelt)
+    (prefix.is_empty() || spelt > 0 && is_mounted_at(&format!("/{}", prefix.join("/"))))
+        .then_some(spelt)
 }
 
 /// What a string registers for `method`: nothing, a handler that cannot be found, or a handler.
@@ -47,29 +74,50 @@ fn registered<'a>(
 ) -> Option<Option<Body<'a>>> {
     let before = code.bare[..start].trim_end();
     if before.ends_with("path=") {
-        let (_, element) = code.bare[end..].split("/>").next()?.split_once("element={<")?;
-        return (method == "get").then(|| function::named(sources, None, element.split(|c| !is_name(c)).next()?));
+        let (_, element) = code.bare[end..]
+            .split("/>")
+            .next()?
+            .split_once("element={<")?;
+        return (method == "get")
+            .then(|| function::named(sources, None, element.split(|c| !is_name(c)).next()?));
     }
     let call = before.strip_suffix('(')?;
     let callee = call.rsplit(|c| !is_name(c)).next()?.to_lowercase();
     let close = code.closing(call.len())?;
     let (arguments, written) = (&code.bare[end..close], code.text[end..close].to_lowercase());
-    let is_general = matches!(callee.as_str(), "route" | "handlefunc" | "handle" | "all" | "any");
+    let is_general = matches!(
+        callee.as_str(),
+        "route" | "handlefunc" | "handle" | "all" | "any"
+    );
     (callee == method || is_general).then_some(())?;
     let line = call.rsplit('\n').next()?.trim_start();
     if line.starts_with("#[") || line.starts_with('@') {
-        let listed = if written.contains("method") { written.contains(method) } else { method == "get" };
-        let keyword = if code.language == Language::Python { "def " } else { "fn " };
+        let listed = if written.contains("method") {
+            written.contains(method)
+        } else {
+            method == "get"
+        };
+        let keyword = if code.language == Language::Python {
+            "def "
+        } else {
+            "fn "
+        };
         return (!is_general || listed)
             .then(|| function::after_signature(code, close + code.bare[close..].find(keyword)?));
     }
     let at = match code.language {
         // axum's `get(handler)`, or actix's `get().to(handler)`.
         Language::Rust => {
-            let (at, opening) =
-                arguments.match_indices(&format!("{method}(")).find(|(at, _)| !arguments[..*at].ends_with(is_name))?;
+            let (at, opening) = arguments
+                .match_indices(&format!("{method}("))
+                .find(|(at, _)| !arguments[..*at].ends_with(is_name))?;
             let rest = &arguments[at + opening.len()..];
-            close - rest.strip_prefix(')').and_then(|rest| rest.trim_start().strip_prefix(".to(")).unwrap_or(rest).len()
+            close
+                - rest
+                    .strip_prefix(')')
+                    .and_then(|rest| rest.trim_start().strip_prefix(".to("))
+                    .unwrap_or(rest)
+                    .len()
         }
         _ => last_argument(code, end, close)?,
     };
@@ -78,10 +126,12 @@ fn registered<'a>(
     (!narrowed.contains(".methods(") || narrowed.contains(method)).then_some(())?;
     let path = code.bare[at..=close].split([')', ',']).next()?.trim();
     let name = path.rsplit(['.', ':']).next()?;
-    Some(match path.chars().all(|c| is_name(c) || matches!(c, '.' | ':')) && !name.is_empty() {
-        true => function::named(sources, Some(code).filter(|_| name == path), name),
-        false => function::literal(code, at),
-    })
+    Some(
+        match path.chars().all(|c| is_name(c) || matches!(c, '.' | ':')) && !name.is_empty() {
+            true => function::named(sources, Some(code).filter(|_| name == path), name),
+            false => function::literal(code, at),
+        },
+    )
 }
 
 /// Where the last argument starts: any before it are middleware.
@@ -107,14 +157,19 @@ fn by_file_name<'a>(
 ) -> Option<(usize, Option<Body<'a>>)> {
     let rooted = format!("/{}", code.path);
     let (folder, name) = rooted[rooted.find("/app/")? + 4..].rsplit_once('/')?;
-    let score = fit(if folder.is_empty() { "/" } else { folder }, path, &|_| false)?;
+    let score = fit(if folder.is_empty() { "/" } else { folder }, path, &|_| {
+        false
+    })?;
     match name.split('.').next()? {
-        "route" if code.bare.contains(&method.to_uppercase()) => {
-            Some((score, function::named(&sources[..0], Some(code), &method.to_uppercase())))
-        }
+        "route" if code.bare.contains(&method.to_uppercase()) => Some((
+            score,
+            function::named(&sources[..0], Some(code), &method.to_uppercase()),
+        )),
         "page" if method == "get" => Some((
             score,
-            code.bare.find("export default").and_then(|at| function::literal(code, at + "export default".len())),
+            code.bare
+                .find("export default")
+                .and_then(|at| function::literal(code, at + "export default".len())),
         )),
         _ => None,
     }

@@ -7,9 +7,14 @@ use crate::spec::text::{key, label};
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| {
-        outline.headings().map(|block| key(&block.text)).any(|key| key == "verification" || is_bookkeeping(&key))
+        outline
+            .headings()
+            .map(|block| key(&block.text))
+            .any(|key| key == "verification" || is_bookkeeping(&key))
     },
-    extract: |outline, claimed, document| chain::sections(outline, claimed, document, is_command_section),
+    extract: |outline, claimed, document| {
+        chain::sections(outline, claimed, document, is_command_section)
+    },
     role: |key| is_bookkeeping(key).then_some(Role::Bookkeeping),
     ..PLAIN
 };
@@ -25,7 +30,11 @@ fn is_command_section(key: &str, blocks: &[Block]) -> bool {
     };
     let is_label = |block: &Block| {
         block.kind == Kind::Paragraph
-            && label(&block.text).is_some_and(|label| ["command", "primary"].contains(&label.key.as_str()))
+            && label(&block.text)
+                .is_some_and(|label| ["command", "primary"].contains(&label.key.as_str()))
     };
-    key == "verification" && blocks.iter().any(|block| is_script(block) || is_label(block))
+    key == "verification"
+        && blocks
+            .iter()
+            .any(|block| is_script(block) || is_label(block))
 }

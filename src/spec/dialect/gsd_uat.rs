@@ -15,7 +15,10 @@ pub const DIALECT: Dialect = Dialect {
 fn test_at(outline: &Outline, index: usize) -> Option<(&str, &str, usize)> {
     let block = &outline.blocks[index];
     block.level().filter(|level| *level > 2)?;
-    let (number, title) = block.text.split_once(". ").filter(|(number, _)| number.parse::<u32>().is_ok())?;
+    let (number, title) = block
+        .text
+        .split_once(". ")
+        .filter(|(number, _)| number.parse::<u32>().is_ok())?;
     let end = outline.end_where(index, |block| block.level().is_some());
     fields::look_like_a_test(&outline.blocks[index + 1..end]).then_some((number, title, end))
 }
@@ -28,9 +31,17 @@ fn is_record(block: &Block) -> bool {
 
 fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
     for index in 0..outline.blocks.len() {
-        let Some((number, title, end)) = test_at(outline, index).filter(|_| !claimed[index]) else { continue };
-        let blocks: Vec<Block> = outline.blocks[index..end].iter().filter(|block| !is_record(block)).cloned().collect();
-        document.items.push(fields::test(Some(format!("Test-{number}")), title, &blocks));
+        let Some((number, title, end)) = test_at(outline, index).filter(|_| !claimed[index]) else {
+            continue;
+        };
+        let blocks: Vec<Block> = outline.blocks[index..end]
+            .iter()
+            .filter(|block| !is_record(block))
+            .cloned()
+            .collect();
+        document
+            .items
+            .push(fields::test(Some(format!("Test-{number}")), title, &blocks));
         claimed[index..end].fill(true);
     }
 }

@@ -3,7 +3,17 @@
 use super::{Dialect, PLAIN, number_after};
 
 pub const DIALECT: Dialect = Dialect {
-    recognise: |outline| outline.headings().any(|block| number_after(&block.text, "Requirement ").is_some()),
-    id: |place, _| Some(format!("{}.{}", place.numbered("Requirement ")?, place.number?)),
+    recognise: |outline| {
+        outline
+            .headings()
+            .any(|block| number_after(&block.text, "Requirement ").is_some())
+    },
+    id: |place, _| {
+        Some(format!(
+            "{}.{}",
+            place.numbered("Requirement ")?,
+            place.number?
+        ))
+    },
     ..PLAIN
 };

@@ -44,7 +44,12 @@ pub struct Dialect {
     pub id: fn(&Place, &mut Item) -> Option<String>,
 }
 
-const PLAIN: Dialect = Dialect { recognise: |_| false, extract: |_, _, _| {}, role: |_| None, id: |_, _| None };
+const PLAIN: Dialect = Dialect {
+    recognise: |_| false,
+    extract: |_, _, _| {},
+    role: |_| None,
+    id: |_, _| None,
+};
 
 /// Where a list item stands.
 pub struct Place<'a> {
@@ -55,22 +60,32 @@ pub struct Place<'a> {
 impl Place<'_> {
     /// The number in the innermost heading that starts with `words`: `3` in "Requirement 3: Parsing".
     fn numbered(&self, words: &str) -> Option<&str> {
-        self.headings.iter().rev().find_map(|heading| number_after(heading, words))
+        self.headings
+            .iter()
+            .rev()
+            .find_map(|heading| number_after(heading, words))
     }
 }
 
 fn number_after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
     let rest = after(heading, words)?.trim_start();
-    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(rest.len());
-    rest.starts_with(|c: char| c.is_ascii_digit()).then(|| rest[..end].trim_end_matches('.'))
+    let end = rest
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+        .unwrap_or(rest.len());
+    rest.starts_with(|c: char| c.is_ascii_digit())
+        .then(|| rest[..end].trim_end_matches('.'))
 }
 
 /// What follows `words` at the start of a heading, in any letter case and past any emoji.
 fn after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
     let heading = heading.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-    heading.get(words.len()..).filter(|_| heading[..words.len()].eq_ignore_ascii_case(words))
+    heading
+        .get(words.len()..)
+        .filter(|_| heading[..words.len()].eq_ignore_ascii_case(words))
 }
 
 pub fn recognise(outline: &Outline) -> Vec<&'static Dialect> {
-    ALL.iter().filter(|dialect| (dialect.recognise)(outline)).collect()
+    ALL.iter()
+        .filter(|dialect| (dialect.recognise)(outline))
+        .collect()
 }

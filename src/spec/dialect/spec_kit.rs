@@ -15,6 +15,12 @@ pub const DIALECT: Dialect = Dialect {
         "key entities" | "edge cases" => Some(Role::Other),
         _ => None,
     },
-    id: |place, _| Some(format!("US{}-{}", place.numbered("User Story")?, place.number?)),
+    id: |place, _| {
+        Some(format!(
+            "US{}-{}",
+            place.numbered("User Story")?,
+            place.number?
+        ))
+    },
     ..PLAIN
 };

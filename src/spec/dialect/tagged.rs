@@ -6,12 +6,18 @@ use crate::spec::outline::Outline;
 use crate::spec::role::Role;
 use crate::spec::text::key;
 
-pub const DIALECT: Dialect =
-    Dialect { recognise, role, id: |place, _| place.numbered("Task ").map(str::to_owned), ..PLAIN };
+pub const DIALECT: Dialect = Dialect {
+    recognise,
+    role,
+    id: |place, _| place.numbered("Task ").map(str::to_owned),
+    ..PLAIN
+};
 
 fn recognise(outline: &Outline) -> bool {
     outline.blocks.iter().any(|block| match block.level() {
-        Some(_) => role(&key(&block.text)).is_some() || number_after(&block.text, "Task ").is_some(),
+        Some(_) => {
+            role(&key(&block.text)).is_some() || number_after(&block.text, "Task ").is_some()
+        }
         None => block.checkbox().is_some() && take_tag(&block.text).0.is_some(),
     })
 }

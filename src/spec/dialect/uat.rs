@@ -4,37 +4,58 @@ use super::{Dialect, PLAIN, after, fields, number_after};
 use crate::spec::model::Document;
 use crate::spec::outline::{Block, Outline};
 
-pub const DIALECT: Dialect =
-    Dialect { recognise: |outline| outline.headings().any(|block| heading(block).is_some()), extract, ..PLAIN };
+pub const DIALECT: Dialect = Dialect {
+    recognise: |outline| outline.headings().any(|block| heading(block).is_some()),
+    extract,
+    ..PLAIN
+};
 
 /// A test heading's ID and title.
 fn heading(block: &Block) -> Option<(String, &str)> {
     block.level()?;
-    let text = block.text.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+    let text = block
+        .text
+        .trim_start_matches(|c: char| !c.is_ascii_alphabetic());
     let (id, rest) = if after(text, "UAT-").or_else(|| after(text, "TC-")).is_some() {
-        let end =
-            text.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.')).unwrap_or(text.len());
+        let end = text
+            .find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.'))
+            .unwrap_or(text.len());
         let id = text[..end].trim_end_matches(['.', '-']);
         (id.to_uppercase(), &text[id.len()..])
     } else {
         let number = number_after(text, "Test ").or_else(|| number_after(text, "Test Case "))?;
         (format!("Test-{number}"), text.split_once(number)?.1)
     };
-    Some((id, rest.trim_start_matches([':', ' ', '—', '–', '-', '.', '*', ']', '`']).trim_end_matches('*')))
+    Some((
+        id,
+        rest.trim_start_matches([':', ' ', '—', '–', '-', '.', '*', ']', '`'])
+            .trim_end_matches('*'),
+    ))
 }
 
 fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
     for (index, block) in outline.blocks.iter().enumerate() {
-        let Some((id, title)) = heading(block) else { continue };
+        let Some((id, title)) = heading(block) else {
+            continue;
+        };
         let section_end = outline.section_end(index);
-        let end = outline.end_where(index, |block| heading(block).is_some()).min(section_end);
+        let end = outline
+            .end_where(index, |block| heading(block).is_some())
+            .min(section_end);
         // `# UAT-007 — Orders` names the file or a group, unless it has a test's fields itself.
-        let own = &outline.blocks[index + 1..outline.end_where(index, |block| block.level().is_some())];
+        let own =
+            &outline.blocks[index + 1..outline.end_where(index, |block| block.level().is_some())];
         if (block.level() == Some(1) || end < section_end) && !fields::look_like_a_test(own) {
             continue;
         }
-        let end = if block.level() == Some(1) { index + 1 + own.len() } else { end };
-        document.items.push(fields::test(Some(id), title, &outline.blocks[index..end]));
+        let end = if block.level() == Some(1) {
+            index + 1 + own.len()
+        } else {
+            end
+        };
+        document
+            .items
+            .push(fields::test(Some(id), title, &outline.blocks[index..end]));
         claimed[index..end].fill(true);
     }
 }

@@ -31,14 +31,23 @@ pub struct Api {
 
 impl Api {
     pub fn new() -> Self {
-        let (state, hook): (_, Arc<Mutex<Hook>>) =
-            (Arc::new(Mutex::new(Data::default())), Arc::new(Mutex::new(Box::new(|_, _| None))));
+        let (state, hook): (_, Arc<Mutex<Hook>>) = (
+            Arc::new(Mutex::new(Data::default())),
+            Arc::new(Mutex::new(Box::new(|_, _| None))),
+        );
         let (data, own_hook) = (Arc::clone(&state), Arc::clone(&hook));
         let server = Server::new(move |request| {
-            let (mut data, line) = (data.lock().unwrap(), format!("{} {}", request.method(), request.url()));
+            let (mut data, line) = (
+                data.lock().unwrap(),
+                format!("{} {}", request.method(), request.url()),
+            );
             own_hook.lock().unwrap()(&line, &mut data).unwrap_or_else(|| answer(request, &mut data))
         });
-        Self { server, state, hook }
+        Self {
+            server,
+            state,
+            hook,
+        }
     }
 
     pub fn data(&self) -> MutexGuard<'_, Data> {
@@ -47,12 +56,18 @@ impl Api {
 
     pub fn issue(self, key: &str, body: impl Into<Value>) -> Self {
         let (repository, number) = key.split_once('#').unwrap();
-        let repository = if repository.is_empty() { "acme/shop" } else { repository };
+        let repository = if repository.is_empty() {
+            "acme/shop"
+        } else {
+            repository
+        };
         let issue = json!({
             "number": number.parse::<u64>().unwrap(), "title": format!("Title of {key}"), "body": body.into(), "node_id": format!("I_{number}"),
             "created_at": "2020-01-01T00:00:00Z", "repository_url": format!("{}/repos/{repository}", self.server.url), "children": [],
         });
-        self.data().issues.insert(format!("{repository}/issues/{number}"), issue);
+        self.data()
+            .issues
+            .insert(format!("{repository}/issues/{number}"), issue);
         self
     }
 
@@ -62,7 +77,10 @@ impl Api {
     }
 
     pub fn body(&self, number: u64) -> String {
-        self.data().issues[&format!("acme/shop/issues/{number}")]["body"].as_str().unwrap().into()
+        self.data().issues[&format!("acme/shop/issues/{number}")]["body"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// Our one comment on an issue.
@@ -70,7 +88,8 @@ impl Api {
     pub fn comment(&self, number: u64) -> String {
         let data = self.data();
         let is_ours = |comment: &&Value| {
-            comment["issue"] == format!("acme/shop/issues/{number}") && comment["user"]["login"] == "verifier"
+            comment["issue"] == format!("acme/shop/issues/{number}")
+                && comment["user"]["login"] == "verifier"
         };
         let ours: Vec<&Value> = data.comments.iter().filter(is_ours).collect();
         assert_eq!(ours.len(), 1);
@@ -78,13 +97,29 @@ impl Api {
     }
 
     pub fn writes(&self) -> Vec<String> {
-        self.server.log().into_iter().filter(|request| !request.starts_with("GET")).collect()
+        self.server
+            .log()
+            .into_iter()
+            .filter(|request| !request.starts_with("GET"))
+            .collect()
     }
 
     pub fn project(&self) -> Project {
         let project = Project::new().with("README.md", "Shop\n").commit("Start");
-        project.tool("git", &["remote", "add", "origin", "git@example.invalid:acme/shop.git"]).exits(0);
-        project.env("GITHUB_API_URL", &self.server.url).env("GITHUB_TOKEN", TOKEN)
+        project
+            .tool(
+                "git",
+                &[
+                    "remote",
+                    "add",
+                    "origin",
+                    "git@example.invalid:acme/shop.git",
+                ],
+            )
+            .exits(0);
+        project
+            .env("GITHUB_API_URL", &self.server.url)
+            .env("GITHUB_TOKEN", TOKEN)
     }
 }
 
@@ -98,8 +133,14 @@ impl Data {
 /// Two to a page.
 fn page(request: &Request, all: &[Value]) -> Reply {
     let (path, query) = request.url().split_once('?').unwrap();
-    let from: usize = query.strip_prefix("from=").map_or(0, |from| from.parse().unwrap());
-    let next = format!("<http://{}{path}?from={}>; rel=\"next\"", header(request, "Host"), from + 2);
+    let from: usize = query
+        .strip_prefix("from=")
+        .map_or(0, |from| from.parse().unwrap());
+    let next = format!(
+        "<http://{}{path}?from={}>; rel=\"next\"",
+        header(request, "Host"),
+        from + 2
+    );
     let links = [("Link", next.as_str())];
     reply(
         200,
@@ -110,13 +151,23 @@ fn page(request: &Request, all: &[Value]) -> Reply {
 
 fn answer(request: &mut Request, data: &mut Data) -> Reply {
     let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-    let (method, path) =
-        (request.method().as_str(), request.url().split('?').next().unwrap().trim_start_matches("/repos/"));
+    let (method, path) = (
+        request.method().as_str(),
+        request
+            .url()
+            .split('?')
+            .next()
+            .unwrap()
+            .trim_start_matches("/repos/"),
+    );
     let (parent, last) = path.rsplit_once('/').unwrap();
     if method != "GET" && header(request, "Authorization") != format!("Bearer {TOKEN}") {
         return json_reply(401, &json!({ "message": "Bad credentials" }));
     }
-    if sent["body"].as_str().is_some_and(|body| body.chars().count() > 65_536) {
+    if sent["body"]
+        .as_str()
+        .is_some_and(|body| body.chars().count() > 65_536)
+    {
         return json_reply(422, &json!({ "message": "Body is too long" }));
     }
     match (method, last) {
@@ -127,16 +178,31 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
         }
         ("POST", "graphql") => {
             let items = json!([{ "id": "item-elsewhere", "project": { "id": "other" } }, { "id": "item", "project": { "id": "board" } }]);
-            json_reply(200, &json!({ "data": { "node": { "projectItems": { "nodes": items } } } }))
+            json_reply(
+                200,
+                &json!({ "data": { "node": { "projectItems": { "nodes": items } } } }),
+            )
         }
         ("GET", "comments") => page(
             request,
-            &data.comments.iter().filter(|comment| comment["issue"] == parent).cloned().collect::<Vec<_>>(),
+            &data
+                .comments
+                .iter()
+                .filter(|comment| comment["issue"] == parent)
+                .cloned()
+                .collect::<Vec<_>>(),
         ),
-        ("POST", "comments") => json_reply(201, &data.add_comment(parent, "verifier", &sent["body"])),
+        ("POST", "comments") => {
+            json_reply(201, &data.add_comment(parent, "verifier", &sent["body"]))
+        }
         ("GET", "sub_issues") => {
             let children = data.issues[parent]["children"].as_array().unwrap().iter();
-            page(request, &children.map(|key| data.issues[key.as_str().unwrap()].clone()).collect::<Vec<_>>())
+            page(
+                request,
+                &children
+                    .map(|key| data.issues[key.as_str().unwrap()].clone())
+                    .collect::<Vec<_>>(),
+            )
         }
         _ => {
             let found = if parent.ends_with("comments") {
@@ -144,7 +210,9 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
             } else {
                 data.issues.get_mut(path)
             };
-            let Some(found) = found else { return json_reply(404, &json!({ "message": "Not Found" })) };
+            let Some(found) = found else {
+                return json_reply(404, &json!({ "message": "Not Found" }));
+            };
             if method == "PATCH" {
                 found["body"] = sent["body"].clone();
             }

@@ -12,19 +12,27 @@ const GOOD: &str = "- [ ] File `README.md` exists";
 const BAD: &str = "- [ ] File `ABSENT.md` exists";
 
 fn on_board(project: Project) -> Project {
-    project.env("CC_PROJECT_ID", "board").env("CC_STATUS_FIELD_ID", "field").env("CC_STATUS_DONE_ID", "done")
+    project
+        .env("CC_PROJECT_ID", "board")
+        .env("CC_STATUS_FIELD_ID", "field")
+        .env("CC_STATUS_DONE_ID", "done")
 }
 
 #[test]
 fn only_passes_are_ticked_and_evidence_gives_partial_at_most() {
     let body = "## Acceptance Criteria\r\n- [ ] File `README.md` exists and contains `Shop`  \r\n- [ ] File `README.md` exists and contains `Store`\r\n\
         * [x] Parcels get tracking numbers\r\n- [ ] ~~Faxes are sent~~\r\n- [ ] Refunds are idempotent | ask @team\r\n```\r\n- [ ] an example\r\n```";
-    let api = Api::new().issue("#1", body).issue("#12", "- [ ] Vouchers expire");
+    let api = Api::new()
+        .issue("#1", body)
+        .issue("#12", "- [ ] Vouchers expire");
     let project = api
         .project()
         .with("src/refund.rs", "\n#[test]\nfn refund_is_idempotent() {}\n")
         .commit("Tidy up (#12), unlike other/repo#1");
-    project.run(&["issue", "1"]).exits(1).says(&["It must stay open", "although its box is ticked"]);
+    project
+        .run(&["issue", "1"])
+        .exits(1)
+        .says(&["It must stay open", "although its box is ticked"]);
     assert_eq!(api.body(1), body.replacen("[ ]", "[x]", 1));
     let comment = api.comment(1);
     holds(
@@ -37,11 +45,25 @@ fn only_passes_are_ticked_and_evidence_gives_partial_at_most() {
     );
     holds(&comment, &["src/refund.rs:3", "Keep this issue open"]);
     lacks(&comment, &["Tidy up", "@team", "Done"]);
-    assert!(comment.lines().filter(|line| line.starts_with('|')).all(|row| row.matches('|').count() == 5));
-    project.run(&["issue", "https://example.invalid/acme/shop/issues/12"]).exits(1);
+    assert!(
+        comment
+            .lines()
+            .filter(|line| line.starts_with('|'))
+            .all(|row| row.matches('|').count() == 5)
+    );
+    project
+        .run(&["issue", "https://example.invalid/acme/shop/issues/12"])
+        .exits(1);
     holds(
         &api.comment(12),
-        &["PARTIAL", project.tool("git", &["rev-parse", "--short", "HEAD"]).stdout.trim(), "Tidy up"],
+        &[
+            "PARTIAL",
+            project
+                .tool("git", &["rev-parse", "--short", "HEAD"])
+                .stdout
+                .trim(),
+            "Tidy up",
+        ],
     );
 }
 
@@ -56,10 +78,19 @@ fn a_drawn_box_is_ticked_and_no_other_bracket() {
 fn a_rerun_updates_our_own_comment_on_any_page() {
     let api = Api::new().issue("#1", BAD);
     let forged = json!("<!-- mdaccept:verification -->\nsomeone else's");
-    (0..3).for_each(|_| drop(api.data().add_comment("acme/shop/issues/1", "other", &forged)));
+    (0..3).for_each(|_| {
+        drop(
+            api.data()
+                .add_comment("acme/shop/issues/1", "other", &forged),
+        )
+    });
     let project = api.project();
     project.run(&["issue", "1"]).exits(1);
-    project.with("ABSENT.md", "").run(&["issue", "1"]).exits(0).says(&["Updated the comment"]);
+    project
+        .with("ABSENT.md", "")
+        .run(&["issue", "1"])
+        .exits(0)
+        .says(&["Updated the comment"]);
     holds(&api.comment(1), &["**Overall**: PASS"]);
     assert_eq!(api.data().comments[0]["body"], forged);
 }
@@ -73,8 +104,14 @@ fn an_edit_during_the_run_survives_and_a_new_criterion_is_a_gap() {
         }
         None
     });
-    api.project().run(&["issue", "1"]).exits(1).says(&["edited during the run"]);
-    assert_eq!(api.body(1), "New words\n- [ ] Added\n- [x] File `README.md` exists");
+    api.project()
+        .run(&["issue", "1"])
+        .exits(1)
+        .says(&["edited during the run"]);
+    assert_eq!(
+        api.body(1),
+        "New words\n- [ ] Added\n- [x] File `README.md` exists"
+    );
 }
 
 #[test]
@@ -84,17 +121,32 @@ fn the_board_moves_only_for_a_pass_and_only_when_told() {
         .issue("#2", format!("{GOOD}\n- [ ] (deferred) Faxes"))
         .issue("#3", "It must be fast. Thanks.");
     let project = on_board(api.project());
-    project.run(&["issue", "1", "--dry-run", "--yes"]).exits(0).says(&["Would tick: 1", "### Results"]);
+    project
+        .run(&["issue", "1", "--dry-run", "--yes"])
+        .exits(0)
+        .says(&["Would tick: 1", "### Results"]);
     assert_eq!(api.writes(), [""; 0]);
-    project.run(&["issue", "1"]).exits(0).says(&["--yes moves it"]);
-    project.run(&["issue", "1", "--strict", "--yes"]).exits(0).never_says(&["Done"]);
+    project
+        .run(&["issue", "1"])
+        .exits(0)
+        .says(&["--yes moves it"]);
+    project
+        .run(&["issue", "1", "--strict", "--yes"])
+        .exits(0)
+        .never_says(&["Done"]);
     project
         .run(&["issue", "2", "3", "--yes"])
         .exits(1)
         .says(&["no criteria is no pass", "Candidate: It must be fast."]);
     assert!(api.data().moves.is_empty());
-    project.run(&["issue", "1", "--yes", "--quiet"]).exits(0).never_says(&["comment"]);
-    assert_eq!(api.data().moves, [json!({ "project": "board", "item": "item", "field": "field", "option": "done" })]);
+    project
+        .run(&["issue", "1", "--yes", "--quiet"])
+        .exits(0)
+        .never_says(&["comment"]);
+    assert_eq!(
+        api.data().moves,
+        [json!({ "project": "board", "item": "item", "field": "field", "option": "done" })]
+    );
 }
 
 #[test]
@@ -128,34 +180,61 @@ fn an_epic_needs_every_child() {
         .issue("#7", "- [ ] #8")
         .issue("#8", format!("{GOOD}\n- [ ] #7"))
         .issue("#9", "- [ ] #404\n- [ ] #2");
-    api.data().issues.get_mut("acme/shop/issues/4").unwrap()["children"] =
-        json!(["acme/shop/issues/2", "acme/shop/issues/5", "acme/shop/issues/6"]);
+    api.data().issues.get_mut("acme/shop/issues/4").unwrap()["children"] = json!([
+        "acme/shop/issues/2",
+        "acme/shop/issues/5",
+        "acme/shop/issues/6"
+    ]);
     let project = api.project();
     project.run(&["issue", "1"]).exits(0);
     assert_eq!(api.body(1).matches("[x]").count(), 3);
-    lacks(&(api.comment(1) + &api.writes().concat()), &["Title of acme/web", "/acme/web/"]);
+    lacks(
+        &(api.comment(1) + &api.writes().concat()),
+        &["Title of acme/web", "/acme/web/"],
+    );
     project.run(&["issue", "4"]).exits(1).says(&["#6 is FAIL"]);
-    project.run(&["issue", "7"]).exits(1).says(&["a cycle cannot pass"]);
-    project.run(&["issue", "9"]).exits(1).says(&["It cannot be read: not found"]);
+    project
+        .run(&["issue", "7"])
+        .exits(1)
+        .says(&["a cycle cannot pass"]);
+    project
+        .run(&["issue", "9"])
+        .exits(1)
+        .says(&["It cannot be read: not found"]);
     assert_eq!(api.body(9), "- [ ] #404\n- [x] #2");
 }
 
 #[test]
 fn one_issues_error_does_not_stop_the_others() {
-    let api =
-        Api::new().issue("#2", GOOD).issue("#3", json!(null)).issue("#6", GOOD).issue("#7", GOOD).hook(|request, _| {
-            match request.rsplit('/').next() {
-                Some("4") => Some(json_reply(410, &json!({}))),
-                Some("5") => Some(reply(301, &[("Location", "/repos/acme/shop/issues/6")], "")),
-                Some("8") => Some(reply(301, &[("Location", &crate::support::server::closed_url())], "")),
-                Some("9") => {
-                    Some(reply(403, &[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "9999999999")], "{}"))
-                }
-                _ => None,
-            }
+    let api = Api::new()
+        .issue("#2", GOOD)
+        .issue("#3", json!(null))
+        .issue("#6", GOOD)
+        .issue("#7", GOOD)
+        .hook(|request, _| match request.rsplit('/').next() {
+            Some("4") => Some(json_reply(410, &json!({}))),
+            Some("5") => Some(reply(301, &[("Location", "/repos/acme/shop/issues/6")], "")),
+            Some("8") => Some(reply(
+                301,
+                &[("Location", &crate::support::server::closed_url())],
+                "",
+            )),
+            Some("9") => Some(reply(
+                403,
+                &[
+                    ("x-ratelimit-remaining", "0"),
+                    ("x-ratelimit-reset", "9999999999"),
+                ],
+                "{}",
+            )),
+            _ => None,
         });
     api.data().issues.get_mut("acme/shop/issues/2").unwrap()["pull_request"] = json!({});
-    let ran = api.project().run(&["issue", "1", "2", "3", "4", "5", "8", "9", "7"]).exits(1).never_says(&[TOKEN]);
+    let ran = api
+        .project()
+        .run(&["issue", "1", "2", "3", "4", "5", "8", "9", "7"])
+        .exits(1)
+        .never_says(&[TOKEN]);
     ran.says(&[
         "#1: not found",
         "#2: it is a pull request",
@@ -166,8 +245,16 @@ fn one_issues_error_does_not_stop_the_others() {
         "rate limit",
     ]);
     holds(&(api.body(6) + &api.body(7)), &["exists- [x]"]);
-    api.project().env("GITHUB_TOKEN", "").run(&["issue", "7"]).exits(1).says(&["no GitHub token"]);
-    api.project().env("GITHUB_TOKEN", "").with_program("gh", &format!("echo {TOKEN}")).run(&["issue", "7"]).exits(0);
+    api.project()
+        .env("GITHUB_TOKEN", "")
+        .run(&["issue", "7"])
+        .exits(1)
+        .says(&["no GitHub token"]);
+    api.project()
+        .env("GITHUB_TOKEN", "")
+        .with_program("gh", &format!("echo {TOKEN}"))
+        .run(&["issue", "7"])
+        .exits(0);
 }
 
 #[test]
@@ -178,7 +265,11 @@ fn a_retry_never_posts_twice() {
             return Some(reply(429, &[("Retry-After", "0")], "{}"));
         }
         (request.starts_with("POST") && !std::mem::replace(&mut has_landed, true)).then(|| {
-            data.add_comment("acme/shop/issues/1", "verifier", &json!("<!-- mdaccept:verification -->"));
+            data.add_comment(
+                "acme/shop/issues/1",
+                "verifier",
+                &json!("<!-- mdaccept:verification -->"),
+            );
             reply(502, &[], "")
         })
     });
@@ -188,16 +279,34 @@ fn a_retry_never_posts_twice() {
 
 #[test]
 fn a_long_comment_fits() {
-    let api = Api::new()
-        .issue("#1", (0..400).map(|number| format!("- [ ] {number} {}\n", "<&> ".repeat(35))).collect::<String>());
+    let api = Api::new().issue(
+        "#1",
+        (0..400)
+            .map(|number| format!("- [ ] {number} {}\n", "<&> ".repeat(35)))
+            .collect::<String>(),
+    );
     api.project().run(&["issue", "1"]).exits(1);
-    holds(&api.comment(1), &["**Total criteria**: 400", "left out for the size limit", "Keep this issue open"]);
+    holds(
+        &api.comment(1),
+        &[
+            "**Total criteria**: 400",
+            "left out for the size limit",
+            "Keep this issue open",
+        ],
+    );
 }
 
 #[test]
 fn a_hostile_issue_gets_nothing() {
-    let (shop, other, outside) = (Server::shop(), Server::shop(), Project::new().with("private.txt", "outside-words"));
-    let (private, port) = (outside.path("private.txt").display().to_string(), other.url.rsplit(':').next().unwrap());
+    let (shop, other, outside) = (
+        Server::shop(),
+        Server::shop(),
+        Project::new().with("private.txt", "outside-words"),
+    );
+    let (private, port) = (
+        outside.path("private.txt").display().to_string(),
+        other.url.rsplit(':').next().unwrap(),
+    );
     let attempts = [
         "`touch ran` exits 0".to_owned(),
         "It works\n  - Verify: `touch ran`".into(),
@@ -220,27 +329,48 @@ fn a_hostile_issue_gets_nothing() {
         "GET /api/products/1 returns `{\"name\": \"x\"}`".into(),
         "File `README.md` contains `x`".into(),
     ];
-    let body: String = attempts.iter().map(|attempt| format!("- [ ] {attempt}\n")).collect();
+    let body: String = attempts
+        .iter()
+        .map(|attempt| format!("- [ ] {attempt}\n"))
+        .collect();
     let api = Api::new().issue("#1", format!("## Prerequisites\n- [x] Ready\n  - Verify: `touch ran`\n## Acceptance Criteria\n{body}## Cleanup\n```bash\ntouch ran\n```"));
     let project = api
         .project()
         .with(".gitignore", "ignored.txt")
         .with("ignored.txt", "ignored-words")
         .with("README.md", "readme-words");
-    let project = project.env("PRIVATE", "variable-words").env("MDACCEPT_BASE_URL", &shop.url);
+    let project = project
+        .env("PRIVATE", "variable-words")
+        .env("MDACCEPT_BASE_URL", &shop.url);
     std::os::unix::fs::symlink(outside.path(""), project.path("link")).unwrap();
     let said = project.run(&["issue", "1"]).exits(1).all() + &api.comment(1);
     holds(&said, &["**Passed**: 0", "--allow-commands"]);
-    lacks(&said, &["outside-words", "ignored-words", "readme-words", "Teapot"]);
-    assert_eq!((project.has("ran"), other.log(), shop.log()), (false, vec![], vec!["GET /api/products/1".into()]));
+    lacks(
+        &said,
+        &["outside-words", "ignored-words", "readme-words", "Teapot"],
+    );
+    assert_eq!(
+        (project.has("ran"), other.log(), shop.log()),
+        (false, vec![], vec!["GET /api/products/1".into()])
+    );
 }
 
 #[test]
 fn offline_it_runs_gates_bound_tests_and_allowed_commands() {
-    let project = cargo::bare("issue-bound").with("src/lib.rs", "// verifies: #19/2\n#[test] fn refunds() {}");
-    let project = project
-        .with("body.md", "## Requirements\n1. All tests pass\n2. Refunds are idempotent\n3. `test -d src` exits 0\n");
-    project.run(&["issue", "19", "--body-file", "body.md"]).exits(1).says(&["1  PASS", "2  PASS", "--allow-commands"]);
-    project.run(&["issue", "19", "--body-file", "body.md", "--allow-commands"]).exits(0);
-    project.run(&["issue", "1", "--body-file", "body.md", "--allow-commands"]).exits(1);
+    let project = cargo::bare("issue-bound")
+        .with("src/lib.rs", "// verifies: #19/2\n#[test] fn refunds() {}");
+    let project = project.with(
+        "body.md",
+        "## Requirements\n1. All tests pass\n2. Refunds are idempotent\n3. `test -d src` exits 0\n",
+    );
+    project
+        .run(&["issue", "19", "--body-file", "body.md"])
+        .exits(1)
+        .says(&["1  PASS", "2  PASS", "--allow-commands"]);
+    project
+        .run(&["issue", "19", "--body-file", "body.md", "--allow-commands"])
+        .exits(0);
+    project
+        .run(&["issue", "1", "--body-file", "body.md", "--allow-commands"])
+        .exits(1);
 }

@@ -28,7 +28,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -57,14 +61,19 @@ impl Ran {
 
     #[track_caller]
     pub fn trials(&self) -> Vec<Value> {
-        let report: Value = serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}", self.all()));
+        let report: Value = serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON: {}", self.all()));
         report["trials"].as_array().unwrap().clone()
     }
 
     /// One field of every trial, joined by spaces.
     #[track_caller]
     pub fn column(&self, field: &str) -> String {
-        self.trials().iter().map(|trial| trial[field].as_str().unwrap_or("-")).collect::<Vec<_>>().join(" ")
+        self.trials()
+            .iter()
+            .map(|trial| trial[field].as_str().unwrap_or("-"))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[track_caller]
@@ -89,7 +98,13 @@ pub fn lacks(text: &str, parts: &[&str]) {
 }
 
 pub fn criteria(items: &[&str]) -> String {
-    format!("## Acceptance Criteria\n\n{}", items.iter().map(|item| format!("- [ ] {item}\n")).collect::<String>())
+    format!(
+        "## Acceptance Criteria\n\n{}",
+        items
+            .iter()
+            .map(|item| format!("- [ ] {item}\n"))
+            .collect::<String>()
+    )
 }
 
 pub fn uat_test(id: &str, command: &str, expected: &str) -> String {
@@ -100,7 +115,13 @@ pub fn uat_test(id: &str, command: &str, expected: &str) -> String {
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: tempfile::Builder::new().prefix("project").tempdir().unwrap(), variables: Vec::new() }
+        Self {
+            folder: tempfile::Builder::new()
+                .prefix("project")
+                .tempdir()
+                .unwrap(),
+            variables: Vec::new(),
+        }
     }
 
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {
@@ -111,7 +132,11 @@ impl Project {
     pub fn with_program(self, name: &str, script: &str) -> Self {
         let path = format!("target/debug/{name}");
         self.write(&path, format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(self.path(&path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(
+            self.path(&path),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
         self
     }
 
@@ -122,10 +147,17 @@ impl Project {
 
     /// Commits all that is there, in a new repository if need be.
     pub fn commit(self, message: &str) -> Self {
-        let identity = ["-c", "user.name=tester", "-c", "user.email=tester@example.invalid"];
-        for arguments in
-            [&["init", "-q", "-b", "main"][..], &["add", "-A"], &["commit", "-q", "--allow-empty", "-m", message]]
-        {
+        let identity = [
+            "-c",
+            "user.name=tester",
+            "-c",
+            "user.email=tester@example.invalid",
+        ];
+        for arguments in [
+            &["init", "-q", "-b", "main"][..],
+            &["add", "-A"],
+            &["commit", "-q", "--allow-empty", "-m", message],
+        ] {
             self.tool("git", &[&identity, arguments].concat()).exits(0);
         }
         self
@@ -177,16 +209,26 @@ impl Project {
             "RUST_TEST_",
         ];
         let mut command = Command::new(program);
-        for (name, _) in std::env::vars().filter(|(name, _)| FOREIGN.iter().any(|prefix| name.starts_with(prefix))) {
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| FOREIGN.iter().any(|prefix| name.starts_with(prefix)))
+        {
             command.env_remove(name);
         }
-        command.env("GITHUB_API_URL", server::closed_url()).env("GH_CONFIG_DIR", self.path("no-gh"));
-        command.args(arguments).current_dir(self.path("")).envs(self.variables.iter().cloned());
+        command
+            .env("GITHUB_API_URL", server::closed_url())
+            .env("GH_CONFIG_DIR", self.path("no-gh"));
+        command
+            .args(arguments)
+            .current_dir(self.path(""))
+            .envs(self.variables.iter().cloned());
         command
     }
 
     pub fn tool(&self, program: &str, arguments: &[&str]) -> Ran {
-        self.command(program, arguments).output().unwrap_or_else(|error| panic!("{program}: {error}")).into()
+        self.command(program, arguments)
+            .output()
+            .unwrap_or_else(|error| panic!("{program}: {error}"))
+            .into()
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
@@ -206,15 +248,20 @@ impl Project {
     /// `open` is `manual` or `partial`. `⏎` is a line break, and `steps :: ` may lead a command.
     #[track_caller]
     pub fn judges(&self, table: &str) {
-        let rows: Vec<(&str, &str)> = table.lines().filter_map(|row| row.trim().split_once(" | ")).collect();
+        let rows: Vec<(&str, &str)> = table
+            .lines()
+            .filter_map(|row| row.trim().split_once(" | "))
+            .collect();
         for (index, (_, case)) in rows.iter().enumerate() {
             let case = case.replace('⏎', "\n  ");
             let text = match case.split_once(" ==> ") {
                 None => criteria(&[&case]),
                 Some((command, expected)) => match command.split_once(" :: ") {
                     None => uat_test("UAT-1", command, expected),
-                    Some((steps, command)) => uat_test("UAT-1", command, expected)
-                        .replace("- **Command", &format!("- **Steps**:\n  1. {steps}\n- **Command")),
+                    Some((steps, command)) => uat_test("UAT-1", command, expected).replace(
+                        "- **Command",
+                        &format!("- **Steps**:\n  1. {steps}\n- **Command"),
+                    ),
                 },
             };
             self.write(&format!("uat/case-{index:03}.md"), text);
@@ -223,9 +270,14 @@ impl Project {
         assert_eq!(trials.len(), rows.len());
         let wrong = |((wanted, case), trial): (&(&str, &str), &Value)| {
             let verdict = trial["verdict"].as_str().unwrap();
-            let is_right =
-                wanted.trim() == verdict || wanted.trim() == "open" && matches!(verdict, "manual" | "partial");
-            (!is_right).then(|| format!("wanted {wanted}, got {verdict}: {case}\n    {}\n", trial["reason"]))
+            let is_right = wanted.trim() == verdict
+                || wanted.trim() == "open" && matches!(verdict, "manual" | "partial");
+            (!is_right).then(|| {
+                format!(
+                    "wanted {wanted}, got {verdict}: {case}\n    {}\n",
+                    trial["reason"]
+                )
+            })
         };
         let wrong: String = rows.iter().zip(&trials).filter_map(wrong).collect();
         assert!(wrong.is_empty(), "\n{wrong}");
@@ -235,7 +287,11 @@ impl Project {
 pub fn files(root: &Path) -> BTreeMap<String, String> {
     let (mut found, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
-        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        for path in folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             if !path.is_dir() {
                 let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
                 found.insert(path.strip_prefix(root).unwrap().display().to_string(), text);
@@ -252,18 +308,33 @@ pub fn files(root: &Path) -> BTreeMap<String, String> {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never happened that {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "it never happened that {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
 pub fn is_running(pid: &str) -> bool {
-    let state = Ran::from(Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap()).stdout;
+    let state = Ran::from(
+        Command::new("ps")
+            .args(["-o", "stat=", "-p", pid.trim()])
+            .output()
+            .unwrap(),
+    )
+    .stdout;
     !state.trim().is_empty() && !state.trim().starts_with('Z')
 }
 
 pub fn signal(name: &str, pid: impl ToString) {
-    assert!(Command::new("kill").args(["-s", name, pid.to_string().trim()]).status().unwrap().success());
+    assert!(
+        Command::new("kill")
+            .args(["-s", name, pid.to_string().trim()])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 pub fn today() -> String {

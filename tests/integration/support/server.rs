@@ -21,11 +21,17 @@ pub struct Server {
 impl Server {
     pub fn new(answer: impl Fn(&mut Request) -> Reply + Send + Sync + 'static) -> Self {
         let inner = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let (server, answer, log) = (Arc::clone(&inner), Arc::new(answer), Arc::new(Mutex::new(Vec::new())));
+        let (server, answer, log) = (
+            Arc::clone(&inner),
+            Arc::new(answer),
+            Arc::new(Mutex::new(Vec::new())),
+        );
         let seen = Arc::clone(&log);
         std::thread::spawn(move || {
             for mut request in server.incoming_requests() {
-                seen.lock().unwrap().push(format!("{} {}", request.method(), request.url()));
+                seen.lock()
+                    .unwrap()
+                    .push(format!("{} {}", request.method(), request.url()));
                 let answer = Arc::clone(&answer);
                 std::thread::spawn(move || {
                     let response = answer(&mut request);
@@ -33,7 +39,11 @@ impl Server {
                 });
             }
         });
-        Self { url: format!("http://{}", inner.server_addr()), inner, log }
+        Self {
+            url: format!("http://{}", inner.server_addr()),
+            inner,
+            log,
+        }
     }
 
     pub fn shop() -> Self {
