@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::options::Place;
-use crate::plan::shell::quote;
+use crate::plan::model::script::quote;
 use crate::plan::{Facts, Gate};
 use crate::run::platform::PLATFORMS;
 use crate::spec::text::quote_code;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::options::{Place, ReportFiles, Selection, Target};
 use super::{Outcome, watch};
-use crate::plan::check::Action;
+use crate::plan::model::check::Action;
 use crate::probe::reaper::lock;
 use crate::report::text::{self, GREEN, paint};
 use crate::report::{Format, Report, Shard};

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use reqwest::Url;
 
-use crate::plan::check::{Action, Assertion, Check, Request};
-use crate::plan::page::Step;
-use crate::plan::shell::Script;
-use crate::plan::template::{Piece, Template};
+use crate::plan::model::check::{Action, Assertion, Check, Request};
+use crate::plan::model::page::Step;
+use crate::plan::model::script::Script;
+use crate::plan::model::template::{Piece, Template};
 use crate::plan::{FilePlan, Plan};
 use crate::probe::process;
 use crate::run::Machine;

@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 
 use super::value::{Content, Fills, Tester, Truth, Value};
 use super::{Failure, element, script, shape, summary};
-use crate::plan::check::{Assertion, Check, Claim, Subject};
-use crate::plan::page::{ElementFact, Noise};
-use crate::plan::shell::{Duty, Script};
-use crate::plan::value::{Segment, Test};
+use crate::plan::model::check::{Assertion, Check, Claim, Subject};
+use crate::plan::model::page::{ElementFact, Noise};
+use crate::plan::model::script::{Duty, Script};
+use crate::plan::model::value::{Segment, Test};
 use crate::probe::{Observation, Response};
 
 pub fn is_status(claim: &Claim) -> bool {

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::shape;
 use super::value::Value;
-use crate::plan::value::path;
+use crate::plan::model::value::path;
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
     let text = match value {

@@ -1,8 +1,8 @@
 //! Claims about the elements of a page.
 
 use super::value::{Content, Tester, Truth, Value};
-use crate::plan::page::{ElementFact, Property};
-use crate::plan::value::Test;
+use crate::plan::model::page::{ElementFact, Property};
+use crate::plan::model::value::Test;
 use crate::probe::{Element, Fault, Observation};
 
 /// Absence proves nothing on an error page.

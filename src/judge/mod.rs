@@ -10,7 +10,7 @@ mod value;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::check::{Action, Capture, Check, Claim};
+use crate::plan::model::check::{Action, Capture, Check, Claim};
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::{captured, waits_for_calm};

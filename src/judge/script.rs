@@ -1,9 +1,9 @@
 //! Whether each command of a script did its duty.
 
 use super::summary;
-use crate::plan::check::{Assertion, Claim, Subject};
-use crate::plan::shell::{Command, Duty, Runner, Script};
-use crate::plan::value::Test;
+use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::script::{Command, Duty, Runner, Script};
+use crate::plan::model::value::Test;
 use crate::probe::{Fault, Observation, Ran};
 
 const BROKEN_PIPE: i32 = 141;

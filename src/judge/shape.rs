@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use reqwest::Url;
 use serde_json::Value as Json;
 
-use crate::plan::value::{Segment, Type};
+use crate::plan::model::value::{Segment, Type};
 
 fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
     match segment {

@@ -6,8 +6,8 @@ use std::cell::OnceCell;
 use serde_json::Value as Json;
 
 use super::{denial, shape, words};
-use crate::plan::describe::path_text;
-use crate::plan::value::{Order, Segment, Test, Type};
+use crate::plan::model::describe::path_text;
+use crate::plan::model::value::{Order, Segment, Test, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Truth {

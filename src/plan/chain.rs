@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Facts;
-use super::check::{Assertion, Claim, Subject};
 use super::draft::{Draft, Target};
+use super::model::check::{Assertion, Claim, Subject};
+use super::model::value::Test;
 use super::reader::{Mode, Reader};
 use super::shell::{self, Duty, Script, Stage, Syntax, Wants};
-use super::value::Test;
 use crate::spec::{Chain, Checklist, Passage, Rank, Text, Tier};
 
 pub fn read(reader: &mut Reader, chain: &Chain, line: usize) {

@@ -1,11 +1,11 @@
 //! A criterion: its sentence, its `Verify:` lines, its nested bullets, and the Rust tests bound to it.
 
-use super::check::{Action, RustTest, Subject};
 use super::clause::Medium;
 use super::draft::{Draft, Target, needs_browser};
+use super::model::check::{Action, RustTest, Subject};
+use super::model::value::Test;
 use super::placeholder::Values;
 use super::reader::{Mode, Reader, is_shell};
-use super::value::Test;
 use super::{shell, verify};
 use crate::spec::{Item, Passage, Sentence, Text};
 

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::Unread;
-use super::check::{Action, Assertion, Capture, Check, Claim, Request, Subject};
 use super::clause::status::{REDIRECT, SUCCESS, code_word};
 use super::clause::{Medium, Scope};
-use super::page::{ElementFact, Step, Visit};
+use super::model::check::{Action, Assertion, Capture, Check, Claim, Request, Subject};
+use super::model::page::{ElementFact, Step, Visit};
+use super::model::template::Template;
+use super::model::value::{Order, Test};
 use super::shell::{self, Script, Syntax, Wants};
-use super::template::Template;
-use super::value::{Order, Test};
 use crate::spec::Text;
 
 #[derive(Clone, Debug)]

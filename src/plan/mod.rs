@@ -2,30 +2,26 @@
 //! asks of [`Facts`].
 
 mod chain;
-pub mod check;
 mod clause;
 mod criterion;
 mod cursor;
-pub mod describe;
 mod directions;
 mod draft;
 mod family;
-pub mod page;
+pub mod model;
 mod pattern;
 pub mod placeholder;
 mod prerequisite;
 mod reader;
 pub mod shell;
 mod steps;
-pub mod template;
 mod token;
 mod uat;
 mod ui;
-pub mod value;
 mod verify;
 
-use check::{Action, Check, Need, RustTest};
 pub use family::gate::Gate;
+use model::check::{Action, Check, Need, RustTest};
 use placeholder::{Supplier, Values};
 pub use prerequisite::Prerequisite;
 use reader::Reader;

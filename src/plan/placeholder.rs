@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Plan;
-use super::check::{Need, TestRef};
+use super::model::check::{Need, TestRef};
 use super::shell::Quoting;
 use crate::spec::text::code_spans;
 use crate::spec::{Item, Test};

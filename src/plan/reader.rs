@@ -1,14 +1,14 @@
 //! Reads passages clause by clause. Every word ends up in an action, in a claim, or among the unread.
 
-use super::check::{Action, Assertion, Claim, Subject};
 use super::clause::status::code_word;
 use super::clause::{self, Clause, Medium, Topic};
 use super::cursor::{Cursor, read_whole};
 use super::draft::{Draft, Target};
+use super::model::check::{Action, Assertion, Claim, Subject};
+use super::model::value::{Path, Test};
 use super::placeholder::Values;
 use super::shell::{self, Syntax};
 use super::token::{self, FENCE, Kind};
-use super::value::{Path, Test};
 use super::{Approach, Facts, Plan, Unread, family};
 use crate::spec::{Document, Passage, Text};
 

@@ -1,9 +1,9 @@
 //! A UAT test: steps, commands and Expected Results. Also the file's Cleanup section.
 
-use super::check::RustTest;
 use super::clause::capture;
 use super::cursor::{Cursor, read_whole};
 use super::directions::Command;
+use super::model::check::RustTest;
 use super::reader::{Mode, Reader, is_shell};
 use super::steps::{self, Step};
 use super::{Plan, criterion, shell, token, ui, verify};

@@ -1,14 +1,14 @@
 //! The steps of a UI test. One step that is not understood leaves the whole test to a person.
 
-use super::check::Action;
 use super::clause::element::locator;
 use super::clause::{Medium, Topic};
 use super::cursor::{Cursor, read_whole};
 use super::draft::{Draft, Target};
 use super::family::request::address;
-use super::page::{Locator, Step, Visit};
+use super::model::check::Action;
+use super::model::page::{Locator, Step, Visit};
+use super::model::template::Template;
 use super::reader::{Mode, Reader};
-use super::template::Template;
 use super::{steps, token};
 use crate::spec::text::one_line;
 use crate::spec::{Item, Passage, Test, Text};

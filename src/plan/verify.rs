@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::check::{Action, Assertion, Claim, Subject};
 use super::clause::status::{self, code_word, is_well_known};
 use super::clause::{self, Clause, Medium, Scope, Topic};
 use super::cursor::Cursor;
 use super::draft::{Draft, Target, needs_browser};
-use super::page::{ElementFact, Locator};
+use super::model::check::{Action, Assertion, Claim, Subject};
+use super::model::page::{ElementFact, Locator};
+use super::model::template::Template;
+use super::model::value::Test;
 use super::reader::Reader;
-use super::template::Template;
 use super::token::{Kind, Token};
-use super::value::Test;
 use super::{shell, token};
 use crate::spec::Text;
 

@@ -1,7 +1,7 @@
 //! The responses that a real curl received, read back from its header dump and its output.
 
 use super::{Response, lossy};
-use crate::plan::shell::{Command, CurlUse};
+use crate::plan::model::script::{Command, CurlUse};
 
 pub fn responses(
     index: usize,

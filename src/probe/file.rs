@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, lossy};
-use crate::plan::check::{Assertion, Check, Subject};
-use crate::plan::template::Template;
+use crate::plan::model::check::{Assertion, Check, Subject};
+use crate::plan::model::template::Template;
 
 pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation, Fault> {
     let written = probe.fill(path)?;

@@ -10,8 +10,8 @@ use tokio::runtime::Runtime;
 
 use super::process::MAX_BYTES;
 use super::{Fault, FaultKind, Observation, Probe, Response, lossy, millis_since, shell};
-use crate::plan::check::{Curl, Request};
-use crate::plan::template::Template;
+use crate::plan::model::check::{Curl, Request};
+use crate::plan::model::template::Template;
 
 const MAX_REDIRECTS: usize = 20;
 /// Shorter than the time after which common servers close an idle connection.

@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 pub use observation::*;
 use process::Environment;
 
-use crate::plan::check::{Action, Assertion, Check};
-use crate::plan::template::Template;
+use crate::plan::model::check::{Action, Assertion, Check};
+use crate::plan::model::template::Template;
 use crate::spec::config::AutoVerify;
 
 /// Where requests go. Asking may start the project's server.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::process::{self, Environment};
 use super::{Fault, Observation};
-use crate::plan::check::RustTest;
+use crate::plan::model::check::RustTest;
 
 /// What one `cargo test` reported.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::process::{self, MAX_BYTES};
 use super::reaper::Scratch;
 use super::{Fault, Observation, Probe, Ran, curl, lossy, millis_since, without_escapes};
-use crate::plan::shell::{Command, Hook, Script, quote};
+use crate::plan::model::script::{Command, Hook, Script, quote};
 
 pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observation, Fault> {
     let folder = probe.environment.root.join(&script.folder);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::tree::Tree;
-use crate::plan::check::Action;
-use crate::plan::page::Step;
+use crate::plan::model::check::Action;
+use crate::plan::model::page::Step;
 use crate::plan::{Approach, Plan};
 use crate::probe::FaultKind;
 use crate::run::store::Store;

@@ -15,7 +15,7 @@ use super::stub::Stubs;
 use super::trial::Evidence;
 use super::{Entry, Id, Machine, Suite, Trial};
 use crate::judge::{self, Failure};
-use crate::plan::check::{Action, RustTest, TestRef};
+use crate::plan::model::check::{Action, RustTest, TestRef};
 use crate::plan::{Approach, Plan};
 use crate::probe::browser::Browser;
 use crate::probe::reaper::{self, lock};

@@ -6,8 +6,8 @@ use super::Engine;
 use super::offer::Offer;
 use super::trial::Evidence;
 use crate::judge::{self, Failure, Proof};
-use crate::plan::check::{Action, Check};
-use crate::plan::page::{Step, Visit};
+use crate::plan::model::check::{Action, Check};
+use crate::plan::model::page::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, Observation, Probe, rust_tests};
 
@@ -122,7 +122,9 @@ impl<'a> Execution<'a> {
                 .iter()
                 .filter(|(name, _)| command.contains(name));
             *command = used
-                .map(|(name, value)| format!("{name}={}; ", crate::plan::shell::quote(value)))
+                .map(|(name, value)| {
+                    format!("{name}={}; ", crate::plan::model::script::quote(value))
+                })
                 .collect::<String>()
                 + command;
         }

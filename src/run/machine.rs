@@ -7,7 +7,7 @@ use super::platform::Catalog;
 use super::secrets::Secrets;
 use super::tools::Tools;
 use super::{Settings, site};
-use crate::plan::check::RustTest;
+use crate::plan::model::check::RustTest;
 use crate::plan::{Facts, Gate};
 use crate::probe::process::{Environment, NESTED};
 use crate::probe::{browser, git};

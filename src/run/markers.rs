@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::plan::check::RustTest;
+use crate::plan::model::check::RustTest;
 use crate::probe::code::{self, Code};
 use crate::spec::config::Project;
 use crate::spec::{self, Document, Item, sources};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::plan::Gate;
-use crate::plan::shell::{Quoting, quote};
+use crate::plan::model::script::quote;
+use crate::plan::shell::Quoting;
 use crate::spec::config::{Commands, Project};
 use crate::spec::source::Source;
 use crate::spec::{Chain, Passage, Rank, Text, Tier};

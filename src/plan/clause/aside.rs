@@ -3,9 +3,9 @@
 use super::output::line_start;
 use super::remark::phrase;
 use super::{Clause, Scope};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{Order, Test};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Order, Test};
 
 pub fn aside(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let rules = [note, example, reference, legend];

@@ -1,7 +1,7 @@
 //! Numbers with a comparison: `at least 3`, `≥ 2`, `4 or more`, `between 1 and 5`.
 
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{Order, Test};
+use crate::plan::model::value::{Order, Test};
 
 const BEFORE: &[(&str, Order)] = &[
     (

@@ -1,9 +1,9 @@
 //! Values kept for later tests: "Record the `id`", and the `Capture:` field.
 
 use super::{Clause, Scope};
-use crate::plan::check::{Capture, Subject};
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{self, Path, Segment};
+use crate::plan::model::check::{Capture, Subject};
+use crate::plan::model::value::{self, Path, Segment};
 
 /// Where a value comes from: a JSON path, a header, or the whole output.
 fn source(c: &mut Cursor) -> Option<(Subject, Path)> {

@@ -3,9 +3,9 @@
 use super::bound::{amount, as_presence, bound, comparison};
 use super::exit::actor;
 use super::{Clause, Medium, Scope, copula, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{Order, Test, Type};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Order, Test, Type};
 
 const VERBS: &str = "returns|return|outputs|output|prints|print|finds|find|found|shows|show|yields|gives|produces|reports|matches|has|have|lists|→";
 const AT_LEAST_ONE: Test = Test::Compare(Order::AtLeast, 1.0);

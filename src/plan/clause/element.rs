@@ -4,11 +4,11 @@ use super::bound::amount;
 use super::page::skip_location;
 use super::predicate::{Nature, predicate, text};
 use super::{Clause, Scope, Topic, copula, negate_if, negation};
-use crate::plan::check::Assertion;
 use crate::plan::cursor::Cursor;
-use crate::plan::page::{ElementFact, Locator, Property};
+use crate::plan::model::check::Assertion;
+use crate::plan::model::page::{ElementFact, Locator, Property};
+use crate::plan::model::value::Test;
 use crate::plan::token::Kind;
-use crate::plan::value::Test;
 
 const ROLES: &[(&str, &str)] = &[
     ("button|buttons", "button"),

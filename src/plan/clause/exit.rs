@@ -2,9 +2,9 @@
 
 use super::bound::{amount, bound};
 use super::{Clause, Scope, copula, negate_if, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{Order, Test};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Order, Test};
 
 pub fn actor(c: &mut Cursor) {
     c.eat("the|both? commands|command|process|script|program|grep|search|run|build|checks|check|type-checks|type-check|it");

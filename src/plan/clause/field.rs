@@ -2,11 +2,11 @@
 
 use super::predicate::{Nature, description, predicate, text, type_name, typed};
 use super::{Clause, Medium, Scope, Topic, copula, header, json, negation};
-use crate::plan::check::{Assertion, Subject};
 use crate::plan::cursor::{Cursor, read_whole};
 use crate::plan::family::file;
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::token::Kind;
-use crate::plan::value::{self, Path, Segment, Test, Type};
 use crate::spec::Text;
 
 const NOUN: &str = "fields|field|keys|key|properties|property";

@@ -2,9 +2,9 @@
 
 use super::predicate::{Nature, has_placeholder, predicate};
 use super::{Clause, Scope, copula, negate_if, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::value::Test;
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::Test;
 
 pub const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|retry-after|www-authenticate";
 

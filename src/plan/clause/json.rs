@@ -1,7 +1,7 @@
 //! JSON as people write it, with typed wildcards, `...`, and keys that lack quotes.
 
 use super::Scope;
-use crate::plan::value::{Test, Type};
+use crate::plan::model::value::{Test, Type};
 
 const MAX_DEPTH: usize = 64;
 

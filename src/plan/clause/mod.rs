@@ -21,11 +21,11 @@ mod time;
 
 use std::time::Duration;
 
-use super::check::{Assertion, Capture, Subject};
 use super::cursor::Cursor;
-use super::page::Locator;
+use super::model::check::{Assertion, Capture, Subject};
+use super::model::page::Locator;
+use super::model::value::{Path, Test};
 use super::shell::Traits;
-use super::value::{Path, Test};
 
 pub use exit::exit_code;
 pub use header::WELL_KNOWN as WELL_KNOWN_HEADERS;

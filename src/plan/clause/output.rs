@@ -5,10 +5,10 @@ use super::predicate::{
     Nature, description, equality, has_placeholder, length, predicate, text, typed,
 };
 use super::{Clause, Medium, Scope, Topic, copula, json, negate_if, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::{Cursor, Literal};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Path, Test, Type};
 use crate::plan::token::Kind;
-use crate::plan::value::{Path, Test, Type};
 
 /// What "the response" and a verb with no subject refer to.
 fn main_subject(scope: &Scope) -> Subject {

@@ -2,11 +2,11 @@
 
 use super::predicate::{Nature, predicate, text};
 use super::{Clause, Scope, Topic, negate_if, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::page::Noise;
+use crate::plan::model::check::Subject;
+use crate::plan::model::page::Noise;
+use crate::plan::model::value::Test;
 use crate::plan::token::Kind;
-use crate::plan::value::Test;
 
 /// "on /app", which names the page that is already being looked at.
 pub fn location(c: &mut Cursor, scope: &Scope) -> Option<Clause> {

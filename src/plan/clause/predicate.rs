@@ -3,9 +3,9 @@
 use super::bound::{amount, bound, comparison};
 use super::{Medium, Scope, copula, field, json, negate_if, negation};
 use crate::plan::cursor::{Cursor, Literal, read_whole};
+use crate::plan::model::value::{Order, Test, Type};
 use crate::plan::placeholder;
 use crate::plan::token::Kind;
-use crate::plan::value::{Order, Test, Type};
 use crate::spec::Text;
 
 /// What kind of value is being described.
@@ -369,7 +369,7 @@ fn contains(literal: &Literal, scope: &Scope, nature: Nature) -> Option<Test> {
             ]));
         }
     }
-    let field = crate::plan::value::path(text)
+    let field = crate::plan::model::value::path(text)
         .filter(|path| path.len() > 1 && nature == Nature::Either && scope.has_response());
     let present = field.map(|path| Test::Somewhere(Box::new(Test::Type(Type::Json).at(path))));
     let tests = [Test::Contains(text.clone())]

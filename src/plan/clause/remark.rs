@@ -5,8 +5,8 @@
 
 use super::bound::as_presence;
 use super::{Clause, Scope, Topic};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
+use crate::plan::model::check::Subject;
 use crate::plan::token::{Kind, Token};
 
 /// Words that start a further demand.

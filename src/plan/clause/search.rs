@@ -3,9 +3,9 @@
 use super::bound::amount;
 use super::predicate::text;
 use super::{Clause, Scope, remark};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
-use crate::plan::value::{Order, Test};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Order, Test};
 
 fn prints_matches(scope: &Scope) -> Option<()> {
     (scope.traits.search && !scope.traits.counts && !scope.traits.silent).then_some(())

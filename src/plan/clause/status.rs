@@ -1,10 +1,10 @@
 //! HTTP statuses, classes, alternatives and redirects.
 
 use super::{Clause, Medium, Scope, copula, json, negate_if, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::Test;
 use crate::plan::token::Kind;
-use crate::plan::value::Test;
 
 const PHRASES: &[(u16, &str)] = &[
     (200, "ok"),

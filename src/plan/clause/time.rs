@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::{Clause, Scope, copula, negation};
-use crate::plan::check::Subject;
 use crate::plan::cursor::Cursor;
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Order, Test};
 use crate::plan::token::Kind;
-use crate::plan::value::{Order, Test};
 
 const UNITS: &[(&str, f64)] = &[
     ("ms|milliseconds|millisecond", 1.0),

@@ -1,9 +1,9 @@
 //! Commands in backticks, and Rust tests by name.
 
-use crate::plan::check::RustTest;
 use crate::plan::criterion::rust_tests;
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::Draft;
+use crate::plan::model::check::RustTest;
 use crate::plan::reader::{Mode, Reader};
 use crate::plan::{shell, token};
 use crate::spec::Text;

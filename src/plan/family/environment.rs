@@ -1,12 +1,12 @@
 //! Environment variables and installed tools.
 
-use crate::plan::check::{Action, Subject};
 use crate::plan::clause::Medium;
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::check::{Action, Subject};
+use crate::plan::model::value::Test;
 use crate::plan::reader::{Mode, Reader};
 use crate::plan::shell;
-use crate::plan::value::Test;
 
 const NOUN: &str = "environment_variables|environment_variable|env_vars|env_var|env_variable";
 

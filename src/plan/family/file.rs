@@ -1,12 +1,12 @@
 //! Files and directories.
 
-use crate::plan::check::{Action, Subject};
 use crate::plan::clause::Medium;
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::check::{Action, Subject};
+use crate::plan::model::template::Template;
+use crate::plan::model::value::Test;
 use crate::plan::reader::{Mode, Reader};
-use crate::plan::template::Template;
-use crate::plan::value::Test;
 use crate::spec::Text;
 
 const EXTENSIONS: &[&str] = &[

@@ -1,10 +1,10 @@
 //! Stock criteria, which stand for the project's own commands: "All tests pass", "No lint errors".
 
-use crate::plan::check::{Assertion, Subject};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::value::Test;
 use crate::plan::reader::{Mode, Reader};
-use crate::plan::value::Test;
 use crate::plan::{chain, shell};
 use crate::spec::{Chain, Rank, Text};
 

@@ -1,16 +1,16 @@
 //! Pages: named first ("/app shows…"), named later ("… on /app"), or given as `route=` and `selector=`.
 
 use super::request::address;
-use crate::plan::check::{Assertion, Subject};
 use crate::plan::clause::status::SUCCESS;
 use crate::plan::clause::{self, Medium};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::page::{ElementFact, Locator, Noise, Property};
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::page::{ElementFact, Locator, Noise, Property};
+use crate::plan::model::template::Template;
+use crate::plan::model::value::Test;
 use crate::plan::reader::{Mode, Reader};
-use crate::plan::template::Template;
 use crate::plan::token::Kind;
-use crate::plan::value::Test;
 use crate::spec::Text;
 
 fn draft((written, url): (String, Template), called_page: bool, quote: Text) -> Draft {

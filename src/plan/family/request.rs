@@ -1,11 +1,11 @@
 //! HTTP requests in prose: "POST /api/orders with body {…}".
 
-use crate::plan::check::{Action, Claim, Request};
 use crate::plan::clause::{self, Medium};
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::check::{Action, Claim, Request};
+use crate::plan::model::template::Template;
 use crate::plan::reader::{Mode, Reader};
-use crate::plan::template::Template;
 use crate::plan::token::{self, Kind};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];

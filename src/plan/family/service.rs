@@ -1,14 +1,14 @@
 //! "The server is running", "The service at URL is healthy".
 
 use super::request::address;
-use crate::plan::check::{Action, Request, Subject};
 use crate::plan::clause::Medium;
 use crate::plan::clause::status::SUCCESS;
 use crate::plan::cursor::Cursor;
 use crate::plan::draft::Draft;
+use crate::plan::model::check::{Action, Request, Subject};
+use crate::plan::model::template::Template;
+use crate::plan::model::value::Test;
 use crate::plan::reader::{Mode, Reader};
-use crate::plan::template::Template;
-use crate::plan::value::Test;
 
 const OURS: &str = "dev|development|local|web|http|api|backend|frontend|app";
 const NOUN: &str = "server|service|app|application|api|backend|frontend|site|website";

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::syntax::{Form, Stage, Syntax};
 use super::{Script, Wants};
-use crate::plan::check::{Curl, Request};
-use crate::plan::template::{Piece, Template};
+use crate::plan::model::check::{Curl, Request};
+use crate::plan::model::template::{Piece, Template};
 
 /// Short flags that take a value, and the long flags that they stand for.
 const VALUED: &[(char, &str)] = &[

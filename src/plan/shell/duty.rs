@@ -1,8 +1,8 @@
 //! Gives every command of a script a duty, so that pipes, `||`, `;` and `!` neither hide a failure nor invent one.
 
-use super::program::Runner;
 use super::syntax::{self, Block, Form, Pipeline, Stage, Statement, Syntax};
 use super::{Command, CurlUse, Duty, Hook, Wants};
+use crate::plan::model::script::Runner;
 
 pub struct Assignment<'a> {
     source: &'a str,

@@ -2,6 +2,7 @@
 
 use super::syntax::{Form, Stage};
 use super::word::Word;
+use crate::plan::model::script::Runner;
 
 const SEARCHES: &[&str] = &[
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep",
@@ -143,15 +144,6 @@ pub fn is_builtin(program: &str) -> bool {
         .iter()
         .any(|list| list.contains(&program))
         || matches!(program, "test" | "[" | "type" | "wait" | "kill" | "")
-}
-
-/// A test runner whose summary we can read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Runner {
-    /// It always prints a summary, so having none means that no test ran.
-    Direct,
-    /// A script such as `npm test`, which may run anything.
-    Script,
 }
 
 /// What is asked of a stage again and again.

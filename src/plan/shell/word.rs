@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::plan::template::{Piece, Template};
+use crate::plan::model::template::{Piece, Template};
 
 #[derive(Clone, Debug)]
 pub struct Word {

@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use super::process::Environment;
 use super::{Fault, Observation, Probe};
-use crate::plan::check::Claim;
-use crate::plan::page::Step;
+use crate::plan::model::check::Claim;
+use crate::plan::model::page::Step;
 #[cfg(feature = "browser")]
 pub use pool::Browser;
 

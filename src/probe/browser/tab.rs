@@ -11,8 +11,8 @@ use super::chrome::Chrome;
 use super::console::Console;
 use super::link::{Link, Pending, REFUSAL, answer, send};
 use super::{Moment, Page};
-use crate::plan::check::{Assertion, Claim};
-use crate::plan::page::{Locator, Step};
+use crate::plan::model::check::{Assertion, Claim};
+use crate::plan::model::page::{Locator, Step};
 use crate::probe::http::Message;
 use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::check::{Action, Assertion, Request, Subject};
 use super::page::{ElementFact, Locator, Noise, Property, Step};
-use super::shell::quote;
+use super::script::quote;
 use super::template::{Piece, Template};
 use super::value::{Order, Path, Segment, Test, Type};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::page::{ElementFact, Locator, Noise, Visit};
-use super::shell::Script;
+use super::script::Script;
 use super::template::Template;
 use super::value::Test;
 use crate::spec::Text;

@@ -1,0 +1,99 @@
+//! A shell script, and what is demanded of each command in it.
+
+use std::ops::Range;
+
+/// A script, and what is demanded of each command in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Script {
+    pub source: String,
+    pub commands: Vec<Command>,
+    /// Variables that must be set. Empty if the script reads others' definitions; then the shell itself is strict.
+    pub variables: Vec<String>,
+    pub sources_files: bool,
+    pub starts_background: bool,
+    pub may_exit_1: bool,
+    /// Whether it proves something by what it prints, even if no command of substance runs.
+    pub judged_by_output: bool,
+    /// Reasons why success would not prove the claim.
+    pub doubts: Vec<String>,
+    /// Where it runs, relative to the root.
+    pub folder: String,
+    /// Whether one run serves every trial that has this command.
+    pub shared: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub text: String,
+    pub program: String,
+    pub hook: Hook,
+    pub duty: Duty,
+    pub decisive: bool,
+    pub substance: bool,
+    pub predicate: bool,
+    pub search: bool,
+    pub curl: Option<CurlUse>,
+    pub runner: Option<Runner>,
+    /// The name filters of `cargo test`, each of which has to find a test.
+    pub filters: Vec<String>,
+    /// Whether its output is kept, wherever the script sends it.
+    pub recorded: bool,
+    pub may_be_cut_short: bool,
+    /// Whether it reads on after it is done, so that the stage before it ends with a status of its own.
+    pub drains: bool,
+}
+
+/// How a script uses curl, as far as that changes how its response is captured and judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CurlUse {
+    pub dumps_headers: bool,
+    pub saves_body: bool,
+    pub limits_time: bool,
+    pub retries: bool,
+    /// Whether `-f` is given, so that its exit code is meant to be about the status.
+    pub judges_status: bool,
+    /// Whether it may be there to set a later request up, so that a status stated for that one need not hold.
+    pub prepares: bool,
+}
+
+/// Where a command's status can be recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hook {
+    /// By a function put before its name.
+    Before(usize),
+    Around(Range<usize>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Duty {
+    Succeed,
+    /// Answer no: a missing tool, a missing file or a crash is not a no.
+    Fail,
+    /// Answer yes or no.
+    Answer,
+    /// Give the exit code that the claims state.
+    Stated,
+    Free,
+}
+
+/// A test runner whose summary we can read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Runner {
+    /// It always prints a summary, so having none means that no test ran.
+    Direct,
+    /// A script such as `npm test`, which may run anything.
+    Script,
+}
+
+/// One shell word that stands for exactly `text`.
+pub fn quote(text: &str) -> String {
+    let safe = !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=@,+%".contains(&byte));
+    if safe {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
