@@ -1,10 +1,10 @@
 //! `mdaccept commands`: a `## Verification Command` block, ready to paste.
 
-use super::Outcome;
 use super::options::Place;
+use super::{Outcome, UsageError};
 use crate::plan::model::script::quote;
 use crate::plan::{Facts, Gate};
-use crate::run::platform::PLATFORMS;
+use crate::run::Machine;
 use crate::spec::text::quote_code;
 use crate::spec::{Chain, Rank, Text, Tier};
 
@@ -37,79 +37,52 @@ pub struct Arguments {
     set: Vec<(String, String)>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+fn assignment(text: &str) -> Result<(String, String), UsageError> {
     text.split_once('=')
         .map(|(name, value)| (name.to_uppercase(), value.to_owned()))
-        .ok_or("expected NAME=VALUE")
+        .ok_or(UsageError::BadAssignment)
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
     let catalog = machine.catalog()?;
-    let gate = [
-        Gate::Test,
-        Gate::Lint,
-        Gate::Format,
-        Gate::Typecheck,
-        Gate::Build,
-    ][arguments.task as usize];
-    let named = [
-        ("TEST_NAME", &arguments.test_name),
-        ("FILE_PATH", &arguments.file),
-    ];
+    let gate = match arguments.task {
+        Task::Test => Gate::Test,
+        Task::Lint => Gate::Lint,
+        Task::Format => Gate::Format,
+        Task::Typecheck => Gate::Typecheck,
+        Task::Build => Gate::Build,
+    };
     let mut values = arguments.set.clone();
-    values.extend(
-        named
-            .into_iter()
-            .filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))),
-    );
-    let platform = arguments
-        .platform
-        .as_ref()
-        .map(|name| name.to_lowercase().replace('-', "_"));
-    let platform = platform.map(|name| {
-        if name == "node" {
-            "web_node".into()
-        } else {
-            name
-        }
-    });
+    if let Some(name) = &arguments.test_name {
+        values.push(("TEST_NAME".into(), name.clone()));
+    }
+    if let Some(path) = &arguments.file {
+        values.push(("FILE_PATH".into(), path.clone()));
+    }
+    let platform = arguments.platform.as_deref().map(platform_key);
     let configured = catalog.configured(gate).transpose()?;
-    let chains = match platform.or(catalog.detect().into_iter().next()) {
+    let mut chains = match platform.or(catalog.detect().into_iter().next()) {
         Some(platform) => catalog.chains(&platform, gate, &values)?,
         None if configured.is_some() => vec![Chain::default()],
-        None => {
-            return Err(format!(
-                "no platform was recognised here; pass --platform {}",
-                PLATFORMS.join("|")
-            ));
-        }
+        None => return Err(UsageError::NoPlatform.into()),
     };
+    if configured.is_some() {
+        chains.truncate(1);
+    }
     let mut block = String::from("## Verification Command\n");
-    for Chain { mut tiers, .. } in
-        chains
-            .into_iter()
-            .take(if configured.is_some() { 1 } else { usize::MAX })
-    {
-        // Nothing in a block can say that `npm run lint` needs its script, so without one it would only fail.
-        let lacks_script = |tier: &Tier| {
-            tier.tool
-                .as_ref()
-                .is_some_and(|tool| tool.ends_with(" script") && !machine.has_tool(tool))
-        };
+    for Chain { mut tiers, .. } in chains {
         if tiers.iter().any(|tier| tier.rank == Rank::Alternative) {
-            tiers.retain(|tier| !lacks_script(tier));
+            tiers.retain(|tier| !lacks_script(&machine, tier));
         }
         if let Some(own) = &configured {
             tiers.retain(|tier| tier.rank == Rank::Fallback);
             tiers.insert(0, own.clone());
         }
-        let Some(first) = tiers.first_mut().filter(|tier| tier.rank != Rank::Fallback) else {
-            return Err(
-                "its commands have a placeholder with no value; give one with --set NAME=VALUE"
-                    .into(),
-            );
-        };
+        let first = tiers
+            .first_mut()
+            .filter(|tier| tier.rank != Rank::Fallback)
+            .ok_or(UsageError::UnfilledPlaceholder)?;
         first.rank = Rank::Primary;
         if tiers.iter().all(|tier| tier.rank != Rank::Fallback) {
             let command = Text::new(
@@ -132,31 +105,38 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     Ok(true)
 }
 
+fn platform_key(name: &str) -> String {
+    match name.to_lowercase().as_str() {
+        "node" => "web_node".into(),
+        name => name.replace('-', "_"),
+    }
+}
+
+/// Nothing in a block can say that `npm run lint` needs its script, so without one it would only fail.
+fn lacks_script(machine: &Machine, tier: &Tier) -> bool {
+    tier.tool
+        .as_ref()
+        .is_some_and(|tool| tool.ends_with(" script") && !machine.has_tool(tool))
+}
+
 fn render(tiers: &[Tier]) -> String {
     const SUCCESS: &str = "\n**Expected Output**: exit code 0\n";
     let differ = tiers.iter().any(|tier| !tier.expected.is_empty());
-    let one = |tier: &Tier| {
+    let mut text = String::new();
+    for tier in tiers {
         let command = &tier.command.text;
-        let fence = "`".repeat(
-            command
-                .split(|c| c != '`')
-                .map(str::len)
-                .max()
-                .unwrap_or(0)
-                .max(2)
-                + 1,
-        );
-        let expected = match tier.expected.first() {
-            Some(words) => format!(
-                "\n**Expected Output**: Output contains {}\n",
-                quote_code(&words.text().text)
-            ),
-            None => if differ { SUCCESS } else { "" }.into(),
-        };
-        format!(
-            "\n**{:?}**:\n{fence}bash\n{command}\n{fence}\n{expected}",
-            tier.rank
-        )
-    };
-    tiers.iter().map(one).collect::<String>() + if differ { "" } else { SUCCESS }
+        let backticks = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(backticks.max(2) + 1);
+        text += &format!("\n**{:?}**:\n{fence}bash\n{command}\n{fence}\n", tier.rank);
+        if let Some(words) = tier.expected.first() {
+            let words = quote_code(&words.text().text);
+            text += &format!("\n**Expected Output**: Output contains {words}\n");
+        } else if differ {
+            text += SUCCESS;
+        }
+    }
+    if !differ {
+        text += SUCCESS;
+    }
+    text
 }

@@ -51,7 +51,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         options::find(&suite, name)
     };
     if entries.is_empty() {
-        return Err(options::no_such(&suite, name));
+        return Err(options::no_such(&suite, name).into());
     }
     let explain = |entry: &Entry| {
         let heading = if is_sentence {

@@ -4,14 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::options::{Place, Target};
-use super::{Outcome, complain, walk};
+use super::{Outcome, UsageError, complain, walk};
 use crate::github::{self, Board, Client, Reference, Verification, comment};
 use crate::probe::git;
 use crate::report::diagnostic;
 use crate::report::text::{BOLD, GREEN, RED, YELLOW, paint};
 use crate::run::Machine;
 use crate::spec::source::Source;
-use crate::spec::text::clip;
+use crate::spec::text::{clip, one_line};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,19 +53,21 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         .clone()
         .or_else(|| git::repository(&machine.environment))
         .unwrap_or_default();
-    let reference = |text: &String| Reference::argument(text, &home, arguments.body_file.is_some());
     let named: Vec<Reference> = arguments
         .issues
         .iter()
-        .map(reference)
+        .map(|text| Reference::argument(text, &home, arguments.body_file.is_some()))
         .collect::<Result<_, _>>()?;
     let (client, family) = match &arguments.body_file {
         Some(_) if named.len() > 1 => {
-            return Err("--body-file holds one issue, so it takes at most one number".into());
+            return Err(UsageError::SeveralIssues.into());
         }
         Some(path) => {
             let body = Source::read(path)
-                .map_err(|cause| format!("{}: {cause}", path.display()))?
+                .map_err(|cause| UsageError::BodyFile {
+                    path: path.clone(),
+                    cause: cause.into(),
+                })?
                 .text();
             let reference = named.first().cloned().unwrap_or(Reference {
                 repository: home.clone(),
@@ -77,7 +79,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             let client = Client::new(&machine);
             if !client.has_token() && !arguments.dry_run {
                 complain(
-                    "no GitHub token: set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`. --dry-run needs none",
+                    "no GitHub token: set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`. \
+                     --dry-run needs none",
                 );
                 return Ok(false);
             }
@@ -94,95 +97,98 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         writer,
         |verification| {
             show(&machine, verification, arguments);
-            verification
-                .errors
-                .iter()
-                .for_each(|error| complain(&machine.secrets.safe(error, 1_000)));
+            for error in &verification.errors {
+                complain(&machine.secrets.safe(error, 1_000));
+            }
             is_well &=
                 verification.errors.is_empty() && (!verification.is_named || verification.passes());
-            if verification.is_named && verification.passes() && !arguments.strict {
-                let moved = offer_move(&machine, writer, verification, arguments);
-                is_well &= moved
-                    .inspect_err(|cause| complain(&machine.secrets.safe(cause, 1_000)))
-                    .is_ok();
+            if verification.is_named
+                && verification.passes()
+                && !arguments.strict
+                && let Err(cause) = offer_move(&machine, writer, verification, arguments)
+            {
+                let message = format!("{} was not moved: {cause}", verification.label);
+                complain(&machine.secrets.safe(&message, 1_000));
+                is_well = false;
             }
         },
     );
     Ok(is_well)
 }
 
+fn safe(machine: &Machine, text: &str) -> String {
+    machine.secrets.safe(text, usize::MAX)
+}
+
+fn painted(status: github::Status) -> String {
+    let style = match status {
+        github::Status::Pass => GREEN,
+        github::Status::Partial => YELLOW,
+        github::Status::Fail => RED,
+        github::Status::NotApplicable => BOLD,
+    };
+    paint(style, &format!("{:<7}", status.name()))
+}
+
 fn show(machine: &Machine, verification: &Verification, arguments: &Arguments) {
     let Some(issue) = &verification.issue else {
         return;
     };
-    let safe = |text: &str| machine.secrets.safe(text, usize::MAX);
-    let status = |status: github::Status| {
-        let style = [GREEN, YELLOW, RED, BOLD][status as usize];
-        paint(style, &format!("{:<7}", status.name()))
-    };
-    anstream::println!(
-        "{} {}",
-        paint(BOLD, &verification.label),
-        safe(&crate::spec::text::one_line(&issue.title))
-    );
+    let title = safe(machine, &one_line(&issue.title));
+    anstream::println!("{} {title}", paint(BOLD, &verification.label));
     for row in &verification.rows {
         anstream::println!(
             "  {:>3}  {}  {}",
-            safe(&row.label),
-            status(row.status),
-            safe(&clip(&row.criterion, 100))
+            safe(machine, &row.label),
+            painted(row.status),
+            safe(machine, &clip(&row.criterion, 100))
         );
         if !arguments.quiet {
-            anstream::println!("{:16}{}", "", safe(&row.summary));
+            anstream::println!("{:16}{}", "", safe(machine, &row.summary));
         }
-        let failure = row
-            .trial
-            .as_ref()
-            .filter(|trial| arguments.verbose && trial.verdict.is_red());
-        failure
-            .into_iter()
-            .for_each(|trial| anstream::println!("{}", diagnostic::failure(trial, true)));
+        if arguments.verbose
+            && let Some(trial) = &row.trial
+            && trial.verdict.is_red()
+        {
+            anstream::println!("{}", diagnostic::failure(trial, true));
+        }
     }
-    anstream::println!("  Overall: {}", status(verification.overall()));
+    anstream::println!("  Overall: {}", painted(verification.overall()));
     if arguments.quiet {
         return;
     }
     if !verification.passes() {
         anstream::println!("  It must stay open. Gaps:");
-        verification
-            .gaps()
-            .iter()
-            .for_each(|gap| anstream::println!("  - {}", safe(gap)));
+        for gap in verification.gaps() {
+            anstream::println!("  - {}", safe(machine, &gap));
+        }
     }
-    verification
-        .candidates
-        .iter()
-        .for_each(|sentence| anstream::println!("  Candidate: {}", safe(sentence)));
+    for sentence in &verification.candidates {
+        anstream::println!("  Candidate: {}", safe(machine, sentence));
+    }
     if arguments.dry_run {
-        let boxes: Vec<&str> = verification
-            .rows
-            .iter()
-            .filter(|row| row.is_to_tick())
-            .map(|row| &*row.label)
-            .collect();
-        anstream::println!(
-            "  Would tick: {}",
-            if boxes.is_empty() {
-                "nothing".into()
-            } else {
-                safe(&boxes.join(", "))
-            }
-        );
-        anstream::println!(
-            "  Would post:\n\n{}",
-            comment::render(machine, verification)
-        );
+        show_writes(machine, verification);
     }
-    verification
-        .done
-        .iter()
-        .for_each(|done| anstream::println!("  {done}"));
+    for done in &verification.done {
+        anstream::println!("  {done}");
+    }
     anstream::println!();
+}
+
+fn show_writes(machine: &Machine, verification: &Verification) {
+    let boxes: Vec<&str> = verification
+        .rows
+        .iter()
+        .filter(|row| row.is_to_tick())
+        .map(|row| &*row.label)
+        .collect();
+    if boxes.is_empty() {
+        anstream::println!("  Would tick: nothing");
+    } else {
+        anstream::println!("  Would tick: {}", safe(machine, &boxes.join(", ")));
+    }
+    let comment = comment::render(machine, verification);
+    anstream::println!("  Would post:\n\n{comment}");
 }
 
 fn offer_move(
@@ -190,37 +196,30 @@ fn offer_move(
     writer: Option<&Client>,
     verification: &Verification,
     arguments: &Arguments,
-) -> Result<(), String> {
-    let (label, Some((client, issue))) =
-        (&verification.label, writer.zip(verification.issue.as_ref()))
-    else {
+) -> Result<(), github::Error> {
+    let (Some(client), Some(issue)) = (writer, &verification.issue) else {
         return Ok(());
     };
-    let tell = |text: String| (!arguments.quiet).then(|| anstream::println!("{text}"));
-    let board = match Board::new(&machine.environment) {
-        Err(missing) if !arguments.yes => {
-            tell(format!(
-                "{label} is ready to move to Done. To have it moved on the project board, {missing}."
-            ));
-            return Ok(());
+    let label = &verification.label;
+    let news = match Board::new(&machine.environment) {
+        Err(missing) if arguments.yes => return Err(missing),
+        Err(missing) => format!(
+            "{label} is ready to move to Done. To have it moved on the project board, {missing}."
+        ),
+        Ok(board) if arguments.yes || confirms_move(label) => {
+            board.move_to_done(client, issue)?;
+            format!("Moved {label} to Done.")
         }
-        board => board.map_err(|missing| format!("{label} was not moved: {missing}"))?,
+        Ok(_) => format!("{label} is ready to move to Done; --yes moves it."),
     };
-    let confirms = || {
-        let answer = std::io::stdin()
-            .is_terminal()
-            .then(|| walk::prompt(&format!("Move {label} to Done? [y/N]")));
-        answer
-            .flatten()
-            .is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "y" | "yes"))
-    };
-    if arguments.yes || confirms() {
-        board
-            .move_to_done(client, issue)
-            .map_err(|cause| format!("{label} was not moved: {cause}"))?;
-        tell(format!("Moved {label} to Done."));
-    } else {
-        tell(format!("{label} is ready to move to Done; --yes moves it."));
+    if !arguments.quiet {
+        anstream::println!("{news}");
     }
     Ok(())
+}
+
+fn confirms_move(label: &str) -> bool {
+    std::io::stdin().is_terminal()
+        && walk::prompt(&format!("Move {label} to Done? [y/N]"))
+            .is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "y" | "yes"))
 }

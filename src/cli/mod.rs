@@ -1,6 +1,7 @@
 //! The `mdaccept` binary: one module for each command.
 
 mod commands;
+mod error;
 mod explain;
 mod init;
 mod issue;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use error::UsageError;
 use options::{Place, Target};
 
 use crate::record::dom;
@@ -91,7 +93,7 @@ enum Command {
 }
 
 /// Whether all went well, or why the command could not do its job.
-type Outcome = Result<bool, String>;
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
 
 /// Exits with 1 for a red result, and with 2 for bad usage or configuration.
 pub fn main() -> ExitCode {
@@ -99,7 +101,7 @@ pub fn main() -> ExitCode {
     match dispatch(&place, command) {
         Ok(is_well) => u8::from(!is_well).into(),
         Err(cause) => {
-            complain(&cause);
+            complain(&cause.to_string());
             2.into()
         }
     }
@@ -131,7 +133,8 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
                     assume_prerequisites: false,
                 }
                 .apply_for_record(settings);
-                (settings.acts, settings.runs_probes) = (false, false);
+                settings.acts = false;
+                settings.runs_probes = false;
                 settings.project.config.auto_verify.http_first = false;
             })?;
             let looked = dom::verify(&machine, &plan, wave)?;
@@ -150,14 +153,12 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
                     .map(|path| Report::read(path))
                     .collect::<Result<_, _>>()?,
             )?;
-            files
-                .junit
-                .iter()
-                .try_for_each(|path| report.write(Format::Junit, path))?;
-            files
-                .html
-                .iter()
-                .try_for_each(|path| report.write(Format::Html, path))?;
+            if let Some(path) = &files.junit {
+                report.write(Format::Junit, path)?;
+            }
+            if let Some(path) = &files.html {
+                report.write(Format::Html, path)?;
+            }
             match output {
                 Some(path) => {
                     report.write(format.unwrap_or(Format::of_file(&path)), &path)?;

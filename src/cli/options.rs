@@ -1,9 +1,12 @@
 //! Flags that several commands share.
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::UsageError;
 use crate::run::{Entry, Filter, Machine, Settings, Suite};
+use crate::spec::Item;
 use crate::spec::config::Project;
 use crate::spec::text::nearest;
 
@@ -19,23 +22,26 @@ impl Place {
         self.root.as_deref().unwrap_or(Path::new("."))
     }
 
-    pub fn project(&self) -> Result<Project, String> {
+    pub fn project(&self) -> Result<Project, Box<dyn Error>> {
         match &self.root {
-            Some(root) => Project::load(root, None),
-            None => Project::of_package(self.folder()),
+            Some(root) => Ok(Project::load(root, None)?),
+            None => Ok(Project::of_package(self.folder())?),
         }
     }
 
-    pub fn machine(&self, adjust: impl FnOnce(&mut Settings)) -> Result<Arc<Machine>, String> {
+    pub fn machine(
+        &self,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> Result<Arc<Machine>, Box<dyn Error>> {
         let mut settings = Settings::new(self.project()?)?;
         // With `root` in the configuration, the specs lie elsewhere and the code is still here.
         settings.package = self.folder().canonicalize().unwrap_or(settings.package);
         adjust(&mut settings);
-        Machine::new(settings).map(Arc::new)
+        Ok(Arc::new(Machine::new(settings)?))
     }
 
     /// A machine for commands that promise to run nothing.
-    pub fn reader(&self) -> Result<Arc<Machine>, String> {
+    pub fn reader(&self) -> Result<Arc<Machine>, Box<dyn Error>> {
         self.machine(|settings| settings.runs_probes = false)
     }
 }
@@ -103,14 +109,12 @@ impl Selection {
         }
     }
 
-    pub fn open(&self, machine: &Machine) -> Result<(Suite, Filter), String> {
-        let is_path = |word: &String| {
-            !word.contains("::") && (word.contains('/') || word.ends_with(".md"))
-                || Path::new(word).exists()
-                || machine.project().root.join(word).exists()
-        };
-        let (paths, names): (Vec<String>, Vec<String>) =
-            self.words.iter().cloned().partition(is_path);
+    pub fn open(&self, machine: &Machine) -> Result<(Suite, Filter), Box<dyn Error>> {
+        let (paths, names): (Vec<String>, Vec<String>) = self
+            .words
+            .iter()
+            .cloned()
+            .partition(|word| is_path(machine, word));
         let suite = Suite::open(
             machine,
             &paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(),
@@ -124,7 +128,7 @@ impl Selection {
                 exact: self.exact,
             };
             if !suite.entries().any(|entry| one.selects(&entry.item.name)) {
-                return Err(no_such(&suite, word));
+                return Err(no_such(&suite, word).into());
             }
         }
         Ok((
@@ -138,51 +142,48 @@ impl Selection {
     }
 }
 
-pub fn no_such(suite: &Suite, word: &str) -> String {
+fn is_path(machine: &Machine, word: &str) -> bool {
+    !word.contains("::") && (word.contains('/') || word.ends_with(".md"))
+        || Path::new(word).exists()
+        || machine.project().root.join(word).exists()
+}
+
+pub fn no_such(suite: &Suite, word: &str) -> UsageError {
     let names = suite
         .entries()
         .flat_map(|entry| [entry.item.name.as_str(), entry.label()]);
-    let hint = nearest(word, names).map_or("see `mdaccept list`".into(), |near| {
-        format!("did you mean `{near}`?")
-    });
-    format!("no file or trial matches `{word}`; {hint}")
+    UsageError::NoMatch {
+        word: word.to_owned(),
+        nearest: nearest(word, names).map(str::to_owned),
+    }
 }
 
 /// The items that a name, an ID, `file:line` or a part of a name stands for. The more exact reading wins.
 pub fn find<'a>(suite: &'a Suite, wanted: &str) -> Vec<Entry<'a>> {
-    let place = wanted
-        .rsplit_once(':')
-        .and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?)));
-    if let Some((file, line)) = place.filter(|(file, _)| !file.ends_with(':')) {
-        let is_around = |entry: &Entry| {
+    if let Some((file, line)) = wanted.rsplit_once(':')
+        && let Ok(line) = line.parse::<usize>()
+        && !file.ends_with(':')
+    {
+        let around = suite.entries().filter(|entry| {
             entry.document.path == file.trim_start_matches("./")
                 && (entry.item.line..=entry.item.last_line).contains(&line)
-        };
-        return suite
-            .entries()
-            .filter(is_around)
-            .last()
-            .into_iter()
-            .collect();
+        });
+        return around.last().into_iter().collect();
     }
-    let readings: [&dyn Fn(&Entry) -> bool; 3] = [
-        &|entry| entry.item.name == wanted,
-        &|entry| {
-            entry
-                .item
-                .id
+    let mut found = select(suite, |item| item.name == wanted);
+    if found.is_empty() {
+        found = select(suite, |item| {
+            item.id
                 .as_ref()
                 .is_some_and(|id| id.eq_ignore_ascii_case(wanted))
-        },
-        &|entry| entry.item.name.contains(wanted),
-    ];
-    let mut found = readings.into_iter().map(|fits| {
-        suite
-            .entries()
-            .filter(|entry| fits(entry))
-            .collect::<Vec<_>>()
-    });
+        });
+    }
+    if found.is_empty() {
+        found = select(suite, |item| item.name.contains(wanted));
+    }
     found
-        .find(|entries| !entries.is_empty())
-        .unwrap_or_default()
+}
+
+fn select(suite: &Suite, fits: impl Fn(&Item) -> bool) -> Vec<Entry<'_>> {
+    suite.entries().filter(|entry| fits(entry.item)).collect()
 }

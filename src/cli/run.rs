@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::options::{Place, ReportFiles, Selection, Target};
-use super::{Outcome, watch};
+use super::{Outcome, UsageError, watch};
 use crate::plan::model::check::Action;
 use crate::probe::reaper::lock;
 use crate::report::text::{self, GREEN, paint};
@@ -44,16 +46,15 @@ pub struct Arguments {
     watch: bool,
 }
 
-fn shard(text: &str) -> Result<Shard, String> {
-    let shard = text.split_once('/').and_then(|(index, count)| {
-        Some(Shard {
-            index: index.parse().ok()?,
-            count: count.parse::<u16>().ok()?.into(),
-        })
-    });
-    shard
-        .filter(|shard| (1..=shard.count).contains(&shard.index))
-        .ok_or("expected I/N with I from 1 to N".into())
+fn shard(text: &str) -> Result<Shard, UsageError> {
+    if let Some((index, count)) = text.split_once('/')
+        && let Ok(index) = index.parse()
+        && let Ok(count) = count.parse::<u16>().map(usize::from)
+        && (1..=count).contains(&index)
+    {
+        return Ok(Shard { index, count });
+    }
+    Err(UsageError::BadShard)
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
@@ -68,7 +69,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         settings.project.config.retries =
             arguments.retries.unwrap_or(settings.project.config.retries);
     })?;
-    let (settings, is_nested) = (&machine.settings, Machine::is_nested(machine.project()));
+    let settings = &machine.settings;
+    let is_nested = Machine::is_nested(machine.project());
     let is_asked_for =
         settings.junit.is_some() || settings.html.is_some() || settings.json.is_some();
     let saves = is_asked_for || !is_nested;
@@ -85,9 +87,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if let Some(shard) = arguments.shard {
         ids = share(&ids, shard);
     }
-    stale_binaries(&machine, &suite, &ids)
-        .iter()
-        .for_each(|warning| anstream::eprintln!("warning: {warning}"));
+    warn_of_stale_binaries(&machine, &suite, &ids);
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());
     let jobs = arguments
@@ -129,113 +129,121 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
     files.sort_by_key(|file| std::cmp::Reverse(file.len()));
     let mut shares = vec![Vec::new(); shard.count];
     for file in files {
-        shares
-            .iter_mut()
-            .min_by_key(|share| share.len())
-            .into_iter()
-            .for_each(|share| share.extend(file));
+        if let Some(smallest) = shares.iter_mut().min_by_key(|share| share.len()) {
+            smallest.extend(file);
+        }
     }
     let mut own = shares.swap_remove(shard.index - 1);
     own.sort();
     own
 }
 
-/// The binaries that the trials call and that are older than their source. Only `cargo test` builds them first.
-fn stale_binaries(machine: &Machine, suite: &Suite, ids: &[Id]) -> Vec<String> {
-    let checks = ids
-        .iter()
-        .flat_map(|id| suite.entry(*id).plan.approach.checks());
-    let scripts = checks.filter_map(|check| {
-        if let Action::Shell(script) = &check.action {
-            Some(script)
-        } else {
-            None
+/// Only `cargo test` builds the binaries that the trials call, so here they may be older than their source.
+fn warn_of_stale_binaries(machine: &Machine, suite: &Suite, ids: &[Id]) {
+    let server = &machine.config().dev_server.command;
+    let mut programs: BTreeSet<&str> = server.split_whitespace().take(1).collect();
+    for &id in ids {
+        for check in suite.entry(id).plan.approach.checks() {
+            if let Action::Shell(script) = &check.action {
+                programs.extend(script.commands.iter().map(|command| &*command.program));
+            }
         }
-    });
-    let server = machine
-        .config()
-        .dev_server
-        .command
+    }
+    for program in programs {
+        if !program.contains('/')
+            && let Some(source) = newer_source(&machine.settings.binaries.join(program))
+        {
+            anstream::eprintln!(
+                "warning: `{program}` is older than {source}; \
+                 run `cargo build` to test the code at hand"
+            );
+        }
+    }
+}
+
+fn newer_source(binary: &Path) -> Option<String> {
+    let built = modified(binary)?;
+    let sources = std::fs::read_to_string(binary.with_extension("d")).ok()?;
+    sources
         .split_whitespace()
-        .next();
-    let programs: BTreeSet<&str> = scripts
-        .flat_map(|script| &script.commands)
-        .map(|command| &*command.program)
-        .chain(server)
-        .collect();
-    let modified = |path: &std::path::Path| path.metadata().and_then(|file| file.modified()).ok();
-    let stale = |program: &str| {
-        let binary = machine.settings.binaries.join(program);
-        let (built, sources) = (
-            modified(&binary)?,
-            std::fs::read_to_string(binary.with_extension("d")).ok()?,
-        );
-        let newer = sources
-            .split_whitespace()
-            .find(|path| path.ends_with(".rs") && modified(path.as_ref()) > Some(built))?;
-        Some(format!(
-            "`{program}` is older than {newer}; run `cargo build` to test the code at hand"
-        ))
-    };
-    programs
-        .into_iter()
-        .filter(|program| !program.contains('/'))
-        .filter_map(stale)
-        .collect()
+        .find(|path| path.ends_with(".rs") && modified(path.as_ref()) > Some(built))
+        .map(str::to_owned)
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
 }
 
 fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<Trial> {
     // The tests of one file wait for each other, so one worker takes them all.
-    let is_test = |id: &Id| engine.suite.entry(*id).item.as_test().is_some();
-    let units: Vec<&[Id]> = ids
-        .chunk_by(|a, b| a.file == b.file && is_test(a) && is_test(b))
-        .collect();
-    let (next, finished) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
-    let progress = Progress::new(ids.len());
-    progress.draw(0);
-    let hand_in = |trials: Vec<(Id, Trial)>| {
-        let lines: String = trials
-            .iter()
-            .filter(|_| prints_lines)
-            .map(|(_, trial)| text::line(trial))
-            .collect();
-        let mut finished = lock(&finished);
-        progress.clear();
-        text::print(&lines);
-        finished.extend(trials);
-        progress.draw(finished.len());
+    let units = ids.chunk_by(|a, b| a.file == b.file && is_test(engine, *a) && is_test(engine, *b));
+    let queue = Queue {
+        engine,
+        units: units.collect(),
+        next: AtomicUsize::new(0),
+        finished: Mutex::default(),
+        progress: Progress::new(ids.len()),
+        prints_lines,
     };
-    let work = || {
-        while let Some(unit) = units.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let (mut waiting, mut since) = (Vec::new(), Instant::now());
+    queue.progress.draw(0);
+    std::thread::scope(|scope| {
+        for _ in 1..jobs.min(queue.units.len()) {
+            scope.spawn(|| queue.work());
+        }
+        queue.work();
+    });
+    queue.progress.clear();
+    std::mem::take(&mut *lock(&queue.finished))
+        .into_values()
+        .collect()
+}
+
+fn is_test(engine: &Engine, id: Id) -> bool {
+    engine.suite.entry(id).item.as_test().is_some()
+}
+
+/// What the workers share.
+struct Queue<'a> {
+    engine: &'a Engine,
+    units: Vec<&'a [Id]>,
+    next: AtomicUsize,
+    finished: Mutex<BTreeMap<Id, Trial>>,
+    progress: Progress,
+    prints_lines: bool,
+}
+
+impl Queue<'_> {
+    fn work(&self) {
+        while let Some(unit) = self.units.get(self.next.fetch_add(1, Ordering::Relaxed)) {
+            let mut waiting = Vec::new();
+            let mut since = Instant::now();
             for &id in *unit {
-                let trial =
-                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.run(id)));
-                waiting.push((
-                    id,
-                    trial.unwrap_or_else(|_| engine.suite.entry(id).unfinished()),
-                ));
+                let trial = catch_unwind(AssertUnwindSafe(|| self.engine.run(id)))
+                    .unwrap_or_else(|_| self.engine.suite.entry(id).unfinished());
+                waiting.push((id, trial));
                 // Into a pipe, quick trials are printed together: a write for each would cost as much as its request.
-                if progress.is_shown
+                if self.progress.is_shown
                     || since.elapsed() > Duration::from_millis(20)
                     || unit.last() == Some(&id)
                 {
-                    hand_in(std::mem::take(&mut waiting));
+                    self.hand_in(std::mem::take(&mut waiting));
                     since = Instant::now();
                 }
             }
         }
-    };
-    std::thread::scope(|scope| {
-        for _ in 1..jobs.min(units.len()) {
-            scope.spawn(work);
+    }
+
+    fn hand_in(&self, trials: Vec<(Id, Trial)>) {
+        let mut lines = String::new();
+        if self.prints_lines {
+            lines.extend(trials.iter().map(|(_, trial)| text::line(trial)));
         }
-        work();
-    });
-    progress.clear();
-    std::mem::take(&mut *lock(&finished))
-        .into_values()
-        .collect()
+        let mut finished = lock(&self.finished);
+        self.progress.clear();
+        text::print(&lines);
+        finished.extend(trials);
+        self.progress.draw(finished.len());
+    }
 }
 
 /// A bar on the terminal's last line, as cargo draws it.

@@ -49,36 +49,43 @@ fn words(sentence: &str) -> BTreeSet<String> {
     let plain = prose
         .split_whitespace()
         .map(|word| if word.contains('/') { "route" } else { word });
-    let stem = |word: &str| {
-        let word = word.trim_matches(|c: char| !c.is_alphabetic());
-        let singular = word
-            .strip_suffix('s')
-            .filter(|stem| stem.len() > 2)
-            .unwrap_or(word);
-        let meant = SYNONYMS
-            .iter()
-            .find(|(_, others)| others.contains(&singular))
-            .map_or(singular, |(own, _)| own);
-        (!word.is_empty() && !FILLER.contains(&word)).then(|| meant.to_owned())
-    };
     plain.filter_map(stem).collect()
+}
+
+/// The grammar's form of a word, unless it is filler.
+fn stem(word: &str) -> Option<String> {
+    let word = word.trim_matches(|c: char| !c.is_alphabetic());
+    if word.is_empty() || FILLER.contains(&word) {
+        return None;
+    }
+    let singular = word
+        .strip_suffix('s')
+        .filter(|stem| stem.len() > 2)
+        .unwrap_or(word);
+    let meant = SYNONYMS
+        .iter()
+        .find(|(_, others)| others.contains(&singular))
+        .map_or(singular, |(own, _)| own);
+    Some(meant.to_owned())
+}
+
+fn is_alike(a: &str, b: &str) -> bool {
+    a == b || a.len() > 4 && strsim::damerau_levenshtein(a, b) == 1
+}
+
+fn similarity(own: &BTreeSet<String>, theirs: &BTreeSet<String>) -> f64 {
+    let shared = theirs
+        .iter()
+        .filter(|word| own.iter().any(|own| is_alike(own, word)))
+        .count();
+    2.0 * shared as f64 / (own.len() + theirs.len()).max(1) as f64
 }
 
 fn nearest(clause: &str) -> Option<&'static str> {
     let own = words(clause);
-    let is_alike =
-        |a: &str, b: &str| a == b || a.len() > 4 && strsim::damerau_levenshtein(a, b) == 1;
-    let score = |theirs: &BTreeSet<String>| {
-        let shared = theirs
-            .iter()
-            .filter(|word| own.iter().any(|own| is_alike(own, word)))
-            .count();
-        2.0 * shared as f64 / (own.len() + theirs.len()).max(1) as f64
-    };
-    let scored = PHRASES
+    PHRASES
         .iter()
-        .map(|(phrase, theirs)| (score(theirs), *phrase));
-    scored
+        .map(|(phrase, theirs)| (similarity(&own, theirs), *phrase))
         .filter(|(score, _)| *score >= 0.25)
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.len().cmp(&a.1.len())))
         .map(|(_, phrase)| phrase)
@@ -86,12 +93,11 @@ fn nearest(clause: &str) -> Option<&'static str> {
 
 /// What to do about a clause.
 pub fn advice(clause: &str) -> String {
+    if !clause.contains('`') && clause.split(' ').take(3).any(|word| word.starts_with("--")) {
+        return "put the command and its output in backticks: `my-tool --help` prints `Usage`"
+            .into();
+    }
     match nearest(clause) {
-        _ if !clause.contains('`')
-            && clause.split(' ').take(3).any(|word| word.starts_with("--")) =>
-        {
-            "put the command and its output in backticks: `my-tool --help` prints `Usage`".into()
-        }
         Some(phrase) => format!("the nearest wording that is understood: {phrase}"),
         None => "add a `Verify:` line, bind a Rust test with `// verifies: ID`, or tag it (MANUAL)"
             .into(),

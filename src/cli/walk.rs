@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::Outcome;
 use super::options::{self, Place, Selection, Target};
+use super::{Outcome, UsageError};
 use crate::plan::Approach;
 use crate::record::marks::{self, inert};
-use crate::record::today;
 use crate::record::tree::Tree;
+use crate::record::{self, today};
 use crate::report::diagnostic;
 use crate::report::text::{BOLD, DIM, GREEN, YELLOW, paint, plural};
 use crate::run::store::Store;
@@ -61,6 +61,25 @@ enum Choice {
     Override,
 }
 
+/// Why a person's word was not recorded.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("who signs is not known: pass --by NAME")]
+    NoSigner,
+    #[error("--note must say why")]
+    NoNote,
+    #[error("{name}: {cause}")]
+    Unreadable { name: String, cause: String },
+    #[error("{name} is skipped; remove its `[SKIP: …]` first")]
+    Skipped { name: String },
+    #[error("{name} is decided by its check; to count it as done anyway, use --override")]
+    Automatic { name: String },
+    #[error("{path}:{line}: the item was reworded meanwhile, so nothing was recorded")]
+    Reworded { path: String, line: usize },
+    #[error(transparent)]
+    Record(#[from] record::Error),
+}
+
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| arguments.target.apply_for_record(settings))?;
     let (suite, filter) = Selection::of(&arguments.words).open(&machine)?;
@@ -73,25 +92,20 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let named = flags
         .into_iter()
         .find_map(|(choice, name)| Some((choice, name.as_deref()?)));
-    let is_left = |entry: &Entry| {
-        entry.is_open() || entry.runs() && matches!(entry.item.status, Status::Failed(_))
-    };
-    let entries: Vec<Entry> = match named {
+    let mut entries: Vec<Entry> = match named {
         Some((_, name)) => options::find(&suite, name),
         None => suite.entries().filter(is_left).collect(),
     };
-    let entries: Vec<Entry> = entries
-        .into_iter()
-        .filter(|entry| filter.selects(&entry.item.name))
-        .collect();
+    entries.retain(|entry| filter.selects(&entry.item.name));
     match (named, entries.len()) {
-        (Some((_, name)), 0) => return Err(options::no_such(&suite, name)),
+        (Some((_, name)), 0) => return Err(options::no_such(&suite, name).into()),
         (Some((_, name)), 2..) => {
-            let names: String = entries
+            let word = name.to_owned();
+            let names = entries
                 .iter()
-                .map(|entry| format!("\n  {}", entry.item.name))
+                .map(|entry| entry.item.name.clone())
                 .collect();
-            return Err(format!("`{name}` is ambiguous; it could be:{names}"));
+            return Err(UsageError::Ambiguous { word, names }.into());
         }
         _ => {}
     }
@@ -101,7 +115,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         .clone()
         .or_else(|| signer(&machine))
         .filter(|name| !name.trim().is_empty());
-    let by = by.ok_or("who signs is not known: pass --by NAME")?;
+    let by = by.ok_or(Error::NoSigner)?;
     let walk = Walk {
         engine: Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default()),
         by,
@@ -115,7 +129,11 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         None => walk.ask_all(&ids),
     };
     walk.engine.finish();
-    outcome
+    Ok(outcome?)
+}
+
+fn is_left(entry: &Entry) -> bool {
+    entry.is_open() || entry.runs() && matches!(entry.item.status, Status::Failed(_))
 }
 
 fn signer(machine: &Machine) -> Option<String> {
@@ -142,36 +160,36 @@ struct Walk {
 }
 
 impl Walk {
-    fn decide(&self, id: Id, choice: Choice, note: &str) -> Outcome {
+    fn decide(&self, id: Id, choice: Choice, note: &str) -> Result<bool, Error> {
         let entry = self.engine.suite.entry(id);
-        let name = &entry.item.name;
+        let name = entry.item.name.clone();
         match (choice, &entry.plan.approach) {
-            (_, Approach::Unreadable(cause)) => return Err(format!("{name}: {cause}")),
-            (_, Approach::Skipped(_)) => {
-                return Err(format!("{name} is skipped; remove its `[SKIP: …]` first"));
+            (_, Approach::Unreadable(cause)) => {
+                let cause = cause.to_string();
+                return Err(Error::Unreadable { name, cause });
             }
+            (_, Approach::Skipped(_)) => return Err(Error::Skipped { name }),
             (Choice::Pass, Approach::Automatic(_)) if entry.item.rejection().is_none() => {
-                return Err(format!(
-                    "{name} is decided by its check; to count it as done anyway, use --override"
-                ));
+                return Err(Error::Automatic { name });
             }
             (Choice::Pass, _) => {
                 let trial = self.engine.run(id);
                 if trial.verdict.is_red() {
                     anstream::println!("{}\n", diagnostic::failure(&trial, true));
                     anstream::println!(
-                        "Not signed off: its checked part fails. --override counts it as done anyway."
+                        "Not signed off: its checked part fails. \
+                         --override counts it as done anyway."
                     );
                     return Ok(false);
                 }
             }
-            _ if note.trim().is_empty() => return Err("--note must say why".into()),
+            _ if note.trim().is_empty() => return Err(Error::NoNote),
             _ => {}
         }
         self.record(entry, choice, note).map(|()| true)
     }
 
-    fn record(&self, entry: Entry, choice: Choice, note: &str) -> Result<(), String> {
+    fn record(&self, entry: Entry, choice: Choice, note: &str) -> Result<(), Error> {
         let machine = &self.engine.machine;
         let note = inert(&machine.secrets.safe(note, 1_000));
         let (status, decision) = match choice {
@@ -180,15 +198,15 @@ impl Walk {
             Choice::Fail => (Status::Failed(note.clone()), Some(Decision::Rejected)),
             Choice::Skip => (Status::Skipped(note.clone()), None),
         };
-        let (by, wording) = (inert(&self.by).replace(',', ""), entry.item.wording);
         let sign_off = decision.map(|decision| SignOff {
             decision,
-            by,
+            by: inert(&self.by).replace(',', ""),
             date: today(),
-            wording,
+            wording: entry.item.wording,
             note,
         });
-        let (mut tree, path) = (Tree::new(&machine.environment, false), &entry.document.path);
+        let mut tree = Tree::new(&machine.environment, false);
+        let path = &entry.document.path;
         if !marks::record(
             &mut tree,
             path,
@@ -196,10 +214,10 @@ impl Walk {
             Some(&status),
             sign_off.as_ref(),
         )? {
-            return Err(format!(
-                "{path}:{}: the item was reworded meanwhile, so nothing was recorded",
-                entry.item.line
-            ));
+            return Err(Error::Reworded {
+                path: path.clone(),
+                line: entry.item.line,
+            });
         }
         anstream::println!(
             "{}: {}",
@@ -209,10 +227,11 @@ impl Walk {
         Ok(())
     }
 
-    fn ask_all(&self, ids: &[Id]) -> Outcome {
+    fn ask_all(&self, ids: &[Id]) -> Result<bool, Error> {
         let mut left = ids.len();
         for (number, &id) in (1..).zip(ids) {
-            let (entry, trial) = (self.engine.suite.entry(id), self.engine.run(id));
+            let entry = self.engine.suite.entry(id);
+            let trial = self.engine.run(id);
             anstream::println!(
                 "\n{} {}",
                 paint(DIM, &format!("[{number}/{}]", ids.len())),
@@ -254,21 +273,14 @@ impl Walk {
             .secrets
             .safe(&lines.collect::<Vec<_>>().join("\n  | "), 20_000);
         anstream::println!("  --> {}:{}\n  | {source}\n", trial.file, trial.line);
-        trial
-            .checked
-            .iter()
-            .for_each(|claim| anstream::println!("{} {claim}", paint(GREEN, "checked:")));
+        for claim in &trial.checked {
+            anstream::println!("{} {claim}", paint(GREEN, "checked:"));
+        }
         if trial.verdict.is_red() {
             anstream::println!("{}", diagnostic::failure(trial, true));
         } else {
-            anstream::println!(
-                "{} {}",
-                paint(YELLOW, "   left:"),
-                trial
-                    .reason
-                    .trim_start_matches("left for a person: ")
-                    .replace('\n', "\n         ")
-            );
+            let reason = trial.reason.replace('\n', "\n         ");
+            anstream::println!("{} {reason}", paint(YELLOW, "   left:"));
         }
     }
 }
@@ -302,11 +314,12 @@ fn ask(is_red: bool) -> Answer {
             "q" | "quit" => return Answer::Quit,
             _ => continue,
         };
-        match if note.is_empty() {
+        let note = if note.is_empty() {
             prompt(question)
         } else {
             Some(note.into())
-        } {
+        };
+        match note {
             None => return Answer::Quit,
             Some(note) if !note.is_empty() => return Answer::Chosen(choice, note),
             Some(_) if choice == Choice::Skip => return Answer::Next,

@@ -14,28 +14,42 @@ const PAUSE: Duration = Duration::from_millis(200);
 
 type Snapshot = BTreeMap<String, (SystemTime, u64)>;
 
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("cannot find this program: {0}")]
+    Locate(std::io::Error),
+    #[error("cannot start a run: {0}")]
+    Start(std::io::Error),
+}
+
+fn is_foreign(folder: &str) -> bool {
+    matches!(
+        folder,
+        ".git" | "target" | "node_modules" | ".venv" | "__pycache__"
+    )
+}
+
+fn is_source(path: &str) -> bool {
+    path.ends_with(".md") || path.ends_with("mdaccept.yaml") || Language::of(path).is_some()
+}
+
 fn snapshot(root: &Path) -> Snapshot {
     let mut paths = Vec::new();
-    let is_foreign = |folder: &str| {
-        matches!(
-            folder,
-            ".git" | "target" | "node_modules" | ".venv" | "__pycache__"
-        )
-    };
     sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
     // A new build is a change too.
     sources::walk(root, "target/debug", &|_| true, &mut Vec::new(), &mut paths);
-    let stamp = |path: String| {
-        let file = root.join(&path).metadata().ok()?;
-        Some((path, (file.modified().ok()?, file.len())))
-    };
-    paths.into_iter().filter_map(stamp).collect()
+    let mut snapshot = Snapshot::new();
+    for path in paths {
+        if let Ok(file) = root.join(&path).metadata()
+            && let Ok(modified) = file.modified()
+        {
+            snapshot.insert(path, (modified, file.len()));
+        }
+    }
+    snapshot
 }
 
 fn sources_only(snapshot: &Snapshot) -> Vec<(&String, &(SystemTime, u64))> {
-    let is_source = |path: &str| {
-        path.ends_with(".md") || path.ends_with("mdaccept.yaml") || Language::of(path).is_some()
-    };
     snapshot
         .iter()
         .filter(|(path, _)| is_source(path))
@@ -43,8 +57,7 @@ fn sources_only(snapshot: &Snapshot) -> Vec<(&String, &(SystemTime, u64))> {
 }
 
 pub fn main(root: &Path) -> Outcome {
-    let program =
-        std::env::current_exe().map_err(|error| format!("cannot find this program: {error}"))?;
+    let program = std::env::current_exe().map_err(Error::Locate)?;
     let mut was_repeat = false;
     loop {
         let before = snapshot(root);
@@ -54,7 +67,7 @@ pub fn main(root: &Path) -> Outcome {
         Command::new(&program)
             .args(arguments)
             .status()
-            .map_err(|error| format!("cannot start a run: {error}"))?;
+            .map_err(Error::Start)?;
         let mut last = snapshot(root);
         // An edit during the run counts, but only once in a row: the run itself may have made it.
         was_repeat = !was_repeat && sources_only(&before) != sources_only(&last);

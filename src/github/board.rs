@@ -2,12 +2,15 @@
 
 use serde_json::json;
 
+use super::Error;
 use super::client::{Client, Issue};
 use crate::probe::process::Environment;
 
-const ITEMS: &str = "query($issue: ID!) { node(id: $issue) { ... on Issue { projectItems(first: 100) { nodes { id project { id } } } } } }";
-const MOVE: &str = "mutation($project: ID!, $item: ID!, $field: ID!, $option: String!) { updateProjectV2ItemFieldValue(input: \
-    { projectId: $project, itemId: $item, fieldId: $field, value: { singleSelectOptionId: $option } }) { projectV2Item { id } } }";
+const ITEMS: &str = "query($issue: ID!) { node(id: $issue) { ... on Issue { \
+    projectItems(first: 100) { nodes { id project { id } } } } } }";
+const MOVE: &str = "mutation($project: ID!, $item: ID!, $field: ID!, $option: String!) { \
+    updateProjectV2ItemFieldValue(input: { projectId: $project, itemId: $item, fieldId: $field, \
+    value: { singleSelectOptionId: $option } }) { projectV2Item { id } } }";
 
 pub struct Board {
     project: String,
@@ -16,8 +19,7 @@ pub struct Board {
 }
 
 impl Board {
-    /// The board, or what to set.
-    pub fn new(environment: &Environment) -> Result<Self, &'static str> {
+    pub fn new(environment: &Environment) -> Result<Self, Error> {
         match ["CC_PROJECT_ID", "CC_STATUS_FIELD_ID", "CC_STATUS_DONE_ID"]
             .map(|name| environment.variable(name))
         {
@@ -26,11 +28,11 @@ impl Board {
                 field,
                 done,
             }),
-            _ => Err("set CC_PROJECT_ID, CC_STATUS_FIELD_ID and CC_STATUS_DONE_ID"),
+            _ => Err(Error::NoBoard),
         }
     }
 
-    pub fn move_to_done(&self, client: &Client, issue: &Issue) -> Result<(), String> {
+    pub fn move_to_done(&self, client: &Client, issue: &Issue) -> Result<(), Error> {
         let items = client.graphql(ITEMS, json!({ "issue": issue.node_id }))?;
         let mut items = items["node"]["projectItems"]["nodes"]
             .as_array()
@@ -38,8 +40,13 @@ impl Board {
             .flatten();
         let item = items
             .find(|item| item["project"]["id"] == self.project)
-            .ok_or("it is not on the project board")?;
-        let variables = json!({ "project": self.project, "item": item["id"], "field": self.field, "option": self.done });
+            .ok_or(Error::NotOnBoard)?;
+        let variables = json!({
+            "project": self.project,
+            "item": item["id"],
+            "field": self.field,
+            "option": self.done,
+        });
         client.graphql(MOVE, variables).map(drop)
     }
 }

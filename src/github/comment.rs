@@ -1,5 +1,6 @@
 //! The verification comment: one for each issue, however often it is verified.
 
+use super::Error;
 use super::client::{Client, Issue, persist};
 use super::result::{Row, Status, Verification};
 use crate::record::today;
@@ -8,12 +9,15 @@ use crate::run::Machine;
 use crate::spec::text::{clip, quote_code};
 
 const MARKER: &str = "<!-- mdaccept:verification -->";
-/// GitHub allows 65,536 characters. These are the shares of the table, the details and the gaps, in bytes.
-const ROOM: [usize; 3] = [32_000, 14_000, 12_000];
+// GitHub allows 65,536 characters. These are the shares of each part, in bytes.
+const TABLE_ROOM: usize = 32_000;
+const DETAILS_ROOM: usize = 14_000;
+const GAPS_ROOM: usize = 12_000;
 
 /// As many parts as there is room for.
 fn fit(parts: impl ExactSizeIterator<Item = String>, room: usize) -> String {
-    let (total, mut text) = (parts.len(), String::new());
+    let total = parts.len();
+    let mut text = String::new();
     for (index, part) in parts.enumerate() {
         if text.len() + part.len() > room {
             return format!(
@@ -27,86 +31,26 @@ fn fit(parts: impl ExactSizeIterator<Item = String>, room: usize) -> String {
 }
 
 pub fn render(machine: &Machine, verification: &Verification) -> String {
-    let safe = |text: &str, limit| clip(&machine.secrets.safe(text, usize::MAX), limit);
-    let quoted = |text: &str, limit| escape(&safe(text, limit));
-    let git = |arguments: &[&str]| {
-        machine
-            .environment
-            .ask("git", arguments)
-            .map(|answer| quote_code(&safe(&answer, 100)))
-    };
-    let branch =
-        git(&["rev-parse", "--abbrev-ref", "HEAD"]).zip(git(&["rev-parse", "--short", "HEAD"]));
+    let rows = &verification.rows;
     let mut text = format!(
-        "{MARKER}\n## Acceptance Criteria Verification\n\n**Verified by**: mdaccept {}\n**Date**: {}\n**Branch**: {}\n",
+        "{MARKER}\n## Acceptance Criteria Verification\n\n\
+         **Verified by**: mdaccept {}\n**Date**: {}\n**Branch**: {}\n",
         env!("CARGO_PKG_VERSION"),
         today(),
-        branch.map_or("unknown".into(), |(name, commit)| format!(
-            "{name} at {commit}"
-        )),
+        branch(machine).as_deref().unwrap_or("unknown"),
     );
-    let rows = &verification.rows;
-    let line = |row: &Row| {
-        let symbol = [
-            ":white_check_mark:",
-            ":large_orange_diamond:",
-            ":x:",
-            ":heavy_minus_sign:",
-        ][row.status as usize];
-        let [label, criterion, summary] =
-            [&row.label, &row.criterion, &row.summary].map(|cell| quoted(cell, 200));
-        format!(
-            "| {label} | {criterion} | {symbol} {} | {summary} |\n",
-            row.status.name()
-        )
-    };
-    text += "\n### Results\n\n| # | Criterion | Status | Evidence |\n|---|-----------|--------|----------|\n";
-    text += &fit(rows.iter().map(line), ROOM[0]);
+    text += "\n### Results\n\n\
+             | # | Criterion | Status | Evidence |\n\
+             |---|-----------|--------|----------|\n";
+    text += &fit(rows.iter().map(|row| table_row(machine, row)), TABLE_ROOM);
+    text += &summary(verification);
 
-    let [passed, partial, failed, excused] = [
-        Status::Pass,
-        Status::Partial,
-        Status::Fail,
-        Status::NotApplicable,
-    ]
-    .map(|status| verification.count(status));
-    text += &format!(
-        "\n### Summary\n\n- **Total criteria**: {}\n- **Passed**: {passed} / **Partial**: {partial} / **Failed**: {failed}{}\n- **Overall**: {}\n",
-        rows.len(),
-        if excused > 0 {
-            format!(" / **N/A**: {excused}")
-        } else {
-            String::new()
-        },
-        verification.overall().name(),
-    );
-
-    let details = |row: &&Row| {
-        let kind = |(kind, cited): &(&str, Vec<String>)| {
-            format!(
-                "- **{kind}**: {}\n",
-                cited
-                    .iter()
-                    .map(|one| quoted(one, 200))
-                    .collect::<Vec<_>>()
-                    .join("; ")
-            )
-        };
-        let (label, criterion, check) = (
-            quoted(&row.label, 50),
-            quoted(&row.criterion, 120),
-            quoted(&row.summary, 500),
-        );
-        format!(
-            "\n#### Criterion {label}: {criterion}\n- **Check**: {check}\n{}",
-            row.evidence.iter().map(kind).collect::<String>()
-        )
-    };
     let checked: Vec<&Row> = rows.iter().filter(|row| row.trial.is_some()).collect();
     if !checked.is_empty() {
-        text += &format!(
-            "\n### Evidence Details\n{}",
-            fit(checked.iter().map(details), ROOM[1])
+        text += "\n### Evidence Details\n";
+        text += &fit(
+            checked.iter().map(|row| details(machine, row)),
+            DETAILS_ROOM,
         );
     }
 
@@ -114,24 +58,89 @@ pub fn render(machine: &Machine, verification: &Verification) -> String {
     if verification.passes() {
         return text + "Every criterion passed a check that ran. It is ready to move to Done.\n";
     }
-    let candidates = verification
-        .candidates
+    let mut gaps = verification.gaps();
+    for sentence in &verification.candidates {
+        gaps.push(format!("a candidate for a criterion: {sentence}"));
+    }
+    let bullets = gaps
         .iter()
-        .map(|sentence| format!("a candidate for a criterion: {sentence}"));
-    let gaps: Vec<String> = verification.gaps().into_iter().chain(candidates).collect();
-    text + "Keep this issue open. What remains:\n\n"
-        + &fit(
-            gaps.iter().map(|gap| format!("- {}\n", quoted(gap, 300))),
-            ROOM[2],
-        )
+        .map(|gap| format!("- {}\n", quoted(machine, gap, 300)));
+    text + "Keep this issue open. What remains:\n\n" + &fit(bullets, GAPS_ROOM)
+}
+
+fn safe(machine: &Machine, text: &str, limit: usize) -> String {
+    clip(&machine.secrets.safe(text, usize::MAX), limit)
+}
+
+fn quoted(machine: &Machine, text: &str, limit: usize) -> String {
+    escape(&safe(machine, text, limit))
+}
+
+fn branch(machine: &Machine) -> Option<String> {
+    let name = head(machine, "--abbrev-ref")?;
+    let commit = head(machine, "--short")?;
+    Some(format!("{name} at {commit}"))
+}
+
+fn head(machine: &Machine, form: &str) -> Option<String> {
+    let answer = machine
+        .environment
+        .ask("git", &["rev-parse", form, "HEAD"])?;
+    Some(quote_code(&safe(machine, &answer, 100)))
+}
+
+fn table_row(machine: &Machine, row: &Row) -> String {
+    let symbol = match row.status {
+        Status::Pass => ":white_check_mark:",
+        Status::Partial => ":large_orange_diamond:",
+        Status::Fail => ":x:",
+        Status::NotApplicable => ":heavy_minus_sign:",
+    };
+    format!(
+        "| {} | {} | {symbol} {} | {} |\n",
+        quoted(machine, &row.label, 200),
+        quoted(machine, &row.criterion, 200),
+        row.status.name(),
+        quoted(machine, &row.summary, 200),
+    )
+}
+
+fn summary(verification: &Verification) -> String {
+    let excused = match verification.count(Status::NotApplicable) {
+        0 => String::new(),
+        count => format!(" / **N/A**: {count}"),
+    };
+    format!(
+        "\n### Summary\n\n\
+         - **Total criteria**: {}\n\
+         - **Passed**: {} / **Partial**: {} / **Failed**: {}{excused}\n\
+         - **Overall**: {}\n",
+        verification.rows.len(),
+        verification.count(Status::Pass),
+        verification.count(Status::Partial),
+        verification.count(Status::Fail),
+        verification.overall().name(),
+    )
+}
+
+fn details(machine: &Machine, row: &Row) -> String {
+    let mut text = format!(
+        "\n#### Criterion {}: {}\n- **Check**: {}\n",
+        quoted(machine, &row.label, 50),
+        quoted(machine, &row.criterion, 120),
+        quoted(machine, &row.summary, 500),
+    );
+    for (kind, cited) in &row.evidence {
+        let cited: Vec<String> = cited.iter().map(|one| quoted(machine, one, 200)).collect();
+        text += &format!("- **{kind}**: {}\n", cited.join("; "));
+    }
+    text
 }
 
 /// Updates our earlier comment, or adds one. Each try looks first, since a post that seemed to fail may have landed.
-pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, String> {
-    let (url, body) = (
-        format!("{}/comments", issue.url),
-        serde_json::json!({ "body": text }),
-    );
+pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, Error> {
+    let url = format!("{}/comments", issue.url);
+    let body = serde_json::json!({ "body": text });
     persist(|| {
         for comment in client.list(&url)? {
             if comment["body"]

@@ -31,16 +31,14 @@ pub fn parse(label: &str, body: &str) -> Document {
         .filter(|block| block.checkbox().is_some())
         .collect();
     for passage in std::mem::take(&mut document.cleanup) {
-        let is_box = boxes.iter().any(|block| block.line == passage.text().line);
-        let chore = Item::new(
-            passage.text().line,
-            &passage.text().text,
-            Body::Sentence(Sentence::default()),
-        );
-        document.items.extend(is_box.then_some(Item {
-            has_checkbox: true,
-            ..chore
-        }));
+        let text = passage.text();
+        if boxes.iter().any(|block| block.line == text.line) {
+            let chore = Item::new(text.line, &text.text, Body::Sentence(Sentence::default()));
+            document.items.push(Item {
+                has_checkbox: true,
+                ..chore
+            });
+        }
     }
     document.items.sort_by_key(|item| item.line);
     document
@@ -48,14 +46,13 @@ pub fn parse(label: &str, body: &str) -> Document {
 
 pub fn read(reference: &Reference, home: &str, body: &str) -> Criteria {
     let mut document = parse(&reference.label(home), body);
-    let (written, mut children) = (document.items.clone(), Vec::new());
+    let written = document.items.clone();
+    let mut children = Vec::new();
     document.items.retain(|item| {
         let (named, stands_alone) = references(item, &reference.repository);
-        children.extend(
-            named
-                .into_iter()
-                .map(|child| (child, stands_alone.then(|| item.clone()))),
-        );
+        for child in named {
+            children.push((child, stands_alone.then(|| item.clone())));
+        }
         !stands_alone
     });
     for (position, item) in (1..).zip(&mut document.items) {
@@ -76,85 +73,85 @@ fn references(item: &Item, home: &str) -> (Vec<Reference>, bool) {
         return (Vec::new(), false);
     }
     let title = item.title.trim_matches(['*', '.', ' ']);
-    let read = |word: &str| {
-        Reference::read(
-            word.trim_matches(['(', ')', '[', ']', '<', '>', '*', ',', '.', ':']),
-            home,
-        )
-    };
     let link = title
         .strip_prefix('[')
         .and_then(|rest| rest.split_once("]("))
-        .and_then(|(_, rest)| read(rest.split(')').next()?));
+        .and_then(|(_, rest)| reference_in(rest.split(')').next()?, home));
     let prose: String = title.split('`').step_by(2).collect();
     let words: Vec<&str> = prose.split_whitespace().collect();
-    if link.is_none()
-        && (title.starts_with('`') || words.first().and_then(|word| read(word)).is_none())
-    {
-        return (
-            words
-                .last()
-                .filter(|_| !title.ends_with('`'))
-                .and_then(|word| read(word))
-                .into_iter()
-                .collect(),
-            false,
-        );
+    let named: Vec<Option<Reference>> = words.iter().map(|word| reference_in(word, home)).collect();
+    let leads = !title.starts_with('`') && named.first().is_some_and(Option::is_some);
+    if link.is_none() && !leads {
+        return match named.last() {
+            Some(Some(last)) if !title.ends_with('`') => (vec![last.clone()], false),
+            _ => (Vec::new(), false),
+        };
     }
-    let says_more = matches!(&item.body, Body::Sentence(sentence) if !sentence.verify.is_empty() || !sentence.details.is_empty());
+    let says_more = match &item.body {
+        Body::Sentence(sentence) => !sentence.verify.is_empty() || !sentence.details.is_empty(),
+        _ => false,
+    };
     // What follows a reference is its title, unless it goes on to say something of it.
     let verbs = [
         "is", "are", "was", "has", "does", "must", "should", "no", "not", "and", "but", "still",
     ];
     let goes_on = link.is_none()
-        && words
+        && named
             .iter()
-            .rposition(|word| read(word).is_some())
+            .rposition(Option::is_some)
             .and_then(|at| words.get(at + 1))
             .is_some_and(|word| verbs.contains(word));
-    (
-        link.into_iter()
-            .chain(words.into_iter().filter_map(read))
-            .collect(),
-        !says_more && !goes_on,
-    )
+    let all = link.into_iter().chain(named.into_iter().flatten());
+    (all.collect(), !says_more && !goes_on)
+}
+
+fn reference_in(word: &str, home: &str) -> Option<Reference> {
+    let bare = word.trim_matches(['(', ')', '[', ']', '<', '>', '*', ',', '.', ':']);
+    Reference::read(bare, home)
 }
 
 /// Struck through, deferred or skipped.
 pub fn is_not_applicable(item: &Item) -> bool {
     let title = item.title.to_lowercase().replace('*', "");
-    let is_marked = |word: &str| {
-        let leads = title
-            .strip_prefix(word)
-            .is_some_and(|rest| rest.trim_start().starts_with([':', '—', '-']));
-        let closes = title
-            .trim_end_matches('.')
-            .strip_suffix(word)
-            .is_some_and(|rest| rest.trim_end().ends_with(['—', '-']));
-        let is_set_off = |open: char| {
-            title.split(&format!("{open}{word}")).skip(1).any(|rest| {
-                [")", "]", ":", ",", " to ", " until ", " —"]
-                    .iter()
-                    .any(|next| rest.starts_with(next))
-            })
-        };
-        leads || closes || is_set_off('(') || is_set_off('[')
-    };
-    let is_struck = |(open, close): &(&str, &str)| {
-        let rest = title
-            .strip_prefix(open)
-            .and_then(|inside| inside.rsplit_once(close))
-            .map(|(_, rest)| rest.trim_start());
-        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '`'))
-    };
-    [("~~", "~~"), ("<del>", "</del>"), ("<s>", "</s>")]
-        .iter()
-        .any(is_struck)
+    is_struck(&title)
         || ["deferred", "n/a", "not applicable"]
-            .into_iter()
-            .any(is_marked)
+            .iter()
+            .any(|word| is_marked(&title, word))
         || item.tag.as_ref().is_some_and(|tag| tag.contains("DEFER"))
         || matches!(item.status, Status::Skipped(_))
+}
+
+fn is_struck(title: &str) -> bool {
+    for (open, close) in [("~~", "~~"), ("<del>", "</del>"), ("<s>", "</s>")] {
+        if let Some(inside) = title.strip_prefix(open)
+            && let Some((_, rest)) = inside.rsplit_once(close)
+        {
+            return !rest
+                .trim_start()
+                .starts_with(|c: char| c.is_alphanumeric() || c == '`');
+        }
+    }
+    false
+}
+
+/// Whether a word labels the title, rather than being a part of its sentence.
+fn is_marked(title: &str, word: &str) -> bool {
+    let leads = title
+        .strip_prefix(word)
+        .is_some_and(|rest| rest.trim_start().starts_with([':', '—', '-']));
+    let closes = title
+        .trim_end_matches('.')
+        .strip_suffix(word)
+        .is_some_and(|rest| rest.trim_end().ends_with(['—', '-']));
+    leads || closes || is_set_off(title, '(', word) || is_set_off(title, '[', word)
+}
+
+fn is_set_off(title: &str, open: char, word: &str) -> bool {
+    let ends = [")", "]", ":", ",", " to ", " until ", " —"];
+    title
+        .split(&format!("{open}{word}"))
+        .skip(1)
+        .any(|rest| ends.iter().any(|end| rest.starts_with(end)))
 }
 
 /// Sentences that might be made into criteria.
@@ -169,11 +166,15 @@ pub fn candidates(text: &str) -> Vec<String> {
             .map(|sentence| clip(sentence.trim(), 200))
             .collect::<Vec<_>>()
     });
-    let demands = |sentence: &String| {
-        sentence
-            .to_lowercase()
-            .split(|c: char| !c.is_alphabetic())
-            .any(|word| matches!(word, "must" | "should"))
-    };
-    sentences.filter(demands).take(20).collect()
+    sentences
+        .filter(|sentence| demands(sentence))
+        .take(20)
+        .collect()
+}
+
+fn demands(sentence: &str) -> bool {
+    sentence
+        .to_lowercase()
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| matches!(word, "must" | "should"))
 }

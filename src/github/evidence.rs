@@ -1,6 +1,8 @@
 //! Signs that somebody worked on a criterion. They give PARTIAL at most, and cite places rather than contents.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::path::Path;
 
 use super::Reference;
 use super::client::Issue;
@@ -60,14 +62,66 @@ const COMMON: &[&str] = &[
     "works",
 ];
 
+/// In the order in which they are shown.
+const KINDS: [&str; 8] = [
+    "Commits",
+    "Files",
+    "Tests",
+    "Docs",
+    "CI",
+    "Paths",
+    "Recent commits",
+    "Test names",
+];
+
 /// One kind of evidence, and its citations.
 pub type Evidence = Vec<(&'static str, Vec<String>)>;
+
+struct Sign {
+    kind: &'static str,
+    score: usize,
+    citation: String,
+}
 
 struct Commit {
     hash: String,
     /// In UTC, as the API writes it.
     date: String,
     message: String,
+}
+
+impl Commit {
+    fn parse(record: &str) -> Option<Self> {
+        let (hash, rest) = record.trim_start().split_once(' ')?;
+        let (date, message) = rest.split_once(' ')?;
+        Some(Self {
+            hash: hash.into(),
+            date: date.into(),
+            message: message.into(),
+        })
+    }
+
+    fn sign(&self, issue: &Issue, home: &str, terms: &Terms) -> Option<Sign> {
+        let cites_issue = self
+            .message
+            .split(|c: char| c.is_whitespace() || "()[],;:".contains(c))
+            .filter_map(|word| Reference::read(word.trim_end_matches(['.', '!', '?']), home))
+            .any(|reference| Some(&reference) == issue.reference.as_ref());
+        let subject = self.message.lines().next().unwrap_or_default().trim();
+        let score = terms.score(&subject.to_lowercase());
+        let kind = if cites_issue {
+            "Commits"
+        } else if score > 0 && !issue.created_at.is_empty() && self.date >= issue.created_at {
+            "Recent commits"
+        } else {
+            return None;
+        };
+        Some(Sign {
+            kind,
+            score,
+            citation: format!("{} {}", self.hash, clip(subject, 80)),
+        })
+    }
 }
 
 pub struct Repository<'a> {
@@ -88,16 +142,6 @@ impl Terms {
     fn new(criterion: &str) -> Self {
         let lower = clip(criterion, 500).to_lowercase();
         let prose: String = lower.split('`').step_by(2).collect::<Vec<_>>().join(" ");
-        let stem = |word: &str| {
-            let stems = ["ing", "ed", "es", "s"]
-                .iter()
-                .filter_map(|ending| word.strip_suffix(ending));
-            stems
-                .into_iter()
-                .find(|stem| stem.len() > 3)
-                .unwrap_or(word)
-                .to_owned()
-        };
         let words = prose
             .split(|c: char| !c.is_alphanumeric())
             .filter(|word| word.len() > 3 && !COMMON.contains(word));
@@ -116,8 +160,8 @@ impl Terms {
 
     /// How well a text in lower case fits; 0 if it does not.
     fn score(&self, text: &str) -> usize {
-        let count = |terms: &[String]| terms.iter().filter(|term| text.contains(*term)).count();
-        let (exact, stems) = (count(&self.exact), count(&self.stems));
+        let exact = count_in(text, &self.exact);
+        let stems = count_in(text, &self.stems);
         if exact > 0 || stems >= self.stems.len().clamp(1, 2) {
             2 * exact + stems
         } else {
@@ -126,19 +170,35 @@ impl Terms {
     }
 }
 
+fn stem(word: &str) -> String {
+    ["ing", "ed", "es", "s"]
+        .iter()
+        .filter_map(|ending| word.strip_suffix(ending))
+        .find(|stem| stem.len() > 3)
+        .unwrap_or(word)
+        .to_owned()
+}
+
+fn count_in(text: &str, terms: &[String]) -> usize {
+    terms.iter().filter(|term| text.contains(*term)).count()
+}
+
 fn kind(path: &str) -> &'static str {
     let lower = path.to_lowercase();
-    let has = |words: &[&str]| {
-        lower
+    let kinds: [(&str, &[&str]); 3] = [
+        ("CI", &["workflows", "ci", "jenkinsfile", "circleci"]),
+        ("Docs", &["md", "rst", "txt", "docs", "doc"]),
+        ("Tests", &["test", "tests", "spec"]),
+    ];
+    for (kind, words) in kinds {
+        if lower
             .split(['/', '.', '_', '-'])
             .any(|part| words.contains(&part))
-    };
-    match () {
-        () if has(&["workflows", "ci", "jenkinsfile", "circleci"]) => "CI",
-        () if has(&["md", "rst", "txt", "docs", "doc"]) => "Docs",
-        () if has(&["test", "tests", "spec"]) => "Tests",
-        () => "Files",
+        {
+            return kind;
+        }
     }
+    "Files"
 }
 
 fn names_a_test(previous: &str, line: &str) -> bool {
@@ -147,6 +207,62 @@ fn names_a_test(previous: &str, line: &str) -> bool {
         || ["def test", "func test", "it(", "test("]
             .iter()
             .any(|start| line.starts_with(start))
+}
+
+/// The file's path, its best line and its best test name, where each fits.
+fn signs_in_file(path: &str, text: &str, terms: &Terms) -> Vec<Sign> {
+    let mut signs = Vec::new();
+    let score = terms.score(&path.to_lowercase());
+    if score > 0 {
+        signs.push(Sign {
+            kind: "Paths",
+            score,
+            citation: path.to_owned(),
+        });
+    }
+    if terms.score(text) == 0 {
+        return signs;
+    }
+    let mut best_line = None;
+    let mut best_test = None;
+    let mut previous = "";
+    for (number, line) in (1..).zip(text.lines()) {
+        let score = terms.score(line);
+        // A copy of the criterion is no sign of work on it.
+        if score > 0 && !line.contains("[ ] ") && !line.contains("[x] ") {
+            let best = if names_a_test(previous, line) {
+                &mut best_test
+            } else {
+                &mut best_line
+            };
+            if best.is_none_or(|(highest, _)| score > highest) {
+                *best = Some((score, number));
+            }
+        }
+        previous = line;
+    }
+    for (kind, best) in [(kind(path), best_line), ("Test names", best_test)] {
+        if let Some((score, number)) = best {
+            signs.push(Sign {
+                kind,
+                score,
+                citation: format!("{path}:{number}"),
+            });
+        }
+    }
+    signs
+}
+
+fn is_foreign(folder: &str) -> bool {
+    folder.starts_with('.') || matches!(folder, "target" | "node_modules")
+}
+
+/// A link may lead out of the root, so none is followed.
+fn is_small_plain_file(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == path)
+        && path
+            .metadata()
+            .is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
 }
 
 impl<'a> Repository<'a> {
@@ -170,131 +286,65 @@ impl<'a> Repository<'a> {
             ]);
             command.env("TZ", "UTC");
             let log = crate::probe::process::run(command, None, std::time::Duration::from_secs(60));
-            let commit = |record: &str| {
-                let (hash, (date, message)) = record
-                    .trim_start()
-                    .split_once(' ')
-                    .and_then(|(hash, rest)| Some((hash, rest.split_once(' ')?)))?;
-                Some(Commit {
-                    hash: hash.into(),
-                    date: date.into(),
-                    message: message.into(),
-                })
-            };
-            log.map(|log| log.stdout.split('\0').filter_map(commit).collect())
+            log.map(|log| log.stdout.split('\0').filter_map(Commit::parse).collect())
                 .unwrap_or_default()
         })
     }
 
+    /// What git tracks or, with no git to ask, the source code.
+    fn paths(&self) -> Vec<String> {
+        if let Some(listed) = self.environment.ask("git", &["ls-files", "-z", "--cached"]) {
+            return listed.split('\0').map(str::to_owned).collect();
+        }
+        let root = &self.environment.root;
+        let mut paths = Vec::new();
+        sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
+        paths.retain(|path| crate::probe::code::Language::of(path).is_some());
+        paths
+    }
+
     fn files(&self) -> &[(String, String)] {
         self.files.get_or_init(|| {
-            let root = &self.environment.root;
-            let listed = self.environment.ask("git", &["ls-files", "-z", "--cached"]);
-            let paths = listed
-                .map(|listed| listed.split('\0').map(str::to_owned).collect())
-                .unwrap_or_else(|| {
-                    let mut paths = Vec::new();
-                    let is_foreign = |folder: &str| {
-                        folder.starts_with('.') || matches!(folder, "target" | "node_modules")
-                    };
-                    sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
-                    paths.retain(|path| crate::probe::code::Language::of(path).is_some());
-                    paths
-                });
+            let mut files = Vec::new();
             let mut total = 0;
-            let read = |path: String| {
-                // A link may lead out of the root.
-                let full = root
-                    .join(&path)
-                    .canonicalize()
-                    .ok()
-                    .filter(|real| *real == root.join(&path))?;
-                full.metadata().ok().filter(|file| {
-                    file.is_file() && file.len() <= MAX_FILE_BYTES && total < MAX_TOTAL_BYTES
-                })?;
-                let text = std::fs::read_to_string(full)
-                    .unwrap_or_default()
-                    .to_lowercase();
-                total += text.len();
-                Some((path, text))
-            };
-            paths.into_iter().filter_map(read).collect()
+            for path in self.paths() {
+                let full = self.environment.root.join(&path);
+                if total < MAX_TOTAL_BYTES && is_small_plain_file(&full) {
+                    let text = std::fs::read_to_string(full)
+                        .unwrap_or_default()
+                        .to_lowercase();
+                    total += text.len();
+                    files.push((path, text));
+                }
+            }
+            files
         })
     }
 
     /// In order: commits that cite the issue, key terms, paths, commits since it was opened, and test names.
     pub fn gather(&self, issue: &Issue, home: &str, item: &Item) -> Evidence {
-        let (terms, mut found) = (Terms::new(&item.title), Vec::<(&str, usize, String)>::new());
-        for commit in self.commits() {
-            let words = commit
-                .message
-                .split(|c: char| c.is_whitespace() || "()[],;:".contains(c));
-            let mut cited = words
-                .filter_map(|word| Reference::read(word.trim_end_matches(['.', '!', '?']), home));
-            let subject = commit.message.lines().next().unwrap_or_default().trim();
-            let citation = || format!("{} {}", commit.hash, clip(subject, 80));
-            let score = terms.score(&subject.to_lowercase());
-            if cited.any(|reference| Some(&reference) == issue.reference.as_ref()) {
-                found.push(("Commits", score, citation()));
-            } else if score > 0 && !issue.created_at.is_empty() && commit.date >= issue.created_at {
-                found.push(("Recent commits", score, citation()));
-            }
-        }
+        let terms = Terms::new(&item.title);
+        let mut signs: Vec<Sign> = self
+            .commits()
+            .iter()
+            .filter_map(|commit| commit.sign(issue, home, &terms))
+            .collect();
         for (path, text) in self.files() {
-            let by_name = terms.score(&path.to_lowercase());
-            found.extend((by_name > 0).then(|| ("Paths", by_name, path.clone())));
-            let lines = text
-                .lines()
-                .zip([""].into_iter().chain(text.lines()))
-                .zip(1..)
-                .take_while({
-                    let may_fit = terms.score(text) > 0;
-                    move |_| may_fit
-                });
-            // A copy of the criterion is no sign of work on it.
-            let scored = lines
-                .filter(|((line, _), _)| !line.contains("[ ] ") && !line.contains("[x] "))
-                .map(|((line, previous), number)| {
-                    (
-                        terms.score(line),
-                        names_a_test(previous, line),
-                        std::cmp::Reverse(number),
-                    )
-                });
-            let fitting: Vec<_> = scored.filter(|(score, ..)| *score > 0).collect();
-            for (is_test, kind) in [(false, kind(path)), (true, "Test names")] {
-                let best = fitting.iter().filter(|line| line.1 == is_test).max();
-                found.extend(
-                    best.map(|(score, _, number)| (kind, *score, format!("{path}:{}", number.0))),
-                );
+            signs.extend(signs_in_file(path, text, &terms));
+        }
+        signs.sort_by_key(|sign| Reverse(sign.score));
+        let mut evidence = Evidence::new();
+        for kind in KINDS {
+            let cited: Vec<String> = signs
+                .iter()
+                .filter(|sign| sign.kind == kind)
+                .take(MAX_CITED)
+                .map(|sign| sign.citation.clone())
+                .collect();
+            if !cited.is_empty() {
+                evidence.push((kind, cited));
             }
         }
-        found.sort_by_key(|(_, score, _)| std::cmp::Reverse(*score));
-        let cite = |kind: &'static str| {
-            (
-                kind,
-                found
-                    .iter()
-                    .filter(|one| one.0 == kind)
-                    .take(MAX_CITED)
-                    .map(|one| one.2.clone())
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let kinds = [
-            "Commits",
-            "Files",
-            "Tests",
-            "Docs",
-            "CI",
-            "Paths",
-            "Recent commits",
-            "Test names",
-        ];
-        kinds
-            .into_iter()
-            .map(cite)
-            .filter(|(_, cited)| !cited.is_empty())
-            .collect()
+        evidence
     }
 }

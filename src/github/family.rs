@@ -1,8 +1,8 @@
 //! The issues that were named, and all their descendants.
 
-use super::Reference;
 use super::client::{Client, Issue, persist};
 use super::criteria::{self, Criteria};
+use super::{Error, Reference};
 use crate::spec::Item;
 
 const MAX_DEPTH: usize = 8;
@@ -17,7 +17,7 @@ pub struct Family {
 
 pub struct Member {
     pub reference: Reference,
-    pub issue: Result<Issue, String>,
+    pub issue: Result<Issue, Error>,
     pub criteria: Criteria,
     pub children: Vec<Child>,
     /// Why some children may be unknown.
@@ -34,7 +34,7 @@ pub struct Child {
 }
 
 impl Member {
-    fn new(reference: Reference, mut issue: Result<Issue, String>, home: &str) -> Self {
+    fn new(reference: Reference, mut issue: Result<Issue, Error>, home: &str) -> Self {
         if let Ok(issue) = &mut issue {
             issue.reference.get_or_insert(reference.clone());
         }
@@ -89,9 +89,9 @@ impl Family {
             members: Vec::new(),
         };
         let mut seen = Vec::new();
-        named
-            .iter()
-            .for_each(|reference| family.visit(client, reference, named, &mut seen, 0));
+        for reference in named {
+            family.visit(client, reference, named, &mut seen, 0);
+        }
         family
     }
 
@@ -108,61 +108,58 @@ impl Family {
         }
         seen.push(reference.clone());
         let is_named = named.contains(reference);
-        let issue = match depth {
-            _ if !is_named && depth > MAX_DEPTH => {
-                Err(format!("epics nest deeper than the limit of {MAX_DEPTH}"))
-            }
-            _ if !is_named && seen.len() > MAX_DESCENDANTS + named.len() => Err(format!(
-                "there are more children than the limit of {MAX_DESCENDANTS}"
-            )),
-            _ => persist(|| client.issue(&client.url(reference))),
+        let issue = if !is_named && depth > MAX_DEPTH {
+            Err(Error::TooDeep { limit: MAX_DEPTH })
+        } else if !is_named && seen.len() > MAX_DESCENDANTS + named.len() {
+            Err(Error::TooManyChildren {
+                limit: MAX_DESCENDANTS,
+            })
+        } else {
+            persist(|| client.issue(&client.url(reference)))
         };
         let mut member = Member::new(reference.clone(), issue, &self.home);
         if let Ok(issue) = &member.issue {
             let place = issue.reference.as_ref().unwrap_or(reference);
             member.is_writable = is_named || named.iter().any(|root| place.is_in(&root.repository));
             match sub_issues(client, issue, place) {
-                Ok(native) => {
-                    let is_new = |child: &Reference| {
+                Ok(mut native) => {
+                    native.retain(|new| {
                         member
                             .children
                             .iter()
-                            .all(|listed| listed.reference != *child)
-                    };
-                    let new: Vec<Reference> = native.into_iter().filter(is_new).collect();
-                    member
-                        .children
-                        .extend(new.into_iter().map(|reference| Child {
+                            .all(|listed| listed.reference != *new)
+                    });
+                    for reference in native {
+                        member.children.push(Child {
                             reference,
                             item: None,
-                        }));
+                        });
+                    }
                 }
                 Err(cause) => {
                     member.gap = Some(format!("its sub-issues cannot be listed: {cause}"))
                 }
             }
         }
-        member
-            .children
-            .iter()
-            .for_each(|child| self.visit(client, &child.reference, named, seen, depth + 1));
+        for child in &member.children {
+            self.visit(client, &child.reference, named, seen, depth + 1);
+        }
         self.members.push(Member { is_named, ..member });
     }
 }
 
-fn sub_issues(client: &Client, issue: &Issue, place: &Reference) -> Result<Vec<Reference>, String> {
+fn sub_issues(client: &Client, issue: &Issue, place: &Reference) -> Result<Vec<Reference>, Error> {
     let listed = persist(|| match client.list(&format!("{}/sub_issues", issue.url)) {
         // A server that predates sub-issues.
-        Err(trouble) if trouble.status == 404 => Ok(Vec::new()),
+        Err(Error::NotFound | Error::NotFoundWithoutToken) => Ok(Vec::new()),
         listed => listed,
     })?;
-    let reference = |child: &serde_json::Value| {
-        Reference::of_json(child)
-            .or_else(|| Reference::read(&format!("#{}", child["number"]), &place.repository))
-    };
     listed
         .iter()
-        .map(reference)
-        .collect::<Option<_>>()
-        .ok_or("one of them has no number".into())
+        .map(|child| {
+            Reference::of_json(child)
+                .or_else(|| Reference::read(&format!("#{}", child["number"]), &place.repository))
+                .ok_or(Error::UnnumberedChild)
+        })
+        .collect()
 }

@@ -4,6 +4,7 @@ mod board;
 mod client;
 pub mod comment;
 mod criteria;
+mod error;
 mod evidence;
 mod family;
 mod reference;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub use board::Board;
 pub use client::Client;
+pub use error::Error;
 use evidence::Repository;
 pub use family::Family;
 pub use reference::Reference;
@@ -32,21 +34,18 @@ pub fn verify(
     writer: Option<&Client>,
     mut show: impl FnMut(&Verification),
 ) {
-    let plan = |member: &family::Member| {
+    let mut files = Vec::new();
+    for member in &family.members {
         let mut file = File::new(member.criteria.document.clone(), &[], machine);
         trust::restrict(&mut file.plan, machine, allows_commands);
-        file
-    };
+        files.push(file);
+    }
     // One run for all, so that the server starts once and a stock gate runs once.
-    let suite = Suite {
-        files: family.members.iter().map(plan).collect(),
-        setup: None,
-    };
-    let applies = |id: &Id| !criteria::is_not_applicable(suite.entry(*id).item);
+    let suite = Suite { files, setup: None };
     let ids: Vec<Id> = suite
         .entries()
+        .filter(|entry| !criteria::is_not_applicable(entry.item))
         .map(|entry| entry.id)
-        .filter(applies)
         .collect();
     let engine = Engine::new(Arc::clone(machine), suite, ids, Store::default());
     let repository = Repository::new(&machine.environment);
@@ -55,11 +54,12 @@ pub fn verify(
     for (file, member) in family.members.iter().enumerate() {
         let mut verification = Verification::new(member, &family.home);
         if let Ok(issue) = &member.issue {
-            let gather = |item: &_| repository.gather(issue, &family.home, item);
-            let ids = (0..member.criteria.document.items.len()).map(|item| Id { file, item });
-            verification
-                .rows
-                .extend(ids.map(|id| Row::of_criterion(&engine, id, gather)));
+            for item in 0..member.criteria.document.items.len() {
+                let row = Row::of_criterion(&engine, Id { file, item }, |item| {
+                    repository.gather(issue, &family.home, item)
+                });
+                verification.rows.push(row);
+            }
             for child in &member.children {
                 let result = finished
                     .iter()
@@ -68,7 +68,9 @@ pub fn verify(
                     .rows
                     .push(Row::of_child(child, result, &member.reference, &family));
             }
-            if let Some(client) = writer.filter(|_| member.is_writable) {
+            if let Some(client) = writer
+                && member.is_writable
+            {
                 publish(machine, client, issue, member, &mut verification);
             }
         }
@@ -88,14 +90,14 @@ fn publish(
     let label = verification.label.clone();
     match tick::tick(client, issue, &member.criteria, &verification.rows) {
         Ok(ticked) => {
-            let boxes = crate::report::text::plural(ticked.count, "box", "boxes");
-            verification
-                .done
-                .extend((ticked.count > 0).then(|| format!("Ticked {boxes}.")));
-            let edited = "the criteria were edited during the run; verify it again";
-            verification
-                .other_gaps
-                .extend(ticked.was_edited.then(|| edited.to_owned()));
+            if ticked.count > 0 {
+                let boxes = crate::report::text::plural(ticked.count, "box", "boxes");
+                verification.done.push(format!("Ticked {boxes}."));
+            }
+            if ticked.was_edited {
+                let gap = "the criteria were edited during the run; verify it again";
+                verification.other_gaps.push(gap.into());
+            }
         }
         Err(cause) => verification
             .errors

@@ -1,5 +1,7 @@
 //! `#19`, `owner/name#19` and an issue's URL.
 
+use super::Error;
+
 #[derive(Clone, Debug)]
 pub struct Reference {
     /// `owner/name`.
@@ -15,14 +17,15 @@ impl PartialEq for Reference {
 
 /// It goes into the path of a request, so nothing but a name may pass.
 fn is_repository(text: &str) -> bool {
-    let is_name = |name: &str| {
-        !name.trim_matches('.').is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-    };
     text.split_once('/')
         .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+}
+
+fn is_name(name: &str) -> bool {
+    !name.trim_matches('.').is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
 impl Reference {
@@ -42,43 +45,43 @@ impl Reference {
                 .split_once('#')
                 .map(|(repository, number)| (repository.to_owned(), number))?,
         };
-        let number = number
-            .parse()
-            .ok()
-            .filter(|_| number.starts_with(|c: char| c.is_ascii_digit()))?;
+        if !number.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let number = number.parse().ok()?;
         match repository.as_str() {
             "" => Some(Self {
                 repository: home.into(),
                 number,
             }),
-            named => is_repository(named).then_some(Self { repository, number }),
+            named if is_repository(named) => Some(Self { repository, number }),
+            _ => None,
         }
     }
 
-    pub fn argument(text: &str, home: &str, is_offline: bool) -> Result<Self, String> {
+    pub fn argument(text: &str, home: &str, is_offline: bool) -> Result<Self, Error> {
         let word = if text.parse::<u64>().is_ok() {
             format!("#{text}")
         } else {
             text.to_owned()
         };
         let reference =
-            Self::read(&word, home).ok_or(format!("`{text}` is not an issue's number or URL"))?;
+            Self::read(&word, home).ok_or(Error::NotAReference { text: text.into() })?;
         match reference.repository.as_str() {
             repository if is_offline || is_repository(repository) => Ok(reference),
-            "" => Err(
-                "the repository is not known: pass --repo OWNER/NAME, or add a git remote".into(),
-            ),
-            other => Err(format!("the repository must be OWNER/NAME, not `{other}`")),
+            "" => Err(Error::NoRepository),
+            other => Err(Error::BadRepository { name: other.into() }),
         }
     }
 
     /// The issue that an API object describes.
     pub fn of_json(issue: &serde_json::Value) -> Option<Self> {
-        let by_api = || {
-            let (_, repository) = issue["repository_url"].as_str()?.rsplit_once("/repos/")?;
-            Self::read(&format!("{repository}#{}", issue["number"]), "")
-        };
-        by_api().or_else(|| Self::read(issue["html_url"].as_str()?, ""))
+        Self::of_api_url(issue).or_else(|| Self::read(issue["html_url"].as_str()?, ""))
+    }
+
+    fn of_api_url(issue: &serde_json::Value) -> Option<Self> {
+        let (_, repository) = issue["repository_url"].as_str()?.rsplit_once("/repos/")?;
+        Self::read(&format!("{repository}#{}", issue["number"]), "")
     }
 
     pub fn is_in(&self, repository: &str) -> bool {
@@ -87,15 +90,11 @@ impl Reference {
 
     /// As it is written in the repository `home`.
     pub fn label(&self, home: &str) -> String {
-        format!(
-            "{}#{}",
-            if self.is_in(home) {
-                ""
-            } else {
-                &self.repository
-            },
-            self.number
-        )
+        if self.is_in(home) {
+            format!("#{}", self.number)
+        } else {
+            format!("{}#{}", self.repository, self.number)
+        }
     }
 }
 
@@ -103,10 +102,12 @@ impl Reference {
 mod tests {
     use super::Reference;
 
+    fn label(word: &str) -> Option<String> {
+        Reference::read(word, "acme/shop").map(|reference| reference.label("acme/shop"))
+    }
+
     #[test]
     fn it_reads_references_and_nothing_that_could_steer_a_request() {
-        let label =
-            |word| Reference::read(word, "acme/shop").map(|reference| reference.label("acme/shop"));
         assert_eq!(label("#12").as_deref(), Some("#12"));
         assert_eq!(label("Acme/Shop#12").as_deref(), Some("#12"));
         assert_eq!(

@@ -76,7 +76,7 @@ impl Verification {
                 Vec::new()
             },
             other_gaps: unread
-                .cloned()
+                .map(ToString::to_string)
                 .into_iter()
                 .chain(member.gap.clone())
                 .chain(no_criteria)

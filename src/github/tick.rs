@@ -1,9 +1,10 @@
 //! Ticks the boxes that passed. GitHub replaces a body whole, so it is fetched again just before the write.
 
+use super::Error;
 use super::client::{Client, Issue, persist};
 use super::criteria::{self, Criteria};
 use super::result::{Row, Status};
-use crate::record::marks::{find_again, set_box};
+use crate::record::marks::{find_again, have_same_wording, set_box};
 use crate::spec::Item;
 use crate::spec::source::Source;
 
@@ -18,48 +19,52 @@ pub fn tick(
     issue: &Issue,
     verified: &Criteria,
     rows: &[Row],
-) -> Result<Ticked, String> {
-    // One box may stand for several children.
-    let has_gap = |item: &Item| {
-        rows.iter().any(|row| {
-            row.status != Status::Pass && row.item.as_ref().is_some_and(|own| own.line == item.line)
-        })
-    };
+) -> Result<Ticked, Error> {
     let passed: Vec<&Item> = rows
         .iter()
         .filter(|row| row.is_to_tick())
         .flat_map(|row| &row.item)
-        .filter(|item| !has_gap(item))
+        .filter(|item| !has_gap(rows, item))
         .collect();
     persist(|| {
         let body = client.issue(&issue.url)?.body;
-        let (now, mut source, mut count) =
-            (criteria::parse("", &body), Source::from_text(&body), 0);
+        let now = criteria::parse("", &body);
+        let mut source = Source::from_text(&body);
+        let mut count = 0;
         for item in passed.iter().filter_map(|item| find_again(&now, item)) {
-            let before = source.lines();
-            let lines = if item.has_checkbox {
-                vec![item.line]
-            } else {
-                item.status_lines.clone()
-            };
-            let is_open = |line: &usize| item.has_checkbox || before[line - 1].contains("[ ]");
-            lines
-                .into_iter()
-                .filter(is_open)
-                .for_each(|line| set_box(&mut source, line, true));
-            count += usize::from(source.lines() != before);
+            if tick_item(&mut source, item) {
+                count += 1;
+            }
         }
         if count > 0 {
-            client.send(
-                "PATCH",
-                &issue.url,
-                &serde_json::json!({ "body": crate::probe::lossy(source.encode()) }),
-            )?;
+            let change = serde_json::json!({ "body": crate::probe::lossy(source.encode()) });
+            client.send("PATCH", &issue.url, &change)?;
         }
-        let wordings = |items: &[Item]| items.iter().map(|item| item.wording).collect::<Vec<_>>();
         Ok(Ticked {
             count,
-            was_edited: wordings(&now.items) != wordings(&verified.written),
+            was_edited: !have_same_wording(&verified.written, &now.items),
         })
     })
+}
+
+/// One box may stand for several children.
+fn has_gap(rows: &[Row], item: &Item) -> bool {
+    rows.iter().any(|row| {
+        row.status != Status::Pass && row.item.as_ref().is_some_and(|own| own.line == item.line)
+    })
+}
+
+/// Returns whether anything changed.
+fn tick_item(source: &mut Source, item: &Item) -> bool {
+    let before = source.lines();
+    if item.has_checkbox {
+        set_box(source, item.line, true);
+    } else {
+        for &line in &item.status_lines {
+            if before[line - 1].contains("[ ]") {
+                set_box(source, line, true);
+            }
+        }
+    }
+    source.lines() != before
 }

@@ -15,15 +15,31 @@ use crate::run::Machine;
 use crate::spec::config::Project;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const COMMAND: &str = "a command from an issue runs only with --allow-commands";
-const VARIABLE: &str = "no variable is expanded for an issue";
-const ELSEWHERE: &str = "an issue's requests go only to the base URL";
-const OUTSIDE: &str = "an issue may read only files inside the root that git does not ignore";
 
-type Ruling = Result<(), &'static str>;
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("a command from an issue runs only with --allow-commands")]
+    Command,
+    #[error("no variable is expanded for an issue")]
+    Variable,
+    #[error("an issue's requests go only to the base URL")]
+    Elsewhere,
+    #[error("an issue may read only files inside the root that git does not ignore")]
+    Outside,
+    #[error("an issue may not make the run wait that long")]
+    LongWait,
+    #[error("an issue may look at a page, and not act on it")]
+    PageAction,
+    #[error("an issue's requests are only GET or HEAD")]
+    Method,
+    #[error("an issue's requests carry no headers and follow no redirects")]
+    RequestOptions,
+}
 
-fn require(holds: bool, why: &'static str) -> Ruling {
-    if holds { Ok(()) } else { Err(why) }
+type Ruling = Result<(), Refusal>;
+
+fn require(holds: bool, otherwise: Refusal) -> Ruling {
+    if holds { Ok(()) } else { Err(otherwise) }
 }
 
 /// Leaves to a person every plan that goes beyond what is allowed.
@@ -32,22 +48,12 @@ pub fn restrict(file: &mut FilePlan, machine: &Machine, allows_commands: bool) {
         machine,
         allows_commands,
     };
-    let restrict = |plan: &mut Plan| {
-        if let Err(why) = plan
-            .approach
-            .checks()
-            .iter()
-            .try_for_each(|check| guard.check(check))
-        {
-            plan.refuse(why.into());
-        }
-    };
-
-    file.prerequisites
-        .iter_mut()
-        .map(|prerequisite| &mut prerequisite.plan)
-        .chain(&mut file.items)
-        .for_each(restrict);
+    for prerequisite in &mut file.prerequisites {
+        guard.restrict(&mut prerequisite.plan);
+    }
+    for plan in &mut file.items {
+        guard.restrict(plan);
+    }
 }
 
 struct Guard<'a> {
@@ -56,39 +62,46 @@ struct Guard<'a> {
 }
 
 impl Guard<'_> {
+    fn restrict(&self, plan: &mut Plan) {
+        let checks = plan.approach.checks();
+        if let Err(refusal) = checks.iter().try_for_each(|check| self.check(check)) {
+            plan.refuse(refusal.to_string());
+        }
+    }
+
     fn check(&self, check: &Check) -> Ruling {
         require(
             check.patience.is_none_or(|wait| wait <= LONGEST_WAIT),
-            "an issue may not make the run wait that long",
+            Refusal::LongWait,
         )?;
         // A jq filter can read the environment.
         let has_filter = check
             .claims
             .iter()
             .any(|claim| matches!(claim.assertion, Assertion::Jq(_)));
-        require(self.allows_commands || !has_filter, COMMAND)?;
+        require(self.allows_commands || !has_filter, Refusal::Command)?;
         match &check.action {
             Action::Shell(script) if script.shared => Ok(()),
             Action::Shell(script) => self.script(script),
             Action::Http(request) => self.request(request),
             Action::Health(url) | Action::Connect(url) => self.address(url),
-            Action::File(path) => require(path.variables().next().is_none(), VARIABLE)
+            Action::File(path) => require(path.variables().next().is_none(), Refusal::Variable)
                 .and_then(|()| self.path(&path.to_string())),
             Action::Visit(visit) => visit.steps.iter().try_for_each(|step| match step {
                 Step::Go(url) => self.address(url),
-                _ => Err("an issue may look at a page, and not act on it"),
+                _ => Err(Refusal::PageAction),
             }),
             Action::RustTests(_) => Ok(()),
-            Action::Variable(_) => Err(VARIABLE),
-            Action::Tool(_) | Action::Phrase(..) => require(self.allows_commands, COMMAND),
+            Action::Variable(_) => Err(Refusal::Variable),
+            Action::Tool(_) | Action::Phrase(..) => require(self.allows_commands, Refusal::Command),
         }
     }
 
     fn script(&self, script: &Script) -> Ruling {
-        require(self.allows_commands, COMMAND)?;
+        require(self.allows_commands, Refusal::Command)?;
         require(
             script.variables.iter().all(|name| name == "BASE_URL"),
-            VARIABLE,
+            Refusal::Variable,
         )
     }
 
@@ -102,28 +115,20 @@ impl Guard<'_> {
             templates
                 .flat_map(Template::variables)
                 .all(|name| name == "BASE_URL"),
-            VARIABLE,
+            Refusal::Variable,
         )?;
         if let Some(curl) = &request.curl {
-            curl.then
-                .iter()
-                .try_for_each(|script| self.script(script))?;
+            if let Some(script) = &curl.then {
+                self.script(script)?;
+            }
             if self.allows_commands {
                 return Ok(());
             }
         }
-        require(
-            request.is_safe() && request.body.is_none(),
-            "an issue's requests are only GET or HEAD",
-        )?;
-        let is_harmless =
-            |header: &Template| header.to_string().to_lowercase().starts_with("accept:");
+        require(request.is_safe() && request.body.is_none(), Refusal::Method)?;
         let is_plain = request.headers.iter().all(is_harmless)
             && request.timeout.is_none_or(|limit| limit <= LONGEST_WAIT);
-        require(
-            is_plain && !request.follow,
-            "an issue's requests carry no headers and follow no redirects",
-        )?;
+        require(is_plain && !request.follow, Refusal::RequestOptions)?;
         self.address(&request.url)
     }
 
@@ -135,15 +140,7 @@ impl Guard<'_> {
             {
                 route
             }
-            _ => return Err(VARIABLE),
-        };
-        let parse = |url: &str| {
-            Url::parse(&if url.contains("://") {
-                url.to_owned()
-            } else {
-                format!("http://{url}")
-            })
-            .ok()
+            _ => return Err(Refusal::Variable),
         };
         let base = self
             .machine
@@ -151,14 +148,11 @@ impl Guard<'_> {
             .base_url
             .as_ref()
             .unwrap_or(&self.machine.config().dev_server.url);
-        let is_base = |url: Url| {
-            url.username().is_empty()
-                && parse(base).is_some_and(|base| base.origin() == url.origin())
+        let is_base = match (parse_url(written), parse_url(base)) {
+            (Some(url), Some(base)) => url.username().is_empty() && url.origin() == base.origin(),
+            _ => false,
         };
-        require(
-            written.starts_with('/') || parse(written).is_some_and(is_base),
-            ELSEWHERE,
-        )
+        require(written.starts_with('/') || is_base, Refusal::Elsewhere)
     }
 
     fn path(&self, written: &str) -> Ruling {
@@ -166,21 +160,21 @@ impl Guard<'_> {
         let climbs = Path::new(written)
             .components()
             .any(|part| part == Component::ParentDir);
-        require(!climbs && !written.starts_with('~'), OUTSIDE)?;
+        require(!climbs && !written.starts_with('~'), Refusal::Outside)?;
         // The links on the way lead somewhere even if the last part does not exist.
         let full = root.join(written);
         let existing = full
             .ancestors()
             .find(|path| path.symlink_metadata().is_ok())
-            .ok_or(OUTSIDE)?;
+            .ok_or(Refusal::Outside)?;
         let real = existing
             .canonicalize()
-            .map_err(|_| OUTSIDE)?
-            .join(full.strip_prefix(existing).map_err(|_| OUTSIDE)?);
-        let inside = real.strip_prefix(root).map_err(|_| OUTSIDE)?;
+            .map_err(|_| Refusal::Outside)?
+            .join(full.strip_prefix(existing).map_err(|_| Refusal::Outside)?);
+        let inside = real.strip_prefix(root).map_err(|_| Refusal::Outside)?;
         require(
             !inside.iter().any(|part| part.eq_ignore_ascii_case(".git")),
-            OUTSIDE,
+            Refusal::Outside,
         )?;
         if !root.ancestors().any(|folder| folder.join(".git").exists()) {
             // With no git to ask, hidden files are where secrets lie.
@@ -188,7 +182,7 @@ impl Guard<'_> {
                 !inside
                     .iter()
                     .any(|part| part.as_encoded_bytes().starts_with(b".")),
-                OUTSIDE,
+                Refusal::Outside,
             );
         }
         let mut command = self.machine.environment.command("git");
@@ -197,7 +191,19 @@ impl Guard<'_> {
             .arg(Path::new(".").join(inside.components().collect::<std::path::PathBuf>()));
         require(
             process::run(command, None, LONGEST_WAIT).is_ok_and(|done| done.code == 1),
-            OUTSIDE,
+            Refusal::Outside,
         )
+    }
+}
+
+fn is_harmless(header: &Template) -> bool {
+    header.to_string().to_lowercase().starts_with("accept:")
+}
+
+fn parse_url(url: &str) -> Option<Url> {
+    if url.contains("://") {
+        Url::parse(url).ok()
+    } else {
+        Url::parse(&format!("http://{url}")).ok()
     }
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use libtest_mimic::{ColorSetting, FormatSetting};
 
+use super::Error;
 use crate::run::Filter;
 
 /// Runs Markdown acceptance criteria. It takes libtest's flags; its own settings are MDACCEPT_* variables.
@@ -48,7 +49,9 @@ pub struct Arguments {
     #[arg(long, hide = true)]
     pub test: bool,
     // Accepted, because cargo gives every test binary the same arguments.
-    #[arg(long, hide = true, aliases = ["ensure-time", "shuffle", "exclude-should-panic", "force-run-in-process", "fail-fast"])]
+    #[arg(long, hide = true, aliases = [
+        "ensure-time", "shuffle", "exclude-should-panic", "force-run-in-process", "fail-fast",
+    ])]
     report_time: bool,
     #[arg(short = 'Z', long, hide = true)]
     shuffle_seed: Vec<String>,
@@ -63,20 +66,17 @@ impl Arguments {
         }
     }
 
-    pub fn threads(&self) -> Result<usize, String> {
-        let inherited = std::env::var("RUST_TEST_THREADS")
-            .ok()
-            .filter(|_| self.test_threads.is_none());
-        let inherited = inherited.map(|count| {
-            count.parse().map_err(|_| {
-                format!("RUST_TEST_THREADS is `{count}`, and should be a positive integer")
-            })
-        });
-        Ok(self
-            .test_threads
-            .or(inherited.transpose()?)
-            .or(std::thread::available_parallelism().ok())
-            .map_or(1, Into::into))
+    pub fn threads(&self) -> Result<usize, Error> {
+        if let Some(count) = self.test_threads {
+            return Ok(count.get());
+        }
+        match std::env::var("RUST_TEST_THREADS") {
+            Ok(count) => count
+                .parse()
+                .map(NonZeroUsize::get)
+                .map_err(|_| Error::BadThreadCount { count }),
+            Err(_) => Ok(std::thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+        }
     }
 
     pub fn prints_json(&self) -> bool {
@@ -84,14 +84,14 @@ impl Arguments {
     }
 
     pub fn is_coloured(&self) -> bool {
-        let wanted =
-            || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-        !self.prints_json()
-            && self.logfile.is_none()
-            && self
-                .color
-                .is_none_or(|choice| choice != ColorSetting::Never)
-            && (self.color == Some(ColorSetting::Always) || wanted())
+        if self.prints_json() || self.logfile.is_some() {
+            return false;
+        }
+        match self.color {
+            Some(ColorSetting::Always) => true,
+            Some(ColorSetting::Never) => false,
+            _ => anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
+        }
     }
 
     /// Selection has been done already: all that is left to filter out has no name.

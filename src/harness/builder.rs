@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::sync::Arc;
 
+use super::Cause;
 use crate::run::{Phrase, Settings};
 
 /// Configures a run in code. [`harness!`](crate::harness!) passes one to its closure.
@@ -11,19 +12,21 @@ use crate::run::{Phrase, Settings};
 ///
 /// ```no_run
 /// mdaccept::harness!(|harness| {
-///     harness.dev_server("cargo run", "http://localhost:$PORT").phrase("{} is a prime number", |blanks| {
-///         let number: u64 = blanks[0].parse()?;
-///         match (2..number).find(|factor| number % factor == 0) {
-///             Some(factor) => Err(format!("{factor} divides it").into()),
-///             None => Ok(()),
-///         }
-///     })
+///     harness
+///         .dev_server("cargo run", "http://localhost:$PORT")
+///         .phrase("{} is a prime number", |blanks| {
+///             let number: u64 = blanks[0].parse()?;
+///             match (2..number).find(|factor| number % factor == 0) {
+///                 Some(factor) => Err(format!("{factor} divides it").into()),
+///                 None => Ok(()),
+///             }
+///         })
 /// });
 /// ```
 #[must_use]
 pub struct Harness {
     pub(super) settings: Settings,
-    pub(super) mistake: Option<String>,
+    pub(super) mistake: Option<Cause>,
 }
 
 impl Harness {
@@ -41,7 +44,7 @@ impl Harness {
             Arc::new(move |blanks| check(blanks).map_err(|error| error.to_string())),
         ) {
             Ok(phrase) => self.settings.phrases.push(phrase),
-            Err(mistake) => self.mistake = Some(mistake),
+            Err(mistake) => self.mistake = Some(mistake.into()),
         }
         self
     }
@@ -55,7 +58,8 @@ impl Harness {
     /// Starts a service when a trial first needs it. `$PORT` in either argument is a free port.
     pub fn dev_server(mut self, command: impl Into<String>, url: impl Into<String>) -> Self {
         let server = &mut self.settings.project.config.dev_server;
-        (server.command, server.url) = (command.into(), url.into());
+        server.command = command.into();
+        server.url = url.into();
         self
     }
 

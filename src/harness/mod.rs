@@ -16,7 +16,7 @@ pub use package::Package;
 use trials::Run;
 
 use crate::report::Report;
-use crate::run::{Filter, Machine, Suite};
+use crate::run::{Filter, Machine, Settings, Suite};
 use crate::spec::index::{Index, Narrowed};
 use crate::spec::sources;
 
@@ -46,6 +46,17 @@ macro_rules! harness {
     };
 }
 
+/// `Send` and `Sync` because a [`Harness`] holds one.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("RUST_TEST_THREADS is `{count}`, and should be a positive integer")]
+    BadThreadCount { count: String },
+    #[error("no trial is named `{name}`: the Markdown has changed since nextest listed it")]
+    StaleListing { name: String },
+}
+
 /// The status with which libtest reports any failure.
 const FAILED: u8 = 101;
 
@@ -61,31 +72,17 @@ pub fn main(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Ex
     }
 }
 
-fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<bool, String> {
+fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<bool, Cause> {
     let arguments = Arguments::parse();
     let threads = arguments.threads()?;
-    let discard = |cause: String| {
-        if !arguments.list {
-            let _ = std::fs::remove_file(package.output().join("junit.xml"));
-        }
-        cause
-    };
-    let Harness {
-        mut settings,
-        mistake,
-    } = configure(Harness {
-        settings: package.settings().map_err(discard)?,
-        mistake: None,
-    });
-    mistake
-        .map_or(Ok(()), Err)
-        .and_then(|()| settings.apply_variables())
-        .map_err(discard)?;
+    let settings =
+        settings(package, configure).inspect_err(|_| discard_junit(package, &arguments))?;
     // "All tests pass" runs `cargo test`, which runs this binary again.
     if Machine::is_nested(&settings.project) {
         return Ok(!libtest_mimic::run(&arguments.for_mimic(1), Vec::new()).has_failed());
     }
-    let machine = Arc::new(Machine::new(settings).map_err(discard)?);
+    let machine = Machine::new(settings).inspect_err(|_| discard_junit(package, &arguments))?;
+    let machine = Arc::new(machine);
     let filter = arguments.filter();
     let (suite, others) = match narrow(package, &machine, &filter) {
         Some(narrowed) => (Suite::load(&machine, &narrowed.files), narrowed.others),
@@ -97,28 +94,55 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
     Run::new(machine, suite, arguments, package.name)?.run(threads, others)
 }
 
+fn settings(
+    package: &Package,
+    configure: impl FnOnce(Harness) -> Harness,
+) -> Result<Settings, Cause> {
+    let mut harness = configure(Harness {
+        settings: package.settings()?,
+        mistake: None,
+    });
+    if let Some(mistake) = harness.mistake {
+        return Err(mistake);
+    }
+    harness.settings.apply_variables()?;
+    Ok(harness.settings)
+}
+
+/// A run that cannot start must leave no green report behind.
+fn discard_junit(package: &Package, arguments: &Arguments) {
+    if !arguments.list {
+        let _ = std::fs::remove_file(package.output().join("junit.xml"));
+    }
+}
+
 /// The few files that a filter needs, where that can be told without reading the others.
 fn narrow(package: &Package, machine: &Machine, filter: &Filter) -> Option<Narrowed> {
-    (!filter.wanted.is_empty()).then_some(())?;
+    if filter.wanted.is_empty() {
+        return None;
+    }
     let index = package
         .out
         .and_then(|out| Index::open(Path::new(out), &machine.settings.package, machine.project()));
-    let by_path = || {
-        let mut files = filter
-            .exact
-            .then(|| sources::find(machine.project()).ok())??;
-        files.retain(|file| {
-            sources::is_setup(&file.path)
-                || filter
-                    .wanted
-                    .iter()
-                    .any(|name| name.starts_with(&file.module))
-        });
-        Some(Narrowed { files, others: 0 })
-    };
     // With nothing at all, a whole discovery says where it looked.
     index
         .and_then(|index| index.narrow(&filter.wanted, filter.exact))
-        .or_else(by_path)
+        .or_else(|| narrow_by_path(machine, filter))
         .filter(|narrowed| narrowed.others > 0 || !narrowed.files.is_empty())
+}
+
+/// A whole name starts with its file's module.
+fn narrow_by_path(machine: &Machine, filter: &Filter) -> Option<Narrowed> {
+    if !filter.exact {
+        return None;
+    }
+    let mut files = sources::find(machine.project()).ok()?;
+    files.retain(|file| {
+        sources::is_setup(&file.path)
+            || filter
+                .wanted
+                .iter()
+                .any(|name| name.starts_with(&file.module))
+    });
+    Some(Narrowed { files, others: 0 })
 }

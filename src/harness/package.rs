@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Cause;
 use crate::run::Settings;
 use crate::spec::config::Project;
 
@@ -18,9 +19,10 @@ impl Package {
     /// nextest sets the variable to the remapped folder.
     fn folder(&self) -> PathBuf {
         let is_ours = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == self.name);
-        std::env::var_os("CARGO_MANIFEST_DIR")
-            .filter(|_| is_ours)
-            .map_or_else(|| self.folder.into(), PathBuf::from)
+        match std::env::var_os("CARGO_MANIFEST_DIR") {
+            Some(folder) if is_ours => folder.into(),
+            _ => self.folder.into(),
+        }
     }
 
     /// `target/debug`, since this binary is `target/debug/deps/NAME`.
@@ -31,24 +33,24 @@ impl Package {
             .unwrap_or_default()
     }
 
-    pub(super) fn output(&self) -> PathBuf {
-        let built_in = self
-            .scratch
-            .and_then(|scratch| Path::new(scratch).parent())
-            .filter(|target| Self::binaries().starts_with(target));
+    fn target(&self) -> PathBuf {
+        if let Some(scratch) = self.scratch
+            && let Some(target) = Path::new(scratch).parent()
+            && Self::binaries().starts_with(target)
+        {
+            return target.to_owned();
+        }
         // An archive is unpacked into a folder that does not outlast the run.
-        let workspace = || {
-            std::env::var_os("NEXTEST_WORKSPACE_ROOT")
-                .map_or_else(|| self.folder(), PathBuf::from)
-                .join("target")
-        };
-        built_in
-            .map_or_else(workspace, Path::to_owned)
-            .join("mdaccept")
-            .join(self.name)
+        std::env::var_os("NEXTEST_WORKSPACE_ROOT")
+            .map_or_else(|| self.folder(), PathBuf::from)
+            .join("target")
     }
 
-    pub(super) fn settings(&self) -> Result<Settings, String> {
+    pub(super) fn output(&self) -> PathBuf {
+        self.target().join("mdaccept").join(self.name)
+    }
+
+    pub(super) fn settings(&self) -> Result<Settings, Cause> {
         let package = self.folder();
         let settings = Settings::new(Project::of_package(&package)?)?;
         Ok(Settings {

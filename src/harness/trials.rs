@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use libtest_mimic::{Completion, Failed};
 
 use super::arguments::Arguments;
+use super::{Cause, Error};
 use crate::plan::Approach;
 use crate::probe::reaper::lock;
 use crate::report::{Report, diagnostic, text};
@@ -66,8 +67,9 @@ impl Run {
         suite: Suite,
         arguments: Arguments,
         package: &'static str,
-    ) -> Result<Arc<Self>, String> {
-        let (in_nextest, filter) = (std::env::var_os("NEXTEST").is_some(), arguments.filter());
+    ) -> Result<Arc<Self>, Cause> {
+        let in_nextest = std::env::var_os("NEXTEST").is_some();
+        let filter = arguments.filter();
         let all = suite
             .entries()
             .flat_map(|entry| cases(entry, machine.settings.deny_manual, in_nextest));
@@ -76,10 +78,8 @@ impl Run {
         });
         let shares = in_nextest && !arguments.list;
         if shares && cases.is_empty() {
-            return Err(format!(
-                "no trial is named `{}`: the Markdown has changed since nextest listed it",
-                filter.wanted.join(" ")
-            ));
+            let name = filter.wanted.join(" ");
+            return Err(Error::StaleListing { name }.into());
         }
         let store = if shares {
             Store::for_nextest(&machine.project().root)?
@@ -99,7 +99,7 @@ impl Run {
     }
 
     /// Returns whether all went well. `others` are trials in files that were not read.
-    pub fn run(self: Arc<Self>, threads: usize, others: usize) -> Result<bool, String> {
+    pub fn run(self: Arc<Self>, threads: usize, others: usize) -> Result<bool, Cause> {
         let arguments = &self.arguments;
         let reports =
             !arguments.list && !self.cases.is_empty() && (!arguments.bench || arguments.test);
@@ -114,13 +114,14 @@ impl Run {
         if threads > 1 && !arguments.list {
             order.sort();
         }
-        let trial = |(_, index): (usize, usize)| {
+        let mut trials = Vec::new();
+        for (_, index) in order {
             let run = Arc::clone(&self);
-            libtest_mimic::Trial::ignorable_test(&self.cases[index].name, move || {
+            let name = &self.cases[index].name;
+            trials.push(libtest_mimic::Trial::ignorable_test(name, move || {
                 run.trial(&run.cases[index])
-            })
-        };
-        let mut trials: Vec<_> = order.into_iter().map(trial).collect();
+            }));
+        }
         // These only make the count of "filtered out" right, which nobody sees under nextest.
         let unselected = if self.in_nextest || arguments.list {
             0
@@ -177,7 +178,7 @@ impl Run {
         completion
     }
 
-    fn report(&self) -> Result<(), String> {
+    fn report(&self) -> Result<(), Cause> {
         let machine = &self.engine.machine;
         let mut finished = std::mem::take(&mut *lock(&self.finished));
         for case in &self.cases {
@@ -188,27 +189,28 @@ impl Run {
         let report = Report::new(&machine.project().root, finished.into_values().collect());
         let mut remarks = String::new();
         for trial in report.trials.iter().filter(|trial| !trial.verdict.is_red()) {
-            trial
-                .notes
-                .iter()
-                .for_each(|note| remarks += &format!("note: {}: {}\n", trial.name, one_line(note)));
+            for note in &trial.notes {
+                remarks += &format!("note: {}: {}\n", trial.name, one_line(note));
+            }
         }
         if self.in_nextest {
             anstream::eprint!("{remarks}");
             return self.add_to_shared(report);
         }
         remarks += &report.tell_workflow();
-        remarks.extend(text::open_count(&report).map(|line| line + "\n"));
+        if let Some(line) = text::open_count(&report) {
+            remarks += &format!("{line}\n");
+        }
         if self.arguments.prints_json() {
             anstream::eprint!("{remarks}")
         } else {
             anstream::print!("{remarks}")
         }
-        report.save(&machine.settings)
+        Ok(report.save(&machine.settings)?)
     }
 
     /// Each process of a nextest run adds its trial. The first also adds those that nextest never starts.
-    fn add_to_shared(&self, own: Report) -> Result<(), String> {
+    fn add_to_shared(&self, own: Report) -> Result<(), Cause> {
         let machine = &self.engine.machine;
         let is_retry = self
             .engine
@@ -234,24 +236,21 @@ impl Run {
                         false,
                     );
                 }
-                let failed_before = |trial: &Trial| {
-                    report
-                        .trials
-                        .iter()
-                        .any(|earlier| earlier.name == trial.name && earlier.verdict.is_red())
-                };
-                let own: Vec<Trial> = own
-                    .trials
-                    .into_iter()
-                    .map(|trial| Trial {
-                        flaky: trial.flaky
-                            || is_retry && trial.verdict.held() && failed_before(&trial),
-                        ..trial
-                    })
-                    .collect();
-                report.absorb(own, !is_retry);
-                report.save(&machine.settings)
+                let mut trials = own.trials;
+                for trial in &mut trials {
+                    trial.flaky |=
+                        is_retry && trial.verdict.held() && has_failed(report, &trial.name);
+                }
+                report.absorb(trials, !is_retry);
+                Ok(report.save(&machine.settings)?)
             },
         )
     }
+}
+
+fn has_failed(report: &Report, name: &str) -> bool {
+    report
+        .trials
+        .iter()
+        .any(|trial| trial.name == name && trial.verdict.is_red())
 }

@@ -2,14 +2,22 @@
 //!
 //! Each step can be repeated, and the UAT file itself goes last. So a run that is killed is finished by the next.
 
+use std::ops::Range;
+
 use super::tree::Tree;
 use super::wiki::{self, Page, first_id};
-use super::{roadmap, today};
+use super::{Error, file_name, roadmap, today};
 use crate::spec::front_matter;
 use crate::spec::outline::Outline;
+use crate::spec::source::Source;
 
 pub const UAT: &str = "wiki/work/uat";
 const TASKS: &str = "wiki/work/tasks";
+const DECISIONS: [&str; 3] = [
+    "wiki/work/decisions",
+    "wiki/decisions",
+    "wiki/work/decisions/archive",
+];
 
 pub fn is_in_wiki(path: &str) -> bool {
     path.rsplit_once('/')
@@ -25,89 +33,86 @@ pub fn was_cut_short(tree: &Tree, path: &str) -> bool {
 /// The path of the task that a UAT file names by ID or by path.
 pub fn task_path(tree: &Tree, uat_text: &str) -> Option<String> {
     let named = front_matter::value(uat_text, "task")?;
-    let name = named.rsplit('/').next()?;
-    let fits = |path: &String| {
-        let own = path.rsplit('/').next().unwrap_or_default();
-        own == name
-            || first_id(name, "TASK").is_some_and(|(_, id)| first_id(own, "TASK") == Some((0, id)))
-    };
     ["", "/completed", "/archive"]
         .iter()
         .flat_map(|folder| tree.list(&format!("{TASKS}{folder}")))
-        .find(fits)
+        .find(|path| is_same_task(file_name(path), file_name(&named)))
+}
+
+fn is_same_task(file: &str, named: &str) -> bool {
+    file == named
+        || first_id(named, "TASK").is_some_and(|(_, id)| first_id(file, "TASK") == Some((0, id)))
 }
 
 /// A file that says `passed` must not hold a failed test.
-pub fn reopen(tree: &mut Tree, path: &str) -> Result<(), String> {
-    let says_passed =
-        wiki::status(&tree.read(path)?.text()).is_some_and(|status| status == "passed");
-    if says_passed {
-        wiki::flip(tree, path, "pending")
-    } else {
-        Ok(())
+pub fn reopen(tree: &mut Tree, path: &str) -> Result<(), Error> {
+    if wiki::status(&tree.read(path)?.text()).as_deref() == Some("passed") {
+        wiki::flip(tree, path, "pending")?;
     }
+    Ok(())
 }
 
 /// Why a task stays open although this file has passed.
 fn objection(tree: &Tree, path: &str, task: &str) -> Option<String> {
-    let text = |path: &str| {
-        tree.read(path)
-            .map(|source| source.text())
-            .unwrap_or_default()
-    };
-    let is_open = |other: &String| {
-        let is_over = wiki::status(&text(other))
-            .is_some_and(|status| matches!(&*status, "passed" | "skipped" | "trashed"));
-        other != path && !is_over && task_path(tree, &text(other)).as_deref() == Some(task)
-    };
-    let trashed = wiki::is_trashed(&text(task)).then(|| "it is trashed".to_owned());
-    trashed.or_else(|| {
-        tree.list(UAT)
-            .into_iter()
-            .find(is_open)
-            .map(|other| format!("{other} has not passed"))
-    })
+    if tree
+        .read(task)
+        .is_ok_and(|source| wiki::is_trashed(&source.text()))
+    {
+        return Some("it is trashed".to_owned());
+    }
+    tree.list(UAT)
+        .into_iter()
+        .find(|other| other != path && holds_open(tree, other, task))
+        .map(|other| format!("{other} has not passed"))
+}
+
+/// Whether a UAT file is for this task and is not over.
+fn holds_open(tree: &Tree, path: &str, task: &str) -> bool {
+    let text = tree
+        .read(path)
+        .map(|source| source.text())
+        .unwrap_or_default();
+    let is_over = matches!(
+        wiki::status(&text).as_deref(),
+        Some("passed" | "skipped" | "trashed")
+    );
+    !is_over && task_path(tree, &text).as_deref() == Some(task)
 }
 
 /// Returns what was done, in words.
-pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, String> {
+pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, Error> {
     if !is_in_wiki(path) {
         wiki::flip(tree, path, "passed")?;
         return Ok(vec![format!("{path}: passed")]);
     }
-    let (uat, text) = (Page::read(tree, path, UAT, "UAT")?, tree.read(path)?.text());
-    let named = task_path(tree, &text);
-    let objection = named.as_ref().and_then(|task| objection(tree, path, task));
-    let task = named
-        .filter(|_| objection.is_none())
-        .map(|path| Page::read(tree, &path, TASKS, "TASK"))
-        .transpose()?;
-    task.iter()
-        .chain([&uat])
-        .try_for_each(|page| page.check_room(tree))?;
+    let uat = Page::read(tree, path, UAT, "UAT")?;
+    let text = tree.read(path)?.text();
+    let found = task_path(tree, &text);
+    let objection = found.as_ref().and_then(|task| objection(tree, path, task));
+    let task = match found {
+        Some(found) if objection.is_none() => Some(Page::read(tree, &found, TASKS, "TASK")?),
+        _ => None,
+    };
+    if let Some(task) = &task {
+        task.check_room(tree)?;
+    }
+    uat.check_room(tree)?;
+
     let mut done = vec![format!("{}: passed", uat.id)];
-    match &task {
-        Some(task) => {
-            done.push(format!("{}: done", task.id));
-            let names_several = front_matter::value(&text, "task")
-                .is_some_and(|named| named.matches("TASK-").count() > 1);
-            done.extend(
-                names_several.then(|| "The other tasks that it names were not changed.".into()),
-            );
-            annotate_decisions(tree, task)?;
-            task.archive(tree, "done")?;
-            done.extend(
-                roadmap::tick(tree, &task.id)?
-                    .into_iter()
-                    .map(|id| format!("{id}: done")),
-            );
+    let named = front_matter::value(&text, "task");
+    if let Some(task) = &task {
+        done.push(format!("{}: done", task.id));
+        if named.is_some_and(|named| named.matches("TASK-").count() > 1) {
+            done.push("The other tasks that it names were not changed.".into());
         }
-        None => done.extend(front_matter::value(&text, "task").map(|named| {
-            format!(
-                "{named}: not changed, since {}",
-                objection.unwrap_or(format!("it is not in {TASKS}"))
-            )
-        })),
+        annotate_decisions(tree, task)?;
+        task.archive(tree, "done")?;
+        for id in roadmap::tick(tree, &task.id)? {
+            done.push(format!("{id}: done"));
+        }
+    } else if let Some(named) = named {
+        let why = objection.unwrap_or(format!("it is not in {TASKS}"));
+        done.push(format!("{named}: not changed, since {why}"));
     }
     log(tree, &uat, task.as_ref())?;
     uat.archive(tree, "passed")?;
@@ -116,96 +121,84 @@ pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, String> {
 }
 
 /// For `implements::[[DEC-0003#D2]]`, dates the "Source task(s):" line of that decision.
-fn annotate_decisions(tree: &mut Tree, task: &Page) -> Result<(), String> {
+fn annotate_decisions(tree: &mut Tree, task: &Page) -> Result<(), Error> {
     let text = tree.read(&task.path)?.text();
-    for link in text.split("implements::").skip(1).filter_map(|rest| {
-        rest.trim_start()
-            .strip_prefix("[[")?
-            .split([']', '|'])
-            .next()
-    }) {
+    for link in text.split("implements::").skip(1).filter_map(link_target) {
         let (id, part) = link.split_once('#').unwrap_or((link, ""));
-        let is_it = |path: &String| {
-            first_id(path.rsplit('/').next().unwrap_or_default(), "DEC")
-                .is_some_and(|(_, own)| own == id)
-        };
-        let folders = [
-            "wiki/work/decisions",
-            "wiki/decisions",
-            "wiki/work/decisions/archive",
-        ];
-        let Some(path) = folders
+        let decision = DECISIONS
             .iter()
             .flat_map(|folder| tree.list(folder))
-            .find(is_it)
-        else {
-            continue;
-        };
-        tree.edit(&path, "", |source| {
-            let (outline, lines) = (Outline::scan(&source.text()), source.lines());
-            let names_part = |title: &str| {
-                title
-                    .split(|c: char| !c.is_alphanumeric())
-                    .any(|word| word == part)
-            };
-            let heading = outline
-                .blocks
-                .iter()
-                .position(|block| block.level().is_some() && names_part(&block.text));
-            let range = heading.map_or(0..lines.len(), |at| {
-                outline.blocks[at].line
-                    ..outline
-                        .blocks
-                        .get(outline.section_end(at))
-                        .map_or(lines.len(), |next| next.line - 1)
-            });
-            let names_task = |line: &str| {
-                line.match_indices("TASK")
-                    .any(|(at, _)| first_id(&line[at..], "TASK") == Some((0, &task.id)))
-            };
-            for at in range.filter(|at| {
-                lines[*at].contains("Source task")
-                    && names_task(&lines[*at])
-                    && !lines[*at].contains("— implemented")
-            }) {
-                source.rewrite(
-                    at,
-                    &format!("{} — implemented {}", lines[at].trim_end(), today()),
-                );
-            }
-            Ok(())
-        })?;
+            .find(|path| first_id(file_name(path), "DEC").is_some_and(|(_, own)| own == id));
+        if let Some(path) = decision {
+            tree.edit(&path, "", |source| {
+                mark_implemented(source, part, &task.id);
+                Ok(())
+            })?;
+        }
     }
     Ok(())
 }
 
-fn log(tree: &mut Tree, uat: &Page, task: Option<&Page>) -> Result<(), String> {
-    let event = format!("uat | {} passed (auto)", uat.id);
-    let (done, moved) = task
-        .map(|task| {
-            (
-                format!(" · {} done", task.id),
-                format!(" and {} → tasks/archive/", task.id),
-            )
-        })
-        .unwrap_or_default();
-    tree.edit("wiki/log.md", "# Log\n", |log| {
-        let lines = log.lines();
-        if !lines.iter().any(|line| line.contains(&event)) {
-            let gap = lines
-                .last()
-                .filter(|last| !last.trim().is_empty())
-                .map(|_| String::new());
-            let entry = [
-                format!("## [{}] {event}{done}", today()),
-                format!("Archived {} → uat/archive/{moved}.", uat.id),
-            ];
-            log.splice(
-                lines.len(),
-                0,
-                &gap.into_iter().chain(entry).collect::<Vec<_>>(),
+/// The target of the `[[link]]` that a text starts with.
+fn link_target(text: &str) -> Option<&str> {
+    text.trim_start()
+        .strip_prefix("[[")?
+        .split([']', '|'])
+        .next()
+}
+
+fn mark_implemented(decision: &mut Source, part: &str, task: &str) {
+    let lines = decision.lines();
+    for at in section(decision, part) {
+        let line = &lines[at];
+        if line.contains("Source task") && names_task(line, task) && !line.contains("— implemented")
+        {
+            decision.rewrite(
+                at,
+                &format!("{} — implemented {}", line.trim_end(), today()),
             );
         }
+    }
+}
+
+/// The 0-based lines under the heading that has this word, or else all of them.
+fn section(source: &Source, word: &str) -> Range<usize> {
+    let outline = Outline::scan(&source.text());
+    let length = source.lines().len();
+    let heading = outline.blocks.iter().position(|block| {
+        let mut words = block.text.split(|c: char| !c.is_alphanumeric());
+        block.level().is_some() && words.any(|own| own == word)
+    });
+    let Some(at) = heading else {
+        return 0..length;
+    };
+    let next = outline.blocks.get(outline.section_end(at));
+    outline.blocks[at].line..next.map_or(length, |next| next.line - 1)
+}
+
+fn names_task(line: &str, task: &str) -> bool {
+    line.match_indices("TASK")
+        .any(|(at, _)| first_id(&line[at..], "TASK") == Some((0, task)))
+}
+
+fn log(tree: &mut Tree, uat: &Page, task: Option<&Page>) -> Result<(), Error> {
+    let event = format!("uat | {} passed (auto)", uat.id);
+    let mut heading = format!("## [{}] {event}", today());
+    let mut moves = format!("{} → uat/archive/", uat.id);
+    if let Some(task) = task {
+        heading += &format!(" · {} done", task.id);
+        moves += &format!(" and {} → tasks/archive/", task.id);
+    }
+    tree.edit("wiki/log.md", "# Log\n", |log| {
+        let lines = log.lines();
+        if lines.iter().any(|line| line.contains(&event)) {
+            return Ok(());
+        }
+        let mut entry = vec![heading.clone(), format!("Archived {moves}.")];
+        if lines.last().is_some_and(|last| !last.trim().is_empty()) {
+            entry.insert(0, String::new());
+        }
+        log.splice(lines.len(), 0, &entry);
         Ok(())
     })
 }

@@ -177,7 +177,11 @@ fn is_unreachable(machine: &Machine) -> bool {
         .is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
 }
 
-pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, String> {
+pub fn verify(
+    machine: &Arc<Machine>,
+    plan: &Path,
+    wave: Option<u32>,
+) -> Result<Looked, Box<dyn std::error::Error>> {
     let project = machine.project();
     let [source] = <[_; 1]>::try_from(sources::named(project, &[plan.to_owned()])?)
         .map_err(|_| format!("{} is not one file", plan.display()))?;

@@ -1,7 +1,7 @@
 //! Writes status lines, ticks and sign-offs. No other byte of a file changes.
 
-use super::today;
 use super::tree::Tree;
+use super::{Error, today};
 use crate::spec::source::Source;
 use crate::spec::sources::SourceFile;
 use crate::spec::status::{SignOff, Status};
@@ -20,11 +20,26 @@ pub fn inert(words: &str) -> String {
 
 /// The item in a newer reading of its file, unless its wording has changed.
 pub fn find_again<'a>(document: &'a Document, item: &Item) -> Option<&'a Item> {
-    let leaf = |item: &Item| item.name.rsplit("::").next().map(str::to_owned);
     document
         .items
         .iter()
         .find(|other| other.wording == item.wording && leaf(other) == leaf(item))
+}
+
+fn leaf(item: &Item) -> Option<&str> {
+    item.name.rsplit("::").next()
+}
+
+pub fn have_same_wording(old: &[Item], new: &[Item]) -> bool {
+    old.len() == new.len()
+        && old
+            .iter()
+            .zip(new)
+            .all(|(old, new)| old.wording == new.wording)
+}
+
+pub(super) fn is_skipped(item: &Item) -> bool {
+    matches!(item.status, Status::Skipped(_))
 }
 
 /// Applies a status, a sign-off or both to an item as it now stands. Returns false if it has been edited or removed.
@@ -34,48 +49,47 @@ pub fn record(
     item: &Item,
     status: Option<&Status>,
     sign_off: Option<&SignOff>,
-) -> Result<bool, String> {
-    let is_there = std::cell::Cell::new(false);
+) -> Result<bool, Error> {
+    let mut is_there = false;
     let file = SourceFile::new(path.to_owned());
     tree.edit(path, "", |source| {
-        let read = |source: &Source| spec::parse(&file, source.text());
-        let document = read(source);
-        // A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same one.
-        let is_as_it_was = |found: &&Item| {
-            found.status == item.status
-                || Some(&found.status) == status
-                || matches!(&found.status, Status::Failed(why) if why.starts_with("auto-judge"))
-        };
-        let found = find_again(&document, item).filter(is_as_it_was);
-        is_there.set(found.is_some());
+        let before = spec::parse(&file, source.text());
+        let found = find_again(&before, item)
+            .filter(|found| may_overwrite(&found.status, &item.status, status));
+        is_there = found.is_some();
         let Some(found) = found else { return Ok(()) };
         if let Some(sign_off) = sign_off {
             sign(source, found, sign_off);
         }
-        status
-            .into_iter()
-            .for_each(|status| set_status(source, found, status));
-        // Front matter and the inside of a tag cannot hold a comment, so the result is read back before it is kept.
-        let after = read(source);
-        let is_skipped = |item: &Item| matches!(item.status, Status::Skipped(_));
-        let took = |new: &Item| {
-            (sign_off.is_none() || new.sign_off.as_ref() == sign_off)
-                && (!matches!(status, Some(Status::Skipped(_))) || is_skipped(new))
-        };
-        let is_whole = after
-            .items
-            .iter()
-            .map(|item| item.wording)
-            .eq(document.items.iter().map(|item| item.wording));
-        match find_again(&after, item) {
-            Some(new) if is_whole && took(new) => Ok(()),
-            _ => Err(format!(
-                "{path}:{}: the mark cannot be written here without changing what the file says",
-                found.line
-            )),
+        if let Some(status) = status {
+            set_status(source, found, status);
         }
+        // Front matter and the inside of a tag cannot hold a comment, so the result is read back before it is kept.
+        let after = spec::parse(&file, source.text());
+        if have_same_wording(&before.items, &after.items)
+            && find_again(&after, item).is_some_and(|new| bears(new, status, sign_off))
+        {
+            return Ok(());
+        }
+        Err(Error::Unmarkable {
+            path: path.to_owned(),
+            line: found.line,
+        })
     })?;
-    Ok(is_there.get())
+    Ok(is_there)
+}
+
+/// A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same one.
+fn may_overwrite(found: &Status, old: &Status, new: Option<&Status>) -> bool {
+    found == old
+        || Some(found) == new
+        || matches!(found, Status::Failed(why) if why.starts_with("auto-judge"))
+}
+
+/// Whether an item shows the skip and the sign-off that were written on it.
+fn bears(item: &Item, status: Option<&Status>, sign_off: Option<&SignOff>) -> bool {
+    (sign_off.is_none() || item.sign_off.as_ref() == sign_off)
+        && (!matches!(status, Some(Status::Skipped(_))) || is_skipped(item))
 }
 
 /// Changes the words of a 1-based line.
@@ -88,31 +102,25 @@ fn rewrite(source: &mut Source, number: usize, change: impl FnOnce(&str) -> Stri
 }
 
 fn sign(source: &mut Source, item: &Item, sign_off: &SignOff) {
-    let without = |line: &str| match line
-        .split_once(SignOff::OPENING)
-        .and_then(|(before, rest)| Some((before, rest.split_once("-->")?.1)))
-    {
-        Some((before, after)) => format!("{}{after}", before.trim_end()),
-        None => line.to_owned(),
-    };
-    let own_lines = item.sign_off.as_ref().map(|old| {
-        source
-            .lines()
-            .iter()
-            .enumerate()
-            .filter(|(index, line)| {
-                (item.line..=item.last_line).contains(&(index + 1)) && line.contains(&old.comment())
-            })
-            .map(|(index, _)| index + 1)
-            .collect::<Vec<_>>()
-    });
-    own_lines
-        .into_iter()
-        .flatten()
-        .for_each(|number| rewrite(source, number, without));
+    if let Some(old) = &item.sign_off {
+        for (number, line) in (1..).zip(source.lines()) {
+            if (item.line..=item.last_line).contains(&number) && line.contains(&old.comment()) {
+                rewrite(source, number, without_sign_off);
+            }
+        }
+    }
     rewrite(source, item.anchor, |line| {
         format!("{} {}", line.trim_end(), sign_off.comment())
     });
+}
+
+fn without_sign_off(line: &str) -> String {
+    if let Some((before, rest)) = line.split_once(SignOff::OPENING)
+        && let Some((_, after)) = rest.split_once("-->")
+    {
+        return format!("{}{after}", before.trim_end());
+    }
+    line.to_owned()
 }
 
 fn set_status(source: &mut Source, item: &Item, status: &Status) {
@@ -120,10 +128,11 @@ fn set_status(source: &mut Source, item: &Item, status: &Status) {
         (Some(_), _) if item.status_lines.is_empty() && *status != Status::Pending => {
             source.splice(item.last_line, 0, &[status_line("- [ ] Pass", status)])
         }
-        (Some(_), _) => item
-            .status_lines
-            .iter()
-            .for_each(|&number| rewrite(source, number, |line| status_line(line, status))),
+        (Some(_), _) => {
+            for &number in &item.status_lines {
+                rewrite(source, number, |line| status_line(line, status));
+            }
+        }
         (None, Status::Skipped(reason)) => rewrite(source, item.anchor, |line| {
             let (words, comments) = line.split_at(line.find(" <!--").unwrap_or(line.len()));
             format!("{} [SKIP: {}]{comments}", words.trim_end(), inert(reason))
@@ -175,42 +184,39 @@ fn status_line(old: &str, status: &Status) -> String {
     {
         return old.to_owned();
     }
-    let remark = match upper.find("PASS").filter(|_| !is_marked) {
-        Some(at) => words[at..].trim_start_matches(char::is_alphabetic),
-        None => words.rsplit_once(']').map_or("", |(_, remark)| remark),
-    };
-    let is_date = |comment: &&str| {
-        comment
-            .trim_matches(['<', '!', '-', '>', ' '])
-            .bytes()
-            .all(|byte| byte.is_ascii_digit() || byte == b'-')
+    let remark = match upper.find("PASS") {
+        Some(at) if !is_marked => words[at..].trim_start_matches(char::is_alphabetic),
+        _ => words.rsplit_once(']').map_or("", |(_, remark)| remark),
     };
     let comments: String = comments
         .split_inclusive("-->")
         .filter(|comment| !is_date(comment))
         .map(|comment| format!(" {}", comment.trim()))
         .collect();
-    let (verdict, date) = match status {
-        Status::Pending => ("[ ] Pass".into(), String::new()),
-        Status::Passed => ("[x] Pass".into(), format!(" <!-- {} -->", today())),
-        Status::Failed(reason) => (
-            format!("[FAIL: {}]", inert(reason)),
-            format!(" <!-- {} -->", today()),
-        ),
-        Status::Skipped(reason) => (
-            format!("[SKIP: {}]", inert(reason)),
-            format!(" <!-- {} -->", today()),
-        ),
+    let lead = lead.strip_suffix("**").unwrap_or(lead);
+    let mut line = lead.to_owned();
+    if lead.trim().is_empty() {
+        line += "- ";
+    }
+    line += &match status {
+        Status::Pending => "[ ] Pass".into(),
+        Status::Passed => "[x] Pass".into(),
+        Status::Failed(reason) => format!("[FAIL: {}]", inert(reason)),
+        Status::Skipped(reason) => format!("[SKIP: {}]", inert(reason)),
     };
     let remark = remark.trim_start_matches('*').trim();
-    let lead = lead.strip_suffix("**").unwrap_or(lead);
-    format!(
-        "{}{verdict}{}{remark}{date}{comments}",
-        if lead.trim().is_empty() {
-            format!("{lead}- ")
-        } else {
-            lead.to_owned()
-        },
-        if remark.is_empty() { "" } else { " " }
-    )
+    if !remark.is_empty() {
+        line += &format!(" {remark}");
+    }
+    if *status != Status::Pending {
+        line += &format!(" <!-- {} -->", today());
+    }
+    line + &comments
+}
+
+fn is_date(comment: &str) -> bool {
+    comment
+        .trim_matches(['<', '!', '-', '>', ' '])
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'-')
 }

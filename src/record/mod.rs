@@ -2,6 +2,7 @@
 
 mod archive;
 pub mod dom;
+mod error;
 pub mod marks;
 pub mod resolve;
 mod roadmap;
@@ -9,7 +10,13 @@ pub mod tree;
 pub mod uat;
 mod wiki;
 
+pub use error::Error;
+
 /// Today in UTC, as `YYYY-MM-DD`.
 pub fn today() -> String {
     time::OffsetDateTime::now_utc().date().to_string()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

@@ -2,7 +2,7 @@
 
 use super::archive::{self, UAT};
 use super::tree::Tree;
-use super::wiki;
+use super::{Error, file_name, wiki};
 use crate::spec::config::Project;
 use crate::spec::sources::{self, SourceFile};
 use crate::spec::status::Status;
@@ -17,11 +17,7 @@ pub enum Resolved {
 }
 
 fn stem(path: &str) -> String {
-    path.rsplit('/')
-        .next()
-        .unwrap_or(path)
-        .trim_end_matches(".md")
-        .to_lowercase()
+    file_name(path).trim_end_matches(".md").to_lowercase()
 }
 
 fn number(text: &str) -> Option<u64> {
@@ -33,106 +29,110 @@ fn number(text: &str) -> Option<u64> {
         .ok()
 }
 
-fn matching<'a>(tree: &Tree, paths: &'a [String], wanted: &str) -> Vec<&'a String> {
-    let wanted = wanted.trim().to_lowercase();
-    let bare = wanted.strip_prefix("uat-").unwrap_or(&wanted);
-    let words = |text: &str| {
-        text.split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let is_exact = |path: &&String| match bare.parse::<u64>() {
-        Ok(wanted) => number(&stem(path)) == Some(wanted),
-        Err(_) => stem(path).trim_start_matches("uat-") == bare,
-    };
-    let is_described = |path: &&String| {
-        let title = tree
-            .read(path)
-            .ok()
-            .and_then(|source| front_matter::value(&source.text(), "title"))
-            .unwrap_or_default();
-        let own = words(&format!("{} {}", stem(path), title.to_lowercase()));
-        !words(bare).is_empty()
-            && words(bare).iter().all(|word| {
-                own.iter()
-                    .any(|own| own == word || number(word).is_none() && own.starts_with(word))
-            })
-    };
-    let exact: Vec<&String> = paths.iter().filter(is_exact).collect();
-    if exact.is_empty() && bare.parse::<u64>().is_err() {
-        paths.iter().filter(is_described).collect()
-    } else {
-        exact
-    }
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
-pub fn resolve(project: &Project, tree: &Tree, wanted: Option<&str>) -> Result<Resolved, String> {
-    let mut active: Vec<String> = sources::find_patterns(project, &sources::DEFAULT_INCLUDE)?
+/// Whether each word is in the file's name or title. Only a number has to be there whole.
+fn is_described(tree: &Tree, path: &str, description: &str) -> bool {
+    let title = tree
+        .read(path)
+        .ok()
+        .and_then(|source| front_matter::value(&source.text(), "title"))
+        .unwrap_or_default();
+    let own = format!("{} {}", stem(path), title.to_lowercase());
+    words(description).next().is_some()
+        && words(description).all(|word| {
+            words(&own).any(|own| own == word || number(word).is_none() && own.starts_with(word))
+        })
+}
+
+fn matching(tree: &Tree, paths: &[String], wanted: &str) -> Vec<String> {
+    let wanted = wanted.trim().to_lowercase();
+    let bare = wanted.strip_prefix("uat-").unwrap_or(&wanted);
+    let mut found = paths.to_vec();
+    if let Ok(wanted) = bare.parse::<u64>() {
+        found.retain(|path| number(&stem(path)) == Some(wanted));
+    } else if paths.iter().any(|path| has_name(path, bare)) {
+        found.retain(|path| has_name(path, bare));
+    } else {
+        found.retain(|path| is_described(tree, path, bare));
+    }
+    found
+}
+
+fn has_name(path: &str, name: &str) -> bool {
+    stem(path).trim_start_matches("uat-") == name
+}
+
+pub fn resolve(project: &Project, tree: &Tree, wanted: Option<&str>) -> Result<Resolved, Error> {
+    let mut active: Vec<String> = sources::find_patterns(project, &sources::DEFAULT_INCLUDE)
+        .map_err(Error::discovery)?
         .into_iter()
         .map(|file| file.path)
         .collect();
     active.retain(|path| !sources::is_setup(path));
     active.sort_by_key(|path| (number(&stem(path)).unwrap_or(u64::MAX), path.clone()));
     let archived = tree.list(&format!("{UAT}/archive"));
-    if let Some(wanted) = wanted {
-        let is_bare_name = !project.root.join(wanted).exists()
+    if let Some(mut wanted) = wanted {
+        let is_bare_name = !wanted.contains('/')
+            && !project.root.join(wanted).exists()
             && active
                 .iter()
                 .any(|path| path.ends_with(&format!("/{wanted}")));
-        let wanted = if is_bare_name && !wanted.contains('/') {
-            wanted.trim_end_matches(".md")
-        } else {
-            wanted
-        };
-        if wanted.ends_with(".md") || wanted.contains('/') {
-            let moved = archived
-                .iter()
-                .find(|path| stem(path) == stem(wanted) && wanted.contains(UAT));
-            return match (sources::named(project, &[wanted.into()]).as_deref(), moved) {
-                (Ok([file]), _) if archived.contains(&file.path) => {
-                    Ok(Resolved::Archived(file.path.clone()))
-                }
-                (Ok([file]), _) => Ok(Resolved::Named(file.path.clone())),
-                (Ok(_), _) => Err(format!("{wanted} is not one file")),
-                (Err(_), Some(moved)) => Ok(Resolved::Archived(moved.clone())),
-                (Err(cause), None) => Err(cause.clone()),
-            };
+        if is_bare_name {
+            wanted = wanted.trim_end_matches(".md");
         }
-        match (
-            matching(tree, &active, wanted).as_slice(),
-            matching(tree, &archived, wanted).as_slice(),
-        ) {
-            ([only], _) => return Ok(Resolved::Named((*only).clone())),
-            ([], [moved, ..]) => return Ok(Resolved::Archived((*moved).clone())),
-            ([], []) => {}
-            (several, _) => {
-                return Err(format!(
-                    "`{wanted}` is ambiguous; it could be:{}",
-                    several
-                        .iter()
-                        .map(|path| format!("\n  {path}"))
-                        .collect::<String>()
-                ));
-            }
+        if wanted.ends_with(".md") || wanted.contains('/') {
+            return by_path(project, &archived, wanted);
+        }
+        let mut paths = matching(tree, &active, wanted);
+        if paths.len() > 1 {
+            return Err(Error::Ambiguous {
+                wanted: wanted.to_owned(),
+                paths,
+            });
+        }
+        if let Some(only) = paths.pop() {
+            return Ok(Resolved::Named(only));
+        }
+        if let Some(moved) = matching(tree, &archived, wanted).into_iter().next() {
+            return Ok(Resolved::Archived(moved));
         }
     }
-    let is_pending = |path: &&String| {
-        let document = spec::read(&project.root, &SourceFile::new((*path).clone()));
-        let has_open_test = || {
-            document.items.iter().any(|item| {
-                item.as_test().is_some()
-                    && matches!(item.status, Status::Pending | Status::Failed(_))
-            })
-        };
-        match wiki::status(&document.text).as_deref() {
-            Some("passed") => archive::was_cut_short(tree, path),
-            Some(status) => matches!(status, "pending" | "in-progress"),
-            None => has_open_test(),
+    let pending = active
+        .into_iter()
+        .find(|path| is_pending(project, tree, path));
+    Ok(pending.map_or(Resolved::NonePending, Resolved::Picked))
+}
+
+fn by_path(project: &Project, archived: &[String], wanted: &str) -> Result<Resolved, Error> {
+    let files = match sources::named(project, &[wanted.into()]) {
+        Ok(files) => files,
+        Err(cause) => {
+            return match archived.iter().find(|path| stem(path) == stem(wanted)) {
+                Some(moved) if wanted.contains(UAT) => Ok(Resolved::Archived(moved.clone())),
+                _ => Err(Error::discovery(cause)),
+            };
         }
     };
-    Ok(active
-        .iter()
-        .find(is_pending)
-        .map_or(Resolved::NonePending, |path| Resolved::Picked(path.clone())))
+    match files.as_slice() {
+        [file] if archived.contains(&file.path) => Ok(Resolved::Archived(file.path.clone())),
+        [file] => Ok(Resolved::Named(file.path.clone())),
+        _ => Err(Error::NotOneFile {
+            wanted: wanted.to_owned(),
+        }),
+    }
+}
+
+fn is_pending(project: &Project, tree: &Tree, path: &str) -> bool {
+    let document = spec::read(&project.root, &SourceFile::new(path.to_owned()));
+    match wiki::status(&document.text).as_deref() {
+        Some("passed") => archive::was_cut_short(tree, path),
+        Some(status) => matches!(status, "pending" | "in-progress"),
+        None => document.items.iter().any(|item| {
+            item.as_test().is_some() && matches!(item.status, Status::Pending | Status::Failed(_))
+        }),
+    }
 }

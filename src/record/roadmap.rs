@@ -1,5 +1,6 @@
 //! Ticks a finished task in the roadmaps, and archives a roadmap that has nothing left.
 
+use super::Error;
 use super::marks::set_box;
 use super::tree::Tree;
 use super::wiki::{Page, first_id};
@@ -8,26 +9,26 @@ use crate::spec::outline::{Block, Outline};
 
 const FOLDER: &str = "wiki/work/roadmaps";
 
+fn speaks_of_order(words: &str) -> bool {
+    let words = words.to_lowercase();
+    [
+        "depend", "after", "block", "needs", "requires", "once", "when", "follow",
+    ]
+    .iter()
+    .any(|word| words.contains(word))
+}
+
 /// Whether a box stands for the task, rather than for work that comes after it.
 fn stands_for(block: &Block, task: &str) -> bool {
     let Some((at, id)) = first_id(&block.text, "TASK") else {
         return false;
     };
-    let (before, after) = (
-        block.text[..at].trim_end_matches(['[', '*', '`', ' ']),
-        &block.text[at + id.len()..],
-    );
+    let before = block.text[..at].trim_end_matches(['[', '*', '`', ' ']);
+    let after = &block.text[at + id.len()..];
     let closes = before.ends_with(['(', '—', '→', ':'])
         && after
             .trim_start_matches([']', ')', '`', '*', ' '])
             .is_empty();
-    let depends = |words: &str| {
-        [
-            "depend", "after", "block", "needs", "requires", "once", "when", "follow",
-        ]
-        .iter()
-        .any(|word| words.to_lowercase().contains(word))
-    };
     // What is inside the task's own link is its title.
     let is_linked = block.text[..at].ends_with('[');
     let outside = if is_linked {
@@ -40,23 +41,26 @@ fn stands_for(block: &Block, task: &str) -> bool {
         .and_then(|target| target.split_once(')'))
         .map_or(outside, |(_, rest)| rest);
     // In "TASK-001 and TASK-002" the box is for both, and in "TASK-001, after TASK-002" for the first.
-    let is_shared = first_id(outside, "TASK").is_some_and(|(other, _)| !depends(&outside[..other]));
+    let is_shared =
+        first_id(outside, "TASK").is_some_and(|(other, _)| !speaks_of_order(&outside[..other]));
     let is_part = after
         .strip_prefix('.')
         .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         || after.trim_start().starts_with("follow");
-    id == task && !is_shared && !is_part && (before.is_empty() || closes && !depends(before))
+    id == task
+        && !is_shared
+        && !is_part
+        && (before.is_empty() || closes && !speaks_of_order(before))
+}
+
+fn boxes(text: &str) -> Vec<Block> {
+    let mut blocks = Outline::scan(text).blocks;
+    blocks.retain(|block| block.checkbox().is_some());
+    blocks
 }
 
 /// Returns the IDs of the roadmaps that were archived.
-pub fn tick(tree: &mut Tree, task: &str) -> Result<Vec<String>, String> {
-    let boxes = |text: &str| {
-        Outline::scan(text)
-            .blocks
-            .into_iter()
-            .filter(|block| block.checkbox().is_some())
-            .collect::<Vec<_>>()
-    };
+pub fn tick(tree: &mut Tree, task: &str) -> Result<Vec<String>, Error> {
     let mut archived = Vec::new();
     for path in tree.list(FOLDER) {
         let text = tree.read(&path)?.text();
@@ -67,16 +71,15 @@ pub fn tick(tree: &mut Tree, task: &str) -> Result<Vec<String>, String> {
             continue;
         }
         tree.edit(&path, "", |source| {
-            boxes(&source.text())
-                .iter()
-                .filter(|block| stands_for(block, task))
-                .for_each(|block| set_box(source, block.line, true));
+            for block in boxes(&source.text()) {
+                if stands_for(&block, task) {
+                    set_box(source, block.line, true);
+                }
+            }
             Ok(())
         })?;
-        let (all, page) = (
-            boxes(&tree.read(&path)?.text()),
-            Page::read(tree, &path, FOLDER, "ROADMAP")?,
-        );
+        let all = boxes(&tree.read(&path)?.text());
+        let page = Page::read(tree, &path, FOLDER, "ROADMAP")?;
         let ticked = all
             .iter()
             .filter(|block| block.checkbox() == Some(true))
@@ -92,33 +95,17 @@ pub fn tick(tree: &mut Tree, task: &str) -> Result<Vec<String>, String> {
 }
 
 /// The index may say "3/7 items checked".
-fn update_count(
-    tree: &mut Tree,
-    roadmap: &Page,
-    ticked: usize,
-    total: usize,
-) -> Result<(), String> {
+fn update_count(tree: &mut Tree, roadmap: &Page, ticked: usize, total: usize) -> Result<(), Error> {
     const WORDS: &str = " items checked";
     tree.edit(&format!("{FOLDER}/index.md"), "", |index| {
-        for (at, line) in index
-            .lines()
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| roadmap.is_row(line))
-        {
-            let Some((before, after)) = line
-                .split_once(WORDS)
-                .filter(|(before, _)| before.ends_with(|c: char| c.is_ascii_digit()))
-            else {
-                continue;
-            };
-            index.rewrite(
-                at,
-                &format!(
-                    "{}{ticked}/{total}{WORDS}{after}",
-                    before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/')
-                ),
-            );
+        for (at, line) in index.lines().iter().enumerate() {
+            if roadmap.is_row(line)
+                && let Some((before, after)) = line.split_once(WORDS)
+                && before.ends_with(|c: char| c.is_ascii_digit())
+            {
+                let before = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
+                index.rewrite(at, &format!("{before}{ticked}/{total}{WORDS}{after}"));
+            }
         }
         Ok(())
     })
@@ -128,10 +115,12 @@ fn update_count(
 mod tests {
     use super::*;
 
+    fn stands(text: &str) -> bool {
+        stands_for(&Outline::scan(&format!("- [ ] {text}")).blocks[0], "TASK-1")
+    }
+
     #[test]
     fn a_box_stands_for_a_task_only_if_it_is_about_no_more() {
-        let stands =
-            |text: &str| stands_for(&Outline::scan(&format!("- [ ] {text}")).blocks[0], "TASK-1");
         for text in [
             "TASK-1",
             "[[TASK-1: Undo TASK-2]]",

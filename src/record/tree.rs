@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::Error;
 use crate::probe::process::Environment;
 use crate::spec::source::Source;
 
@@ -20,13 +21,17 @@ pub struct Tree<'a> {
 }
 
 /// Locks a folder against other runs. Locking the folder itself leaves no file behind.
-pub fn lock_folder(folder: &Path, waiting: impl FnOnce()) -> Result<File, String> {
-    let file =
-        File::open(folder).map_err(|error| format!("cannot open {}: {error}", folder.display()))?;
+pub fn lock_folder(folder: &Path, waiting: impl FnOnce()) -> Result<File, Error> {
+    let file = File::open(folder).map_err(|cause| Error::Open {
+        folder: folder.to_owned(),
+        cause,
+    })?;
     if file.try_lock().is_err() {
         waiting();
-        file.lock()
-            .map_err(|error| format!("cannot lock {}: {error}", folder.display()))?;
+        file.lock().map_err(|cause| Error::Lock {
+            folder: folder.to_owned(),
+            cause,
+        })?;
     }
     Ok(file)
 }
@@ -68,18 +73,18 @@ impl<'a> Tree<'a> {
         paths
     }
 
-    pub fn read(&self, path: &str) -> Result<Source, String> {
+    pub fn read(&self, path: &str) -> Result<Source, Error> {
         match self.pretend.as_ref().and_then(|files| files.get(path)) {
             Some(source) => Ok(source.clone()),
-            None => Source::read(&self.full(path)).map_err(|cause| format!("{path}: {cause}")),
+            None => Source::read(&self.full(path)).map_err(|cause| Error::read(path, cause)),
         }
     }
 
     /// Does `work` while no other run writes anything in the project.
     pub fn locked<R>(
         &mut self,
-        work: impl FnOnce(&mut Self) -> Result<R, String>,
-    ) -> Result<R, String> {
+        work: impl FnOnce(&mut Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         if self.held.is_some() {
             return work(self);
         }
@@ -94,8 +99,8 @@ impl<'a> Tree<'a> {
         &mut self,
         path: &str,
         initial: &str,
-        change: impl Fn(&mut Source) -> Result<(), String>,
-    ) -> Result<(), String> {
+        mut change: impl FnMut(&mut Source) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.locked(|tree| {
             loop {
                 let is_known = tree.exists(path)
@@ -103,10 +108,15 @@ impl<'a> Tree<'a> {
                         .pretend
                         .as_ref()
                         .is_some_and(|files| files.contains_key(path));
-                let before = is_known.then(|| tree.read(path)).transpose()?;
+                let before = if is_known {
+                    Some(tree.read(path)?)
+                } else {
+                    None
+                };
                 let mut source = before.clone().unwrap_or_else(|| Source::from_text(initial));
                 change(&mut source)?;
-                let (before, after) = (before.map(|before| before.encode()), source.encode());
+                let before = before.map(|before| before.encode());
+                let after = source.encode();
                 if before.as_deref().unwrap_or_default() == after {
                     return Ok(());
                 }
@@ -115,9 +125,14 @@ impl<'a> Tree<'a> {
                     files.insert(path.to_owned(), source);
                     return Ok(());
                 }
-                if replace(&tree.full(path), before.as_deref(), &after)
-                    .map_err(|error| format!("cannot write {path}: {error}"))?
-                {
+                let is_written =
+                    replace(&tree.full(path), before.as_deref(), &after).map_err(|cause| {
+                        Error::Write {
+                            path: path.to_owned(),
+                            cause,
+                        }
+                    })?;
+                if is_written {
                     return Ok(());
                 }
             }
@@ -125,34 +140,33 @@ impl<'a> Tree<'a> {
     }
 
     /// `git mv`, or a plain move where git does not track the file.
-    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), String> {
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
         self.spend()?;
         self.moves.push((from.to_owned(), to.to_owned()));
         if self.pretend.is_some() {
             return Ok(());
         }
-        let failed = |error: std::io::Error| format!("cannot move {from} to {to}: {error}");
-        self.full(to)
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .map_err(failed)?;
-        if self
+        create_parent(&self.full(to)).map_err(|cause| Error::moving(from, to, cause))?;
+        let tracked = self
             .environment
-            .ask("git", &["ls-files", "--error-unmatch", "--", from])
-            .is_none()
-        {
-            return fs::rename(self.full(from), self.full(to)).map_err(failed);
+            .ask("git", &["ls-files", "--error-unmatch", "--", from]);
+        if tracked.is_none() {
+            return fs::rename(self.full(from), self.full(to))
+                .map_err(|cause| Error::moving(from, to, cause));
         }
-        self.environment
-            .ask("git", &["mv", "--", from, to])
-            .map(drop)
-            .ok_or(format!("`git mv {from} {to}` failed; run it to see why"))
+        match self.environment.ask("git", &["mv", "--", from, to]) {
+            Some(_) => Ok(()),
+            None => Err(Error::GitMove {
+                from: from.to_owned(),
+                to: to.to_owned(),
+            }),
+        }
     }
 
-    fn spend(&mut self) -> Result<(), String> {
+    fn spend(&mut self) -> Result<(), Error> {
         #[cfg(test)]
         {
-            self.budget = self.budget.checked_sub(1).ok_or("an injected failure")?;
+            self.budget = self.budget.checked_sub(1).ok_or(Error::Injected)?;
         }
         Ok(())
     }
@@ -170,18 +184,22 @@ impl<'a> Tree<'a> {
                 .header(&format!("a/{path}"), &format!("b/{path}"))
                 .to_string();
         }
-        self.moves
-            .iter()
-            .for_each(|(from, to)| diff += &format!("rename from {from}\nrename to {to}\n"));
+        for (from, to) in &self.moves {
+            diff += &format!("rename from {from}\nrename to {to}\n");
+        }
         diff
     }
 }
 
+fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
 /// Returns false, having changed nothing, if an editor has saved the file since it was read as `before`.
-fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> std::io::Result<bool> {
+fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<bool> {
     // The link stays a link.
     let path = path.canonicalize().unwrap_or(path.to_owned());
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    create_parent(&path)?;
     // A fixed name, so that what a killed run left is used up by the next.
     let new = path.with_file_name(format!(
         ".{}.mdaccept",

@@ -1,17 +1,18 @@
 //! Runs one UAT file, records each verdict in it at once, and archives it when all is done.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::tree::Tree;
 use super::wiki::is_trashed;
-use super::{archive, marks};
+use super::{Error, archive, marks};
 use crate::plan::Approach;
 use crate::run::store::Store;
 use crate::run::stub::Stubs;
 use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict};
 use crate::spec::sources::SourceFile;
 use crate::spec::status::Status;
-use crate::spec::{self, Body, Document};
+use crate::spec::{self, Body, Document, Item};
 
 pub enum Outcome {
     Ran(Box<Trial>),
@@ -21,6 +22,19 @@ pub enum Outcome {
     Trusted,
     /// Its wording changed while it ran, so the verdict is not about what the file now says.
     Edited,
+}
+
+impl Outcome {
+    pub fn trial(&self) -> Option<&Trial> {
+        match self {
+            Self::Ran(trial) => Some(trial),
+            _ => None,
+        }
+    }
+
+    pub fn is_red(&self) -> bool {
+        self.trial().is_some_and(|trial| trial.verdict.is_red())
+    }
 }
 
 pub struct Row {
@@ -46,95 +60,31 @@ pub fn run(
     path: &str,
     pending_only: bool,
     mut show: impl FnMut(&Row),
-) -> Result<Summary, String> {
-    let mut suite = Suite::open(machine, &[machine.project().root.join(path)])?;
-    if let Some(Body::Unreadable(cause)) = suite
-        .entries()
-        .map(|entry| &entry.item.body)
-        .find(|body| matches!(body, Body::Unreadable(_)))
-    {
-        return Err(format!("{path}: {cause}"));
-    }
-    if is_trashed(&suite.files[0].document.text) {
-        return Err(format!("{path} is trashed; change its `status` to run it"));
-    }
-    let is_stale = |entry: &Entry| entry.item.stale_sign_off().is_some();
-    let is_trusted =
-        |entry: &Entry| pending_only && entry.item.status == Status::Passed && !is_stale(entry);
-    let detector = Stubs::default();
-    let is_eligible = |entry: &Entry| {
-        machine.config().auto_verify.detect_stubs
-            && !is_trusted(entry)
-            && entry.item.signed().is_none()
-            && !matches!(entry.plan.approach, Approach::Skipped(_))
-    };
-    let stubs: Vec<(Id, String)> = suite
-        .entries()
-        .filter(is_eligible)
-        .filter_map(|entry| {
-            Some((
-                entry.id,
-                detector.find(&machine.project().root, entry.item)?,
-            ))
-        })
-        .collect();
-    // Not even a later test that refers to it may run it.
-    stubs
-        .iter()
-        .for_each(|(id, stub)| suite.files[id.file].plan.items[id.item].refuse(stub.clone()));
+) -> Result<Summary, Error> {
+    let mut suite = open(machine, path)?;
     let selected: Vec<Id> = suite
         .entries()
-        .filter(|entry| !is_trusted(entry))
+        .filter(|entry| !(pending_only && has_current_pass(entry.item)))
         .map(|entry| entry.id)
         .collect();
+    let stubs = find_stubs(machine, &suite, &selected);
+    // Not even a later test that refers to it may run it.
+    for (id, stub) in &stubs {
+        suite.files[id.file].plan.items[id.item].refuse(stub.clone());
+    }
     let engine = Engine::new(Arc::clone(machine), suite, selected, Store::default());
-
-    let judge = |entry: Entry| {
-        let outcome = match stubs.iter().find(|(id, _)| *id == entry.id) {
-            Some((_, stub)) => Outcome::Stub(stub.clone()),
-            None if is_trusted(&entry) => Outcome::Trusted,
-            None => Outcome::Ran(Box::new(with_rejection(engine.run(entry.id), entry))),
-        };
-        let reason = if let Outcome::Ran(trial) = &outcome {
-            failure(&engine, entry, trial)
-        } else {
-            None
-        };
-        let status = match (&outcome, &reason, &entry.item.status) {
-            (Outcome::Stub(_), _, Status::Failed(_)) => Some(Status::Pending),
-            // Nothing says that a person's earlier tick is wrong, so it stays. It does not count, either.
-            (Outcome::Ran(trial), _, Status::Passed)
-                if !trial.verdict.is_red() && !is_stale(&entry) =>
-            {
-                None
-            }
-            (Outcome::Ran(_), Some(_), Status::Failed(_)) if entry.item.rejection().is_some() => {
-                None
-            }
-            (_, Some(reason), _) => Some(Status::Failed(reason.clone())),
-            (Outcome::Ran(trial), ..) if trial.verdict != Verdict::Skipped => Some(Status::Passed),
-            _ => None,
-        };
-        let is_there = status.map_or(Ok(true), |status| {
-            marks::record(tree, path, entry.item, Some(&status), None)
-        })?;
-        let heading = entry
-            .item
-            .id
-            .iter()
-            .chain([&entry.item.title])
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(": ");
-        let row = Row {
-            heading: machine.secrets.safe(&heading, 200),
-            outcome: if is_there { outcome } else { Outcome::Edited },
-            reason,
-        };
-        show(&row);
-        Ok(row)
-    };
-    let rows: Result<Vec<Row>, String> = engine.suite.entries().map(judge).collect();
+    let rows: Result<Vec<Row>, Error> = engine
+        .suite
+        .entries()
+        .map(|entry| {
+            let outcome = match stubs.get(&entry.id) {
+                Some(stub) => Outcome::Stub(stub.clone()),
+                None if pending_only && has_current_pass(entry.item) => Outcome::Trusted,
+                None => Outcome::Ran(Box::new(with_rejection(engine.run(entry.id), entry))),
+            };
+            record(&engine, tree, path, entry, outcome).inspect(&mut show)
+        })
+        .collect();
     engine.finish();
     let rows = rows?;
 
@@ -142,22 +92,19 @@ pub fn run(
     let is_done = !pending_only
         && rows
             .iter()
-            .all(|row| matches!(&row.outcome, Outcome::Ran(trial) if trial.is_done()));
+            .all(|row| row.outcome.trial().is_some_and(Trial::is_done));
     tree.locked(|tree| {
         let now = spec::parse(&SourceFile::new(path.to_owned()), tree.read(path)?.text());
-        let (task, was_edited) = (
-            archive::task_path(tree, &now.text),
-            !says_the_same(ran, &now),
-        );
-        if rows
-            .iter()
-            .any(|row| matches!(&row.outcome, Outcome::Ran(trial) if trial.verdict.is_red()))
-        {
+        let task = archive::task_path(tree, &now.text);
+        let was_edited = !says_the_same(ran, &now);
+        if rows.iter().any(|row| row.outcome.is_red()) {
             archive::reopen(tree, path)?;
         }
-        let finished = (is_done && !was_edited)
-            .then(|| archive::finish(tree, path))
-            .transpose()?;
+        let finished = if is_done && !was_edited {
+            Some(archive::finish(tree, path)?)
+        } else {
+            None
+        };
         Ok(Summary {
             task,
             rows,
@@ -167,62 +114,123 @@ pub fn run(
     })
 }
 
+fn open(machine: &Machine, path: &str) -> Result<Suite, Error> {
+    let suite =
+        Suite::open(machine, &[machine.project().root.join(path)]).map_err(Error::discovery)?;
+    for entry in suite.entries() {
+        if let Body::Unreadable(cause) = &entry.item.body {
+            return Err(Error::read(path, cause.clone()));
+        }
+    }
+    if is_trashed(&suite.files[0].document.text) {
+        return Err(Error::Trashed {
+            path: path.to_owned(),
+        });
+    }
+    Ok(suite)
+}
+
+fn has_current_pass(item: &Item) -> bool {
+    item.status == Status::Passed && item.stale_sign_off().is_none()
+}
+
+fn find_stubs(machine: &Machine, suite: &Suite, selected: &[Id]) -> BTreeMap<Id, String> {
+    let mut stubs = BTreeMap::new();
+    if !machine.config().auto_verify.detect_stubs {
+        return stubs;
+    }
+    let detector = Stubs::default();
+    for &id in selected {
+        let entry = suite.entry(id);
+        if entry.item.signed().is_none()
+            && !matches!(entry.plan.approach, Approach::Skipped(_))
+            && let Some(stub) = detector.find(&machine.project().root, entry.item)
+        {
+            stubs.insert(id, stub);
+        }
+    }
+    stubs
+}
+
+/// Writes one test's outcome into its file.
+fn record(
+    engine: &Engine,
+    tree: &mut Tree,
+    path: &str,
+    entry: Entry,
+    mut outcome: Outcome,
+) -> Result<Row, Error> {
+    let item = entry.item;
+    let reason = outcome
+        .trial()
+        .and_then(|trial| failure(engine, entry, trial));
+    if let Some(status) = new_status(item, &outcome, reason.as_deref())
+        && !marks::record(tree, path, item, Some(&status), None)?
+    {
+        outcome = Outcome::Edited;
+    }
+    let heading = match &item.id {
+        Some(id) => format!("{id}: {}", item.title),
+        None => item.title.clone(),
+    };
+    Ok(Row {
+        heading: engine.machine.secrets.safe(&heading, 200),
+        outcome,
+        reason,
+    })
+}
+
+/// The status to write, unless the one that is there stays.
+fn new_status(item: &Item, outcome: &Outcome, failure: Option<&str>) -> Option<Status> {
+    let had_failed = matches!(item.status, Status::Failed(_));
+    let trial = match outcome {
+        Outcome::Ran(trial) => trial,
+        Outcome::Stub(_) if had_failed => return Some(Status::Pending),
+        _ => return None,
+    };
+    // Nothing says that a person's earlier tick is wrong, so it stays. It does not count, either.
+    if has_current_pass(item) && !trial.verdict.is_red() {
+        return None;
+    }
+    match failure {
+        Some(_) if had_failed && item.rejection().is_some() => None,
+        Some(reason) => Some(Status::Failed(reason.to_owned())),
+        None if trial.verdict == Verdict::Skipped => None,
+        None => Some(Status::Passed),
+    }
+}
+
 /// A person may have seen what the check does not look at, so a pass does not overrule them.
 fn with_rejection(trial: Trial, entry: Entry) -> Trial {
-    match entry
-        .item
-        .rejection()
-        .filter(|_| trial.verdict == Verdict::Pass)
-    {
-        Some(rejection) => Trial {
+    match entry.item.rejection() {
+        Some(rejection) if trial.verdict == Verdict::Pass => Trial {
             verdict: Verdict::Partial,
             reason: rejection.describe(),
             ..trial
         },
-        None => trial,
+        _ => trial,
     }
 }
 
 /// Whether a run of the first reading still speaks for the second.
 fn says_the_same(ran: &Document, now: &Document) -> bool {
-    let standing = |document: &Document| -> Vec<_> {
-        document
-            .items
-            .iter()
-            .map(|item| {
-                (
-                    item.wording,
-                    item.signed().is_some(),
-                    matches!(item.status, Status::Skipped(_)),
-                )
-            })
-            .collect()
-    };
-    standing(ran) == standing(now)
+    ran.items.len() == now.items.len()
+        && ran.items.iter().zip(&now.items).all(|(old, new)| {
+            old.wording == new.wording
+                && old.signed().is_some() == new.signed().is_some()
+                && marks::is_skipped(old) == marks::is_skipped(new)
+        })
 }
 
 /// What to record for a trial that is not done.
 fn failure(engine: &Engine, entry: Entry, trial: &Trial) -> Option<String> {
-    let is_ui = entry.item.id.as_ref().is_some_and(|id| id.contains("-UI-"))
-        || entry
-            .item
-            .as_test()
-            .is_some_and(|test| test.page.is_some() || test.components.is_some());
-    let unmet = || {
-        engine
-            .prerequisites(entry)
-            .err()?
-            .message
-            .map(|message| engine.machine.secrets.safe(&message, 500))
-    };
+    if trial.is_done() {
+        return None;
+    }
     let reason = match trial.verdict {
-        _ if trial.is_done() => return None,
-        Verdict::Manual => unmet().unwrap_or_else(|| {
-            format!(
-                "{} test requires human verification — {}",
-                if is_ui { "UI" } else { "manual" },
-                trial.reason
-            )
+        Verdict::Manual => unmet_prerequisite(engine, entry).unwrap_or_else(|| {
+            let kind = if is_ui(entry.item) { "UI" } else { "manual" };
+            format!("{kind} test requires human verification — {}", trial.reason)
         }),
         Verdict::Partial => format!(
             "expected section not machine-verifiable in full — {}",
@@ -231,4 +239,16 @@ fn failure(engine: &Engine, entry: Entry, trial: &Trial) -> Option<String> {
         _ => trial.reason.clone(),
     };
     Some(format!("auto-judge: {reason}"))
+}
+
+fn unmet_prerequisite(engine: &Engine, entry: Entry) -> Option<String> {
+    let message = engine.prerequisites(entry).err()?.message?;
+    Some(engine.machine.secrets.safe(&message, 500))
+}
+
+fn is_ui(item: &Item) -> bool {
+    item.id.as_ref().is_some_and(|id| id.contains("-UI-"))
+        || item
+            .as_test()
+            .is_some_and(|test| test.page.is_some() || test.components.is_some())
 }

@@ -15,11 +15,14 @@ fn property(text: &str) -> String {
 pub fn render(report: &Report) -> String {
     let mut commands = String::new();
     for trial in &report.trials {
-        let (level, message) = match () {
-            () if trial.verdict.is_red() => ("error", trial.reason.clone()),
-            () if trial.flaky => ("warning", trial.notes.join("\n")),
-            () if trial.is_open() => ("notice", format!("needs a person: {}", trial.reason)),
-            () => continue,
+        let (level, message) = if trial.verdict.is_red() {
+            ("error", trial.reason.clone())
+        } else if trial.flaky {
+            ("warning", trial.notes.join("\n"))
+        } else if trial.is_open() {
+            ("notice", format!("needs a person: {}", trial.reason))
+        } else {
+            continue;
         };
         let line = trial
             .diagnostic

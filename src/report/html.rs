@@ -46,35 +46,37 @@ fn picture(path: &str) -> Option<String> {
     ))
 }
 
+fn block(heading: &str, text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
+    format!("<h3>{heading}</h3><pre>{}</pre>", escape(text))
+}
+
+fn list(heading: &str, items: &[String]) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let items: String = items
+        .iter()
+        .map(|item| format!("<li>{}</li>", inline(item)))
+        .collect();
+    format!("<h3>{heading}</h3><ul>{items}</ul>")
+}
+
 fn row(trial: &Trial) -> String {
     let (group, badge) = standing(trial);
-    let block = |heading: &str, text: &str| {
-        if text.is_empty() {
-            String::new()
-        } else {
-            format!("<h3>{heading}</h3><pre>{}</pre>", escape(text))
-        }
-    };
-    let list = |heading: &str, items: &[String]| match items {
-        [] => String::new(),
-        _ => format!(
-            "<h3>{heading}</h3><ul>{}</ul>",
-            items
-                .iter()
-                .map(|item| format!("<li>{}</li>", inline(item)))
-                .collect::<String>()
-        ),
-    };
     let mut evidence = list("Checked", &trial.checked);
-    evidence += &match trial.verdict.is_red() {
-        true => block("What went wrong", &diagnostic::failure(trial, false)),
-        false => {
-            list("Notes", &trial.notes)
-                + &block("Command", trial.command.as_deref().unwrap_or_default())
-                + &block("Output", &trial.output)
-        }
-    };
-    evidence.extend(trial.screenshot.as_deref().and_then(picture));
+    if trial.verdict.is_red() {
+        evidence += &block("What went wrong", &diagnostic::failure(trial, false));
+    } else {
+        evidence += &list("Notes", &trial.notes);
+        evidence += &block("Command", trial.command.as_deref().unwrap_or_default());
+        evidence += &block("Output", &trial.output);
+    }
+    if let Some(picture) = trial.screenshot.as_deref().and_then(picture) {
+        evidence += &picture;
+    }
     let id = trial
         .id
         .as_ref()
@@ -86,7 +88,8 @@ fn row(trial: &Trial) -> String {
         format!("<small>{}</small>", inline(&trial.reason))
     };
     format!(
-        "<details class=\"{group}\"><summary><span class=\"badge\">{badge}</span><span>{id}{}{reason}</span></summary>\
+        "<details class=\"{group}\"><summary><span class=\"badge\">{badge}</span>\
+         <span>{id}{}{reason}</span></summary>\
          <div>{evidence}<p>Line {} · {} ms · <code>{}</code></p></div></details>\n",
         inline(&trial.criterion),
         trial.line,
@@ -95,18 +98,28 @@ fn row(trial: &Trial) -> String {
     )
 }
 
+fn proved(trials: &[Trial]) -> usize {
+    trials
+        .iter()
+        .filter(|trial| trial.verdict == Verdict::Pass)
+        .count()
+}
+
+fn section(trials: &[Trial]) -> String {
+    let rows: String = trials.iter().map(row).collect();
+    format!(
+        "<section><h2>{} <small>{} of {} proved</small></h2>\n{rows}</section>\n",
+        escape(&trials[0].file),
+        proved(trials),
+        trials.len()
+    )
+}
+
 pub fn render(report: &Report) -> String {
-    let proved = |trials: &[Trial]| {
-        trials
-            .iter()
-            .filter(|trial| trial.verdict == Verdict::Pass)
-            .count()
-    };
-    let (total, passed) = (report.trials.len(), proved(&report.trials));
-    let (mut bar, mut buttons) = (
-        String::new(),
-        format!("<button aria-pressed=\"true\" value=\"\">All {total}</button>"),
-    );
+    let total = report.trials.len();
+    let passed = proved(&report.trials);
+    let mut bar = String::new();
+    let mut buttons = format!("<button aria-pressed=\"true\" value=\"\">All {total}</button>");
     for (group, label) in [
         ("proved", "Proved"),
         ("failing", "Failing"),
@@ -120,23 +133,18 @@ pub fn render(report: &Report) -> String {
             .count();
         bar += &format!("<i class=\"{group}\" style=\"flex:{count}\"></i>");
         buttons += &format!(
-            "<button aria-pressed=\"false\" class=\"{group}\" value=\"{group}\">{label} {count}</button>"
+            "<button aria-pressed=\"false\" class=\"{group}\" value=\"{group}\">\
+             {label} {count}</button>"
         );
     }
-    let section = |trials: &[Trial]| {
-        let rows: String = trials.iter().map(row).collect();
-        format!(
-            "<section><h2>{} <small>{} of {} proved</small></h2>\n{rows}</section>\n",
-            escape(&trials[0].file),
-            proved(trials),
-            trials.len()
-        )
-    };
     // Rounded down: 100% has to mean all.
     let share = (passed * 100).checked_div(total).unwrap_or(0);
     let body = format!(
-        "<header><h1>Acceptance criteria</h1><p><strong>{share}% proved</strong> {passed} of {} passed a check that ran.</p><div class=\"bar\">{bar}</div>\
-         <nav>{buttons}<input type=\"search\" aria-label=\"Filter\" placeholder=\"Filter\"></nav></header>\n<main>{}</main>",
+        "<header><h1>Acceptance criteria</h1>\
+         <p><strong>{share}% proved</strong> {passed} of {} passed a check that ran.</p>\
+         <div class=\"bar\">{bar}</div>\
+         <nav>{buttons}<input type=\"search\" aria-label=\"Filter\" placeholder=\"Filter\"></nav>\
+         </header>\n<main>{}</main>",
         text::plural(total, "criterion", "criteria"),
         report.files().map(section).collect::<String>(),
     );

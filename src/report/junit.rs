@@ -17,11 +17,9 @@ fn clean(text: &str) -> String {
 }
 
 fn case(trial: &Trial) -> TestCase {
-    let (name, kind, reason) = (
-        clean(&trial.name),
-        trial.verdict.name(),
-        clean(&trial.reason),
-    );
+    let name = clean(&trial.name);
+    let kind = trial.verdict.name();
+    let reason = clean(&trial.reason);
     let time = Duration::milliseconds(trial.duration_ms.min(1 << 40) as i64);
     let mut case = match trial.verdict {
         Verdict::Pass => TestCase::success(&name, time),
@@ -38,12 +36,9 @@ fn case(trial: &Trial) -> TestCase {
     } else {
         trial.notes.clone()
     };
-    said.extend(
-        trial
-            .screenshot
-            .iter()
-            .map(|path| format!("[[ATTACHMENT|{path}]]")),
-    );
+    if let Some(path) = &trial.screenshot {
+        said.push(format!("[[ATTACHMENT|{path}]]"));
+    }
     if !said.is_empty() {
         case.set_system_out(&clean(&said.join("\n")));
     }
@@ -73,16 +68,17 @@ pub fn render(report: &Report, with_files: bool) -> String {
 fn with_short_times(xml: &str) -> String {
     const MARK: &str = " time=\"";
     let mut short = String::with_capacity(xml.len() + 1);
-    for (index, piece) in xml.split(MARK).enumerate() {
-        let time = piece
-            .split_once('"')
-            .filter(|_| index > 0)
-            .and_then(|(number, rest)| Some((number.parse::<f64>().ok()?, rest)));
-        short += if index > 0 { MARK } else { "" };
-        short += &time.map_or_else(
-            || piece.to_owned(),
-            |(seconds, rest)| format!("{seconds:.3}\"{rest}"),
-        );
+    let mut pieces = xml.split(MARK);
+    short += pieces.next().unwrap_or_default();
+    for piece in pieces {
+        short += MARK;
+        if let Some((number, rest)) = piece.split_once('"')
+            && let Ok(seconds) = number.parse::<f64>()
+        {
+            short += &format!("{seconds:.3}\"{rest}");
+        } else {
+            short += piece;
+        }
     }
     short + "\n"
 }

@@ -3,31 +3,35 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Report, VERSION};
+use super::{Error, Report, VERSION};
 use crate::run::{Trial, Verdict};
 
 /// The file of a trial that stands for a missing piece.
 const MERGED: &str = "(merged reports)";
 
 impl Report {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let read = || {
-            let json: serde_json::Value =
-                serde_json::from_slice(&std::fs::read(path).map_err(|error| error.to_string())?)
-                    .map_err(|error| error.to_string())?;
-            if json["version"]
-                .as_u64()
-                .is_some_and(|version| version > VERSION.into())
-            {
-                return Err(format!(
-                    "its version is {}; upgrade mdaccept",
-                    json["version"]
-                ));
-            }
-            serde_json::from_value::<Self>(json)
-                .map_err(|error| format!("it is not the JSON report of a run: {error}"))
-        };
-        let mut report = read().map_err(|cause: String| format!("{}: {cause}", path.display()))?;
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::Read {
+            path: path.to_owned(),
+            cause,
+        })?;
+        let json: serde_json::Value =
+            serde_json::from_slice(&bytes).map_err(|cause| Error::NotJson {
+                path: path.to_owned(),
+                cause,
+            })?;
+        if let Some(version) = json["version"].as_u64()
+            && version > VERSION.into()
+        {
+            return Err(Error::TooNew {
+                path: path.to_owned(),
+                version,
+            });
+        }
+        let mut report: Self = serde_json::from_value(json).map_err(|cause| Error::NotAReport {
+            path: path.to_owned(),
+            cause,
+        })?;
         // On another machine, the pictures lie beside the report.
         for picture in report
             .trials
@@ -63,11 +67,11 @@ impl Report {
     }
 
     /// A piece that is missing becomes a blocked trial, so that no format can hide it.
-    pub fn merge(mut pieces: Vec<Self>) -> Result<Self, String> {
+    pub fn merge(mut pieces: Vec<Self>) -> Result<Self, Error> {
         let shards: Vec<_> = pieces.iter().filter_map(|piece| piece.shard).collect();
         let count = shards.first().map_or(0, |shard| shard.count);
         if shards.iter().any(|shard| shard.count != count) {
-            return Err("the reports are shards of different splits".into());
+            return Err(Error::DifferentSplits);
         }
         // Packages of one workspace may have files of one name.
         let has_several_roots = pieces
@@ -90,12 +94,10 @@ impl Report {
             .filter(|piece| has_several_roots && !piece.prefix.is_empty())
         {
             let prefix = std::mem::take(&mut piece.prefix);
-            piece.trials.iter_mut().for_each(|trial| {
-                (trial.file, trial.name) = (
-                    format!("{prefix}/{}", trial.file),
-                    format!("{}::{}", prefix.replace('/', "::"), trial.name),
-                )
-            });
+            for trial in &mut piece.trials {
+                trial.file = format!("{prefix}/{}", trial.file);
+                trial.name = format!("{}::{}", prefix.replace('/', "::"), trial.name);
+            }
         }
         let prefix = pieces
             .first()
@@ -115,14 +117,16 @@ impl Report {
                 .filter(|trial| trial.file != MERGED),
             true,
         );
-        let (total, present) = (totals.values().sum::<usize>(), merged.trials.len());
+        let total: usize = totals.values().sum();
+        let present = merged.trials.len();
         merged.total = (total > 0).then_some(total);
         if missing.is_empty() && present == 0 && total == 0 {
-            return Err("the reports hold no trial".into());
+            return Err(Error::NoTrial);
         }
         if missing.is_empty() && present < total {
             missing.push(format!(
-                "{} of {total} trials are missing: a partition is absent, or the run was filtered or cut short",
+                "{} of {total} trials are missing: a partition is absent, \
+                 or the run was filtered or cut short",
                 total - present
             ));
         }

@@ -1,6 +1,7 @@
 //! Trials as reports, one module for each format.
 
 pub mod diagnostic;
+mod error;
 mod github;
 mod html;
 mod junit;
@@ -9,9 +10,10 @@ mod merge;
 mod tap;
 pub mod text;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
+pub use error::Error;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Settings, Trial, Verdict};
@@ -135,26 +137,17 @@ impl Report {
     }
 
     /// Replaces a file whole, so that no reader finds half a report.
-    pub fn write(&self, format: Format, path: &Path) -> Result<(), String> {
+    pub fn write(&self, format: Format, path: &Path) -> Result<(), Error> {
         let text = self.render(format);
         let text = if format == Format::Text {
             crate::probe::without_escapes(text)
         } else {
             text
         };
-        let write = || {
-            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            // `/dev/stdout` and links are written through.
-            if path
-                .symlink_metadata()
-                .is_ok_and(|existing| !existing.is_file())
-            {
-                return std::fs::write(path, &text);
-            }
-            let new = path.with_extension(format!("{}.new", std::process::id()));
-            std::fs::write(&new, &text).and_then(|()| std::fs::rename(&new, path))
-        };
-        write().map_err(|error| format!("cannot write {}: {error}", path.display()))
+        replace(path, &text).map_err(|cause| Error::Write {
+            path: path.to_owned(),
+            cause,
+        })
     }
 
     /// Removes the last run's reports, so that a run which dies leaves no green one behind.
@@ -168,7 +161,7 @@ impl Report {
     }
 
     /// Writes the JUnit report that every run leaves and, for a run that may be one of several pieces, the JSON to merge.
-    pub fn save(&self, settings: &Settings) -> Result<(), String> {
+    pub fn save(&self, settings: &Settings) -> Result<(), Error> {
         let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
         self.write(
             if in_gitlab {
@@ -183,14 +176,13 @@ impl Report {
             let _ = self.write(Format::Json, &settings.output.join("report.json"));
         }
         let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
-        settings
-            .json
-            .iter()
-            .try_for_each(|path| self.write(Format::Json, path))?;
-        settings
-            .html
-            .as_ref()
-            .map_or(Ok(()), |path| self.write(Format::Html, path))
+        if let Some(path) = &settings.json {
+            self.write(Format::Json, path)?;
+        }
+        if let Some(path) = &settings.html {
+            self.write(Format::Html, path)?;
+        }
+        Ok(())
     }
 
     /// In a GitHub workflow, adds the step's summary and returns the annotations to print.
@@ -198,17 +190,35 @@ impl Report {
         if std::env::var("GITHUB_ACTIONS").as_deref() != Ok("true") {
             return String::new();
         }
-        let summary = std::env::var_os("GITHUB_STEP_SUMMARY").map(|path| {
-            std::fs::File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-        });
-        if let Some(Err(error)) =
-            summary.map(|file| file?.write_all(self.render(Format::Markdown).as_bytes()))
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+            && let Err(error) = append(path.as_ref(), &self.render(Format::Markdown))
         {
             anstream::eprintln!("warning: cannot write the step summary: {error}");
         }
         self.render(Format::Github)
     }
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    // `/dev/stdout` and links are written through.
+    if path
+        .symlink_metadata()
+        .is_ok_and(|existing| !existing.is_file())
+    {
+        return std::fs::write(path, text);
+    }
+    let new = path.with_extension(format!("{}.new", std::process::id()));
+    std::fs::write(&new, text)?;
+    std::fs::rename(&new, path)
+}
+
+fn append(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(path)?;
+    file.write_all(text.as_bytes())
 }

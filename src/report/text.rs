@@ -49,9 +49,9 @@ pub fn line(trial: &Trial) -> String {
             .reason
             .lines()
             .chain(trial.notes.iter().map(String::as_str));
-        remarks.for_each(|remark| {
-            line += &format!("         {}\n", paint(DIM, &clip(&one_line(remark), 300)))
-        });
+        for remark in remarks {
+            line += &format!("         {}\n", paint(DIM, &clip(&one_line(remark), 300)));
+        }
     }
     line
 }
@@ -82,12 +82,13 @@ pub fn tally(report: &Report) -> String {
 /// The line that says how many trials still need a person, if any does.
 pub fn open_count(report: &Report) -> Option<String> {
     let open = report.trials.iter().filter(|trial| trial.is_open()).count();
-    (open > 0).then(|| {
-        format!(
-            "{} a person: `mdaccept walk` signs off, and `mdaccept lint` suggests wording",
-            plural(open, "criterion still needs", "criteria still need")
-        )
-    })
+    if open == 0 {
+        return None;
+    }
+    Some(format!(
+        "{} a person: `mdaccept walk` signs off, and `mdaccept lint` suggests wording",
+        plural(open, "criterion still needs", "criteria still need")
+    ))
 }
 
 /// The failures in full, and the totals.
@@ -111,7 +112,8 @@ pub fn closing(report: &Report) -> String {
         },
         tally(report)
     );
-    text + &open_count(report)
-        .map(|line| line + "\n")
-        .unwrap_or_default()
+    if let Some(line) = open_count(report) {
+        text += &format!("{line}\n");
+    }
+    text
 }

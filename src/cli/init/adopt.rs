@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::Error;
 use crate::report::text::plural;
 use crate::run::{File, Machine};
 use crate::spec::config::{self, Config, Project};
@@ -27,39 +28,26 @@ pub fn survey(
     starter: Option<&str>,
     is_new: bool,
     adopts: bool,
-) -> Result<Survey, String> {
+) -> Result<Survey, Error> {
     let project = machine.project();
-    let active: Vec<String> = sources::find(project)?
-        .into_iter()
-        .map(|file| file.path)
-        .collect();
+    let active = paths_of(sources::find(project).map_err(Error::discovery)?);
     let everything = Project {
         root: project.root.clone(),
         config: Config::default(),
     };
-    let mut paths: Vec<String> = sources::find_patterns(&everything, &["**/*.md"])?
-        .into_iter()
-        .map(|file| file.path)
-        .collect();
-    paths.extend(
-        active
-            .iter()
-            .filter(|path| !paths.contains(path))
-            .cloned()
-            .collect::<Vec<_>>(),
-    );
+    let markdown = sources::find_patterns(&everything, &["**/*.md"]).map_err(Error::discovery)?;
+    let mut paths = paths_of(markdown);
+    for path in &active {
+        if !paths.contains(path) {
+            paths.push(path.clone());
+        }
+    }
     // Once the crate is wired up, whatever is in the sources is there on purpose.
     paths.retain(|path| is_new || !active.contains(path));
-    let read = |path: String| {
-        File::new(
-            crate::spec::read(&project.root, &SourceFile::new(path)),
-            &[],
-            machine,
-        )
-    };
     let files: Vec<File> = paths
         .into_iter()
-        .map(read)
+        .map(|path| crate::spec::read(&project.root, &SourceFile::new(path)))
+        .map(|document| File::new(document, &[], machine))
         .filter(|file| !file.document.items.is_empty())
         .collect();
 
@@ -81,23 +69,18 @@ pub fn survey(
             .exclude
             .extend(held_back.map(|(_, pattern)| pattern.clone()));
     }
-    let covered = sources::find(&new)?;
-    let is_covered = |file: &File| {
-        covered
-            .iter()
-            .any(|source| source.path == file.document.path)
-    };
-    let mut more: Vec<String> = files
-        .iter()
-        .zip(patterns)
-        .filter(|(file, _)| adopts && !is_covered(file))
-        .map(|(_, pattern)| pattern)
-        .collect();
-    more.extend(
-        starter
-            .filter(|_| !sources::patterns(project).contains(&sources::DEFAULT_INCLUDE[0]))
-            .map(str::to_owned),
-    );
+    let covered = paths_of(sources::find(&new).map_err(Error::discovery)?);
+    let mut more = Vec::new();
+    for (file, pattern) in files.iter().zip(patterns) {
+        if adopts && !covered.contains(&file.document.path) {
+            more.push(pattern);
+        }
+    }
+    if let Some(starter) = starter
+        && !sources::patterns(project).contains(&sources::DEFAULT_INCLUDE[0])
+    {
+        more.push(starter.to_owned());
+    }
     if !more.is_empty() {
         new.config.include = sources::patterns(project)
             .into_iter()
@@ -105,11 +88,15 @@ pub fn survey(
             .chain(more)
             .collect();
     }
-    let told = (!files.is_empty()).then(|| describe(machine, &files, adopts));
-    Ok((
-        configuration(package, &project.config, &new.config, is_new)?,
-        told,
-    ))
+    let config = configuration(package, &project.config, &new.config, is_new)?;
+    if files.is_empty() {
+        return Ok((config, None));
+    }
+    Ok((config, Some(describe(machine, &files, adopts))))
+}
+
+fn paths_of(files: Vec<SourceFile>) -> Vec<String> {
+    files.into_iter().map(|file| file.path).collect()
 }
 
 fn describe(machine: &Machine, files: &[File], adopts: bool) -> String {
@@ -146,7 +133,7 @@ fn configuration(
     old: &Config,
     new: &Config,
     is_new: bool,
-) -> Result<Option<(PathBuf, String)>, String> {
+) -> Result<Option<(PathBuf, String)>, Error> {
     let existing = config::FILES
         .iter()
         .find(|name| package.join(name).exists());
@@ -160,15 +147,12 @@ fn configuration(
     }
     let path = package.join(own.unwrap_or(&config::FILES[0]));
     let mut text = match (own, existing) {
-        (Some(_), _) => Source::read(&path)?.text(),
+        (Some(_), _) => Source::read(&path).map_err(Error::configuration)?.text(),
         // Our file takes the other's place, so it has to carry its settings.
-        (None, Some(_)) => {
-            let json = |config: &Config| serde_json::to_value(config).unwrap_or_default();
-            let changed = difference(json(old), &json(&Config::default()));
-            changed
-                .map_or(Ok(String::new()), |changed| serde_yaml::to_string(&changed))
-                .map_err(|error| error.to_string())?
-        }
+        (None, Some(_)) => match difference(json(old), &json(&Config::default())) {
+            Some(changed) => serde_yaml::to_string(&changed).map_err(Error::configuration)?,
+            None => String::new(),
+        },
         (None, None) => HINT.into(),
     };
     for (key, _, new) in lists.into_iter().filter(|(_, old, new)| old != new) {
@@ -177,19 +161,24 @@ fn configuration(
     Ok(Some((path, text)))
 }
 
+fn json(config: &Config) -> Value {
+    serde_json::to_value(config).unwrap_or_default()
+}
+
 fn difference(value: Value, default: &Value) -> Option<Value> {
-    match value {
-        _ if value == *default => None,
-        Value::Object(fields) => {
-            let changed = |(key, field): (String, Value)| {
-                difference(field, &default[&key]).map(|field| (key, field))
-            };
-            Some(Value::Object(
-                fields.into_iter().filter_map(changed).collect(),
-            ))
-        }
-        other => Some(other),
+    if value == *default {
+        return None;
     }
+    let Value::Object(fields) = value else {
+        return Some(value);
+    };
+    let mut changed = serde_json::Map::new();
+    for (key, field) in fields {
+        if let Some(field) = difference(field, &default[&key]) {
+            changed.insert(key, field);
+        }
+    }
+    Some(Value::Object(changed))
 }
 
 /// The YAML with a top-level list set. Its comments and all other lines stay.
@@ -199,19 +188,25 @@ fn with_list(yaml: &str, key: &str, items: &[String]) -> String {
         .iter()
         .position(|line| line.split(':').next().map(str::trim_end) == Some(key))
         .unwrap_or(lines.len());
-    let is_inside =
-        |line: &&String| line.is_empty() || line.starts_with([' ', '\t', '-', ']', '#']);
-    let length = lines.iter().skip(start + 1).take_while(is_inside).count();
+    let length = lines
+        .iter()
+        .skip(start + 1)
+        .take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-', ']', '#']))
+        .count();
     let end = (start + 1 + length).min(lines.len());
     let kept: Vec<String> = lines[start..end]
         .iter()
         .filter(|line| line.is_empty() || line.trim_start().starts_with('#'))
         .cloned()
         .collect();
-    let heading = (!items.is_empty()).then(|| format!("{key}:"));
-    let rows = items
-        .iter()
-        .map(|item| format!("  - {}", Value::from(item.as_str())));
-    lines.splice(start..end, heading.into_iter().chain(rows).chain(kept));
+    let mut list = Vec::new();
+    if !items.is_empty() {
+        list.push(format!("{key}:"));
+    }
+    for item in items {
+        list.push(format!("  - {}", Value::from(item.as_str())));
+    }
+    list.extend(kept);
+    lines.splice(start..end, list);
     lines.join("\n") + "\n"
 }

@@ -3,9 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use reqwest::Url;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
-use super::Arguments;
+use super::{Arguments, Error};
+
+const DEV: &str = "dev-dependencies";
+const BUILD: &str = "build-dependencies";
 
 pub struct Manifest {
     pub folder: PathBuf,
@@ -15,15 +19,15 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn find(start: &Path, package: Option<&str>) -> Result<Self, String> {
-        let start = start
-            .canonicalize()
-            .map_err(|error| format!("cannot open {}: {error}", start.display()))?;
+    pub fn find(start: &Path, package: Option<&str>) -> Result<Self, Error> {
+        let start = start.canonicalize().map_err(|cause| Error::Open {
+            path: start.to_owned(),
+            cause,
+        })?;
         let folder = start
             .ancestors()
             .find(|folder| folder.join("Cargo.toml").exists());
-        let folder = folder
-            .ok_or("there is no Cargo.toml here. Without a crate, put criteria in uat/ and use `mdaccept run`")?;
+        let folder = folder.ok_or(Error::NoManifest)?;
         let own = Self::read(folder)?;
         if !own.name.is_empty() && package.is_none_or(|name| name == own.name) {
             return Ok(own);
@@ -34,22 +38,22 @@ impl Manifest {
             .filter(|(name, _)| package.is_none_or(|wanted| wanted == name))
             .collect();
         let [(_, folder)] = fitting.as_slice() else {
-            let names: Vec<&str> = members.iter().map(|(name, _)| name.as_str()).collect();
-            return Err(format!(
-                "choose a member of the workspace with --package: {}",
-                names.join(", ")
-            ));
+            let members = members.iter().map(|(name, _)| name.clone()).collect();
+            return Err(Error::NoMemberChosen { members });
         };
         Self::read(folder)
     }
 
-    fn read(folder: &Path) -> Result<Self, String> {
+    fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join("Cargo.toml");
-        let text = std::fs::read_to_string(&path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let document: DocumentMut = text
-            .parse()
-            .map_err(|error| format!("{}: {error}", path.display()))?;
+        let text = std::fs::read_to_string(&path).map_err(|cause| Error::Read {
+            path: path.clone(),
+            cause,
+        })?;
+        let document: DocumentMut = text.parse().map_err(|cause| Error::Parse {
+            path,
+            cause: Box::new(cause),
+        })?;
         let name = document
             .get("package")
             .and_then(|package| package.get("name")?.as_str())
@@ -91,55 +95,67 @@ impl Manifest {
     /// Where the build script is or would be, unless the manifest turns it off.
     pub fn build_script(&self) -> Option<PathBuf> {
         let setting = self.document["package"].get("build");
-        let is_off = setting.and_then(Item::as_bool) == Some(false);
-        (!is_off).then(|| {
-            self.folder
-                .join(setting.and_then(Item::as_str).unwrap_or("build.rs"))
-        })
+        if setting.and_then(Item::as_bool) == Some(false) {
+            return None;
+        }
+        let path = setting.and_then(Item::as_str).unwrap_or("build.rs");
+        Some(self.folder.join(path))
     }
 
-    pub fn wire(&mut self, arguments: &Arguments, has_build_script: bool) -> Result<(), String> {
-        let sections = ["dev-dependencies", "build-dependencies"];
-        let existing = sections
+    pub fn wire(&mut self, arguments: &Arguments, has_build_script: bool) -> Result<(), Error> {
+        let existing = [DEV, BUILD]
             .iter()
             .find_map(|section| self.document.get(section)?.get("mdaccept"))
             .cloned();
-        for section in &sections[..1 + usize::from(has_build_script)] {
-            let table = self
-                .document
-                .entry(section)
-                .or_insert(Table::new().into())
-                .as_table_like_mut();
-            let table = table.ok_or(format!("`{section}` in Cargo.toml is not a table"))?;
-            if !table.contains_key("mdaccept") {
-                let mut dependency = source(arguments, existing.as_ref())?;
-                if !dependency.contains_key("workspace") {
-                    dependency.insert("default-features", false.into());
-                }
-                if *section == sections[0] {
-                    dependency.insert("features", Array::from_iter(["harness"]).into());
-                }
-                table.insert("mdaccept", value(dependency));
-            }
-            let features = table
-                .get_mut("mdaccept")
-                .and_then(|own| own.as_table_like_mut()?.get_mut("features")?.as_array_mut());
-            let lacks_browser = |features: &&mut Array| {
-                features.iter().all(|name| name.as_str() != Some("browser"))
-            };
-            if let Some(features) = features
-                .filter(lacks_browser)
-                .filter(|_| arguments.browser && *section == sections[0])
-            {
-                features.push("browser");
-            }
+        self.add_dependency(DEV, arguments, existing.as_ref())?;
+        if has_build_script {
+            self.add_dependency(BUILD, arguments, existing.as_ref())?;
         }
+        self.add_test()
+    }
+
+    fn add_dependency(
+        &mut self,
+        section: &'static str,
+        arguments: &Arguments,
+        existing: Option<&Item>,
+    ) -> Result<(), Error> {
+        let table = self
+            .document
+            .entry(section)
+            .or_insert(Table::new().into())
+            .as_table_like_mut()
+            .ok_or(Error::NotATable { section })?;
+        if !table.contains_key("mdaccept") {
+            let mut dependency = source(arguments, existing)?;
+            if !dependency.contains_key("workspace") {
+                dependency.insert("default-features", false.into());
+            }
+            if section == DEV {
+                dependency.insert("features", Array::from_iter(["harness"]).into());
+            }
+            table.insert("mdaccept", value(dependency));
+        }
+        let features = table
+            .get_mut("mdaccept")
+            .and_then(|own| own.as_table_like_mut()?.get_mut("features")?.as_array_mut());
+        if arguments.browser
+            && section == DEV
+            && let Some(features) = features
+            && features.iter().all(|name| name.as_str() != Some("browser"))
+        {
+            features.push("browser");
+        }
+        Ok(())
+    }
+
+    fn add_test(&mut self) -> Result<(), Error> {
         let tests = self
             .document
             .entry("test")
             .or_insert(ArrayOfTables::new().into())
             .as_array_of_tables_mut();
-        let tests = tests.ok_or("`test` in Cargo.toml is not written as `[[test]]` tables")?;
+        let tests = tests.ok_or(Error::InlineTests)?;
         if !tests.iter().any(is_ours) {
             tests.push(Table::from_iter([("name", "acceptance")]));
         }
@@ -157,27 +173,17 @@ fn is_ours(test: &Table) -> bool {
     test.get("name").and_then(Item::as_str) == Some("acceptance")
 }
 
-fn members(workspace: &Path) -> Result<Vec<(String, PathBuf)>, String> {
+fn members(workspace: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
     let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
     let done = Command::new("cargo")
         .args(arguments)
         .current_dir(workspace)
         .output();
-    let done = done.map_err(|error| format!("cannot run cargo: {error}"))?;
-    let metadata: serde_json::Value = serde_json::from_slice(&done.stdout).map_err(|_| {
-        format!(
-            "cargo cannot read the workspace:\n{}",
-            String::from_utf8_lossy(&done.stderr)
-        )
-    })?;
-    let member = |package: &serde_json::Value| {
-        Some((
-            package["name"].as_str()?.to_owned(),
-            Path::new(package["manifest_path"].as_str()?)
-                .parent()?
-                .to_owned(),
-        ))
-    };
+    let done = done.map_err(Error::Cargo)?;
+    let metadata: serde_json::Value =
+        serde_json::from_slice(&done.stdout).map_err(|_| Error::Workspace {
+            stderr: String::from_utf8_lossy(&done.stderr).into_owned(),
+        })?;
     Ok(metadata["packages"]
         .as_array()
         .into_iter()
@@ -186,81 +192,87 @@ fn members(workspace: &Path) -> Result<Vec<(String, PathBuf)>, String> {
         .collect())
 }
 
+fn member(package: &serde_json::Value) -> Option<(String, PathBuf)> {
+    let name = package["name"].as_str()?;
+    let folder = Path::new(package["manifest_path"].as_str()?).parent()?;
+    Some((name.to_owned(), folder.to_owned()))
+}
+
 /// Where the dependency comes from. Both entries must agree, or cargo refuses the manifest.
-fn source(arguments: &Arguments, existing: Option<&Item>) -> Result<InlineTable, String> {
+fn source(arguments: &Arguments, existing: Option<&Item>) -> Result<InlineTable, Error> {
     if let Some(existing) = existing {
-        let keys = [
-            "version",
-            "git",
-            "branch",
-            "tag",
-            "rev",
-            "path",
-            "registry",
-            "workspace",
-        ]
-        .into_iter();
-        let version = existing.as_str().map(|version| ("version", version.into()));
-        return Ok(keys
-            .filter_map(|key| Some((key, existing.get(key)?.as_value()?.clone())))
-            .chain(version)
-            .collect());
+        return Ok(source_of(existing));
     }
-    let path = arguments.path.as_ref().map(|path| {
-        path.canonicalize()
-            .map_err(|error| format!("{}: {error}", path.display()))
-    });
-    let built_in = Some(env!("CARGO_MANIFEST_DIR"))
-        .filter(|folder| Path::new(folder).join("Cargo.toml").exists());
-    let given = path
-        .transpose()?
-        .map(|path| ("path", path.display().to_string()));
-    let pairs = (given
-        .or(arguments.git.clone().map(|url| ("git", url)))
-        .map(|pair| vec![pair]))
-    .or_else(installed_from)
-    .or(built_in.map(|folder| vec![("path", folder.into())]));
-    Ok(pairs
-        .ok_or("say where mdaccept comes from, with --git URL or --path DIR")?
-        .into_iter()
-        .collect())
+    if let Some(path) = &arguments.path {
+        let real = path.canonicalize().map_err(|cause| Error::DependencyPath {
+            path: path.clone(),
+            cause,
+        })?;
+        return Ok(by_path(&real));
+    }
+    if let Some(url) = &arguments.git {
+        return Ok(InlineTable::from_iter([("git", url)]));
+    }
+    if let Some(source) = installed_from() {
+        return Ok(source);
+    }
+    let built_in = Path::new(env!("CARGO_MANIFEST_DIR"));
+    if built_in.join("Cargo.toml").exists() {
+        return Ok(by_path(built_in));
+    }
+    Err(Error::NoOrigin)
+}
+
+fn source_of(dependency: &Item) -> InlineTable {
+    if let Some(version) = dependency.as_str() {
+        return InlineTable::from_iter([("version", version)]);
+    }
+    [
+        "version",
+        "git",
+        "branch",
+        "tag",
+        "rev",
+        "path",
+        "registry",
+        "workspace",
+    ]
+    .into_iter()
+    .filter_map(|key| Some((key, dependency.get(key)?.as_value()?.clone())))
+    .collect()
+}
+
+fn by_path(path: &Path) -> InlineTable {
+    InlineTable::from_iter([("path", path.display().to_string())])
 }
 
 /// What `cargo install` noted beside its `bin` folder: `"mdaccept 0.1.0 (git+URL?tag=v1#HASH)"`.
-fn installed_from() -> Option<Vec<(&'static str, String)>> {
-    let record = std::fs::read_to_string(
-        std::env::current_exe()
-            .ok()?
-            .parent()?
-            .with_file_name(".crates.toml"),
-    )
-    .ok()?;
+fn installed_from() -> Option<InlineTable> {
+    let program = std::env::current_exe().ok()?;
+    let record = std::fs::read_to_string(program.parent()?.with_file_name(".crates.toml")).ok()?;
     let (_, origin) = record
         .lines()
         .find(|line| line.starts_with("\"mdaccept "))?
         .split_once(" (")?;
     let (kind, url) = origin.split_once(")\"")?.0.split_once('+')?;
-    let mut url = reqwest::Url::parse(url).ok()?;
-    if kind == "path" {
-        return Some(vec![(
-            "path",
-            url.to_file_path().ok()?.display().to_string(),
-        )]);
+    let url = Url::parse(url).ok()?;
+    match kind {
+        "path" => Some(by_path(&url.to_file_path().ok()?)),
+        "git" => Some(by_git(&url)),
+        _ => None,
     }
-    let pinned = url.query_pairs().find_map(|(key, name)| {
-        Some((
-            ["branch", "tag", "rev"]
-                .into_iter()
-                .find(|known| *known == key)?,
-            name.into_owned(),
-        ))
-    });
-    url.set_query(None);
-    url.set_fragment(None);
-    (kind == "git").then(|| {
-        [("git", url.to_string())]
-            .into_iter()
-            .chain(pinned)
-            .collect()
-    })
+}
+
+fn by_git(url: &Url) -> InlineTable {
+    let mut repository = url.clone();
+    repository.set_query(None);
+    repository.set_fragment(None);
+    let mut source = InlineTable::from_iter([("git", repository.as_str())]);
+    let pin = url
+        .query_pairs()
+        .find(|(key, _)| matches!(&**key, "branch" | "tag" | "rev"));
+    if let Some((key, name)) = pin {
+        source.insert(&*key, name.into_owned().into());
+    }
+    source
 }

@@ -1,10 +1,12 @@
 //! `mdaccept init`. Everything is worked out before the first write, so an error leaves the crate as it was.
 
 mod adopt;
+mod error;
 mod manifest;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use error::Error;
 use manifest::Manifest;
 
 use super::Outcome;
@@ -51,51 +53,58 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         ..settings
     })?;
     let root = &machine.project().root;
-    let read = |path: &PathBuf| std::fs::read_to_string(path).ok();
-    let (mut files, mut remarks): (Vec<(PathBuf, String)>, Vec<String>) = Default::default();
+    let mut files: Vec<(PathBuf, String)> = Vec::new();
+    let mut remarks = Vec::new();
 
     let test = manifest.test_path();
     let is_new = match read(&test) {
         Some(source) if !source.contains("mdaccept") => {
-            return Err(format!(
-                "{} exists and is not an mdaccept harness; rename it first",
-                test.display()
-            ));
+            return Err(Error::ForeignTest { path: test }.into());
         }
         source => source.is_none(),
     };
-    let starter = Some(STARTER).filter(|path| is_new && !root.join(path).exists());
+    let starter = if is_new && !root.join(STARTER).exists() {
+        Some(STARTER)
+    } else {
+        None
+    };
     let (config, found) = adopt::survey(&machine, &folder, starter, is_new, arguments.adopt)?;
     // The configuration comes first: it keeps old criteria from a run, even if this one is cut short.
-    files.extend(config);
-    let manifest_path = sources::relative(root, &folder.join("Cargo.toml"));
-    files.extend(starter.map(|path| {
-        (
-            root.join(path),
-            include_str!("starter.md").replace("Cargo.toml", &manifest_path),
-        )
-    }));
+    if let Some(config) = config {
+        files.push(config);
+    }
+    if let Some(path) = starter {
+        let manifest_path = sources::relative(root, &folder.join("Cargo.toml"));
+        let text = include_str!("starter.md").replace("Cargo.toml", &manifest_path);
+        files.push((root.join(path), text));
+    }
 
-    let script = manifest
-        .build_script()
-        .filter(|_| !arguments.no_build_script && (is_new || folder.join("build.rs").exists()));
-    match script.as_ref().map(|path| (path, read(path))) {
-        Some((path, None)) => files.push((path.clone(), format!("fn main() {{\n    {DISCOVER}\n}}\n"))),
-        Some((path, Some(source))) if !source.contains("discover()") => remarks.push(format!(
-            "{} is left as it is. To index criteria at build time, add this line to its `main`:\n    {DISCOVER}",
-            sources::relative(root, path)
-        )),
-        _ => {}
+    let wants_script = !arguments.no_build_script && (is_new || folder.join("build.rs").exists());
+    let script = if wants_script {
+        manifest.build_script()
+    } else {
+        None
+    };
+    if let Some(path) = &script {
+        match read(path) {
+            None => files.push((path.clone(), format!("fn main() {{\n    {DISCOVER}\n}}\n"))),
+            Some(source) if !source.contains("discover()") => remarks.push(format!(
+                "{} is left as it is. To index criteria at build time, \
+                 add this line to its `main`:\n    {DISCOVER}",
+                sources::relative(root, path)
+            )),
+            Some(_) => {}
+        }
     }
     manifest.wire(arguments, script.is_some())?;
     files.push((folder.join("Cargo.toml"), manifest.text()));
-    files.extend(is_new.then(|| (test, "mdaccept::harness!();\n".into())));
+    if is_new {
+        files.push((test, "mdaccept::harness!();\n".into()));
+    }
 
     files.retain(|(path, text)| read(path).as_ref() != Some(text));
-    let (mut tree, here) = (
-        Tree::new(&machine.environment, false),
-        place.folder().canonicalize().unwrap_or_default(),
-    );
+    let mut tree = Tree::new(&machine.environment, false);
+    let here = place.folder().canonicalize().unwrap_or_default();
     for (path, text) in &files {
         let verb = if path.exists() { "Updated" } else { "Created" };
         tree.edit(&path.to_string_lossy(), "", |source| {
@@ -111,10 +120,9 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if files.is_empty() {
         anstream::println!("{} is wired up already; nothing changed", manifest.name);
     }
-    remarks
-        .iter()
-        .chain(&found)
-        .for_each(|remark| anstream::println!("\n{remark}"));
+    for remark in remarks.iter().chain(&found) {
+        anstream::println!("\n{remark}");
+    }
     let package = if folder == here {
         String::new()
     } else {
@@ -122,4 +130,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     };
     anstream::println!("\nNext: cargo test{package} --test acceptance");
     Ok(true)
+}
+
+fn read(path: &Path) -> Option<String> {
+    std::fs::read_to_string(path).ok()
 }
