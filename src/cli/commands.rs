@@ -23,7 +23,8 @@ enum Task {
 pub struct Arguments {
     #[arg(value_enum, default_value = "test")]
     task: Task,
-    /// rust, web_node, python, go, ios, android, flutter or react_native [default: by the files at the root]
+    /// rust, web_node, python, go, ios, android, flutter or react_native [default: by the files at
+    /// the root]
     #[arg(long)]
     platform: Option<String>,
     /// The value of {{TEST_NAME}}
@@ -112,7 +113,8 @@ fn platform_key(name: &str) -> String {
     }
 }
 
-/// Nothing in a block can say that `npm run lint` needs its script, so without one it would only fail.
+/// Nothing in a block can say that `npm run lint` needs its script, so without one it would only
+/// fail.
 fn lacks_script(machine: &Machine, tier: &Tier) -> bool {
     tier.tool
         .as_ref()

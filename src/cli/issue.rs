@@ -88,7 +88,11 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             (Some(client), family)
         }
     };
-    let writer = client.as_ref().filter(|_| !arguments.dry_run);
+    let writer = if arguments.dry_run {
+        None
+    } else {
+        client.as_ref()
+    };
     let mut is_well = true;
     github::verify(
         &machine,

@@ -37,7 +37,8 @@ struct Cli {
 
 const STYLES: clap::builder::Styles = {
     use clap::builder::styling::AnsiColor::{Cyan, Green};
-    let (heading, literal) = (Green.on_default().bold(), Cyan.on_default().bold());
+    let heading = Green.on_default().bold();
+    let literal = Cyan.on_default().bold();
     clap::builder::Styles::styled()
         .header(heading)
         .usage(heading)

@@ -62,7 +62,8 @@ impl Target {
         settings.assume_prerequisites |= self.assume_prerequisites;
     }
 
-    /// For commands that write verdicts down, where a denied `manual` would be recorded as a failed check.
+    /// For commands that write verdicts down, where a denied `manual` would be recorded as a failed
+    /// check.
     pub fn apply_for_record(&self, settings: &mut Settings) {
         self.apply(settings);
         settings.deny_manual = false;
@@ -158,7 +159,8 @@ pub fn no_such(suite: &Suite, word: &str) -> UsageError {
     }
 }
 
-/// The items that a name, an ID, `file:line` or a part of a name stands for. The more exact reading wins.
+/// The items that a name, an ID, `file:line` or a part of a name stands for. The more exact reading
+/// wins.
 pub fn find<'a>(suite: &'a Suite, wanted: &str) -> Vec<Entry<'a>> {
     if let Some((file, line)) = wanted.rsplit_once(':')
         && let Ok(line) = line.parse::<usize>()

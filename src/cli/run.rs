@@ -138,7 +138,8 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
     own
 }
 
-/// Only `cargo test` builds the binaries that the trials call, so here they may be older than their source.
+/// Only `cargo test` builds the binaries that the trials call, so here they may be older than their
+/// source.
 fn warn_of_stale_binaries(machine: &Machine, suite: &Suite, ids: &[Id]) {
     let server = &machine.config().dev_server.command;
     let mut programs: BTreeSet<&str> = server.split_whitespace().take(1).collect();
@@ -221,7 +222,8 @@ impl Queue<'_> {
                 let trial = catch_unwind(AssertUnwindSafe(|| self.engine.run(id)))
                     .unwrap_or_else(|_| self.engine.suite.entry(id).unfinished());
                 waiting.push((id, trial));
-                // Into a pipe, quick trials are printed together: a write for each would cost as much as its request.
+                // Into a pipe, quick trials are printed together: a write for each would cost as
+                // much as its request.
                 if self.progress.is_shown
                     || since.elapsed() > Duration::from_millis(20)
                     || unit.last() == Some(&id)

@@ -57,7 +57,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             return Ok(wanted.is_none() || !arguments.check);
         }
     };
-    // Two runs of one file would trip over each other's data. The root's own lock is taken for each write.
+    // Two runs of one file would trip over each other's data. The root's own lock is taken for each
+    // write.
     let full = project.root.join(&path);
     let _turn = match full.parent() {
         Some(folder) if folder != project.root => Some(lock_folder(folder, || {

@@ -1,4 +1,5 @@
-//! `mdaccept run --watch`. Each run is a process of its own, so it reads the configuration afresh and leaves nothing.
+//! `mdaccept run --watch`. Each run is a process of its own, so it reads the configuration afresh
+//! and leaves nothing.
 
 use std::collections::BTreeMap;
 use std::path::Path;

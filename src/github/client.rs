@@ -201,7 +201,8 @@ impl Client {
         Err(Error::TooManyPages { limit: MAX_PAGES })
     }
 
-    /// Whether the token's owner wrote a comment. A workflow's or an app's token may not ask who it is.
+    /// Whether the token's owner wrote a comment. A workflow's or an app's token may not ask who it
+    /// is.
     pub fn wrote(&self, comment: &Value) -> Result<bool, Error> {
         if self.user.get().is_none() {
             let user = match self.exchange("GET", &format!("{}/user", self.api), None) {

@@ -137,7 +137,8 @@ fn details(machine: &Machine, row: &Row) -> String {
     text
 }
 
-/// Updates our earlier comment, or adds one. Each try looks first, since a post that seemed to fail may have landed.
+/// Updates our earlier comment, or adds one. Each try looks first, since a post that seemed to fail
+/// may have landed.
 pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, Error> {
     let url = format!("{}/comments", issue.url);
     let body = serde_json::json!({ "body": text });

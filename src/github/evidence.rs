@@ -1,4 +1,5 @@
-//! Signs that somebody worked on a criterion. They give PARTIAL at most, and cite places rather than contents.
+//! Signs that somebody worked on a criterion. They give PARTIAL at most, and cite places rather
+//! than contents.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -321,7 +322,8 @@ impl<'a> Repository<'a> {
         })
     }
 
-    /// In order: commits that cite the issue, key terms, paths, commits since it was opened, and test names.
+    /// In order: commits that cite the issue, key terms, paths, commits since it was opened, and
+    /// test names.
     pub fn gather(&self, issue: &Issue, home: &str, item: &Item) -> Evidence {
         let terms = Terms::new(&item.title);
         let mut signs: Vec<Sign> = self

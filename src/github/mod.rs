@@ -26,7 +26,8 @@ pub use result::{Status, Verification};
 use crate::run::store::Store;
 use crate::run::{Engine, File, Id, Machine, Suite};
 
-/// Verifies every member of a family, children first. With a `writer`, boxes are ticked and comments posted.
+/// Verifies every member of a family, children first. With a `writer`, boxes are ticked and
+/// comments posted.
 pub fn verify(
     machine: &Arc<Machine>,
     family: Family,

@@ -1,4 +1,5 @@
-//! Ticks the boxes that passed. GitHub replaces a body whole, so it is fetched again just before the write.
+//! Ticks the boxes that passed. GitHub replaces a body whole, so it is fetched again just before
+//! the write.
 
 use super::Error;
 use super::client::{Client, Issue, persist};

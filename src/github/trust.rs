@@ -1,4 +1,5 @@
-//! What an issue may make us do. Anyone can write one, so each kind of action is refused unless it is allowed here.
+//! What an issue may make us do. Anyone can write one, so each kind of action is refused unless it
+//! is allowed here.
 
 use std::path::{Component, Path};
 use std::time::Duration;

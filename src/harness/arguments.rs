@@ -1,4 +1,5 @@
-//! libtest's flags. libtest-mimic's own parser refuses several filters and `--no-capture`, and hangs on 0 threads.
+//! libtest's flags. libtest-mimic's own parser refuses several filters and `--no-capture`, and
+//! hangs on 0 threads.
 
 use std::num::NonZeroUsize;
 
@@ -7,7 +8,8 @@ use libtest_mimic::{ColorSetting, FormatSetting};
 use super::Error;
 use crate::run::Filter;
 
-/// Runs Markdown acceptance criteria. It takes libtest's flags; its own settings are MDACCEPT_* variables.
+/// Runs Markdown acceptance criteria. It takes libtest's flags; its own settings are MDACCEPT_*
+/// variables.
 #[derive(clap::Parser)]
 #[command(args_override_self = true)]
 pub struct Arguments {

@@ -30,10 +30,11 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// Teaches it a sentence, in which each `{}` stands for one word, one quotation or one code span.
+    /// Teaches it a sentence, in which each `{}` stands for one word, one quotation or one code
+    /// span.
     ///
-    /// A criterion or `Verify:` line that is this whole sentence, in any letter case, passes if `check` returns `Ok`.
-    /// It fails with the message of an error or a panic.
+    /// A criterion or `Verify:` line that is this whole sentence, in any letter case, passes if
+    /// `check` returns `Ok`. It fails with the message of an error or a panic.
     pub fn phrase(
         mut self,
         sentence: &str,

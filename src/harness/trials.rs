@@ -1,7 +1,8 @@
 //! Items as libtest-mimic trials.
 //!
-//! `cargo test` shows the reason of a trial that is ignored while it runs, so that is how one is left to a person.
-//! nextest would show such a trial as PASS, so there it is flagged in the listing instead.
+//! `cargo test` shows the reason of a trial that is ignored while it runs, so that is how one is
+//! left to a person. nextest would show such a trial as PASS, so there it is flagged in the listing
+//! instead.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -38,7 +39,7 @@ pub struct Run {
     finished: Mutex<BTreeMap<Id, Trial>>,
 }
 
-fn cases(entry: Entry, denies: bool, in_nextest: bool) -> impl Iterator<Item = Case> {
+fn cases(entry: Entry, denies: bool, in_nextest: bool) -> Vec<Case> {
     let denied = denies && entry.is_open();
     let is_ignored = !denied
         && !matches!(
@@ -51,14 +52,16 @@ fn cases(entry: Entry, denies: bool, in_nextest: bool) -> impl Iterator<Item = C
         is_checked_part: false,
         is_ignored,
     };
-    let has_part = in_nextest && is_ignored && entry.runs();
-    let part = has_part.then(|| Case {
-        id: entry.id,
-        name: format!("{}{CHECKED_PART}", entry.item.name),
-        is_checked_part: true,
-        is_ignored: false,
-    });
-    [whole].into_iter().chain(part)
+    let mut cases = vec![whole];
+    if in_nextest && is_ignored && entry.runs() {
+        cases.push(Case {
+            id: entry.id,
+            name: format!("{}{CHECKED_PART}", entry.item.name),
+            is_checked_part: true,
+            is_ignored: false,
+        });
+    }
+    cases
 }
 
 impl Run {
@@ -209,7 +212,8 @@ impl Run {
         Ok(report.save(&machine.settings)?)
     }
 
-    /// Each process of a nextest run adds its trial. The first also adds those that nextest never starts.
+    /// Each process of a nextest run adds its trial. The first also adds those that nextest never
+    /// starts.
     fn add_to_shared(&self, own: Report) -> Result<(), Cause> {
         let machine = &self.engine.machine;
         let is_retry = self

@@ -1,6 +1,7 @@
 //! What follows when every test of a UAT file is done.
 //!
-//! Each step can be repeated, and the UAT file itself goes last. So a run that is killed is finished by the next.
+//! Each step can be repeated, and the UAT file itself goes last. So a run that is killed is
+//! finished by the next.
 
 use std::ops::Range;
 

@@ -8,7 +8,8 @@ use crate::spec::status::{SignOff, Status};
 use crate::spec::text::{clip, one_line};
 use crate::spec::{self, Document, Item};
 
-/// Words as one line that can end neither the marker nor the comment around it, and can be no markup.
+/// Words as one line that can end neither the marker nor the comment around it, and can be no
+/// markup.
 pub fn inert(words: &str) -> String {
     clip(&one_line(words), 300)
         .replace('`', "'")
@@ -42,7 +43,8 @@ pub(super) fn is_skipped(item: &Item) -> bool {
     matches!(item.status, Status::Skipped(_))
 }
 
-/// Applies a status, a sign-off or both to an item as it now stands. Returns false if it has been edited or removed.
+/// Applies a status, a sign-off or both to an item as it now stands. Returns false if it has been
+/// edited or removed.
 pub fn record(
     tree: &mut Tree,
     path: &str,
@@ -64,7 +66,8 @@ pub fn record(
         if let Some(status) = status {
             set_status(source, found, status);
         }
-        // Front matter and the inside of a tag cannot hold a comment, so the result is read back before it is kept.
+        // Front matter and the inside of a tag cannot hold a comment, so the result is read back
+        // before it is kept.
         let after = spec::parse(&file, source.text());
         if have_same_wording(&before.items, &after.items)
             && find_again(&after, item).is_some_and(|new| bears(new, status, sign_off))
@@ -79,7 +82,8 @@ pub fn record(
     Ok(is_there)
 }
 
-/// A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same one.
+/// A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same
+/// one.
 fn may_overwrite(found: &Status, old: &Status, new: Option<&Status>) -> bool {
     found == old
         || Some(found) == new

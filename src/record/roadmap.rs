@@ -40,7 +40,8 @@ fn stands_for(block: &Block, task: &str) -> bool {
         .strip_prefix('(')
         .and_then(|target| target.split_once(')'))
         .map_or(outside, |(_, rest)| rest);
-    // In "TASK-001 and TASK-002" the box is for both, and in "TASK-001, after TASK-002" for the first.
+    // In "TASK-001 and TASK-002" the box is for both, and in "TASK-001, after TASK-002" for the
+    // first.
     let is_shared =
         first_id(outside, "TASK").is_some_and(|(other, _)| !speaks_of_order(&outside[..other]));
     let is_part = after

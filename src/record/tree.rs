@@ -195,7 +195,8 @@ fn create_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-/// Returns false, having changed nothing, if an editor has saved the file since it was read as `before`.
+/// Returns false, having changed nothing, if an editor has saved the file since it was read as
+/// `before`.
 fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<bool> {
     // The link stays a link.
     let path = path.canonicalize().unwrap_or(path.to_owned());

@@ -1,4 +1,5 @@
-//! The wiki's forms: IDs, front matter, index rows and archive tables. Doing any of this twice changes nothing.
+//! The wiki's forms: IDs, front matter, index rows and archive tables. Doing any of this twice
+//! changes nothing.
 
 use super::tree::Tree;
 use super::{Error, file_name, today};
@@ -101,7 +102,8 @@ impl Page {
         Ok(())
     }
 
-    /// The move comes last: until then, the next run finds the page where it was and finishes the job.
+    /// The move comes last: until then, the next run finds the page where it was and finishes the
+    /// job.
     pub fn archive(&self, tree: &mut Tree, status: &str) -> Result<(), Error> {
         self.check_room(tree)?;
         tree.edit(&format!("{}/archive/index.md", self.family), "", |index| {

@@ -5,7 +5,8 @@ use junit_report::{Duration, TestCase, TestSuite};
 use super::{Report, diagnostic};
 use crate::run::{Trial, Verdict};
 
-/// junit-report writes these as they are, and XML forbids them. A merged report may come from anywhere.
+/// junit-report writes these as they are, and XML forbids them. A merged report may come from
+/// anywhere.
 fn clean(text: &str) -> String {
     text.replace(
         |c: char| {
@@ -64,7 +65,8 @@ pub fn render(report: &Report, with_files: bool) -> String {
     with_short_times(&String::from_utf8_lossy(&bytes))
 }
 
-/// Times are written as floats, and the schema allows three decimals where 1.1230000000000002 has more.
+/// Times are written as floats, and the schema allows three decimals where 1.1230000000000002 has
+/// more.
 fn with_short_times(xml: &str) -> String {
     const MARK: &str = " time=\"";
     let mut short = String::with_capacity(xml.len() + 1);

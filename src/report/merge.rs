@@ -48,7 +48,8 @@ impl Report {
         Ok(report)
     }
 
-    /// Adds trials. Of two with one name the later stays, unless `red_stays` and only the earlier is red.
+    /// Adds trials. Of two with one name the later stays, unless `red_stays` and only the earlier
+    /// is red.
     pub fn absorb(&mut self, trials: impl IntoIterator<Item = Trial>, red_stays: bool) {
         let mut by_name: BTreeMap<String, Trial> = BTreeMap::new();
         for trial in self.trials.drain(..).chain(trials) {
@@ -77,7 +78,8 @@ impl Report {
         let has_several_roots = pieces
             .windows(2)
             .any(|pair| pair[0].prefix != pair[1].prefix);
-        // A report that was merged before stands for shards that it no longer names; the count of trials still tells.
+        // A report that was merged before stands for shards that it no longer names; the count of
+        // trials still tells.
         let is_second_stage = pieces
             .iter()
             .any(|piece| piece.shard.is_none() && piece.total.is_some());
@@ -119,7 +121,9 @@ impl Report {
         );
         let total: usize = totals.values().sum();
         let present = merged.trials.len();
-        merged.total = (total > 0).then_some(total);
+        if total > 0 {
+            merged.total = Some(total);
+        }
         if missing.is_empty() && present == 0 && total == 0 {
             return Err(Error::NoTrial);
         }

@@ -160,7 +160,8 @@ impl Report {
         }
     }
 
-    /// Writes the JUnit report that every run leaves and, for a run that may be one of several pieces, the JSON to merge.
+    /// Writes the JUnit report that every run leaves and, for a run that may be one of several
+    /// pieces, the JSON to merge.
     pub fn save(&self, settings: &Settings) -> Result<(), Error> {
         let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
         self.write(
@@ -171,7 +172,8 @@ impl Report {
             },
             &settings.junit(),
         )?;
-        // These are a convenience, and the root may be read-only when the JUnit report is sent elsewhere.
+        // These are a convenience, and the root may be read-only when the JUnit report is sent
+        // elsewhere.
         if self.total.is_some() {
             let _ = self.write(Format::Json, &settings.output.join("report.json"));
         }

@@ -1,4 +1,5 @@
-//! The criteria that a project already has. Old plans hold `rm -rf` and `pkill`, so none runs until someone says so.
+//! The criteria that a project already has. Old plans hold `rm -rf` and `pkill`, so none runs until
+//! someone says so.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,5 @@
-//! `mdaccept init`. Everything is worked out before the first write, so an error leaves the crate as it was.
+//! `mdaccept init`. Everything is worked out before the first write, so an error leaves the crate
+//! as it was.
 
 mod adopt;
 mod error;
@@ -69,7 +70,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         None
     };
     let (config, found) = adopt::survey(&machine, &folder, starter, is_new, arguments.adopt)?;
-    // The configuration comes first: it keeps old criteria from a run, even if this one is cut short.
+    // The configuration comes first: it keeps old criteria from a run, even if this one is cut
+    // short.
     if let Some(config) = config {
         files.push(config);
     }
