@@ -7,10 +7,11 @@
 //! - [ ] (MANUAL) The receipt prints well
 //! ```
 //!
-//! A trial passes only when every clause of its criterion was understood, checked and found true. Whatever is not
-//! understood is left to a person, and shows as ignored.
+//! A trial passes only when every clause of its criterion was understood, checked and found true.
+//! Whatever is not understood is left to a person, and shows as ignored.
 //!
-//! Put criteria in `uat/**/*.md`, and add a test target with `harness = false` whose source is one line:
+//! Put criteria in `uat/**/*.md`, and add a test target with `harness = false` whose source is one
+//! line:
 //!
 //! ```no_run
 //! # #[cfg(feature = "harness")]
@@ -18,7 +19,8 @@
 //! # #[cfg(not(feature = "harness"))] fn main() {}
 //! ```
 //!
-//! In a large suite, also call [`build::discover`] from `build.rs`. `mdaccept init` sets all of this up.
+//! In a large suite, also call [`build::discover`] from `build.rs`. `mdaccept init` sets all of
+//! this up.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -27,7 +29,8 @@
 //! | `cli` (default) | the `mdaccept` binary |
 //! | `browser` | checks of the live DOM |
 
-// Each front end uses only a part of the engine, so only a build with all of them can tell what is dead.
+// Each front end uses only a part of the engine, so only a build with all of them can tell what is
+// dead.
 #![cfg_attr(
     not(all(feature = "cli", feature = "browser")),
     allow(dead_code, unused_imports)
@@ -48,6 +51,8 @@ mod judge;
 mod plan;
 #[cfg(feature = "harness")]
 mod probe;
+#[cfg(feature = "harness")]
+mod project;
 #[cfg(feature = "harness")]
 mod report;
 #[cfg(feature = "harness")]

@@ -5,6 +5,7 @@ use super::{Outcome, UsageError};
 use crate::plan::model::script::quote;
 use crate::plan::{Facts, Gate};
 use crate::run::Machine;
+
 use crate::spec::text::quote_code;
 use crate::spec::{Chain, Rank, Text, Tier};
 

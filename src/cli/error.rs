@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::run::platform::PLATFORMS;
+use crate::project::platform::PLATFORMS;
 
 #[derive(Debug, thiserror::Error)]
 pub enum UsageError {

@@ -1,11 +1,13 @@
-//! What was found of one issue. These words are posted, so they hold no file contents, output or response bodies.
+//! What was found of one issue. These words are posted, so they hold no file contents, output or
+//! response bodies.
 
 use super::client::Issue;
 use super::evidence::Evidence;
 use super::family::{Child, Family, Member};
 use super::{Reference, criteria};
+use crate::judge::ClaimKind;
 use crate::probe::FaultKind;
-use crate::run::{Engine, Id, Trial, Verdict};
+use crate::run::{Engine, Entry, Id, Trial, Verdict};
 use crate::spec::text::{clip, one_line, plain};
 use crate::spec::{Body, Item, status};
 
@@ -50,7 +52,8 @@ pub struct Verification {
 
 impl Verification {
     pub fn new(member: &Member, home: &str) -> Self {
-        let (reference, document) = (member.reference.clone(), &member.criteria.document);
+        let reference = member.reference.clone();
+        let document = &member.criteria.document;
         let label = if reference.number == 0 {
             "Issue".into()
         } else {
@@ -81,11 +84,10 @@ impl Verification {
                 .chain(member.gap.clone())
                 .chain(no_criteria)
                 .collect(),
-            errors: unread
-                .filter(|_| member.is_named)
-                .map(|cause| format!("{label}: {cause}"))
-                .into_iter()
-                .collect(),
+            errors: match unread {
+                Some(cause) if member.is_named => vec![format!("{label}: {cause}")],
+                _ => Vec::new(),
+            },
             done: moved
                 .map(|now| format!("It has moved to {}.", now.label(home)))
                 .into_iter()
@@ -115,19 +117,6 @@ impl Verification {
     }
 
     pub fn gaps(&self) -> Vec<String> {
-        let gap = |row: &Row| {
-            let ticked = if row.is_ticked() {
-                ", although its box is ticked"
-            } else {
-                ""
-            };
-            format!(
-                "{} is {}{ticked}: {}",
-                row.label,
-                row.status.name(),
-                clip(&row.criterion, 120)
-            )
-        };
         self.other_gaps
             .iter()
             .cloned()
@@ -135,7 +124,7 @@ impl Verification {
                 self.rows
                     .iter()
                     .filter(|row| row.status != Status::Pass)
-                    .map(gap),
+                    .map(Row::gap),
             )
             .collect()
     }
@@ -166,42 +155,57 @@ impl Row {
             .is_some_and(|item| item.status == status::Status::Passed)
     }
 
+    fn gap(&self) -> String {
+        let ticked = if self.is_ticked() {
+            ", although its box is ticked"
+        } else {
+            ""
+        };
+        format!(
+            "{} is {}{ticked}: {}",
+            self.label,
+            self.status.name(),
+            clip(&self.criterion, 120)
+        )
+    }
+
     pub fn is_to_tick(&self) -> bool {
-        let has_box = |item: &Item| item.has_checkbox || !item.status_lines.is_empty();
-        self.status == Status::Pass && !self.is_ticked() && self.item.as_ref().is_some_and(has_box)
+        let has_box = self
+            .item
+            .as_ref()
+            .is_some_and(|item| item.has_checkbox || !item.status_lines.is_empty());
+        self.status == Status::Pass && !self.is_ticked() && has_box
+    }
+
+    fn of_entry(entry: Entry, status: Status, summary: &str) -> Self {
+        let criterion = one_line(&plain(&entry.item.title));
+        Self::new(
+            entry.label().into(),
+            criterion,
+            status,
+            summary,
+            Some(entry.item.clone()),
+        )
     }
 
     pub fn of_criterion(engine: &Engine, id: Id, gather: impl Fn(&Item) -> Evidence) -> Self {
         let entry = engine.suite.entry(id);
-        let (item, criterion) = (entry.item, one_line(&plain(&entry.item.title)));
-        let row = |status, summary: String| {
-            Self::new(
-                entry.label().into(),
-                criterion.clone(),
-                status,
-                summary,
-                Some(item.clone()),
-            )
-        };
+        let item = entry.item;
         if criteria::is_not_applicable(item) {
-            return row(Status::NotApplicable, "Struck through or deferred".into());
+            return Self::of_entry(entry, Status::NotApplicable, "Struck through or deferred");
         }
         let trial = engine.run(id);
-        let ran = || {
-            format!(
-                "Ran {}: {}",
-                trial.command.as_deref().unwrap_or("its check"),
-                trial.checked.join("; ")
-            )
-        };
         let evidence = if trial.is_for_a_person() {
             gather(item)
         } else {
             Vec::new()
         };
         let (status, summary) = match (trial.verdict, evidence.first()) {
-            (Verdict::Pass, _) => (Status::Pass, ran()),
-            (Verdict::Partial, _) => (Status::Partial, format!("{}; {}", ran(), trial.reason)),
+            (Verdict::Pass, _) => (Status::Pass, what_ran(&trial)),
+            (Verdict::Partial, _) => (
+                Status::Partial,
+                format!("{}; {}", what_ran(&trial), trial.reason),
+            ),
             (Verdict::Manual, Some((kind, cited))) => (
                 Status::Partial,
                 format!("{kind}: {}. No check ran: {}", cited[0], trial.reason),
@@ -218,11 +222,12 @@ impl Row {
         Self {
             evidence,
             trial: Some(trial),
-            ..row(status, one_line(&summary))
+            ..Self::of_entry(entry, status, &one_line(&summary))
         }
     }
 
-    /// `result` is absent for a child that is not finished: one of the parent's own ancestors, or any child offline.
+    /// `result` is absent for a child that is not finished: one of the parent's own ancestors, or
+    /// any child offline.
     pub fn of_child(
         child: &Child,
         result: Option<&Verification>,
@@ -280,37 +285,36 @@ impl Row {
     }
 }
 
+fn what_ran(trial: &Trial) -> String {
+    format!(
+        "Ran {}: {}",
+        trial.command.as_deref().unwrap_or("its check"),
+        trial.checked.join("; ")
+    )
+}
+
 /// Says what was expected. Of what was seen, it says only numbers and our own fixed messages.
 fn postable_failure(trial: &Trial) -> String {
-    const FIXED: [&str; 5] = [
-        "timeout",
-        "tool not available",
-        "there is no base URL",
-        "connection refused",
-        "the page did not load: HTTP",
-    ];
+    let Some(claim) = trial.false_claim else {
+        return postable_fault(trial);
+    };
     let detail = trial.diagnostic.clone().unwrap_or_default();
-    let (expected, actual) = (
-        detail.expected.unwrap_or_default(),
-        detail.actual.unwrap_or_default(),
-    );
-    let is_code = ["the HTTP status", "the exit code"]
-        .iter()
-        .any(|subject| expected.starts_with(subject))
-        && actual.parse::<u16>().is_ok();
-    match expected.as_str() {
-        _ if trial.pattern == "Rust test" && !actual.is_empty() => {
-            format!("Its check failed: {actual}")
+    let expected = detail.expected.unwrap_or_default();
+    let actual = detail.actual.unwrap_or_default();
+    match claim {
+        ClaimKind::RustTests if !actual.is_empty() => format!("Its check failed: {actual}"),
+        ClaimKind::Status | ClaimKind::ExitCode if actual.parse::<u16>().is_ok() => {
+            format!("Expected that {expected}, and it is {actual}")
         }
-        _ if is_code => format!("Expected that {expected}, and it is {actual}"),
-        "" if trial.reason.starts_with("prerequisite") => "A prerequisite is not satisfied".into(),
-        "" if FIXED.iter().any(|start| trial.reason.starts_with(start)) => {
-            format!("Its check broke: {}", trial.reason)
-        }
-        "" if trial.cause == FaultKind::Blocked => {
-            "Its check is blocked; --verbose shows why".into()
-        }
-        "" => "Its check failed; --verbose shows why".into(),
         _ => format!("Expected that {expected}, which is false"),
+    }
+}
+
+fn postable_fault(trial: &Trial) -> String {
+    match trial.cause {
+        FaultKind::UnmetPrerequisite => "A prerequisite is not satisfied".into(),
+        cause if cause.has_fixed_message() => format!("Its check broke: {}", trial.reason),
+        cause if cause.is_blocked() => "Its check is blocked; --verbose shows why".into(),
+        _ => "Its check failed; --verbose shows why".into(),
     }
 }

@@ -40,10 +40,7 @@ impl Harness {
         sentence: &str,
         check: impl Fn(&[String]) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
     ) -> Self {
-        match Phrase::new(
-            sentence,
-            Arc::new(move |blanks| check(blanks).map_err(|error| error.to_string())),
-        ) {
+        match Phrase::new(sentence, Arc::new(check)) {
             Ok(phrase) => self.settings.phrases.push(phrase),
             Err(mistake) => self.mistake = Some(mistake.into()),
         }

@@ -1,10 +1,10 @@
-//! What must not be there is looked for in every sense that its author may have meant. Taken only letter for letter,
-//! "does not contain `"a": 1`" could never fail on `{"a":1}`.
+//! What must not be there is looked for in every sense that its author may have meant. Taken only
+//! letter for letter, "does not contain `"a": 1`" could never fail on `{"a":1}`.
 
 use serde_json::Value as Json;
 
+use super::content::Value;
 use super::shape;
-use super::value::Value;
 use crate::plan::model::value::path;
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
@@ -20,23 +20,25 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
         other => other.show(),
     };
     let field = value.json().zip(path(part).filter(|path| path.len() > 1));
-    let tidy = |text: &str| {
-        let text = if folds_case {
-            text.to_lowercase()
-        } else {
-            text.to_owned()
-        };
-        if part.contains("\":") {
-            text.split_whitespace().collect()
-        } else {
-            text
-        }
-    };
-    let text = tidy(&text);
+    let drops_spaces = part.contains("\":");
+    let text = tidy(&text, folds_case, drops_spaces);
     field.is_some_and(|(json, path)| {
         shape::anywhere(json, &mut |inner| shape::reaches(inner, &path))
-    }) || text.contains(&tidy(part))
-        || alternatives(part).any(|pattern| fits(&text, &tidy(pattern)))
+    }) || text.contains(&tidy(part, folds_case, drops_spaces))
+        || alternatives(part).any(|pattern| fits(&text, &tidy(pattern, folds_case, drops_spaces)))
+}
+
+fn tidy(text: &str, folds_case: bool, drops_spaces: bool) -> String {
+    let text = if folds_case {
+        text.to_lowercase()
+    } else {
+        text.to_owned()
+    };
+    if drops_spaces {
+        text.split_whitespace().collect()
+    } else {
+        text
+    }
 }
 
 /// `a|b` as a regex has it; `a || b` and `a | b` are only themselves.
@@ -48,28 +50,35 @@ fn alternatives(part: &str) -> impl Iterator<Item = &str> {
         .map(|piece| piece.trim_end_matches('\\'))
 }
 
-/// Whether some line holds the pattern, in which `...`, `.*` and an empty `()` leave room for anything.
+/// Whether some line holds the pattern, in which `...`, `.*` and an empty `()` leave room for
+/// anything.
 fn fits(text: &str, pattern: &str) -> bool {
     let marked = pattern
         .replace("()", "(\0")
         .replace("...", "\0")
         .replace(".*", "\0")
         .replace('…', "\0");
-    let holds = |line: &str| {
-        marked
-            .split('\0')
-            .try_fold(line, |rest, piece| Some(rest.split_once(piece)?.1))
-            .is_some()
-    };
-    marked.contains(char::is_alphanumeric) && text.lines().any(holds)
+    marked.contains(char::is_alphanumeric)
+        && text
+            .lines()
+            .any(|line| holds_in_order(line, marked.split('\0')))
+}
+
+fn holds_in_order<'a>(line: &str, mut pieces: impl Iterator<Item = &'a str>) -> bool {
+    pieces
+        .try_fold(line, |rest, piece| Some(rest.split_once(piece)?.1))
+        .is_some()
 }
 
 /// Equal but for quotation marks, or for the spelling of a constant.
 pub fn may_equal(value: Value, written: &str) -> bool {
-    let bare = |text: &str| match text.trim().trim_matches(['"', '\'']) {
+    bare(&value.show()) == bare(written)
+}
+
+fn bare(text: &str) -> String {
+    match text.trim().trim_matches(['"', '\'']) {
         constant @ ("True" | "TRUE" | "False" | "FALSE" | "NULL") => constant.to_lowercase(),
         "None" | "nil" => "null".into(),
         other => other.to_owned(),
-    };
-    bare(&value.show()) == bare(written)
+    }
 }

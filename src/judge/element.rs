@@ -1,9 +1,10 @@
 //! Claims about the elements of a page.
 
-use super::value::{Content, Tester, Truth, Value};
+use super::content::{Content, Value};
+use super::value::{Tester, Truth};
 use crate::plan::model::page::{ElementFact, Property};
 use crate::plan::model::value::Test;
-use crate::probe::{Element, Fault, Observation};
+use crate::probe::{Element, Fault, FaultKind, Observation};
 
 /// Absence proves nothing on an error page.
 pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
@@ -24,7 +25,8 @@ pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
         .map(|response| response.status)
     {
         None | Some(200..=299 | 304) => Ok(()),
-        Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))),
+        Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))
+            .kind(FaultKind::ErrorPage(status))),
     }
 }
 
@@ -37,16 +39,6 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
     } else {
         visible.clone()
     };
-    let quoted = |state: &str| {
-        meant
-            .first()
-            .map_or("no element matches".into(), |element| {
-                format!("{state}{}", element.html)
-            })
-    };
-    let every = |wanted: &dyn Fn(&Element) -> bool| {
-        !meant.is_empty() && meant.iter().all(|element| wanted(element))
-    };
     match fact {
         ElementFact::Every(fact) if found.is_empty() => judge(fact, found, tester),
         ElementFact::Every(fact) => found
@@ -54,20 +46,28 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
             .map(|one| judge(fact, one, tester))
             .find(|(holds, _)| !holds)
             .unwrap_or((true, String::new())),
-        ElementFact::Enabled(true) if visible.is_empty() => (false, quoted("it is hidden: ")),
+        ElementFact::Enabled(true) if visible.is_empty() => {
+            (false, quoted(&meant, "it is hidden: "))
+        }
         ElementFact::Visible(wanted) => (
             visible.is_empty() != *wanted,
-            quoted(if *wanted {
-                "it is hidden: "
-            } else {
-                "it is visible: "
-            }),
+            quoted(
+                &meant,
+                if *wanted {
+                    "it is hidden: "
+                } else {
+                    "it is visible: "
+                },
+            ),
         ),
-        ElementFact::Present(wanted) => (found.is_empty() != *wanted, quoted("")),
-        ElementFact::Enabled(wanted) => (every(&|element| element.enabled == *wanted), quoted("")),
+        ElementFact::Present(wanted) => (found.is_empty() != *wanted, quoted(&meant, "")),
+        ElementFact::Enabled(wanted) => (
+            every(&meant, |element| element.enabled == *wanted),
+            quoted(&meant, ""),
+        ),
         ElementFact::Checked(wanted) => (
-            every(&|element| element.checked == Some(*wanted)),
-            quoted("it is not: "),
+            every(&meant, |element| element.checked == Some(*wanted)),
+            quoted(&meant, "it is not: "),
         ),
         ElementFact::Count {
             test,
@@ -84,15 +84,6 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
             )
         }
         ElementFact::Reads(property, test) => {
-            let holds = |element: &Element| match &element.reading {
-                Some(reading) => {
-                    tester.test(test, Value::Text(&Content::new(reading))) == Truth::Holds
-                }
-                None => {
-                    matches!(property, Property::Attribute(_))
-                        && matches!(test, Test::Not(inner) if **inner != Test::Empty)
-                }
-            };
             let readings: Vec<String> = meant
                 .iter()
                 .map(|element| {
@@ -104,18 +95,42 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
                 .collect();
             let is_text = matches!(property, Property::Text);
             let actual = if meant.is_empty() || visible.is_empty() && is_text {
-                quoted("it is hidden: ")
+                quoted(&meant, "it is hidden: ")
             } else {
                 readings.join(", ")
             };
             (
                 if test.is_negative() {
-                    every(&holds)
+                    every(&meant, |element| reads(element, property, test, tester))
                 } else {
-                    meant.iter().any(|element| holds(element))
+                    meant
+                        .iter()
+                        .any(|element| reads(element, property, test, tester))
                 },
                 actual,
             )
+        }
+    }
+}
+
+fn quoted(elements: &[&Element], state: &str) -> String {
+    match elements.first() {
+        Some(element) => format!("{state}{}", element.html),
+        None => "no element matches".into(),
+    }
+}
+
+/// False if there are none, since nothing has then been shown.
+fn every(elements: &[&Element], wanted: impl Fn(&Element) -> bool) -> bool {
+    !elements.is_empty() && elements.iter().all(|element| wanted(element))
+}
+
+fn reads(element: &Element, property: &Property, test: &Test, tester: &Tester) -> bool {
+    match &element.reading {
+        Some(reading) => tester.test(test, Value::Text(&Content::new(reading))) == Truth::Holds,
+        None => {
+            matches!(property, Property::Attribute(_))
+                && matches!(test, Test::Not(inner) if **inner != Test::Empty)
         }
     }
 }

@@ -1,16 +1,18 @@
 //! Observations and claims to verdicts. Pure, and the only place that can make a pass.
 
 mod claim;
+mod content;
 mod denial;
 mod element;
 mod script;
 mod shape;
+mod subject;
 mod summary;
 mod value;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::model::check::{Action, Capture, Check, Claim};
+use crate::plan::model::check::{Action, Capture, Check};
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::{captured, waits_for_calm};
@@ -20,6 +22,10 @@ pub use value::Fills;
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
     pub kind: FaultKind,
+    /// Absent for a check that broke.
+    pub false_claim: Option<ClaimKind>,
+    /// For a claim of what the HTTP status is, such as `200` or `not 404`.
+    pub expected_status: Option<String>,
     /// The words that are false, or whose check broke.
     pub quote: Text,
     /// What went wrong, for a check that broke.
@@ -29,6 +35,15 @@ pub struct Failure {
     /// Expected and actual text, where a diff of the two would help.
     pub sides: Option<(String, String)>,
     pub fix: Option<String>,
+}
+
+/// What a claim is about, as far as reports tell claims apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ClaimKind {
+    Status,
+    ExitCode,
+    RustTests,
+    Content,
 }
 
 impl Failure {
@@ -75,7 +90,6 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         _ => None,
     };
     let judge = claim::Judge::new(check, script, seen, fills);
-    let broke = |fault| Box::new(Failure::from_fault(fault, &check.quote));
     let duties = script.map_or(Ok(()), |script| script::duties(script, seen, &check.claims));
     // A wrong status explains whatever went wrong after it, so it is reported first.
     let (statuses, others): (Vec<_>, Vec<_>) = check
@@ -84,16 +98,20 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         .enumerate()
         .partition(|(_, claim)| claim::is_status(claim));
     if !seen.responses.is_empty() {
-        statuses
-            .iter()
-            .try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+        for (index, claim) in &statuses {
+            judge.claim(*index, claim)?;
+        }
     }
-    duties.map_err(broke)?;
+    duties.map_err(|fault| Failure::from_fault(fault, &check.quote))?;
     require_page(check, seen)?;
-    let unjudged = statuses.iter().filter(|_| seen.responses.is_empty());
-    unjudged
-        .chain(&others)
-        .try_for_each(|(index, claim)| judge.claim(*index, claim))?;
+    if seen.responses.is_empty() {
+        for (index, claim) in &statuses {
+            judge.claim(*index, claim)?;
+        }
+    }
+    for (index, claim) in &others {
+        judge.claim(*index, claim)?;
+    }
     Ok(Proof(()))
 }
 
@@ -114,31 +132,25 @@ pub fn is_final(seen: &Observation) -> bool {
     element::page_loaded(seen).is_err()
 }
 
-/// Judges again, on a page that has settled, the claims that something yet to come could have made false.
+/// Judges again, on a page that has settled, the claims that something yet to come could have made
+/// false.
 pub fn after_settling(
     check: &Check,
     seen: &Observation,
     fills: &Fills,
 ) -> Result<(), Box<Failure>> {
     let judge = claim::Judge::new(check, None, seen, fills);
-    let again = |(_, claim): &(usize, &Claim)| waits_for_calm(claim) || claim::is_status(claim);
     require_page(check, seen)?;
-    check
-        .claims
-        .iter()
-        .enumerate()
-        .filter(again)
-        .try_for_each(|(index, claim)| judge.claim(index, claim))
+    for (index, claim) in check.claims.iter().enumerate() {
+        if waits_for_calm(claim) || claim::is_status(claim) {
+            judge.claim(index, claim)?;
+        }
+    }
+    Ok(())
 }
 
 /// The verdict on a whole item. A pass takes a complete plan, and a proof for each of its checks.
 pub fn conclude(approach: &Approach, proofs: Result<Vec<Proof>, Box<Failure>>) -> Verdict {
-    let blocked = |cause: &str| {
-        Verdict::Fail(Box::new(Failure::from_fault(
-            Fault::blocked(cause),
-            &Text::default(),
-        )))
-    };
     match (approach, proofs) {
         (_, Err(failure)) => Verdict::Fail(failure),
         (_, Ok(proofs)) if proofs.len() != approach.checks().len() => {
@@ -150,4 +162,11 @@ pub fn conclude(approach: &Approach, proofs: Result<Vec<Proof>, Box<Failure>>) -
         (Approach::Skipped(_), _) => Verdict::Skipped,
         (Approach::Unreadable(cause), _) => blocked(cause),
     }
+}
+
+fn blocked(cause: &str) -> Verdict {
+    Verdict::Fail(Box::new(Failure::from_fault(
+        Fault::blocked(cause),
+        &Text::default(),
+    )))
 }

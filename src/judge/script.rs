@@ -4,7 +4,7 @@ use super::summary;
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::script::{Command, Duty, Runner, Script};
 use crate::plan::model::value::Test;
-use crate::probe::{Fault, Observation, Ran};
+use crate::probe::{Fault, FaultKind, Observation, Ran};
 
 const BROKEN_PIPE: i32 = 141;
 
@@ -18,24 +18,25 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
     let is_meant_to_fail = seen.trace.iter().any(|ran| {
         ran.status != 0 && matches!(script.commands[ran.command].duty, Duty::Fail | Duty::Stated)
     });
-    let names_the_cause = claims.iter().any(|claim| matches!(&claim.assertion, Assertion::Holds(Subject::Stderr | Subject::Printed, test) if !test.is_negative()));
+    let names_the_cause = claims.iter().any(expects_message);
     let never_started = seen.stderr.lines().find(|line| {
         ["can't open file", "Cannot find module", "No module named"]
             .iter()
             .any(|sign| line.contains(sign))
     });
-    if let Some(line) = never_started.filter(|_| is_meant_to_fail && !names_the_cause) {
+    if is_meant_to_fail
+        && !names_the_cause
+        && let Some(line) = never_started
+    {
         return Err(Fault::new(format!(
             "it failed only because it could not start: {line}"
         )));
     }
-    // A missing tool has been judged above, by its duty.
-    let is_trouble = |complaint: &&String| {
-        !complaint.contains("command not found")
-            && !complaint.contains("Terminated")
-            && !complaint.contains("Killed")
-    };
-    if let Some(complaint) = seen.complaints.iter().find(is_trouble) {
+    if let Some(complaint) = seen
+        .complaints
+        .iter()
+        .find(|complaint| is_trouble(complaint))
+    {
         return Err(Fault::new(format!(
             "the shell could not run it: {complaint}"
         )));
@@ -51,6 +52,28 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
     Ok(())
 }
 
+fn expects_message(claim: &Claim) -> bool {
+    match &claim.assertion {
+        Assertion::Holds(Subject::Stderr | Subject::Printed, test) => !test.is_negative(),
+        _ => false,
+    }
+}
+
+/// A missing tool is judged by its command's duty instead.
+fn is_trouble(complaint: &str) -> bool {
+    !complaint.contains("command not found")
+        && !complaint.contains("Terminated")
+        && !complaint.contains("Killed")
+}
+
+/// Whether a claim names this very exit code, and does not deny it.
+fn states_exit(claim: &Claim, status: i32) -> bool {
+    let Assertion::Holds(Subject::Exit, test) = &claim.assertion else {
+        return false;
+    };
+    !matches!(test, Test::Not(_)) && test.involves(&mut |test| *test == Test::is(status))
+}
+
 fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     let status = ran.status;
     let cut_short = command.may_be_cut_short
@@ -63,14 +86,13 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     } else {
         status < 126
     };
-    let stated = |claim: &Claim| matches!(&claim.assertion, Assertion::Holds(Subject::Exit, test) if !matches!(test, Test::Not(_)) && test.involves(&mut |test| *test == Test::is(status)));
     let done = match command.duty {
         Duty::Free => true,
         Duty::Succeed => status == 0 || cut_short || bad_status,
         Duty::Fail if command.curl.is_some_and(|curl| curl.judges_status) => status == 22,
         Duty::Fail => status != 0 && answered,
         Duty::Answer => answered || cut_short,
-        Duty::Stated => answered || claims.iter().any(stated),
+        Duty::Stated => answered || claims.iter().any(|claim| states_exit(claim, status)),
     };
     let text = &command.text;
     Err(match status {
@@ -78,6 +100,7 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
         127 => Fault::no_tool(&command.program),
         7 if command.curl.is_some() => Fault::refused(),
         28 if command.curl.is_some() => Fault::new("timeout: curl gave up waiting")
+            .kind(FaultKind::Timeout)
             .fix("if it needs longer, raise `autoVerify.httpTimeout` or give curl `--max-time`"),
         0 if command.search => Fault::new(format!("`{text}` found a match, and should find none")),
         0 => Fault::new(format!("`{text}` succeeded, and should not")),
@@ -89,31 +112,27 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
 
 /// A runner that ran no test has proved nothing.
 fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
-    // `tests || other` may cover for a runner that is missing, and never for a red test.
-    let is_red = || {
-        summary::tests(ran.printed.as_deref().unwrap_or_default())
-            .is_some_and(|summary| summary.failed > 0)
-    };
-    if command.runner.is_some() && command.duty == Duty::Free && is_red() {
-        return Err(Fault::new(format!("a test of `{}` failed", command.text)));
-    }
-    let Some(runner) = command.runner.filter(|_| ran.status == 0) else {
+    let printed = ran.printed.as_deref().unwrap_or_default();
+    let Some(runner) = command.runner else {
         return Ok(());
     };
-    let printed = ran.printed.as_deref().unwrap_or_default();
+    // `tests || other` may cover for a runner that is missing, and never for a red test.
+    if command.duty == Duty::Free
+        && summary::tests(printed).is_some_and(|summary| summary.failed > 0)
+    {
+        return Err(Fault::new(format!("a test of `{}` failed", command.text)));
+    }
+    if ran.status != 0 {
+        return Ok(());
+    }
     let named: Vec<&str> = printed
         .lines()
         .filter(|line| line.starts_with("test ") && line.contains(" ... "))
         .collect();
-    let has_run = |filter: &&String| {
-        named
-            .iter()
-            .any(|line| line.contains(*filter) && !line.contains("... ignored"))
-    };
     if let Some(filter) = command
         .filters
         .iter()
-        .find(|filter| !named.is_empty() && !has_run(filter))
+        .find(|filter| !named.is_empty() && !has_run(&named, filter))
     {
         return Err(Fault::new(format!(
             "`{}` ran no test that matches `{filter}`",
@@ -132,19 +151,26 @@ fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
     }
 }
 
-/// The exit code that a claim is about: that of the command which is said to fail, wherever a pipe hides it.
+fn has_run(results: &[&str], filter: &str) -> bool {
+    results
+        .iter()
+        .any(|line| line.contains(filter) && !line.contains("... ignored"))
+}
+
+/// The exit code that a claim is about: that of the command which is said to fail, wherever a pipe
+/// hides it.
 pub fn exit_code(script: Option<&Script>, seen: &Observation) -> Option<i32> {
     let stated = script.and_then(|script| {
         seen.trace
             .iter()
             .rfind(|ran| script.commands[ran.command].duty == Duty::Stated)
     });
-    let tolerated = |ran: &Ran| {
+    let tolerated = seen.trace.last().is_some_and(|ran| {
         ran.status == 22 && script.is_some_and(|script| script.commands[ran.command].curl.is_some())
-    };
+    });
     match (stated, seen.exit?) {
         (Some(ran), _) if ran.status != 0 => Some(ran.status),
-        (None, 22) if seen.trace.last().is_some_and(tolerated) => Some(0),
+        (None, 22) if tolerated => Some(0),
         (_, code) => Some(code),
     }
 }

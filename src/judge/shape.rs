@@ -27,7 +27,8 @@ fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
     }
 }
 
-/// Every value that a path leads to, or nothing if any branch of it leads nowhere. `items.length` counts an array.
+/// Every value that a path leads to, or nothing if any branch of it leads nowhere. `items.length`
+/// counts an array.
 pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>> {
     match (path, json) {
         ([], _) => Some(vec![Cow::Borrowed(json)]),
@@ -115,42 +116,50 @@ pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
 
 /// What follows a start in which `9` is any digit and `x` any hexadecimal one.
 fn after_form<'a>(text: &'a str, form: &str) -> Option<&'a str> {
-    let fits = |(byte, wanted): (u8, u8)| match wanted {
-        b'9' => byte.is_ascii_digit(),
-        b'x' => byte.is_ascii_hexdigit(),
-        _ => byte == wanted,
-    };
-    text.get(form.len()..)
-        .filter(|_| text.bytes().zip(form.bytes()).all(fits))
+    let fits = text
+        .bytes()
+        .zip(form.bytes())
+        .all(|(byte, wanted)| match wanted {
+            b'9' => byte.is_ascii_digit(),
+            b'x' => byte.is_ascii_hexdigit(),
+            _ => byte == wanted,
+        });
+    if fits { text.get(form.len()..) } else { None }
 }
 
 fn after_date(text: &str) -> Option<&str> {
-    after_form(text, "9999-99-99")
-        .filter(|_| ("01"..="12").contains(&&text[5..7]) && ("01"..="31").contains(&&text[8..10]))
+    let rest = after_form(text, "9999-99-99")?;
+    let is_real = ("01"..="12").contains(&&text[5..7]) && ("01"..="31").contains(&&text[8..10]);
+    is_real.then_some(rest)
+}
+
+fn after_time(text: &str) -> Option<&str> {
+    let rest = after_form(text, "99:99")?;
+    (text < "24" && &text[3..] < "60").then_some(rest)
+}
+
+fn is_offset(text: &str) -> bool {
+    ["99:99", "9999", "99"]
+        .iter()
+        .any(|form| after_form(text, form) == Some(""))
 }
 
 fn is_timestamp(text: &str) -> bool {
     let time = after_date(text).and_then(|rest| rest.strip_prefix(['T', 't', ' ']));
-    let Some(rest) = time
-        .and_then(|time| after_form(time, "99:99").filter(|_| time < "24" && &time[3..] < "60"))
-    else {
+    let Some(rest) = time.and_then(after_time) else {
         return false;
     };
     let rest = after_form(rest, ":99").unwrap_or(rest);
     let zone = rest.strip_prefix('.').map_or(rest, |fraction| {
         fraction.trim_start_matches(|c: char| c.is_ascii_digit())
     });
-    let is_offset = |offset: &str| {
-        ["99:99", "9999", "99"]
-            .iter()
-            .any(|form| after_form(offset, form) == Some(""))
-    };
     matches!(zone, "" | "Z" | "z") || zone.strip_prefix(['+', '-']).is_some_and(is_offset)
 }
 
 /// Whether two addresses are one. A query or fragment counts only if the expected one has it.
 pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
-    // Real curl may have been given its address in a variable; then only relative addresses can be compared.
+    // Real curl may have been given its address in a variable; then only relative addresses can be
+    // compared.
     let Ok(base) = Url::parse(base).or_else(|_| Url::parse("http://unknown.invalid")) else {
         return false;
     };
@@ -162,18 +171,18 @@ pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
     } else {
         expected.to_owned()
     };
-    let (Some(actual), Ok(expected)) = (
-        base.join(actual.trim())
-            .ok()
-            .filter(|_| !actual.trim().is_empty()),
-        base.join(&expected),
-    ) else {
+    if actual.trim().is_empty() {
+        return false;
+    }
+    let (Ok(actual), Ok(expected)) = (base.join(actual.trim()), base.join(&expected)) else {
         return false;
     };
-    let part =
-        |actual: Option<&str>, expected: Option<&str>| expected.is_none() || actual == expected;
     let same_place = actual.origin() == expected.origin() && actual.path() == expected.path();
     same_place
-        && part(actual.query(), expected.query())
-        && part(actual.fragment(), expected.fragment())
+        && same_part(actual.query(), expected.query())
+        && same_part(actual.fragment(), expected.fragment())
+}
+
+fn same_part(actual: Option<&str>, expected: Option<&str>) -> bool {
+    expected.is_none() || actual == expected
 }

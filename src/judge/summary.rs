@@ -20,6 +20,16 @@ fn count(line: &str, words: &[&str]) -> Option<u64> {
         .reduce(u64::saturating_add)
 }
 
+/// The number in a line of node's, such as `# pass 3`.
+fn node_count(line: &str, label: &str) -> Option<u64> {
+    line.strip_prefix(['#', 'ℹ'])?
+        .trim()
+        .strip_prefix(label)?
+        .trim()
+        .parse()
+        .ok()
+}
+
 /// Reads cargo test, nextest, pytest, jest, vitest, Playwright, mocha, go test, node and unittest.
 pub fn tests(printed: &str) -> Option<Summary> {
     const NONE_RAN: [&str; 6] = [
@@ -31,15 +41,12 @@ pub fn tests(printed: &str) -> Option<Summary> {
         "no tests were found",
     ];
     let mut total: Option<Summary> = None;
-    let (mut go_tests, mut unittest_ran) = (None, 0);
+    let mut go_tests = None;
+    let mut unittest_ran = 0;
     // Under nextest each test that fails also shows libtest's summary of that one test.
     let is_nextest = printed.contains("Summary [");
     for line in printed.lines().map(str::trim) {
         let bare = line.trim_matches(['=', ' ']);
-        let counts = || Summary {
-            passed: count(line, &["passed", "passing"]).unwrap_or(0),
-            failed: count(line, &["failed", "failing"]).unwrap_or(0),
-        };
         let leads_with_count = bare.starts_with(|c: char| c.is_ascii_digit())
             && bare.split(' ').nth(1).is_some_and(|word| {
                 [
@@ -53,29 +60,24 @@ pub fn tests(printed: &str) -> Option<Summary> {
                 ]
                 .contains(&word.trim_end_matches(','))
             });
-        let node = |label: &str| {
-            line.strip_prefix(['#', 'ℹ'])?
-                .trim()
-                .strip_prefix(label)?
-                .trim()
-                .parse()
-                .ok()
-        };
         let found = if line.starts_with("test result:") && !is_nextest
             || ["Summary [", "Tests:", "Tests  "]
                 .iter()
                 .any(|start| line.starts_with(start))
             || leads_with_count
         {
-            counts()
-        } else if let Some(passed) = node("pass") {
+            Summary {
+                passed: count(line, &["passed", "passing"]).unwrap_or(0),
+                failed: count(line, &["failed", "failing"]).unwrap_or(0),
+            }
+        } else if let Some(passed) = node_count(line, "pass") {
             Summary { passed, failed: 0 }
-        } else if let Some(failed) = node("fail") {
+        } else if let Some(failed) = node_count(line, "fail") {
             Summary { passed: 0, failed }
-        } else if let Some(ran) = line
-            .strip_prefix("Ran ")
-            .and_then(|rest| count(rest, &["test", "tests"]))
-            .filter(|_| line.contains(" in "))
+        } else if line.contains(" in ")
+            && let Some(ran) = line
+                .strip_prefix("Ran ")
+                .and_then(|rest| count(rest, &["test", "tests"]))
         {
             unittest_ran = ran;
             Summary::default()
@@ -132,8 +134,13 @@ pub fn tests(printed: &str) -> Option<Summary> {
     total
 }
 
-/// The lines that report an error, or else a warning: `error[E0308]: …`, `a.ts(1,2): error TS2304`, `3 warnings`.
+/// The lines that report an error, or else a warning: `error[E0308]: …`, `a.ts(1,2): error TS2304`,
+/// `3 warnings`.
 pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
+    printed.lines().filter(|line| reports(line, kind)).collect()
+}
+
+fn reports(line: &str, kind: &str) -> bool {
     const CRASHES: [&str; 6] = [
         "traceback (most recent",
         "fatal:",
@@ -142,57 +149,52 @@ pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
         ": permission denied",
         "segmentation fault",
     ];
-    let reports = |line: &&str| {
-        let lower = line.to_lowercase();
-        // A passing test may have the word in its name.
-        if ["test ", "pass ", "✓", "✔", "ok "]
-            .iter()
-            .any(|start| lower.trim_start().starts_with(start))
-        {
-            return false;
+    let lower = line.to_lowercase();
+    // A passing test may have the word in its name.
+    if ["test ", "pass ", "✓", "✔", "ok "]
+        .iter()
+        .any(|start| lower.trim_start().starts_with(start))
+    {
+        return false;
+    }
+    let has_field = lower
+        .split("\"error\":")
+        .nth(1)
+        .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+    if kind == "error" && (has_field || CRASHES.iter().any(|sign| lower.contains(sign)))
+        || lower.contains(&format!("level={kind:.4}"))
+    {
+        return true;
+    }
+    let short = if kind == "error" { "err!" } else { "warn" };
+    let words: Vec<&str> = lower.split_whitespace().collect();
+    words.iter().enumerate().any(|(at, word)| {
+        let before = at
+            .checked_sub(1)
+            .map_or("", |before| words[before])
+            .trim_start_matches('(');
+        let name = word
+            .trim_start_matches('[')
+            .split([':', '[', ']', ',', '.', ')', '('])
+            .next()
+            .unwrap_or_default();
+        let counted =
+            name.strip_suffix('s').unwrap_or(name) == kind && before.parse::<u64>().is_ok();
+        let zero = words
+            .get(at + 1)
+            .is_some_and(|next| next.trim_end_matches([',', '.']) == "0")
+            || before == "no";
+        let labels = word.ends_with(':') && !word.contains("::") || word.starts_with('[');
+        let leads = at == 0
+            || before.ends_with(|c: char| c == ':' || c == '-' || c.is_ascii_digit())
+            || before == "npm";
+        if counted {
+            return before != "0";
         }
-        let has_field = lower
-            .split("\"error\":")
-            .nth(1)
-            .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
-        if kind == "error" && (has_field || CRASHES.iter().any(|sign| lower.contains(sign)))
-            || lower.contains(&format!("level={kind:.4}"))
-        {
-            return true;
-        }
-        let short = if kind == "error" { "err!" } else { "warn" };
-        let words: Vec<&str> = lower.split_whitespace().collect();
-        words.iter().enumerate().any(|(at, word)| {
-            let before = at
-                .checked_sub(1)
-                .map_or("", |before| words[before])
-                .trim_start_matches('(');
-            let name = word
-                .trim_start_matches('[')
-                .split([':', '[', ']', ',', '.', ')', '('])
-                .next()
-                .unwrap_or_default();
-            let counted =
-                name.strip_suffix('s').unwrap_or(name) == kind && before.parse::<u64>().is_ok();
-            let zero = words
-                .get(at + 1)
-                .is_some_and(|next| next.trim_end_matches([',', '.']) == "0")
-                || before == "no";
-            let labels = word.ends_with(':') && !word.contains("::") || word.starts_with('[');
-            let leads = at == 0
-                || before.ends_with(|c: char| c == ':' || c == '-' || c.is_ascii_digit())
-                || before == "npm";
-            match counted {
-                true => before != "0",
-                false => {
-                    !zero
-                        && (name.ends_with(kind) && labels
-                            || (name == kind || name == short) && (leads || labels))
-                }
-            }
-        })
-    };
-    printed.lines().filter(reports).collect()
+        !zero
+            && (name.ends_with(kind) && labels
+                || (name == kind || name == short) && (leads || labels))
+    })
 }
 
 #[cfg(test)]
@@ -203,7 +205,8 @@ mod tests {
     fn summaries() {
         let cases = [
             (
-                "test result: ok. 2 passed; 0 failed; 1 ignored\ntest result: ok. 1 passed; 0 failed",
+                "test result: ok. 2 passed; 0 failed; 1 ignored\n\
+                 test result: ok. 1 passed; 0 failed",
                 3,
                 0,
             ),
@@ -213,7 +216,8 @@ mod tests {
                 0,
             ),
             (
-                "     Summary [   0.01s] 3 tests run: 2 passed, 1 failed, 5 skipped\ntest result: FAILED. 0 passed; 1 failed",
+                "     Summary [   0.01s] 3 tests run: 2 passed, 1 failed, 5 skipped\n\
+                 test result: FAILED. 0 passed; 1 failed",
                 2,
                 1,
             ),
@@ -238,7 +242,11 @@ mod tests {
                 0,
             ),
             (
-                "--- PASS: TestA (0.00s)\n--- PASS: TestB (0.00s)\nPASS\nok  \tshop\t0.1s\nok  \tshop/b\t(cached)",
+                "--- PASS: TestA (0.00s)\n\
+                 --- PASS: TestB (0.00s)\n\
+                 PASS\n\
+                 ok  \tshop\t0.1s\n\
+                 ok  \tshop/b\t(cached)",
                 3,
                 0,
             ),

@@ -1,10 +1,11 @@
-//! Whether a value passes a test. There are three answers, so that negating a check that broke never gives a pass.
+//! Whether a value passes a test. There are three answers, so that negating a check that broke
+//! never gives a pass.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
 use serde_json::Value as Json;
 
+use super::content::Value;
 use super::{denial, shape, words};
 use crate::plan::model::describe::path_text;
 use crate::plan::model::value::{Order, Segment, Test, Type};
@@ -44,84 +45,6 @@ impl Truth {
     }
 }
 
-/// Text that may turn out to be JSON, which is parsed at most once.
-#[derive(Debug, Default)]
-pub struct Content<'a> {
-    pub text: Cow<'a, str>,
-    json: OnceCell<Option<Json>>,
-}
-
-impl<'a> Content<'a> {
-    pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self {
-            text: text.into(),
-            json: OnceCell::new(),
-        }
-    }
-
-    pub fn json(&self) -> Option<&Json> {
-        self.json
-            .get_or_init(|| serde_json::from_str(&self.text).ok())
-            .as_ref()
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Value<'a> {
-    Text(&'a Content<'a>),
-    Json(&'a Json),
-    Lines(&'a [Content<'a>]),
-}
-
-impl<'a> Value<'a> {
-    pub fn json(self) -> Option<&'a Json> {
-        match self {
-            Self::Text(content) => content.json(),
-            Self::Json(json) => Some(json),
-            Self::Lines(_) => None,
-        }
-    }
-
-    fn string(self) -> Option<&'a str> {
-        match self {
-            Self::Text(content) => Some(&content.text),
-            Self::Json(json) => json.as_str(),
-            Self::Lines(_) => None,
-        }
-    }
-
-    fn elements(self) -> Option<Vec<Self>> {
-        match self {
-            Self::Lines(lines) => Some(lines.iter().map(Self::Text).collect()),
-            _ => Some(self.json()?.as_array()?.iter().map(Self::Json).collect()),
-        }
-    }
-
-    fn length(self) -> Option<usize> {
-        match (self, self.json()) {
-            (Self::Lines(lines), _) => Some(lines.len()),
-            (_, Some(Json::Array(items))) => Some(items.len()),
-            (_, Some(Json::Object(fields))) => Some(fields.len()),
-            (Self::Text(content), _) => Some(content.text.trim().chars().count()),
-            (_, json) => Some(json?.as_str()?.chars().count()),
-        }
-    }
-
-    pub fn show(self) -> String {
-        match self {
-            Self::Text(content) if content.text.trim().is_empty() => "nothing".into(),
-            Self::Text(content) => content.text.trim().to_owned(),
-            Self::Json(json) => json.to_string(),
-            Self::Lines([]) => "nothing".into(),
-            Self::Lines(lines) => lines
-                .iter()
-                .map(|line| &*line.text)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        }
-    }
-}
-
 /// Placeholders as they are spelt, and the values that earlier tests gave them.
 pub type Fills = [(String, String)];
 
@@ -148,24 +71,6 @@ impl Tester<'_> {
     }
 
     pub fn test(&self, test: &Test, value: Value) -> Truth {
-        let on_text = |rule: &dyn Fn(&str) -> bool| {
-            value.string().map_or_else(
-                || Truth::Broken("it is not text".into()),
-                |text| rule(text).into(),
-            )
-        };
-        let number = || {
-            value
-                .json()
-                .and_then(Json::as_f64)
-                .filter(|_| !matches!(value, Value::Json(Json::String(_))))
-        };
-        let on_number = |rule: &dyn Fn(f64) -> bool| {
-            number().map_or_else(
-                || Truth::Broken("it is not a number".into()),
-                |number| rule(number).into(),
-            )
-        };
         match test {
             Test::Equals(text) | Test::String(text)
                 if self.denies && denial::may_equal(value, &self.literal(text)) =>
@@ -179,14 +84,14 @@ impl Tester<'_> {
             }
             Test::Equals(expected) => self.equals(expected, value).into(),
             Test::String(expected) => {
-                let (expected, decoded) =
-                    (self.literal(expected), value.json().and_then(Json::as_str));
+                let expected = self.literal(expected);
+                let decoded = value.json().and_then(Json::as_str);
                 (matches!(value, Value::Text(content) if content.text.trim() == expected)
                     || decoded == Some(&expected))
                 .into()
             }
             Test::EqualsIgnoringCase(expected) => {
-                on_text(&|text| text.trim().eq_ignore_ascii_case(expected))
+                on_text(value, |text| text.trim().eq_ignore_ascii_case(expected))
             }
             Test::Contains(part) | Test::Words(part) => match value {
                 Value::Json(Json::Array(items)) => items
@@ -196,11 +101,11 @@ impl Tester<'_> {
                 Value::Json(Json::Object(fields)) => {
                     fields.contains_key(part.trim_matches('"')).into()
                 }
-                _ => on_text(&|text| {
+                _ => on_text(value, |text| {
                     words::contains(text, &self.literal(part), matches!(test, Test::Words(_)))
                 }),
             },
-            Test::Lines(pattern) => on_text(&|text| {
+            Test::Lines(pattern) => on_text(value, |text| {
                 words::lines_match(
                     text,
                     &pattern
@@ -209,37 +114,37 @@ impl Tester<'_> {
                         .collect::<Vec<_>>(),
                 )
             }),
-            Test::StartsWith(start) => on_text(&|text| {
+            Test::StartsWith(start) => on_text(value, |text| {
                 text.trim_start()
                     .starts_with(self.literal(start).trim_start())
             }),
-            Test::EndsWith(end) => {
-                on_text(&|text| text.trim_end().ends_with(self.literal(end).trim_end()))
-            }
+            Test::EndsWith(end) => on_text(value, |text| {
+                text.trim_end().ends_with(self.literal(end).trim_end())
+            }),
             Test::Regex(pattern) => {
                 match regex::RegexBuilder::new(pattern)
                     .multi_line(matches!(value, Value::Text(_)))
                     .crlf(true)
                     .build()
                 {
-                    Ok(regex) => {
-                        on_text(&|text| regex.is_match(text.trim_end_matches(['\n', '\r'])))
-                    }
+                    Ok(regex) => on_text(value, |text| {
+                        regex.is_match(text.trim_end_matches(['\n', '\r']))
+                    }),
                     Err(error) => Truth::Broken(error.to_string()),
                 }
             }
-            Test::Address(expected) => {
-                on_text(&|text| shape::same_address(text, &self.literal(expected), self.base))
-            }
+            Test::Address(expected) => on_text(value, |text| {
+                shape::same_address(text, &self.literal(expected), self.base)
+            }),
             Test::Empty => is_empty(value),
-            Test::Compare(order, bound) => on_number(&|number| match order {
+            Test::Compare(order, bound) => on_number(value, |number| match order {
                 Order::Less => number < *bound,
                 Order::AtMost => number <= *bound,
                 Order::Equal => number == *bound,
                 Order::AtLeast => number >= *bound,
                 Order::More => number > *bound,
             }),
-            Test::Between(low, high) => on_number(&|number| (*low..=*high).contains(&number)),
+            Test::Between(low, high) => on_number(value, |number| (*low..=*high).contains(&number)),
             Test::Type(kind) => shape::has_type(*kind, value.json(), value.string()).into(),
             Test::Length(test) => value
                 .length()
@@ -343,28 +248,31 @@ impl Tester<'_> {
 
     fn equals(&self, written: &str, value: Value) -> bool {
         let expected = self.literal(written);
-        let as_json = || serde_json::from_str::<Json>(&expected).ok();
         match value {
             // As text, version 1.10 is not 1.1.
             Value::Text(content) => {
-                let structured = || as_json().filter(|json| json.is_object() || json.is_array());
                 content.text.trim() == expected.trim()
-                    || structured()
+                    || as_json(&expected)
+                        .filter(|json| json.is_object() || json.is_array())
                         .zip(content.json())
                         .is_some_and(|(a, b)| shape::same(&a, b))
             }
             // A captured value has lost its type.
             Value::Json(Json::String(text)) if expected != written && *text == expected => true,
-            Value::Json(json) => as_json().map_or(json.as_str() == Some(&expected), |expected| {
-                shape::same(&expected, json)
-            }),
+            Value::Json(json) => as_json(&expected)
+                .map_or(json.as_str() == Some(&expected), |expected| {
+                    shape::same(&expected, json)
+                }),
             Value::Lines(_) => false,
         }
     }
 
+    fn fails(&self, test: &Test, value: Value) -> bool {
+        self.test(test, value) != Truth::Holds
+    }
+
     /// The part of a value that fails a test, in words.
     pub fn culprit(&self, test: &Test, value: Value) -> String {
-        let fails = |test: &Test, value: Value| self.test(test, value) != Truth::Holds;
         let narrowed = match test {
             Test::Not(inner) if matches!(**inner, Test::At(..)) => {
                 let Test::At(path, inner) = &**inner else {
@@ -376,7 +284,9 @@ impl Tester<'_> {
                 .json()
                 .and_then(|json| shape::follow(json, path))
                 .and_then(|found| {
-                    let field = found.iter().find(|field| fails(test, Value::Json(field)))?;
+                    let field = found
+                        .iter()
+                        .find(|field| self.fails(test, Value::Json(field)))?;
                     Some(format!(
                         "`{}`: {}",
                         path_text(path),
@@ -387,11 +297,13 @@ impl Tester<'_> {
                 let value = as_described(tests, value);
                 tests
                     .iter()
-                    .find(|test| fails(test, value))
+                    .find(|test| self.fails(test, value))
                     .map(|test| self.culprit(test, value))
             }
             Test::Each { test, .. } => value.elements().and_then(|elements| {
-                let index = elements.iter().position(|element| fails(test, *element))?;
+                let index = elements
+                    .iter()
+                    .position(|element| self.fails(test, *element))?;
                 Some(format!(
                     "element {index}: {}",
                     self.culprit(test, elements[index])
@@ -410,6 +322,24 @@ impl Tester<'_> {
 const NO_LIST: &str = "it is not a list";
 const EMPTY_LIST: &str = "the list is empty, which proves nothing about its elements";
 
+fn on_text(value: Value, rule: impl Fn(&str) -> bool) -> Truth {
+    match value.string() {
+        Some(text) => rule(text).into(),
+        None => Truth::Broken("it is not text".into()),
+    }
+}
+
+fn on_number(value: Value, rule: impl Fn(f64) -> bool) -> Truth {
+    match value.json().and_then(Json::as_f64) {
+        Some(number) => rule(number).into(),
+        None => Truth::Broken("it is not a number".into()),
+    }
+}
+
+fn as_json(text: &str) -> Option<Json> {
+    serde_json::from_str(text).ok()
+}
+
 /// In "an empty array", it is the array that is empty and not its text.
 fn as_described<'a>(tests: &[Test], value: Value<'a>) -> Value<'a> {
     let typed = matches!(
@@ -418,7 +348,10 @@ fn as_described<'a>(tests: &[Test], value: Value<'a>) -> Value<'a> {
             Type::Json | Type::Array | Type::Object | Type::String
         ))
     );
-    value.json().filter(|_| typed).map_or(value, Value::Json)
+    if typed && let Some(json) = value.json() {
+        return Value::Json(json);
+    }
+    value
 }
 
 fn is_empty(value: Value) -> Truth {

@@ -1,31 +1,46 @@
 //! Text within text: substrings, whole words, and blocks of lines.
 
-/// Whether `text` holds `part`, as its author typed it or as it was before a word processor curled its quotes.
+/// Whether `text` holds `part`, as its author typed it or as it was before a word processor curled
+/// its quotes.
 pub fn contains(text: &str, part: &str, whole_words: bool) -> bool {
-    let found = |part: &str| {
-        if whole_words {
-            has_words(text, part)
-        } else {
-            text.contains(part)
-        }
-    };
-    found(part)
-        || !part.is_ascii() && found(&part.replace(['“', '”'], "\"").replace(['‘', '’'], "'"))
+    let found = if whole_words { has_words } else { has_part };
+    found(text, part)
+        || !part.is_ascii()
+            && found(
+                text,
+                &part.replace(['“', '”'], "\"").replace(['‘', '’'], "'"),
+            )
+}
+
+fn has_part(text: &str, part: &str) -> bool {
+    text.contains(part)
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Scripts that put no spaces between words have no boundaries to find.
+fn is_bounded(c: char) -> bool {
+    is_word(c) && c < '\u{2E80}'
+}
+
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit()
+}
+
+fn is_gap(line: &str) -> bool {
+    matches!(line, "..." | "…")
 }
 
 /// `1 passed` is not in `11 passed`, `TRACKED` not in `UNTRACKED`, and `ready` not in `not ready`.
 fn has_words(text: &str, words: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    // Scripts that put no spaces between words have no boundaries to find.
-    let bounded = |c: char| is_word(c) && c < '\u{2E80}';
-    let (opens_word, closes_word) = (words.starts_with(bounded), words.ends_with(bounded));
-    let (opens_number, closes_number) = (
-        words.starts_with(|c: char| c.is_ascii_digit()),
-        words.ends_with(|c: char| c.is_ascii_digit()),
-    );
+    let opens_word = words.starts_with(is_bounded);
+    let closes_word = words.ends_with(is_bounded);
+    let opens_number = words.starts_with(is_digit);
+    let closes_number = words.ends_with(is_digit);
     text.match_indices(words).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + words.len()..]);
-        let digit = |c: char| c.is_ascii_digit();
         let hyphenated = before
             .strip_suffix('-')
             .is_some_and(|head| opens_number || head.ends_with(is_word));
@@ -34,7 +49,7 @@ fn has_words(text: &str, words: &str) -> bool {
             || opens_number
                 && before
                     .strip_suffix(['.', ','])
-                    .is_some_and(|head| head.ends_with(digit));
+                    .is_some_and(|head| head.ends_with(is_digit));
         let runs_on = after
             .strip_prefix('-')
             .is_some_and(|tail| tail.starts_with(is_word));
@@ -43,7 +58,7 @@ fn has_words(text: &str, words: &str) -> bool {
             || closes_number
                 && after
                     .strip_prefix(['.', ','])
-                    .is_some_and(|tail| tail.starts_with(digit));
+                    .is_some_and(|tail| tail.starts_with(is_digit));
         let previous = before
             .strip_suffix(' ')
             .and_then(|head| head.rsplit(|c| !is_word(c)).next())
@@ -55,25 +70,32 @@ fn has_words(text: &str, words: &str) -> bool {
     })
 }
 
-/// Line for line, where `...` stands for any lines. A pattern that is all extracts finds each within a line.
+/// Line for line, where `...` stands for any lines. A pattern that is all extracts finds each
+/// within a line.
 pub fn lines_match(text: &str, pattern: &[impl AsRef<str>]) -> bool {
     let pattern: Vec<&str> = pattern.iter().map(|line| line.as_ref().trim()).collect();
     let lines: Vec<&str> = text.trim().lines().map(str::trim).collect();
-    let is_gap = |line: &str| matches!(line, "..." | "…");
     let extracts = pattern.first().is_some_and(|line| is_gap(line))
         && pattern
             .windows(2)
             .all(|pair| is_gap(pair[0]) || is_gap(pair[1]));
-    let fits = |line: &str, wanted: &str| line == wanted || extracts && has_words(line, wanted);
-    let (mut line, mut wanted, mut last_gap) = (0, 0, None);
+    let mut line = 0;
+    let mut wanted = 0;
+    let mut last_gap = None;
     while line < lines.len() {
         match (pattern.get(wanted), last_gap) {
             (Some(gap), _) if is_gap(gap) => {
-                (wanted, last_gap) = (wanted + 1, Some((wanted + 1, line)))
+                wanted += 1;
+                last_gap = Some((wanted, line));
             }
-            (Some(next), _) if fits(lines[line], next) => (line, wanted) = (line + 1, wanted + 1),
+            (Some(next), _) if lines[line] == *next || extracts && has_words(lines[line], next) => {
+                line += 1;
+                wanted += 1;
+            }
             (_, Some((after, from))) => {
-                (wanted, line, last_gap) = (after, from + 1, Some((after, from + 1)))
+                wanted = after;
+                line = from + 1;
+                last_gap = Some((after, line));
             }
             (_, None) => return false,
         }

@@ -63,22 +63,32 @@ pub fn read_all(
         &mut files,
     );
     files.sort();
-    let read = |path: String| {
-        let language = Language::of(&path).filter(|_| by_path(&path))?;
-        let full = Some(root.join(&path)).filter(|full| {
-            full.metadata()
-                .is_ok_and(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)
-        })?;
-        let text = super::lossy(std::fs::read(full).ok()?);
-        by_text(&text).then(|| Code::new(path, language, text))
-    };
-    files.into_iter().filter_map(read).collect()
+    let mut all = Vec::new();
+    for path in files {
+        if let Some(language) = Language::of(&path)
+            && by_path(&path)
+            && let Some(text) = read_source(&root.join(&path))
+            && by_text(&text)
+        {
+            all.push(Code::new(path, language, text));
+        }
+    }
+    all
+}
+
+fn read_source(path: &Path) -> Option<String> {
+    let file = path.metadata().ok()?;
+    if !file.is_file() || file.len() > MAX_SOURCE_BYTES {
+        return None;
+    }
+    std::fs::read(path).ok().map(super::lossy)
 }
 
 impl Code {
     pub fn new(path: String, language: Language, text: String) -> Self {
-        let (mut bare, mut comments, mut strings) =
-            (text.clone().into_bytes(), Vec::new(), Vec::new());
+        let mut bare = text.clone().into_bytes();
+        let mut comments = Vec::new();
+        let mut strings = Vec::new();
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
             let rest = &text[at..];
@@ -94,10 +104,11 @@ impl Code {
                 at += c.len_utf8();
                 continue;
             };
-            bare[blank]
-                .iter_mut()
-                .filter(|byte| **byte != b'\n')
-                .for_each(|byte| *byte = b' ');
+            for byte in &mut bare[blank] {
+                if *byte != b'\n' {
+                    *byte = b' ';
+                }
+            }
         }
         Self {
             path,
@@ -121,14 +132,13 @@ impl Code {
     /// The offset of the bracket that closes the one at `open`.
     pub fn closing(&self, open: usize) -> Option<usize> {
         let mut depth = 0;
-        let closes = |byte: u8| {
+        for (offset, byte) in self.bare[open..].bytes().enumerate() {
             depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
-            depth == 0
-        };
-        self.bare[open..]
-            .bytes()
-            .position(closes)
-            .map(|offset| open + offset)
+            if depth == 0 {
+                return Some(open + offset);
+            }
+        }
+        None
     }
 }
 

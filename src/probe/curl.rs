@@ -28,7 +28,8 @@ pub fn responses(
             .strip_prefix("HTTP/")
             .and_then(|rest| rest.split(' ').nth(1)?.parse::<u16>().ok())
         {
-            // Only where it ends counts: not a redirect that was followed, a retry, or a proxy's greeting.
+            // Only where it ends counts: not a redirect that was followed, a retry, or a proxy's
+            // greeting.
             all.pop_if(|earlier| {
                 is_interim || usage.retries || (300..400).contains(&earlier.status)
             });
@@ -55,10 +56,13 @@ pub fn responses(
             printed.drain(..end + 4);
         }
         // What `--write-out` adds is no part of the body.
-        let length = only
-            .header("content-length")
-            .filter(|_| only.header("content-encoding").is_none());
-        let length = length.and_then(|length| length.parse::<usize>().ok());
+        let length = match (
+            only.header("content-length"),
+            only.header("content-encoding"),
+        ) {
+            (Some(length), None) => length.parse::<usize>().ok(),
+            _ => None,
+        };
         let whole = length.map_or(!command.may_be_cut_short, |length| length <= printed.len());
         printed.truncate(length.unwrap_or(usize::MAX));
         only.body = whole.then(|| lossy(printed));
@@ -68,20 +72,23 @@ pub fn responses(
 
 /// The received header lines of a `--trace-ascii` file, which wraps each and numbers the pieces.
 fn traced_headers(trace: &str) -> Vec<String> {
-    let (mut headers, mut receiving) = (Vec::<String>::new(), false);
+    let mut headers: Vec<String> = Vec::new();
+    let mut receiving = false;
     for line in trace.lines() {
         match line
             .split_once(": ")
             .filter(|(offset, _)| offset.bytes().all(|byte| byte.is_ascii_hexdigit()))
         {
-            Some((_, piece)) => headers
-                .last_mut()
-                .filter(|_| receiving)
-                .into_iter()
-                .for_each(|header| header.push_str(piece)),
+            Some((_, piece)) => {
+                if receiving && let Some(header) = headers.last_mut() {
+                    header.push_str(piece);
+                }
+            }
             None => {
                 receiving = line.starts_with("<= Recv header");
-                headers.extend(receiving.then(String::new));
+                if receiving {
+                    headers.push(String::new());
+                }
             }
         }
     }

@@ -9,6 +9,7 @@ use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, lossy};
 use crate::plan::model::check::{Assertion, Check, Subject};
 use crate::plan::model::template::Template;
+use crate::spec::source::Source;
 
 pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation, Fault> {
     let written = probe.fill(path)?;
@@ -34,12 +35,6 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
 fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
     // `Path::components` drops a trailing slash, with which a plain file would seem absent.
     let path: PathBuf = path.components().collect();
-    let entry = |kind: &str| Observation {
-        entry: Some(kind.into()),
-        ..Observation::default()
-    };
-    let unreadable =
-        |error: std::io::Error| Fault::new(format!("the path cannot be read: {error}"));
     let metadata = match path.metadata() {
         Ok(metadata) => metadata,
         Err(_) if path.is_symlink() => {
@@ -67,16 +62,27 @@ fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
         ))
         .fix("search it with `grep`"));
     }
-    let output = reads
-        .then(|| std::fs::read(&path))
-        .transpose()
-        .map_err(unreadable)?
-        .map(decode);
+    let output = if reads {
+        Some(decode(std::fs::read(&path).map_err(unreadable)?))
+    } else {
+        None
+    };
     Ok(Observation {
         size: Some(metadata.len()),
         output,
         ..entry("file")
     })
+}
+
+fn entry(kind: &str) -> Observation {
+    Observation {
+        entry: Some(kind.into()),
+        ..Observation::default()
+    }
+}
+
+fn unreadable(error: std::io::Error) -> Fault {
+    Fault::new(format!("the path cannot be read: {error}"))
 }
 
 /// Read as UTF-8, a UTF-16 file would seem to contain nothing at all.
@@ -85,8 +91,8 @@ fn decode(bytes: Vec<u8>) -> String {
         bytes.as_slice(),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0xEF, 0xBB, 0xBF, ..]
     );
-    let source = marked
-        .then(|| crate::spec::source::Source::decode(bytes.clone()).ok())
-        .flatten();
-    source.map_or_else(|| lossy(bytes), |source| source.text())
+    if marked && let Ok(source) = Source::decode(bytes.clone()) {
+        return source.text();
+    }
+    lossy(bytes)
 }

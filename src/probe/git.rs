@@ -7,17 +7,18 @@ pub fn repository(environment: &Environment) -> Option<String> {
     let set = environment
         .variable("CC_GITHUB_OWNER")
         .zip(environment.variable("CC_GITHUB_REPO"));
-    let remote = || {
-        let remotes = environment.ask("git", &["remote"])?;
-        let name = remotes
-            .lines()
-            .find(|name| *name == "origin")
-            .or(remotes.lines().next())?;
-        slug(&environment.ask("git", &["remote", "get-url", name])?)
-    };
     set.map(|(owner, name)| format!("{owner}/{name}"))
-        .or_else(remote)
+        .or_else(|| remote(environment))
         .or_else(|| environment.variable("GITHUB_REPOSITORY"))
+}
+
+fn remote(environment: &Environment) -> Option<String> {
+    let remotes = environment.ask("git", &["remote"])?;
+    let name = remotes
+        .lines()
+        .find(|name| *name == "origin")
+        .or(remotes.lines().next())?;
+    slug(&environment.ask("git", &["remote", "get-url", name])?)
 }
 
 fn slug(remote: &str) -> Option<String> {
@@ -36,15 +37,14 @@ pub fn api_url(environment: &Environment) -> String {
 }
 
 pub fn token(environment: &Environment) -> Option<String> {
-    let stored = || {
-        environment
-            .ask("gh", &["auth", "token"])
-            .filter(|token| !token.is_empty())
-    };
     environment
         .variable("GITHUB_TOKEN")
         .or_else(|| environment.variable("GH_TOKEN"))
-        .or_else(stored)
+        .or_else(|| {
+            environment
+                .ask("gh", &["auth", "token"])
+                .filter(|token| !token.is_empty())
+        })
 }
 
 pub fn api_headers(token: Option<&str>) -> Vec<(String, String)> {
@@ -61,20 +61,20 @@ pub fn api_headers(token: Option<&str>) -> Vec<(String, String)> {
         .collect()
 }
 
-/// The commit under test. A pull request's workflow checks out a merge commit that is never deployed.
+/// The commit under test. A pull request's workflow checks out a merge commit that is never
+/// deployed.
 pub fn commit(environment: &Environment) -> Option<String> {
-    let pull_request = || {
-        let event: serde_json::Value = serde_json::from_slice(
-            &std::fs::read(environment.variable("GITHUB_EVENT_PATH")?).ok()?,
-        )
-        .ok()?;
-        event["pull_request"]["head"]["sha"]
-            .as_str()
-            .map(str::to_owned)
-    };
-    pull_request()
+    pull_request_head(environment)
         .or_else(|| environment.ask("git", &["rev-parse", "HEAD"]))
         .or_else(|| environment.variable("GITHUB_SHA"))
+}
+
+fn pull_request_head(environment: &Environment) -> Option<String> {
+    let event = std::fs::read(environment.variable("GITHUB_EVENT_PATH")?).ok()?;
+    let event: serde_json::Value = serde_json::from_slice(&event).ok()?;
+    event["pull_request"]["head"]["sha"]
+        .as_str()
+        .map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! HTTP in process, with curl's manners: no redirect is followed and no header is added unless the author asks.
+//! HTTP in process, with curl's manners: no redirect is followed and no header is added unless the
+//! author asks.
 
 use std::error::Error;
 use std::net::{IpAddr, TcpStream};
@@ -43,30 +44,36 @@ impl Message {
     }
 
     pub fn send(&self) -> Result<Response, Fault> {
-        thread_local!(static PLAIN: [OnceLock<Result<Line, String>>; 4] = const { [const { OnceLock::new() }; 4] });
-        static SECURE: [OnceLock<Result<Line, String>>; 4] = [const { OnceLock::new() }; 4];
-        // A server may close a kept connection just as a request leaves. One that changes something cannot be sent
-        // again, so it gets a connection of its own.
-        let keeps_alive = matches!(self.method.as_str(), "GET" | "HEAD");
-        let (is_secure, is_local) = (self.url.scheme() == "https", is_loopback(&self.url));
-        let send = |lines: &[OnceLock<Result<Line, String>>; 4]| {
-            let line = lines[usize::from(is_local) + 2 * usize::from(keeps_alive)]
-                .get_or_init(|| Line::open(is_secure, is_local, keeps_alive));
-            let Line { client, runtime } = line.as_ref().map_err(Fault::new)?;
-            let limited = async {
-                // The runtime sleeps between requests. A turn of it lets the pool see which connections were closed.
-                tokio::task::yield_now().await;
-                tokio::time::timeout(self.limit, self.exchange(client)).await
-            };
-            runtime
-                .block_on(limited)
-                .map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
-        };
-        if is_secure {
-            send(&SECURE)
+        thread_local!(static PLAIN: Lines = const { [const { OnceLock::new() }; 4] });
+        static SECURE: Lines = [const { OnceLock::new() }; 4];
+        if self.is_secure() {
+            self.send_over(&SECURE)
         } else {
-            PLAIN.with(send)
+            PLAIN.with(|lines| self.send_over(lines))
         }
+    }
+
+    fn is_secure(&self) -> bool {
+        self.url.scheme() == "https"
+    }
+
+    fn send_over(&self, lines: &Lines) -> Result<Response, Fault> {
+        // A server may close a kept connection just as a request leaves. One that changes something
+        // cannot be sent again, so it gets a connection of its own.
+        let keeps_alive = matches!(self.method.as_str(), "GET" | "HEAD");
+        let is_local = is_loopback(&self.url);
+        let line = lines[usize::from(is_local) + 2 * usize::from(keeps_alive)]
+            .get_or_init(|| Line::open(self.is_secure(), is_local, keeps_alive));
+        let Line { client, runtime } = line.as_ref().map_err(Fault::clone)?;
+        let limited = async {
+            // The runtime sleeps between requests. A turn of it lets the pool see which connections
+            // were closed.
+            tokio::task::yield_now().await;
+            tokio::time::timeout(self.limit, self.exchange(client)).await
+        };
+        runtime
+            .block_on(limited)
+            .map_err(|_| Fault::timeout(self.limit, "httpTimeout"))?
     }
 
     async fn exchange(&self, client: &Client) -> Result<Response, Fault> {
@@ -110,9 +117,10 @@ impl Message {
 
     /// Becomes the request that a redirect asks for. Returns false if the response is no redirect.
     pub fn follow(&mut self, response: &Response, keeps_method: bool) -> bool {
-        let location = response
-            .header("location")
-            .filter(|_| matches!(response.status, 301..=303 | 307 | 308));
+        if !matches!(response.status, 301..=303 | 307 | 308) {
+            return false;
+        }
+        let location = response.header("location");
         let Some(url) = location.and_then(|location| self.url.join(&location).ok()) else {
             return false;
         };
@@ -144,15 +152,19 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// Connections that are kept alive, and the runtime that drives them.
 ///
-/// Each thread has its own for plain HTTP, where handing a request to another thread costs more than the request. All
-/// share one for HTTPS, whose root certificates are slow to load. Loopback has its own, which no proxy captures.
+/// Each thread has its own for plain HTTP, where handing a request to another thread costs more
+/// than the request. All share one for HTTPS, whose root certificates are slow to load. Loopback
+/// has its own, which no proxy captures.
 struct Line {
     client: Client,
     runtime: Runtime,
 }
 
+/// A line for each choice of loopback and keep-alive.
+type Lines = [OnceLock<Result<Line, Fault>>; 4];
+
 impl Line {
-    fn open(is_secure: bool, is_local: bool, keeps_alive: bool) -> Result<Self, String> {
+    fn open(is_secure: bool, is_local: bool, keeps_alive: bool) -> Result<Self, Fault> {
         // It fails only if the program has chosen a provider already.
         #[allow(
             deprecated,
@@ -163,30 +175,25 @@ impl Line {
         let builder = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .user_agent(agent);
-        let builder = if keeps_alive {
+        let mut builder = if keeps_alive {
             builder.pool_idle_timeout(LONGEST_IDLE)
         } else {
             builder.pool_max_idle_per_host(0)
         };
-        let builder = if is_secure {
-            builder
-        } else {
-            builder.tls_certs_only([])
-        };
-        let client = if is_local {
-            builder.no_proxy()
-        } else {
-            builder
+        if !is_secure {
+            builder = builder.tls_certs_only([]);
         }
-        .build()
-        .map_err(|error| describe(&error).message)?;
+        if is_local {
+            builder = builder.no_proxy();
+        }
+        let client = builder
+            .build()
+            .map_err(|error| Fault::new(describe(&error).message))?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
-            .build();
-        Ok(Self {
-            client,
-            runtime: runtime.map_err(|error| format!("the HTTP client cannot start: {error}"))?,
-        })
+            .build()
+            .map_err(|error| Fault::new(format!("the HTTP client cannot start: {error}")))?;
+        Ok(Self { client, runtime })
     }
 }
 
@@ -229,10 +236,11 @@ fn perform(probe: &Probe, request: &Request, url: &str) -> Result<Observation, F
         .transpose()?;
     for line in &request.headers {
         let line = probe.fill(line)?;
-        message.headers.extend(
-            line.split_once(':')
-                .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())),
-        );
+        if let Some((name, value)) = line.split_once(':') {
+            message
+                .headers
+                .push((name.trim().to_owned(), value.trim().to_owned()));
+        }
     }
     let start = Instant::now();
     let mut hops = vec![message.send()?];
@@ -273,18 +281,16 @@ fn perform(probe: &Probe, request: &Request, url: &str) -> Result<Observation, F
 
 /// What curl would have printed, where that is not just the body.
 fn printed(curl: &Curl, hops: &[Response]) -> Option<String> {
-    let last = hops
-        .last()
-        .filter(|_| curl.prints_headers || curl.discards_body || !curl.write_out.is_empty())?;
+    if !curl.prints_headers && !curl.discards_body && curl.write_out.is_empty() {
+        return None;
+    }
+    let last = hops.last()?;
     let mut text = String::new();
     if !curl.discards_body {
-        for hop in hops.iter().filter(|_| curl.prints_headers) {
-            let status = reqwest::StatusCode::from_u16(hop.status).ok()?;
-            text += &format!("HTTP/1.1 {status}\r\n");
-            hop.headers
-                .iter()
-                .for_each(|(name, value)| text += &format!("{name}: {value}\r\n"));
-            text += "\r\n";
+        if curl.prints_headers {
+            for hop in hops {
+                text += &head(hop)?;
+            }
         }
         text += last.body.as_deref()?;
     }
@@ -295,27 +301,39 @@ fn printed(curl: &Curl, hops: &[Response]) -> Option<String> {
     )
 }
 
+fn head(response: &Response) -> Option<String> {
+    let status = reqwest::StatusCode::from_u16(response.status).ok()?;
+    let mut text = format!("HTTP/1.1 {status}\r\n");
+    for (name, value) in &response.headers {
+        text += &format!("{name}: {value}\r\n");
+    }
+    Some(text + "\r\n")
+}
+
 pub fn health(probe: &Probe, address: &Template) -> Result<Observation, Fault> {
     let url = probe.resolve(address)?;
-    let get = |url: &str| request(probe, &Request::get(Template::literal(url)));
     if url
         .rsplit('/')
         .next()
         .is_some_and(|last| last.starts_with("health"))
         && url.matches('/').count() > 2
     {
-        return get(&url);
+        return get(probe, &url);
     }
-    let seen = get(&format!("{}/health", url.trim_end_matches('/')))?;
+    let seen = get(probe, &format!("{}/health", url.trim_end_matches('/')))?;
     if seen
         .responses
         .iter()
         .any(|response| matches!(response.status, 404 | 405))
     {
-        get(&url)
+        get(probe, &url)
     } else {
         Ok(seen)
     }
+}
+
+fn get(probe: &Probe, url: &str) -> Result<Observation, Fault> {
+    request(probe, &Request::get(Template::literal(url)))
 }
 
 pub fn connect(probe: &Probe, address: &Template) -> Result<Observation, Fault> {

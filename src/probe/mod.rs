@@ -3,6 +3,7 @@
 pub mod browser;
 pub mod code;
 mod curl;
+mod fault;
 mod file;
 pub mod git;
 pub mod http;
@@ -14,6 +15,7 @@ mod shell;
 
 use std::time::{Duration, Instant};
 
+pub use fault::{Fault, FaultKind};
 pub use observation::*;
 use process::Environment;
 

@@ -1,11 +1,11 @@
-//! What a probe saw, or why it could not look.
+//! What a probe saw.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that is absent.
+/// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that
+/// is absent.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Observation {
     /// A command that reproduces it, where the action's own words do not.
@@ -134,80 +134,6 @@ impl Observation {
             .filter(|part| !part.is_empty())
             .collect::<Vec<_>>()
             .join("\n")
-    }
-}
-
-/// Why a check could not be carried out.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Fault {
-    pub kind: FaultKind,
-    pub message: String,
-    pub fix: Option<String>,
-    pub command: Option<String>,
-    pub output: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub enum FaultKind {
-    #[default]
-    Broken,
-    /// Something that the check depends on is missing.
-    Blocked,
-    /// Nothing answers at the address.
-    Unreachable,
-    /// The browser cannot be started.
-    NoBrowser,
-    ProfileLocked,
-}
-
-impl Fault {
-    pub fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            ..Self::default()
-        }
-    }
-
-    pub fn blocked(message: impl Into<String>) -> Self {
-        Self::new(message).kind(FaultKind::Blocked)
-    }
-
-    pub fn timeout(limit: Duration, setting: &str) -> Self {
-        Self::new(format!("timeout after {}s", limit.as_secs_f64()))
-            .fix(format!("if it needs longer, raise `autoVerify.{setting}`"))
-    }
-
-    pub fn refused() -> Self {
-        let fix = "start the server, or set `devServer.command` so that the run starts it; check the port";
-        Self::new("connection refused - is server running?")
-            .kind(FaultKind::Unreachable)
-            .fix(fix)
-    }
-
-    pub fn no_tool(program: &str) -> Self {
-        Self::new(format!("tool not available: `{program}`"))
-            .fix(format!("install `{program}`, or put it on PATH"))
-    }
-
-    pub fn kind(self, kind: FaultKind) -> Self {
-        Self { kind, ..self }
-    }
-
-    pub fn fix(self, fix: impl Into<String>) -> Self {
-        Self {
-            fix: Some(fix.into()),
-            ..self
-        }
-    }
-
-    pub fn output(self, output: String) -> Self {
-        Self { output, ..self }
-    }
-}
-
-impl From<std::io::Error> for Fault {
-    fn from(error: std::io::Error) -> Self {
-        Self::new(error.to_string())
     }
 }
 

@@ -1,4 +1,5 @@
-//! Child processes: their environment, their own process group, and limits on their time and output.
+//! Child processes: their environment, their own process group, and limits on their time and
+//! output.
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Read, Seek, Write};
@@ -66,20 +67,17 @@ impl Environment {
 
     /// An executable, by name or by its path from the root.
     pub fn find(&self, program: &str) -> Option<PathBuf> {
-        let runs = |path: &PathBuf| {
-            path.metadata()
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
         if program.contains('/') {
-            return Some(self.root.join(program)).filter(runs);
+            return Some(self.root.join(program)).filter(|path| is_executable(path));
         }
         std::env::split_paths(&self.path)
             .map(|folder| self.root.join(folder).join(program))
-            .find(runs)
+            .find(|path| is_executable(path))
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        // With cargo's variables both levels would rebuild each time; with ours, a nested run would take this one's place.
+        // With cargo's variables both levels would rebuild each time; with ours, a nested run would
+        // take this one's place.
         const OWN: [&str; 7] = [
             "CARGO_MANIFEST_",
             "CARGO_PKG_",
@@ -118,6 +116,11 @@ impl Environment {
             .filter(|done| done.code == 0)?;
         Some(done.stdout.trim_end().to_owned())
     }
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 pub struct Finished {

@@ -42,16 +42,16 @@ fn registry() -> MutexGuard<'static, Registry> {
             };
             // Held to the end, so that nothing new starts and no killed check is reported.
             let registry = lock(&REGISTRY);
-            registry
-                .groups
-                .iter()
-                .for_each(|&group| send(group, Signal::TERM));
+            for &group in &registry.groups {
+                send(group, Signal::TERM);
+            }
             std::thread::sleep(PATIENCE / 2 * u32::from(!registry.groups.is_empty()));
-            registry
-                .groups
-                .iter()
-                .for_each(|&group| send(group, Signal::KILL));
-            registry.folders.iter().for_each(|folder| remove(folder));
+            for &group in &registry.groups {
+                send(group, Signal::KILL);
+            }
+            for folder in &registry.folders {
+                remove(folder);
+            }
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         });
     });
@@ -95,7 +95,8 @@ impl Group {
         })
     }
 
-    /// Ends the group even if this process is killed outright. The watchdog also keeps the group's ID from being reused.
+    /// Ends the group even if this process is killed outright. The watchdog also keeps the group's
+    /// ID from being reused.
     pub fn guard(&mut self) {
         self.watchdog = watchdog(
             "trap '' TERM; read -r _; kill -KILL 0",
@@ -134,10 +135,10 @@ impl Drop for Group {
                 std::thread::sleep(Duration::from_millis(2));
             }
             send(self.id, Signal::KILL);
-            self.watchdog
-                .iter_mut()
-                .chain([&mut self.child])
-                .for_each(|child| drop(child.wait()));
+            if let Some(watchdog) = &mut self.watchdog {
+                let _ = watchdog.wait();
+            }
+            let _ = self.child.wait();
         }
         registry().groups.retain(|group| *group != self.id);
     }
@@ -149,7 +150,8 @@ pub fn end_lingering() {
 
 const UNTIL_GONE: &str = r#"while kill -0 "$1"; do sleep 0.05; done"#;
 
-/// Starts a shell in the process group `group`, or in a new one for 0. Its input closes when it is dropped.
+/// Starts a shell in the process group `group`, or in a new one for 0. Its input closes when it is
+/// dropped.
 fn watchdog(script: &str, arguments: &[&str], group: i32) -> Option<Child> {
     let mut command = Command::new("/bin/sh");
     command

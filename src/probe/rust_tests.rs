@@ -127,9 +127,9 @@ pub fn run(
 
 impl Batch {
     fn read(printed: &str) -> Self {
-        let (mut batch, mut targets, mut target) =
-            (Self::default(), HashMap::new(), PathBuf::new());
-        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        let mut batch = Self::default();
+        let mut targets = HashMap::new();
+        let mut target = PathBuf::new();
         // What a failing test printed comes after the results, and may look like one.
         let mut in_results = false;
         for line in printed.lines() {
@@ -154,10 +154,10 @@ impl Batch {
                 (target, in_results) = (binary.clone(), true);
             } else if line == "failures:" {
                 in_results = false;
-            } else if let Some((name, outcome)) = line
-                .strip_prefix("test ")
-                .and_then(|rest| rest.split_once(" ... "))
-                .filter(|_| in_results)
+            } else if in_results
+                && let Some((name, outcome)) = line
+                    .strip_prefix("test ")
+                    .and_then(|rest| rest.split_once(" ... "))
             {
                 let name = name
                     .trim_end_matches(" - should panic")
@@ -217,4 +217,8 @@ impl Batch {
             ..Observation::default()
         }
     }
+}
+
+fn file_name(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).to_owned()
 }

@@ -28,13 +28,9 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
             .iter()
             .any(|mark| script.source.contains(&format!("{mark}{name}")))
     }) {
-        command.envs(
-            probe
-                .variable(name)
-                .ok()
-                .flatten()
-                .map(|value| (name, value)),
-        );
+        if let Ok(Some(value)) = probe.variable(name) {
+            command.env(name, value);
+        }
     }
     probe.site.prepare_for(&script.source)?;
     let moves = script.source.contains("localhost:")
@@ -47,10 +43,8 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
 
     // A file rather than `-c`, so that `pgrep -f` and `pkill -f` do not find the script itself.
     let scratch = Scratch::new()?;
-    let (prelude, file) = (
-        scratch.path().join("prelude"),
-        scratch.path().join("script"),
-    );
+    let prelude = scratch.path().join("prelude");
+    let file = scratch.path().join("script");
     fs::write(&prelude, include_str!("prelude.sh"))?;
     let strict = if script.sources_files { "set -u; " } else { "" };
     let opening = format!(
@@ -78,26 +72,27 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         exit: Some(done.code),
         ..Observation::default()
     };
-    let (prelude, file) = (
-        format!("{}: ", prelude.display()),
-        format!("{}: ", file.display()),
-    );
+    let prelude = format!("{}: ", prelude.display());
+    let file = format!("{}: ", file.display());
     let own = done
         .stderr
         .lines()
         .chain(done.stdout.lines())
         .filter_map(|line| line.strip_prefix(&file));
     seen.complaints = own.map(str::to_owned).collect();
-    let tidy = |text: String| {
-        if text.contains("/mdaccept-") {
-            text.replace(&prelude, "bash: ").replace(&file, "bash: ")
-        } else {
-            text
-        }
-    };
-    (seen.output, seen.stderr) = (Some(tidy(done.stdout)), tidy(done.stderr));
+    seen.output = Some(as_from_bash(done.stdout, &prelude, &file));
+    seen.stderr = as_from_bash(done.stderr, &prelude, &file);
     read_trace(scratch.path(), script, &mut seen)?;
     Ok(seen)
+}
+
+/// Puts bash's name where its messages name our scratch files.
+fn as_from_bash(text: String, prelude: &str, file: &str) -> String {
+    if text.contains("/mdaccept-") {
+        text.replace(prelude, "bash: ").replace(file, "bash: ")
+    } else {
+        text
+    }
 }
 
 fn instrument(script: &Script, http_millis: u64) -> String {
@@ -113,10 +108,9 @@ fn instrument(script: &Script, http_millis: u64) -> String {
     }
     insertions.sort_by_key(|(at, _)| *at);
     let mut source = script.source.clone();
-    insertions
-        .iter()
-        .rev()
-        .for_each(|(at, text)| source.insert_str(*at, text));
+    for (at, text) in insertions.iter().rev() {
+        source.insert_str(*at, text);
+    }
     source + "\n"
 }
 
@@ -152,8 +146,7 @@ fn is_overflowing(folder: &Path) -> bool {
 }
 
 fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<(), Fault> {
-    let read = |name: String| fs::read(folder.join(name)).unwrap_or_default();
-    for line in lossy(read("trace".into())).lines() {
+    for line in lossy(read(folder, "trace")).lines() {
         let mut words = line.split(' ');
         let index = words
             .next()
@@ -162,15 +155,18 @@ fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<
         let (Some(index), Some(Ok(status))) = (index, words.next().map(str::parse)) else {
             return Err(Fault::new("the record of the script's commands is damaged"));
         };
-        let (command, file) = (&script.commands[index], words.next().unwrap_or_default());
-        let part = |extension: &str| read(format!("{file}.{extension}"));
-        let kept = command.curl.is_none() && command.recorded;
-        let printed = kept.then(|| without_escapes(lossy([part("err"), part("out")].concat())));
-        seen.responses.extend(
-            command.curl.iter().flat_map(|usage| {
-                curl::responses(index, command, usage, &part("head"), part("out"))
-            }),
-        );
+        let command = &script.commands[index];
+        let file = words.next().unwrap_or_default();
+        let mut printed = None;
+        if let Some(usage) = &command.curl {
+            let head = read(folder, &format!("{file}.head"));
+            let out = read(folder, &format!("{file}.out"));
+            seen.responses
+                .extend(curl::responses(index, command, usage, &head, out));
+        } else if command.recorded {
+            let streams = ["err", "out"].map(|stream| read(folder, &format!("{file}.{stream}")));
+            printed = Some(without_escapes(lossy(streams.concat())));
+        }
         seen.trace.push(Ran {
             command: index,
             status,
@@ -179,4 +175,8 @@ fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<
     }
     seen.piped = seen.output.as_deref() != seen.body();
     Ok(())
+}
+
+fn read(folder: &Path, name: &str) -> Vec<u8> {
+    fs::read(folder.join(name)).unwrap_or_default()
 }

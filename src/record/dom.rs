@@ -1,4 +1,5 @@
-//! `NN-DOM-VERIFY.md`: what the live DOM says of a plan's UI criteria. It runs no command and starts no server.
+//! `NN-DOM-VERIFY.md`: what the live DOM says of a plan's UI criteria. It runs no command and
+//! starts no server.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,11 +8,12 @@ use super::tree::Tree;
 use crate::plan::model::check::Action;
 use crate::plan::model::page::Step;
 use crate::plan::{Approach, Plan};
-use crate::probe::FaultKind;
+use crate::probe::{FaultKind, browser};
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, File, Id, Machine, Suite, Trial, Verdict};
+use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::text::{clip, one_line, plain, quote_code};
-use crate::spec::{self, Item, front_matter, sources};
+use crate::spec::{self, Item, front_matter};
 
 const UI_WORDS: &[&str] = &[
     "ui",
@@ -54,6 +56,16 @@ const UI_WORDS: &[&str] = &[
     "link",
 ];
 
+#[derive(Debug, thiserror::Error)]
+pub enum DomError {
+    #[error(transparent)]
+    Sources(#[from] SourcesError),
+    #[error("{} is not one file", .0.display())]
+    NotOneFile(PathBuf),
+    #[error(transparent)]
+    Write(#[from] super::Error),
+}
+
 pub struct Looked {
     pub path: String,
     pub outcome: &'static str,
@@ -81,16 +93,6 @@ fn is_ui(entry: &Entry) -> bool {
 
 /// Why a plan goes beyond looking at a page, if it does.
 fn objection(plan: &Plan) -> Option<&'static str> {
-    let is_credential = |step: &Step| match step {
-        Step::Fill(target, text) => {
-            text.variables().next().is_some()
-                || ["password", "token", "secret"]
-                    .iter()
-                    .any(|word| target.to_string().to_lowercase().contains(word))
-        }
-        Step::Go(address) => address.variables().any(|name| name != "BASE_URL"),
-        _ => false,
-    };
     plan.approach
         .checks()
         .iter()
@@ -102,6 +104,19 @@ fn objection(plan: &Plan) -> Option<&'static str> {
                 .then_some("it would enter credentials, which is never done here"),
             _ => Some("it takes a command or a request, and only the DOM is looked at here"),
         })
+}
+
+fn is_credential(step: &Step) -> bool {
+    match step {
+        Step::Fill(target, text) => {
+            text.variables().next().is_some()
+                || ["password", "token", "secret"]
+                    .iter()
+                    .any(|word| target.to_string().to_lowercase().contains(word))
+        }
+        Step::Go(address) => address.variables().any(|name| name != "BASE_URL"),
+        _ => false,
+    }
 }
 
 /// The kind of review that lies outside the DOM, where the words ask for one.
@@ -128,43 +143,43 @@ fn beyond_the_dom(item: &Item) -> Option<&'static str> {
 }
 
 fn line(item: &Item, trial: &Trial) -> (&'static str, String) {
-    let quoted = |text: &str| quote_code(&clip(&one_line(text), 160));
     let actual = trial.diagnostic.as_ref().and_then(|diagnostic| {
         diagnostic
             .expected
             .as_deref()
             .zip(diagnostic.actual.as_deref())
     });
-    let checked = || {
-        trial
-            .checked
-            .iter()
-            .map(|claim| quoted(claim))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
     match (trial.verdict, actual) {
-        (Verdict::Pass, _) => ("passed", format!("observed {}", checked())),
+        (Verdict::Pass, _) => ("passed", format!("observed {}", checked(trial))),
         (Verdict::Fail, Some((expected, actual))) => (
             "failed",
             format!("expected {}, saw {}", quoted(expected), quoted(actual)),
         ),
-        _ if trial.verdict.is_red() && trial.cause != FaultKind::Broken => (
+        _ if trial.verdict.is_red() && trial.cause.kept_from_target() => (
             "needs_review",
             format!("could not look: {}", quoted(&trial.reason)),
         ),
-        (Verdict::Fail, None) if !trial.reason.contains("credentials are never") => {
+        (Verdict::Fail, None) if trial.cause != FaultKind::CredentialsRefused => {
             ("failed", quoted(&trial.reason))
         }
         (Verdict::Partial, _) => (
             "needs_review",
-            format!("observed {}; {}", checked(), quoted(&trial.reason)),
+            format!("observed {}; {}", checked(trial), quoted(&trial.reason)),
         ),
         _ => (
             "needs_review",
             beyond_the_dom(item).map_or_else(|| quoted(&trial.reason), str::to_owned),
         ),
     }
+}
+
+fn quoted(text: &str) -> String {
+    quote_code(&clip(&one_line(text), 160))
+}
+
+fn checked(trial: &Trial) -> String {
+    let claims: Vec<String> = trial.checked.iter().map(|claim| quoted(claim)).collect();
+    claims.join(", ")
 }
 
 fn is_unreachable(machine: &Machine) -> bool {
@@ -177,66 +192,181 @@ fn is_unreachable(machine: &Machine) -> bool {
         .is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
 }
 
-pub fn verify(
-    machine: &Arc<Machine>,
-    plan: &Path,
-    wave: Option<u32>,
-) -> Result<Looked, Box<dyn std::error::Error>> {
-    let project = machine.project();
-    let [source] = <[_; 1]>::try_from(sources::named(project, &[plan.to_owned()])?)
-        .map_err(|_| format!("{} is not one file", plan.display()))?;
-    let name = source.path.rsplit('/').next().unwrap_or_default();
+/// The file of the plan's phase that ends in `suffix`.
+fn beside(plan: &SourceFile, suffix: &str) -> String {
+    let name = plan.path.rsplit('/').next().unwrap_or_default();
     let phase = name
         .split_once('-')
         .map(|(phase, _)| format!("{phase}-"))
         .filter(|phase| phase.starts_with(|c: char| c.is_ascii_digit()))
         .unwrap_or_default();
-    let beside = |suffix: &str| {
-        PathBuf::from(&source.path)
-            .with_file_name(format!("{phase}{suffix}"))
-            .to_string_lossy()
-            .into_owned()
-    };
-    let spec_file = Some(beside("UI-SPEC.md"))
-        .filter(|path| project.root.join(path).exists() && *path != source.path)
-        .map(|path| sources::SourceFile {
-            every_checkbox: true,
-            ..sources::SourceFile::new(path)
-        });
-    let documents = [source.clone()]
-        .into_iter()
-        .chain(spec_file)
-        .map(|file| spec::read(&project.root, &file));
-    let mut suite = Suite {
-        files: documents
-            .map(|document| File::new(document, &[], machine))
-            .collect(),
-        setup: None,
-    };
-    let wave = wave
-        .or_else(|| {
-            front_matter::value(&suite.files[0].document.text, "wave")?
-                .split(' ')
-                .next()?
-                .parse()
-                .ok()
-        })
-        .unwrap_or(1);
+    Path::new(&plan.path)
+        .with_file_name(format!("{phase}{suffix}"))
+        .to_string_lossy()
+        .into_owned()
+}
 
+/// The plan, then its phase's UI spec if it has one.
+fn load(machine: &Machine, plan: &SourceFile) -> Suite {
+    let root = &machine.project().root;
+    let mut sources = vec![plan.clone()];
+    let ui_spec = beside(plan, "UI-SPEC.md");
+    if root.join(&ui_spec).exists() && ui_spec != plan.path {
+        sources.push(SourceFile {
+            every_checkbox: true,
+            ..SourceFile::new(ui_spec)
+        });
+    }
+    let files = sources
+        .iter()
+        .map(|source| File::new(spec::read(root, source), &[], machine))
+        .collect();
+    Suite { files, setup: None }
+}
+
+fn stated_wave(plan: &str) -> Option<u32> {
+    front_matter::value(plan, "wave")?
+        .split(' ')
+        .next()?
+        .parse()
+        .ok()
+}
+
+/// Takes out all that goes beyond looking at a page.
+fn restrict(suite: &mut Suite) {
+    for file in &mut suite.files {
+        file.plan.prerequisites.clear();
+        file.plan.cleanup.clear();
+        for plan in &mut file.plan.items {
+            if let Some(why) = objection(plan) {
+                plan.refuse(why.into());
+            }
+        }
+    }
+}
+
+struct Conclusion {
+    outcome: &'static str,
+    reason: &'static str,
+    note: String,
+}
+
+impl Conclusion {
+    fn of(machine: &Machine, trials: &[Trial]) -> Self {
+        if trials.is_empty() {
+            return Self {
+                outcome: "nothing_to_report",
+                reason: "no_criteria",
+                note: "The plan states no UI criteria.".into(),
+            };
+        }
+        if let Err(remedy) = browser::locate(&machine.environment, &machine.config().browser.path) {
+            let note = format!("Nothing was looked at: {remedy}.");
+            return Self::could_not_look("no_browser_mcp", note);
+        }
+        if let Some(trial) = stopped_by(trials, |cause| cause == FaultKind::NoBrowser) {
+            return Self::could_not_look("no_browser_mcp", explain(trial));
+        }
+        if let Some(trial) = stopped_by(trials, |cause| cause == FaultKind::ProfileLocked) {
+            return Self::could_not_look("profile_locked", explain(trial));
+        }
+        if let Some(trial) =
+            stopped_by(trials, |cause| cause.is_unreachable() || cause.is_blocked())
+        {
+            let note = format!(
+                "{}. To do: serve the target, and give its address with `--base-url`.",
+                trial.reason
+            );
+            return Self::could_not_look("target_unreachable", note);
+        }
+        if trials.iter().any(|trial| trial.tool == "browser") {
+            return Self::verified("");
+        }
+        if is_unreachable(machine) {
+            let note = "Nothing answers at the base URL.".into();
+            return Self::could_not_look("target_unreachable", note);
+        }
+        Self::verified("No criterion could be decided from the DOM, so no page was opened.")
+    }
+
+    fn could_not_look(reason: &'static str, note: String) -> Self {
+        Self {
+            outcome: "could_not_look",
+            reason,
+            note,
+        }
+    }
+
+    fn verified(note: &str) -> Self {
+        Self {
+            outcome: "verified",
+            reason: "ok",
+            note: note.into(),
+        }
+    }
+}
+
+fn stopped_by(trials: &[Trial], is_meant: impl Fn(FaultKind) -> bool) -> Option<&Trial> {
+    trials
+        .iter()
+        .find(|trial| trial.verdict.is_red() && trial.tool == "browser" && is_meant(trial.cause))
+}
+
+fn explain(trial: &Trial) -> String {
+    let fix = trial.suggested_fix.as_deref().unwrap_or_default();
+    format!("{}. To do: {fix}.", trial.reason)
+}
+
+fn render(
+    wave: u32,
+    conclusion: &Conclusion,
+    trials: &[Trial],
+    lines: &[(&str, String)],
+) -> String {
+    let Conclusion {
+        outcome,
+        reason,
+        note,
+    } = conclusion;
+    let [passed, failed, review] = ["passed", "failed", "needs_review"].map(|wanted| {
+        lines
+            .iter()
+            .filter(|(verdict, _)| *verdict == wanted)
+            .count()
+    });
+    let mut text = format!(
+        "---\nschema_version: 1\nwave: {wave}\noutcome: {outcome}\nreason: {reason}\n\
+         checked: {}\npassed: {passed}\nfailed: {failed}\nneeds_review: {review}\n---\n\n\
+         # DOM verification\n\n",
+        lines.len()
+    );
+    if !note.is_empty() {
+        text += &format!("{}\n\n", one_line(note));
+    }
+    for (trial, (verdict, observation)) in trials.iter().zip(lines) {
+        text += &format!(
+            "- {verdict}: {} ({}:{}) — {observation}\n",
+            quote_code(&plain(&trial.criterion)),
+            trial.file.rsplit('/').next().unwrap_or_default(),
+            trial.line
+        );
+    }
+    text.trim_end().to_owned() + "\n"
+}
+
+pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, DomError> {
+    let [source] = <[_; 1]>::try_from(sources::named(machine.project(), &[plan.to_owned()])?)
+        .map_err(|_| DomError::NotOneFile(plan.to_owned()))?;
+    let mut suite = load(machine, &source);
+    let wave = wave
+        .or_else(|| stated_wave(&suite.files[0].document.text))
+        .unwrap_or(1);
     let selected: Vec<Id> = suite
         .entries()
         .filter(|entry| is_ui(entry) || matches!(entry.plan.approach, Approach::Unreadable(_)))
         .map(|entry| entry.id)
         .collect();
-    for file in &mut suite.files {
-        file.plan.prerequisites.clear();
-        file.plan.cleanup.clear();
-        file.plan.items.iter_mut().for_each(|plan| {
-            objection(plan)
-                .into_iter()
-                .for_each(|why| plan.refuse(why.into()))
-        });
-    }
+    restrict(&mut suite);
     let engine = Engine::new(
         Arc::clone(machine),
         suite,
@@ -246,91 +376,21 @@ pub fn verify(
     let trials: Vec<Trial> = selected.iter().map(|id| engine.run(*id)).collect();
     engine.finish();
 
-    let no_browser =
-        crate::probe::browser::locate(&machine.environment, &machine.config().browser.path).err();
-    let stopped_by = |kinds: &[FaultKind]| {
-        trials.iter().find(|trial| {
-            trial.verdict.is_red() && trial.tool == "browser" && kinds.contains(&trial.cause)
-        })
-    };
-    let has_looked = trials.iter().any(|trial| trial.tool == "browser");
-    let explain = |trial: &Trial| {
-        format!(
-            "{}. To do: {}.",
-            trial.reason,
-            trial.suggested_fix.as_deref().unwrap_or_default()
-        )
-    };
-    let (outcome, reason, note) = match (
-        no_browser,
-        stopped_by(&[FaultKind::NoBrowser]),
-        stopped_by(&[FaultKind::ProfileLocked]),
-        stopped_by(&[FaultKind::Unreachable, FaultKind::Blocked]),
-    ) {
-        _ if trials.is_empty() => (
-            "nothing_to_report",
-            "no_criteria",
-            "The plan states no UI criteria.".to_owned(),
-        ),
-        (Some(remedy), ..) => (
-            "could_not_look",
-            "no_browser_mcp",
-            format!("Nothing was looked at: {remedy}."),
-        ),
-        (_, Some(trial), ..) => ("could_not_look", "no_browser_mcp", explain(trial)),
-        (_, _, Some(trial), _) => ("could_not_look", "profile_locked", explain(trial)),
-        (.., Some(trial)) => (
-            "could_not_look",
-            "target_unreachable",
-            format!(
-                "{}. To do: serve the target, and give its address with `--base-url`.",
-                trial.reason
-            ),
-        ),
-        _ if !has_looked && is_unreachable(machine) => (
-            "could_not_look",
-            "target_unreachable",
-            "Nothing answers at the base URL.".to_owned(),
-        ),
-        _ if !has_looked => (
-            "verified",
-            "ok",
-            "No criterion could be decided from the DOM, so no page was opened.".to_owned(),
-        ),
-        _ => ("verified", "ok", String::new()),
-    };
+    let conclusion = Conclusion::of(machine, &trials);
     let lines: Vec<(&str, String)> = selected
         .iter()
         .zip(&trials)
         .map(|(id, trial)| line(engine.suite.entry(*id).item, trial))
         .collect();
-    let [passed, failed, review] = ["passed", "failed", "needs_review"].map(|wanted| {
-        lines
-            .iter()
-            .filter(|(verdict, _)| *verdict == wanted)
-            .count()
-    });
-    let mut text = format!(
-        "---\nschema_version: 1\nwave: {wave}\noutcome: {outcome}\nreason: {reason}\nchecked: {}\npassed: {passed}\nfailed: {failed}\nneeds_review: {review}\n---\n\n# DOM verification\n\n",
-        lines.len()
-    );
-    text.extend((!note.is_empty()).then(|| format!("{}\n\n", one_line(&note))));
-    for (trial, (verdict, observation)) in trials.iter().zip(&lines) {
-        text += &format!(
-            "- {verdict}: {} ({}:{}) — {observation}\n",
-            quote_code(&plain(&trial.criterion)),
-            trial.file.rsplit('/').next().unwrap_or_default(),
-            trial.line
-        );
-    }
-    let path = beside("DOM-VERIFY.md");
+    let text = render(wave, &conclusion, &trials, &lines);
+    let path = beside(&source, "DOM-VERIFY.md");
     Tree::new(&machine.environment, false).edit(&path, "", |source| {
-        *source = spec::source::Source::from_text(&(text.trim_end().to_owned() + "\n"));
+        *source = spec::source::Source::from_text(&text);
         Ok(())
     })?;
     Ok(Looked {
         path,
-        outcome,
-        reason,
+        outcome: conclusion.outcome,
+        reason: conclusion.reason,
     })
 }

@@ -1,12 +1,16 @@
-//! Carries out one plan: observes each action, has it judged, and tries again where the wording allows.
+//! Carries out one plan: observes each action, has it judged, and tries again where the wording
+//! allows.
 
+use std::any::Any;
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use super::Engine;
 use super::offer::Offer;
 use super::trial::Evidence;
+use super::{Engine, Phrase};
 use crate::judge::{self, Failure, Proof};
-use crate::plan::model::check::{Action, Check};
+use crate::plan::model::check::{Action, Check, RustTest};
 use crate::plan::model::page::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, Observation, Probe, rust_tests};
@@ -66,10 +70,8 @@ impl<'a> Execution<'a> {
             .iter()
             .map(|check| self.check(check))
             .collect::<Result<Vec<_>, _>>();
-        if let Some(log) = proofs
-            .is_err()
-            .then(|| self.engine.site.last_words())
-            .flatten()
+        if proofs.is_err()
+            && let Some(log) = self.engine.site.last_words()
         {
             self.evidence
                 .notes
@@ -165,7 +167,8 @@ impl<'a> Execution<'a> {
     }
 
     fn poll(&self, check: &Check) -> Result<Judged, Fault> {
-        let (start, mut pause) = (Instant::now(), Duration::from_millis(50));
+        let start = Instant::now();
+        let mut pause = Duration::from_millis(50);
         loop {
             let outcome = self.observe(check).map(|seen| self.judge(check, seen));
             let Some(patience) = check.patience else {
@@ -197,61 +200,51 @@ impl<'a> Execution<'a> {
 
     fn observe(&self, check: &Check) -> Result<Observation, Fault> {
         let Engine { machine, store, .. } = self.engine;
-        let key = |what: String| store.attempt_key(&format!("{} {what}", self.retry));
         match &check.action {
             Action::Shell(script) if script.shared && check.patience.is_none() => {
-                store.once(&key(format!("{script:?}")), || self.probe.observe(check))
+                store.once(&self.key(script), || self.probe.observe(check))
             }
-            Action::RustTests(tests) => {
-                let all = if self.retry == 0 {
-                    self.engine.rust_tests()
-                } else {
-                    tests.clone()
-                };
-                let (settings, config) = (&machine.settings, machine.config());
-                let limit = Duration::from_millis(config.auto_verify.command_timeout);
-                let run = || {
-                    rust_tests::run(
-                        &machine.environment,
-                        &settings.package,
-                        &config.cargo_args,
-                        &all,
-                        limit,
-                    )
-                };
-                Ok(store
-                    .once(&key(format!("{all:?}")), run)?
-                    .observe(tests, &settings.project.root))
-            }
+            Action::RustTests(tests) => self.observe_rust_tests(tests),
             Action::Phrase(index, blanks) => {
-                let call = std::panic::AssertUnwindSafe(|| {
-                    (machine.settings.phrases[*index].check)(blanks)
-                });
-                let said = |panic: Box<dyn std::any::Any + Send>| {
-                    panic
-                        .downcast_ref::<String>()
-                        .cloned()
-                        .or(panic.downcast_ref::<&str>().map(|text| (*text).to_owned()))
-                };
-                match std::panic::catch_unwind(call) {
-                    Ok(Ok(())) => Ok(Observation {
-                        present: Some(true),
-                        ..Observation::default()
-                    }),
-                    Ok(Err(why)) => Err(Fault::new(why)),
-                    Err(panic) => Err(Fault::new(format!(
-                        "its check panicked: {}",
-                        said(panic).unwrap_or_default()
-                    ))),
-                }
+                observe_phrase(&machine.settings.phrases[*index], blanks)
             }
             _ => self.probe.observe(check),
         }
     }
 
-    /// Waits until every claim holds at once, then lets the page settle and looks again at those that it could undo.
+    /// The key under which this retry shares what came of an action.
+    fn key(&self, action: &impl Debug) -> String {
+        self.engine
+            .store
+            .attempt_key(&format!("{} {action:?}", self.retry))
+    }
+
+    fn observe_rust_tests(&self, tests: &[RustTest]) -> Result<Observation, Fault> {
+        let Engine { machine, store, .. } = self.engine;
+        let all = if self.retry == 0 {
+            self.engine.rust_tests()
+        } else {
+            tests.to_vec()
+        };
+        let config = machine.config();
+        let limit = Duration::from_millis(config.auto_verify.command_timeout);
+        let batch = store.once(&self.key(&all), || {
+            rust_tests::run(
+                &machine.environment,
+                &machine.settings.package,
+                &config.cargo_args,
+                &all,
+                limit,
+            )
+        })?;
+        Ok(batch.observe(tests, &machine.project().root))
+    }
+
+    /// Waits until every claim holds at once, then lets the page settle and looks again at those
+    /// that it could undo.
     fn visit(&mut self, check: &Check, visit: &Visit) -> Result<Judged, Fault> {
-        let (probe, fills) = (&self.probe, &self.supplied.by_spelling);
+        let probe = &self.probe;
+        let fills = &self.supplied.by_spelling;
         let page = match &mut self.page {
             Some(page) => page,
             none => none.insert(self.engine.browser.page(
@@ -284,3 +277,22 @@ impl<'a> Execution<'a> {
 }
 
 type Judged = (Observation, Result<Proof, Box<Failure>>);
+
+fn observe_phrase(phrase: &Phrase, blanks: &[String]) -> Result<Observation, Fault> {
+    // The error's `Display` is the user's code too, and may panic.
+    let call =
+        AssertUnwindSafe(|| (phrase.check)(blanks).map_err(|error| Fault::new(error.to_string())));
+    catch_unwind(call).map_err(|panic| panicked(&*panic))??;
+    Ok(Observation {
+        present: Some(true),
+        ..Observation::default()
+    })
+}
+
+fn panicked(payload: &(dyn Any + Send)) -> Fault {
+    let said = match payload.downcast_ref::<String>() {
+        Some(text) => text.as_str(),
+        None => payload.downcast_ref::<&str>().copied().unwrap_or_default(),
+    };
+    Fault::new(format!("its check panicked: {said}"))
+}

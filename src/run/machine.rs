@@ -2,42 +2,52 @@
 
 use std::sync::OnceLock;
 
-use super::markers::Markers;
-use super::platform::Catalog;
+use super::Settings;
 use super::secrets::Secrets;
-use super::tools::Tools;
-use super::{Settings, site};
 use crate::plan::model::check::RustTest;
 use crate::plan::{Facts, Gate};
+use crate::probe::browser::NoBrowser;
 use crate::probe::process::{Environment, NESTED};
 use crate::probe::{browser, git};
+use crate::project::markers::Markers;
+use crate::project::platform::{Catalog, CatalogError};
+use crate::project::tools::Tools;
+use crate::project::url::{UrlError, tidy_url};
 use crate::spec::config::{Config, Project};
 use crate::spec::{Chain, Document, Item};
 
 /// Runs nest no deeper than this, so a criterion that starts its own run comes to an end.
 const MAX_NESTING: usize = 5;
 
+#[derive(Debug, thiserror::Error)]
+pub enum MachineError {
+    #[error(
+        "runs are nested {MAX_NESTING} deep: a criterion seems to start the run that it is part of"
+    )]
+    TooDeep,
+    #[error(transparent)]
+    BaseUrl(#[from] UrlError),
+}
+
 pub struct Machine {
     pub settings: Settings,
     pub environment: Environment,
     pub secrets: Secrets,
     tools: Tools,
-    catalog: OnceLock<Result<Catalog, String>>,
+    catalog: OnceLock<Result<Catalog, CatalogError>>,
     markers: OnceLock<Markers>,
-    browser: OnceLock<Result<(), String>>,
+    browser: OnceLock<Result<(), NoBrowser>>,
 }
 
 impl Machine {
-    pub fn new(mut settings: Settings) -> Result<Self, String> {
+    pub fn new(mut settings: Settings) -> Result<Self, MachineError> {
         if Self::outer_roots().lines().count() >= MAX_NESTING {
-            return Err(format!(
-                "runs are nested {MAX_NESTING} deep: a criterion seems to start the run that it is part of"
-            ));
+            return Err(MachineError::TooDeep);
         }
         settings.base_url = settings
             .base_url
             .as_deref()
-            .map(|url| site::tidy_url(url, "the base URL"))
+            .map(|url| tidy_url(url, "the base URL"))
             .transpose()?;
         let known_url = settings
             .base_url
@@ -87,7 +97,7 @@ impl Machine {
         git::token(&self.environment).inspect(|token| self.secrets.add(token))
     }
 
-    pub fn catalog(&self) -> Result<&Catalog, String> {
+    pub fn catalog(&self) -> Result<&Catalog, CatalogError> {
         self.catalog
             .get_or_init(|| Catalog::load(self.project()))
             .as_ref()
@@ -128,7 +138,8 @@ impl Facts for Machine {
     }
 
     fn browser(&self) -> Result<(), String> {
-        // A mere look reports the lack itself, and has to know which criteria it keeps from being looked at.
+        // A mere look reports the lack itself, and has to know which criteria it keeps from being
+        // looked at.
         if !self.settings.acts {
             return Ok(());
         }
@@ -137,14 +148,19 @@ impl Facts for Machine {
                 browser::locate(&self.environment, &self.config().browser.path).map(drop)
             })
             .clone()
+            .map_err(|lack| lack.to_string())
     }
 
     fn gate(&self, gate: Gate) -> Result<Vec<Chain>, String> {
-        self.catalog()?.gate(gate)
+        self.catalog()
+            .and_then(|catalog| catalog.gate(gate))
+            .map_err(|error| error.to_string())
     }
 
     fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, String> {
-        self.markers().bound(self.project(), document, item)
+        self.markers()
+            .bound(self.project(), document, item)
+            .map_err(|error| error.to_string())
     }
 
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {

@@ -1,20 +1,19 @@
-//! Carries plans out: order, prerequisites, captured values, and the lives of the server and the browser.
+//! Carries plans out: order, prerequisites, captured values, and the lives of the server and the
+//! browser.
 
 mod engine;
 mod execute;
 mod machine;
-pub mod markers;
+mod needs;
 mod offer;
-pub mod platform;
-mod preview;
+mod perform;
+mod queue;
 pub mod secrets;
 mod server;
 mod settings;
 mod site;
 pub mod store;
-pub mod stub;
 mod suite;
-mod tools;
 mod trial;
 
 pub use engine::Engine;

@@ -16,43 +16,44 @@ pub struct Offer {
 impl Offer {
     /// The value for the first of `names` that has one.
     pub fn find(&self, names: &[String]) -> Option<String> {
-        // `{"data": {…}}` and `{"order": {…}}` only wrap the thing itself. Any deeper `id` may be another thing's.
-        let fields = self.json.as_object();
-        let wrapped = fields.and_then(|fields| {
-            if fields.len() == 1 {
-                fields.values().next()
-            } else {
-                fields.get("data")
-            }
-        });
-        let field = |name: &str| {
-            let (_, value) = fields
-                .into_iter()
-                .chain(wrapped.and_then(Json::as_object))
-                .flatten()
-                .find(|(key, _)| normal(key) == name)?;
-            value
-                .as_str()
-                .map(str::to_owned)
-                .or_else(|| value.is_number().then(|| value.to_string()))
-                .filter(|value| !value.is_empty())
-        };
-        let captured = |name: &str| {
-            self.captures
-                .iter()
-                .rfind(|(own, _)| normal(own) == name)
-                .map(|(_, value)| value.clone())
-        };
         names
             .iter()
             .map(|name| normal(name))
-            .find_map(|name| captured(&name).or_else(|| field(&name)))
+            .find_map(|name| self.captured(&name).or_else(|| self.field(&name)))
+    }
+
+    fn captured(&self, name: &str) -> Option<String> {
+        self.captures
+            .iter()
+            .rfind(|(own, _)| normal(own) == name)
+            .map(|(_, value)| value.clone())
+    }
+
+    fn field(&self, name: &str) -> Option<String> {
+        // `{"data": {…}}` and `{"order": {…}}` only wrap the thing itself. Any deeper `id` may be
+        // another thing's.
+        let fields = self.json.as_object()?;
+        let wrapped = if fields.len() == 1 {
+            fields.values().next()
+        } else {
+            fields.get("data")
+        };
+        let inner = wrapped.and_then(Json::as_object).into_iter().flatten();
+        let (_, value) = fields
+            .iter()
+            .chain(inner)
+            .find(|(key, _)| normal(key) == name)?;
+        match value {
+            Json::String(text) if !text.is_empty() => Some(text.clone()),
+            Json::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
     }
 
     pub fn note_secrets(&self, secrets: &Secrets) {
-        self.captures
-            .iter()
-            .for_each(|(name, value)| secrets.note(name, value));
+        for (name, value) in &self.captures {
+            secrets.note(name, value);
+        }
         secrets.note_fields("", &self.json);
     }
 }

@@ -10,7 +10,8 @@ use crate::plan::placeholder::normal;
 use crate::spec::text::escape_html;
 
 const MARK: &str = "[redacted]";
-/// A shorter value in a variable such as `SORT_KEY` is hardly a secret, and hiding it would garble everything else.
+/// A shorter value in a variable such as `SORT_KEY` is hardly a secret, and hiding it would garble
+/// everything else.
 const SHORTEST: usize = 4;
 /// Tools cut long values short, so a start of this length before `...` counts too.
 const TELLING_START: usize = 8;
@@ -40,7 +41,9 @@ impl Secrets {
                 .collect(),
             forms: RwLock::default(),
         };
-        variables.for_each(|(name, value)| secrets.note(&name, &value));
+        for (name, value) in variables {
+            secrets.note(&name, &value);
+        }
         secrets
     }
 
@@ -64,14 +67,13 @@ impl Secrets {
         if telling && plausible || self.listed.contains(&normal(name)) {
             self.add(value);
             // A cookie comes back without its attributes, and often without its name.
-            let pair = value
-                .split(';')
-                .next()
-                .and_then(|pair| pair.split_once('='))
-                .filter(|_| lower.contains("cookie"));
-            pair.filter(|(_, inner)| inner.len() >= SHORTEST)
-                .into_iter()
-                .for_each(|(_, inner)| self.add(inner));
+            if lower.contains("cookie")
+                && let Some(pair) = value.split(';').next()
+                && let Some((_, inner)) = pair.split_once('=')
+                && inner.len() >= SHORTEST
+            {
+                self.add(inner);
+            }
         }
     }
 
@@ -79,31 +81,27 @@ impl Secrets {
     pub fn note_fields(&self, name: &str, json: &Json) {
         match json {
             Json::String(value) => self.note(name, value),
-            Json::Array(items) => items.iter().for_each(|item| self.note_fields(name, item)),
-            Json::Object(fields) => fields
-                .iter()
-                .for_each(|(key, field)| self.note_fields(key, field)),
+            Json::Array(items) => {
+                for item in items {
+                    self.note_fields(name, item);
+                }
+            }
+            Json::Object(fields) => {
+                for (key, field) in fields {
+                    self.note_fields(key, field);
+                }
+            }
             _ => {}
         }
     }
 
     pub fn add(&self, value: &str) {
         let escaped = Json::from(value).to_string();
-        let percent = |space: &str| {
-            let encode = |byte: u8| match byte {
-                b' ' => space.to_owned(),
-                _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => {
-                    char::from(byte).into()
-                }
-                _ => format!("%{byte:02X}"),
-            };
-            value.bytes().map(encode).collect::<String>()
-        };
         let mut new = vec![
             value.trim().to_owned(),
             escaped[1..escaped.len() - 1].to_owned(),
-            percent("%20"),
-            percent("+"),
+            percent_encoded(value, "%20"),
+            percent_encoded(value, "+"),
             value.replace(' ', "%20"),
         ];
         new.push(escape_html(value));
@@ -172,7 +170,8 @@ impl Secrets {
         clean + &text[at..]
     }
 
-    /// Text that is safe for any output: without secrets or control characters, and of at most `limit` characters.
+    /// Text that is safe for any output: without secrets or control characters, and of at most
+    /// `limit` characters.
     pub fn safe(&self, text: &str, limit: usize) -> String {
         if text.len() <= limit && is_plain(text) {
             return self.redact(text);
@@ -189,18 +188,30 @@ impl Secrets {
         {
             text.replace_range(head..tail, " … ");
         }
-        // XML refuses some of these, and a terminal obeys the others.
-        let unsafe_to_show = |c: char| {
-            c.is_control() && !matches!(c, '\n' | '\t')
-                || matches!(c, '\u{FFFE}' | '\u{FFFF}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-        };
-        if text.contains(unsafe_to_show) {
+        if text.contains(is_unsafe_to_show) {
             text.replace("\r\n", "\n")
-                .replace(unsafe_to_show, "\u{FFFD}")
+                .replace(is_unsafe_to_show, "\u{FFFD}")
         } else {
             text
         }
     }
+}
+
+fn percent_encoded(value: &str, space: &str) -> String {
+    value
+        .bytes()
+        .map(|byte| match byte {
+            b' ' => space.to_owned(),
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).into(),
+            _ => format!("%{byte:02X}"),
+        })
+        .collect()
+}
+
+/// XML refuses some of these, and a terminal obeys the others.
+fn is_unsafe_to_show(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{FFFE}' | '\u{FFFF}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]

@@ -4,17 +4,17 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::site::tidy_url;
 use super::store::Shared;
 use crate::probe::http::{self, Message};
 use crate::probe::process::Environment;
 use crate::probe::reaper::{Group, Scratch};
 use crate::probe::{Fault, FaultKind, lossy};
+use crate::project::url::tidy_url;
 use crate::spec::config::DevServer;
 
 const KNOCK: Duration = Duration::from_secs(2);
@@ -34,6 +34,17 @@ pub struct Running {
     _log: Option<Scratch>,
 }
 
+/// What the server did instead of answering.
+#[derive(Debug, thiserror::Error)]
+enum StartError {
+    #[error("ended before it answered ({0})")]
+    Ended(ExitStatus),
+    #[error("did not answer at {url} within {seconds}s")]
+    Silent { url: String, seconds: u64 },
+    #[error(transparent)]
+    Lost(#[from] std::io::Error),
+}
+
 pub fn start(
     config: &DevServer,
     environment: &Environment,
@@ -45,24 +56,21 @@ pub fn start(
         &config.url
     }
     .replace("${PORT}", "$PORT");
-    let port = match environment
-        .variable("PORT")
-        .filter(|_| config.command.is_empty())
-    {
-        Some(port) => port,
-        None if !written.contains("$PORT") => String::new(),
-        None if config.command.is_empty() => {
+    let port = match environment.variable("PORT") {
+        Some(port) if config.command.is_empty() => port,
+        _ if !written.contains("$PORT") => String::new(),
+        _ if config.command.is_empty() => {
             return Err(Fault::blocked(
                 "`devServer.url` has `$PORT`, which only `devServer.command` can give a value",
             ));
         }
-        None => TcpListener::bind("127.0.0.1:0")?
+        _ => TcpListener::bind("127.0.0.1:0")?
             .local_addr()?
             .port()
             .to_string(),
     };
-    let url =
-        tidy_url(&written.replace("$PORT", &port), "`devServer.url`").map_err(Fault::blocked)?;
+    let url = tidy_url(&written.replace("$PORT", &port), "`devServer.url`")
+        .map_err(|error| Fault::blocked(error.to_string()))?;
     let knock = Message::get(&url, KNOCK)?;
     let mut address = Address {
         url,
@@ -130,25 +138,25 @@ pub fn start(
     ))
 }
 
-fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<(), String> {
+fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<(), StartError> {
     let start = Instant::now();
     loop {
         // Any answer will do, and so will a root that takes its time.
-        let answers = knock.send().map_or_else(
-            |fault| fault.kind != FaultKind::Unreachable && fault.message.starts_with("timeout"),
-            |_| true,
-        );
-        match group.child.try_wait().map_err(|error| error.to_string())? {
+        let answers = match knock.send() {
+            Ok(_) => true,
+            Err(fault) => fault.kind == FaultKind::Timeout,
+        };
+        match group.child.try_wait()? {
             // A command that ends well may have left the server running behind it.
             Some(status) if !status.success() => {
-                return Err(format!("ended before it answered ({status})"));
+                return Err(StartError::Ended(status));
             }
             _ if answers => return Ok(()),
             _ if start.elapsed().as_secs() >= config.startup_seconds => {
-                return Err(format!(
-                    "did not answer at {} within {}s",
-                    knock.url, config.startup_seconds
-                ));
+                return Err(StartError::Silent {
+                    url: knock.url.to_string(),
+                    seconds: config.startup_seconds,
+                });
             }
             _ => std::thread::sleep(
                 (start.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100)),
@@ -160,7 +168,8 @@ fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<()
 impl Address {
     /// The end of its log, if we started it and it no longer listens.
     pub fn last_words(&self) -> Option<String> {
-        let (log, url) = (self.log.as_ref()?, reqwest::Url::parse(&self.url).ok()?);
+        let log = self.log.as_ref()?;
+        let url = reqwest::Url::parse(&self.url).ok()?;
         (!http::accepts(&url, KNOCK)).then(|| tail(log))
     }
 }
@@ -168,15 +177,13 @@ impl Address {
 /// Whole lines only: a secret that was cut in two could not be recognised.
 fn tail(log: &Path) -> String {
     let mut bytes = Vec::new();
-    let cut = File::open(log).and_then(|mut file| {
-        Ok((
-            file.seek(SeekFrom::End(-(1 << 16))).is_ok(),
-            file.take(1 << 16).read_to_end(&mut bytes)?,
-        )
-            .0)
-    });
+    let mut is_cut = false;
+    if let Ok(mut file) = File::open(log) {
+        let is_long = file.seek(SeekFrom::End(-(1 << 16))).is_ok();
+        is_cut = file.take(1 << 16).read_to_end(&mut bytes).is_ok() && is_long;
+    }
     let text = lossy(bytes);
-    if cut.unwrap_or(false) {
+    if is_cut {
         text.split_once('\n').unwrap_or_default().1.to_owned()
     } else {
         text

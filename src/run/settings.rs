@@ -1,5 +1,6 @@
 //! What a front end decides about a run. Flags beat variables, which beat the configuration file.
 
+use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,24 +29,39 @@ pub struct Settings {
     pub acts: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum SettingsError {
+    #[error("{name} must be 1 or 0, not `{value}`")]
+    NotASwitch { name: &'static str, value: String },
+    #[error("{name} must be a whole number, not `{value}`")]
+    NotANumber { name: &'static str, value: String },
+    #[error("bad phrase `{pattern}`: {cause}")]
+    BadPhrase {
+        pattern: String,
+        cause: regex::Error,
+    },
+}
+
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name)
         .ok()
         .filter(|value| !value.trim().is_empty())
 }
 
-fn switch(name: &str) -> Result<Option<bool>, String> {
-    let read = |value: String| match value.to_lowercase().as_str() {
-        "1" | "true" | "yes" | "on" => Ok(true),
-        "0" | "false" | "no" | "off" => Ok(false),
-        _ => Err(format!("{name} must be 1 or 0, not `{value}`")),
+fn switch(name: &'static str) -> Result<Option<bool>, SettingsError> {
+    let Some(value) = variable(name) else {
+        return Ok(None);
     };
-    variable(name).map(read).transpose()
+    match value.to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(Some(true)),
+        "0" | "false" | "no" | "off" => Ok(Some(false)),
+        _ => Err(SettingsError::NotASwitch { name, value }),
+    }
 }
 
 impl Settings {
     /// The settings for a project outside cargo, with the `MDACCEPT_*` variables applied.
-    pub fn new(project: Project) -> Result<Self, String> {
+    pub fn new(project: Project) -> Result<Self, SettingsError> {
         let target = project
             .root
             .join(variable("CARGO_TARGET_DIR").unwrap_or("target".into()));
@@ -73,19 +89,20 @@ impl Settings {
     }
 
     /// Lets the `MDACCEPT_*` variables override what is set.
-    pub fn apply_variables(&mut self) -> Result<(), String> {
+    pub fn apply_variables(&mut self) -> Result<(), SettingsError> {
         let config = &mut self.project.config;
         if let Some(count) = variable("MDACCEPT_RETRIES") {
-            config.retries = count
-                .parse()
-                .map_err(|_| format!("MDACCEPT_RETRIES must be a whole number, not `{count}`"))?;
+            config.retries = count.parse().map_err(|_| SettingsError::NotANumber {
+                name: "MDACCEPT_RETRIES",
+                value: count,
+            })?;
         }
-        variable("MDACCEPT_BROWSER")
-            .into_iter()
-            .for_each(|path| config.browser.path = path);
-        variable("MDACCEPT_PREVIEW_URL")
-            .into_iter()
-            .for_each(|url| config.deployment.url = url);
+        if let Some(path) = variable("MDACCEPT_BROWSER") {
+            config.browser.path = path;
+        }
+        if let Some(url) = variable("MDACCEPT_PREVIEW_URL") {
+            config.deployment.url = url;
+        }
         self.base_url = variable("MDACCEPT_BASE_URL").or(self.base_url.take());
         self.deny_manual = switch("MDACCEPT_DENY_MANUAL")?.unwrap_or(self.deny_manual);
         self.assume_prerequisites =
@@ -115,7 +132,7 @@ fn package_name(project: &Project) -> Option<String> {
     name.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
-type Check = dyn Fn(&[String]) -> Result<(), String> + Send + Sync;
+type Check = dyn Fn(&[String]) -> Result<(), Box<dyn Error>> + Send + Sync;
 
 /// A sentence with `{}` blanks, and the code that checks it.
 #[derive(Clone)]
@@ -125,13 +142,19 @@ pub struct Phrase {
 }
 
 impl Phrase {
-    pub fn new(pattern: &str, check: Arc<Check>) -> Result<Self, String> {
-        // A blank is one word or one quotation. If it took any words, it could swallow a further clause.
+    pub fn new(pattern: &str, check: Arc<Check>) -> Result<Self, SettingsError> {
+        // A blank is one word or one quotation. If it took any words, it could swallow a further
+        // clause.
         const BLANK: &str = r#"(`[^`]*`|"[^"]*"|“[^”]*”|\S+?)"#;
         let words = crate::spec::text::one_line(pattern.trim_end_matches('.'));
         let parts: Vec<String> = words.split("{}").map(regex::escape).collect();
-        let pattern = regex::Regex::new(&format!(r"(?i)^{}\.?$", parts.join(BLANK)))
-            .map_err(|error| format!("bad phrase `{pattern}`: {error}"))?;
+        let pattern =
+            regex::Regex::new(&format!(r"(?i)^{}\.?$", parts.join(BLANK))).map_err(|cause| {
+                SettingsError::BadPhrase {
+                    pattern: pattern.to_owned(),
+                    cause,
+                }
+            })?;
         Ok(Self { pattern, check })
     }
 
@@ -139,13 +162,6 @@ impl Phrase {
     pub fn read(&self, sentence: &str) -> Option<Vec<String>> {
         let sentence = sentence.trim().replace('\n', " ");
         let found = self.pattern.captures(&sentence)?;
-        let unquote = |text: &str| {
-            [('`', '`'), ('"', '"'), ('“', '”')]
-                .iter()
-                .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
-                .unwrap_or(text)
-                .to_owned()
-        };
         Some(
             found
                 .iter()
@@ -155,4 +171,12 @@ impl Phrase {
                 .collect(),
         )
     }
+}
+
+fn unquote(text: &str) -> String {
+    [('`', '`'), ('"', '"'), ('“', '”')]
+        .iter()
+        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .unwrap_or(text)
+        .to_owned()
 }

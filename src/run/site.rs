@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::Machine;
 use super::server::{self, Address, Running};
 use super::store::Store;
-use super::{Machine, preview};
 use crate::probe::reaper::lock;
-use crate::probe::{self, Fault};
-use crate::spec::config::DevServer;
+use crate::probe::{self, Fault, FaultKind};
+use crate::project::preview::Previews;
+use crate::project::url::tidy_url;
 
 pub struct Site {
     machine: Arc<Machine>,
@@ -15,26 +16,6 @@ pub struct Site {
     preview: OnceLock<Result<Option<String>, Fault>>,
     local: OnceLock<Result<Address, Fault>>,
     running: Mutex<Option<Running>>,
-}
-
-/// A URL to which a route can be appended.
-pub fn tidy_url(url: &str, what: &str) -> Result<String, String> {
-    let url = url.trim().trim_end_matches('/');
-    let url = if url.contains("://") {
-        url.to_owned()
-    } else {
-        format!("http://{url}")
-    };
-    let usable = reqwest::Url::parse(&url).is_ok_and(|parsed| {
-        matches!(parsed.scheme(), "http" | "https") && parsed.query().is_none()
-    });
-    if usable {
-        Ok(url)
-    } else {
-        Err(format!(
-            "{what} must be an http or https URL with no query, not `{url}`"
-        ))
-    }
 }
 
 impl Site {
@@ -56,32 +37,54 @@ impl Site {
     }
 
     fn local(&self) -> Result<&Address, Fault> {
-        let start = || {
-            let config = &self.machine.config().dev_server;
-            let config = DevServer {
-                command: if self.starts_server() {
-                    config.command.clone()
-                } else {
-                    String::new()
-                },
-                ..config.clone()
-            };
-            if config.url.is_empty() && config.command.is_empty() {
-                return Err(Fault::blocked("there is no base URL")
-                    .fix("set `devServer.url` in mdaccept.yaml, or MDACCEPT_BASE_URL"));
-            }
-            let (address, running) = server::start(
-                &config,
-                &self.machine.environment,
-                self.store.shared.as_ref(),
-            )?;
-            *lock(&self.running) = running;
-            Ok(address)
-        };
         self.local
-            .get_or_init(|| self.store.once("server", start))
+            .get_or_init(|| self.store.once("server", || self.start()))
             .as_ref()
             .map_err(Clone::clone)
+    }
+
+    fn start(&self) -> Result<Address, Fault> {
+        let mut config = self.machine.config().dev_server.clone();
+        if !self.starts_server() {
+            config.command.clear();
+        }
+        if config.url.is_empty() && config.command.is_empty() {
+            return Err(Fault::new("there is no base URL")
+                .kind(FaultKind::NoBaseUrl)
+                .fix("set `devServer.url` in mdaccept.yaml, or MDACCEPT_BASE_URL"));
+        }
+        let (address, running) = server::start(
+            &config,
+            &self.machine.environment,
+            self.store.shared.as_ref(),
+        )?;
+        *lock(&self.running) = running;
+        Ok(address)
+    }
+
+    fn find_preview(&self) -> Result<Option<String>, Fault> {
+        let machine = &self.machine;
+        if let Some(url) = &machine.settings.base_url {
+            return Ok(Some(url.clone()));
+        }
+        let previews = Previews {
+            config: &machine.config().deployment,
+            environment: &machine.environment,
+            github_token: &|| machine.github_token(),
+        };
+        match previews.find() {
+            Ok(url) => Ok(Some(url)),
+            Err(why) if previews.config.fallback_to_local => {
+                let why = machine.secrets.safe(&why.to_string(), 500);
+                anstream::eprintln!("warning: no preview URL ({why}); using `devServer.url`");
+                Ok(None)
+            }
+            Err(why) => {
+                let fix = "deploy this commit, set MDACCEPT_PREVIEW_URL, or set \
+                           `deployment.fallbackToLocal: true`";
+                Err(Fault::blocked(format!("there is no preview URL: {why}")).fix(fix))
+            }
+        }
     }
 
     /// The end of the server's log, if it has died.
@@ -104,13 +107,10 @@ impl probe::Site for Site {
     }
 
     fn base_url(&self) -> Result<String, Fault> {
-        match self
-            .machine
-            .settings
-            .base_url
-            .clone()
-            .map_or_else(|| self.preview(), |url| Ok(Some(url)))?
-        {
+        if let Some(url) = &self.machine.settings.base_url {
+            return Ok(url.clone());
+        }
+        match self.preview()? {
             Some(url) => Ok(url),
             None => Ok(self.local()?.url.clone()),
         }
@@ -121,56 +121,42 @@ impl probe::Site for Site {
         if !deployment.enabled || !deployment.use_for_browser_verification {
             return Ok(None);
         }
-        let find = || {
-            match self.machine.settings.base_url.clone().map_or_else(|| preview::find(&self.machine), Ok) {
-            Ok(url) => Ok(Some(url)),
-            Err(why) if deployment.fallback_to_local => {
-                anstream::eprintln!(
-                    "warning: no preview URL ({}); using `devServer.url`",
-                    self.machine.secrets.safe(&why, 500)
-                );
-                Ok(None)
-            }
-            Err(why) => Err(Fault::blocked(format!("there is no preview URL: {why}"))
-                .fix("deploy this commit, set MDACCEPT_PREVIEW_URL, or set `deployment.fallbackToLocal: true`")),
-        }
-        };
         self.preview
-            .get_or_init(|| self.store.once("preview", find))
+            .get_or_init(|| self.store.once("preview", || self.find_preview()))
             .clone()
     }
 
     fn prepare_for(&self, text: &str) -> Result<(), Fault> {
-        let url = self
-            .starts_server()
-            .then(|| tidy_url(&self.machine.config().dev_server.url, "").ok())
-            .flatten();
-        let Some(url) = url.and_then(|url| reqwest::Url::parse(&url).ok()) else {
-            return Ok(());
-        };
-        let port = url
-            .port()
-            .map(|port| format!(":{port}"))
-            .unwrap_or_default();
-        let is_named = |host: &str| {
-            text.split(&format!("{host}{port}"))
-                .skip(1)
-                .any(|after| !after.starts_with(|c: char| c.is_ascii_digit() || c == ':'))
-        };
-        if ["localhost", "127.0.0.1", "[::1]"]
-            .into_iter()
-            .chain(url.host_str())
-            .any(is_named)
+        if self.starts_server()
+            && let Ok(url) = tidy_url(&self.machine.config().dev_server.url, "`devServer.url`")
+            && let Ok(url) = reqwest::Url::parse(&url)
+            && names_server(text, &url)
         {
-            self.local().map(drop)
-        } else {
-            Ok(())
+            self.local()?;
         }
+        Ok(())
     }
 
     fn port(&self) -> Result<Option<String>, Fault> {
-        self.starts_server()
-            .then(|| Ok(self.local()?.port.to_string()))
-            .transpose()
+        if !self.starts_server() {
+            return Ok(None);
+        }
+        Ok(Some(self.local()?.port.to_string()))
     }
+}
+
+/// Whether text holds a server's host, or a name for loopback, with the server's port.
+fn names_server(text: &str, url: &reqwest::Url) -> bool {
+    let port = url
+        .port()
+        .map(|port| format!(":{port}"))
+        .unwrap_or_default();
+    let mut hosts = ["localhost", "127.0.0.1", "[::1]"]
+        .into_iter()
+        .chain(url.host_str());
+    hosts.any(|host| {
+        text.split(&format!("{host}{port}"))
+            .skip(1)
+            .any(|after| !after.starts_with(|c: char| c.is_ascii_digit() || c == ':'))
+    })
 }

@@ -1,4 +1,5 @@
-//! What the trials of one run share. Under nextest each trial is a process, so there it is kept on disk.
+//! What the trials of one run share. Under nextest each trial is a process, so there it is kept on
+//! disk.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -31,8 +32,15 @@ pub struct Shared {
     pub attempt: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("cannot create {}: {cause}", .folder.display())]
+pub struct StoreError {
+    folder: PathBuf,
+    cause: std::io::Error,
+}
+
 impl Store {
-    pub fn for_nextest(root: &Path) -> Result<Self, String> {
+    pub fn for_nextest(root: &Path) -> Result<Self, StoreError> {
         let owner = std::os::unix::process::parent_id();
         let run = variable("NEXTEST_RUN_ID").unwrap_or(owner.to_string());
         let folder = std::env::temp_dir().join(format!(
@@ -42,7 +50,7 @@ impl Store {
         match DirBuilder::new().mode(0o700).create(&folder) {
             Ok(()) => reaper::remove_after(owner, &folder),
             Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(format!("cannot create {}: {error}", folder.display())),
+            Err(cause) => return Err(StoreError { folder, cause }),
         }
         let attempt = variable("NEXTEST_ATTEMPT")
             .into_iter()
@@ -73,22 +81,28 @@ impl Store {
         T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
     {
         let cell = Arc::clone(lock(&self.memory).entry(key.to_owned()).or_default());
-        // A list rather than an option, whose JSON could not tell a stored `None` from nothing.
-        let first = || {
-            self.update(key, &mut Vec::new(), |stored: &mut Vec<T>| {
-                stored.first().cloned().unwrap_or_else(|| {
-                    stored.push(compute());
-                    stored[0].clone()
-                })
-            })
-        };
-        cell.get_or_init(|| Box::new(first()))
+        cell.get_or_init(|| Box::new(self.stored_or(key, compute)))
             .downcast_ref::<T>()
             .expect("one key holds one type")
             .clone()
     }
 
-    /// Changes `state`. In a shared run it is read before and written after, while other processes wait.
+    fn stored_or<T: Clone + Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        compute: impl FnOnce() -> T,
+    ) -> T {
+        // A list rather than an option, whose JSON could not tell a stored `None` from nothing.
+        self.update(key, &mut Vec::new(), |stored: &mut Vec<T>| {
+            if stored.is_empty() {
+                stored.push(compute());
+            }
+            stored[0].clone()
+        })
+    }
+
+    /// Changes `state`. In a shared run it is read before and written after, while other processes
+    /// wait.
     pub fn update<T: Serialize + DeserializeOwned, R>(
         &self,
         key: &str,
@@ -102,17 +116,7 @@ impl Store {
             "{:016x}",
             wording_hash([format!("{key:?}").replace(' ', "\\s").as_str()])
         ));
-        // Going on without the others would run tests twice and out of order.
-        let must = |done: std::io::Result<()>| {
-            done.unwrap_or_else(|error| {
-                panic!(
-                    "the run's state in {} cannot be kept: {error}",
-                    path.display()
-                )
-            })
-        };
-        let mut guard = None;
-        must(File::create(path.with_extension("lock")).and_then(|file| guard.insert(file).lock()));
+        let _lock = hold_lock(&path).unwrap_or_else(|error| give_up(&path, &error));
         if let Some(stored) = std::fs::read(&path)
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok())
@@ -120,13 +124,29 @@ impl Store {
             *state = stored;
         }
         let result = change(state);
-        let new = path.with_extension("new");
-        must(
-            serde_json::to_vec(state)
-                .map_err(Into::into)
-                .and_then(|bytes| std::fs::write(&new, bytes))
-                .and_then(|()| std::fs::rename(&new, &path)),
-        );
+        if let Err(error) = save(&path, state) {
+            give_up(&path, &error);
+        }
         result
     }
+}
+
+fn hold_lock(path: &Path) -> std::io::Result<File> {
+    let file = File::create(path.with_extension("lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn save(path: &Path, state: &impl Serialize) -> std::io::Result<()> {
+    let new = path.with_extension("new");
+    std::fs::write(&new, serde_json::to_vec(state)?)?;
+    std::fs::rename(&new, path)
+}
+
+/// Going on without the other processes would run tests twice and out of order.
+fn give_up(path: &Path, error: &std::io::Error) -> ! {
+    panic!(
+        "the run's state in {} cannot be kept: {error}",
+        path.display()
+    )
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::Machine;
+use crate::plan::model::check::TestRef;
 use crate::plan::placeholder::Supplier;
 use crate::plan::{self, Approach, FilePlan, Plan};
-use crate::spec::sources::{self, SourceFile};
+use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
 use crate::spec::{self, Document, Item};
 
@@ -37,6 +38,30 @@ pub struct Suite {
     pub setup: Option<usize>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum SuiteError {
+    #[error(transparent)]
+    Sources(#[from] SourcesError),
+    #[error(
+        "no criteria found in {} under {}: no file matches; add one, or set `include` in \
+         mdaccept.yaml",
+        .places.join(", "),
+        .root.display()
+    )]
+    NoFiles { places: Vec<String>, root: PathBuf },
+    #[error(
+        "no criteria found in {} under {}: {files} file(s) match, but none has a UAT test or a \
+         list under a heading such as \"Acceptance Criteria\"",
+        .places.join(", "),
+        .root.display()
+    )]
+    NoCriteria {
+        places: Vec<String>,
+        root: PathBuf,
+        files: usize,
+    },
+}
+
 /// Which trials are wanted, by name.
 #[derive(Default)]
 pub struct Filter {
@@ -47,18 +72,26 @@ pub struct Filter {
 
 impl Filter {
     pub fn selects(&self, name: &str) -> bool {
-        let fits = |filter: &String| {
+        (self.wanted.is_empty() || self.fits_any(&self.wanted, name))
+            && !self.fits_any(&self.skipped, name)
+    }
+
+    fn fits_any(&self, filters: &[String], name: &str) -> bool {
+        filters.iter().any(|filter| {
             if self.exact {
                 name == filter
             } else {
                 name.contains(filter)
             }
-        };
-        (self.wanted.is_empty() || self.wanted.iter().any(fits)) && !self.skipped.iter().any(fits)
+        })
     }
 }
 
 impl File {
+    fn read(source: &SourceFile, setup: &[Supplier], machine: &Machine) -> Self {
+        Self::new(spec::read(&machine.project().root, source), setup, machine)
+    }
+
     pub fn new(document: Document, setup: &[Supplier], machine: &Machine) -> Self {
         let mut plan = plan::document(&document, setup, machine);
         for (item, plan) in document.items.iter().zip(&mut plan.items) {
@@ -79,8 +112,9 @@ impl File {
 }
 
 impl Suite {
-    /// The named files and folders or, with none, the configured sources. Finding no criteria is an error.
-    pub fn open(machine: &Machine, paths: &[PathBuf]) -> Result<Self, String> {
+    /// The named files and folders or, with none, the configured sources. Finding no criteria is an
+    /// error.
+    pub fn open(machine: &Machine, paths: &[PathBuf]) -> Result<Self, SuiteError> {
         let project = machine.project();
         let mut files = if paths.is_empty() {
             sources::find(project)?
@@ -96,81 +130,54 @@ impl Suite {
                 .find(|file| sources::is_setup(&file.path))
         };
         let borrowed = setup.is_some();
-        files.extend(setup);
+        if let Some(setup) = setup {
+            files.push(setup);
+        }
         let mut suite = Self::load(machine, &files);
-        suite
-            .files
-            .last_mut()
-            .into_iter()
-            .for_each(|last| last.listed = !borrowed);
+        if let Some(last) = suite.files.last_mut() {
+            last.listed = !borrowed;
+        }
         if suite.entries().next().is_some() || paths.is_empty() && sources::has_archive(project) {
             return Ok(suite);
         }
-        let looked = if paths.is_empty() {
-            sources::patterns(project).join(", ")
+        let places = if paths.is_empty() {
+            sources::patterns(project)
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
         } else {
             paths
                 .iter()
                 .map(|path| path.display().to_string())
-                .collect::<Vec<_>>()
-                .join(", ")
+                .collect()
         };
-        let advice = match suite.files.iter().filter(|file| file.listed).count() {
-            0 => "no file matches; add one, or set `include` in mdaccept.yaml".to_owned(),
-            count => format!(
-                "{count} file(s) match, but none has a UAT test or a list under a heading such as \"Acceptance Criteria\""
-            ),
-        };
-        Err(format!(
-            "no criteria found in {looked} under {}: {advice}",
-            project.root.display()
-        ))
+        let root = project.root.clone();
+        Err(
+            match suite.files.iter().filter(|file| file.listed).count() {
+                0 => SuiteError::NoFiles { places, root },
+                files => SuiteError::NoCriteria {
+                    places,
+                    root,
+                    files,
+                },
+            },
+        )
     }
 
     pub fn load(machine: &Machine, sources: &[SourceFile]) -> Self {
-        let read = |source: &SourceFile, setup: &[Supplier]| {
-            File::new(spec::read(&machine.project().root, source), setup, machine)
-        };
         let setup = sources
             .iter()
             .position(|source| sources::is_setup(&source.path));
         let suppliers = setup
-            .map(|index| read(&sources[index], &[]).plan.suppliers)
+            .map(|index| File::read(&sources[index], &[], machine).plan.suppliers)
             .unwrap_or_default();
-        let read_all = |(first, chunk): (usize, &[SourceFile])| -> Vec<File> {
-            (first..)
-                .zip(chunk)
-                .map(|(index, source)| {
-                    read(
-                        source,
-                        if Some(index) == setup {
-                            &[]
-                        } else {
-                            &suppliers
-                        },
-                    )
-                })
-                .collect()
-        };
-        let size = if sources.len() < 8 {
-            8
-        } else {
-            sources
-                .len()
-                .div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
-        };
-        let files = std::thread::scope(|scope| {
-            let mut chunks = (0..).step_by(size).zip(sources.chunks(size));
-            let own = chunks.next();
-            let workers: Vec<_> = chunks
-                .map(|chunk| scope.spawn(move || read_all(chunk)))
-                .collect();
-            let others = workers.into_iter().flat_map(|worker| {
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            own.into_iter().flat_map(read_all).chain(others).collect()
+        let files = map_in_parallel(sources, |index, source| {
+            let suppliers: &[Supplier] = if Some(index) == setup {
+                &[]
+            } else {
+                &suppliers
+            };
+            File::read(source, suppliers, machine)
         });
         Self { files, setup }
     }
@@ -212,8 +219,50 @@ impl<'a> Entry<'a> {
         ) && self.item.signed().is_none()
     }
 
+    pub fn draws_on_setup(&self) -> bool {
+        self.plan
+            .needs
+            .iter()
+            .any(|need| matches!(need.from, TestRef::Setup(_)))
+    }
+
     /// The ID or, with none, the title.
     pub fn label(&self) -> &'a str {
         self.item.id.as_deref().unwrap_or(&self.item.title)
     }
+}
+
+/// Keeps the order. A few files are not worth a thread.
+fn map_in_parallel(
+    sources: &[SourceFile],
+    read: impl Fn(usize, &SourceFile) -> File + Sync,
+) -> Vec<File> {
+    let size = if sources.len() < 8 {
+        8
+    } else {
+        sources
+            .len()
+            .div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
+    };
+    let read = &read;
+    let mut chunks = (0..)
+        .step_by(size)
+        .zip(sources.chunks(size))
+        .map(|(first, chunk)| {
+            (first..)
+                .zip(chunk)
+                .map(move |(index, source)| read(index, source))
+        });
+    std::thread::scope(|scope| {
+        let own = chunks.next();
+        let workers: Vec<_> = chunks
+            .map(|chunk| scope.spawn(move || chunk.collect::<Vec<_>>()))
+            .collect();
+        let others = workers.into_iter().flat_map(|worker| {
+            worker
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        own.into_iter().flatten().chain(others).collect()
+    })
 }

@@ -1,10 +1,11 @@
-//! The record of one trial. Every output is made from these, so this is where text is redacted and cut short.
+//! The record of one trial. Every output is made from these, so this is where text is redacted and
+//! cut short.
 
 use serde::{Deserialize, Serialize};
 
 use super::secrets::Secrets;
 use super::{Entry, Machine};
-use crate::judge::{self, Failure};
+use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
@@ -90,6 +91,9 @@ pub struct Trial {
     pub diagnostic: Option<Diagnostic>,
     #[serde(skip)]
     pub cause: FaultKind,
+    /// Absent unless it failed because a claim was false.
+    #[serde(skip)]
+    pub false_claim: Option<ClaimKind>,
 }
 
 /// A failure in enough detail to be drawn like a compiler error.
@@ -132,24 +136,31 @@ impl Trial {
             plan,
             ..
         } = entry;
-        let safe = |text: &str, limit| secrets.safe(text, limit);
-        let safe_all = |texts: &mut dyn Iterator<Item = &String>| {
-            texts.map(|text| safe(text, DETAIL)).collect()
-        };
         let (pattern, tool) = evidence.action.unwrap_or(("none", "none"));
         let mut trial = Self {
             name: item.name.clone(),
-            file: safe(&document.path, DETAIL),
+            file: secrets.safe(&document.path, DETAIL),
             line: item.line,
-            id: item.id.as_deref().map(|id| safe(id, SUMMARY)),
-            criterion: safe(&one_line(&item.title), DETAIL),
+            id: item.id.as_deref().map(|id| secrets.safe(id, SUMMARY)),
+            criterion: secrets.safe(&one_line(&item.title), DETAIL),
             pattern: pattern.into(),
             tool: tool.into(),
-            command: evidence.command.map(|command| safe(&command, DETAIL)),
+            command: evidence
+                .command
+                .map(|command| secrets.safe(&command, DETAIL)),
             duration_ms: evidence.millis,
-            output: safe(&evidence.output, SUMMARY),
-            checked: safe_all(&mut evidence.checked.iter()),
-            notes: safe_all(&mut plan.notes.iter().chain(&evidence.notes)),
+            output: secrets.safe(&evidence.output, SUMMARY),
+            checked: evidence
+                .checked
+                .iter()
+                .map(|claim| secrets.safe(claim, DETAIL))
+                .collect(),
+            notes: plan
+                .notes
+                .iter()
+                .chain(&evidence.notes)
+                .map(|note| secrets.safe(note, DETAIL))
+                .collect(),
             screenshot: evidence.screenshot,
             flaky: evidence.flaky,
             ..Self::default()
@@ -163,18 +174,20 @@ impl Trial {
                 return trial.failed(entry, *failure, &evidence.output, secrets);
             }
         };
-        trial.reason = safe(&entry.reason().unwrap_or_default(), DETAIL);
-        trial.signed_off = item
-            .signed()
-            .filter(|_| trial.is_for_a_person())
-            .map(|signed| safe(&signed.describe(), SUMMARY));
+        trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
+        if trial.is_for_a_person()
+            && let Some(signed) = item.signed()
+        {
+            trial.signed_off = Some(secrets.safe(&signed.describe(), SUMMARY));
+        }
         trial
     }
 
     fn failed(self, entry: Entry, failure: Failure, output: &str, secrets: &Secrets) -> Self {
-        let safe = |text: &str, limit| secrets.safe(text, limit);
         let Failure {
             kind,
+            false_claim,
+            expected_status,
             quote,
             message,
             expected,
@@ -182,29 +195,26 @@ impl Trial {
             sides,
             fix,
         } = failure;
-        let (expected, actual) = (
-            expected.map(|text| safe(&text, 1_000)),
-            actual.map(|text| safe(&text, 1_000)),
-        );
-        let (wanted, got) = (
-            expected.as_deref().unwrap_or_default(),
-            actual.as_deref().unwrap_or_default(),
-        );
-        let reason = match (message, wanted.strip_prefix("the HTTP status is ")) {
-            (Some(message), _) => safe(&message, DETAIL),
-            (None, Some(status)) => format!("HTTP {got} expected {status}"),
-            (None, None) => safe(
+        let expected = expected.map(|text| secrets.safe(&text, 1_000));
+        let actual = actual.map(|text| secrets.safe(&text, 1_000));
+        let wanted = expected.as_deref().unwrap_or_default();
+        let got = actual.as_deref().unwrap_or_default();
+        let reason = match (message, expected_status) {
+            (Some(message), _) => secrets.safe(&message, DETAIL),
+            (None, Some(status)) => format!("HTTP {got} expected {}", secrets.safe(&status, 1_000)),
+            (None, None) => secrets.safe(
                 &one_line(&format!("expected: {wanted}; actual: {got}")),
                 SUMMARY,
             ),
         };
         let diff = sides.map(|(expected, actual)| {
-            let (expected, actual) = (safe(&expected, 100_000), safe(&actual, 100_000));
+            let expected = secrets.safe(&expected, 100_000);
+            let actual = secrets.safe(&actual, 100_000);
             let diff = similar::TextDiff::from_lines(&expected, &actual)
                 .unified_diff()
                 .header("expected", "actual")
                 .to_string();
-            safe(diff.trim_end(), DETAIL)
+            secrets.safe(diff.trim_end(), DETAIL)
         });
         let line = if quote.line == 0 {
             entry.item.line
@@ -217,30 +227,31 @@ impl Trial {
             .lines()
             .skip(line - 1)
             .take(quote.text.lines().count().clamp(1, 8));
-        let source = safe(&lines.collect::<Vec<_>>().join("\n"), DETAIL);
-        let default_fix = if kind == FaultKind::Blocked {
+        let source = secrets.safe(&lines.collect::<Vec<_>>().join("\n"), DETAIL);
+        let default_fix = if kind.is_blocked() {
             "remove the cause, and run it again"
         } else {
             "run the command, then correct the code or the criterion"
         };
         Self {
-            verdict: if matches!(kind, FaultKind::Blocked | FaultKind::ProfileLocked) {
+            verdict: if kind.is_blocked() || kind == FaultKind::ProfileLocked {
                 Verdict::Blocked
             } else {
                 Verdict::Fail
             },
             reason,
-            suggested_fix: Some(safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
+            suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
             diagnostic: Some(Diagnostic {
                 line,
                 source,
-                clause: safe(&quote.text, DETAIL),
+                clause: secrets.safe(&quote.text, DETAIL),
                 expected,
                 actual,
                 diff,
-                output: safe(output, DETAIL),
+                output: secrets.safe(output, DETAIL),
             }),
             cause: kind,
+            false_claim,
             ..self
         }
     }
@@ -263,9 +274,9 @@ impl Trial {
     pub fn deny(&mut self, why: &str) {
         self.reason = format!("{} ({why}): {}", self.verdict.name(), self.reason);
         self.verdict = Verdict::Fail;
-        self.suggested_fix = Some(
-            "reword it so that it can be checked (see `mdaccept explain`), or sign it off with `mdaccept walk`".into(),
-        );
+        let fix = "reword it so that it can be checked (see `mdaccept explain`), or sign it off \
+                   with `mdaccept walk`";
+        self.suggested_fix = Some(fix.into());
     }
 }
 
@@ -282,10 +293,9 @@ impl Entry<'_> {
 
     /// The trial of an item whose run panicked, so that no report can lose it.
     pub fn unfinished(self) -> Trial {
-        let (name, file) = (self.item.name.clone(), self.document.path.clone());
         Trial {
-            name,
-            file,
+            name: self.item.name.clone(),
+            file: self.document.path.clone(),
             line: self.item.line,
             verdict: Verdict::Blocked,
             reason: "mdaccept panicked while running it".into(),

@@ -1,14 +1,16 @@
-//! The one configuration schema, read from `mdaccept.yaml` or else `.claude/verification-config.json`.
+//! The one configuration schema, read from `mdaccept.yaml` or else
+//! `.claude/verification-config.json`.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::source::Source;
+use super::source::{Source, SourceError};
 use super::text::nearest;
 
-/// The files that may hold the configuration, in order of preference. Only the last is another tool's.
+/// The files that may hold the configuration, in order of preference. Only the last is another
+/// tool's.
 pub const FILES: [&str; 3] = [
     "mdaccept.yaml",
     "mdaccept.yml",
@@ -128,6 +130,45 @@ pub struct Browser {
     pub profile: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("the root {} is not a folder", .0.display())]
+    NoRoot(PathBuf),
+    #[error("{name}: {cause}")]
+    File {
+        name: &'static str,
+        cause: FileError,
+    },
+    #[error("bad configuration: {0}")]
+    Invalid(serde_json::Error),
+}
+
+/// What is wrong with one configuration file. A key is given with its section, as in
+/// `browser.path`.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    #[error(transparent)]
+    Yaml(#[from] serde_yaml::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("expected keys and values at the top level")]
+    NotAMap,
+    #[error("`{key}` must hold keys and values")]
+    NotASection { key: String },
+    #[error("`{key}` must be {wanted}, not {value}")]
+    WrongType {
+        key: String,
+        wanted: &'static str,
+        value: Value,
+    },
+    #[error("unknown key `{key}`; did you mean `{near}`?")]
+    Misspelt { key: String, near: String },
+    #[error("unknown key `{key}`; the keys here are {}", .known.join(", "))]
+    Unknown { key: String, known: Vec<String> },
+}
+
 /// A configuration, and the folder to which it applies.
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -136,8 +177,9 @@ pub struct Project {
 }
 
 impl Project {
-    /// Reads the configuration in `folder`. Where the root lies elsewhere, the root's own file supplies the defaults.
-    pub fn load(folder: &Path, root: Option<&Path>) -> Result<Self, String> {
+    /// Reads the configuration in `folder`. Where the root lies elsewhere, the root's own file
+    /// supplies the defaults.
+    pub fn load(folder: &Path, root: Option<&Path>) -> Result<Self, ConfigError> {
         let own = read(folder)?;
         let named = root.unwrap_or(Path::new(
             own.get("root").and_then(Value::as_str).unwrap_or_default(),
@@ -147,7 +189,7 @@ impl Project {
             .canonicalize()
             .ok()
             .filter(|root| root.is_dir())
-            .ok_or(format!("the root {} is not a folder", root.display()))?;
+            .ok_or(ConfigError::NoRoot(root))?;
         let mut merged = if folder.canonicalize().is_ok_and(|folder| folder == root) {
             Map::new()
         } else {
@@ -159,13 +201,12 @@ impl Project {
                 (_, value) => drop(merged.insert(key, value)),
             }
         }
-        let config = serde_json::from_value(Value::Object(merged))
-            .map_err(|error| format!("bad configuration: {error}"))?;
+        let config = serde_json::from_value(Value::Object(merged)).map_err(ConfigError::Invalid)?;
         Ok(Self { root, config })
     }
 
     /// The project of a cargo package, whose root `MDACCEPT_ROOT` may move.
-    pub fn of_package(folder: &Path) -> Result<Self, String> {
+    pub fn of_package(folder: &Path) -> Result<Self, ConfigError> {
         Self::load(
             folder,
             std::env::var_os("MDACCEPT_ROOT")
@@ -176,57 +217,62 @@ impl Project {
     }
 }
 
-fn read(folder: &Path) -> Result<Map<String, Value>, String> {
+fn read(folder: &Path) -> Result<Map<String, Value>, ConfigError> {
     let Some(name) = FILES
         .into_iter()
         .find(|name| folder.join(name).symlink_metadata().is_ok())
     else {
         return Ok(Map::new());
     };
-    let ours = !name.ends_with(".json");
-    let parse = || {
-        let text = Source::read(&folder.join(name))?.text();
-        let value = match ours {
-            _ if text.trim().is_empty() => Value::Null,
-            true => serde_yaml::from_str(&tidy_yaml(&text)).map_err(|error| error.to_string())?,
-            false => serde_json::from_str(&text).map_err(|error| error.to_string())?,
-        };
-        let schema = serde_json::to_value(Config::default()).map_err(|error| error.to_string())?;
-        check(value, &schema, "", ours)
-    };
-    parse().map_err(|cause| format!("{name}: {cause}"))
+    parse(&folder.join(name), !name.ends_with(".json"))
+        .map_err(|cause| ConfigError::File { name, cause })
 }
 
-/// Mends what editors do to YAML: tabs for indentation, and curly quotes around a value.
-fn tidy_yaml(text: &str) -> String {
-    let tidy = |line: &str| {
-        let rest = line.trim_start_matches('\t');
-        let line = "  ".repeat(line.len() - rest.len()) + rest;
-        if line.contains(['"', '\'']) {
-            line
-        } else {
-            line.replace(['“', '”'], "\"").replace(['‘', '’'], "'")
-        }
+/// Our own file is YAML, and may hold no unknown key.
+fn parse(path: &Path, is_ours: bool) -> Result<Map<String, Value>, FileError> {
+    let text = Source::read(path)?.text();
+    let value = if text.trim().is_empty() {
+        Value::Null
+    } else if is_ours {
+        serde_yaml::from_str(&text.lines().map(tidy_yaml).collect::<Vec<_>>().join("\n"))?
+    } else {
+        serde_json::from_str(&text)?
     };
-    text.lines().map(tidy).collect::<Vec<_>>().join("\n")
+    check(
+        value,
+        &serde_json::to_value(Config::default())?,
+        "",
+        is_ours,
+    )
 }
 
-/// Keeps the keys that the schema knows, and names the first one that is unknown or has the wrong type.
+/// Mends what editors do to a line of YAML: tabs for indentation, and curly quotes around a value.
+fn tidy_yaml(line: &str) -> String {
+    let rest = line.trim_start_matches('\t');
+    let line = "  ".repeat(line.len() - rest.len()) + rest;
+    if line.contains(['"', '\'']) {
+        line
+    } else {
+        line.replace(['“', '”'], "\"").replace(['‘', '’'], "'")
+    }
+}
+
+/// Keeps the keys that the schema knows, and names the first one that is unknown or has the wrong
+/// type.
 fn check(
     value: Value,
     schema: &Value,
     prefix: &str,
     strict: bool,
-) -> Result<Map<String, Value>, String> {
+) -> Result<Map<String, Value>, FileError> {
     let entries = match value {
         Value::Object(entries) => entries,
         Value::Null => Map::new(),
-        _ if prefix.is_empty() => return Err("expected keys and values at the top level".into()),
+        _ if prefix.is_empty() => return Err(FileError::NotAMap),
         _ => {
-            return Err(format!(
-                "`{}` must hold keys and values",
-                prefix.trim_end_matches('.')
-            ));
+            return Err(FileError::NotASection {
+                key: prefix.trim_end_matches('.').to_owned(),
+            });
         }
     };
     let mut kept = Map::new();
@@ -268,23 +314,32 @@ fn check(
                 continue;
             }
         };
-        return Err(format!("`{prefix}{key}` must be {wanted}, not {value}"));
+        return Err(FileError::WrongType {
+            key: format!("{prefix}{key}"),
+            wanted,
+            value,
+        });
     }
     Ok(kept)
 }
 
-fn unknown(key: &str, schema: &Value, prefix: &str) -> String {
+fn unknown(key: &str, schema: &Value, prefix: &str) -> FileError {
     let known: Vec<&str> = schema
         .as_object()
         .into_iter()
         .flat_map(Map::keys)
         .map(String::as_str)
         .collect();
-    match nearest(key, known.iter().copied()) {
-        Some(near) => format!("unknown key `{prefix}{key}`; did you mean `{prefix}{near}`?"),
-        None => format!(
-            "unknown key `{prefix}{key}`; the keys here are {}",
-            known.join(", ")
-        ),
+    let near = nearest(key, known.iter().copied());
+    let key = format!("{prefix}{key}");
+    match near {
+        Some(near) => FileError::Misspelt {
+            key,
+            near: format!("{prefix}{near}"),
+        },
+        None => FileError::Unknown {
+            key,
+            known: known.into_iter().map(str::to_owned).collect(),
+        },
     }
 }

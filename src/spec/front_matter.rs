@@ -4,23 +4,29 @@ use std::ops::Range;
 
 /// The 0-based lines between the two `---` marks.
 pub fn range<S: AsRef<str>>(lines: &[S]) -> Option<Range<usize>> {
-    let line = |index: usize| lines[index].as_ref().trim_end();
     let open = (0..lines.len())
-        .find(|&index| !line(index).is_empty())
-        .filter(|&index| line(index) == "---")?;
-    let close = (open + 1..lines.len()).find(|&index| matches!(line(index), "---" | "..."))?;
+        .find(|&index| !line(lines, index).is_empty())
+        .filter(|&index| line(lines, index) == "---")?;
+    let close =
+        (open + 1..lines.len()).find(|&index| matches!(line(lines, index), "---" | "..."))?;
     // A rule at the top of a file, or a forgotten closing mark, must not swallow criteria.
     let first = (open + 1..close)
-        .map(line)
+        .map(|index| line(lines, index))
         .find(|text| !text.is_empty() && !text.starts_with('#'));
     let keyed = first.is_none_or(|text| {
         text.split_once(':')
             .is_some_and(|(key, _)| !key.contains(['*', '`', '[']))
     });
-    let markdown = (open + 1..close).map(line).any(|text| {
-        text.starts_with("- [") || text.starts_with("##") && line(close - 1).is_empty()
-    });
+    let markdown = (open + 1..close)
+        .map(|index| line(lines, index))
+        .any(|text| {
+            text.starts_with("- [") || text.starts_with("##") && line(lines, close - 1).is_empty()
+        });
     (keyed && !markdown).then_some(open + 1..close)
+}
+
+fn line<S: AsRef<str>>(lines: &[S], index: usize) -> &str {
+    lines[index].as_ref().trim_end()
 }
 
 /// The 0-based line of a top-level key, and its value.

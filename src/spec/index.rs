@@ -1,6 +1,7 @@
 //! The build-time index, with which running one trial reads one file.
 //!
-//! It only chooses files. Their text is read when the tests run, so a stale index never gives a stale verdict.
+//! It only chooses files. Their text is read when the tests run, so a stale index never gives a
+//! stale verdict.
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +15,8 @@ const NAMES: &str = "mdaccept-names.txt";
 
 /// Indexes the package's Markdown criteria, and tells cargo to watch them. Call it from `build.rs`.
 ///
-/// It never fails the build: a malformed file becomes a failing trial, and bad configuration is reported when the
-/// tests run.
+/// It never fails the build: a malformed file becomes a failing trial, and bad configuration is
+/// reported when the tests run.
 ///
 /// ```no_run
 /// // in build.rs
@@ -23,8 +24,7 @@ const NAMES: &str = "mdaccept-names.txt";
 /// ```
 pub fn discover() {
     println!("cargo:rerun-if-env-changed=MDACCEPT_ROOT");
-    let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let (Some(package), Some(out)) = (variable("CARGO_MANIFEST_DIR"), variable("OUT_DIR")) else {
+    let (Some(package), Some(out)) = (path_in("CARGO_MANIFEST_DIR"), path_in("OUT_DIR")) else {
         return;
     };
     if write(&package, &out).is_none() {
@@ -32,26 +32,34 @@ pub fn discover() {
     }
 }
 
+fn path_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from)
+}
+
+/// cargo rebuilds every time for a path that is absent, and for one that holds its target folder.
+fn watch(path: &Path, out: &Path) {
+    if path.exists() && !out.starts_with(path) {
+        println!("cargo:rerun-if-changed={}", path.display());
+    }
+}
+
 fn write(package: &Path, out: &Path) -> Option<()> {
-    // cargo rebuilds every time for a path that is absent, and for one that holds its target folder.
-    let watch = |path: PathBuf| {
-        if path.exists() && !out.starts_with(&path) {
-            println!("cargo:rerun-if-changed={}", path.display());
-        }
-    };
-    config::FILES
-        .iter()
-        .for_each(|name| watch(package.join(name)));
+    for name in config::FILES {
+        watch(&package.join(name), out);
+    }
     let project = Project::of_package(package).ok()?;
     let bases: Vec<PathBuf> = sources::patterns(&project)
         .iter()
         .map(|pattern| project.root.join(sources::base(pattern)))
         .collect();
-    bases.iter().cloned().for_each(watch);
+    for base in &bases {
+        watch(base, out);
+    }
     if bases.iter().any(|base| out.starts_with(base)) {
         return None;
     }
-    let (mut files, mut names) = (stamp(package, &project) + "\n", String::new());
+    let mut files = stamp(package, &project) + "\n";
+    let mut names = String::new();
     for file in sources::find(&project).ok()? {
         if file.path.contains(['\n', '\t']) {
             return None;
@@ -67,10 +75,9 @@ fn write(package: &Path, out: &Path) -> Option<()> {
 
 /// What cargo cannot watch: the package, its configuration, and which sources are absent.
 fn stamp(package: &Path, project: &Project) -> String {
-    let present = |pattern| (pattern, project.root.join(sources::base(pattern)).exists());
     let sources: Vec<(&str, bool)> = sources::patterns(project)
         .into_iter()
-        .map(present)
+        .map(|pattern| (pattern, project.root.join(sources::base(pattern)).exists()))
         .collect();
     format!(
         "1 {:?}",
@@ -128,20 +135,19 @@ impl Index {
             }
             let (module, path) = (&rest[..tabs[0]], rest.get(tabs[1] + 1..end)?);
             rest = rest.get(end + 1..)?;
-            let wanted = match exact {
-                true => filters
+            let wanted = if exact {
+                filters
                     .iter()
-                    .any(|filter| filter.as_bytes().starts_with(module)),
-                false => {
-                    names
-                        .by_ref()
-                        .take(count)
-                        .filter(|name| filters.iter().any(|filter| name.contains(filter)))
-                        .count()
-                        > 0
-                }
+                    .any(|filter| filter.as_bytes().starts_with(module))
+            } else {
+                // Counting, unlike `any`, takes all of this file's names from the list.
+                names
+                    .by_ref()
+                    .take(count)
+                    .filter(|name| filters.iter().any(|filter| name.contains(filter)))
+                    .count()
+                    > 0
             };
-            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             if wanted
                 || matches!(path, [.., b'p' | b'P', b'.', _, _]) && sources::is_setup(&text(path))
             {
@@ -155,4 +161,8 @@ impl Index {
         }
         Some(narrowed)
     }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }

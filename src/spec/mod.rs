@@ -30,7 +30,7 @@ pub fn read(root: &Path, file: &SourceFile) -> Document {
         Ok(source) => parse(file, source.text()),
         Err(cause) => {
             let mut document = Document::new(file, String::new());
-            document.items.push(Item::unreadable(1, cause));
+            document.items.push(Item::unreadable(1, cause.to_string()));
             name::assign(&file.module, &mut document.items);
             document
         }

@@ -9,6 +9,20 @@ pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
+#[derive(Debug, thiserror::Error)]
+pub enum SourceError {
+    #[error("the file cannot be read: {0}")]
+    Unreadable(std::io::Error),
+    #[error("the path is not a regular file")]
+    NotAFile,
+    #[error("the file is larger than the limit of {} MiB; split it", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("the file is not valid UTF-16; save it as UTF-8")]
+    BadUtf16,
+    #[error("the file is not text: it holds a NUL byte")]
+    NotText,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Encoding {
     /// UTF-8, in which a stray byte is read as Windows-1252.
@@ -33,27 +47,23 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let cannot = |error: std::io::Error| format!("the file cannot be read: {error}");
+    pub fn read(path: &Path) -> Result<Self, SourceError> {
         // Opening a named pipe would wait for ever.
-        let metadata = path.metadata().map_err(cannot)?;
+        let metadata = path.metadata().map_err(SourceError::Unreadable)?;
         if !metadata.is_file() {
-            return Err("the path is not a regular file".into());
+            return Err(SourceError::NotAFile);
         }
         if metadata.len() > MAX_FILE_BYTES {
-            return Err(format!(
-                "the file is larger than the limit of {} MiB; split it",
-                MAX_FILE_BYTES >> 20
-            ));
+            return Err(SourceError::TooLarge);
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
         File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-            .map_err(cannot)?;
+            .map_err(SourceError::Unreadable)?;
         Self::decode(bytes)
     }
 
-    pub fn decode(mut bytes: Vec<u8>) -> Result<Self, String> {
+    pub fn decode(mut bytes: Vec<u8>) -> Result<Self, SourceError> {
         let (encoding, skip) = match bytes.as_slice() {
             [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8, 3),
             [0xFF, 0xFE, ..] => (Encoding::Utf16Le, 2),
@@ -73,15 +83,15 @@ impl Source {
                 .chunks_exact(2)
                 .map(|pair| unit([pair[0], pair[1]]))
                 .collect();
-            let text = String::from_utf16(&units)
-                .ok()
-                .filter(|_| bytes.len().is_multiple_of(2));
-            bytes = text
-                .ok_or("the file is not valid UTF-16; save it as UTF-8")?
+            if !bytes.len().is_multiple_of(2) {
+                return Err(SourceError::BadUtf16);
+            }
+            bytes = String::from_utf16(&units)
+                .map_err(|_| SourceError::BadUtf16)?
                 .into_bytes();
         }
         if bytes.contains(&0) {
-            return Err("the file is not text: it holds a NUL byte".into());
+            return Err(SourceError::NotText);
         }
         Ok(Self {
             encoding,
@@ -106,19 +116,7 @@ impl Source {
         }
         // Text that was pasted from a terminal keeps its colours.
         if text.contains('\x1b') {
-            let uncoloured = |piece: &str| {
-                piece
-                    .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
-                    .strip_prefix('m')
-                    .map_or(format!("\x1b[{piece}"), str::to_owned)
-            };
-            let mut pieces = text.split("\x1b[");
-            text = pieces
-                .next()
-                .map(str::to_owned)
-                .into_iter()
-                .chain(pieces.map(uncoloured))
-                .collect();
+            text = without_colours(&text);
         }
         if !text.is_ascii() {
             text = text
@@ -141,13 +139,12 @@ impl Source {
         let mut lines = self.split();
         let index = index.min(lines.len());
         let end = (index + remove).min(lines.len());
-        let endings = || {
-            lines[index..]
-                .iter()
-                .chain(lines[..index].iter().rev())
-                .map(|line| line.ending)
-        };
-        let ending = endings().find(|ending| !ending.is_empty()).unwrap_or("\n");
+        let ending = lines[index..]
+            .iter()
+            .chain(lines[..index].iter().rev())
+            .map(|line| line.ending)
+            .find(|ending| !ending.is_empty())
+            .unwrap_or("\n");
         let unterminated =
             end == lines.len() && lines.last().is_some_and(|line| line.ending.is_empty());
         if unterminated && !new.is_empty() {
@@ -160,13 +157,17 @@ impl Source {
                 ending,
             }),
         );
-        if let Some(last) = lines.last_mut().filter(|_| unterminated && !new.is_empty()) {
+        if unterminated
+            && !new.is_empty()
+            && let Some(last) = lines.last_mut()
+        {
             last.ending = "";
         }
         self.join(&lines);
     }
 
-    /// Gives the 0-based line new words. What stays of it at either end keeps its bytes, whatever their encoding.
+    /// Gives the 0-based line new words. What stays of it at either end keeps its bytes, whatever
+    /// their encoding.
     pub fn rewrite(&mut self, index: usize, new: &str) {
         let mut lines = self.split();
         let Some(line) = lines.get_mut(index) else {
@@ -181,13 +182,16 @@ impl Source {
         });
         let old: Vec<&[u8]> = units.collect();
         let new: Vec<&str> = new.split_inclusive(|_| true).collect();
-        let same = |(old, new): &(&&[u8], &&str)| decode_utf8(old) == **new;
-        let head = old.iter().zip(&new).take_while(same).count();
+        let head = old
+            .iter()
+            .zip(&new)
+            .take_while(|(old, new)| decode_utf8(old) == **new)
+            .count();
         let tail = old[head..]
             .iter()
             .rev()
             .zip(new[head..].iter().rev())
-            .take_while(same)
+            .take_while(|(old, new)| decode_utf8(old) == **new)
             .count();
         line.content = [
             old[..head].concat(),
@@ -241,6 +245,19 @@ impl Source {
         }
         lines
     }
+}
+
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let after_numbers = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        match after_numbers.strip_prefix('m') {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["\x1b[", piece]),
+        }
+    }
+    plain
 }
 
 fn decode_utf8(bytes: &[u8]) -> String {

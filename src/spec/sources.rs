@@ -10,6 +10,14 @@ use super::name;
 
 pub const DEFAULT_INCLUDE: [&str; 2] = ["uat/**/*.md", "wiki/work/uat/*.md"];
 
+#[derive(Debug, thiserror::Error)]
+pub enum SourcesError {
+    #[error("{} does not exist", .0.display())]
+    Missing(PathBuf),
+    #[error("bad pattern in the configuration: {0}")]
+    BadPattern(globset::Error),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct SourceFile {
     /// Relative to the root, with `/` separators.
@@ -31,7 +39,8 @@ impl SourceFile {
     }
 }
 
-/// Whether the file's captured values serve every other file: `setup.md`, `_setup.md` or `00-setup.md`.
+/// Whether the file's captured values serve every other file: `setup.md`, `_setup.md` or
+/// `00-setup.md`.
 pub fn is_setup(path: &str) -> bool {
     let name = path
         .rsplit('/')
@@ -62,23 +71,17 @@ pub fn base(pattern: &str) -> String {
 }
 
 /// The configured sources, in path order.
-pub fn find(project: &Project) -> Result<Vec<SourceFile>, String> {
+pub fn find(project: &Project) -> Result<Vec<SourceFile>, SourcesError> {
     find_patterns(project, &patterns(project))
 }
 
 /// The files and folders that someone named, relative to the current directory or else to the root.
-pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, String> {
+pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, SourcesError> {
     let mut found = BTreeSet::new();
     for path in paths {
-        let inside = |full: &PathBuf| {
-            full.exists() && (full.starts_with(&project.root) || !project.root.join(path).exists())
-        };
-        let full = std::path::absolute(path)
-            .ok()
-            .filter(inside)
-            .unwrap_or_else(|| project.root.join(path));
+        let full = locate(&project.root, path);
         if !full.exists() {
-            return Err(format!("{} does not exist", path.display()));
+            return Err(SourcesError::Missing(path.clone()));
         }
         let relative = relative(&project.root, &full);
         if full.is_dir() {
@@ -93,6 +96,14 @@ pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, St
         }
     }
     Ok(into_files(found))
+}
+
+fn locate(root: &Path, path: &Path) -> PathBuf {
+    let from_root = root.join(path);
+    match std::path::absolute(path) {
+        Ok(full) if full.exists() && (full.starts_with(root) || !from_root.exists()) => full,
+        _ => from_root,
+    }
 }
 
 /// Whether the sources hold archived files, which explains having no active ones.
@@ -112,7 +123,10 @@ pub fn has_archive(project: &Project) -> bool {
     })
 }
 
-pub fn find_patterns(project: &Project, patterns: &[&str]) -> Result<Vec<SourceFile>, String> {
+pub fn find_patterns(
+    project: &Project,
+    patterns: &[&str],
+) -> Result<Vec<SourceFile>, SourcesError> {
     let mut found = BTreeSet::new();
     for pattern in patterns {
         let base = base(pattern);
@@ -136,7 +150,7 @@ fn matching(
     base: &str,
     glob: Option<&Pattern>,
     archives: bool,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<String>, SourcesError> {
     let is_excluded = excluded(project)?;
     let mut files = Vec::new();
     walk(
@@ -155,26 +169,25 @@ fn matching(
 }
 
 /// Says whether `exclude` names a path or one of its folders.
-pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, String> {
+pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, SourcesError> {
     let patterns = project
         .config
         .exclude
         .iter()
         .map(|pattern| matcher(pattern.trim_start_matches("./").trim_end_matches('/')));
     let patterns: Vec<Pattern> = patterns.collect::<Result<_, _>>()?;
-    let is_named = move |path: &str| {
+    Ok(move |path: &str| {
         patterns.iter().any(|pattern| {
             Path::new(path)
                 .ancestors()
                 .filter_map(Path::to_str)
                 .any(|path| pattern.matches(path))
         })
-    };
-    Ok(is_named)
+    })
 }
 
-/// Every file below `path`, as paths relative to `root`. A folder that cannot be listed is kept as a Markdown
-/// file, so that it becomes a failing trial.
+/// Every file below `path`, as paths relative to `root`. A folder that cannot be listed is kept as
+/// a Markdown file, so that it becomes a failing trial.
 pub fn walk(
     root: &Path,
     path: &str,
@@ -184,7 +197,9 @@ pub fn walk(
 ) {
     let full = root.join(path);
     if !full.is_dir() {
-        files.extend(full.symlink_metadata().is_ok().then(|| path.to_owned()));
+        if full.symlink_metadata().is_ok() {
+            files.push(path.to_owned());
+        }
         return;
     }
     let Some(real) = full.canonicalize().ok().filter(|real| !open.contains(real)) else {
@@ -236,17 +251,14 @@ impl Pattern {
     }
 }
 
-fn matcher(pattern: &str) -> Result<Pattern, String> {
+fn matcher(pattern: &str) -> Result<Pattern, SourcesError> {
     let folder = format!("{}/", base(pattern));
     Ok(match pattern.strip_prefix(&folder) {
         Some("**/*.md") => Pattern::Below(folder),
         Some("*.md") => Pattern::Within(folder),
         _ => {
             let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-            Pattern::Glob(
-                glob.map_err(|error| format!("bad pattern in the configuration: {error}"))?
-                    .compile_matcher(),
-            )
+            Pattern::Glob(glob.map_err(SourcesError::BadPattern)?.compile_matcher())
         }
     })
 }
@@ -254,9 +266,9 @@ fn matcher(pattern: &str) -> Result<Pattern, String> {
 fn into_files(paths: BTreeSet<String>) -> Vec<SourceFile> {
     let mut files: Vec<SourceFile> = paths.into_iter().map(SourceFile::new).collect();
     let mut uses: HashMap<String, usize> = HashMap::new();
-    files
-        .iter()
-        .for_each(|file| *uses.entry(file.module.clone()).or_default() += 1);
+    for file in &files {
+        *uses.entry(file.module.clone()).or_default() += 1;
+    }
     for file in files.iter_mut().filter(|file| uses[&file.module] > 1) {
         file.module = name::disambiguate(&file.module, &file.path);
     }

@@ -1,7 +1,7 @@
 //! One browser process.
 //!
-//! It is launched here rather than by headless_chrome, which would ignore certificate errors, pick from a small
-//! range of ports and leave the process behind on a signal.
+//! It is launched here rather than by headless_chrome, which would ignore certificate errors, pick
+//! from a small range of ports and leave the process behind on a signal.
 
 use std::fs::File;
 use std::path::Path;
@@ -43,7 +43,8 @@ const FLAGS: &[&str] = &[
     "--disable-field-trial-config",
     "--disable-gpu",
     "--disable-sync",
-    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
+    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,\
+     AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
 ];
 
 pub struct Chrome {
@@ -76,11 +77,9 @@ impl Chrome {
         command
             .args(FLAGS)
             .arg(format!("--user-data-dir={}", folder.display()));
-        command.args(
-            rustix::process::geteuid()
-                .is_root()
-                .then_some("--no-sandbox"),
-        );
+        if rustix::process::geteuid().is_root() {
+            command.arg("--no-sandbox");
+        }
         command
             .env("TMPDIR", scratch.path())
             .env("XDG_CONFIG_HOME", scratch.path())
@@ -93,9 +92,6 @@ impl Chrome {
         )?;
         group.guard();
         let start = Instant::now();
-        let failed = |why: String| {
-            Fault::new(format!("the browser did not start: {why}")).kind(FaultKind::NoBrowser)
-        };
         let address: reqwest::Url = loop {
             let said = std::fs::read_to_string(&log).unwrap_or_default();
             if let Some((address, _)) = said
@@ -105,12 +101,12 @@ impl Chrome {
                 break address
                     .trim()
                     .parse()
-                    .map_err(|_| failed(format!("it listens on `{address}`")))?;
+                    .map_err(|_| not_started(format!("it listens on `{address}`")))?;
             }
             match group.child.try_wait()? {
-                Some(status) => return Err(failed(status.to_string()).output(said)),
+                Some(status) => return Err(not_started(status.to_string()).output(said)),
                 None if start.elapsed() > LAUNCH_LIMIT => {
-                    return Err(failed("it does not answer".into()).output(said));
+                    return Err(not_started("it does not answer".into()).output(said));
                 }
                 None => std::thread::sleep(Duration::from_millis(5)),
             }
@@ -130,7 +126,8 @@ impl Chrome {
             && matches!(lock(&self.group).child.try_wait(), Ok(None))
     }
 
-    /// Asks whether it is still there. Its connections close a moment before its process can be seen to have ended.
+    /// Asks whether it is still there. Its connections close a moment before its process can be
+    /// seen to have ended.
     pub fn knock(&self) {
         self.is_lost.store(
             answer(&send!(self.link, "Browser.getVersion", {})).is_err(),
@@ -143,6 +140,10 @@ impl Chrome {
         address.set_path(&format!("/devtools/page/{target}"));
         Link::open(address)
     }
+}
+
+fn not_started(why: String) -> Fault {
+    Fault::new(format!("the browser did not start: {why}")).kind(FaultKind::NoBrowser)
 }
 
 /// A running browser leaves a link to `HOST-PID` in its profile.

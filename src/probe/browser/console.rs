@@ -35,15 +35,6 @@ impl Console {
     pub fn read(&mut self) {
         while let Ok(event) = self.events.try_recv() {
             let noise = &mut self.noise;
-            let note = |list: &mut Vec<String>, text: &str| {
-                list.extend((list.len() < MAX_NOISE).then(|| text.to_owned()))
-            };
-            let words = |value: &Value| {
-                value["description"]
-                    .as_str()
-                    .or(value["value"].as_str())
-                    .map_or_else(|| value["value"].to_string(), str::to_owned)
-            };
             let (level, text) = match event {
                 Event::InspectorTargetCrashed(_) | Event::InspectorDetached(_) => {
                     self.is_broken = true;
@@ -102,4 +93,18 @@ impl Console {
             }
         }
     }
+}
+
+fn note(list: &mut Vec<String>, text: &str) {
+    if list.len() < MAX_NOISE {
+        list.push(text.to_owned());
+    }
+}
+
+/// A logged value as the console would show it.
+fn words(value: &Value) -> String {
+    value["description"]
+        .as_str()
+        .or(value["value"].as_str())
+        .map_or_else(|| value["value"].to_string(), str::to_owned)
 }

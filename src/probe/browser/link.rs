@@ -1,7 +1,7 @@
 //! One DevTools connection, to the browser or to a tab.
 //!
-//! headless_chrome holds a connection's lock for 100 ms after each message that it receives, so calls that follow each
-//! other are quick only on different connections.
+//! headless_chrome holds a connection's lock for 100 ms after each message that it receives, so
+//! calls that follow each other are quick only on different connections.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -13,15 +13,37 @@ use serde_json::Value;
 
 use crate::probe::Fault;
 
-/// How headless_chrome words an error that the browser itself sent. Any other means that the connection is gone.
-pub const REFUSAL: &str = "Method call error";
+/// How headless_chrome words an error that the browser itself sent. Any other means that the
+/// connection is gone.
+const REFUSAL: &str = "Method call error";
+
+/// Why a call has no answer, in headless_chrome's words.
+#[derive(Debug, thiserror::Error)]
+pub enum CallError {
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Disconnected(String),
+}
+
+impl CallError {
+    fn read(error: impl std::fmt::Display) -> Self {
+        let words = error.to_string();
+        if words.contains(REFUSAL) {
+            Self::Refused(words)
+        } else {
+            Self::Disconnected(words)
+        }
+    }
+}
 
 pub struct Link(Arc<Transport>);
 
 /// A call that is under way.
-pub type Pending = Receiver<Result<Value, String>>;
+pub type Pending = Receiver<Result<Value, CallError>>;
 
-/// Sends a DevTools method whose parameters and result are plain JSON, so that no field of a newer protocol is refused.
+/// Sends a DevTools method whose parameters and result are plain JSON, so that no field of a newer
+/// protocol is refused.
 macro_rules! send {
     ($link:expr, $name:literal, $parameters:tt) => {{
         #[derive(Debug, serde::Serialize)]
@@ -35,13 +57,14 @@ macro_rules! send {
 }
 pub(super) use send;
 
-fn failed(cause: impl std::fmt::Display) -> Fault {
+pub fn failed(cause: impl std::fmt::Display) -> Fault {
     Fault::new(format!("the browser failed: {cause}"))
 }
 
 impl Link {
     pub fn open(address: reqwest::Url) -> Result<Self, Fault> {
-        // The transport hangs up when it has been idle this long, so calls keep deadlines of their own.
+        // The transport hangs up when it has been idle this long, so calls keep deadlines of their
+        // own.
         Transport::new(address, None, Duration::from_secs(7 * 86_400), None)
             .map(|transport| Self(Arc::new(transport)))
             .map_err(failed)
@@ -51,12 +74,13 @@ impl Link {
     where
         M: Method<ReturnObject = Value> + serde::Serialize + Send + 'static,
     {
-        let ((sender, receiver), transport) = (mpsc::channel(), Arc::clone(&self.0));
+        let (sender, receiver) = mpsc::channel();
+        let transport = Arc::clone(&self.0);
         std::thread::spawn(move || {
             sender.send(
                 transport
                     .call_method_on_browser(method)
-                    .map_err(|error| error.to_string()),
+                    .map_err(CallError::read),
             )
         });
         receiver

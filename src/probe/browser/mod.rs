@@ -15,13 +15,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::process::Environment;
-use super::{Fault, Observation, Probe};
+use super::{Fault, FaultKind, Observation, Probe};
 use crate::plan::model::check::Claim;
 use crate::plan::model::page::Step;
 #[cfg(feature = "browser")]
 pub use pool::Browser;
 
-const NO_FEATURE: &str = "it needs a browser: add \"browser\" to mdaccept's features in Cargo.toml, or reinstall the binary with `--features browser`";
 const NAMES: &[&str] = &[
     "chromium",
     "chromium-browser",
@@ -38,24 +37,46 @@ const NAMES: &[&str] = &[
     "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
 ];
 
-/// The browser to launch, or the remedy for having none. `setting` is the configured path, if any.
-pub fn locate(environment: &Environment, setting: &str) -> Result<PathBuf, String> {
+/// Why there is no browser, and the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoBrowser {
+    #[error(
+        "it needs a browser: add \"browser\" to mdaccept's features in Cargo.toml, or reinstall \
+         the binary with `--features browser`"
+    )]
+    NoFeature,
+    #[error(
+        "it needs a browser, and `{0}` is no executable: correct `browser.path` or \
+         MDACCEPT_BROWSER"
+    )]
+    NotExecutable(String),
+    #[error(
+        "it needs a browser: install Chrome, Chromium or Edge, or name one in `browser.path` or \
+         MDACCEPT_BROWSER"
+    )]
+    NotInstalled,
+}
+
+impl From<NoBrowser> for Fault {
+    fn from(lack: NoBrowser) -> Self {
+        Self::new(lack.to_string()).kind(FaultKind::NoBrowser)
+    }
+}
+
+/// The browser to launch. `setting` is the configured path, if any.
+pub fn locate(environment: &Environment, setting: &str) -> Result<PathBuf, NoBrowser> {
     if !cfg!(feature = "browser") {
-        return Err(NO_FEATURE.into());
+        return Err(NoBrowser::NoFeature);
     }
     if !setting.is_empty() {
-        let remedy = || {
-            format!(
-                "it needs a browser, and `{setting}` is no executable: correct `browser.path` or MDACCEPT_BROWSER"
-            )
-        };
-        return environment.find(setting).ok_or_else(remedy);
+        return environment
+            .find(setting)
+            .ok_or_else(|| NoBrowser::NotExecutable(setting.to_owned()));
     }
-    let remedy = "it needs a browser: install Chrome, Chromium or Edge, or name one in `browser.path` or MDACCEPT_BROWSER";
     NAMES
         .iter()
         .find_map(|name| environment.find(name))
-        .ok_or_else(|| remedy.into())
+        .ok_or(NoBrowser::NotInstalled)
 }
 
 /// When to look at a page.
@@ -92,7 +113,7 @@ impl Browser {
     }
 
     pub fn page(&self, _: &Environment, _: &str, _: bool) -> Result<Box<dyn Page + '_>, Fault> {
-        Err(Fault::new(NO_FEATURE).kind(super::FaultKind::NoBrowser))
+        Err(NoBrowser::NoFeature.into())
     }
 
     pub fn release(&self, _: &str) {}

@@ -302,6 +302,9 @@
 
   // A styled checkbox is often hidden behind its label.
   const handle = (element) => (isVisible(element) ? element : [...(element.labels ?? [])].find((label) => isChecked(element) !== undefined && isVisible(label)));
+  // An obstacle is a string, or like this one has a kind for the caller to branch on.
+  const CREDENTIALS = { kind: 'credentials', toString: () => 'credentials are never entered here' };
+
   const ACTIONS = {
     click: (element) => point(handle(element)),
     focus: (element) => (element.focus(), {}),
@@ -316,7 +319,7 @@
     },
     fill(element, text, passwords) {
       if (element.readOnly || !(element.isContentEditable || element.matches('input, textarea'))) throw 'it cannot be edited';
-      if (element.type === 'password' && !passwords) throw 'credentials are never entered here';
+      if (element.type === 'password' && !passwords) throw CREDENTIALS;
       element.focus();
       if (['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'].includes(element.type)) return setValue(element, text);
       if (element.select) element.select();
@@ -348,7 +351,8 @@
       try {
         return await attempt(request);
       } catch (obstacle) {
-        if (typeof obstacle !== 'string' || now() - start >= request.patience) throw obstacle;
+        const isObstacle = typeof obstacle === 'string' || obstacle === CREDENTIALS;
+        if (!isObstacle || now() - start >= request.patience) throw obstacle;
       }
     }
   }
@@ -366,7 +370,7 @@
   const wellFormed = (_, value) => (typeof value === 'string' ? value.toWellFormed() : value);
   Object.defineProperty(window, Symbol.for('mdaccept'), {
     async value(name, request) {
-      const reply = await Promise.resolve(request).then(FUNCTIONS[name]).catch((error) => ({ error: String(error), text: pageText() }));
+      const reply = await Promise.resolve(request).then(FUNCTIONS[name]).catch((error) => ({ error: String(error), kind: error?.kind, text: pageText() }));
       return stringify({ ...reply, address: location.href }, wellFormed);
     },
   });

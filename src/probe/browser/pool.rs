@@ -11,7 +11,7 @@ use crate::plan::model::check::Claim;
 use crate::plan::model::page::Step;
 use crate::probe::process::Environment;
 use crate::probe::reaper::lock;
-use crate::probe::{Fault, FaultKind, Observation, Probe};
+use crate::probe::{Fault, Observation, Probe};
 use crate::spec::config;
 
 pub struct Browser {
@@ -38,7 +38,8 @@ struct Context {
 }
 
 impl Context {
-    /// A new context takes a new renderer, which costs more than ten checks. One that holds nothing is as good.
+    /// A new context takes a new renderer, which costs more than ten checks. One that holds nothing
+    /// is as good.
     fn is_as_new(&mut self) -> bool {
         self.id.is_some()
             && !self.has_lost_tab
@@ -67,12 +68,13 @@ impl Browser {
         if matches!(&state.chrome, Some(Ok(chrome)) if !chrome.is_running()) {
             *state = State::default();
         }
-        let launch = || {
-            let program = locate(environment, &self.settings.path)
-                .map_err(|remedy| Fault::new(remedy).kind(FaultKind::NoBrowser))?;
-            Chrome::launch(environment, &program, &self.settings.profile).map(Arc::new)
-        };
-        let chrome = state.chrome.get_or_insert_with(launch).clone()?;
+        let chrome = state
+            .chrome
+            .get_or_insert_with(|| {
+                let program = locate(environment, &self.settings.path)?;
+                Chrome::launch(environment, &program, &self.settings.profile).map(Arc::new)
+            })
+            .clone()?;
         let State { files, spare, .. } = &mut *state;
         let home = Arc::clone(
             files

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::chrome::Chrome;
 use super::console::Console;
-use super::link::{Link, Pending, REFUSAL, answer, send};
+use super::link::{CallError, Link, Pending, answer, failed, send};
 use super::{Moment, Page};
 use crate::plan::model::check::{Assertion, Claim};
 use crate::plan::model::page::{Locator, Step};
@@ -40,9 +40,9 @@ impl Tab {
         types_passwords: bool,
     ) -> Result<Self, Fault> {
         let mut wanted = json!({ "url": "about:blank", "newWindow": true });
-        context
-            .into_iter()
-            .for_each(|id| wanted["browserContextId"] = id.into());
+        if let Some(id) = context {
+            wanted["browserContextId"] = id.into();
+        }
         let target = answer(&send!(chrome.link, "Target.createTarget", wanted))?["targetId"]
             .as_str()
             .unwrap_or_default()
@@ -56,13 +56,16 @@ impl Tab {
             send!(listener, "Log.enable", {}),
             send!(listener, "Inspector.enable", {}),
             send!(listener, "Emulation.setFocusEmulationEnabled", { "enabled": true }),
-            send!(listener, "Page.addScriptToEvaluateOnNewDocument", { "source": include_str!("page.js") }),
+            send!(listener, "Page.addScriptToEvaluateOnNewDocument", {
+                "source": include_str!("page.js"),
+            }),
         ];
         let links = (0..LINKS)
             .map(|_| chrome.link_to(&target))
             .collect::<Result<_, _>>()?;
-        calls.iter().try_for_each(|call| answer(call).map(drop))?;
-        let (limit, deadline) = (Duration::ZERO, Instant::now());
+        for call in &calls {
+            answer(call)?;
+        }
         Ok(Self {
             chrome,
             target,
@@ -71,12 +74,13 @@ impl Tab {
             console,
             types_passwords,
             opened: None,
-            limit,
-            deadline,
+            limit: Duration::ZERO,
+            deadline: Instant::now(),
         })
     }
 
-    /// With `listens`, what earlier trials' pages said is waited for, so that none of it is taken for this one's.
+    /// With `listens`, what earlier trials' pages said is waited for, so that none of it is taken
+    /// for this one's.
     pub fn begin_trial(&mut self, listens: bool) {
         if listens && self.opened.is_some() {
             self.allow(Duration::from_secs(5));
@@ -90,20 +94,22 @@ impl Tab {
         !self.console.is_broken
     }
 
-    /// Silences the page for good, and says whether the tab has left no cookie and has not so much as looked at any storage.
+    /// Silences the page for good, and says whether the tab has left no cookie and has not so much
+    /// as looked at any storage.
     pub fn retire(&mut self) -> bool {
         self.allow(Duration::from_secs(5));
-        let call = json!({ "expression": "window[Symbol.for('mdaccept')]('retire')", "awaitPromise": true });
+        let call = json!({
+            "expression": "window[Symbol.for('mdaccept')]('retire')",
+            "awaitPromise": true,
+        });
         let is_silent = self
             .finish(|tab| send!(tab.listener, "Runtime.evaluate", call))
             .is_ok_and(|reply| reply["result"]["type"] == "string");
-        let has_no_cookies =
-            |stored: Value| stored["cookies"].as_array().is_some_and(Vec::is_empty);
         is_silent
             && !self.console.may_have_stored
             && self
                 .finish(|tab| send!(tab.next_link(), "Network.getAllCookies", {}))
-                .is_ok_and(has_no_cookies)
+                .is_ok_and(|stored| stored["cookies"].as_array().is_some_and(Vec::is_empty))
     }
 
     fn next_link(&mut self) -> &Link {
@@ -118,11 +124,11 @@ impl Tab {
     }
 
     /// The answer to a call, or the browser's refusal of it.
-    fn wait(&mut self, pending: &Pending) -> Result<Result<Value, String>, Fault> {
+    fn wait(&mut self, pending: &Pending) -> Result<Result<Value, CallError>, Fault> {
         loop {
             let answer = pending.recv_timeout(Duration::from_millis(20));
             self.console.read();
-            if matches!(&answer, Ok(Err(cause)) if !cause.contains(REFUSAL)) {
+            if matches!(&answer, Ok(Err(CallError::Disconnected(_)))) {
                 self.chrome.knock();
                 self.console.is_broken = true;
             }
@@ -140,15 +146,17 @@ impl Tab {
 
     fn finish(&mut self, send: impl FnOnce(&mut Self) -> Pending) -> Result<Value, Fault> {
         let pending = send(self);
-        self.wait(&pending)?
-            .map_err(|cause| Fault::new(format!("the browser failed: {cause}")))
+        self.wait(&pending)?.map_err(failed)
     }
 
     /// Calls a function of `page.js`, again if the page moves on in the meantime.
     fn call(&mut self, function: &str, arguments: &Value) -> Result<Value, Fault> {
         let expression = format!("window[Symbol.for('mdaccept')]({function:?}, {arguments})");
         loop {
-            let pending = send!(self.next_link(), "Runtime.evaluate", { "expression": expression, "awaitPromise": true });
+            let pending = send!(self.next_link(), "Runtime.evaluate", {
+                "expression": expression,
+                "awaitPromise": true,
+            });
             let answer = match self.wait(&pending)? {
                 Ok(answer) => answer,
                 Err(_) if Instant::now() < self.deadline => continue,
@@ -176,13 +184,15 @@ impl Tab {
                     address.origin().ascii_serialization()
                 )));
             }
-            return match reply["error"].as_str() {
-                Some(error) => {
-                    Err(Fault::new(error)
-                        .output(reply["text"].as_str().unwrap_or_default().to_owned()))
-                }
-                None => Ok(reply),
+            let Some(error) = reply["error"].as_str() else {
+                return Ok(reply);
             };
+            let kind = match reply["kind"].as_str() {
+                Some("credentials") => FaultKind::CredentialsRefused,
+                _ => FaultKind::Broken,
+            };
+            let text = reply["text"].as_str().unwrap_or_default();
+            return Err(Fault::new(error).kind(kind).output(text.to_owned()));
         }
     }
 
@@ -205,7 +215,8 @@ impl Tab {
         }
     }
 
-    /// Waits until one element is ready for an action, and does the part of it that needs no real input.
+    /// Waits until one element is ready for an action, and does the part of it that needs no real
+    /// input.
     fn prepare(
         &mut self,
         probe: &Probe,
@@ -213,9 +224,15 @@ impl Tab {
         target: &Locator,
         value: Value,
     ) -> Result<Value, Fault> {
-        let (patience, passwords) = (probe.limits.assertion_timeout, self.types_passwords);
-        let origin = self.opened.as_ref().map(|url| url.host_str());
-        self.call("prepare", &json!({ "action": action, "locator": target, "value": value, "patience": patience, "passwords": passwords, "host": origin }))
+        let request = json!({
+            "action": action,
+            "locator": target,
+            "value": value,
+            "patience": probe.limits.assertion_timeout,
+            "passwords": self.types_passwords,
+            "host": self.opened.as_ref().map(|url| url.host_str()),
+        });
+        self.call("prepare", &request)
     }
 
     /// Clicks with the real mouse, unless preparing finds that nothing is left to do.
@@ -233,7 +250,13 @@ impl Tab {
             }
             for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
                 let button = if kind == "mouseMoved" { "none" } else { "left" };
-                let event = json!({ "type": kind, "x": point["x"], "y": point["y"], "button": button, "clickCount": 1 });
+                let event = json!({
+                    "type": kind,
+                    "x": point["x"],
+                    "y": point["y"],
+                    "button": button,
+                    "clickCount": 1,
+                });
                 self.finish(|tab| send!(tab.next_link(), "Input.dispatchMouseEvent", event))?;
             }
             if self.call("missed", &Value::Null)?["missed"] != true {
@@ -265,7 +288,13 @@ impl Tab {
             _ => (key, ""),
         };
         for kind in ["keyDown", "keyUp"] {
-            let event = json!({ "type": kind, "key": key, "code": code, "text": text, "windowsVirtualKeyCode": number });
+            let event = json!({
+                "type": kind,
+                "key": key,
+                "code": code,
+                "text": text,
+                "windowsVirtualKeyCode": number,
+            });
             self.finish(|tab| send!(tab.next_link(), "Input.dispatchKeyEvent", event))?;
         }
         Ok(())
@@ -279,12 +308,13 @@ impl Tab {
             Step::Click(target) => self.click(probe, "click", target, &Value::Null),
             Step::Fill(target, text) => {
                 let text = probe.fill(text)?;
-                match self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
-                    true => Ok(()),
-                    false if text.is_empty() => self.press("Delete"),
-                    false => self
-                        .finish(|tab| send!(tab.next_link(), "Input.insertText", { "text": text }))
-                        .map(drop),
+                if self.prepare(probe, "fill", target, text.as_str().into())?["done"] == true {
+                    Ok(())
+                } else if text.is_empty() {
+                    self.press("Delete")
+                } else {
+                    self.finish(|tab| send!(tab.next_link(), "Input.insertText", { "text": text }))
+                        .map(drop)
                 }
             }
             Step::Select(target, option) => self
@@ -306,7 +336,8 @@ impl Tab {
     }
 
     fn allow(&mut self, limit: Duration) {
-        (self.limit, self.deadline) = (limit, Instant::now() + limit);
+        self.limit = limit;
+        self.deadline = Instant::now() + limit;
     }
 }
 
@@ -317,19 +348,13 @@ impl Page for Tab {
             probe.resolve(address)?;
         }
         self.allow(Duration::from_millis(probe.limits.browser_timeout));
-        steps.iter().try_for_each(|step| {
-            let named = |fault: Fault| Fault {
-                message: format!("cannot {step}: {}", fault.message),
-                ..fault
-            };
-            self.step(probe, step).map_err(|fault| {
-                if matches!(step, Step::Go(_)) {
-                    fault
-                } else {
-                    named(fault)
-                }
-            })
-        })
+        for step in steps {
+            self.step(probe, step).map_err(|fault| match step {
+                Step::Go(_) => fault,
+                _ => fault.during(step),
+            })?;
+        }
+        Ok(())
     }
 
     fn look(
@@ -338,22 +363,15 @@ impl Page for Tab {
         claims: &[Claim],
         moment: Moment,
     ) -> Result<Observation, Fault> {
-        let query = |claim: &Claim| match &claim.assertion {
-            Assertion::Element(locator, fact) => {
-                json!({ "locator": locator, "property": fact.property(), "loose": fact.is_absence() })
-            }
-            _ => Value::Null,
-        };
         let (change, settle) = match moment {
             Moment::Loaded => (0, 0),
             Moment::Changed(limit) => (limit.as_millis() as u64, 0),
             Moment::Settled => (0, probe.limits.assertion_timeout),
         };
         self.allow(Duration::from_millis(probe.limits.browser_timeout));
-        let reply = self.call(
-            "look",
-            &json!({ "queries": claims.iter().map(query).collect::<Vec<_>>(), "change": change, "settle": settle }),
-        )?;
+        let queries: Vec<Value> = claims.iter().map(query).collect();
+        let request = json!({ "queries": queries, "change": change, "settle": settle });
+        let reply = self.call("look", &request)?;
         if moment == Moment::Settled {
             self.catch_up()?;
         }
@@ -386,16 +404,29 @@ impl Page for Tab {
 
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {
         self.allow(Duration::from_secs(5));
-        let words = self
-            .is_usable()
-            .then(|| self.call("words", &Value::Null).ok())??;
-        (!is_secret(words["text"].as_str()?)).then_some(())?;
+        if !self.is_usable() {
+            return None;
+        }
+        let words = self.call("words", &Value::Null).ok()?;
+        if is_secret(words["text"].as_str()?) {
+            return None;
+        }
         let picture = self
             .finish(|tab| send!(tab.next_link(), "Page.captureScreenshot", { "format": "png" }))
             .ok()?;
         base64::prelude::BASE64_STANDARD
             .decode(picture["data"].as_str()?)
             .ok()
+    }
+}
+
+/// What `page.js` has to find out for a claim.
+fn query(claim: &Claim) -> Value {
+    match &claim.assertion {
+        Assertion::Element(locator, fact) => {
+            json!({ "locator": locator, "property": fact.property(), "loose": fact.is_absence() })
+        }
+        _ => Value::Null,
     }
 }
 

@@ -14,7 +14,8 @@ pub fn is_name(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$')
 }
 
-/// The one function with this name: in the file `near` if it has any, and otherwise in the whole project.
+/// The one function with this name: in the file `near` if it has any, and otherwise in the whole
+/// project.
 pub fn named<'a>(sources: &'a [Code], near: Option<&'a Code>, name: &str) -> Option<Body<'a>> {
     let mut found: Vec<Option<Body>> = near.map(|code| definitions(code, name)).unwrap_or_default();
     if found.is_empty() {
@@ -25,27 +26,38 @@ pub fn named<'a>(sources: &'a [Code], near: Option<&'a Code>, name: &str) -> Opt
             .flat_map(|code| definitions(code, name))
             .collect();
     }
-    found.pop().filter(|_| found.is_empty())?
+    match found.as_slice() {
+        [only] => only.clone(),
+        _ => None,
+    }
 }
 
+/// Each definition of a name, with its body if that can be found.
 fn definitions<'a>(code: &'a Code, name: &str) -> Vec<Option<Body<'a>>> {
-    let defined = |(at, _): (usize, &str)| {
-        let (before, after) = (&code.bare[..at], &code.bare[at + name.len()..]);
-        (!before.ends_with(is_name) && !after.starts_with(is_name)).then_some(())?;
-        let line = before.rsplit('\n').next()?.trim();
-        let keyword = line.rsplit(' ').next()?;
-        let is_method =
-            code.language == Language::Go && line.starts_with("func (") && line.ends_with(')');
-        if matches!(keyword, "fn" | "def" | "func" | "function") || is_method {
-            return Some(after_signature(code, at));
-        }
-        let assigned =
-            matches!(keyword, "const" | "let" | "var") && code.language == Language::JavaScript;
-        let value = at + name.len() + after.find('=').filter(|_| assigned)? + 1;
-        // `const list = require(…)` and `const list = wrap(…)` are not where it is written.
-        literal(code, value).map(Some)
-    };
-    code.bare.match_indices(name).filter_map(defined).collect()
+    code.bare
+        .match_indices(name)
+        .filter_map(|(at, _)| definition(code, name, at))
+        .collect()
+}
+
+fn definition<'a>(code: &'a Code, name: &str, at: usize) -> Option<Option<Body<'a>>> {
+    let (before, after) = (&code.bare[..at], &code.bare[at + name.len()..]);
+    if before.ends_with(is_name) || after.starts_with(is_name) {
+        return None;
+    }
+    let line = before.rsplit('\n').next()?.trim();
+    let keyword = line.rsplit(' ').next()?;
+    let is_method =
+        code.language == Language::Go && line.starts_with("func (") && line.ends_with(')');
+    if matches!(keyword, "fn" | "def" | "func" | "function") || is_method {
+        return Some(after_signature(code, at));
+    }
+    if !matches!(keyword, "const" | "let" | "var") || code.language != Language::JavaScript {
+        return None;
+    }
+    let value = at + name.len() + after.find('=')? + 1;
+    // `const list = require(…)` and `const list = wrap(…)` are not where it is written.
+    literal(code, value).map(Some)
 }
 
 /// The body of the function whose parameters are the first parenthesis from `at` on.
@@ -54,53 +66,57 @@ pub fn after_signature(code: &Code, at: usize) -> Option<Body<'_>> {
     if code.language != Language::Python {
         let open = close + code.bare[close..].find(['{', ';'])?;
         // A brace after `:` or `<` opens a TypeScript type.
-        return block(code, open).filter(|_| !code.bare[..open].trim_end().ends_with([':', '<']));
+        if code.bare[..open].trim_end().ends_with([':', '<']) {
+            return None;
+        }
+        return block(code, open);
     }
-    let indent = |line: &str| line.len() - line.trim_start().len();
     let own = indent(code.bare[..at].rsplit('\n').next()?);
     let start = close + code.bare[close..].find(':')? + 1;
     let mut lines = code.bare[start..]
         .split_inclusive('\n')
         .zip(code.text[start..].split_inclusive('\n'));
     let first = lines.next().map_or(0, |(line, _)| line.len());
-    let belongs = |(bare, text): &(&str, &str)| {
+    let belonging = lines.take_while(|(bare, text)| {
         text.trim().is_empty()
             || indent(text) > own
             || bare.trim().is_empty() && !text.trim_start().starts_with('#')
-    };
+    });
+    let rest: usize = belonging.map(|(line, _)| line.len()).sum();
     Some(Body {
         code,
-        range: start
-            ..start
-                + first
-                + lines
-                    .take_while(belongs)
-                    .map(|(line, _)| line.len())
-                    .sum::<usize>(),
+        range: start..start + first + rest,
     })
 }
 
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 fn block(code: &Code, open: usize) -> Option<Body<'_>> {
-    code.bare[open..].starts_with('{').then_some(())?;
+    if !code.bare[open..].starts_with('{') {
+        return None;
+    }
     Some(Body {
         code,
         range: open + 1..code.closing(open)?,
     })
 }
 
+/// The offset at which `tail`, an end of the code, goes on after `async` and `move`.
+fn after_modifiers(code: &Code, tail: &str) -> usize {
+    let rest = tail
+        .trim_start()
+        .trim_start_matches("async")
+        .trim_start()
+        .trim_start_matches("move")
+        .trim_start();
+    code.bare.len() - rest.len()
+}
+
 /// The body of a closure or function expression that starts at `at`.
 pub fn literal(code: &Code, at: usize) -> Option<Body<'_>> {
-    let skip = |text: &'_ str| -> usize {
-        code.bare.len()
-            - text
-                .trim_start()
-                .trim_start_matches("async")
-                .trim_start()
-                .trim_start_matches("move")
-                .trim_start()
-                .len()
-    };
-    let start = skip(&code.bare[at..]);
+    let start = after_modifiers(code, &code.bare[at..]);
     let rest = &code.bare[start..];
     if ["function", "func"].iter().any(|keyword| {
         rest.strip_prefix(keyword)
@@ -123,5 +139,5 @@ pub fn literal(code: &Code, at: usize) -> Option<Body<'_>> {
             .trim_start()
             .strip_prefix("=>")?,
     };
-    block(code, skip(after_parameters))
+    block(code, after_modifiers(code, after_parameters))
 }

@@ -30,6 +30,27 @@ pub struct Markers {
     ids: OnceLock<Vec<(String, String)>>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum MarkerError {
+    #[error(
+        "the marker `{target}` at {file}:{line} fits several criteria; name the file, as in \
+         `{document}#{id}`, and keep IDs unique in it"
+    )]
+    Ambiguous {
+        target: String,
+        file: String,
+        line: usize,
+        document: String,
+        id: String,
+    },
+    #[error("the marker `{target}` at {file}:{line} is not above a test")]
+    NoTest {
+        target: String,
+        file: String,
+        line: usize,
+    },
+}
+
 impl Marker {
     pub fn names_issue(&self) -> bool {
         self.place.contains('#')
@@ -37,17 +58,19 @@ impl Marker {
 
     /// An issue's document has the path `owner/name#19`, or `#19` in the project's own repository.
     fn names(&self, path: &str, id: &str) -> bool {
-        let in_place = match self.names_issue() || is_issue(path) {
-            true => self.place.eq_ignore_ascii_case(path),
-            false => {
-                self.place.is_empty()
-                    || format!("/{path}/").contains(&format!(
-                        "/{}/",
-                        self.place.trim_start_matches("./").trim_matches('/')
-                    ))
-            }
+        let in_place = if self.names_issue() || is_issue(path) {
+            self.place.eq_ignore_ascii_case(path)
+        } else {
+            let place = self.place.trim_start_matches("./").trim_matches('/');
+            self.place.is_empty() || format!("/{path}/").contains(&format!("/{place}/"))
         };
         in_place && self.id.eq_ignore_ascii_case(id)
+    }
+
+    fn names_item(&self, document: &Document, item: &Item) -> bool {
+        item.id
+            .as_ref()
+            .is_some_and(|id| self.names(&document.path, id))
     }
 }
 
@@ -71,7 +94,6 @@ impl Markers {
             package
         };
         let is_excluded = sources::excluded(project).ok();
-        let has_marker = |text: &str| text.contains(WORD) || text.contains("Verifies:");
         let mut files = code::read_all(
             folder,
             |path| {
@@ -80,11 +102,11 @@ impl Markers {
                         .as_ref()
                         .is_some_and(|is_excluded| is_excluded(path))
             },
-            has_marker,
+            |text| text.contains(WORD) || text.contains("Verifies:"),
         );
-        files.iter_mut().for_each(|code| {
-            code.path = sources::relative(&project.root, &folder.join(&code.path))
-        });
+        for code in &mut files {
+            code.path = sources::relative(&project.root, &folder.join(&code.path));
+        }
         Self {
             all: files.iter().flat_map(read).collect(),
             ids: OnceLock::new(),
@@ -118,44 +140,45 @@ impl Markers {
         project: &Project,
         document: &Document,
         item: &Item,
-    ) -> Result<Vec<RustTest>, String> {
-        let names = |marker: &Marker, item: &Item| {
-            item.id
-                .as_ref()
-                .is_some_and(|id| marker.names(&document.path, id))
-        };
+    ) -> Result<Vec<RustTest>, MarkerError> {
         let mut tests = Vec::new();
-        for marker in self.all.iter().filter(|marker| names(marker, item)) {
-            let place = format!(
-                "the marker `{}` at {}:{}",
-                marker.target, marker.file, marker.line
-            );
-            let elsewhere = !marker.names_issue()
-                && self
-                    .candidates(project, marker)
-                    .iter()
-                    .any(|path| *path != document.path);
-            if elsewhere
-                || document
-                    .items
-                    .iter()
-                    .filter(|other| names(marker, other))
-                    .count()
-                    > 1
-            {
-                return Err(format!(
-                    "{place} fits several criteria; name the file, as in `{}#{}`, and keep IDs unique in it",
-                    document.path, marker.id
-                ));
+        for marker in self
+            .all
+            .iter()
+            .filter(|marker| marker.names_item(document, item))
+        {
+            if self.is_ambiguous(project, document, marker) {
+                return Err(MarkerError::Ambiguous {
+                    target: marker.target.clone(),
+                    file: marker.file.clone(),
+                    line: marker.line,
+                    document: document.path.clone(),
+                    id: marker.id.clone(),
+                });
             }
-            tests.push(
-                marker
-                    .test
-                    .clone()
-                    .ok_or(format!("{place} is not above a test"))?,
-            );
+            let Some(test) = &marker.test else {
+                return Err(MarkerError::NoTest {
+                    target: marker.target.clone(),
+                    file: marker.file.clone(),
+                    line: marker.line,
+                });
+            };
+            tests.push(test.clone());
         }
         Ok(tests)
+    }
+
+    fn is_ambiguous(&self, project: &Project, document: &Document, marker: &Marker) -> bool {
+        let elsewhere = !marker.names_issue()
+            && self
+                .candidates(project, marker)
+                .iter()
+                .any(|path| *path != document.path);
+        let here = document
+            .items
+            .iter()
+            .filter(|item| marker.names_item(document, item));
+        elsewhere || here.count() > 1
     }
 }
 
@@ -201,30 +224,34 @@ fn test_after(code: &Code, at: usize) -> Option<String> {
         "{}{head}",
         &before[before.rfind(['{', '}', ';']).map_or(0, |end| end + 1)..]
     );
-    attributes
-        .split("#[")
-        .skip(1)
-        .any(|attribute| {
-            attribute
-                .split(['(', ']'])
-                .next()
-                .is_some_and(|path| path.trim().ends_with("test"))
-        })
-        .then_some(())?;
-    let mut modules: Vec<Option<&str>> = Vec::new();
-    for (offset, mark) in before.match_indices(['{', '}']) {
-        let mut words = before[..offset].split_whitespace().rev();
-        match mark {
-            "{" => modules.push(words.next().filter(|_| words.next() == Some("mod"))),
-            _ => drop(modules.pop()),
-        }
+    if !attributes.split("#[").skip(1).any(is_test_attribute) {
+        return None;
     }
-    Some(
-        modules
-            .into_iter()
-            .flatten()
-            .chain(name.split(['(', '<']).next().map(str::trim))
-            .collect::<Vec<_>>()
-            .join("::"),
-    )
+    let mut path = open_modules(before);
+    path.push(name.split(['(', '<']).next()?.trim());
+    Some(path.join("::"))
+}
+
+fn is_test_attribute(attribute: &str) -> bool {
+    attribute
+        .split(['(', ']'])
+        .next()
+        .is_some_and(|path| path.trim().ends_with("test"))
+}
+
+/// The modules that are still open at the end of some code, outermost first.
+fn open_modules(code: &str) -> Vec<&str> {
+    let mut blocks: Vec<Option<&str>> = Vec::new();
+    for (offset, mark) in code.match_indices(['{', '}']) {
+        if mark == "}" {
+            blocks.pop();
+            continue;
+        }
+        let mut words = code[..offset].split_whitespace().rev();
+        blocks.push(match (words.next(), words.next()) {
+            (name, Some("mod")) => name,
+            _ => None,
+        });
+    }
+    blocks.into_iter().flatten().collect()
 }

@@ -12,6 +12,9 @@ const CARGO_OWN: &[&str] = &[
     "package", "install", "clean", "rustc",
 ];
 
+const FIND_MODULE: &str =
+    "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))";
+
 #[derive(Default)]
 pub struct Tools(Mutex<HashMap<String, bool>>);
 
@@ -95,9 +98,7 @@ fn is_installed(words: &[&str], environment: &Environment) -> bool {
                 .any(|name| environment.root.join(name).exists());
             // Asked from elsewhere, so that none of the project's code is imported.
             let mut command = environment.command(launcher);
-            command
-                .args(["-c", "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))", module])
-                .current_dir("/");
+            command.args(["-c", FIND_MODULE, module]).current_dir("/");
             is_local
                 || process::run(command, None, Duration::from_secs(60))
                     .is_ok_and(|done| done.code == 0)

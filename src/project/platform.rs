@@ -1,16 +1,19 @@
-//! Platforms and their commands: ours, a project's own `verification-commands.yaml`, and `commands` in the configuration.
+//! Platforms and their commands: ours, a project's own `verification-commands.yaml`, and
+//! `commands` in the configuration.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::plan::Gate;
 use crate::plan::model::script::quote;
 use crate::plan::shell::Quoting;
 use crate::spec::config::{Commands, Project};
-use crate::spec::source::Source;
+use crate::spec::source::{Source, SourceError};
 use crate::spec::{Chain, Passage, Rank, Text, Tier};
 
+const FILE: &str = "verification-commands.yaml";
 /// Where a project's own file may be, in order of preference.
 const FOLDERS: [&str; 4] = ["", "templates/", ".specify/templates/", ".claude/"];
 /// Those that contain others come before them.
@@ -24,6 +27,33 @@ pub const PLATFORMS: [&str; 8] = [
     "ios",
     "android",
 ];
+
+/// It is `Clone` because the catalogue is loaded once, and each who asks is told why that failed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CatalogError {
+    #[error("{path}: {cause}")]
+    Unreadable {
+        path: String,
+        cause: Arc<SourceError>,
+    },
+    #[error("{path}: {cause}")]
+    Malformed {
+        path: String,
+        cause: Arc<serde_yaml::Error>,
+    },
+    #[error("no platform was recognised here: set `commands.{setting}`")]
+    NoPlatform { setting: &'static str },
+    #[error("`commands.{setting}` says that the project has no such command")]
+    Disabled { setting: &'static str },
+    #[error("`{0}` is no known platform; those are {known}", known = PLATFORMS.join(", "))]
+    UnknownPlatform(String),
+    #[error("there is no {key} command for `{platform}`: set `commands.{setting}`")]
+    NoCommand {
+        platform: String,
+        key: &'static str,
+        setting: &'static str,
+    },
+}
 
 pub struct Catalog {
     root: PathBuf,
@@ -46,26 +76,23 @@ impl Gate {
 }
 
 impl Catalog {
-    pub fn load(project: &Project) -> Result<Self, String> {
-        let parse =
-            |text: &str| serde_yaml::from_str::<Value>(text).map_err(|error| error.to_string());
+    pub fn load(project: &Project) -> Result<Self, CatalogError> {
         let own = FOLDERS
             .iter()
-            .map(|folder| format!("{folder}verification-commands.yaml"))
+            .map(|folder| format!("{folder}{FILE}"))
             .find(|path| project.root.join(path).exists());
-        let read = |path: String| {
-            Source::read(&project.root.join(&path))
-                .and_then(|source| parse(&source.text()))
-                .map_err(|cause| format!("{path}: {cause}"))
-        };
-        let layers = own
-            .map(read)
-            .into_iter()
-            .chain([parse(include_str!("verification-commands.yaml"))]);
+        let mut layers = Vec::new();
+        if let Some(path) = own {
+            layers.push(read_layer(&project.root, &path)?);
+        }
+        layers.push(parse_layer(
+            FILE,
+            include_str!("verification-commands.yaml"),
+        )?);
         Ok(Self {
             root: project.root.clone(),
             commands: project.config.commands.clone(),
-            layers: layers.collect::<Result<_, _>>()?,
+            layers,
         })
     }
 
@@ -91,40 +118,42 @@ impl Catalog {
 
     /// Every platform whose markers are at the root.
     pub fn detect(&self) -> Vec<String> {
-        let patterns = || {
-            self.layers
-                .iter()
-                .filter_map(|layer| layer["platform_detection"]["file_patterns"].as_object())
-        };
-        let others = patterns()
-            .flat_map(|by_platform| by_platform.keys())
+        let others = self
+            .file_patterns()
+            .flat_map(Map::keys)
             .map(String::as_str)
             .filter(|name| !PLATFORMS.contains(name));
-        let is_here = |name: &&str| {
-            let markers = patterns().find_map(|by_platform| by_platform.get(*name)?.as_array());
-            markers
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str)
-                .any(|marker| self.marked(marker).is_some())
-        };
-        let mut found: Vec<String> = PLATFORMS
+        let mut found: Vec<&str> = PLATFORMS
             .into_iter()
             .chain(others)
-            .filter(is_here)
-            .map(str::to_owned)
+            .filter(|name| self.is_here(name))
             .collect();
-        let has = |name: &str| found.iter().any(|platform| platform == name);
-        let (native, mobile) = (has("react_native"), has("react_native") || has("flutter"));
-        found.retain(|platform| {
-            !(native && platform == "web_node"
-                || mobile && matches!(platform.as_str(), "ios" | "android"))
+        let native = found.contains(&"react_native");
+        let mobile = native || found.contains(&"flutter");
+        found.retain(|&platform| {
+            !(native && platform == "web_node" || mobile && matches!(platform, "ios" | "android"))
         });
-        found
+        found.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Each layer's markers, by platform.
+    fn file_patterns(&self) -> impl Iterator<Item = &Map<String, Value>> {
+        self.layers
+            .iter()
+            .filter_map(|layer| layer["platform_detection"]["file_patterns"].as_object())
+    }
+
+    fn is_here(&self, platform: &str) -> bool {
+        self.file_patterns()
+            .find_map(|by_platform| by_platform.get(platform)?.as_array())
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .any(|marker| self.marked(marker).is_some())
     }
 
     /// The commands that a stock criterion stands for.
-    pub fn gate(&self, gate: Gate) -> Result<Vec<Chain>, String> {
+    pub fn gate(&self, gate: Gate) -> Result<Vec<Chain>, CatalogError> {
         if let Some(configured) = self.configured(gate) {
             return Ok(vec![Chain {
                 tiers: vec![configured?],
@@ -133,10 +162,9 @@ impl Catalog {
         }
         let platforms = self.detect();
         if platforms.is_empty() {
-            return Err(format!(
-                "no platform was recognised here: set `commands.{}`",
-                gate.keys().1
-            ));
+            return Err(CatalogError::NoPlatform {
+                setting: gate.keys().1,
+            });
         }
         Ok(platforms
             .iter()
@@ -145,7 +173,7 @@ impl Catalog {
             .concat())
     }
 
-    pub fn configured(&self, gate: Gate) -> Option<Result<Tier, String>> {
+    pub fn configured(&self, gate: Gate) -> Option<Result<Tier, CatalogError>> {
         let Commands {
             test,
             lint,
@@ -161,10 +189,9 @@ impl Catalog {
             Gate::Build => build,
         };
         Some(match command.as_deref()?.trim() {
-            "" => Err(format!(
-                "`commands.{}` says that the project has no such command",
-                gate.keys().1
-            )),
+            "" => Err(CatalogError::Disabled {
+                setting: gate.keys().1,
+            }),
             command => Ok(Tier {
                 rank: Rank::Primary,
                 command: Text::new(command, 0),
@@ -174,71 +201,63 @@ impl Catalog {
         })
     }
 
-    /// A platform's tiers, less those with a placeholder that has no value. A task may have a chain for each system.
+    /// A platform's tiers, less those with a placeholder that has no value. A task may have a chain
+    /// for each system.
     pub fn chains(
         &self,
         platform: &str,
         gate: Gate,
         values: &[(String, String)],
-    ) -> Result<Vec<Chain>, String> {
+    ) -> Result<Vec<Chain>, CatalogError> {
         if self.layers.iter().all(|layer| !layer[platform].is_object()) {
-            return Err(format!(
-                "`{platform}` is no known platform; those are {}",
-                PLATFORMS.join(", ")
-            ));
+            return Err(CatalogError::UnknownPlatform(platform.to_owned()));
         }
         let (key, setting) = gate.keys();
         let task = self
             .layers
             .iter()
             .find_map(|layer| layer[platform][key].as_object());
-        let task = task.ok_or(format!(
-            "there is no {key} command for `{platform}`: set `commands.{setting}`"
-        ))?;
-        let whole = Value::Object(task.clone());
-        let nested: Vec<&Value> = task
+        let task = task.ok_or_else(|| CatalogError::NoCommand {
+            platform: platform.to_owned(),
+            key,
+            setting,
+        })?;
+        let mut chains: Vec<Chain> = task
             .values()
             .filter(|inner| inner.get("primary").is_some())
+            .map(|inner| self.chain(inner, values))
             .collect();
-        let chain = |task: &Value| {
-            let alternatives = task["alternatives"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(|tier| (Rank::Alternative, tier));
-            let written = [(Rank::Primary, &task["primary"])]
-                .into_iter()
-                .chain(alternatives)
-                .chain([(Rank::Fallback, &task["fallback"])]);
-            Chain {
-                tiers: written
-                    .filter_map(|(rank, tier)| self.tier(rank, tier, values))
-                    .collect(),
-                ..Chain::default()
-            }
-        };
-        Ok(if nested.is_empty() {
-            vec![chain(&whole)]
-        } else {
-            nested.into_iter().map(chain).collect()
-        })
+        if chains.is_empty() {
+            chains.push(self.chain(&Value::Object(task.clone()), values));
+        }
+        Ok(chains)
+    }
+
+    fn chain(&self, task: &Value, values: &[(String, String)]) -> Chain {
+        let alternatives = task["alternatives"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|tier| (Rank::Alternative, tier));
+        let written = [(Rank::Primary, &task["primary"])]
+            .into_iter()
+            .chain(alternatives)
+            .chain([(Rank::Fallback, &task["fallback"])]);
+        Chain {
+            tiers: written
+                .filter_map(|(rank, tier)| self.tier(rank, tier, values))
+                .collect(),
+            ..Chain::default()
+        }
     }
 
     fn tier(&self, rank: Rank, written: &Value, values: &[(String, String)]) -> Option<Tier> {
         let command = fill(written["command"].as_str().or(written.as_str())?, &|name| {
             self.value(name, values)
         })?;
-        // Such files also use the field to describe silence: "No errors", "(empty output)".
-        let is_literal = |text: &&str| {
-            !text.contains("{{")
-                && !["no ", "(", "empty", "exit"]
-                    .iter()
-                    .any(|start| text.to_lowercase().starts_with(start))
-        };
         let expected = written["expected_output"]
             .as_str()
-            .filter(is_literal)
-            .filter(|text| !text.trim().is_empty());
+            .filter(|text| is_literal(text));
         Some(Tier {
             rank,
             command: Text::new(command.trim(), 0),
@@ -270,7 +289,32 @@ impl Catalog {
     }
 }
 
-/// Puts each value in the place of its `{{NAME}}`, quoted so that it stays one word whatever it holds.
+fn read_layer(root: &Path, path: &str) -> Result<Value, CatalogError> {
+    let source = Source::read(&root.join(path)).map_err(|cause| CatalogError::Unreadable {
+        path: path.to_owned(),
+        cause: cause.into(),
+    })?;
+    parse_layer(path, &source.text())
+}
+
+fn parse_layer(path: &str, text: &str) -> Result<Value, CatalogError> {
+    serde_yaml::from_str(text).map_err(|cause| CatalogError::Malformed {
+        path: path.to_owned(),
+        cause: cause.into(),
+    })
+}
+
+/// Such files also use `expected_output` to describe silence: "No errors", "(empty output)".
+fn is_literal(expected: &str) -> bool {
+    let lower = expected.to_lowercase();
+    let describes = ["no ", "(", "empty", "exit"]
+        .iter()
+        .any(|start| lower.starts_with(start));
+    !describes && !expected.contains("{{") && !expected.trim().is_empty()
+}
+
+/// Puts each value in the place of its `{{NAME}}`, quoted so that it stays one word whatever it
+/// holds.
 fn fill(command: &str, value: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     let (mut filled, mut rest) = (String::new(), command);
     while let Some((before, (name, after))) = rest
@@ -296,11 +340,14 @@ fn fill(command: &str, value: &dyn Fn(&str) -> Option<String>) -> Option<String>
             }
             None => filled += &quote(&value),
             Some('\'') => filled += &value.replace('\'', r"'\''"),
-            Some(_) => filled.extend(
-                value
-                    .chars()
-                    .flat_map(|c| "\"\\$`".contains(c).then_some('\\').into_iter().chain([c])),
-            ),
+            Some(_) => {
+                for c in value.chars() {
+                    if "\"\\$`".contains(c) {
+                        filled.push('\\');
+                    }
+                    filled.push(c);
+                }
+            }
         }
     }
     Some(filled + rest)
@@ -310,9 +357,12 @@ fn fill(command: &str, value: &dyn Fn(&str) -> Option<String>) -> Option<String>
 mod tests {
     use super::fill;
 
+    fn with(command: &str, value: &str) -> String {
+        fill(command, &|_| Some(value.into())).unwrap()
+    }
+
     #[test]
     fn values_stay_one_word() {
-        let with = |command: &str, value: &str| fill(command, &|_| Some(value.into())).unwrap();
         assert_eq!(
             with("t {{A}} \"{{A}}\" '{{A}}'", "a'$b"),
             r#"t 'a'\''$b' "a'\$b" 'a'\''$b'"#

@@ -1,5 +1,7 @@
 //! From a method and a path to the function that handles them.
 
+use std::ops::Range;
+
 use super::function::{self, Body, is_name};
 use crate::probe::code::{Code, Language};
 
@@ -7,26 +9,16 @@ pub const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head",
 
 /// The handler, if exactly one route fits best.
 pub fn handler<'a>(sources: &'a [Code], method: &str, path: &str) -> Option<Body<'a>> {
-    let strings = || {
-        sources
-            .iter()
-            .flat_map(|code| code.strings.iter().map(move |range| (code, range.clone())))
-    };
-    let is_mounted_at = |prefix: &str| {
-        strings().any(|(code, range)| code.text[range].trim_end_matches('/') == prefix)
-    };
     let mut found: Vec<(usize, Option<Body>)> = Vec::new();
-    for (code, range) in strings() {
+    for (code, range) in strings(sources) {
         let written = &code.text[range.clone()];
         // Go writes the method into the pattern.
         let (own_method, pattern) = written.split_once(' ').unwrap_or((method, written));
-        if let Some(score) =
-            fit(pattern, path, &is_mounted_at).filter(|_| own_method.eq_ignore_ascii_case(method))
+        if own_method.eq_ignore_ascii_case(method)
+            && let Some(score) = fit(pattern, path, sources)
+            && let Some(body) = registered(sources, code, range.start - 1, range.end + 1, method)
         {
-            found.extend(
-                registered(sources, code, range.start - 1, range.end + 1, method)
-                    .map(|body| (score, body)),
-            );
+            found.push((score, body));
         }
     }
     found.extend(
@@ -36,32 +28,52 @@ pub fn handler<'a>(sources: &'a [Code], method: &str, path: &str) -> Option<Body
     );
     let best = found.iter().map(|(score, _)| *score).max()?;
     found.retain(|(score, _)| *score == best);
-    found.pop().filter(|_| found.is_empty())?.1
+    match found.as_slice() {
+        [(_, only)] => only.clone(),
+        _ => None,
+    }
 }
 
-/// How many segments of a path a pattern spells out, if it fits the whole path or its end below a known prefix.
-fn fit(pattern: &str, path: &str, is_mounted_at: &dyn Fn(&str) -> bool) -> Option<usize> {
-    let split = |text: &'_ str| {
-        text.split('/')
-            .filter(|segment| !segment.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let (wanted, all) = (split(pattern.strip_prefix('/')?), split(path));
-    let (prefix, segments) = all.split_at(all.len().checked_sub(wanted.len())?);
-    let is_parameter = |segment: &str| segment.starts_with([':', '{', '<', '[']);
-    wanted
+fn strings(sources: &[Code]) -> impl Iterator<Item = (&Code, Range<usize>)> {
+    sources
         .iter()
-        .zip(segments)
+        .flat_map(|code| code.strings.iter().map(move |range| (code, range.clone())))
+}
+
+/// How many segments of a path a pattern spells out, if it fits the whole path or its end below
+/// a prefix that one of `mounts` names.
+fn fit(pattern: &str, path: &str, mounts: &[Code]) -> Option<usize> {
+    let wanted = segments(pattern.strip_prefix('/')?);
+    let all = segments(path);
+    let (prefix, end) = all.split_at(all.len().checked_sub(wanted.len())?);
+    if !wanted
+        .iter()
+        .zip(end)
         .all(|(wanted, segment)| wanted == segment || is_parameter(wanted))
-        .then_some(())?;
+    {
+        return None;
+    }
     let spelt = wanted
         .iter()
         .filter(|segment| !is_parameter(segment))
         .count();
     // `/` and `/:id` fit the end of any path, whichever router they belong to.
-    (prefix.is_empty() || spelt > 0 && is_mounted_at(&format!("/{}", prefix.join("/"))))
+    (prefix.is_empty() || spelt > 0 && is_mounted_at(mounts, &format!("/{}", prefix.join("/"))))
         .then_some(spelt)
+}
+
+fn segments(path: &str) -> Vec<&str> {
+    path.split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect()
+}
+
+fn is_parameter(segment: &str) -> bool {
+    segment.starts_with([':', '{', '<', '['])
+}
+
+fn is_mounted_at(sources: &[Code], prefix: &str) -> bool {
+    strings(sources).any(|(code, range)| code.text[range].trim_end_matches('/') == prefix)
 }
 
 /// What a string registers for `method`: nothing, a handler that cannot be found, or a handler.
@@ -89,7 +101,9 @@ fn registered<'a>(
         callee.as_str(),
         "route" | "handlefunc" | "handle" | "all" | "any"
     );
-    (callee == method || is_general).then_some(())?;
+    if callee != method && !is_general {
+        return None;
+    }
     let line = call.rsplit('\n').next()?.trim_start();
     if line.starts_with("#[") || line.starts_with('@') {
         let listed = if written.contains("method") {
@@ -123,15 +137,16 @@ fn registered<'a>(
     };
     // gorilla's `.Methods("POST")`.
     let narrowed = code.text[close..].lines().next()?.to_lowercase();
-    (!narrowed.contains(".methods(") || narrowed.contains(method)).then_some(())?;
+    if narrowed.contains(".methods(") && !narrowed.contains(method) {
+        return None;
+    }
     let path = code.bare[at..=close].split([')', ',']).next()?.trim();
     let name = path.rsplit(['.', ':']).next()?;
-    Some(
-        match path.chars().all(|c| is_name(c) || matches!(c, '.' | ':')) && !name.is_empty() {
-            true => function::named(sources, Some(code).filter(|_| name == path), name),
-            false => function::literal(code, at),
-        },
-    )
+    if name.is_empty() || !path.chars().all(|c| is_name(c) || matches!(c, '.' | ':')) {
+        return Some(function::literal(code, at));
+    }
+    let near = (name == path).then_some(code);
+    Some(function::named(sources, near, name))
 }
 
 /// Where the last argument starts: any before it are middleware.
@@ -157,9 +172,7 @@ fn by_file_name<'a>(
 ) -> Option<(usize, Option<Body<'a>>)> {
     let rooted = format!("/{}", code.path);
     let (folder, name) = rooted[rooted.find("/app/")? + 4..].rsplit_once('/')?;
-    let score = fit(if folder.is_empty() { "/" } else { folder }, path, &|_| {
-        false
-    })?;
+    let score = fit(if folder.is_empty() { "/" } else { folder }, path, &[])?;
     match name.split('.').next()? {
         "route" if code.bare.contains(&method.to_uppercase()) => Some((
             score,

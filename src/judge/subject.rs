@@ -1,0 +1,233 @@
+//! Finds the subject of a claim in an observation.
+
+use serde_json::Value as Json;
+
+use super::claim::{Actual, Judge};
+use super::content::{Content, Value};
+use super::value::Truth;
+use super::{script, summary};
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::page::Noise;
+use crate::probe::{PageView, Response};
+
+pub enum Found<'a> {
+    Text(Content<'a>),
+    Shared(&'a Content<'a>),
+    Number(Json),
+    Lines(Vec<Content<'a>>),
+}
+
+impl Found<'_> {
+    pub fn value(&self) -> Value<'_> {
+        match self {
+            Self::Text(content) => Value::Text(content),
+            Self::Shared(content) => Value::Text(content),
+            Self::Number(number) => Value::Json(number),
+            Self::Lines(lines) => Value::Lines(lines),
+        }
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// The subject's value, or why there is none.
+    pub fn find(&self, subject: &Subject) -> Result<Found<'_>, Actual> {
+        let seen = self.seen;
+        Ok(match subject {
+            Subject::Status => Found::Number(self.response()?.status.into()),
+            Subject::Exit => Found::Number(
+                script::exit_code(self.script, seen)
+                    .ok_or("no command ran")?
+                    .into(),
+            ),
+            Subject::Output => text(self.output()?),
+            Subject::Stderr => text(&seen.stderr),
+            Subject::Printed if seen.stderr.is_empty() => text(self.output()?),
+            Subject::Printed => {
+                Found::Text(Content::new(format!("{}\n{}", self.output()?, seen.stderr)))
+            }
+            Subject::Body => text(
+                self.response()?
+                    .body
+                    .as_deref()
+                    .ok_or("the body is compressed, cut short or saved to a file")?,
+            ),
+            Subject::Json => Found::Shared(self.json.as_ref().ok_or_else(|| self.why_no_output())?),
+            Subject::FirstLine => text(self.filled_lines()?.next().unwrap_or_default()),
+            Subject::LastLine => text(self.filled_lines()?.next_back().unwrap_or_default()),
+            Subject::Header(name) => Found::Text(Content::new(
+                self.response()?.header(name).unwrap_or_default(),
+            )),
+            Subject::Location => Found::Text(Content::new(
+                self.response()?.header("location").unwrap_or_default(),
+            )),
+            Subject::Count => Found::Number(self.count(self.output()?)?.into()),
+            Subject::Lines if seen.entry.is_some() => lines(self.output()?.lines().collect()),
+            Subject::Lines => lines(self.filled_lines()?.collect()),
+            Subject::Bytes => Found::Number(seen.size.ok_or_else(|| self.why_no_output())?.into()),
+            Subject::TestsPassed => {
+                let summary = summary::tests(self.all_printed()).ok_or("no summary of tests")?;
+                if summary.failed != 0 {
+                    return Err(format!("{} failed", summary.failed).into());
+                }
+                Found::Number(summary.passed.into())
+            }
+            Subject::ErrorLines => lines(summary::diagnostics(self.all_printed(), "error")),
+            Subject::WarningLines => lines(summary::diagnostics(self.all_printed(), "warning")),
+            Subject::Millis if seen.page.is_some() => {
+                return Err("the time of a step in a browser is not measured".into());
+            }
+            Subject::Millis => Found::Number(((seen.millis * 10.0).ceil() / 10.0).into()),
+            Subject::Entry => text(seen.entry.as_deref().ok_or("no path was looked at")?),
+            Subject::Presence => {
+                Found::Number(seen.present.ok_or("nothing was looked for")?.into())
+            }
+            Subject::Title => text(&self.page()?.title),
+            Subject::Address => text(&self.page()?.address),
+            Subject::VisibleText => text(&self.page()?.text),
+            Subject::Noise(noise) => {
+                let page = self.page()?;
+                let list = match noise {
+                    Noise::Errors => &page.errors,
+                    Noise::Warnings => &page.warnings,
+                    Noise::Exceptions => &page.exceptions,
+                    Noise::FailedRequests => &page.failed_requests,
+                };
+                lines(list.iter().map(String::as_str).collect())
+            }
+        })
+    }
+
+    fn output(&self) -> Result<&'a str, Actual> {
+        self.seen.text().ok_or_else(|| self.why_no_output().into())
+    }
+
+    fn filled_lines(&self) -> Result<impl DoubleEndedIterator<Item = &'a str> + use<'a>, Actual> {
+        Ok(self
+            .output()?
+            .lines()
+            .filter(|line| !line.trim().is_empty()))
+    }
+
+    /// A browser tells us the status of a page, and no more of its response.
+    fn response(&self) -> Result<&'a Response, Actual> {
+        match self.seen.responses.last() {
+            Some(response) if self.seen.page.is_none() => Ok(response),
+            _ => Err("there is no response to look at".into()),
+        }
+    }
+
+    fn page(&self) -> Result<&'a PageView, Actual> {
+        self.seen
+            .page
+            .as_ref()
+            .ok_or_else(|| "no page was open".into())
+    }
+
+    fn why_no_output(&self) -> String {
+        match (self.seen.entry.as_deref(), self.seen.present) {
+            (Some("nothing"), _) => "the file does not exist".into(),
+            (Some(kind), _) => format!("it is a {kind}"),
+            (_, Some(false)) => "it is not set".into(),
+            _ => format!("`{}` gave nothing to read", self.check.action),
+        }
+    }
+
+    /// What the commands printed, before `| tail` or a redirection lost any of it.
+    fn all_printed(&self) -> &str {
+        self.printed.get_or_init(|| {
+            let kept: Vec<&str> = self
+                .seen
+                .trace
+                .iter()
+                .filter_map(|ran| ran.printed.as_deref())
+                .collect();
+            if kept.is_empty() {
+                format!(
+                    "{}\n{}",
+                    self.seen.stderr,
+                    self.seen.text().unwrap_or_default()
+                )
+            } else {
+                kept.join("\n")
+            }
+        })
+    }
+
+    /// The number from `grep -c` or `wc`. For several files it has to be the same whether each or
+    /// the sum is meant.
+    fn count(&self, output: &str) -> Result<u64, Actual> {
+        let mut lines: Vec<&str> = output
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        // What `; echo "exit: $?"` adds is no count.
+        let echoes_status = self.script.is_some_and(|script| {
+            script
+                .source
+                .lines()
+                .last()
+                .is_some_and(|line| line.contains("echo") && line.contains("$?"))
+        });
+        lines.truncate(lines.len().saturating_sub(usize::from(echoes_status)));
+        let numbers: Vec<u64> = lines
+            .iter()
+            .map(|line| count_in(line))
+            .collect::<Option<_>>()
+            .ok_or_else(|| format!("no count: {output}"))?;
+        let found_nothing = self.script.is_some_and(|script| {
+            self.seen
+                .trace
+                .iter()
+                .any(|ran| script.commands[ran.command].search && ran.status == 1)
+        });
+        let Some(&first) = numbers.first() else {
+            return if found_nothing {
+                Ok(0)
+            } else {
+                Err("no count was printed".into())
+            };
+        };
+        // `grep -c x f || echo 0` prints its zero twice.
+        if numbers.len() == 1 || numbers.iter().all(|number| *number == 0) {
+            return Ok(first);
+        }
+        let has_total = lines.last().is_some_and(|line| line.ends_with(" total"));
+        let each = &numbers[..numbers.len() - usize::from(has_total)];
+        let sum = each.iter().copied().fold(0, u64::saturating_add);
+        if self.count_fits(sum) && !each.iter().all(|number| self.count_fits(*number)) {
+            return Err(format!("several counts, of which only the sum fits: {output}").into());
+        }
+        Ok(sum)
+    }
+
+    /// Whether every claim about the count would hold of this number.
+    fn count_fits(&self, number: u64) -> bool {
+        self.check
+            .claims
+            .iter()
+            .all(|claim| match &claim.assertion {
+                Assertion::Holds(Subject::Count, test) => {
+                    self.tester.test(test, Value::Json(&number.into())) == Truth::Holds
+                }
+                _ => true,
+            })
+    }
+}
+
+fn text(text: &str) -> Found<'_> {
+    Found::Text(Content::new(text))
+}
+
+fn lines(lines: Vec<&str>) -> Found<'_> {
+    Found::Lines(lines.into_iter().map(Content::new).collect())
+}
+
+/// `grep -c` puts the number after a file's name, and `wc` before it.
+fn count_in(line: &str) -> Option<u64> {
+    line.rsplit(':')
+        .next()?
+        .trim()
+        .parse()
+        .ok()
+        .or_else(|| line.split_whitespace().next()?.parse().ok())
+}

@@ -1,0 +1,8 @@
+//! Facts about a project: its platforms, tools, markers, stubs and previews.
+
+pub mod markers;
+pub mod platform;
+pub mod preview;
+pub mod stub;
+pub mod tools;
+pub mod url;

@@ -1,0 +1,154 @@
+//! What an item needs before it can run: its prerequisites, and values from earlier tests.
+
+use super::execute::{Execution, Supplied};
+use super::queue::Progress;
+use super::{Engine, Entry, Id};
+use crate::judge::Failure;
+use crate::plan::model::check::TestRef;
+use crate::plan::{Approach, Plan};
+use crate::probe::reaper::lock;
+use crate::probe::{Fault, FaultKind};
+use crate::spec::Text;
+use crate::spec::text::one_line;
+
+/// What an earlier test, named by its label, did not supply.
+#[derive(Debug, thiserror::Error)]
+pub enum SupplyError {
+    #[error("`{spelling}` has no value, because {test} did not pass")]
+    TestFailed { spelling: String, test: String },
+    #[error("`{spelling}` has no value: {test} gave no `{}`", .names.join("` or `"))]
+    NoValue {
+        spelling: String,
+        test: String,
+        names: Vec<String>,
+    },
+    #[error("it follows on from {test}, which did not pass")]
+    PredecessorFailed { test: String },
+}
+
+impl Engine {
+    /// The gate: each prerequisite is probed once, however many items it guards.
+    pub fn prerequisites(&self, entry: Entry) -> Result<(), Box<Failure>> {
+        let path = &entry.document.path;
+        for prerequisite in &self.suite.files[entry.id.file].plan.prerequisites {
+            if !prerequisite.scope.contains(&entry.item.line) {
+                continue;
+            }
+            let text = &prerequisite.text;
+            let fault =
+                if prerequisite.needs_vouching() && !self.machine.settings.assume_prerequisites {
+                    Some(unvouched(text))
+                } else {
+                    let key = self.store.attempt_key(&format!("{path}:{}", text.line));
+                    self.store.once(&key, || {
+                        self.probe_prerequisite(path, text, &prerequisite.plan)
+                    })
+                };
+            if let Some(fault) = fault {
+                return Err(Box::new(Failure::from_fault(fault, text)));
+            }
+        }
+        Ok(())
+    }
+
+    fn probe_prerequisite(&self, path: &str, text: &Text, plan: &Plan) -> Option<Fault> {
+        let supplied = Supplied::default();
+        let failure = Execution::new(self, path, &supplied, 0)
+            .run(plan.approach.checks())
+            .err()?;
+        let why = failure.message.or(failure.actual).unwrap_or_default();
+        Some(Fault {
+            fix: failure.fix,
+            ..unmet(text, &why)
+        })
+    }
+
+    pub(super) fn supplies(
+        &self,
+        entry: Entry,
+        progress: &Progress,
+    ) -> Result<Supplied, Box<Failure>> {
+        let supplied = self
+            .values(entry.id.file, entry.plan, progress, false)
+            .map_err(|error| unsupplied(entry, &error))?;
+        // What it continues from has not happened, so its success would mean something else.
+        if matches!(entry.plan.approach, Approach::Automatic(_))
+            && let Some(item) = entry.plan.after
+            && !progress
+                .done
+                .get(&item)
+                .is_some_and(|trial| trial.verdict.held())
+        {
+            let test = self.suite.entry(Id { item, ..entry.id }).label().to_owned();
+            return Err(unsupplied(entry, &SupplyError::PredecessorFailed { test }));
+        }
+        Ok(supplied)
+    }
+
+    /// The values that a plan needs. Cleaning up may use those of a test that failed.
+    pub(super) fn values(
+        &self,
+        file: usize,
+        plan: &Plan,
+        progress: &Progress,
+        from_failures: bool,
+    ) -> Result<Supplied, SupplyError> {
+        let mut supplied = Supplied::default();
+        for need in &plan.needs {
+            let (id, setup) = match (need.from, self.suite.setup) {
+                (TestRef::Setup(item), Some(setup)) => (
+                    Id { file: setup, item },
+                    Some(lock(&self.files[setup].progress)),
+                ),
+                (TestRef::Here(item) | TestRef::Setup(item), _) => (Id { file, item }, None),
+            };
+            let progress = setup.as_deref().unwrap_or(progress);
+            let spelling = need.spelling.clone();
+            let test = self.suite.entry(id).label().to_owned();
+            let trial = progress.done.get(&id.item);
+            if !trial.is_some_and(|trial| from_failures || trial.verdict.held()) {
+                return Err(SupplyError::TestFailed { spelling, test });
+            }
+            let offer = progress.offers.get(&id.item);
+            let Some(value) = offer.and_then(|offer| offer.find(&need.names)) else {
+                return Err(SupplyError::NoValue {
+                    spelling,
+                    test,
+                    names: need.names.clone(),
+                });
+            };
+            self.machine.secrets.note(&spelling, &value);
+            supplied
+                .by_variable
+                .push((need.variable.clone(), value.clone()));
+            supplied.by_spelling.push((spelling, value));
+        }
+        // `$ID` must not be taken for the start of `$ID_2`.
+        supplied
+            .by_spelling
+            .sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+        Ok(supplied)
+    }
+}
+
+fn unmet(prerequisite: &Text, why: &str) -> Fault {
+    let words = one_line(&prerequisite.text);
+    Fault::new(format!("prerequisite not satisfied — {words}: {why}"))
+        .kind(FaultKind::UnmetPrerequisite)
+}
+
+fn unvouched(prerequisite: &Text) -> Fault {
+    let why = "it cannot be checked, and nobody has vouched for it";
+    unmet(prerequisite, why).fix(
+        "make it a ticked box (`- [x]`), give it a `Verify:` line, or pass \
+         --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1)",
+    )
+}
+
+fn unsupplied(entry: Entry, error: &SupplyError) -> Box<Failure> {
+    let first = entry.plan.approach.checks().first();
+    let quote = first.map(|check| check.quote.clone()).unwrap_or_default();
+    let fault = Fault::blocked(error.to_string())
+        .fix("make the earlier test pass, and have it capture the value");
+    Box::new(Failure::from_fault(fault, &quote))
+}

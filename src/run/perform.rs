@@ -1,0 +1,115 @@
+//! One item from its prerequisites to its trial, with any retries.
+
+use std::time::Instant;
+
+use super::execute::Execution;
+use super::offer::Offer;
+use super::queue::Progress;
+use super::trial::Evidence;
+use super::{Engine, Entry, Trial};
+use crate::judge;
+use crate::plan::model::check::TestRef;
+use crate::spec::text::one_line;
+
+/// How many characters of a trial's name, from its end, name its screenshot.
+const SCREENSHOT_NAME: usize = 80;
+
+impl Engine {
+    pub(super) fn perform(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
+        let start = Instant::now();
+        let approach = &entry.plan.approach;
+        let secrets = &self.machine.secrets;
+        let supplied = match self
+            .prerequisites(entry)
+            .and_then(|()| self.supplies(entry, progress))
+        {
+            Ok(supplied) => supplied,
+            Err(failure) => {
+                let verdict = judge::conclude(approach, Err(failure));
+                return (
+                    Trial::new(entry, verdict, Evidence::default(), secrets),
+                    None,
+                );
+            }
+        };
+        let mut retry = 0;
+        let mut first_failure = None;
+        loop {
+            let mut execution = Execution::new(self, &entry.document.path, &supplied, retry);
+            execution.offer = self.is_drawn_on(entry).then(Offer::default);
+            let proofs = execution.run(approach.checks());
+            if let Err(failure) = &proofs {
+                if retry < self.machine.config().retries && !failure.kind.is_blocked() {
+                    first_failure = first_failure
+                        .or(failure.message.clone())
+                        .or(failure.actual.clone());
+                    retry += 1;
+                    continue;
+                }
+                self.illustrate_failure(entry, &mut execution);
+            }
+            let mut evidence = execution.evidence;
+            evidence.flaky = retry > 0 && proofs.is_ok();
+            if evidence.flaky
+                && let Some(why) = first_failure
+            {
+                evidence.notes.push(format!(
+                    "flaky: it held on attempt {}, after: {}",
+                    retry + 1,
+                    one_line(&why)
+                ));
+            }
+            evidence.millis = start.elapsed().as_millis() as u64;
+            let verdict = judge::conclude(approach, proofs);
+            return (
+                Trial::new(entry, verdict, evidence, secrets),
+                execution.offer,
+            );
+        }
+    }
+
+    /// Adds a screenshot, and any sign that the code under test is a stub.
+    fn illustrate_failure(&self, entry: Entry, execution: &mut Execution) {
+        execution.evidence.screenshot = execution
+            .screenshot()
+            .and_then(|picture| self.save_screenshot(entry, &picture));
+        if self.machine.config().auto_verify.detect_stubs
+            && let Some(stub) = self.stubs.find(&self.machine.project().root, entry.item)
+        {
+            let note = format!("the implementation looks like a stub: {stub}");
+            execution.evidence.notes.push(note);
+        }
+    }
+
+    fn is_drawn_on(&self, entry: Entry) -> bool {
+        let checks = entry.plan.approach.checks();
+        if checks.iter().any(|check| !check.captures.is_empty())
+            || Some(entry.id.file) == self.suite.setup
+        {
+            return true;
+        }
+        let plans = &self.suite.files[entry.id.file].plan;
+        let later = plans.items[entry.id.item..].iter().chain(&plans.cleanup);
+        entry.item.as_test().is_some()
+            && later
+                .flat_map(|plan| &plan.needs)
+                .any(|need| need.from == TestRef::Here(entry.id.item))
+    }
+
+    fn save_screenshot(&self, entry: Entry, picture: &[u8]) -> Option<String> {
+        let settings = &self.machine.settings;
+        if !settings.acts {
+            return None;
+        }
+        let name = entry.item.name.replace("::", "-");
+        let excess = name.chars().count().saturating_sub(SCREENSHOT_NAME);
+        let name: String = name.chars().skip(excess).collect();
+        let path = settings
+            .output
+            .join("screenshots")
+            .join(format!("{name}.png"));
+        std::fs::create_dir_all(path.parent()?).ok()?;
+        std::fs::write(&path, picture).ok()?;
+        Some(path.display().to_string())
+    }
+}

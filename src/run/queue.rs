@@ -1,0 +1,70 @@
+//! Which of a file's items run one after another, and how far they have got.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+
+use serde::{Deserialize, Serialize};
+
+use super::offer::Offer;
+use super::{Entry, Id, Suite, Trial};
+
+pub struct FileRun {
+    /// The items that run one after another.
+    pub queue: Vec<usize>,
+    /// Whether all of the queue runs as soon as any of it is asked for.
+    pub at_once: bool,
+    /// How many selected items are still to run.
+    pub left: AtomicUsize,
+    pub progress: Mutex<Progress>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Progress {
+    /// The start of the queue.
+    pub done: BTreeMap<usize, Trial>,
+    pub offers: BTreeMap<usize, Offer>,
+    pub cleaned: bool,
+}
+
+impl FileRun {
+    pub fn new(suite: &Suite, file: usize, selected: &BTreeSet<Id>, is_shared: bool) -> Self {
+        let own = &suite.files[file];
+        let entries: Vec<Entry> = (0..own.document.items.len())
+            .map(|item| suite.entry(Id { file, item }))
+            .filter(Entry::runs)
+            .collect();
+        let is_setup = suite.setup == Some(file);
+        let all_wanted =
+            is_shared || is_setup && selected.iter().any(|id| suite.entry(*id).draws_on_setup());
+        // State does not pass from one process to the next, and one of them must clean up.
+        let shares_cleanup = is_shared && !own.plan.cleanup.is_empty();
+        let at_once = shares_cleanup || is_shared && entries.iter().any(holds_state);
+        let mut queue = Vec::new();
+        let mut from = usize::MAX;
+        for entry in entries.iter().rev() {
+            let is_ordered = entry.item.as_test().is_some() || is_setup || shares_cleanup;
+            let is_wanted = all_wanted || selected.contains(&entry.id) || entry.id.item >= from;
+            if is_ordered && is_wanted {
+                queue.push(entry.id.item);
+                from = from.min(entry.plan.after.unwrap_or(usize::MAX));
+            }
+        }
+        queue.reverse();
+        let left = entries
+            .iter()
+            .filter(|entry| selected.contains(&entry.id))
+            .count();
+        Self {
+            queue,
+            at_once,
+            left: left.into(),
+            progress: Mutex::default(),
+        }
+    }
+}
+
+/// Whether it leaves a browser's cookies or a background job to later tests.
+fn holds_state(entry: &Entry) -> bool {
+    entry.item.as_test().is_some() && (entry.plan.uses_browser() || entry.plan.starts_background())
+}
