@@ -87,13 +87,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             .ok_or(UsageError::UnfilledPlaceholder)?;
         first.rank = Rank::Primary;
         if tiers.iter().all(|tier| tier.rank != Rank::Fallback) {
-            let command = Text::new(
-                format!(
-                    "test -e {}",
-                    quote(arguments.file.as_deref().unwrap_or("."))
-                ),
-                0,
-            );
+            let command = Text::unplaced(format!(
+                "test -e {}",
+                quote(arguments.file.as_deref().unwrap_or("."))
+            ));
             tiers.push(Tier {
                 rank: Rank::Fallback,
                 command,
@@ -127,12 +124,12 @@ fn render(tiers: &[Tier]) -> String {
     let differ = tiers.iter().any(|tier| !tier.expected.is_empty());
     let mut text = String::new();
     for tier in tiers {
-        let command = &tier.command.text;
+        let command = &tier.command;
         let backticks = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(backticks.max(2) + 1);
         text += &format!("\n**{:?}**:\n{fence}bash\n{command}\n{fence}\n", tier.rank);
         if let Some(words) = tier.expected.first() {
-            let words = quote_code(&words.text().text);
+            let words = quote_code(words.text());
             text += &format!("\n**Expected Output**: Output contains {words}\n");
         } else if differ {
             text += SUCCESS;

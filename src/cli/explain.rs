@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use super::options::{self, Place};
 use super::{Outcome, suggest};
 use crate::plan::Approach;
+use crate::plan::model::check::Check;
+use crate::plan::model::reason::Why;
 use crate::report::text::{BOLD, DIM, GREEN, YELLOW, paint};
+use crate::run::secrets::Secrets;
 use crate::run::{Entry, File, Machine, Suite};
 use crate::spec::sources::SourceFile;
-use crate::spec::text::one_line;
+use crate::spec::text::{clip, one_line};
+use crate::spec::{self, Use};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,32 +24,19 @@ pub struct Arguments {
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
-    let (machine, name) = (place.reader()?, arguments.name.trim());
+    let machine = place.reader()?;
+    let name = arguments.name.trim();
     let file = name.rsplit_once(':').map_or(name, |(file, _)| file);
     let is_file = machine.project().root.join(file).is_file();
     let is_sentence = !is_file && name.contains(' ');
     let suite = if is_sentence {
-        let text = format!(
-            "## Acceptance Criteria\n- {}\n",
-            name.trim_start_matches("- ")
-        );
-        let document = crate::spec::parse(&SourceFile::new("sentence".into()), text);
-        Suite {
-            files: vec![File::new(document, &[], &machine)],
-            setup: None,
-        }
+        of_sentence(name, &machine)
+    } else if is_file {
+        Suite::open(&machine, &[file.into()])?
     } else {
-        Suite::open(
-            &machine,
-            &if is_file {
-                vec![file.into()]
-            } else {
-                arguments.paths.clone()
-            },
-        )?
+        Suite::open(&machine, &arguments.paths)?
     };
-    let is_whole = is_sentence || is_file && file == name;
-    let entries = if is_whole {
+    let entries = if is_sentence || is_file && file == name {
         suite.entries().collect()
     } else {
         options::find(&suite, name)
@@ -53,112 +44,166 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if entries.is_empty() {
         return Err(options::no_such(&suite, name).into());
     }
-    let explain = |entry: &Entry| {
-        let heading = if is_sentence {
-            String::new()
-        } else {
-            heading(entry)
+    let mut explanations = Vec::new();
+    for entry in entries {
+        let mut rows = Rows {
+            secrets: &machine.secrets,
+            text: String::new(),
         };
-        heading + &reading(entry, &suite, &machine)
-    };
-    anstream::print!(
-        "{}",
-        entries.iter().map(explain).collect::<Vec<_>>().join("\n")
-    );
+        if !is_sentence {
+            rows.heading(entry);
+        }
+        rows.plan(entry, &suite);
+        rows.account(entry);
+        explanations.push(rows.text);
+    }
+    anstream::print!("{}", explanations.join("\n"));
     Ok(true)
 }
 
-fn heading(entry: &Entry) -> String {
-    format!(
-        "{}\n  --> {}:{}\n",
-        paint(BOLD, &entry.item.name),
-        entry.document.path.escape_debug(),
-        entry.item.line
-    )
+fn of_sentence(sentence: &str, machine: &Machine) -> Suite {
+    let text = format!(
+        "## Acceptance Criteria\n- {}\n",
+        sentence.trim_start_matches("- ")
+    );
+    let document = spec::parse(&SourceFile::new("sentence".into()), text);
+    Suite {
+        files: vec![File::new(document, &[], machine)],
+        ..Suite::default()
+    }
 }
 
-fn reading(entry: &Entry, suite: &Suite, machine: &Machine) -> String {
-    let mut text = String::new();
-    let mut row = |style: &str, label: &str, words: &str| {
-        let words = machine
+/// The explanation of one item: labels, each with its text.
+struct Rows<'a> {
+    secrets: &'a Secrets,
+    text: String,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, style: &str, label: &str, words: &str) {
+        let words = self
             .secrets
             .safe(words, 4_000)
             .replace('\n', "\n           ");
-        text += &format!("{} {words}\n", paint(style, &format!("{label:>10}")));
-    };
-    let approach = &entry.plan.approach;
-    match approach {
-        Approach::Unreadable(cause) => row(YELLOW, "blocked", cause),
-        Approach::Automatic(_) => row(GREEN, "plan", "automatic: every clause is checked"),
-        _ => row(
-            YELLOW,
-            "plan",
-            &format!(
-                "{}: {}",
-                approach.name(),
-                entry.reason().unwrap_or_default()
-            ),
-        ),
+        self.text += &format!("{} {words}\n", paint(style, &format!("{label:>10}")));
     }
-    let prerequisites = &suite.files[entry.id.file].plan.prerequisites;
-    for prerequisite in prerequisites
-        .iter()
-        .filter(|prerequisite| prerequisite.scope.contains(&entry.item.line))
-    {
-        let state = match prerequisite.plan.approach {
-            _ if prerequisite.needs_vouching() => "blocks it until someone vouches for it",
-            Approach::Automatic(_) => "probed",
-            _ => "ticked",
-        };
-        row(
-            DIM,
-            "requires",
-            &format!("{} ({state})", one_line(&prerequisite.text.text)),
-        );
+
+    fn heading(&mut self, entry: Entry) {
+        let name = paint(BOLD, &entry.item.name);
+        let path = entry.document.path.escape_debug();
+        self.text += &format!("{name}\n  --> {path}:{}\n", entry.item.line);
     }
-    entry.plan.needs.iter().for_each(|need| {
-        row(
-            DIM,
-            "uses",
-            &format!("{} from an earlier test", need.spelling),
-        )
-    });
-    for check in approach.checks() {
-        row(BOLD, "action", &check.action.to_string());
+
+    fn plan(&mut self, entry: Entry, suite: &Suite) {
+        let approach = &entry.plan.approach;
+        match approach {
+            Approach::Unreadable(cause) => self.add(YELLOW, "blocked", cause),
+            Approach::Automatic(_) if entry.plan.account.has(Use::Vouched) => {
+                self.add(
+                    GREEN,
+                    "plan",
+                    "automatic: its author vouches that the check proves the prose",
+                );
+            }
+            Approach::Automatic(_) => self.add(GREEN, "plan", "automatic: every clause is checked"),
+            _ => {
+                let reason = entry.reason().unwrap_or_default();
+                self.add(YELLOW, "plan", &format!("{}: {reason}", approach.name()));
+            }
+        }
+        self.prerequisites(entry, suite);
+        for need in &entry.plan.needs {
+            self.add(
+                DIM,
+                "uses",
+                &format!("{} from an earlier test", need.spelling),
+            );
+        }
+        for check in approach.checks() {
+            self.check(check);
+        }
+        for unread in approach.unread() {
+            self.add(YELLOW, "not read", &unread.describe());
+            if unread.why == Why::NoRule {
+                self.add(DIM, "help", &suggest::advice(&unread.quote));
+            }
+        }
+        for note in &entry.plan.notes {
+            self.add(DIM, "note", note);
+        }
+    }
+
+    fn prerequisites(&mut self, entry: Entry, suite: &Suite) {
+        for prerequisite in &suite.files[entry.id.file].plan.prerequisites {
+            if !prerequisite.scope.contains(&entry.item.line) {
+                continue;
+            }
+            let state = match prerequisite.plan.approach {
+                _ if prerequisite.needs_vouching() => "blocks it until someone vouches for it",
+                Approach::Automatic(_) => "probed",
+                _ => "ticked",
+            };
+            self.add(
+                DIM,
+                "requires",
+                &format!("{} ({state})", one_line(&prerequisite.text)),
+            );
+        }
+    }
+
+    fn check(&mut self, check: &Check) {
+        self.add(BOLD, "action", &check.action.to_string());
         for claim in &check.claims {
             let words = if claim.implied {
                 "by default".into()
             } else {
-                format!("\"{}\"", one_line(&claim.quote.text))
+                format!("\"{}\"", one_line(&claim.quote))
             };
-            row(
+            self.add(
                 GREEN,
                 "checks",
                 &format!("{words} → {}", check.action.describe(&claim.assertion)),
             );
         }
-        check.patience.iter().for_each(|limit| {
-            row(
+        if let Some(limit) = check.patience {
+            self.add(
                 DIM,
                 "retries",
                 &format!("for up to {}s", limit.as_secs_f64()),
-            )
-        });
-        check
-            .captures
-            .iter()
-            .for_each(|capture| row(DIM, "captures", &capture.name));
-    }
-    for unread in approach.unread() {
-        row(YELLOW, "not read", &unread.describe());
-        if unread.why.is_none() {
-            row(DIM, "help", &suggest::advice(&unread.quote.text));
+            );
+        }
+        for capture in &check.captures {
+            self.add(DIM, "captures", &capture.name);
+        }
+        if let Some(guess) = check
+            .guess
+            .or(check.claims.iter().find_map(|claim| claim.guess))
+        {
+            self.add(DIM, "if false", &format!("partial, since {guess}"));
         }
     }
-    entry
-        .plan
-        .notes
-        .iter()
-        .for_each(|note| row(DIM, "note", note));
-    text
+
+    /// The item from its first word to its last, with each word's use and rule.
+    fn account(&mut self, entry: Entry) {
+        let mut label = "words";
+        for words in entry.account(self.secrets) {
+            let style = match words.usage {
+                Use::Action | Use::Claim | Use::Capture => GREEN,
+                Use::Vouched | Use::Unread => YELLOW,
+                Use::Joint | Use::Name | Use::Note => DIM,
+            };
+            let usage = paint(style, &format!("{:<7}", words.usage.name()));
+            let quote = clip(&one_line(&words.words), 200);
+            let rule = if words.rule.is_empty() {
+                String::new()
+            } else {
+                paint(DIM, &format!("  [{}]", words.rule))
+            };
+            self.text += &format!(
+                "{} {usage} {quote}{rule}\n",
+                paint(DIM, &format!("{label:>10}"))
+            );
+            label = "";
+        }
+    }
 }

@@ -152,7 +152,7 @@ fn show(machine: &Machine, verification: &Verification, arguments: &Arguments) {
         }
         if arguments.verbose
             && let Some(trial) = &row.trial
-            && trial.verdict.is_red()
+            && trial.verdict().is_red()
         {
             anstream::println!("{}", diagnostic::failure(trial, true));
         }

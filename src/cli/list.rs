@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Outcome;
 use super::options::{Place, Selection, TextOrJson};
 use crate::report::text::{DIM, GREEN, YELLOW, paint, plural};
+use crate::run::quotation::Words;
 use crate::run::{Entry, Machine};
 use crate::spec::text::{clip, one_line};
 
@@ -29,6 +30,7 @@ struct Listed<'a> {
     pattern: &'static str,
     tool: &'static str,
     command: Option<String>,
+    account: Vec<Words>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +59,7 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
         pattern,
         tool,
         command: action.map(|action| safe(&action.to_string())),
+        account: Vec::new(),
     }
 }
 
@@ -66,14 +69,22 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let entries = suite
         .entries()
         .filter(|entry| filter.selects(&entry.item.name));
-    let trials: Vec<Listed> = entries.map(|entry| listed(entry, &machine)).collect();
     let text = match arguments.format {
-        TextOrJson::Text => as_text(&trials),
-        TextOrJson::Json => serde_json::to_string_pretty(&Listing {
-            version: crate::report::VERSION,
-            trials,
-        })
-        .map_err(|error| error.to_string())?,
+        TextOrJson::Text => as_text(
+            &entries
+                .map(|entry| listed(entry, &machine))
+                .collect::<Vec<_>>(),
+        ),
+        TextOrJson::Json => {
+            let trials = entries.map(|entry| Listed {
+                account: entry.account(&machine.secrets),
+                ..listed(entry, &machine)
+            });
+            serde_json::to_string_pretty(&Listing {
+                version: crate::report::VERSION,
+                trials: trials.collect(),
+            })?
+        }
     };
     crate::report::text::print(&(text + "\n"));
     // Freeing a large suite piece by piece takes a fifth of the run.

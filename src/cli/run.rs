@@ -87,6 +87,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if let Some(shard) = arguments.shard {
         ids = share(&ids, shard);
     }
+    anstream::eprint!("{}", suite.warnings());
     warn_of_stale_binaries(&machine, &suite, &ids);
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());

@@ -98,7 +98,7 @@ fn show(row: &Row) {
     match &row.outcome {
         Fate::Ran(trial) => {
             anstream::print!("{}", text::line(trial));
-            if trial.verdict.is_red() {
+            if trial.verdict().is_red() {
                 anstream::println!("{}\n", diagnostic::failure(trial, true));
             }
         }
@@ -145,9 +145,9 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
         }
     }
     let done = rows.iter().filter(|row| is_done(row)).count();
-    let skipped = count(rows, |trial| trial.verdict == Verdict::Skipped);
+    let skipped = count(rows, |trial| trial.verdict() == Verdict::Skipped);
     let uncertain = count(rows, Trial::is_open);
-    let failed = uncertain + count(rows, |trial| trial.verdict.is_red());
+    let failed = uncertain + count(rows, |trial| trial.verdict().is_red());
     let stubbed = stubs.len();
     let total = rows.len();
     let results = [

@@ -174,7 +174,7 @@ impl Walk {
             }
             (Choice::Pass, _) => {
                 let trial = self.engine.run(id);
-                if trial.verdict.is_red() {
+                if trial.verdict().is_red() {
                     anstream::println!("{}\n", diagnostic::failure(&trial, true));
                     anstream::println!(
                         "Not signed off: its checked part fails. \
@@ -237,13 +237,13 @@ impl Walk {
                 paint(DIM, &format!("[{number}/{}]", ids.len())),
                 paint(BOLD, &trial.name)
             );
-            if trial.verdict == Verdict::Pass && entry.item.rejection().is_none() {
+            if trial.verdict() == Verdict::Pass && entry.item.rejection().is_none() {
                 anstream::println!("Its check passes now; `mdaccept uat` records that.");
                 left -= 1;
                 continue;
             }
             self.show(entry, &trial);
-            match ask(trial.verdict.is_red()) {
+            match ask(trial.verdict().is_red()) {
                 Answer::Quit => break,
                 Answer::Next => {}
                 Answer::Chosen(choice, note) => {
@@ -276,7 +276,7 @@ impl Walk {
         for claim in &trial.checked {
             anstream::println!("{} {claim}", paint(GREEN, "checked:"));
         }
-        if trial.verdict.is_red() {
+        if trial.verdict().is_red() {
             anstream::println!("{}", diagnostic::failure(trial, true));
         } else {
             let reason = trial.reason.replace('\n', "\n         ");

@@ -32,8 +32,9 @@ pub fn parse(label: &str, body: &str) -> Document {
         .collect();
     for passage in std::mem::take(&mut document.cleanup) {
         let text = passage.text();
-        if boxes.iter().any(|block| block.line == text.line) {
-            let chore = Item::new(text.line, &text.text, Body::Sentence(Sentence::default()));
+        let line = document.line_of(text.span().start);
+        if boxes.iter().any(|block| block.line == line) {
+            let chore = Item::new(line, text.as_str(), Body::Sentence(Sentence::default()));
             document.items.push(Item {
                 has_checkbox: true,
                 ..chore

@@ -42,7 +42,10 @@ pub fn verify(
         files.push(file);
     }
     // One run for all, so that the server starts once and a stock gate runs once.
-    let suite = Suite { files, setup: None };
+    let suite = Suite {
+        files,
+        ..Suite::default()
+    };
     let ids: Vec<Id> = suite
         .entries()
         .filter(|entry| !criteria::is_not_applicable(entry.item))

@@ -200,7 +200,7 @@ impl Row {
         } else {
             Vec::new()
         };
-        let (status, summary) = match (trial.verdict, evidence.first()) {
+        let (status, summary) = match (trial.verdict(), evidence.first()) {
             (Verdict::Pass, _) => (Status::Pass, what_ran(&trial)),
             (Verdict::Partial, _) => (
                 Status::Partial,

@@ -2,12 +2,14 @@
 //! is allowed here.
 
 use std::path::{Component, Path};
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::Url;
 
 use crate::plan::model::check::{Action, Assertion, Check, Request};
 use crate::plan::model::page::Step;
+use crate::plan::model::reason;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::{Piece, Template};
 use crate::plan::{FilePlan, Plan};
@@ -66,7 +68,7 @@ impl Guard<'_> {
     fn restrict(&self, plan: &mut Plan) {
         let checks = plan.approach.checks();
         if let Err(refusal) = checks.iter().try_for_each(|check| self.check(check)) {
-            plan.refuse(refusal.to_string());
+            plan.refuse(reason::Refusal::Forbidden(Arc::new(refusal)));
         }
     }
 
@@ -86,8 +88,8 @@ impl Guard<'_> {
             Action::Shell(script) => self.script(script),
             Action::Http(request) => self.request(request),
             Action::Health(url) | Action::Connect(url) => self.address(url),
-            Action::File(path) => require(path.variables().next().is_none(), Refusal::Variable)
-                .and_then(|()| self.path(&path.to_string())),
+            Action::File(path) => self.file(path),
+            Action::Link { from, to } => self.file(from).and(self.file(to)),
             Action::Visit(visit) => visit.steps.iter().try_for_each(|step| match step {
                 Step::Go(url) => self.address(url),
                 _ => Err(Refusal::PageAction),
@@ -96,6 +98,11 @@ impl Guard<'_> {
             Action::Variable(_) => Err(Refusal::Variable),
             Action::Tool(_) | Action::Phrase(..) => require(self.allows_commands, Refusal::Command),
         }
+    }
+
+    fn file(&self, path: &Template) -> Ruling {
+        require(path.variables().next().is_none(), Refusal::Variable)?;
+        self.path(&path.to_string())
     }
 
     fn script(&self, script: &Script) -> Ruling {

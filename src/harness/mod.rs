@@ -91,6 +91,9 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
             0,
         ),
     };
+    if !arguments.list {
+        anstream::eprint!("{}", suite.warnings());
+    }
     Run::new(machine, suite, arguments, package.name)?.run(threads, others)
 }
 

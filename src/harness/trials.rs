@@ -150,12 +150,11 @@ impl Run {
     fn trial(&self, case: &Case) -> Result<Completion, Failed> {
         let mut trial = self.engine.run(case.id);
         let forced = self.in_nextest || self.arguments.ignored || self.arguments.include_ignored;
-        let has_passed = trial.verdict == Verdict::Pass
-            || case.is_checked_part && trial.verdict == Verdict::Partial;
-        if forced && !has_passed && !trial.verdict.is_red() {
+        let has_passed = trial.verdict() == Verdict::Pass || case.is_checked_part && trial.held();
+        if forced && !has_passed && !trial.verdict().is_red() {
             trial.deny("it cannot pass, and was asked to run");
         }
-        if self.arguments.no_capture && !trial.verdict.is_red() && !trial.output.is_empty() {
+        if self.arguments.no_capture && !trial.verdict().is_red() && !trial.output.is_empty() {
             anstream::eprintln!(
                 "{}",
                 trial
@@ -166,7 +165,7 @@ impl Run {
                     .join("\n")
             );
         }
-        let completion = match trial.verdict {
+        let completion = match trial.verdict() {
             _ if has_passed => Ok(Completion::Completed),
             verdict if verdict.is_red() => {
                 Err(diagnostic::failure(&trial, self.arguments.is_coloured()).into())
@@ -191,7 +190,11 @@ impl Run {
         }
         let report = Report::new(&machine.project().root, finished.into_values().collect());
         let mut remarks = String::new();
-        for trial in report.trials.iter().filter(|trial| !trial.verdict.is_red()) {
+        for trial in report
+            .trials
+            .iter()
+            .filter(|trial| !trial.verdict().is_red())
+        {
             for note in &trial.notes {
                 remarks += &format!("note: {}: {}\n", trial.name, one_line(note));
             }
@@ -201,7 +204,10 @@ impl Run {
             return self.add_to_shared(report);
         }
         remarks += &report.tell_workflow();
-        if let Some(line) = text::open_count(&report) {
+        for line in text::vouched_count(&report)
+            .into_iter()
+            .chain(text::open_count(&report))
+        {
             remarks += &format!("{line}\n");
         }
         if self.arguments.prints_json() {
@@ -242,8 +248,7 @@ impl Run {
                 }
                 let mut trials = own.trials;
                 for trial in &mut trials {
-                    trial.flaky |=
-                        is_retry && trial.verdict.held() && has_failed(report, &trial.name);
+                    trial.flaky |= is_retry && trial.held() && has_failed(report, &trial.name);
                 }
                 report.absorb(trials, !is_retry);
                 Ok(report.save(&machine.settings)?)
@@ -256,5 +261,5 @@ fn has_failed(report: &Report, name: &str) -> bool {
     report
         .trials
         .iter()
-        .any(|trial| trial.name == name && trial.verdict.is_red())
+        .any(|trial| trial.name == name && trial.verdict().is_red())
 }

@@ -9,6 +9,7 @@ use super::value::{Fills, Tester, Truth};
 use super::{ClaimKind, Failure, element, shape};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
 use crate::plan::model::page::ElementFact;
+use crate::plan::model::reason::Guess;
 use crate::plan::model::script::{Command, Duty, Script};
 use crate::plan::model::value::{Segment, Test};
 use crate::probe::{Observation, Response};
@@ -109,12 +110,9 @@ impl<'a> Judge<'a> {
             return Ok(());
         };
         if let Assertion::Holds(Subject::Status, test) = &claim.assertion {
-            let words = test.to_string();
-            failure.expected_status = self
-                .tester
-                .literal(&words)
-                .strip_prefix("is ")
-                .map(str::to_owned);
+            failure.expected_status = test
+                .as_value()
+                .map(|value| self.tester.literal(&value).into_owned());
         }
         if claim.implied && is_status(claim) {
             failure.fix = Some("if that status is the right one, say so: \"HTTP 404\"".into());
@@ -128,6 +126,7 @@ impl<'a> Judge<'a> {
             quote: claim.quote.clone(),
             actual: Some(actual),
             false_claim: Some(self.kind_of(claim)),
+            guess: failure.guess.or(claim.guess).or(self.check.guess),
             ..failure
         }))
     }
@@ -210,6 +209,10 @@ impl<'a> Judge<'a> {
     }
 
     fn holds(&self, subject: &Subject, test: &Test, failure: &mut Failure) -> Result<(), Actual> {
+        if *subject == Subject::Count && self.counts_disagree() {
+            failure.guess = Some(Guess::SeveralCounts);
+            return Err(self.seen.text().unwrap_or_default().trim().into());
+        }
         let found = self.find(subject)?;
         let value = found.value();
         if self.tester.test(test, value) == Truth::Holds {

@@ -12,7 +12,8 @@ mod value;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::model::check::{Action, Capture, Check};
+use crate::plan::model::check::{Action, Capture, Check, Claim};
+use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::{captured, waits_for_calm};
@@ -35,6 +36,8 @@ pub struct Failure {
     /// Expected and actual text, where a diff of the two would help.
     pub sides: Option<(String, String)>,
     pub fix: Option<String>,
+    /// Set if it fails only under one of two readings, and so decides nothing.
+    pub guess: Option<Guess>,
 }
 
 /// What a claim is about, as far as reports tell claims apart.
@@ -77,6 +80,8 @@ pub struct Proof(());
 pub enum Verdict {
     Pass(Proof),
     Partial,
+    /// A check did not hold, but may not be the one that was meant.
+    Undecided(Guess, Box<Failure>),
     Manual,
     Skipped,
     Fail(Box<Failure>),
@@ -90,31 +95,40 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         _ => None,
     };
     let judge = claim::Judge::new(check, script, seen, fills);
-    let duties = script.map_or(Ok(()), |script| script::duties(script, seen, &check.claims));
+    let mut claims: Vec<_> = check.claims.iter().enumerate().collect();
     // A wrong status explains whatever went wrong after it, so it is reported first.
-    let (statuses, others): (Vec<_>, Vec<_>) = check
-        .claims
-        .iter()
-        .enumerate()
-        .partition(|(_, claim)| claim::is_status(claim));
-    if !seen.responses.is_empty() {
-        for (index, claim) in &statuses {
-            judge.claim(*index, claim)?;
+    claims.sort_by_key(|(_, claim)| !claim::is_status(claim));
+    let statuses =
+        claims.partition_point(|(_, claim)| claim::is_status(claim) && !seen.responses.is_empty());
+    let mut guessed = Ok(Proof(()));
+    let mut judge_all = |claims: &[(usize, &Claim)]| {
+        for (index, claim) in claims {
+            match judge.claim(*index, claim) {
+                Ok(()) => {}
+                Err(failure) if failure.guess.is_none() => return Err(failure),
+                Err(failure) if guessed.is_ok() => guessed = Err(failure),
+                Err(_) => {}
+            }
         }
+        Ok(())
+    };
+    judge_all(&claims[..statuses])?;
+    if let Some(script) = script {
+        script::duties(script, seen, &check.claims).map_err(|fault| unmet(check, fault))?;
     }
-    duties.map_err(|fault| Failure::from_fault(fault, &check.quote))?;
     require_page(check, seen)?;
-    if seen.responses.is_empty() {
-        for (index, claim) in &statuses {
-            judge.claim(*index, claim)?;
-        }
-    }
-    for (index, claim) in &others {
-        judge.claim(*index, claim)?;
-    }
-    Ok(Proof(()))
+    judge_all(&claims[statuses..])?;
+    guessed
 }
 
+/// A command that fell short of its duty. One that could not run at all is no matter of reading.
+fn unmet(check: &Check, fault: Fault) -> Failure {
+    let guess = check.guess.filter(|_| fault.kind == FaultKind::default());
+    Failure {
+        guess,
+        ..Failure::from_fault(fault, &check.quote)
+    }
+}
 /// A page has to have loaded, unless the author says which status it has.
 fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
     if check
@@ -152,7 +166,10 @@ pub fn after_settling(
 /// The verdict on a whole item. A pass takes a complete plan, and a proof for each of its checks.
 pub fn conclude(approach: &Approach, proofs: Result<Vec<Proof>, Box<Failure>>) -> Verdict {
     match (approach, proofs) {
-        (_, Err(failure)) => Verdict::Fail(failure),
+        (_, Err(failure)) => match failure.guess {
+            Some(guess) => Verdict::Undecided(guess, failure),
+            None => Verdict::Fail(failure),
+        },
         (_, Ok(proofs)) if proofs.len() != approach.checks().len() => {
             blocked("some of its checks did not run")
         }

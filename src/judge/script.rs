@@ -71,7 +71,7 @@ fn states_exit(claim: &Claim, status: i32) -> bool {
     let Assertion::Holds(Subject::Exit, test) = &claim.assertion else {
         return false;
     };
-    !matches!(test, Test::Not(_)) && test.involves(&mut |test| *test == Test::is(status))
+    !matches!(test, Test::Not(_)) && test.involves(|test| *test == Test::is(status))
 }
 
 fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {

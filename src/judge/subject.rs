@@ -60,7 +60,7 @@ impl<'a> Judge<'a> {
             Subject::Location => Found::Text(Content::new(
                 self.response()?.header("location").unwrap_or_default(),
             )),
-            Subject::Count => Found::Number(self.count(self.output()?)?.into()),
+            Subject::Count => Found::Number(sum(&self.each_count()?).into()),
             Subject::Lines if seen.entry.is_some() => lines(self.output()?.lines().collect()),
             Subject::Lines => lines(self.filled_lines()?.collect()),
             Subject::Bytes => Found::Number(seen.size.ok_or_else(|| self.why_no_output())?.into()),
@@ -153,9 +153,9 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// The number from `grep -c` or `wc`. For several files it has to be the same whether each or
-    /// the sum is meant.
-    fn count(&self, output: &str) -> Result<u64, Actual> {
+    /// The numbers from `grep -c` or `wc`: one for each file.
+    fn each_count(&self) -> Result<Vec<u64>, Actual> {
+        let output = self.output()?;
         let mut lines: Vec<&str> = output
             .lines()
             .filter(|line| !line.trim().is_empty())
@@ -169,7 +169,7 @@ impl<'a> Judge<'a> {
                 .is_some_and(|line| line.contains("echo") && line.contains("$?"))
         });
         lines.truncate(lines.len().saturating_sub(usize::from(echoes_status)));
-        let numbers: Vec<u64> = lines
+        let mut numbers: Vec<u64> = lines
             .iter()
             .map(|line| count_in(line))
             .collect::<Option<_>>()
@@ -180,24 +180,20 @@ impl<'a> Judge<'a> {
                 .iter()
                 .any(|ran| script.commands[ran.command].search && ran.status == 1)
         });
-        let Some(&first) = numbers.first() else {
-            return if found_nothing {
-                Ok(0)
-            } else {
-                Err("no count was printed".into())
-            };
-        };
-        // `grep -c x f || echo 0` prints its zero twice.
-        if numbers.len() == 1 || numbers.iter().all(|number| *number == 0) {
-            return Ok(first);
+        if numbers.is_empty() && !found_nothing {
+            return Err("no count was printed".into());
         }
-        let has_total = lines.last().is_some_and(|line| line.ends_with(" total"));
-        let each = &numbers[..numbers.len() - usize::from(has_total)];
-        let sum = each.iter().copied().fold(0, u64::saturating_add);
-        if self.count_fits(sum) && !each.iter().all(|number| self.count_fits(*number)) {
-            return Err(format!("several counts, of which only the sum fits: {output}").into());
+        if numbers.len() > 1 && lines.last().is_some_and(|line| line.ends_with(" total")) {
+            numbers.pop();
         }
-        Ok(sum)
+        Ok(numbers)
+    }
+
+    /// Whether it matters if each file's count is meant, or their sum.
+    pub fn counts_disagree(&self) -> bool {
+        let each = self.each_count().unwrap_or_default();
+        each.len() > 1
+            && self.count_fits(sum(&each)) != each.iter().all(|count| self.count_fits(*count))
     }
 
     /// Whether every claim about the count would hold of this number.
@@ -230,4 +226,8 @@ fn count_in(line: &str) -> Option<u64> {
         .parse()
         .ok()
         .or_else(|| line.split_whitespace().next()?.parse().ok())
+}
+
+fn sum(counts: &[u64]) -> u64 {
+    counts.iter().copied().fold(0, u64::saturating_add)
 }

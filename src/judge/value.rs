@@ -77,6 +77,11 @@ impl Tester<'_> {
             {
                 Truth::Holds
             }
+            Test::Words(part) if self.denies && value.string().is_some() => {
+                on_text(value, |text| {
+                    words::mentions(text, &self.literal(part), self.is_page)
+                })
+            }
             Test::Contains(part) | Test::Words(part)
                 if self.denies && denial::may_contain(value, &self.literal(part), self.is_page) =>
             {
@@ -105,6 +110,10 @@ impl Tester<'_> {
                     words::contains(text, &self.literal(part), matches!(test, Test::Words(_)))
                 }),
             },
+            Test::Line(wanted) => on_text(value, |text| {
+                let wanted = self.literal(wanted);
+                text.lines().any(|line| line.trim() == wanted.trim())
+            }),
             Test::Lines(pattern) => on_text(value, |text| {
                 words::lines_match(
                     text,
@@ -151,6 +160,10 @@ impl Tester<'_> {
                 .map_or(Truth::Broken("it has no length".into()), |length| {
                     self.test(test, Value::Json(&length.into()))
                 }),
+            Test::Characters(test) => match value.string() {
+                Some(text) => self.test(test, Value::Json(&characters(text).into())),
+                None => Truth::Broken(NO_TEXT.into()),
+            },
             Test::Object { fields, open } => {
                 value
                     .json()
@@ -309,6 +322,7 @@ impl Tester<'_> {
                     self.culprit(test, elements[index])
                 ))
             }),
+            Test::Characters(_) => value.string().map(|text| characters(text).to_string()),
             Test::Length(_) => value.length().map(|length| length.to_string()),
             _ => None,
         };
@@ -319,13 +333,19 @@ impl Tester<'_> {
     }
 }
 
+const NO_TEXT: &str = "it is not text";
 const NO_LIST: &str = "it is not a list";
 const EMPTY_LIST: &str = "the list is empty, which proves nothing about its elements";
+
+/// The line ending that closes a program's output is not one of its characters.
+fn characters(text: &str) -> usize {
+    text.trim_end_matches(['\n', '\r']).chars().count()
+}
 
 fn on_text(value: Value, rule: impl Fn(&str) -> bool) -> Truth {
     match value.string() {
         Some(text) => rule(text).into(),
-        None => Truth::Broken("it is not text".into()),
+        None => Truth::Broken(NO_TEXT.into()),
     }
 }
 

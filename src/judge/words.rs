@@ -12,6 +12,19 @@ pub fn contains(text: &str, part: &str, whole_words: bool) -> bool {
             )
 }
 
+/// Whether the words stand in the text in any sense, which is what a denial of them asks.
+pub fn mentions(text: &str, words: &str, folds_case: bool) -> bool {
+    if folds_case {
+        return mentions(&text.to_lowercase(), &words.to_lowercase(), false);
+    }
+    text.match_indices(words).any(|(at, _)| {
+        let joined_before = words.starts_with(is_bounded) && text[..at].ends_with(is_word);
+        let joined_after =
+            words.ends_with(is_bounded) && text[at + words.len()..].starts_with(is_word);
+        !joined_before && !joined_after
+    })
+}
+
 fn has_part(text: &str, part: &str) -> bool {
     text.contains(part)
 }

@@ -32,6 +32,22 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
         .map_err(|_| Fault::timeout(limit, "fileTimeout"))?
 }
 
+/// GSD looks for a key link's pattern in its source, and then in its target.
+pub fn link(
+    probe: &Probe,
+    from: &Template,
+    to: &Template,
+    check: &Check,
+) -> Result<Observation, Fault> {
+    let mut seen = look(probe, from, check)?;
+    if let Some(text) = &mut seen.output
+        && let Some(target) = look(probe, to, check)?.output
+    {
+        *text = format!("{text}\n{target}");
+    }
+    Ok(seen)
+}
+
 fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
     // `Path::components` drops a trailing slash, with which a plain file would seem absent.
     let path: PathBuf = path.components().collect();

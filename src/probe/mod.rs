@@ -53,6 +53,7 @@ impl Probe<'_> {
             Action::Connect(url) => http::connect(self, url)?,
             Action::Shell(script) => shell::run(self, script, None)?,
             Action::File(path) => file::look(self, path, check)?,
+            Action::Link { from, to } => file::link(self, from, to, check)?,
             Action::Variable(name) => {
                 let output = self.variable(name)?;
                 Observation {

@@ -194,7 +194,7 @@ impl Catalog {
             }),
             command => Ok(Tier {
                 rank: Rank::Primary,
-                command: Text::new(command, 0),
+                command: Text::unplaced(command),
                 expected: Vec::new(),
                 tool: None,
             }),
@@ -260,9 +260,9 @@ impl Catalog {
             .filter(|text| is_literal(text));
         Some(Tier {
             rank,
-            command: Text::new(command.trim(), 0),
+            command: Text::unplaced(command.trim()),
             expected: expected
-                .map(|text| Passage::Prose(Text::new(text, 0)))
+                .map(|text| Passage::Prose(Text::unplaced(text)))
                 .into_iter()
                 .collect(),
             tool: written["tool"]

@@ -7,54 +7,14 @@ use std::sync::Arc;
 use super::tree::Tree;
 use crate::plan::model::check::Action;
 use crate::plan::model::page::Step;
+use crate::plan::model::reason::Refusal;
 use crate::plan::{Approach, Plan};
 use crate::probe::{FaultKind, browser};
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, File, Id, Machine, Suite, Trial, Verdict};
 use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::text::{clip, one_line, plain, quote_code};
-use crate::spec::{self, Item, front_matter};
-
-const UI_WORDS: &[&str] = &[
-    "ui",
-    "page",
-    "button",
-    "modal",
-    "dialog",
-    "banner",
-    "tooltip",
-    "dropdown",
-    "checkbox",
-    "sidebar",
-    "navbar",
-    "layout",
-    "screen",
-    "screenshot",
-    "visible",
-    "displays",
-    "displayed",
-    "click",
-    "clicking",
-    "hover",
-    "accessibility",
-    "contrast",
-    "lighthouse",
-    "dom",
-    "browser",
-    "viewport",
-    "looks",
-    "visually",
-    "toast",
-    "form",
-    "menu",
-    "icon",
-    "avatar",
-    "spinner",
-    "shows",
-    "shown",
-    "footer",
-    "link",
-];
+use crate::spec::{self, Body, Item, front_matter};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DomError {
@@ -66,46 +26,50 @@ pub enum DomError {
     Write(#[from] super::Error),
 }
 
+#[derive(Debug, thiserror::Error)]
+enum Objection {
+    #[error("it would enter credentials, which is never done here")]
+    Credentials,
+    #[error("it takes a command or a request, and only the DOM is looked at here")]
+    NotTheDom,
+}
+
 pub struct Looked {
     pub path: String,
     pub outcome: &'static str,
     pub reason: &'static str,
 }
 
-fn is_ui(entry: &Entry) -> bool {
-    let (item, title) = (entry.item, entry.item.title.to_lowercase());
-    let is_marked = item
-        .tag
-        .as_ref()
-        .is_some_and(|tag| tag.starts_with("BROWSER"))
+/// Whether a criterion is about a page, or may be: only a plan or a tag can say that it is not.
+fn may_be_ui(entry: &Entry) -> bool {
+    let item = entry.item;
+    let tag = item.tag.as_deref().unwrap_or_default();
+    let is_marked = tag.starts_with("BROWSER")
         || item.id.as_ref().is_some_and(|id| id.contains("-UI-"))
-        || item.as_test().is_some_and(|test| test.page.is_some());
-    let prose: String = title.split('`').step_by(2).collect();
-    let is_worded = !entry.runs()
-        && prose
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|word| UI_WORDS.contains(&word));
-    entry.plan.uses_browser()
-        || is_marked
-        || is_worded
-        || entry.document.path.ends_with("UI-SPEC.md")
+        || item.as_test().is_some_and(|test| test.page.is_some())
+        || entry.document.path.ends_with("UI-SPEC.md");
+    let is_placed = matches!(
+        entry.plan.approach,
+        Approach::Automatic(_) | Approach::Skipped(_)
+    ) || matches!(
+        item.body,
+        Body::Chain(_) | Body::Artifact(_) | Body::Link(_)
+    ) || !tag.is_empty() && !tag.starts_with("MANUAL");
+    entry.plan.uses_browser() || is_marked || !is_placed
 }
-
 /// Why a plan goes beyond looking at a page, if it does.
-fn objection(plan: &Plan) -> Option<&'static str> {
-    plan.approach
-        .checks()
-        .iter()
-        .find_map(|check| match &check.action {
-            Action::Visit(visit) => visit
-                .steps
-                .iter()
-                .any(is_credential)
-                .then_some("it would enter credentials, which is never done here"),
-            _ => Some("it takes a command or a request, and only the DOM is looked at here"),
-        })
+fn objection(plan: &Plan) -> Option<Objection> {
+    for check in plan.approach.checks() {
+        match &check.action {
+            Action::Visit(visit) if visit.steps.iter().any(is_credential) => {
+                return Some(Objection::Credentials);
+            }
+            Action::Visit(_) => {}
+            _ => return Some(Objection::NotTheDom),
+        }
+    }
+    None
 }
-
 fn is_credential(step: &Step) -> bool {
     match step {
         Step::Fill(target, text) => {
@@ -149,13 +113,13 @@ fn line(item: &Item, trial: &Trial) -> (&'static str, String) {
             .as_deref()
             .zip(diagnostic.actual.as_deref())
     });
-    match (trial.verdict, actual) {
+    match (trial.verdict(), actual) {
         (Verdict::Pass, _) => ("passed", format!("observed {}", checked(trial))),
         (Verdict::Fail, Some((expected, actual))) => (
             "failed",
             format!("expected {}, saw {}", quoted(expected), quoted(actual)),
         ),
-        _ if trial.verdict.is_red() && trial.cause.kept_from_target() => (
+        _ if trial.verdict().is_red() && trial.cause.kept_from_target() => (
             "needs_review",
             format!("could not look: {}", quoted(&trial.reason)),
         ),
@@ -221,7 +185,10 @@ fn load(machine: &Machine, plan: &SourceFile) -> Suite {
         .iter()
         .map(|source| File::new(spec::read(root, source), &[], machine))
         .collect();
-    Suite { files, setup: None }
+    Suite {
+        files,
+        ..Suite::default()
+    }
 }
 
 fn stated_wave(plan: &str) -> Option<u32> {
@@ -239,7 +206,7 @@ fn restrict(suite: &mut Suite) {
         file.plan.cleanup.clear();
         for plan in &mut file.plan.items {
             if let Some(why) = objection(plan) {
-                plan.refuse(why.into());
+                plan.refuse(Refusal::Forbidden(Arc::new(why)));
             }
         }
     }
@@ -280,13 +247,18 @@ impl Conclusion {
             return Self::could_not_look("target_unreachable", note);
         }
         if trials.iter().any(|trial| trial.tool == "browser") {
-            return Self::verified("");
+            return Self {
+                outcome: "verified",
+                reason: "ok",
+                note: String::new(),
+            };
         }
         if is_unreachable(machine) {
             let note = "Nothing answers at the base URL.".into();
             return Self::could_not_look("target_unreachable", note);
         }
-        Self::verified("No criterion could be decided from the DOM, so no page was opened.")
+        let note = "No criterion could be decided from the DOM, so no page was opened.".into();
+        Self::could_not_look("nothing_checkable", note)
     }
 
     fn could_not_look(reason: &'static str, note: String) -> Self {
@@ -296,20 +268,12 @@ impl Conclusion {
             note,
         }
     }
-
-    fn verified(note: &str) -> Self {
-        Self {
-            outcome: "verified",
-            reason: "ok",
-            note: note.into(),
-        }
-    }
 }
 
 fn stopped_by(trials: &[Trial], is_meant: impl Fn(FaultKind) -> bool) -> Option<&Trial> {
     trials
         .iter()
-        .find(|trial| trial.verdict.is_red() && trial.tool == "browser" && is_meant(trial.cause))
+        .find(|trial| trial.verdict().is_red() && trial.tool == "browser" && is_meant(trial.cause))
 }
 
 fn explain(trial: &Trial) -> String {
@@ -363,7 +327,7 @@ pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<
         .unwrap_or(1);
     let selected: Vec<Id> = suite
         .entries()
-        .filter(|entry| is_ui(entry) || matches!(entry.plan.approach, Approach::Unreadable(_)))
+        .filter(may_be_ui)
         .map(|entry| entry.id)
         .collect();
     restrict(&mut suite);

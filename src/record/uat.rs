@@ -7,6 +7,7 @@ use super::tree::Tree;
 use super::wiki::is_trashed;
 use super::{Error, archive, marks};
 use crate::plan::Approach;
+use crate::plan::model::reason::Refusal;
 use crate::project::stub::Stubs;
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict};
@@ -33,7 +34,7 @@ impl Outcome {
     }
 
     pub fn is_red(&self) -> bool {
-        self.trial().is_some_and(|trial| trial.verdict.is_red())
+        self.trial().is_some_and(|trial| trial.verdict().is_red())
     }
 }
 
@@ -70,7 +71,7 @@ pub fn run(
     let stubs = find_stubs(machine, &suite, &selected);
     // Not even a later test that refers to it may run it.
     for (id, stub) in &stubs {
-        suite.files[id.file].plan.items[id.item].refuse(stub.clone());
+        suite.files[id.file].plan.items[id.item].refuse(Refusal::Stub(stub.clone()));
     }
     let engine = Engine::new(Arc::clone(machine), suite, selected, Store::default());
     let rows: Result<Vec<Row>, Error> = engine
@@ -189,29 +190,24 @@ fn new_status(item: &Item, outcome: &Outcome, failure: Option<&str>) -> Option<S
         _ => return None,
     };
     // Nothing says that a person's earlier tick is wrong, so it stays. It does not count, either.
-    if has_current_pass(item) && !trial.verdict.is_red() {
+    if has_current_pass(item) && !trial.verdict().is_red() {
         return None;
     }
     match failure {
         Some(_) if had_failed && item.rejection().is_some() => None,
         Some(reason) => Some(Status::Failed(reason.to_owned())),
-        None if trial.verdict == Verdict::Skipped => None,
+        None if trial.verdict() == Verdict::Skipped => None,
         None => Some(Status::Passed),
     }
 }
 
 /// A person may have seen what the check does not look at, so a pass does not overrule them.
-fn with_rejection(trial: Trial, entry: Entry) -> Trial {
-    match entry.item.rejection() {
-        Some(rejection) if trial.verdict == Verdict::Pass => Trial {
-            verdict: Verdict::Partial,
-            reason: rejection.describe(),
-            ..trial
-        },
-        _ => trial,
+fn with_rejection(mut trial: Trial, entry: Entry) -> Trial {
+    if let Some(rejection) = entry.item.rejection() {
+        trial.dispute(rejection.describe());
     }
+    trial
 }
-
 /// Whether a run of the first reading still speaks for the second.
 fn says_the_same(ran: &Document, now: &Document) -> bool {
     ran.items.len() == now.items.len()
@@ -227,7 +223,7 @@ fn failure(engine: &Engine, entry: Entry, trial: &Trial) -> Option<String> {
     if trial.is_done() {
         return None;
     }
-    let reason = match trial.verdict {
+    let reason = match trial.verdict() {
         Verdict::Manual => unmet_prerequisite(engine, entry).unwrap_or_else(|| {
             let kind = if is_ui(entry.item) { "UI" } else { "manual" };
             format!("{kind} test requires human verification — {}", trial.reason)

@@ -15,7 +15,7 @@ fn property(text: &str) -> String {
 pub fn render(report: &Report) -> String {
     let mut commands = String::new();
     for trial in &report.trials {
-        let (level, message) = if trial.verdict.is_red() {
+        let (level, message) = if trial.verdict().is_red() {
             ("error", trial.reason.clone())
         } else if trial.flaky {
             ("warning", trial.notes.join("\n"))
@@ -27,7 +27,7 @@ pub fn render(report: &Report) -> String {
         let line = trial
             .diagnostic
             .as_ref()
-            .map_or(trial.line, |diagnostic| diagnostic.line);
+            .map_or(trial.line, |diagnostic| diagnostic.excerpt.line);
         commands += &format!(
             "::{level} file={},line={line},title={}::{}\n",
             property(&report.path(trial)),

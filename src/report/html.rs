@@ -25,7 +25,7 @@ fn inline(mut text: &str) -> String {
 
 /// The filter's group, and the word on the badge.
 fn standing(trial: &Trial) -> (&'static str, &'static str) {
-    match trial.verdict {
+    match trial.verdict() {
         Verdict::Pass => ("proved", if trial.flaky { "Flaky" } else { "Proved" }),
         Verdict::Fail => ("failing", "Failed"),
         Verdict::Blocked => ("failing", "Blocked"),
@@ -67,10 +67,10 @@ fn list(heading: &str, items: &[String]) -> String {
 fn row(trial: &Trial) -> String {
     let (group, badge) = standing(trial);
     let mut evidence = list("Checked", &trial.checked);
-    if trial.verdict.is_red() {
+    if trial.verdict().is_red() {
         evidence += &block("What went wrong", &diagnostic::failure(trial, false));
     } else {
-        evidence += &list("Notes", &trial.notes);
+        evidence += &list("Notes", &trial.remarks());
         evidence += &block("Command", trial.command.as_deref().unwrap_or_default());
         evidence += &block("Output", &trial.output);
     }
@@ -101,7 +101,7 @@ fn row(trial: &Trial) -> String {
 fn proved(trials: &[Trial]) -> usize {
     trials
         .iter()
-        .filter(|trial| trial.verdict == Verdict::Pass)
+        .filter(|trial| trial.verdict() == Verdict::Pass)
         .count()
 }
 

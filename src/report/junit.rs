@@ -19,10 +19,10 @@ fn clean(text: &str) -> String {
 
 fn case(trial: &Trial) -> TestCase {
     let name = clean(&trial.name);
-    let kind = trial.verdict.name();
+    let kind = trial.verdict().name();
     let reason = clean(&trial.reason);
     let time = Duration::milliseconds(trial.duration_ms.min(1 << 40) as i64);
-    let mut case = match trial.verdict {
+    let mut case = match trial.verdict() {
         Verdict::Pass => TestCase::success(&name, time),
         Verdict::Fail => TestCase::failure(&name, time, kind, &reason),
         Verdict::Blocked => TestCase::error(&name, time, kind, &reason),
@@ -32,10 +32,10 @@ fn case(trial: &Trial) -> TestCase {
         },
     };
     case.set_classname(&clean(&trial.file));
-    let mut said = if trial.verdict.is_red() {
+    let mut said = if trial.verdict().is_red() {
         vec![diagnostic::failure(trial, false)]
     } else {
-        trial.notes.clone()
+        trial.remarks()
     };
     if let Some(path) = &trial.screenshot {
         said.push(format!("[[ATTACHMENT|{path}]]"));

@@ -30,9 +30,9 @@ pub fn render(report: &Report) -> String {
     let mut notable: Vec<_> = report
         .trials
         .iter()
-        .filter(|trial| trial.verdict != Verdict::Pass || trial.flaky)
+        .filter(|trial| trial.verdict() != Verdict::Pass || trial.flaky)
         .collect();
-    notable.sort_by_key(|trial| !trial.verdict.is_red());
+    notable.sort_by_key(|trial| !trial.verdict().is_red());
     if !notable.is_empty() {
         summary += "| Verdict | Criterion | Where | Why |\n|---|---|---|---|\n";
     }
@@ -44,7 +44,7 @@ pub fn render(report: &Report) -> String {
             if trial.flaky {
                 "flaky"
             } else {
-                trial.verdict.name()
+                trial.verdict().name()
             },
             trial.line
         );

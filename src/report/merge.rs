@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Error, Report, VERSION};
-use crate::run::{Trial, Verdict};
+use crate::run::Trial;
 
 /// The file of a trial that stands for a missing piece.
 const MERGED: &str = "(merged reports)";
@@ -54,10 +54,10 @@ impl Report {
         let mut by_name: BTreeMap<String, Trial> = BTreeMap::new();
         for trial in self.trials.drain(..).chain(trials) {
             if !(red_stays
-                && !trial.verdict.is_red()
+                && !trial.verdict().is_red()
                 && by_name
                     .get(&trial.name)
-                    .is_some_and(|earlier| earlier.verdict.is_red()))
+                    .is_some_and(|earlier| earlier.verdict().is_red()))
             {
                 by_name.insert(trial.name.clone(), trial);
             }
@@ -134,19 +134,16 @@ impl Report {
                 total - present
             ));
         }
-        merged.trials.extend(
-            missing
-                .into_iter()
-                .enumerate()
-                .map(|(index, reason)| Trial {
-                    name: format!("mdaccept::missing_{}", index + 1),
-                    file: MERGED.into(),
-                    verdict: Verdict::Blocked,
-                    criterion: "Every piece of the run is here".into(),
+        merged
+            .trials
+            .extend(missing.into_iter().enumerate().map(|(index, reason)| {
+                Trial::blocked(
+                    format!("mdaccept::missing_{}", index + 1),
+                    MERGED,
+                    "Every piece of the run is here",
                     reason,
-                    ..Trial::default()
-                }),
-        );
+                )
+            }));
         Ok(merged)
     }
 }

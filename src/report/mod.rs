@@ -98,12 +98,12 @@ impl Report {
     pub fn count(&self, verdict: Verdict) -> usize {
         self.trials
             .iter()
-            .filter(|trial| trial.verdict == verdict)
+            .filter(|trial| trial.verdict() == verdict)
             .count()
     }
 
     pub fn is_red(&self) -> bool {
-        self.trials.iter().any(|trial| trial.verdict.is_red())
+        self.trials.iter().any(|trial| trial.verdict().is_red())
     }
 
     /// The trials of each file, which stand together.

@@ -11,12 +11,12 @@ pub fn render(report: &Report) -> String {
         let name = one_line(&trial.name).replace('#', "\\#");
         // A JSON string is a YAML scalar that nothing in it can end.
         let details = [
-            ("verdict", json!(trial.verdict)),
+            ("verdict", json!(trial.verdict())),
             ("message", json!(trial.reason)),
             ("at", json!(format!("{}:{}", trial.file, trial.line))),
             ("command", json!(trial.command)),
         ];
-        tap += &match trial.verdict {
+        tap += &match trial.verdict() {
             verdict if verdict.is_red() => format!(
                 "not ok {number} - {name}\n  ---\n{}  ...\n",
                 details

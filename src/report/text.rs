@@ -33,7 +33,7 @@ pub fn plural(count: usize, one: &str, many: &str) -> String {
 }
 
 pub fn line(trial: &Trial) -> String {
-    let style = match trial.verdict {
+    let style = match trial.verdict() {
         Verdict::Pass => GREEN,
         Verdict::Fail | Verdict::Blocked => RED,
         _ => YELLOW,
@@ -41,19 +41,35 @@ pub fn line(trial: &Trial) -> String {
     let word = if trial.flaky {
         "FLAKY".into()
     } else {
-        trial.verdict.name().to_uppercase()
+        trial.verdict().name().to_uppercase()
     };
     let mut line = format!("{} {}\n", paint(style, &format!("{word:>8}")), trial.name);
-    if !trial.verdict.is_red() {
+    if !trial.verdict().is_red() {
         let remarks = trial
             .reason
             .lines()
-            .chain(trial.notes.iter().map(String::as_str));
+            .map(str::to_owned)
+            .chain(trial.remarks());
         for remark in remarks {
-            line += &format!("         {}\n", paint(DIM, &clip(&one_line(remark), 300)));
+            line += &format!("         {}\n", paint(DIM, &clip(&one_line(&remark), 300)));
         }
     }
     line
+}
+
+pub fn vouched_count(report: &Report) -> Option<String> {
+    let count = report
+        .trials
+        .iter()
+        .filter(|trial| trial.vouched().is_some())
+        .count();
+    if count == 0 {
+        return None;
+    }
+    Some(format!(
+        "{} on prose that its author vouched for; `mdaccept explain` shows which words",
+        plural(count, "pass rests", "passes rest")
+    ))
 }
 
 /// "3 passed; 1 failed; …"
@@ -93,7 +109,10 @@ pub fn open_count(report: &Report) -> Option<String> {
 
 /// The failures in full, and the totals.
 pub fn closing(report: &Report) -> String {
-    let failures = report.trials.iter().filter(|trial| trial.verdict.is_red());
+    let failures = report
+        .trials
+        .iter()
+        .filter(|trial| trial.verdict().is_red());
     let mut text: String = failures
         .map(|trial| {
             format!(

@@ -158,7 +158,7 @@ impl Engine {
     fn describe(&self, id: Id) -> String {
         let label = self.suite.entry(id).label();
         match lock(&self.files[id.file].progress).done.get(&id.item) {
-            Some(trial) if trial.verdict.is_red() => format!("{label} (which failed)"),
+            Some(trial) if trial.verdict().is_red() => format!("{label} (which failed)"),
             _ => label.to_owned(),
         }
     }

@@ -1,15 +1,17 @@
 //! The project on this machine: it answers the planner's questions, each at most once.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::Settings;
 use super::secrets::Secrets;
 use crate::plan::model::check::RustTest;
+use crate::plan::model::facts::Cause;
 use crate::plan::{Facts, Gate};
 use crate::probe::browser::NoBrowser;
 use crate::probe::process::{Environment, NESTED};
 use crate::probe::{browser, git};
 use crate::project::markers::Markers;
+use crate::project::names::Names;
 use crate::project::platform::{Catalog, CatalogError};
 use crate::project::tools::Tools;
 use crate::project::url::{UrlError, tidy_url};
@@ -34,6 +36,7 @@ pub struct Machine {
     pub environment: Environment,
     pub secrets: Secrets,
     tools: Tools,
+    names: Names,
     catalog: OnceLock<Result<Catalog, CatalogError>>,
     markers: OnceLock<Markers>,
     browser: OnceLock<Result<(), NoBrowser>>,
@@ -67,6 +70,7 @@ impl Machine {
             environment,
             secrets,
             tools: Tools::default(),
+            names: Names::default(),
             catalog: OnceLock::new(),
             markers: OnceLock::new(),
             browser: OnceLock::new(),
@@ -110,6 +114,10 @@ impl Machine {
     }
 }
 
+fn cause(error: impl std::error::Error + Send + Sync + 'static) -> Cause {
+    Arc::new(error)
+}
+
 impl Facts for Machine {
     fn automation_enabled(&self) -> bool {
         self.config().auto_verify.enabled
@@ -137,7 +145,11 @@ impl Facts for Machine {
             || output.ends_with(program) && package.join("src/main.rs").exists()
     }
 
-    fn browser(&self) -> Result<(), String> {
+    fn is_elsewhere(&self, name: &str) -> bool {
+        self.names.is_elsewhere(&self.project().root, name)
+    }
+
+    fn browser(&self) -> Result<(), Cause> {
         // A mere look reports the lack itself, and has to know which criteria it keeps from being
         // looked at.
         if !self.settings.acts {
@@ -148,19 +160,19 @@ impl Facts for Machine {
                 browser::locate(&self.environment, &self.config().browser.path).map(drop)
             })
             .clone()
-            .map_err(|lack| lack.to_string())
+            .map_err(cause)
     }
 
-    fn gate(&self, gate: Gate) -> Result<Vec<Chain>, String> {
+    fn gate(&self, gate: Gate) -> Result<Vec<Chain>, Cause> {
         self.catalog()
             .and_then(|catalog| catalog.gate(gate))
-            .map_err(|error| error.to_string())
+            .map_err(cause)
     }
 
-    fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, String> {
+    fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, Cause> {
         self.markers()
             .bound(self.project(), document, item)
-            .map_err(|error| error.to_string())
+            .map_err(cause)
     }
 
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {

@@ -39,7 +39,9 @@ impl Engine {
                 if prerequisite.needs_vouching() && !self.machine.settings.assume_prerequisites {
                     Some(unvouched(text))
                 } else {
-                    let key = self.store.attempt_key(&format!("{path}:{}", text.line));
+                    let key = self
+                        .store
+                        .attempt_key(&format!("{path}:{}", prerequisite.line));
                     self.store.once(&key, || {
                         self.probe_prerequisite(path, text, &prerequisite.plan)
                     })
@@ -74,10 +76,7 @@ impl Engine {
         // What it continues from has not happened, so its success would mean something else.
         if matches!(entry.plan.approach, Approach::Automatic(_))
             && let Some(item) = entry.plan.after
-            && !progress
-                .done
-                .get(&item)
-                .is_some_and(|trial| trial.verdict.held())
+            && !progress.done.get(&item).is_some_and(|trial| trial.held())
         {
             let test = self.suite.entry(Id { item, ..entry.id }).label().to_owned();
             return Err(unsupplied(entry, &SupplyError::PredecessorFailed { test }));
@@ -106,7 +105,7 @@ impl Engine {
             let spelling = need.spelling.clone();
             let test = self.suite.entry(id).label().to_owned();
             let trial = progress.done.get(&id.item);
-            if !trial.is_some_and(|trial| from_failures || trial.verdict.held()) {
+            if !trial.is_some_and(|trial| from_failures || trial.held()) {
                 return Err(SupplyError::TestFailed { spelling, test });
             }
             let offer = progress.offers.get(&id.item);
@@ -132,7 +131,7 @@ impl Engine {
 }
 
 fn unmet(prerequisite: &Text, why: &str) -> Fault {
-    let words = one_line(&prerequisite.text);
+    let words = one_line(prerequisite);
     Fault::new(format!("prerequisite not satisfied — {words}: {why}"))
         .kind(FaultKind::UnmetPrerequisite)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::secrets::Secrets;
-use crate::plan::placeholder::normal;
+use crate::plan::model::plan::normal;
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Offer {

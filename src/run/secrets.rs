@@ -1,15 +1,16 @@
 //! Values that must appear in no output, and the one function that removes them.
 
+use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use serde_json::Value as Json;
 
-use crate::plan::placeholder::normal;
+use crate::plan::model::plan::normal;
 use crate::spec::text::escape_html;
 
-const MARK: &str = "[redacted]";
+pub const MARK: &str = "[redacted]";
 /// A shorter value in a variable such as `SORT_KEY` is hardly a secret, and hiding it would garble
 /// everything else.
 const SHORTEST: usize = 4;
@@ -127,8 +128,9 @@ impl Secrets {
         forms.dedup();
     }
 
-    pub fn redact(&self, text: &str) -> String {
-        let mut hidden: Vec<std::ops::Range<usize>> = Vec::new();
+    /// Where secrets stand in a text, in order.
+    pub fn places(&self, text: &str) -> Vec<Range<usize>> {
+        let mut hidden: Vec<Range<usize>> = Vec::new();
         for form in self
             .forms
             .read()
@@ -160,8 +162,12 @@ impl Secrets {
             );
         }
         hidden.sort_by_key(|range| range.start);
+        hidden
+    }
+
+    pub fn redact(&self, text: &str) -> String {
         let (mut clean, mut at) = (String::with_capacity(text.len()), 0);
-        for range in hidden {
+        for range in self.places(text) {
             if range.start >= at {
                 clean.extend([&text[at..range.start], MARK]);
             }

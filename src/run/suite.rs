@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::Machine;
 use crate::plan::model::check::TestRef;
-use crate::plan::placeholder::Supplier;
+use crate::plan::model::plan::Supplier;
+use crate::plan::model::reason::Refusal;
 use crate::plan::{self, Approach, FilePlan, Plan};
 use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
@@ -36,6 +37,7 @@ pub struct Entry<'a> {
 pub struct Suite {
     pub files: Vec<File>,
     pub setup: Option<usize>,
+    pub idle_patterns: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -100,7 +102,7 @@ impl File {
                 .is_some_and(|signed| signed.decision == Decision::Overridden)
                 && !matches!(plan.approach, Approach::Skipped(_))
             {
-                plan.refuse("its check is not run".into());
+                plan.refuse(Refusal::Overridden);
             }
         }
         Self {
@@ -137,7 +139,16 @@ impl Suite {
         if let Some(last) = suite.files.last_mut() {
             last.listed = !borrowed;
         }
-        if suite.entries().next().is_some() || paths.is_empty() && sources::has_archive(project) {
+        if suite.entries().next().is_some() {
+            if paths.is_empty() {
+                suite.idle_patterns = sources::idle_patterns(project)?
+                    .into_iter()
+                    .map(str::to_owned)
+                    .collect();
+            }
+            return Ok(suite);
+        }
+        if paths.is_empty() && sources::has_archive(project) {
             return Ok(suite);
         }
         let places = if paths.is_empty() {
@@ -179,7 +190,33 @@ impl Suite {
             };
             File::read(source, suppliers, machine)
         });
-        Self { files, setup }
+        Self {
+            files,
+            setup,
+            idle_patterns: Vec::new(),
+        }
+    }
+
+    /// A line for each source that was meant to yield trials, and yields none.
+    pub fn warnings(&self) -> String {
+        let mut warnings = String::new();
+        for pattern in &self.idle_patterns {
+            warnings += &format!(
+                "warning: the `include` pattern `{}` matches no file\n",
+                pattern.escape_debug()
+            );
+        }
+        for file in self
+            .files
+            .iter()
+            .filter(|file| file.listed && file.document.items.is_empty())
+        {
+            warnings += &format!(
+                "warning: {} yields no trial; `mdaccept lint` says more\n",
+                file.document.path.escape_debug()
+            );
+        }
+        warnings
     }
 
     pub fn entry(&self, id: Id) -> Entry<'_> {

@@ -3,10 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::quotation::{self, Excerpt, Words};
 use super::secrets::Secrets;
 use super::{Entry, Machine};
 use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
+use crate::plan::model::reason::Guess;
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
 use crate::spec::text::one_line;
@@ -43,11 +45,6 @@ impl Verdict {
     pub fn is_red(self) -> bool {
         matches!(self, Self::Fail | Self::Blocked)
     }
-
-    /// Whether all that could be checked was, and held.
-    pub fn held(self) -> bool {
-        matches!(self, Self::Pass | Self::Partial)
-    }
 }
 
 /// One element of `trials` in a JSON report. Fields may be added; none is ever removed or renamed.
@@ -56,7 +53,8 @@ pub struct Trial {
     pub name: String,
     pub file: String,
     pub line: usize,
-    pub verdict: Verdict,
+    /// Only `judge` gives one. Others may lower it.
+    verdict: Verdict,
     #[serde(default)]
     pub reason: String,
     #[serde(default)]
@@ -89,6 +87,9 @@ pub struct Trial {
     pub screenshot: Option<String>,
     #[serde(default)]
     pub diagnostic: Option<Diagnostic>,
+    /// The use of each of its words.
+    #[serde(default)]
+    pub account: Vec<Words>,
     #[serde(skip)]
     pub cause: FaultKind,
     /// Absent unless it failed because a claim was false.
@@ -100,9 +101,8 @@ pub struct Trial {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Diagnostic {
-    pub line: usize,
-    /// The Markdown from that line on, as far as the clause goes.
-    pub source: String,
+    #[serde(flatten)]
+    pub excerpt: Excerpt,
     pub clause: String,
     pub expected: Option<String>,
     pub actual: Option<String>,
@@ -163,11 +163,17 @@ impl Trial {
                 .collect(),
             screenshot: evidence.screenshot,
             flaky: evidence.flaky,
+            account: entry.account(secrets),
             ..Self::default()
         };
         trial.verdict = match verdict {
             judge::Verdict::Pass(_) => Verdict::Pass,
             judge::Verdict::Partial => Verdict::Partial,
+            judge::Verdict::Undecided(guess, failure) => {
+                return trial
+                    .failed(entry, *failure, &evidence.output, secrets)
+                    .undecided(entry, guess, secrets);
+            }
             judge::Verdict::Manual => Verdict::Manual,
             judge::Verdict::Skipped => Verdict::Skipped,
             judge::Verdict::Fail(failure) => {
@@ -175,12 +181,37 @@ impl Trial {
             }
         };
         trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
-        if trial.is_for_a_person()
-            && let Some(signed) = item.signed()
-        {
-            trial.signed_off = Some(secrets.safe(&signed.describe(), SUMMARY));
+        if trial.is_for_a_person() {
+            trial.signed_off = signed_off(entry, secrets);
         }
         trial
+    }
+
+    /// A trial that was never run.
+    pub fn blocked(name: String, file: &str, criterion: &str, reason: String) -> Self {
+        Self {
+            name,
+            file: file.to_owned(),
+            verdict: Verdict::Blocked,
+            criterion: criterion.to_owned(),
+            reason,
+            ..Self::default()
+        }
+    }
+
+    /// Turns a failure that rests on a guess into a question for a person.
+    fn undecided(self, entry: Entry, guess: Guess, secrets: &Secrets) -> Self {
+        let mut reason = format!("undecided: {} ({guess})", self.reason);
+        if let Some(unread) = entry.reason() {
+            reason += &format!("; {unread}");
+        }
+        Self {
+            verdict: Verdict::Partial,
+            reason: secrets.safe(&reason, DETAIL),
+            suggested_fix: None,
+            signed_off: signed_off(entry, secrets),
+            ..self
+        }
     }
 
     fn failed(self, entry: Entry, failure: Failure, output: &str, secrets: &Secrets) -> Self {
@@ -194,6 +225,7 @@ impl Trial {
             actual,
             sides,
             fix,
+            guess: _,
         } = failure;
         let expected = expected.map(|text| secrets.safe(&text, 1_000));
         let actual = actual.map(|text| secrets.safe(&text, 1_000));
@@ -216,18 +248,6 @@ impl Trial {
                 .to_string();
             secrets.safe(diff.trim_end(), DETAIL)
         });
-        let line = if quote.line == 0 {
-            entry.item.line
-        } else {
-            quote.line
-        };
-        let lines = entry
-            .document
-            .text
-            .lines()
-            .skip(line - 1)
-            .take(quote.text.lines().count().clamp(1, 8));
-        let source = secrets.safe(&lines.collect::<Vec<_>>().join("\n"), DETAIL);
         let default_fix = if kind.is_blocked() {
             "remove the cause, and run it again"
         } else {
@@ -242,9 +262,8 @@ impl Trial {
             reason,
             suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
             diagnostic: Some(Diagnostic {
-                line,
-                source,
-                clause: secrets.safe(&quote.text, DETAIL),
+                excerpt: Excerpt::of(entry.document, quote.span(), entry.item.line, secrets),
+                clause: secrets.safe(&quote, DETAIL),
                 expected,
                 actual,
                 diff,
@@ -253,6 +272,36 @@ impl Trial {
             cause: kind,
             false_claim,
             ..self
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether all that could be checked was, and held.
+    pub fn held(&self) -> bool {
+        matches!(self.verdict, Verdict::Pass | Verdict::Partial) && self.diagnostic.is_none()
+    }
+
+    /// For a pass, the prose that no check reads and its author vouched for.
+    pub fn vouched(&self) -> Option<String> {
+        quotation::vouched(&self.account).filter(|_| self.verdict == Verdict::Pass)
+    }
+
+    /// What a reader should know beside the verdict.
+    pub fn remarks(&self) -> Vec<String> {
+        let vouched = self
+            .vouched()
+            .map(|words| format!("vouched for by its author: \"{words}\""));
+        self.notes.iter().cloned().chain(vouched).collect()
+    }
+
+    /// Lowers a pass to `partial`.
+    pub fn dispute(&mut self, reason: String) {
+        if self.verdict == Verdict::Pass {
+            self.verdict = Verdict::Partial;
+            self.reason = reason;
         }
     }
 
@@ -274,10 +323,15 @@ impl Trial {
     pub fn deny(&mut self, why: &str) {
         self.reason = format!("{} ({why}): {}", self.verdict.name(), self.reason);
         self.verdict = Verdict::Fail;
+        self.diagnostic = None;
         let fix = "reword it so that it can be checked (see `mdaccept explain`), or sign it off \
                    with `mdaccept walk`";
         self.suggested_fix = Some(fix.into());
     }
+}
+
+fn signed_off(entry: Entry, secrets: &Secrets) -> Option<String> {
+    Some(secrets.safe(&entry.item.signed()?.describe(), SUMMARY))
 }
 
 impl Entry<'_> {

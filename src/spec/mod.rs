@@ -1,28 +1,39 @@
-//! Markdown to criteria with source lines.
+//! Markdown to items, whose words know their place in the file.
 //!
-//! This module imports nothing else from the crate, so that the repository's `build.rs` can include it by path.
+//! This module imports nothing else from the crate, so that the repository's `build.rs` can
+//! include it by path.
 
 pub mod config;
-mod criteria;
 mod dialect;
 pub mod front_matter;
+mod html;
 pub mod index;
 mod item;
+mod lead;
+mod ledger;
+mod list;
 mod model;
 pub mod name;
 pub mod outline;
 mod role;
+mod sections;
 pub mod source;
 pub mod sources;
+mod span;
 pub mod status;
+mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 use std::path::Path;
 
+use ledger::Ledger;
 pub use model::*;
 use outline::Outline;
 use source::Source;
 use sources::SourceFile;
+pub use span::{Span, Text};
 
 /// Reads one file. A file that cannot be read yields one failing item, never an error.
 pub fn read(root: &Path, file: &SourceFile) -> Document {
@@ -41,26 +52,19 @@ pub fn read(root: &Path, file: &SourceFile) -> Document {
 pub fn parse(file: &SourceFile, text: String) -> Document {
     let outline = Outline::scan(&text);
     let mut document = Document::new(file, text);
+    document.leads = lead::find(&outline);
     let dialects = dialect::recognise(&outline);
-    let mut claimed = vec![false; outline.blocks.len()];
+    let mut ledger = Ledger::new(&outline);
     for dialect in &dialects {
-        (dialect.extract)(&outline, &mut claimed, &mut document);
+        (dialect.extract)(&mut ledger, &mut document);
     }
-    criteria::read(
-        &outline,
-        &claimed,
-        &dialects,
-        file.every_checkbox,
-        &mut document,
-    );
-    document.items.extend(
-        outline
-            .problems
-            .iter()
-            .map(|problem| Item::unreadable(problem.line, problem.text.clone())),
-    );
-    document.items.sort_by_key(|item| item.line);
-    status::attach_sign_offs(&outline, &mut document.items);
+    sections::read(&mut ledger, &dialects, file.every_checkbox, &mut document);
+    for (line, problem) in &outline.problems {
+        ledger.add(Item::unreadable(*line, problem), []);
+    }
+    document.items = ledger.close();
+    document.leads.sort_by_key(|lead| lead.lines.start);
+    status::attach_comments(&outline, &mut document.items);
     name::assign(&file.module, &mut document.items);
     document
 }

@@ -2,55 +2,103 @@
 
 use std::ops::Range;
 
-use super::sources::SourceFile;
-use super::status::{SignOff, Status};
+use serde::{Deserialize, Serialize};
 
-/// Words from a file, and the 1-based line on which they start.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Text {
-    pub text: String,
-    pub line: usize,
+use super::sources::SourceFile;
+use super::span::{Span, Text};
+use super::status::{SignOff, Status};
+use super::text::wording_hash;
+
+/// What a word is for.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Use {
+    Action,
+    Claim,
+    Capture,
+    /// Closed filler.
+    Joint,
+    Name,
+    /// What the author marked as asserting nothing.
+    Note,
+    /// Prose that the author tied to a `Verify:` line or a bound test.
+    Vouched,
+    Unread,
 }
 
-impl Text {
-    pub fn new(text: impl Into<String>, line: usize) -> Self {
-        Self {
-            text: text.into(),
-            line,
+impl Use {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Action => "action",
+            Self::Claim => "claim",
+            Self::Capture => "capture",
+            Self::Joint => "joint",
+            Self::Name => "name",
+            Self::Note => "note",
+            Self::Vouched => "vouched",
+            Self::Unread => "unread",
         }
     }
-
-    /// The words in a byte range, with their own line.
-    pub fn slice(&self, range: Range<usize>) -> Self {
-        Self::new(
-            &self.text[range.clone()],
-            self.line + self.text[..range.start].matches('\n').count(),
-        )
-    }
 }
 
-/// Prose, or the content of a fence.
+/// The use of some words, and the rule that gave it to them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub span: Span,
+    pub usage: Use,
+    pub rule: &'static str,
+}
+
 #[derive(Clone, Debug)]
 pub enum Passage {
     Prose(Text),
-    Fence { language: String, content: Text },
+    Fence {
+        language: String,
+        content: Text,
+    },
+    /// The label "Expected Output", which makes the output the subject of what follows.
+    OutputLabel(Text),
 }
 
 impl Passage {
     pub fn text(&self) -> &Text {
         match self {
-            Self::Prose(text) | Self::Fence { content: text, .. } => text,
+            Self::Prose(text) | Self::OutputLabel(text) | Self::Fence { content: text, .. } => text,
         }
+    }
+
+    pub fn text_mut(&mut self) -> &mut Text {
+        match self {
+            Self::Prose(text) | Self::OutputLabel(text) | Self::Fence { content: text, .. } => text,
+        }
+    }
+
+    pub fn is_fence(&self) -> bool {
+        matches!(self, Self::Fence { .. })
+    }
+
+    /// Whether it is a fence in a shell's language.
+    pub fn is_script(&self) -> bool {
+        const SHELLS: [&str; 6] = ["bash", "sh", "shell", "zsh", "console", "shell-session"];
+        matches!(self, Self::Fence { language, .. } if SHELLS.contains(&language.as_str()))
+    }
+
+    /// Whether it is a fence that counts as a script where a command is called for.
+    pub fn may_be_script(&self) -> bool {
+        self.is_script() || matches!(self, Self::Fence { language, .. } if language.is_empty())
     }
 }
 
 /// One file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Document {
     /// Relative to the root, with `/` separators.
     pub path: String,
     pub text: String,
+    line_starts: Vec<usize>,
     pub items: Vec<Item>,
+    /// In the order of their lines.
+    pub leads: Vec<Lead>,
     pub prerequisites: Vec<Prerequisite>,
     pub cleanup: Vec<Passage>,
     /// Paths that a plan says it touches; they give a bare file name its folder.
@@ -61,22 +109,67 @@ pub struct Document {
 
 impl Document {
     pub fn new(file: &SourceFile, text: String) -> Self {
+        let mut line_starts = vec![0];
+        line_starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
         Self {
             path: file.path.clone(),
             text,
-            items: Vec::new(),
-            prerequisites: Vec::new(),
-            cleanup: Vec::new(),
-            files: Vec::new(),
-            stray_checkboxes: Vec::new(),
+            line_starts,
+            ..Self::default()
         }
     }
+
+    /// The 1-based line of a byte.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
+    }
+
+    /// A 1-based line, without its ending.
+    pub fn line(&self, number: usize) -> Span {
+        let index = number.clamp(1, self.line_starts.len()) - 1;
+        let end = self
+            .line_starts
+            .get(index + 1)
+            .map_or(self.text.len(), |next| next - 1);
+        Span {
+            start: self.line_starts[index],
+            end,
+        }
+    }
+
+    pub fn quote(&self, span: Span) -> Text {
+        Text::at(&self.text[span.range()], span.start)
+    }
+}
+
+/// Words above some items, which may change what those items mean.
+#[derive(Clone, Debug)]
+pub struct Lead {
+    pub kind: LeadKind,
+    pub text: Text,
+    /// The lines of the items under it.
+    pub lines: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LeadKind {
+    /// A heading or label such as "Acceptance Criteria".
+    Announcement,
+    Heading,
+    /// A line in bold.
+    Label,
+    /// A paragraph that ends in a colon.
+    LeadIn,
+    /// Any other paragraph, just above a list.
+    Paragraph,
+    /// A list item, by its line.
+    Parent(usize),
 }
 
 /// Something that must hold before the items on the lines in `scope` may run.
 #[derive(Clone, Debug)]
 pub struct Prerequisite {
-    pub sentence: Sentence,
+    pub item: Item,
     pub ticked: bool,
     pub scope: Range<usize>,
 }
@@ -85,6 +178,8 @@ pub struct Prerequisite {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub name: String,
+    /// Whether it takes the suffix alone where it would share its name with a list item or a test.
+    pub yields_name: bool,
     pub id: Option<String>,
     pub title: String,
     pub line: usize,
@@ -97,9 +192,15 @@ pub struct Item {
     pub has_checkbox: bool,
     /// A hash of the wording, which ticking, recording and reflowing leave alone.
     pub wording: u64,
+    /// The hash in format version 1, if it differs: that left out HTML and unindented lines.
+    pub short_wording: Option<u64>,
     pub sign_off: Option<SignOff>,
-    /// Notes and descriptions, which assert nothing.
-    pub commentary: Vec<Text>,
+    /// The first note, which may say why a person has to check it.
+    pub note: Option<Text>,
+    /// Every word that belongs to it. One that gets no use keeps it from passing.
+    pub owned: Vec<Span>,
+    /// The uses that its layout gives: labels, names and notes.
+    pub entries: Vec<Entry>,
     pub body: Body,
 }
 
@@ -108,8 +209,10 @@ impl Item {
         let title = title.into();
         Self {
             name: String::new(),
+            yields_name: false,
             id: None,
-            wording: super::text::wording_hash([title.as_str()]),
+            wording: wording_hash([title.as_str()]),
+            short_wording: None,
             title,
             line,
             last_line: line,
@@ -119,25 +222,28 @@ impl Item {
             status_lines: Vec::new(),
             has_checkbox: false,
             sign_off: None,
-            commentary: Vec::new(),
+            note: None,
+            owned: Vec::new(),
+            entries: Vec::new(),
             body,
         }
     }
 
     /// An item that is one sentence.
-    pub fn sentence(text: Text) -> Self {
-        Self::new(
-            text.line,
-            text.text.clone(),
-            Body::Sentence(Sentence {
-                text,
-                ..Sentence::default()
-            }),
-        )
+    pub fn sentence(line: usize, text: Text) -> Self {
+        let (title, owned) = (text.to_string(), text.pieces());
+        let body = Body::Sentence(Sentence {
+            text,
+            ..Sentence::default()
+        });
+        Self {
+            owned,
+            ..Self::new(line, title, body)
+        }
     }
 
-    pub fn unreadable(line: usize, cause: String) -> Self {
-        Self::new(line, "unreadable", Body::Unreadable(cause))
+    pub fn unreadable(line: usize, cause: impl ToString) -> Self {
+        Self::new(line, "unreadable", Body::Unreadable(cause.to_string()))
     }
 
     pub fn as_test(&self) -> Option<&Test> {
@@ -146,6 +252,18 @@ impl Item {
             _ => None,
         }
     }
+
+    pub fn own(&mut self, text: &Text) {
+        self.owned.extend(text.pieces());
+    }
+
+    pub fn enter(&mut self, text: &Text, usage: Use, rule: &'static str) {
+        self.entries.push(Entry {
+            span: text.span(),
+            usage,
+            rule,
+        });
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -153,6 +271,10 @@ pub enum Body {
     Sentence(Sentence),
     Test(Test),
     Chain(Chain),
+    /// A file that a GSD plan must leave behind.
+    Artifact(Vec<Field>),
+    /// A GSD key link between two files.
+    Link(Vec<Field>),
     Unreadable(String),
 }
 
@@ -162,19 +284,31 @@ pub struct Sentence {
     pub verify: Vec<Passage>,
     /// Nested bullets and fences: further clauses.
     pub details: Vec<Passage>,
+    /// Whether it stands where a command may be written without backticks.
+    pub may_be_command: bool,
+    /// Table cells, with their headers, that may say in what circumstances it holds.
+    pub circumstances: Vec<Text>,
+}
+
+/// A key of the front matter, and one value of it.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub key: String,
+    pub value: String,
+    /// Both, as they are written.
+    pub text: Text,
 }
 
 /// A UAT test. The tests of one file run in order.
 #[derive(Clone, Debug, Default)]
 pub struct Test {
+    pub title: Text,
     pub steps: Vec<Passage>,
     pub rounds: Vec<Round>,
     pub page: Option<Text>,
     pub endpoint: Option<Text>,
     pub components: Option<Text>,
     pub captures: Vec<Text>,
-    /// Fields that mean nothing to us, and so are left for a person.
-    pub other: Vec<Text>,
 }
 
 /// Commands, and what is expected of the last of them.

@@ -48,29 +48,40 @@ pub fn slug(title: &str) -> String {
 
 /// Names every item. Items that would share a name are told apart by their wording, so that order does not matter.
 pub fn assign(module: &str, items: &mut [Item]) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
+    // For each name: how many items have it, and how many of those do not yield it.
+    let mut uses: HashMap<String, (usize, usize)> = HashMap::new();
     for item in items.iter_mut() {
-        let leaf = match (item.id.as_deref().map(identifier), slug(&item.title)) {
-            (Some(id), slug) if slug.is_empty() || id.replace('-', "_") == slug => id,
-            (Some(id), slug) => format!("{id}_{slug}"),
-            (None, slug) if slug.is_empty() => "criterion".into(),
-            (None, slug) => slug,
-        };
-        item.name = format!("{module}::{leaf}");
-        *uses.entry(item.name.clone()).or_default() += 1;
+        item.name = format!("{module}::{}", leaf(item));
+        let (all, firm) = uses.entry(item.name.clone()).or_default();
+        *all += 1;
+        *firm += usize::from(!item.yields_name);
     }
-    for item in items.iter_mut() {
-        if uses[&item.name] == 1 {
-            continue;
+    let mut repeats: HashMap<String, usize> = HashMap::new();
+    for yields in [false, true] {
+        for item in items.iter_mut().filter(|item| item.yields_name == yields) {
+            let (all, firm) = uses[&item.name];
+            if all == 1 || firm == 1 && !yields {
+                continue;
+            }
+            let hash = short_hash(item.short_wording.unwrap_or(item.wording));
+            let hashed = format!("{}_{hash}", item.name);
+            let count = repeats.entry(hashed.clone()).or_default();
+            *count += 1;
+            item.name = if *count == 1 {
+                hashed
+            } else {
+                format!("{hashed}_{count}")
+            };
         }
-        let hashed = format!("{}_{}", item.name, short_hash(item.wording));
-        let count = uses.entry(hashed.clone()).or_default();
-        *count += 1;
-        item.name = if *count == 1 {
-            hashed
-        } else {
-            format!("{hashed}_{count}")
-        };
+    }
+}
+
+fn leaf(item: &Item) -> String {
+    match (item.id.as_deref().map(identifier), slug(&item.title)) {
+        (Some(id), slug) if slug.is_empty() || id.replace('-', "_") == slug => id,
+        (Some(id), slug) => format!("{id}_{slug}"),
+        (None, slug) if slug.is_empty() => "criterion".into(),
+        (None, slug) => slug,
     }
 }
 

@@ -1,7 +1,6 @@
 //! What a heading or a label announces.
 
-use super::dialect::Dialect;
-use super::text::key;
+use super::text::{Label, code_spans, key};
 
 /// What the items of a section are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,20 +15,27 @@ pub enum Role {
 
 const CRITERIA: &[&str] = &[
     "acceptance",
-    "acceptance criteria",
     "acceptance criterion",
     "acceptance tests",
     "acceptance scenarios",
     "acceptance checklist",
     "criteria",
     "requirements",
-    "definition of done",
     "done when",
     "dod",
     "ac",
     "verification",
     "verification steps",
     "verification checklist",
+];
+/// These announce criteria wherever they stand in a heading.
+const CRITERIA_ANYWHERE: &[&str] = &[
+    "acceptance criteria",
+    "success criteria",
+    "exit criteria",
+    "completion criteria",
+    "done criteria",
+    "definition of done",
 ];
 const PREREQUISITES: &[&str] = &[
     "prerequisites",
@@ -40,31 +46,48 @@ const PREREQUISITES: &[&str] = &[
     "before you begin",
     "before you start",
 ];
-const CLEANUP: &[&str] = &["cleanup", "clean up", "teardown", "tear down"];
-const ASIDES: &[&str] = &[
+const CLEANUP: &[&str] = &[
+    "cleanup",
+    "clean up",
+    "teardown",
+    "tear down",
+    "test cleanup",
+];
+/// Even among criteria, nothing under these is demanded.
+const ASIDES: &[&str] = &["note", "notes", "out of scope", "non goals"];
+/// The other fields of a task or story. Such a label ends a list that a label announced.
+const TASK_FIELDS: &[&str] = &[
+    "approach",
+    "assignee",
+    "assumptions",
+    "background",
+    "blocks",
+    "complexity",
+    "context",
+    "dependencies",
+    "depends on",
+    "description",
+    "effort",
+    "estimate",
+    "file",
+    "files",
+    "goal",
+    "implementation",
+    "independent test",
     "note",
     "notes",
-    "out of scope",
-    "non goals",
+    "owner",
+    "priority",
+    "reference",
     "references",
-    "background",
-    "dependencies",
-    "assumptions",
+    "requirement",
+    "status",
+    "steps",
+    "story points",
+    "subtasks",
+    "tasks",
 ];
-/// Words in a label that groups criteria, as in "Error cases".
-pub const GROUPS: &[&str] = &[
-    "cases",
-    "scenarios",
-    "errors",
-    "path",
-    "behaviour",
-    "behavior",
-    "functional",
-    "performance",
-    "security",
-    "validation",
-];
-const COMMENTARY: &[&str] = &[
+const NOTES: &[&str] = &[
     "note",
     "notes",
     "description",
@@ -73,44 +96,80 @@ const COMMENTARY: &[&str] = &[
     "rationale",
     "why",
     "evidence",
+    "user story",
+];
+pub const VERIFY: &[&str] = &["verify", "verification", "verify with", "verified by"];
+pub const EXPECTED: &[&str] = &[
+    "expected",
+    "expect",
+    "expects",
+    "expected result",
+    "expected results",
+    "expected output",
+    "expected outcome",
+    "expected response",
+    "expected behavior",
+    "expected behaviour",
+    "pass criteria",
 ];
 
-/// Whether a label introduces words that assert nothing.
-pub fn is_commentary(key: &str) -> bool {
-    COMMENTARY.contains(&key)
+/// Whether a label marks words that assert nothing. Before a bare value it is a field's name.
+pub fn is_note(label: &Label) -> bool {
+    NOTES.contains(&label.key.as_str()) && !is_bare_value(label)
 }
 
-/// The role that a heading or label announces by itself.
-pub fn role(title: &str, dialects: &[&Dialect]) -> Option<Role> {
-    let whole = key(title);
-    if let Some(role) = dialects.iter().find_map(|dialect| (dialect.role)(&whole)) {
-        return Some(role);
+/// `reason: "x"`, `note: null` or `reason: token_expired`, but not `Note: flaky`.
+fn is_bare_value(label: &Label) -> bool {
+    let value = label.value.trim_end_matches('.');
+    if !value.contains([' ', '\n']) {
+        let is_plain_word = value.chars().all(char::is_alphabetic);
+        return !value.is_empty() && (!is_plain_word || label.name.starts_with(char::is_lowercase));
     }
+    let mut prose = value.to_owned();
+    for span in code_spans(value) {
+        prose = prose.replacen(span, "", 1);
+    }
+    let prose: String = prose.split(['"', '“', '”']).step_by(2).collect();
+    let mut words = prose.split(|c: char| !c.is_alphabetic());
+    words.all(|word| matches!(word, "" | "or" | "and" | "not" | "null"))
+}
+
+pub fn is_task_field(key: &str) -> bool {
+    TASK_FIELDS.iter().any(|field| {
+        ends_with_words(key, field)
+            || key
+                .strip_prefix(field)
+                .is_some_and(|rest| rest.starts_with(" to "))
+    })
+}
+
+fn ends_with_words(key: &str, words: &str) -> bool {
+    key.strip_suffix(words)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+}
+
+/// The role that a heading or label announces by itself, in any dialect.
+pub fn role(title: &str) -> Option<Role> {
+    let whole = key(title);
     let head = key(title.split([':', '—', '–']).next().unwrap_or(title));
-    let ends = |names: &[&str]| {
-        let ends_with = |key: &str, name: &str| {
-            key.strip_suffix(name)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
-        };
-        names
-            .iter()
-            .any(|name| ends_with(&whole, name) || head == *name)
-    };
-    if ends(PREREQUISITES) {
+    if is_named(&whole, &head, PREREQUISITES) {
         Some(Role::Prerequisites)
-    } else if CLEANUP.contains(&head.as_str()) || head == "test cleanup" {
+    } else if CLEANUP.contains(&head.as_str()) {
         Some(Role::Cleanup)
-    } else if ends(CRITERIA)
-        || [
-            "acceptance criteria",
-            "requirements for ",
-            "definition of done",
-        ]
-        .iter()
-        .any(|start| whole.starts_with(start))
+    } else if is_named(&whole, &head, CRITERIA)
+        || whole.starts_with("requirements for ")
+        || CRITERIA_ANYWHERE.iter().any(|words| whole.contains(words))
     {
         Some(Role::Criteria)
+    } else if ASIDES.contains(&whole.as_str()) {
+        Some(Role::Other)
     } else {
-        ASIDES.contains(&whole.as_str()).then_some(Role::Other)
+        None
     }
+}
+
+fn is_named(whole: &str, head: &str, names: &[&str]) -> bool {
+    names
+        .iter()
+        .any(|name| head == *name || ends_with_words(whole, name))
 }

@@ -75,6 +75,20 @@ pub fn find(project: &Project) -> Result<Vec<SourceFile>, SourcesError> {
     find_patterns(project, &patterns(project))
 }
 
+/// The configured `include` patterns that match no file.
+pub fn idle_patterns(project: &Project) -> Result<Vec<&str>, SourcesError> {
+    let mut idle = Vec::new();
+    if project.config.include.is_empty() {
+        return Ok(idle);
+    }
+    for pattern in patterns(project) {
+        if find_patterns(project, &[pattern])?.is_empty() {
+            idle.push(pattern);
+        }
+    }
+    Ok(idle)
+}
+
 /// The files and folders that someone named, relative to the current directory or else to the root.
 pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, SourcesError> {
     let mut found = BTreeSet::new();
@@ -226,7 +240,7 @@ pub fn walk(
 }
 
 /// `.#name` is an editor's lock: a link that leads nowhere.
-fn holds_no_sources(name: &str) -> bool {
+pub fn holds_no_sources(name: &str) -> bool {
     matches!(name, ".git" | "target" | "node_modules") || name.starts_with(".#")
 }
 

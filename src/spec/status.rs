@@ -1,6 +1,6 @@
 //! What people and earlier runs wrote beside an item: status lines and sign-offs.
 
-use super::model::Item;
+use super::model::{Item, Use};
 use super::outline::{Block, Outline};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,53 +14,75 @@ pub enum Status {
 impl Status {
     /// Reads a status line: `[ ] Pass`, `[x] Pass`, `[FAIL: …]`, `[FIXING: …]` or `[SKIP: …]`.
     pub fn read(block: &Block) -> Option<Self> {
-        if !block.is_item() {
-            return None;
-        }
-        let text = block
-            .text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches('*');
-        let after_pass = strip_word(text, "passed")
-            .or_else(|| strip_word(text, "pass"))
-            .filter(|_| block.checkbox().is_some());
-        let Some(rest) = after_pass.map(|rest| rest.trim_start_matches(['*', ' '])) else {
-            return marker(text)
-                .filter(|(_, rest)| rest.is_empty() || block.checkbox().is_none())
-                .map(|(status, _)| status);
-        };
-        if rest.starts_with(char::is_alphanumeric)
-            || rest.starts_with(['`', '"'])
-            || rest.starts_with("--")
-        {
-            return None;
-        }
-        let ticked = if block.checkbox() == Some(true) {
-            Self::Passed
-        } else {
-            Self::Pending
-        };
-        Some(marker(rest).map_or(ticked, |(status, _)| status))
+        read_line(block).map(|(status, _)| status)
     }
 
     /// The status of a test with several status lines: skipped or passed only if all of them are.
     pub fn combine(all: &[Self]) -> Self {
-        let first = |wanted: fn(&Self) -> bool| all.iter().find(|status| wanted(status)).cloned();
-        (first(|status| matches!(status, Self::Failed(_))))
-            .or_else(|| first(|status| *status == Self::Pending))
-            .or_else(|| first(|status| *status == Self::Passed))
-            .or_else(|| all.first().cloned())
+        all.iter()
+            .min_by_key(|status| status.rank())
+            .cloned()
             .unwrap_or(Self::Pending)
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Failed(_) => 0,
+            Self::Pending => 1,
+            Self::Passed => 2,
+            Self::Skipped(_) => 3,
+        }
     }
 }
 
+/// A status line's status, and the rest of its block.
+pub fn read_line(block: &Block) -> Option<(Status, &str)> {
+    if !block.is_item() {
+        return None;
+    }
+    let line = block.text.lines().next().unwrap_or_default();
+    let (status, remark) = read_words(line.trim_start_matches('*'), block.checkbox())?;
+    Some((status, &block.text[line.len() - remark.len()..]))
+}
+
+/// The status that a line starts with, and the end of the line.
+fn read_words(text: &str, checkbox: Option<bool>) -> Option<(Status, &str)> {
+    let after_pass = strip_word(text, "passed").or_else(|| strip_word(text, "pass"));
+    let (Some(rest), Some(is_ticked)) = (after_pass, checkbox) else {
+        let (status, rest) = marker(text)?;
+        let is_criterion = checkbox.is_some() && !rest.trim_matches([' ', '*']).is_empty();
+        return if is_criterion {
+            None
+        } else {
+            Some((status, rest))
+        };
+    };
+    let rest = rest.trim_start_matches(['*', ' ']);
+    if rest.starts_with(char::is_alphanumeric)
+        || rest.starts_with(['`', '"'])
+        || rest.starts_with("--")
+    {
+        return None;
+    }
+    let status = if is_ticked {
+        Status::Passed
+    } else {
+        Status::Pending
+    };
+    let after_choice = rest
+        .strip_prefix('/')
+        .and_then(|other| strip_word(other.trim_start(), "fail"));
+    Some(marker(rest).unwrap_or((status, after_choice.unwrap_or(rest))))
+}
+
 fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    let rest = text
-        .get(word.len()..)
-        .filter(|_| text[..word.len()].eq_ignore_ascii_case(word))?;
-    (!rest.starts_with(|c: char| c.is_alphanumeric() || c == '-')).then_some(rest)
+    let (start, rest) = text.split_at_checked(word.len())?;
+    let is_whole = !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+    if start.eq_ignore_ascii_case(word) && is_whole {
+        Some(rest)
+    } else {
+        None
+    }
 }
 
 /// A leading `[FAIL: …]`, `[FIXING: …]` or `[SKIP: …]`, and the text after it. The reason may hold brackets.
@@ -83,26 +105,31 @@ fn marker(text: &str) -> Option<(Status, &str)> {
     } else {
         Status::Failed(reason)
     };
-    (!after.starts_with('(')).then_some((status, after.trim_matches([' ', '*'])))
+    if after.starts_with('(') {
+        None
+    } else {
+        Some((status, after))
+    }
 }
 
-/// Takes a leading or trailing `[SKIP: …]` off a criterion, and returns its reason.
-pub fn take_skip(text: &mut String) -> Option<String> {
-    let start = text
-        .rfind("[SKIP")
-        .or_else(|| text.rfind("[skip"))
-        .or_else(|| text.rfind("[Skip"))?;
-    let end = if start == 0 {
-        text.find(']')? + 1
-    } else {
-        text.len()
+/// A criterion without any leading or trailing `[SKIP: …]`, and the reason in that.
+pub fn take_skip(text: &str) -> (&str, Option<String>) {
+    let Some(start) = ["[SKIP", "[skip", "[Skip"]
+        .iter()
+        .find_map(|mark| text.rfind(mark))
+    else {
+        return (text, None);
     };
-    let (Status::Skipped(reason), "") = marker(&text[start..end])? else {
-        return None;
+    let (mark, rest) = match text.find(']') {
+        Some(end) if start == 0 => text.split_at(end + 1),
+        _ => (&text[start..], &text[..start]),
     };
-    text.replace_range(start..end, "");
-    *text = text.trim().to_owned();
-    Some(reason)
+    match marker(mark) {
+        Some((Status::Skipped(reason), after)) if after.trim_matches([' ', '*']).is_empty() => {
+            (rest.trim(), Some(reason))
+        }
+        _ => (text, None),
+    }
 }
 
 /// A person's word on an item.
@@ -190,40 +217,54 @@ impl SignOff {
 }
 
 impl Item {
+    fn is_worded_as(&self, signed: &SignOff) -> bool {
+        signed.wording == self.wording || Some(signed.wording) == self.short_wording
+    }
+
     /// A sign-off that was given to another wording.
     pub fn stale_sign_off(&self) -> Option<&SignOff> {
         self.sign_off
             .as_ref()
-            .filter(|signed| signed.wording != self.wording)
+            .filter(|signed| !self.is_worded_as(signed))
     }
 
     /// A person's word that this very wording does not hold.
     pub fn rejection(&self) -> Option<&SignOff> {
-        self.sign_off.as_ref().filter(|signed| {
-            signed.wording == self.wording && signed.decision == Decision::Rejected
-        })
+        let current = self
+            .sign_off
+            .as_ref()
+            .filter(|signed| self.is_worded_as(signed));
+        current.filter(|signed| signed.decision == Decision::Rejected)
     }
 
     /// The sign-off, if it accepts this very wording.
     pub fn signed(&self) -> Option<&SignOff> {
-        self.sign_off.as_ref().filter(|signed| {
-            signed.wording == self.wording && signed.decision != Decision::Rejected
-        })
+        let current = self
+            .sign_off
+            .as_ref()
+            .filter(|signed| self.is_worded_as(signed));
+        current.filter(|signed| signed.decision != Decision::Rejected)
     }
 }
 
-/// Gives each sign-off comment to the innermost item around it.
-pub fn attach_sign_offs(outline: &Outline, items: &mut [Item]) {
+/// Gives each HTML comment, as a note or a sign-off, to the innermost item around it. The items
+/// are in the order of their lines.
+pub fn attach_comments(outline: &Outline, items: &mut [Item]) {
+    // The items that may still hold a comment, outermost first.
+    let (mut open, mut next) = (Vec::new(), 0);
     for comment in &outline.comments {
-        let Some(sign_off) = SignOff::read(&comment.text) else {
-            continue;
-        };
-        if let Some(item) = items
-            .iter_mut()
-            .rev()
-            .find(|item| (item.line..=item.last_line).contains(&comment.line))
+        while items
+            .get(next)
+            .is_some_and(|item| item.line <= comment.line)
         {
-            item.sign_off = Some(sign_off);
+            open.push(next);
+            next += 1;
+        }
+        open.retain(|&index| items[index].last_line >= comment.line);
+        let Some(&index) = open.last() else { continue };
+        match SignOff::read(&comment.text) {
+            Some(sign_off) => items[index].sign_off = Some(sign_off),
+            None => items[index].enter(&comment.text, Use::Note, "comment"),
         }
     }
 }

@@ -49,8 +49,28 @@ pub fn key(heading: &str) -> String {
 #[derive(Debug)]
 pub struct Label<'a> {
     pub key: String,
+    /// As it is written, up to any parenthesis.
+    pub name: &'a str,
     pub value: &'a str,
     pub bold: bool,
+}
+
+impl<'a> Label<'a> {
+    fn new(name: &'a str, value: &'a str, bold: bool) -> Self {
+        let start = name.len() - name.trim_start_matches('(').len();
+        let end = name[start..].find('(').map_or(name.len(), |at| start + at);
+        Self {
+            key: key(name),
+            name: &name[..end],
+            value: value.trim(),
+            bold,
+        }
+    }
+
+    /// A heading, as a label with no value.
+    pub fn of_heading(title: &'a str) -> Self {
+        Self::new(title, &title[title.len()..], true)
+    }
 }
 
 pub fn label(text: &str) -> Option<Label<'_>> {
@@ -80,12 +100,14 @@ pub fn label(text: &str) -> Option<Label<'_>> {
             || rest.starts_with(':')
             || rest.is_empty()
             || rest.starts_with('\n');
-        let value = rest.strip_prefix(':').unwrap_or(rest).trim();
-        return (labelled && !name.contains('`')).then(|| Label {
-            key: key(name),
-            value,
-            bold: true,
-        });
+        if !labelled || name.contains('`') {
+            return None;
+        }
+        return Some(Label::new(
+            name,
+            rest.strip_prefix(':').unwrap_or(rest),
+            true,
+        ));
     }
     let (name, value) = text.split_at(text.bytes().take(48).position(|byte| byte == b':')?);
     let wordy = name
@@ -95,18 +117,16 @@ pub fn label(text: &str) -> Option<Label<'_>> {
         .chars()
         .next()
         .is_none_or(|c| c.is_whitespace() || c == '`');
-    (wordy && spaced && name.split(' ').count() <= 5).then(|| Label {
-        key: key(name),
-        value: value[1..].trim(),
-        bold: false,
-    })
+    if !wordy || !spaced || name.split(' ').count() > 5 {
+        return None;
+    }
+    Some(Label::new(name, &value[1..], false))
 }
 
 /// The code span that opens at `start`: the range of its content, and where it ends.
 pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
     let bytes = text.as_bytes();
-    let run = |at: usize| bytes[at..].iter().take_while(|&&byte| byte == b'`').count();
-    let ticks = run(start);
+    let ticks = backticks(bytes, start);
     // Authors write \` inside a span, although CommonMark has no such escape.
     let escapes = ticks == 1 && text.contains("\\`") && {
         (text[start..].matches('`').count() - text[start..].matches("\\`").count())
@@ -116,12 +136,16 @@ pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
     while at < bytes.len() {
         match bytes[at] {
             b'\\' if escapes && bytes.get(at + 1) == Some(&b'`') => at += 2,
-            b'`' if run(at) == ticks => return Some((start + ticks..at, at + ticks)),
-            b'`' => at += run(at),
+            b'`' if backticks(bytes, at) == ticks => return Some((start + ticks..at, at + ticks)),
+            b'`' => at += backticks(bytes, at),
             _ => at += 1,
         }
     }
     None
+}
+
+fn backticks(bytes: &[u8], at: usize) -> usize {
+    bytes[at..].iter().take_while(|&&byte| byte == b'`').count()
 }
 
 /// The contents of every code span.

@@ -96,7 +96,7 @@ fn criteria_in_unusual_shapes_get_a_trial() {
     );
     assert_eq!(
         read("## Verification\nRun `make check`.\n\nThat is all.\n"),
-        "-:automatic"
+        "-:automatic -:manual"
     );
     assert_eq!(
         read(&format!(

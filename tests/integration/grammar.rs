@@ -204,7 +204,7 @@ fn curl_in_process_and_for_real() {
         pass | curl -sS $BASE_URL/store ==> HTTP 301
         pass | curl -sSL $BASE_URL/store ==> HTTP 200
         pass | curl -sS $BASE_URL/api/products/9 | jq .error ==> HTTP 404
-        fail | curl -sS $BASE_URL/api/products/9 | jq .error ==> Prints `not found`
+        open | curl -sS $BASE_URL/api/products/9 | jq .error ==> Prints `not found`
         fail | curl -sS $BASE_URL/boom | tail -1 ==> Prints `ok`
         pass | curl -s -o /dev/null -w '%{http_code}' $BASE_URL/api/me ==> Prints `401`. Not 403.
         fail | curl -s -o /dev/null -w '%{http_code}' $BASE_URL/api/me ==> Prints `403`
@@ -216,7 +216,7 @@ fn curl_in_process_and_for_real() {
 }
 
 #[test]
-fn steps_that_restate_the_command() {
+fn steps_are_closed_patterns() {
     shop().1.env("USER_COOKIE", "id=1").judges(
         r#"
         pass | Ensure the backend is running :: curl $BASE_URL/health ==> HTTP 200
@@ -225,8 +225,8 @@ fn steps_that_restate_the_command() {
         open | Ensure the backend is running :: test -f prices.txt ==> Exit 0
         pass | Run the command below with no auth header :: curl $BASE_URL/api/me ==> HTTP 401
         open | Run the command below with no auth header :: curl -H 'Authorization: x' $BASE_URL/api/me ==> HTTP 401
-        pass | Run the command below with an empty body :: curl -d '{}' $BASE_URL/api/orders ==> HTTP 400
-        pass | Run the command below (quantity is too large) :: curl -d '{"quantity":500}' $BASE_URL/api/orders ==> HTTP 400
+        open | Run the command below with an empty body :: curl -d '{}' $BASE_URL/api/orders ==> HTTP 400
+        open | Run the command below (quantity is too large) :: curl -d '{"quantity":500}' $BASE_URL/api/orders ==> HTTP 400
         open | Run the command below (database is offline) :: curl $BASE_URL/health ==> HTTP 200
         open | Run the command below with the database stopped :: curl $BASE_URL/health ==> HTTP 200
         open | Run the command below with an expired token :: curl $BASE_URL/api/me ==> HTTP 401
@@ -234,12 +234,12 @@ fn steps_that_restate_the_command() {
         open | Run the command below twice :: curl $BASE_URL/health ==> HTTP 200
         open | Run the migration script :: curl $BASE_URL/health ==> HTTP 200
         open | Run the migration script :: grep -q mug prices.txt ==> Exit 0
-        pass | Run the price check below. It greps for mugs. :: grep -q mug prices.txt ==> Exit 0
+        open | Run the price check below. It greps for mugs. :: grep -q mug prices.txt ==> Exit 0
         open | Run the command below. It creates a backup. :: grep -q mug prices.txt ==> Exit 0
-        pass | Use an id that does not exist :: curl $BASE_URL/api/products/9 ==> HTTP 404
+        open | Use an id that does not exist :: curl $BASE_URL/api/products/9 ==> HTTP 404
         fail | Observe the 403 :: curl $BASE_URL/api/me ==> Body contains `sign in`
         fail | Sign in as an admin :: curl -H "Cookie: $ADMIN_COOKIE" $BASE_URL/health ==> HTTP 200
-        pass | Sign in as a user :: curl -H "Cookie: $USER_COOKIE" $BASE_URL/health ==> HTTP 200
+        open | Sign in as a user :: curl -H "Cookie: $USER_COOKIE" $BASE_URL/health ==> HTTP 200
         open | Sign in as an admin :: curl $BASE_URL/health ==> HTTP 200
         open | Sign in as an admin and delete the account :: curl -H "Cookie: $USER_COOKIE" $BASE_URL/health ==> HTTP 200
         "#,
@@ -247,10 +247,10 @@ fn steps_that_restate_the_command() {
 }
 
 #[test]
-fn remarks_on_a_result() {
+fn remarks_on_a_result_are_left_to_a_person() {
     shop().1.judges(
         r#"
-        pass | grep -c kettle prices.txt ==> Prints `0` — no kettle references remain.
+        open | grep -c kettle prices.txt ==> Prints `0` — no kettle references remain.
         fail | grep -c mug prices.txt ==> Prints `0` — no mug references remain.
         open | grep -c kettle prices.txt ==> Prints `0` — no kettle references remain, and the catalogue agrees.
         open | grep -c mug prices.txt ==> Prints `1` (the mug is priced well).
@@ -258,18 +258,18 @@ fn remarks_on_a_result() {
         fail | grep -c mug prices.txt ==> Prints `1` (3 lines present).
         open | sort prices.txt ==> Prints `mug` — no backup exists.
         open | curl $BASE_URL/health ==> HTTP 200 (no session exists afterwards).
-        pass | curl $BASE_URL/api/me ==> HTTP 401. Confirms session gating.
+        open | curl $BASE_URL/api/me ==> HTTP 401. Confirms session gating.
         open | curl $BASE_URL/api/me ==> HTTP 401. Confirms session gating and the attempt is logged.
         open | curl $BASE_URL/api/me ==> HTTP 401. Confirms the attempt was logged.
         open | grep -E 'mug|kettle' prices.txt ==> Matches (both references exist).
         open | grep mug prices.txt ==> One match (the kettle exists).
-        fail | grep -c mug prices.txt ==> Prints `1`. `kettle` appears in the file.
+        open | grep -c mug prices.txt ==> Prints `1`. `kettle` appears in the file.
         open | curl $BASE_URL/api/me ==> HTTP 401. Confirm that the attempt is logged.
-        pass | grep mug prices.txt ==> Prints the matching line. No match (exit 1) is a fail.
+        open | grep mug prices.txt ==> Prints the matching line. No match (exit 1) is a fail.
         fail | grep kettle prices.txt ==> Prints the matching line. No match (exit 1) is a fail.
         pass | grep -E 'mug|teapot' prices.txt ==> Two matches — `mug`, `teapot`.
         fail | grep -E 'mug|teapot' prices.txt ==> Two matches — `mug`, `kettle`.
-        pass | grep kettle prices.txt ==> No output. None of the old products exist in `prices.txt`.
+        open | grep kettle prices.txt ==> No output. None of the old products exist in `prices.txt`.
         open | grep kettle prices.txt ==> No output. None of the old products exist in `other.txt`.
         fail | cat prices.txt ==> Prints `mug`, no `teapot` lines.
         fail | cat prices.txt ==> Output contains `teapot`, then `mug`.
@@ -310,12 +310,12 @@ fn a_verify_line_does_not_excuse_what_is_said_of_its_own_action() {
         r#"
         fail | Anonymous users get a 401⏎- Verify: GET /health
         pass | Anonymous users get a 401⏎- Verify: GET /api/me
-        pass | It lists up to 500 products⏎- Verify: GET /api/products
+        open | It lists up to 500 products⏎- Verify: GET /api/products
         fail | The endpoint returns an empty array⏎- Verify: GET /api/products
         fail | The `status` field is `"down"`⏎- Verify: GET /health
         fail | It sets the `X-Request-Id` header⏎- Verify: GET /health
         open | The list includes "Kettle"⏎- Verify: GET /api/products
-        pass | A search for "mug" works⏎- Verify: GET /api/products?name=mug
+        open | A search for "mug" works⏎- Verify: GET /api/products?name=mug
         open | The call is rejected⏎- Verify: GET /health
         open | It succeeds with a Location header⏎- Verify: GET /health
         open | It succeeds with a WWW-Authenticate header⏎- Verify: GET /health
@@ -345,11 +345,11 @@ fn files_and_variables() {
         r#"
         fail | File `absent.txt` exists
         fail | File `uat` exists
-        fail | The price file exists at `absent.txt`
+        fail | The file exists at `absent.txt`
         fail | Directory exists: `prices.txt`
         open | The encrypted file exists at `prices.txt`
         open | The sorted file is generated at `prices.txt`
-        fail | The price file exists at `uat/`
+        fail | The file exists at `uat/`
         open | All tests pass (`test -f prices.txt`)
         fail | There is no `uat/case-000.md`
         pass | `uat` is a directory

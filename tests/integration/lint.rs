@@ -64,7 +64,7 @@ fn each_rule_finds_its_fault() {
         (test("make check || true"), "error:cannot-fail"),
         (
             criteria(&["Tidy\n  - Verify: `git status`"]),
-            "error:cannot-fail",
+            "warning:unread error:cannot-fail",
         ),
         (test("true"), "warning:cannot-fail"),
         (

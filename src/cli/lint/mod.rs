@@ -11,7 +11,8 @@ use super::Outcome;
 use super::options::{Place, TextOrJson};
 use crate::report::diagnostic::Message;
 use crate::report::text::plural;
-use crate::run::Suite;
+use crate::run::quotation::Excerpt;
+use crate::run::{Machine, Suite, SuiteError};
 use crate::spec::sources;
 
 #[derive(clap::Args)]
@@ -44,52 +45,20 @@ struct Finding {
     message: String,
     help: String,
     #[serde(skip)]
-    source: String,
+    excerpt: Excerpt,
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
-    let (machine, paths) = (place.reader()?, &arguments.paths);
-    let project = machine.project();
-    let suite = Suite::open(&machine, paths).or_else(|cause| {
-        // Files that all yield no trial are findings, not bad usage.
-        let files = if paths.is_empty() {
-            sources::find(project)
-        } else {
-            sources::named(project, paths)
-        }?;
-        if files.is_empty() {
-            Err(cause)
-        } else {
-            Ok(Suite::load(&machine, &files))
-        }
-    })?;
-    let mut findings: Vec<Finding> = suite
-        .files
-        .iter()
-        .filter(|file| file.listed)
-        .flat_map(rules::file)
-        .collect();
-    findings.extend(
-        paths
-            .is_empty()
-            .then(|| rules::markers(&machine))
-            .into_iter()
-            .flatten(),
-    );
-    findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-    for Finding {
-        file,
-        words,
-        message,
-        help,
-        source,
-        ..
-    } in &mut findings
-    {
-        [file, words, message, help, source]
-            .into_iter()
-            .for_each(|text| *text = machine.secrets.safe(text, 4_000));
+    let machine = place.reader()?;
+    let suite = open(&machine, &arguments.paths)?;
+    let mut findings = Vec::new();
+    for file in suite.files.iter().filter(|file| file.listed) {
+        findings.extend(rules::file(file, &machine.secrets));
     }
+    if arguments.paths.is_empty() {
+        findings.extend(rules::markers(&machine));
+    }
+    findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     let errors = findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
@@ -100,24 +69,33 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             serde_json::json!({ "version": 1, "findings": findings })
         ),
         TextOrJson::Text => {
-            findings
-                .iter()
-                .for_each(|finding| anstream::println!("{}\n", render(finding)));
+            for finding in &findings {
+                anstream::println!("{}\n", render(finding));
+            }
             anstream::println!(
                 "{}, {} in {}",
                 plural(errors, "error", "errors"),
                 plural(findings.len() - errors, "warning", "warnings"),
-                plural(suite.entries().count(), "criterion", "criteria"),
+                plural(suite.entries().count(), "criterion", "criteria")
             );
         }
     }
-    Ok(if arguments.deny_warnings {
-        findings.is_empty()
-    } else {
-        errors == 0
-    })
+    Ok(errors == 0 && (findings.is_empty() || !arguments.deny_warnings))
 }
 
+/// Files that all yield no trial are findings, not bad usage.
+fn open(machine: &Machine, paths: &[PathBuf]) -> Result<Suite, SuiteError> {
+    match Suite::open(machine, paths) {
+        Err(SuiteError::NoCriteria { .. }) if paths.is_empty() => {
+            Ok(Suite::load(machine, &sources::find(machine.project())?))
+        }
+        Err(SuiteError::NoCriteria { .. }) => Ok(Suite::load(
+            machine,
+            &sources::named(machine.project(), paths)?,
+        )),
+        opened => opened,
+    }
+}
 fn render(finding: &Finding) -> String {
     let message = Message {
         level: if finding.severity == Severity::Error {
@@ -127,9 +105,7 @@ fn render(finding: &Finding) -> String {
         },
         title: &finding.message,
         file: &finding.file,
-        line: finding.line,
-        source: &finding.source,
-        words: &finding.words,
+        excerpt: &finding.excerpt,
         label: "",
         footers: vec![("help", &finding.help)],
     };

@@ -6,19 +6,34 @@ use super::Finding;
 use super::Severity::{self, Error, Warning};
 use crate::cli::suggest;
 use crate::plan::model::check::{Action, Assertion, Check, Subject};
+use crate::plan::model::reason::{Refusal, Unread, Why};
 use crate::plan::model::script::Script;
 use crate::plan::shell::Syntax;
-use crate::plan::{Approach, Plan, placeholder};
+use crate::plan::{Approach, Plan};
+use crate::run::quotation::Excerpt;
+use crate::run::secrets::Secrets;
 use crate::run::{File, Machine};
-use crate::spec::{Item, Text};
+use crate::spec::sources::SourceFile;
+use crate::spec::{Document, Item, Text};
 
 struct Findings<'a> {
-    path: &'a str,
-    lines: Vec<&'a str>,
+    document: &'a Document,
+    secrets: &'a Secrets,
+    /// The line of a finding that has no words of its own in the file.
+    line: usize,
     all: Vec<Finding>,
 }
 
-impl Findings<'_> {
+impl<'a> Findings<'a> {
+    fn new(document: &'a Document, secrets: &'a Secrets) -> Self {
+        Self {
+            document,
+            secrets,
+            line: 1,
+            all: Vec::new(),
+        }
+    }
+
     fn add(
         &mut self,
         severity: Severity,
@@ -27,75 +42,68 @@ impl Findings<'_> {
         message: &str,
         help: &str,
     ) {
-        let line = quote.line.max(1);
-        let source: Vec<&str> = self
-            .lines
-            .iter()
-            .copied()
-            .skip(line - 1)
-            .take(quote.text.lines().count().clamp(1, 8))
-            .collect();
-        let (file, words, source) = (self.path.into(), quote.text.clone(), source.join("\n"));
+        let safe = |text: &str| self.secrets.safe(text, 4_000);
+        let excerpt = Excerpt::of(self.document, quote.span(), self.line, self.secrets);
         self.all.push(Finding {
             severity,
             rule,
-            file,
-            line,
-            words,
-            message: message.into(),
-            help: help.into(),
-            source,
+            file: safe(&self.document.path),
+            line: excerpt.line,
+            words: safe(quote),
+            message: safe(message),
+            help: safe(help),
+            excerpt,
         });
     }
+
+    fn add_at(
+        &mut self,
+        severity: Severity,
+        rule: &'static str,
+        line: usize,
+        message: &str,
+        help: &str,
+    ) {
+        let outer = std::mem::replace(&mut self.line, line);
+        self.add(severity, rule, &Text::default(), message, help);
+        self.line = outer;
+    }
+
+    fn line(&self, number: usize) -> Text {
+        self.document.quote(self.document.line(number))
+    }
 }
 
-fn at(line: usize) -> Text {
-    Text::new("", line)
-}
-
-pub fn file(file: &File) -> Vec<Finding> {
+pub fn file(file: &File, secrets: &Secrets) -> Vec<Finding> {
     let document = &file.document;
-    let mut found = Findings {
-        path: &document.path,
-        lines: document.text.lines().collect(),
-        all: Vec::new(),
-    };
+    let mut found = Findings::new(document, secrets);
     if document.items.is_empty() {
-        let help = "put its criteria in a list under \"## Acceptance Criteria\", or name the file in `exclude`";
-        found.add(Error, "no-trial", &at(1), "this file yields no trial", help);
+        let help = "put its criteria in a list under \"## Acceptance Criteria\", or name the file \
+                    in `exclude`";
+        found.add_at(Error, "no-trial", 1, "this file yields no trial", help);
     }
     for &line in &document.stray_checkboxes {
+        let message = "this checkbox gets no trial";
         let help = "if it is a criterion, move it under a heading such as \"Acceptance Criteria\"";
-        found.add(
-            Warning,
-            "stray-checkbox",
-            &at(line),
-            "this checkbox gets no trial",
-            help,
-        );
+        found.add_at(Warning, "stray-checkbox", line, message, help);
     }
-    for prerequisite in file
-        .plan
-        .prerequisites
-        .iter()
-        .filter(|prerequisite| prerequisite.needs_vouching())
-    {
-        let message = "this prerequisite cannot be probed, so it blocks the tests";
-        found.add(
-            Warning,
-            "prerequisite",
-            &prerequisite.text,
-            message,
-            "tick its box, or give it a `Verify:` line",
-        );
+    for prerequisite in &file.plan.prerequisites {
+        if prerequisite.needs_vouching() {
+            let message = "this prerequisite cannot be probed, so it blocks the tests";
+            let help = "tick its box, or give it a `Verify:` line";
+            found.add(Warning, "prerequisite", &prerequisite.text, message, help);
+        }
     }
     duplicate_ids(&document.items, &mut found);
     for (item, plan) in document.items.iter().zip(&file.plan.items) {
+        found.line = item.line;
         wording(item, plan, &mut found);
         absolute_paths(item, &mut found);
         for check in plan.approach.checks() {
-            if let Action::Shell(script) = &check.action {
-                (!script.shared).then(|| shell(check, script, &mut found));
+            if let Action::Shell(script) = &check.action
+                && !script.shared
+            {
+                shell(check, script, &mut found);
             }
         }
     }
@@ -105,25 +113,21 @@ pub fn file(file: &File) -> Vec<Finding> {
 fn duplicate_ids(items: &[Item], found: &mut Findings) {
     let mut first: HashMap<&str, usize> = HashMap::new();
     for item in items {
-        // The criteria of one task share the task's ID, which nobody wrote beside them.
-        let line = found.lines.get(item.line - 1).copied().unwrap_or_default();
-        let lead = line
-            .split(item.title.split(' ').next().unwrap_or_default())
-            .next()
-            .unwrap_or(line);
-        let is_written = |id: &&str| {
-            item.as_test().is_some() || id.contains(char::is_alphabetic) && lead.contains(id)
-        };
-        let Some(id) = item.id.as_deref().filter(is_written) else {
+        let Some(id) = item.id.as_deref() else {
             continue;
         };
+        let line = found.line(item.line);
+        if !is_written(id, item, &line) {
+            continue;
+        }
         let earlier = *first.entry(id).or_insert(item.line);
         if earlier != item.line {
             let message = format!("duplicate ID `{id}`, first used on line {earlier}");
+            found.line = item.line;
             found.add(
                 Error,
                 "duplicate-id",
-                &Text::new(id, item.line),
+                &word_in(&line, id),
                 &message,
                 "give each its own ID",
             );
@@ -131,141 +135,131 @@ fn duplicate_ids(items: &[Item], found: &mut Findings) {
     }
 }
 
+/// The criteria of one task share the task's ID, which nobody wrote beside them.
+fn is_written(id: &str, item: &Item, line: &str) -> bool {
+    let first_word = item.title.split(' ').next().unwrap_or_default();
+    let before_title = line.split(first_word).next().unwrap_or(line);
+    item.as_test().is_some() || id.contains(char::is_alphabetic) && before_title.contains(id)
+}
+
+fn word_in(line: &Text, word: &str) -> Text {
+    match line.find(word) {
+        Some(at) => line.slice(at..at + word.len()),
+        None => Text::unplaced(word),
+    }
+}
+
 fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
     if item.stale_sign_off().is_some() {
         let message = "the wording has changed since this was signed";
-        found.add(
-            Warning,
-            "stale-sign-off",
-            &at(item.anchor),
-            message,
-            "sign it again with `mdaccept walk`",
-        );
+        let help = "sign it again with `mdaccept walk`";
+        found.add_at(Warning, "stale-sign-off", item.anchor, message, help);
     }
     match &plan.approach {
         Approach::Unreadable(cause) => {
-            return found.add(Error, "unreadable", &at(item.line), cause, "");
+            return found.add_at(Error, "unreadable", item.line, cause, "");
         }
-        Approach::Manual { reason, .. } if reason.ends_with(placeholder::NO_VALUE) => {
-            let words = reason.split('`').nth(1).unwrap_or_default();
-            let line =
-                (item.line..=item.last_line).find(|line| found.lines[line - 1].contains(words));
+        Approach::Manual {
+            refusal: refusal @ Refusal::Placeholder(words),
+            ..
+        } => {
             let help = "write the value, or add a `Capture:` field to the test that produces it";
-            return found.add(
-                Error,
-                "placeholder",
-                &Text::new(words, line.unwrap_or(item.line)),
-                reason,
-                help,
-            );
+            return found.add(Error, "placeholder", words, &refusal.to_string(), help);
         }
         _ if item.signed().is_some() => return,
-        Approach::Manual { reason, unread }
+        Approach::Manual { refusal, unread }
             if unread.is_empty() && item.as_test().is_some() && item.tag.is_none() =>
         {
-            found.add(
-                Warning,
-                "manual",
-                &at(item.line),
-                &format!("it is left to a person: {reason}"),
-                "",
-            );
+            let message = format!("it is left to a person: {refusal}");
+            found.add_at(Warning, "manual", item.line, &message, "");
         }
         _ => {}
     }
-    for unread in plan.approach.unread() {
-        let quote = Text::new(
-            &unread.quote.text,
-            if unread.quote.line == 0 {
-                item.line
-            } else {
-                unread.quote.line
-            },
-        );
-        match &unread.why {
-            Some(why)
-                if plan
-                    .approach
-                    .checks()
-                    .iter()
-                    .any(|check| check.quote == unread.quote) =>
-            {
-                found.add(Error, "cannot-fail", &quote, "this check cannot fail", why);
-            }
-            Some(why) => found.add(Warning, "unread", &quote, "this is left to a person", why),
-            None => found.add(
+    for Unread { quote, why } in plan.approach.unread() {
+        match why {
+            Why::NoRule => found.add(
                 Warning,
                 "unread",
-                &quote,
+                quote,
                 "this is not understood",
-                &suggest::advice(&quote.text),
+                &suggest::advice(quote),
+            ),
+            Why::CannotFail(doubt) => found.add(
+                Error,
+                "cannot-fail",
+                quote,
+                "this check cannot fail",
+                &doubt.to_string(),
+            ),
+            _ => found.add(
+                Warning,
+                "unread",
+                quote,
+                "this is left to a person",
+                &why.to_string(),
             ),
         }
     }
 }
 
 fn absolute_paths(item: &Item, found: &mut Findings) {
-    let is_home = |word: &&str| {
-        let below = ["/Users/", "/home/", "C:/Users/", "C:\\Users\\"]
-            .iter()
-            .find_map(|home| word.strip_prefix(home));
-        below.is_some_and(|rest| rest.contains(['/', '\\']))
-    };
-    for line in item.line..=item.last_line.min(found.lines.len()) {
-        if let Some(path) = found.lines[line - 1]
-            .split([' ', '`', '"', '\'', '=', '('])
-            .find(is_home)
-        {
+    for number in item.line..=item.last_line {
+        let line = found.line(number);
+        let mut words = line.split([' ', '`', '"', '\'', '=', '(']);
+        if let Some(path) = words.find(|word| is_in_a_home(word)) {
             let message = "this absolute path exists only on its author's machine";
-            found.add(
-                Warning,
-                "absolute-path",
-                &Text::new(path, line),
-                message,
-                "write it from the project's root",
-            );
+            let help = "write it from the project's root";
+            found.add(Warning, "absolute-path", &line.part(path), message, help);
         }
     }
+}
+
+fn is_in_a_home(path: &str) -> bool {
+    ["/Users/", "/home/", "C:/Users/", "C:\\Users\\"]
+        .iter()
+        .filter_map(|homes| path.strip_prefix(homes))
+        .any(|rest| rest.contains(['/', '\\']))
 }
 
 fn shell(check: &Check, script: &Script, found: &mut Findings) {
     let Ok(syntax) = Syntax::parse(&script.source) else {
         return;
     };
+    let quote = &check.quote;
     let only_exits = check
         .claims
         .iter()
         .all(|claim| matches!(claim.assertion, Assertion::Holds(Subject::Exit, _)));
     let has_substance = script.commands.iter().any(|command| command.substance);
-    let ends_in_true = syntax
-        .block
-        .last()
-        .and_then(|last| last.pipelines.last())
-        .is_some_and(|last| {
-            last.after_or
-                && matches!(
-                    last.stages[0].call().as_slice(),
-                    ["true" | ":"] | ["exit", "0"]
-                )
-        });
-    if ends_in_true && only_exits && has_substance {
-        let help = "remove the `||`: mdaccept judges the command before it, but whoever runs this by hand sees success";
-        found.add(
-            Error,
-            "cannot-fail",
-            &check.quote,
-            "as written, this check cannot fail",
-            help,
-        );
+    if ends_in_or_true(&syntax) && only_exits && has_substance {
+        let message = "as written, this check cannot fail";
+        let help = "remove the `||`: mdaccept judges the command before it, but whoever runs this \
+                    by hand sees success";
+        found.add(Error, "cannot-fail", quote, message, help);
     } else if !has_substance && !script.source.contains('$') {
-        found.add(
-            Warning,
-            "cannot-fail",
-            &check.quote,
-            "this check cannot fail: it looks at nothing",
-            "",
-        );
+        let message = "this check cannot fail: it looks at nothing";
+        found.add(Warning, "cannot-fail", quote, message, "");
     }
+    if chains_curl(&syntax) {
+        let message = "curl is chained or redirected";
+        let help =
+            "one curl, with at most a `| jq`, runs in process and shows its failure more clearly";
+        found.add(Warning, "curl-chain", quote, message, help);
+    }
+}
+
+fn ends_in_or_true(syntax: &Syntax) -> bool {
+    let Some(last) = syntax.block.last().and_then(|last| last.pipelines.last()) else {
+        return false;
+    };
+    last.after_or
+        && matches!(
+            last.stages[0].call().as_slice(),
+            ["true" | ":"] | ["exit", "0"]
+        )
+}
+
+fn chains_curl(syntax: &Syntax) -> bool {
     let stages = syntax.all_stages();
     let is_chained = stages
         .iter()
@@ -274,21 +268,12 @@ fn shell(check: &Check, script: &Script, found: &mut Findings) {
         .iter()
         .filter(|stage| stage.program() == "curl")
         .count();
-    if curls > 1 || curls == 1 && is_chained {
-        let help =
-            "one curl, with at most a `| jq`, runs in process and shows its failure more clearly";
-        found.add(
-            Warning,
-            "curl-chain",
-            &check.quote,
-            "curl is chained or redirected",
-            help,
-        );
-    }
+    curls > 1 || curls == 1 && is_chained
 }
 
 pub fn markers(machine: &Machine) -> Vec<Finding> {
-    let (markers, mut all) = (machine.markers(), Vec::new());
+    let markers = machine.markers();
+    let mut all = Vec::new();
     for marker in &markers.all {
         let target = &marker.target;
         let (message, help) = match markers.candidates(machine.project(), marker).as_slice() {
@@ -312,15 +297,13 @@ pub fn markers(machine: &Machine) -> Vec<Finding> {
         };
         let text =
             std::fs::read_to_string(machine.project().root.join(&marker.file)).unwrap_or_default();
-        let mut found = Findings {
-            path: &marker.file,
-            lines: text.lines().collect(),
-            all: Vec::new(),
-        };
+        let document = Document::new(&SourceFile::new(marker.file.clone()), text);
+        let mut found = Findings::new(&document, &machine.secrets);
+        found.line = marker.line;
         found.add(
             Error,
             "marker",
-            &Text::new(target, marker.line),
+            &word_in(&found.line(marker.line), target),
             &message,
             &help,
         );

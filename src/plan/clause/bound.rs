@@ -1,7 +1,9 @@
 //! Numbers with a comparison: `at least 3`, `≥ 2`, `4 or more`, `between 1 and 5`.
 
-use crate::plan::cursor::Cursor;
 use crate::plan::model::value::{Order, Test};
+use crate::plan::words::Cursor;
+
+pub const AT_LEAST_ONE: Test = Test::Compare(Order::AtLeast, 1.0);
 
 const BEFORE: &[(&str, Order)] = &[
     (
@@ -12,14 +14,8 @@ const BEFORE: &[(&str, Order)] = &[
         "at_most|≤|no_more_than|less_than_or_equal_to|up_to|a_maximum_of",
         Order::AtMost,
     ),
-    (
-        ">|more_than|greater_than|over|above|longer_than",
-        Order::More,
-    ),
-    (
-        "<|less_than|fewer_than|under|below|shorter_than",
-        Order::Less,
-    ),
+    (">|more_than|greater_than|over|above", Order::More),
+    ("<|less_than|fewer_than|under|below", Order::Less),
 ];
 const AFTER: &[(&str, Order)] = &[
     ("or_more|or_greater|or_higher|or_above|+", Order::AtLeast),
@@ -28,55 +24,45 @@ const AFTER: &[(&str, Order)] = &[
 
 /// A number that carries a comparison.
 pub fn comparison(c: &mut Cursor) -> Option<Test> {
+    if let Some(test) = c.attempt(bare) {
+        return Some(test);
+    }
     // Reading inside a span takes tokenizing it, so a look at its ends comes first.
-    let may_hold_one = |span: &str| {
-        span.starts_with(['<', '>', '≤', '≥']) || span.ends_with('+') || span.contains(' ')
-    };
-    bare(c).or_else(|| {
-        c.peek()
-            .filter(|token| may_hold_one(&token.text))
-            .and_then(|_| c.inside(bare))
-    })
+    let span = &c.peek()?.text;
+    if span.starts_with(['<', '>', '≤', '≥']) || span.ends_with('+') || span.contains(' ') {
+        return c.inside(bare);
+    }
+    None
 }
 
 fn bare(c: &mut Cursor) -> Option<Test> {
-    c.attempt(|c| {
-        if let Some(order) = c.choose(BEFORE) {
-            return Some(Test::Compare(order, c.number()?));
-        }
-        let between = c.eat("between");
-        let number = c.number()?;
-        match between {
-            true => c
-                .need("and")
-                .and_then(|()| Some(Test::Between(number, c.number()?))),
-            false => Some(Test::Compare(c.choose(AFTER)?, number)),
-        }
-    })
+    if let Some(order) = c.choose(BEFORE) {
+        return Some(Test::Compare(order, c.number()?));
+    }
+    if c.eat("between") {
+        return Some(Test::Between(c.number()?, c.after("and", Cursor::number)?));
+    }
+    let number = c.number()?;
+    Some(Test::Compare(c.choose(AFTER)?, number))
 }
 
 /// A comparison, or an exact number.
 pub fn bound(c: &mut Cursor) -> Option<Test> {
-    comparison(c).or_else(|| {
-        c.attempt(|c| {
-            c.eat("exactly|only|just|=");
-            if c.eat("a_single") {
-                Some(Test::is(1))
-            } else {
-                c.number().map(Test::is)
-            }
-        })
-    })
+    comparison(c).or_else(|| c.after("exactly|only|just|=?", exact))
+}
+
+fn exact(c: &mut Cursor) -> Option<Test> {
+    if c.eat("a_single") {
+        Some(Test::is(1))
+    } else {
+        c.number().map(Test::is)
+    }
 }
 
 /// A bound on how many there are, which `no` and `several` also are.
 pub fn amount(c: &mut Cursor) -> Option<Test> {
-    bound(c).or_else(|| {
-        c.choose(&[
-            ("no", Test::is(0)),
-            ("multiple|several", Test::Compare(Order::AtLeast, 2.0)),
-        ])
-    })
+    let several = Test::Compare(Order::AtLeast, 2.0);
+    bound(c).or_else(|| c.choose(&[("no", Test::is(0)), ("multiple|several", several)]))
 }
 
 /// `Some(true)` for "at least one" and `Some(false)` for "none": bounds that need no counting.

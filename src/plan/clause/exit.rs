@@ -1,98 +1,139 @@
 //! How a command ends: its exit code, its tests, and "no errors".
 
-use super::bound::{amount, bound};
-use super::{Clause, Scope, copula, negate_if, negation};
-use crate::plan::cursor::Cursor;
+use super::bound::{AT_LEAST_ONE, amount, bound};
+use super::predicate::text;
+use super::{Clause, Scope, affirmation, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
-use crate::plan::model::value::{Order, Test};
+use crate::plan::model::value::Test;
+use crate::plan::words::Cursor;
+use crate::spec::Use;
 
+/// Words for the one command that a clause is about.
 pub fn actor(c: &mut Cursor) {
-    c.eat("the|both? commands|command|process|script|program|grep|search|run|build|checks|check|type-checks|type-check|it");
+    c.eat("the? command|process|script|program|grep|search|run|build|check|type-check|it");
 }
 
 fn code(c: &mut Cursor) -> Option<Test> {
-    let one = |c: &mut Cursor| {
-        if c.eat("non-zero|nonzero|non_zero") {
-            Some(Test::is(0).negated())
-        } else {
-            bound(c)
-        }
-    };
-    let (codes, alternatives) = c.list(one)?;
-    (codes.len() == 1 || alternatives).then(|| Test::join(codes, true))
+    if c.eat("non-zero|nonzero|non_zero") {
+        Some(Test::is(0).negated())
+    } else {
+        bound(c)
+    }
+}
+
+fn codes(c: &mut Cursor) -> Option<Test> {
+    let list = c.list(code)?;
+    if list.items.len() > 1 && !list.is_choice {
+        None
+    } else {
+        Some(Test::join(list.items, true))
+    }
 }
 
 /// "exits 0", "exit code is 2", "exits with a non-zero status".
-pub fn exit_code(c: &mut Cursor, _: &Scope) -> Option<Clause> {
+pub fn exit_code(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
     let mut negated = negation(c);
-    let test = if let Some(test) = c.attempt(|c| {
-        c.eat("returns|return|exits|exit|fails|ends with? a|an?");
-        c.eat("a|an");
-        code(c).filter(|_| c.eat("exit_code|exit_status|exit|status_code|status|code"))
-    }) {
+    let test = if let Some(test) = c.attempt(|c| code_then_noun(c, scope)) {
         test
     } else {
         c.eat("returns|return|fails|ends|finishes|terminates|completes|has with? an?");
-        c.eat("the");
-        c.need("exits|exited|exit|exit-code|return_code|rc")?;
-        c.eat("cleanly|successfully with");
+        c.need("the? exits|exited|exit|exit-code|return_code|rc")?;
+        let is_clean = c.eat("cleanly|successfully");
+        if is_clean && !c.sees("with code|status|exit|0") {
+            return Some(Clause::holds(
+                Subject::Exit,
+                negate_if(negated, Test::is(0)),
+            ));
+        }
         c.eat("with? a|an? exit? code|status?");
         negated ^= copula(c).unwrap_or(false);
         c.eat("of|:|=");
         negated ^= c.eat("≠");
-        if c.eat("cleanly|successfully") {
-            Test::is(0)
-        } else {
-            code(c)?
-        }
+        codes(c)?
     };
-    c.eat("from grep");
-    c.eat("= no matches");
     Some(Clause::holds(Subject::Exit, negate_if(negated, test)))
+}
+
+/// "a non-zero exit code".
+fn code_then_noun(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    c.eat("returns|return|exits|exit|fails|ends with?");
+    let test = c.after("a|an?", codes)?;
+    if !c.eat("exit_code|exit_status|exit") {
+        // Beside a response, a status is the HTTP status.
+        c.need("status_code|status|code")
+            .filter(|()| !scope.traits.http)?;
+    }
+    Some(test)
 }
 
 /// "succeeds", "compiles", "is clean", "fails".
 pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
-    (!negation(c)).then_some(())?;
+    affirmation(c)?;
     if c.eat("fails|fail") {
-        return (!scope.traits.http).then(|| Clause::holds(Subject::Exit, Test::is(0).negated()));
+        return if scope.traits.http {
+            None
+        } else {
+            Some(Clause::holds(Subject::Exit, Test::is(0).negated()))
+        };
     }
     let compiles = c.eat("compiles|compile|builds|type-checks|typechecks");
-    let ran = compiles || c.eat("succeeds|succeed|passes|pass|completes|complete|finishes|is_green|is_successful|returns_success|returns_true");
-    let ran = ran || c.sees("runs|run successfully|cleanly|clean|without") && c.eat("runs|run");
-    let clean = if ran {
-        c.eat("cleanly|clean")
-    } else {
-        c.need("is|be clean").map(|()| true)?
-    };
+    let has_verb = compiles
+        || c.eat("succeeds|succeed|passes|pass|completes|complete|finishes|is_green|is_successful|returns_success")
+        || c.sees("runs|run successfully|cleanly|clean|without") && c.eat("runs|run")
+        || scope.traits.silent && c.eat("returns_true");
+    if !has_verb {
+        c.need("is|be")?;
+    }
+    let is_clean = c.eat("cleanly|clean");
     c.eat("successfully");
     // Of a search or a listing, "clean" means that it shows nothing, and "passes" says too little.
-    if scope.traits.only_shows || clean && scope.traits.search {
+    if !has_verb && !is_clean || scope.traits.only_shows || is_clean && scope.traits.search {
         return None;
     }
-    let clause = Clause {
+    let mut clause = Clause {
         compiles,
         ..Clause::holds(Subject::Exit, Test::is(0))
     };
-    Some(if clean {
-        clause
+    if is_clean {
+        clause = clause
             .and(Subject::ErrorLines, Test::Empty)
-            .and(Subject::WarningLines, Test::Empty)
-    } else {
-        clause
+            .and(Subject::WarningLines, Test::Empty);
+    }
+    Some(clause)
+}
+
+/// "Both commands exit 0". Success is all that a script's commands can be held to one by one.
+pub fn every_command(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    if !scope.traits.is_sequence {
+        return None;
+    }
+    c.need("both|all|each|every|the commands|command|checks|check")?;
+    affirmation(c)?;
+    if !c.eat("succeed|succeeds|pass|passes") {
+        c.need("exit|exits with? code|status?")?;
+        c.number().filter(|code| *code == 0.0)?;
+    } else if scope.traits.only_shows {
+        return None;
+    }
+    // What follows would be about each of them too.
+    Some(Clause {
+        topic: Some(super::Topic::Unclear),
+        ..Clause::holds(Subject::Exit, Test::is(0))
     })
+    .filter(|_| c.is_done() || c.sees("."))
 }
 
 /// "fails with `No such file`", "the error message contains `usage`": on either stream.
 pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    (!scope.traits.http).then_some(())?;
     actor(c);
-    (c.eat("fails with the? error? message?")
-        || c.eat("the? error message contains|includes|mentions"))
-    .then_some(())?;
-    let words = super::predicate::text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
+    let is_said = c.eat("fails with the? error? message?")
+        || c.eat("the? error message contains|includes|mentions");
+    if !is_said || scope.traits.http {
+        return None;
+    }
+    let words = text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
     Some(
         Clause::holds(Subject::Printed, Test::Contains(words))
             .and(Subject::Exit, Test::is(0).negated()),
@@ -101,52 +142,60 @@ pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".
 pub fn tests(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    (!scope.traits.search && !scope.traits.http).then_some(())?;
+    let traits = scope.traits;
+    if traits.search || traits.http {
+        return None;
+    }
+    let success = Clause::holds(Subject::Exit, Test::is(0));
     c.eat("reports|shows|prints|runs");
     if c.eat("0|zero|no tests|test? failed|failures|failing|failure") {
-        return Some(Clause::holds(Subject::Exit, Test::is(0))).filter(|_| scope.traits.runner);
+        return Some(success).filter(|_| traits.runner);
     }
-    let all = c.eat("all|every the?");
+    let says_all = c.eat("all the?") || c.sees("every test") && c.eat("every");
     let count = bound(c);
-    let noun = c.eat("tests|test|specs");
-    (noun || count.is_some() || all && scope.traits.runner).then_some(())?;
+    if !(c.eat("tests|test|specs") || count.is_some() || says_all && traits.runner) {
+        return None;
+    }
     c.need("are? passed|pass|passes|passing|green")?;
-    let count = count.or((!scope.traits.runner).then_some(Test::Compare(Order::AtLeast, 1.0)));
-    let clause = Clause::holds(Subject::Exit, Test::is(0));
-    Some(count.into_iter().fold(clause, |clause, count| {
-        clause.and(Subject::TestsPassed, count)
-    }))
+    Some(match count {
+        None if traits.runner => success,
+        count => success.and(Subject::TestsPassed, count.unwrap_or(AT_LEAST_ONE)),
+    })
 }
 
 /// "no errors", "reports zero warnings", "without TypeScript errors or warnings".
 pub fn no_errors(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    (!scope.traits.search && !scope.traits.http).then_some(())?;
+    if scope.traits.search || scope.traits.http {
+        return None;
+    }
     actor(c);
     c.eat("prints|reports|produces|emits|shows|has|gives|outputs|there_are");
-    (c.eat("without any?") || amount(c)? == Test::is(0)).then_some(())?;
-    let (kinds, _) = c.list(|c| {
-        c.eat("no|zero|0");
-        c.eat(
-            "typescript|ts|tsc|type|compile|compiler|compilation|build|bundle|lint|linter|clippy|eslint|parser|parse|syntax",
-        );
-        let kind = c.choose(&[
-            ("errors|error", vec![Subject::ErrorLines]),
-            ("warnings|warning", vec![Subject::WarningLines]),
-            ("diagnostics|diagnostic", vec![Subject::ErrorLines, Subject::WarningLines]),
-        ]);
-        c.eat("lines|messages|output");
-        c.eat("are|is? printed|reported|emitted|shown");
-        c.eat("in the? output");
-        // With no error at all, there is none in any one place.
-        c.attempt(|c| c.need("in|for|from both|either?").and_then(|()| c.list(Cursor::code)));
-        kind
-    })?;
-    Some(
-        kinds
-            .into_iter()
-            .flatten()
-            .fold(Clause::default(), |clause, kind| {
-                clause.and(kind, Test::Empty)
-            }),
-    )
+    if !c.eat("without any?") && amount(c)? != Test::is(0) {
+        return None;
+    }
+    let mut clause = Clause::of(Use::Claim);
+    for subject in c.list(diagnostics)?.items.concat() {
+        clause = clause.and(subject, Test::Empty);
+    }
+    Some(clause)
+}
+
+fn diagnostics(c: &mut Cursor) -> Option<Vec<Subject>> {
+    c.eat("no|zero|0");
+    c.eat(
+        "typescript|ts|tsc|type|compile|compiler|compilation|build|bundle|lint|linter|clippy|eslint|\
+         parser|parse|syntax",
+    );
+    let subjects = c.choose(&[
+        ("errors|error", vec![Subject::ErrorLines]),
+        ("warnings|warning", vec![Subject::WarningLines]),
+        (
+            "diagnostics|diagnostic",
+            vec![Subject::ErrorLines, Subject::WarningLines],
+        ),
+    ])?;
+    c.eat("lines|messages|output");
+    c.eat("are|is? printed|reported|emitted|shown");
+    c.eat("in the? output");
+    Some(subjects)
 }

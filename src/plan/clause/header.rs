@@ -2,11 +2,13 @@
 
 use super::predicate::{Nature, has_placeholder, predicate};
 use super::{Clause, Scope, copula, negate_if, negation};
-use crate::plan::cursor::Cursor;
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::Test;
+use crate::plan::words::Cursor;
+use crate::spec::Use;
 
-pub const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|retry-after|www-authenticate";
+const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|\
+    retry-after|www-authenticate";
 
 fn is_name(name: &str) -> bool {
     !name.is_empty()
@@ -15,7 +17,8 @@ fn is_name(name: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
-/// Whether a name is a header's by its very spelling: `Location` and `X-Request-Id`, but not `location`.
+/// Whether a name is a header's by its very spelling: `Location` and `X-Request-Id`, but not
+/// `location`.
 pub fn is_plainly_one(name: &str) -> bool {
     let is_known = WELL_KNOWN
         .split('|')
@@ -39,19 +42,16 @@ fn equals(name: &str, value: &str) -> Test {
 }
 
 fn clause(name: &str, test: Test) -> Clause {
-    let located = name == "location" && test.involves(&mut |test| matches!(test, Test::Address(_)));
-    Clause::holds(
-        if located {
-            Subject::Location
-        } else {
-            Subject::Header(name.into())
-        },
-        test,
-    )
+    if name == "location" && test.involves(|test| matches!(test, Test::Address(_))) {
+        return Clause::holds(Subject::Location, test);
+    }
+    Clause::holds(Subject::Header(name.into()), test)
 }
 
 pub fn header(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    scope.has_response().then_some(())?;
+    if !scope.has_response() {
+        return None;
+    }
     c.attempt(|c| described(c, scope))
         .or_else(|| listed(c, scope))
 }
@@ -59,33 +59,36 @@ pub fn header(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "the `Content-Type` header contains `json`", "header `X-Id` is present".
 fn described(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the? response?");
-    let announced =
-        c.eat("header") || c.sees(WELL_KNOWN) || { *c }.code().is_some_and(is_plainly_one);
+    let is_announced =
+        c.eat("header") || c.sees(WELL_KNOWN) || c.look(Cursor::code).is_some_and(is_plainly_one);
     let name = if c.eat("content type") {
-        "content-type".into()
+        "content-type"
     } else {
-        c.name().filter(|name| is_name(name))?.to_lowercase()
-    };
-    (c.eat("response? header") || announced || name == "content-type").then_some(())?;
-    let presence = |c: &mut Cursor| {
-        copula(c).and_then(|negated| {
-            c.choose(&[("present|set|sent", !negated), ("absent|missing", negated)])
-        })
-    };
-    if let Some(present) = c.attempt(presence) {
-        return Some(clause(&name, negate_if(present, Test::Empty)));
+        c.name()?
     }
-    let unquoted = |c: &mut Cursor| {
-        c.need("is|:").and_then(|()| {
-            c.target()
-                .or_else(|| c.word().filter(|word| word.contains('/')))
-                .map(|value| equals(&name, value))
-        })
+    .to_lowercase();
+    if !(c.eat("response? header") || is_announced || name == "content-type") || !is_name(&name) {
+        return None;
+    }
+    if let Some(is_present) = c.attempt(presence) {
+        return Some(clause(&name, negate_if(is_present, Test::Empty)));
+    }
+    let test = match c.after("is|:", unquoted) {
+        Some(value) => equals(&name, value),
+        None => as_header_test(&name, predicate(c, scope, Nature::Text)?),
     };
-    let test = c
-        .attempt(unquoted)
-        .or_else(|| predicate(c, scope, Nature::Text))?;
-    Some(clause(&name, as_header_test(&name, test)))
+    Some(clause(&name, test))
+}
+
+fn presence(c: &mut Cursor) -> Option<bool> {
+    let negated = copula(c)?;
+    c.choose(&[("present|set|sent", !negated), ("absent|missing", negated)])
+}
+
+/// `/login` or `text/html`.
+fn unquoted<'a>(c: &mut Cursor<'a>) -> Option<&'a str> {
+    c.target()
+        .or_else(|| c.word().filter(|word| word.contains('/')))
 }
 
 fn as_header_test(name: &str, test: Test) -> Test {
@@ -105,28 +108,37 @@ fn as_header_test(name: &str, test: Test) -> Test {
 /// "headers include `a: b` and `c: d`", "has no `Server` header", "with `Content-Type: text/html`".
 fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the? response?");
-    let mut announced = c.eat("headers");
+    let mut is_announced = c.eat("headers");
     let mut negated = negation(c);
-    c.eat("includes|include|contains|contain|has|have|sets|set|carries|sends|returns");
+    c.eat("includes|include|contains|contain|has|have|sets|set|carries|sends|returns|responds_with|respond_with");
     negated ^= c.eat("no");
-    announced |= c.eat("the|a|an? response? headers|header");
+    is_announced |= c.eat("the|a|an? response? headers|header");
     c.eat(":");
-    let (headers, alternatives) = c.list(|c| {
-        c.eat("the|a|an");
-        let span = c.code().filter(|span| !has_placeholder(span, scope))?;
-        let (name, value) = span
-            .split_once(':')
-            .map_or((span, None), |(name, value)| (name, Some(value.trim())));
-        let known = is_plainly_one(name) || value.is_some() && name.starts_with("x-");
-        let name = name.to_lowercase();
-        ((c.eat("response? headers|header") || announced || known) && is_name(&name))
-            .then_some((name, value))
-    })?;
-    let mut all = Clause::default();
-    for (name, value) in headers {
-        let test = value.map_or(Test::Empty.negated(), |value| equals(&name, value));
+    let list = c.list(|c| line(c, scope, is_announced))?;
+    if list.is_choice && !negated {
+        return None;
+    }
+    let mut all = Clause::of(Use::Claim);
+    for (name, test) in list.items {
         all.assertions
             .extend(clause(&name, negate_if(negated, test)).assertions);
     }
-    (negated || !alternatives).then_some(all)
+    Some(all)
+}
+
+/// `Name` or `Name: value`.
+fn line(c: &mut Cursor, scope: &Scope, is_announced: bool) -> Option<(String, Test)> {
+    let span = c
+        .after("the|a|an?", Cursor::code)
+        .filter(|span| !has_placeholder(span, scope))?;
+    let (name, value) = span
+        .split_once(':')
+        .map_or((span, None), |(name, value)| (name, Some(value.trim())));
+    let is_known = is_plainly_one(name) || value.is_some() && name.starts_with("x-");
+    if !(c.eat("response? headers|header") || is_announced || is_known) || !is_name(name) {
+        return None;
+    }
+    let name = name.to_lowercase();
+    let test = value.map_or(Test::Empty.negated(), |value| equals(&name, value));
+    Some((name, test))
 }

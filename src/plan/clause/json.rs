@@ -1,31 +1,54 @@
 //! JSON as people write it, with typed wildcards, `...`, and keys that lack quotes.
 
 use super::Scope;
+use super::predicate::has_placeholder;
 use crate::plan::model::value::{Test, Type};
 
 const MAX_DEPTH: usize = 64;
 
-/// The test for an object or array. With `open`, objects may have further fields.
-pub fn pattern(text: &str, scope: &Scope, open: bool) -> Option<Test> {
+/// How closely a pattern has to fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    /// Objects may have further fields.
+    Part,
+    /// They may not. One of bare keys, `{ a, b }`, may be meant either way and is not read.
+    Whole,
+    Exactly,
+    /// Only an object of bare keys may have further fields.
+    Shape,
+}
+
+/// The test for an object or array.
+pub fn pattern(text: &str, scope: &Scope, fit: Fit) -> Option<Test> {
     let text = text.trim();
-    text.starts_with(['{', '[']).then_some(())?;
+    if !text.starts_with(['{', '[']) {
+        return None;
+    }
     let straight;
     let mut parser = Parser {
         rest: text,
         scope,
-        open,
+        fit,
     };
     if !text.contains('"') && !text.is_ascii() {
         straight = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
         parser.rest = &straight;
     }
-    parser.value(0).filter(|_| parser.rest.trim().is_empty())
+    let test = parser.value(0)?;
+    if parser.rest.trim().is_empty() {
+        Some(test)
+    } else {
+        None
+    }
 }
 
 /// The test for `"key": value` pairs without their braces.
 pub fn fragment(text: &str, scope: &Scope) -> Option<Test> {
-    text.contains(':')
-        .then(|| pattern(&format!("{{{text}}}"), scope, true))?
+    if text.contains(':') {
+        pattern(&format!("{{{text}}}"), scope, Fit::Part)
+    } else {
+        None
+    }
 }
 
 /// `<integer>`, `<string|null>` and the like.
@@ -35,13 +58,10 @@ pub fn wildcard(text: &str) -> Option<Test> {
         .strip_suffix('>')?
         .to_lowercase()
         .replace(" or ", "|");
-    Some(Test::join(
-        names
-            .split('|')
-            .map(|name| type_named(name.trim()).map(Test::Type))
-            .collect::<Option<_>>()?,
-        true,
-    ))
+    let types = names
+        .split('|')
+        .map(|name| type_named(name.trim()).map(Test::Type));
+    Some(Test::join(types.collect::<Option<_>>()?, true))
 }
 
 pub fn type_named(name: &str) -> Option<Type> {
@@ -67,76 +87,40 @@ pub fn type_named(name: &str) -> Option<Type> {
 struct Parser<'a> {
     rest: &'a str,
     scope: &'a Scope,
-    open: bool,
+    fit: Fit,
 }
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, mark: &str) -> bool {
         self.rest = self.rest.trim_start();
-        self.rest
-            .strip_prefix(mark)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(mark) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn ellipsis(&mut self) -> bool {
         self.eat("...") || self.eat("…")
     }
 
-    /// Reads the members of an object or array, and says whether `...` stood among them.
-    fn members(
-        &mut self,
-        close: &str,
-        mut member: impl FnMut(&mut Self, bool) -> Option<()>,
-    ) -> Option<bool> {
-        let mut open = false;
-        while !self.eat(close) {
-            if self.ellipsis() {
-                open = true;
-            } else {
-                member(self, open)?;
-            }
-            (self.eat(",") || self.rest.starts_with(close)).then_some(())?;
+    fn separator(&mut self, close: char) -> Option<()> {
+        if self.eat(",") || self.rest.starts_with(close) {
+            Some(())
+        } else {
+            None
         }
-        Some(open)
     }
 
     fn value(&mut self, depth: usize) -> Option<Test> {
-        (depth < MAX_DEPTH).then_some(())?;
+        if depth >= MAX_DEPTH {
+            return None;
+        }
         if self.eat("{") {
-            let (mut fields, mut names_only) = (Vec::new(), false);
-            let open = self.members("}", |parser, _| {
-                let key = parser.string().or_else(|| {
-                    Some(parser.bare())
-                        .filter(|key| is_identifier(key))
-                        .map(str::to_owned)
-                })?;
-                let valued = parser.eat(":");
-                names_only |= !valued;
-                fields.push((
-                    key,
-                    if valued {
-                        parser.value(depth + 1)?
-                    } else {
-                        Test::Type(Type::Json)
-                    },
-                ));
-                Some(())
-            })?;
-            return Some(Test::Object {
-                fields,
-                open: open || self.open || names_only,
-            });
+            return self.object(depth);
         }
         if self.eat("[") {
-            let mut items = Vec::new();
-            let open = self.members("]", |parser, after_gap| {
-                parser
-                    .value(depth + 1)
-                    .filter(|_| !after_gap)
-                    .map(|item| items.push(item))
-            })?;
-            return Some(Test::Array { items, open });
+            return self.array(depth);
         }
         if self.ellipsis() {
             return Some(Test::Type(Type::Json));
@@ -145,16 +129,61 @@ impl<'a> Parser<'a> {
             return match wildcard(&text) {
                 Some(test) => Some(test),
                 None if text == "..." || text == "…" => Some(Test::Type(Type::String)),
-                None => (!super::predicate::has_placeholder(&text, self.scope))
-                    .then_some(Test::String(text)),
+                None if has_placeholder(&text, self.scope) => None,
+                None => Some(Test::String(text)),
             };
         }
         let word = self.bare();
-        let literal = serde_json::from_str::<serde_json::Value>(word).is_ok()
-            || self.scope.known.iter().any(|known| known == word);
-        wildcard(word)
-            .or_else(|| literal.then(|| Test::Equals(word.into())))
-            .or_else(|| type_named(word).map(Test::Type))
+        if serde_json::from_str::<serde_json::Value>(word).is_ok()
+            || self.scope.known.iter().any(|known| known == word)
+        {
+            return Some(Test::Equals(word.into()));
+        }
+        wildcard(word).or_else(|| type_named(word).map(Test::Type))
+    }
+
+    fn object(&mut self, depth: usize) -> Option<Test> {
+        let (mut fields, mut open, mut has_bare_key) = (Vec::new(), self.fit == Fit::Part, false);
+        while !self.eat("}") {
+            if self.ellipsis() {
+                open = true;
+            } else {
+                let key = self.string().or_else(|| self.identifier())?;
+                let has_value = self.eat(":");
+                has_bare_key |= !has_value;
+                fields.push((
+                    key,
+                    if has_value {
+                        self.value(depth + 1)?
+                    } else {
+                        Test::Type(Type::Json)
+                    },
+                ));
+            }
+            self.separator('}')?;
+        }
+        if has_bare_key && !open && self.fit == Fit::Whole {
+            return None;
+        }
+        Some(Test::Object {
+            fields,
+            open: open || has_bare_key && self.fit == Fit::Shape,
+        })
+    }
+
+    fn array(&mut self, depth: usize) -> Option<Test> {
+        let (mut items, mut open) = (Vec::new(), false);
+        while !self.eat("]") {
+            if self.ellipsis() {
+                open = true;
+            } else if open {
+                return None;
+            } else {
+                items.push(self.value(depth + 1)?);
+            }
+            self.separator(']')?;
+        }
+        Some(Test::Array { items, open })
     }
 
     fn string(&mut self) -> Option<String> {
@@ -167,11 +196,22 @@ impl<'a> Parser<'a> {
             self.rest = rest;
             return Some(text.to_owned());
         }
-        self.rest.starts_with('"').then_some(())?;
+        if !self.rest.starts_with('"') {
+            return None;
+        }
         let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
         let text = strings.next()?.ok()?;
         self.rest = &self.rest[strings.byte_offset()..];
         Some(text)
+    }
+
+    fn identifier(&mut self) -> Option<String> {
+        let word = self.bare();
+        let is_one = !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
+        if is_one { Some(word.to_owned()) } else { None }
     }
 
     fn bare(&mut self) -> &'a str {
@@ -184,11 +224,4 @@ impl<'a> Parser<'a> {
         self.rest = rest;
         word.trim()
     }
-}
-
-fn is_identifier(word: &str) -> bool {
-    !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
 }

@@ -1,183 +1,107 @@
-//! The clause grammar: small named rules over tokens, shared by criteria and Expected Results.
+//! Words to claims: small named rules over tokens, shared by criteria and Expected Results.
 //!
-//! A rule reads one clause, or refuses it. What no rule reads is left for a person.
+//! A rule reads one clause, or refuses it. Every word that it consumes is named in a closed
+//! pattern or ends up in what is checked.
 
 mod aside;
 mod bound;
 pub mod capture;
+mod containment;
 mod count;
-pub mod element;
+mod element;
 mod exit;
 mod field;
 mod header;
 mod json;
+pub mod locator;
 mod output;
 mod page;
 mod predicate;
-mod remark;
-mod search;
+mod printed;
+mod quantifier;
+mod scope;
 pub mod status;
 mod time;
 
 use std::time::Duration;
 
-use super::cursor::Cursor;
+use Medium::{File, Http, Page, Shell, Variable};
+pub use predicate::regex;
+pub use scope::{Medium, OutputLabel, Scope, Topic};
+
 use super::model::check::{Assertion, Capture, Subject};
-use super::model::page::Locator;
 use super::model::value::{Path, Test};
-use super::shell::Traits;
+use super::words::Cursor;
+use crate::spec::Use;
 
-pub use exit::exit_code;
-pub use header::WELL_KNOWN as WELL_KNOWN_HEADERS;
-
-type Rule = fn(&mut Cursor, &Scope) -> Option<Clause>;
-
-/// In order of preference, each with the media to which it applies.
-const RULES: &[(&[Medium], Rule)] = {
-    use Medium::{File, Http, Page, Shell, Variable};
-    &[
-        (&[Http, Shell], aside::converse),
-        (&[Page], page::location),
-        (&[Http, Shell, Page], status::status),
-        (&[Http, Shell, Page], status::redirect),
-        (&[Http, Shell, Page], status::success),
-        (&[Page], page::noise),
-        (&[Page], page::title_or_address),
-        (&[Page], element::count),
-        (&[Page], page::shows),
-        (&[Page], element::fact),
-        (&[Http, Shell], field::comparison),
-        (&[Shell], exit::exit_code),
-        (&[Shell], exit::message),
-        (&[Shell], exit::outcome),
-        (&[Shell], exit::tests),
-        (&[Shell], exit::no_errors),
-        (&[Shell, File], count::lines),
-        (&[Shell], count::number),
-        (&[Shell], count::found),
-        (&[Shell], search::matches_for),
-        (&[Shell], search::occurrences),
-        (&[Shell], search::none_in_file),
-        (&[Shell], search::passing_rule),
-        (&[File], output::entry),
-        (&[Http, Shell], output::nothing),
-        (&[Http, Shell, Page], header::header),
-        (&[Http, Shell], field::listing),
-        (&[Http, Shell], output::prints),
-        (&[Http, Shell], output::returns),
-        (&[Http, Shell, Page, File], output::subject_and_predicate),
-        (&[Shell], output::appears),
-        (&[Shell], output::no_lines),
-        (&[Shell], output::unordered_lines),
-        (&[Http, Shell], field::quantified),
-        (&[Http, Shell, File], field::jq),
-        (&[Http, Shell, Page], time::limit),
-        (&[Http, Shell], capture::record),
-        (
-            &[Http, Shell, Page, File, Variable],
-            output::predicate_alone,
-        ),
-        (&[Http, Shell], output::bare_literal),
-        (&[Http, Shell, Page, File, Variable], aside::aside),
-        (&[Http, Shell], remark::remark),
-    ]
-};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Medium {
-    Http,
-    Shell,
-    File,
-    Variable,
-    /// An address, which a browser visits only if a claim needs the DOM.
-    Page,
-    /// An action whose sentence says all there is to say.
-    Closed,
+pub struct Rule {
+    pub name: &'static str,
+    media: &'static [Medium],
+    read: fn(&mut Cursor, &Scope) -> Option<Clause>,
 }
 
-/// What the words so far have established.
-#[derive(Clone, Debug)]
-pub struct Scope {
-    pub medium: Medium,
-    pub traits: Traits,
-    /// What a clause with no subject of its own is about.
-    pub topic: Option<Topic>,
-    /// Whether no clause of this passage has been read yet.
-    pub opening: bool,
-    pub in_parenthesis: bool,
-    /// Whether the request carries no credentials.
-    pub anonymous: bool,
-    /// The page's address, and whether it was called a page.
-    pub page: Option<(String, bool)>,
-    /// The spellings of values that earlier tests supply.
-    pub known: Vec<String>,
-    /// How many matches the last claim on them asked for.
-    pub matches: Option<Test>,
-    /// Whether a claim has given the whole body.
-    pub is_exact: bool,
-    /// The command, in lower case and without its backslashes.
-    pub command: String,
+const fn rule(
+    name: &'static str,
+    media: &'static [Medium],
+    read: fn(&mut Cursor, &Scope) -> Option<Clause>,
+) -> Rule {
+    Rule { name, media, read }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Topic {
-    Value(Subject, Path),
-    Element(Locator),
-}
+const ANY: &[Medium] = &[Http, Shell, Page, File, Variable];
 
-impl Scope {
-    pub fn new(medium: Medium) -> Self {
-        let traits = Traits::default();
-        Self {
-            medium,
-            traits,
-            topic: None,
-            opening: true,
-            in_parenthesis: false,
-            anonymous: false,
-            page: None,
-            known: Vec::new(),
-            matches: None,
-            is_exact: false,
-            command: String::new(),
-        }
-    }
-
-    pub fn note(&mut self, assertion: &Assertion) {
-        match assertion {
-            Assertion::Holds(Subject::Body, Test::Object { open: false, .. } | Test::Equals(_)) => {
-                self.is_exact = true
-            }
-            Assertion::Holds(Subject::Lines, Test::Length(count)) => {
-                self.matches = Some((**count).clone())
-            }
-            Assertion::Holds(Subject::Count, count) => self.matches = Some(count.clone()),
-            _ => {}
-        }
-    }
-
-    pub fn has_response(&self) -> bool {
-        matches!(self.medium, Medium::Http | Medium::Page) || self.traits.http
-    }
-
-    /// The command, if it does nothing but search.
-    fn search(&self) -> Option<&str> {
-        self.traits.only_searches.then_some(&self.command)
-    }
-
-    /// Whether the output is source text, in which `a: 1` and `<T>` mean nothing.
-    fn is_source(&self) -> bool {
-        self.medium == Medium::File || self.traits.search
-    }
-
-    fn is_about(&self, subject: &Subject) -> bool {
-        matches!(&self.topic, Some(Topic::Value(topic, _)) if topic == subject)
-    }
-}
+/// In order of preference.
+pub const RULES: &[Rule] = &[
+    rule("location", &[Page], page::location),
+    rule("status", &[Http, Shell, Page], status::status),
+    rule("redirect", &[Http, Shell, Page], status::redirect),
+    rule("success", &[Http, Shell, Page], status::success),
+    rule("anonymous", &[Http], status::anonymous),
+    rule("console", &[Page], page::noise),
+    rule("title", &[Page], page::title),
+    rule("address", &[Page], page::address),
+    rule("element count", &[Page], element::count),
+    rule("page text", &[Page], page::shows),
+    rule("element", &[Page], element::fact),
+    rule("field", &[Http, Shell], field::comparison),
+    rule("exit code", &[Shell], exit::exit_code),
+    rule("error message", &[Shell], exit::message),
+    rule("outcome", &[Shell], exit::outcome),
+    rule("every command", &[Shell], exit::every_command),
+    rule("tests", &[Shell], exit::tests),
+    rule("no errors", &[Shell], exit::no_errors),
+    rule("lines", &[Shell, File], count::lines),
+    rule("number", &[Shell], count::number),
+    rule("found", &[Shell], count::found),
+    rule("matches for", &[Shell], count::matches_for),
+    rule("entry", &[File], output::entry),
+    rule("nothing", &[Http, Shell], printed::nothing),
+    rule("header", &[Http, Shell, Page], header::header),
+    rule("fields", &[Http, Shell], field::listing),
+    rule("prints", &[Http, Shell], printed::prints),
+    rule("returns", &[Http, Shell], output::returns),
+    rule(
+        "subject",
+        &[Http, Shell, Page, File],
+        output::subject_and_predicate,
+    ),
+    rule("appears", &[Shell], printed::appears),
+    rule("no lines", &[Shell], printed::no_lines),
+    rule("unordered lines", &[Shell], printed::unordered_lines),
+    rule("quantifier", &[Http, Shell], quantifier::quantified),
+    rule("jq", &[Http, Shell, File], field::jq),
+    rule("time limit", &[Http, Shell, Page], time::limit),
+    rule("record", &[Http, Shell], capture::record),
+    rule("predicate", ANY, output::predicate_alone),
+    rule("bare value", &[Http, Shell], printed::bare_value),
+    rule("reference", ANY, aside::reference),
+];
 
 /// What one clause means.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Clause {
+    pub rule: &'static str,
+    pub usage: Use,
     pub assertions: Vec<Assertion>,
     pub topic: Option<Topic>,
     pub captures: Vec<Capture>,
@@ -187,6 +111,19 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// Words that make no assertion.
+    fn of(usage: Use) -> Self {
+        Self {
+            rule: "",
+            usage,
+            assertions: Vec::new(),
+            topic: None,
+            captures: Vec::new(),
+            within: None,
+            compiles: false,
+        }
+    }
+
     pub fn holds(subject: Subject, test: Test) -> Self {
         Self::about(subject, Path::new(), test)
     }
@@ -194,57 +131,103 @@ impl Clause {
     fn about(subject: Subject, path: Path, test: Test) -> Self {
         let topic = Some(Topic::Value(subject.clone(), path.clone()));
         // What must not be printed must not be on stderr either.
-        let absent = matches!(&test, Test::Not(inner) if inner.involves(&mut |test| matches!(test, Test::Contains(_) | Test::Words(_) | Test::Regex(_))));
-        let subject = if subject == Subject::Output && path.is_empty() && absent {
+        let denies_text = matches!(&test, Test::Not(inner) if inner.involves(is_textual));
+        let is_output = subject == Subject::Output && path.is_empty();
+        let subject = if is_output && denies_text {
             Subject::Printed
         } else {
             subject
         };
         Self {
-            assertions: vec![Assertion::Holds(subject, test.at(path))],
             topic,
-            ..Self::default()
+            ..Self::of(Use::Claim)
         }
+        .and(subject, test.at(path))
     }
 
     fn and(mut self, subject: Subject, test: Test) -> Self {
         self.assertions.push(Assertion::Holds(subject, test));
         self
     }
+
+    /// Whether it says how the action ends, and no more.
+    pub fn is_outcome(&self) -> bool {
+        matches!(
+            self.assertions[..],
+            [Assertion::Holds(Subject::Exit | Subject::Status, _)]
+        )
+    }
 }
 
-/// Reads one clause. A reading that ends at a boundary beats one that leaves a qualifier hanging.
+fn is_textual(test: &Test) -> bool {
+    matches!(
+        test,
+        Test::Contains(_) | Test::Words(_) | Test::Line(_) | Test::Regex(_)
+    )
+}
+
+/// Reads one clause. A reading that ends at a boundary beats one that leaves words hanging.
 pub fn read(cursor: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let mut best: Option<(Clause, usize)> = None;
-    for (media, rule) in RULES {
-        let mut trial = *cursor;
-        let Some(clause) = media
-            .contains(&scope.medium)
-            .then(|| rule(&mut trial, scope))
-            .flatten()
-        else {
+    let mut best: Option<(Clause, Cursor)> = None;
+    for rule in RULES {
+        if !rule.media.contains(&scope.medium) {
+            continue;
+        }
+        let mut after = *cursor;
+        let Some(mut clause) = (rule.read)(&mut after, scope) else {
             continue;
         };
-        if trial.at_boundary() && trial.at > cursor.at {
-            *cursor = trial;
+        if after.position() == cursor.position() || takes_match_for_number(&clause, scope) {
+            continue;
+        }
+        clause.rule = rule.name;
+        if after.at_boundary() {
+            *cursor = after;
             return Some(clause);
         }
-        if trial.at > best.as_ref().map_or(cursor.at, |(_, end)| *end) {
-            best = Some((clause, trial.at));
+        if best
+            .as_ref()
+            .is_none_or(|(_, end)| after.position() > end.position())
+        {
+            best = Some((clause, after));
         }
     }
-    let (clause, end) = best?;
-    cursor.at = end;
+    let (clause, after) = best?;
+    *cursor = after;
     Some(clause)
+}
+
+/// Said of a search that prints its matches, a number may be their count or the exit code.
+fn takes_match_for_number(clause: &Clause, scope: &Scope) -> bool {
+    scope.traits.lists_matches
+        && clause.assertions.iter().any(|assertion| {
+            matches!(assertion, Assertion::Holds(Subject::Output, test) if test.involves(is_numeric))
+        })
+}
+
+fn is_numeric(test: &Test) -> bool {
+    match test {
+        Test::Compare(..) | Test::Between(..) => true,
+        Test::Equals(text) => text.parse::<u32>().is_ok(),
+        _ => false,
+    }
 }
 
 /// Reads the words that soften or negate a verb, and says whether they negate it.
 fn negation(c: &mut Cursor) -> bool {
-    let negated = c.eat("does_not|do_not|doesn't|don't|must_not|should_not|shouldn't|shall_not|will_not|must_never|should_never|never|no_longer");
+    let negated = c.eat(
+        "does_not|do_not|doesn't|don't|must_not|should_not|shouldn't|shall_not|will_not|\
+         must_never|should_never|never|no_longer",
+    );
     if !negated {
         c.eat("must|should|shall|will? still|also|now?");
     }
     negated
+}
+
+/// [`negation`] for a rule that reads no denial.
+fn affirmation(c: &mut Cursor) -> Option<()> {
+    if negation(c) { None } else { Some(()) }
 }
 
 /// Reads `is`, `is not`, `must be` and the like, and says whether they negate.

@@ -1,10 +1,11 @@
 //! HTTP statuses, classes, alternatives and redirects.
 
-use super::{Clause, Medium, Scope, copula, json, negate_if, negation};
-use crate::plan::cursor::Cursor;
+use super::json::{self, Fit};
+use super::{Clause, Medium, Scope, affirmation, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::Test;
-use crate::plan::token::Kind;
+use crate::plan::words::{Cursor, Kind};
+use crate::spec::Use;
 
 const PHRASES: &[(u16, &str)] = &[
     (200, "ok"),
@@ -37,140 +38,167 @@ const PHRASES: &[(u16, &str)] = &[
 pub const SUCCESS: Test = Test::Between(200.0, 299.0);
 pub const REDIRECT: Test = Test::Between(300.0, 399.0);
 
-/// Whether a number is one that people know as a status.
-pub fn is_well_known(word: &str) -> bool {
-    word.parse()
-        .is_ok_and(|number: u16| PHRASES.iter().any(|(known, _)| *known == number))
-}
-
 /// `404`, `4xx` or `200/201`.
 pub fn code_word(word: &str) -> Option<Test> {
-    let one = |word: &str| match word.as_bytes() {
-        [class @ b'1'..=b'5', b'x', b'x'] => {
-            Some(f64::from(class - b'0') * 100.0).map(|low| Test::Between(low, low + 99.0))
-        }
-        [b'1'..=b'5', _, _] => word.parse::<u16>().ok().map(Test::is),
-        _ => None,
-    };
     Some(Test::join(
-        word.split('/').map(one).collect::<Option<_>>()?,
+        word.split('/').map(one_code).collect::<Option<_>>()?,
         true,
     ))
 }
 
-/// A status, and whether its own words say that it is one.
-fn code(c: &mut Cursor) -> Option<(Test, bool)> {
-    let bare = |c: &mut Cursor| {
-        let named = c.eat("http|http/1.1|http/2");
-        let word = c.take(|token| Some(&token.text).filter(|_| token.kind == Kind::Word))?;
-        let test = word.strip_prefix("non-").map_or_else(
-            || code_word(word),
-            |word| code_word(word).map(Test::negated),
-        )?;
-        Some((test, named))
-    };
-    let phrased = |c: &mut Cursor, (test, named): (Test, bool)| {
-        let phrase = PHRASES
-            .iter()
-            .find(|(number, _)| Test::is(*number) == test)
-            .map_or("", |(_, phrase)| phrase);
-        let said = !phrase.is_empty()
-            && (c.eat(phrase)
-                || c.attempt(|c| (c.eat("(") && c.eat(phrase)).then(|| c.need(")"))?)
-                    .is_some());
-        (test, named || said)
-    };
-    let found = c
-        .attempt(bare)
-        .or_else(|| c.inside(|c| bare(c).map(|found| phrased(c, found))))?;
-    Some(phrased(c, found))
+fn one_code(word: &str) -> Option<Test> {
+    match word.as_bytes() {
+        [class @ b'1'..=b'5', b'x', b'x'] => {
+            let low = f64::from(class - b'0') * 100.0;
+            Some(Test::Between(low, low + 99.0))
+        }
+        [b'1'..=b'5', _, _] => word.parse::<u16>().ok().map(Test::is),
+        _ => None,
+    }
 }
 
-fn codes(c: &mut Cursor) -> Option<(Test, bool)> {
-    c.eat("either|one_of");
-    let (first, named) = code(c)?;
-    let mut all = vec![first];
+struct Code {
+    test: Test,
+    /// Whether its own words say that it is a status: "HTTP 200", "404 Not Found".
+    is_named: bool,
+}
+
+fn code(c: &mut Cursor) -> Option<Code> {
+    let mut code = c.attempt(bare_code).or_else(|| c.inside(bare_code))?;
+    code.is_named |= reason_phrase(c, &code.test);
+    Some(code)
+}
+
+fn bare_code(c: &mut Cursor) -> Option<Code> {
+    let says_http = c.eat("http|http/1.1");
+    let word = c.token(Kind::Word)?;
+    let test = match word.strip_prefix("non-") {
+        Some(class) => code_word(class)?.negated(),
+        None => code_word(word)?,
+    };
+    Some(Code {
+        is_named: reason_phrase(c, &test) || says_http,
+        test,
+    })
+}
+
+fn reason_phrase(c: &mut Cursor, test: &Test) -> bool {
+    let Some(&(_, phrase)) = PHRASES
+        .iter()
+        .find(|(number, _)| Test::is(*number) == *test)
+    else {
+        return false;
+    };
+    c.eat(phrase)
+        || c.after("(", |c| c.need(phrase).and_then(|()| c.need(")")))
+            .is_some()
+}
+
+/// One status, or alternatives. With commas alone, "200, 200, 429" is a sequence.
+fn codes(c: &mut Cursor) -> Option<Code> {
+    let mut is_choice = c.eat("either|one_of");
+    let first = code(c)?;
+    let mut all = vec![first.test];
     loop {
-        let in_brackets =
-            |c: &mut Cursor| c.need("( or").and_then(|()| code(c)).filter(|_| c.eat(")"));
-        let listed = |c: &mut Cursor| {
-            c.need(",_or|or|nor|/|,")
-                .and_then(|()| code(c))
-                .filter(|_| c.at_list_boundary() || c.sees("with"))
-        };
-        match c.attempt(in_brackets).or_else(|| c.attempt(listed)) {
-            Some((next, _)) => all.push(next),
-            None => return Some((Test::join(all, true), named)),
-        }
+        let is_comma = c.sees(",") && !c.sees(", or");
+        let next = c
+            .after("( or", |c| code(c).filter(|_| c.eat(")")))
+            .or_else(|| {
+                c.after(",_or|or|nor|,", |c| {
+                    code(c).filter(|_| c.at_list_boundary() || c.sees("with"))
+                })
+            });
+        let Some(next) = next else { break };
+        is_choice |= !is_comma;
+        all.push(next.test);
     }
+    let goes_on = c.look(|c| c.after(",? and|then then?", code)).is_some();
+    if all.len() > 1 && !is_choice || goes_on {
+        return None;
+    }
+    Some(Code {
+        test: Test::join(all, true),
+        is_named: first.is_named,
+    })
 }
 
 /// "returns 404", "HTTP 401 or 403", "the status is not 5xx", "`200 OK`".
 pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    scope.has_response().then_some(())?;
+    if !scope.has_response() {
+        return None;
+    }
     c.eat("the? request|endpoint|server|api|call|route|it");
     let mut negated = negation(c);
-    let verb = c
-        .eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|→ with?")
-        || c.eat("is_rejected|is_refused|fails with")
+    let has_verb = c.eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|get|receives|receive|→ with?")
+        || c.eat("is_rejected|are_rejected|is_refused|are_refused|fails|fail with")
         || scope.medium == Medium::Http && scope.opening && c.eat("is");
-    let continued = scope.is_about(&Subject::Status) && c.sees("not")
-        || negated && scope.is_about(&Subject::Status);
+    let is_continued = scope.is_about(&Subject::Status) && (negated || c.sees("not"));
     negated ^= c.eat("not|no");
     c.eat("the|a|an");
-    let http = c.eat("http");
-    let noun =
-        c.eat("response's|response? http? status_code|status|code") || !verb && c.eat("response");
-    if http || noun {
+    let says_http = c.eat("http");
+    let has_noun = c.eat("response's|response? http? status_code|status|code")
+        || !has_verb && c.eat("response");
+    if says_http || has_noun {
         negated ^= copula(c).unwrap_or(false);
         c.eat("of|:|=");
         negated ^= c.eat("not|≠");
     }
-    // `404 {"error":"x"}` in one span.
-    let with_body = |c: &mut Cursor| {
-        let (head, tail) = c.code()?.split_at_checked(3)?;
-        Some((code_word(head)?, json::pattern(tail.trim(), scope, false)?))
-    };
-    if let Some((status, body)) = c.attempt(with_body).filter(|_| !negated) {
-        return Some(Clause::holds(Subject::Status, status).and(Subject::Body, body));
+    if !negated && let Some(clause) = c.attempt(|c| with_body(c, scope)) {
+        return Some(clause);
     }
-    let (test, named) = codes(c)?;
-    let trailing = c.eat("status_code|status|response|error");
-    // Behind `| jq`, a number alone is what jq printed.
-    let unmistakable = http || noun || named || trailing || continued;
-    let plain = (verb
+    let Code { test, is_named } = codes(c)?;
+    let is_unmistakable = c.eat("status_code|status|response|error")
+        || says_http
+        || has_noun
+        || is_named
+        || is_continued;
+    let traits = scope.traits;
+    let is_plain = has_verb
         || scope.in_parenthesis && scope.is_about(&Subject::Status) && c.sees(")")
-        || c.tokens[0].text == "observe"
-        || negated && scope.traits.prints_status
-        || scope.opening && scope.medium == Medium::Shell)
-        && (!scope.traits.piped || scope.traits.prints_status);
-    (unmistakable || plain).then(|| Clause::holds(Subject::Status, negate_if(negated, test)))
+        || negated && traits.prints_status
+        || scope.opening && scope.medium == Medium::Shell;
+    // Behind `| jq`, a number alone is what jq printed.
+    if is_unmistakable || is_plain && (!traits.piped || traits.prints_status) {
+        return Some(Clause::holds(Subject::Status, negate_if(negated, test)));
+    }
+    None
+}
+
+/// `404 {"error":"x"}` in one span.
+fn with_body(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let (head, tail) = c.code()?.split_at_checked(3)?;
+    let clause = Clause::holds(Subject::Status, code_word(head)?);
+    Some(clause.and(Subject::Body, json::pattern(tail, scope, Fit::Whole)?))
 }
 
 /// "redirects to /new", "redirects with 301 to /new", "does not redirect".
 pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    (scope.has_response() && !scope.traits.follows).then_some(())?;
+    if !scope.has_response() || scope.traits.follows {
+        return None;
+    }
     c.eat("the? request|response|it");
     let negated = negation(c);
-    let permanent = c.eat("permanently");
-    let after_status = scope.is_about(&Subject::Status) && c.sees("to");
-    (after_status
-        || c.eat("redirects|redirect|is_redirected|a_redirect|returns_a_redirect|redirecting"))
-    .then_some(())?;
-    if negated {
-        return c
-            .at_boundary()
-            .then(|| Clause::holds(Subject::Status, SUCCESS));
+    let mut is_permanent = c.eat("permanently");
+    if !(scope.is_about(&Subject::Status) && c.sees("to")) {
+        c.need("redirects|redirect|is_redirected|are_redirected|a_redirect|returns_a_redirect|redirecting")?;
     }
-    let permanent = permanent || c.eat("permanently");
-    let stated = c
-        .attempt(|c| c.need("with a|an? status?").and_then(|()| codes(c)))
-        .map(|(test, _)| test);
-    let status = stated.unwrap_or(if permanent {
-        Test::Any(vec![Test::is(301), Test::is(308)])
-    } else {
+    if negated {
+        c.need_boundary().filter(|()| !is_permanent)?;
+        return Some(Clause::holds(Subject::Status, REDIRECT.negated()));
+    }
+    is_permanent |= c.eat("permanently");
+    let mut statuses = Vec::new();
+    if let Some(code) = c.after("with a|an? status?", codes) {
+        statuses.push(code.test);
+    }
+    if is_permanent {
+        statuses.push(Test::Any(vec![Test::is(301), Test::is(308)]));
+    }
+    let status = if statuses.is_empty() {
         REDIRECT
-    });
+    } else {
+        Test::join(statuses, false)
+    };
     let target = if c.eat("to") {
         Test::Address(c.target()?.to_owned())
     } else {
@@ -179,22 +207,31 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     Some(Clause::holds(Subject::Status, status).and(Subject::Location, target))
 }
 
-/// "succeeds", "loads", "is reachable"; "without a token", of a request that has none.
+/// "succeeds", "loads", "is reachable".
 pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    const ANONYMOUS: [&str; 4] = [
-        "without|with_no a|an|any? auth_token|token|authentication|auth|credentials|authorization header?",
-        "for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients",
-        "when no token|credentials is|are sent|given|provided",
-        "when unauthenticated|not_authenticated|not_logged_in",
-    ];
-    if scope.anonymous && ANONYMOUS.iter().any(|words| c.eat(words)) {
-        return Some(Clause::default());
+    let names_request = c.eat("the? request");
+    if !scope.has_response() || scope.medium == Medium::Shell && !names_request {
+        return None;
     }
-    (scope.has_response() && (scope.medium != Medium::Shell || c.eat("the? request")))
-        .then_some(())?;
-    c.eat("the_page|the_request|page|it");
-    (!negation(c)).then_some(())?;
-    let works = c.eat("succeeds|succeed|loads|load|responds|respond successfully?")
-        || c.eat("is|be reachable|accessible|available|successful|up");
-    works.then(|| Clause::holds(Subject::Status, SUCCESS))
+    if !names_request {
+        c.eat("the_page|page|it");
+    }
+    affirmation(c)?;
+    if !c.eat("succeeds|succeed|loads|load|responds|respond successfully?") {
+        c.need("is|be reachable|accessible|available|successful|up")?;
+    }
+    Some(Clause::holds(Subject::Status, SUCCESS))
+}
+
+/// "without a token", of a request that has none.
+pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let is_said = c.eat("without|with_no a|an|any? auth_token|token|authentication|auth|credentials|authorization header?")
+        || c.eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
+        || c.eat("when no token|credentials is|are sent|given|provided")
+        || c.eat("when unauthenticated|not_authenticated|not_logged_in");
+    if is_said && scope.anonymous {
+        Some(Clause::of(Use::Action))
+    } else {
+        None
+    }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::page::{ElementFact, Locator, Noise, Visit};
+use super::reason::Guess;
 use super::script::Script;
 use super::template::Template;
 use super::value::Test;
@@ -17,6 +18,8 @@ pub struct Check {
     /// Try again until the claims hold or this much time has passed.
     pub patience: Option<Duration>,
     pub captures: Vec<Capture>,
+    /// Set if any false claim may only mean that the check is not the one that was meant.
+    pub guess: Option<Guess>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +31,11 @@ pub enum Action {
     Connect(Template),
     Shell(Box<Script>),
     File(Template),
+    /// The text of a file, with that of the file which it links to if that exists.
+    Link {
+        from: Template,
+        to: Template,
+    },
     Variable(String),
     Tool(String),
     Visit(Visit),
@@ -89,6 +97,19 @@ pub struct Claim {
     pub quote: Text,
     /// Whether it holds by default rather than by the author's words.
     pub implied: bool,
+    /// Set if the words can be read another way too, so that a false claim is no failure.
+    pub guess: Option<Guess>,
+}
+
+impl Claim {
+    pub fn stated(assertion: Assertion, quote: Text) -> Self {
+        Self {
+            assertion,
+            quote,
+            implied: false,
+            guess: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -25,6 +25,9 @@ impl Action {
             (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
                 format!("the file {test}")
             }
+            (Self::Link { .. }, Assertion::Holds(Subject::Output, test)) => {
+                format!("one of the two files {test}")
+            }
             (Self::Variable(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
                 format!("its value {test}")
             }
@@ -39,7 +42,7 @@ impl Action {
             Self::Health(_) => ("health", "http"),
             Self::Connect(_) => ("port", "tcp"),
             Self::Shell(_) => ("command", "bash"),
-            Self::File(_) => ("file", "file"),
+            Self::File(_) | Self::Link { .. } => ("file", "file"),
             Self::Variable(_) => ("environment variable", "env"),
             Self::Tool(_) => ("tool", "env"),
             Self::Visit(_) => ("page", "browser"),
@@ -62,6 +65,7 @@ impl Display for Action {
             Self::Connect(url) => write!(out, "connect to {url}"),
             Self::Shell(script) => out.write_str(&script.source),
             Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
+            Self::Link { from, to } => write!(out, "cat {} {}", shell_word(from), shell_word(to)),
             Self::Variable(name) => write!(out, "printenv {name}"),
             Self::Tool(name) => write!(out, "command -v {name}"),
             Self::Visit(visit) if visit.steps.is_empty() => out.write_str("look at the page"),
@@ -92,22 +96,29 @@ impl Request {
         if self.method != "GET" {
             command += &format!(" -X {}", self.method);
         }
-        self.headers
-            .iter()
-            .for_each(|header| command += &format!(" -H {}", shell_word(header)));
-        self.body
-            .iter()
-            .for_each(|body| command += &format!(" --data-raw {}", shell_word(body)));
+        for header in &self.headers {
+            command += &format!(" -H {}", shell_word(header));
+        }
+        if let Some(body) = &self.body {
+            command += &format!(" --data-raw {}", shell_word(body));
+        }
         format!("{command} {}", quote(url))
     }
 }
 
 fn shell_word(template: &Template) -> String {
-    let piece = |piece: &Piece| match piece {
-        Piece::Literal(text) => quote(text),
-        Piece::Variable(name) => format!("\"${name}\""),
-    };
-    template.0.iter().map(piece).collect()
+    let mut word = String::new();
+    for piece in &template.0 {
+        match piece {
+            Piece::Literal(text) => word += &quote(text),
+            Piece::Variable(name) => word += &format!("\"${name}\""),
+        }
+    }
+    word
+}
+
+fn not(wanted: &bool) -> &'static str {
+    if *wanted { "" } else { "not " }
 }
 
 fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
@@ -146,6 +157,7 @@ impl Display for Locator {
             Self::TestId(id) => write!(out, "the element with test ID `{id}`"),
             Self::Text(text) => write!(out, "the text {text:?}"),
             Self::Label(label) => write!(out, "the {label:?} field"),
+            Self::RoleAndCss(role, selector) => write!(out, "the `{selector}` {role}"),
             Self::Role(role, name) if name.is_empty() => write!(out, "the {role}"),
             Self::Role(role, name) => write!(out, "the {name:?} {role}"),
         }
@@ -154,7 +166,6 @@ impl Display for Locator {
 
 impl Display for Assertion {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let not = |wanted: &bool| if *wanted { "" } else { "not " };
         match self {
             Self::Holds(
                 Subject::Json | Subject::Body | Subject::Output,
@@ -233,16 +244,50 @@ impl Display for Subject {
 }
 
 pub fn path_text(path: &Path) -> String {
-    let segment = |segment: &Segment| match segment {
-        Segment::Key(key) => format!(".{key}"),
-        Segment::Index(index) => format!("[{index}]"),
-        Segment::Every => "[*]".into(),
-    };
-    path.iter()
-        .map(segment)
-        .collect::<String>()
-        .trim_start_matches('.')
-        .to_owned()
+    let mut text = String::new();
+    for segment in path {
+        match segment {
+            Segment::Key(key) => text += &format!(".{key}"),
+            Segment::Index(index) => text += &format!("[{index}]"),
+            Segment::Every => text += "[*]",
+        }
+    }
+    text.trim_start_matches('.').to_owned()
+}
+
+impl Test {
+    /// The number or numbers that it asks for, as in "expected 200 or 204".
+    pub fn as_value(&self) -> Option<String> {
+        Some(match self {
+            Self::Compare(order, number) => format!("{order}{number}"),
+            Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => {
+                format!("{}xx", low / 100.0)
+            }
+            Self::Between(low, high) => format!("from {low} to {high}"),
+            Self::Not(test) if **test == Self::Between(300.0, 399.0) => "no redirect".into(),
+            Self::Not(test) if !matches!(**test, Self::Any(_)) => {
+                format!("not {}", test.as_value()?)
+            }
+            Self::Any(tests) => tests
+                .iter()
+                .map(Self::as_value)
+                .collect::<Option<Vec<_>>>()?
+                .join(" or "),
+            _ => return None,
+        })
+    }
+}
+
+impl Display for Order {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Less => "less than ",
+            Self::AtMost => "at most ",
+            Self::Equal => "",
+            Self::AtLeast => "at least ",
+            Self::More => "more than ",
+        })
+    }
 }
 
 impl Display for Test {
@@ -254,34 +299,19 @@ impl Display for Test {
             Self::String(text) => write!(out, "is {text:?}"),
             Self::Contains(text) => write!(out, "contains `{text}`"),
             Self::Words(text) => write!(out, "contains the words `{text}`"),
+            Self::Line(line) => write!(out, "contains the line `{line}`"),
             Self::Lines(lines) => write!(out, "is these lines:\n{}", lines.join("\n")),
             Self::StartsWith(text) => write!(out, "starts with `{text}`"),
             Self::EndsWith(text) => write!(out, "ends with `{text}`"),
             Self::Regex(pattern) => write!(out, "matches `{pattern}`"),
             Self::Empty => out.write_str("is empty"),
-            Self::Compare(order, number) => {
-                let words = [
-                    (Order::Less, "less than "),
-                    (Order::AtMost, "at most "),
-                    (Order::AtLeast, "at least "),
-                    (Order::More, "more than "),
-                ];
-                write!(
-                    out,
-                    "is {}{number}",
-                    words
-                        .iter()
-                        .find(|(known, _)| known == order)
-                        .map_or("", |(_, words)| words)
-                )
+            Self::Compare(..) | Self::Between(..) => {
+                write!(out, "is {}", self.as_value().unwrap_or_default())
             }
-            Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => {
-                write!(out, "is {}xx", low / 100.0)
-            }
-            Self::Between(low, high) => write!(out, "is from {low} to {high}"),
             Self::Type(Type::Json) => out.write_str("is any JSON value"),
             Self::Type(kind) => write!(out, "is of type {}", format!("{kind:?}").to_lowercase()),
             Self::Length(test) => write!(out, "has a length that {test}"),
+            Self::Characters(test) => write!(out, "has a number of characters that {test}"),
             Self::Object { fields, open: true } => {
                 write!(
                     out,
@@ -309,6 +339,7 @@ impl Display for Test {
             }
             Self::Exists(test) => write!(out, "is a list where some element: {test}"),
             Self::Not(test) => match (test.to_string(), &**test) {
+                (_, Self::Between(300.0, 399.0)) => out.write_str("is no redirect"),
                 (_, Self::Any(tests)) => {
                     out.write_str(&join(tests.iter().cloned().map(Self::negated), " and "))
                 }

@@ -1,8 +1,12 @@
 //! The data that the rest of the crate sees.
 
+pub mod account;
 pub mod check;
 pub mod describe;
+pub mod facts;
 pub mod page;
+pub mod plan;
+pub mod reason;
 pub mod script;
 pub mod template;
 pub mod value;

@@ -34,6 +34,8 @@ pub enum Locator {
     Label(String),
     /// A role, and an accessible name unless it is empty.
     Role(String, String),
+    /// A role, and a selector that the element must match as well.
+    RoleAndCss(String, String),
 }
 
 #[derive(Clone, Debug, PartialEq)]

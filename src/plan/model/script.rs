@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::reason::Doubt;
+
 /// A script, and what is demanded of each command in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
@@ -15,7 +17,7 @@ pub struct Script {
     /// Whether it proves something by what it prints, even if no command of substance runs.
     pub judged_by_output: bool,
     /// Reasons why success would not prove the claim.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
     /// Where it runs, relative to the root.
     pub folder: String,
     /// Whether one run serves every trial that has this command.
@@ -30,6 +32,7 @@ pub struct Command {
     pub duty: Duty,
     pub decisive: bool,
     pub substance: bool,
+    pub strength: Strength,
     pub predicate: bool,
     pub search: bool,
     pub curl: Option<CurlUse>,
@@ -41,6 +44,19 @@ pub struct Command {
     pub may_be_cut_short: bool,
     /// Whether it reads on after it is done, so that the stage before it ends with a status of its own.
     pub drains: bool,
+}
+
+/// How much a check's success says, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// It succeeds on output that only a reader can judge.
+    Shows,
+    /// It fails unless something is there.
+    Finds,
+    /// It fails unless something holds, which may be an absence.
+    Decides,
+    /// It runs tests.
+    Tests,
 }
 
 /// How a script uses curl, as far as that changes how its response is captured and judged.

@@ -73,11 +73,14 @@ impl Template {
     }
 
     pub fn fill<E>(&self, value: impl Fn(&str) -> Result<String, E>) -> Result<String, E> {
-        let piece = |piece: &Piece| match piece {
-            Piece::Literal(text) => Ok(text.clone()),
-            Piece::Variable(name) => value(name),
-        };
-        self.0.iter().map(piece).collect()
+        let mut filled = String::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Literal(text) => filled += text,
+                Piece::Variable(name) => filled += &value(name)?,
+            }
+        }
+        Ok(filled)
     }
 }
 

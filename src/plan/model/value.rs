@@ -10,6 +10,8 @@ pub enum Test {
     Contains(String),
     /// Contains as whole words.
     Words(String),
+    /// One of its lines is this, but for indentation.
+    Line(String),
     /// Line for line, where a line of `...` stands for any lines.
     Lines(Vec<String>),
     StartsWith(String),
@@ -21,7 +23,10 @@ pub enum Test {
     Compare(Order, f64),
     Between(f64, f64),
     Type(Type),
+    /// Of an array, an object or else of text.
     Length(Box<Test>),
+    /// The length of text, even if that is JSON.
+    Characters(Box<Test>),
     Object {
         fields: Vec<(String, Test)>,
         open: bool,
@@ -115,18 +120,22 @@ impl Test {
         }
     }
 
-    /// Whether this test, or one that it combines, satisfies `wanted`.
-    pub fn involves(&self, wanted: &mut impl FnMut(&Self) -> bool) -> bool {
-        wanted(self)
-            || match self {
-                Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => {
-                    test.involves(wanted)
-                }
-                Self::All(tests) | Self::Any(tests) => {
-                    tests.iter().any(|test| test.involves(wanted))
-                }
-                _ => false,
+    /// This test, and every one that it combines.
+    pub fn parts(&self) -> Vec<&Self> {
+        let mut parts = vec![self];
+        match self {
+            Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => {
+                parts.extend(test.parts())
             }
+            Self::All(tests) | Self::Any(tests) => parts.extend(tests.iter().flat_map(Self::parts)),
+            _ => {}
+        }
+        parts
+    }
+
+    /// Whether this test, or one that it combines, satisfies `wanted`.
+    pub fn involves(&self, wanted: impl Fn(&Self) -> bool) -> bool {
+        self.parts().into_iter().any(wanted)
     }
 
     /// Whether it is satisfied by something's absence.
@@ -144,19 +153,18 @@ impl Test {
 
 /// Reads `a.b[0].c`, `.a`, `$.a[*].b` or `["a b"]`.
 pub fn path(text: &str) -> Option<Path> {
-    let is_key = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '@');
-    let mut rest = text
-        .strip_prefix('$')
-        .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        .unwrap_or(text);
-    let mut path = Path::new();
-    if let Some(key) = rest
+    if let Some(key) = text
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
-        .filter(|key| !key.contains('"'))
+        && !key.contains('"')
     {
         return Some(vec![Segment::Key(key.into())]);
     }
+    let after_root = text
+        .strip_prefix('$')
+        .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
+    let mut rest = after_root.unwrap_or(text);
+    let mut path = Path::new();
     while !rest.is_empty() && rest != "." {
         let dotted = rest.strip_prefix('.');
         rest = dotted.unwrap_or(rest);
@@ -172,18 +180,21 @@ pub fn path(text: &str) -> Option<Path> {
                 _ => Segment::Index(inside.parse().ok()?),
             });
             rest = after;
-        } else {
-            let end = rest.find(|c| !is_key(c)).unwrap_or(rest.len());
-            if end == 0
-                || dotted.is_none()
-                    && (!path.is_empty()
-                        || rest.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
-            {
-                return None;
-            }
-            path.push(Segment::Key(rest[..end].into()));
-            rest = &rest[end..];
+            continue;
         }
+        let end = rest.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '@'));
+        let (key, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let may_lack_dot =
+            path.is_empty() && !key.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+        if key.is_empty() || dotted.is_none() && !may_lack_dot {
+            return None;
+        }
+        path.push(Segment::Key(key.into()));
+        rest = after;
     }
-    (!text.is_empty() && path.len() <= 32).then_some(path)
+    if text.is_empty() || path.len() > 32 {
+        None
+    } else {
+        Some(path)
+    }
 }

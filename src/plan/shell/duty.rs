@@ -2,6 +2,7 @@
 
 use super::syntax::{self, Block, Form, Pipeline, Stage, Statement, Syntax};
 use super::{Command, CurlUse, Duty, Hook, Wants};
+use crate::plan::model::reason::Doubt;
 use crate::plan::model::script::Runner;
 
 pub struct Assignment<'a> {
@@ -14,7 +15,7 @@ pub struct Assignment<'a> {
     /// Whether the script may end with 1 although all is well.
     pub may_exit_1: bool,
     pub starts_background: bool,
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
 }
 
 /// What a pipeline's result is for.
@@ -25,12 +26,15 @@ struct Role {
     decisive: bool,
     /// Whether its output is used, so that a search may find nothing.
     feeds: bool,
+    /// Whether the script turns its answer into words or an exit.
+    is_asked: bool,
 }
 
 const PLAIN: Role = Role {
     duty: Duty::Succeed,
     decisive: false,
     feeds: false,
+    is_asked: false,
 };
 
 impl<'a> Assignment<'a> {
@@ -151,6 +155,7 @@ impl<'a> Assignment<'a> {
                 },
                 None if later.is_empty() => Role {
                     duty: verdict,
+                    is_asked: role.is_asked || !replies.is_empty(),
                     ..role
                 },
                 None if matches!(verdict, Duty::Free | Duty::Answer)
@@ -205,10 +210,7 @@ impl<'a> Assignment<'a> {
             (None, Some(true)) if !no.words.is_empty() => Duty::Fail,
             _ if yes.words.is_empty() || no.words.is_empty() => Duty::Succeed,
             _ => {
-                self.doubts.push(format!(
-                    "it prints `{}` or `{}`, and nothing says which is the pass",
-                    yes.words, no.words
-                ));
+                self.doubts.push(Doubt::TwoReplies(yes.words, no.words));
                 Duty::Answer
             }
         };
@@ -275,6 +277,7 @@ impl<'a> Assignment<'a> {
                     duty,
                     decisive: role.decisive && index == judged,
                     feeds: role.feeds || index < judged,
+                    ..role
                 },
             );
             for command in &mut self.commands[first..] {
@@ -294,8 +297,8 @@ impl<'a> Assignment<'a> {
                 block,
                 Role {
                     duty: if inherits { role.duty } else { Duty::Succeed },
-                    decisive: false,
                     feeds: true,
+                    ..PLAIN
                 },
             );
         }
@@ -343,10 +346,7 @@ impl<'a> Assignment<'a> {
                             .count()
                     && self.wants.texts.is_empty()
                 {
-                    self.doubts.push(
-                        "its loop ends in the same way whether or not the check ever succeeds"
-                            .into(),
-                    );
+                    self.doubts.push(Doubt::Loop);
                 }
                 self.block(
                     body,
@@ -380,13 +380,19 @@ impl<'a> Assignment<'a> {
                                     .chain(&flatten(body))
                                     .any(|stage| stage.program() == "exit") =>
                         {
-                            self.doubts
-                                .push("it only prints which branch it took, and nothing says which is the pass".into());
+                            self.doubts.push(Doubt::Branches);
                             Duty::Answer
                         }
                         _ => condition.duty,
                     };
-                    self.block(test, Role { duty, ..PLAIN });
+                    self.block(
+                        test,
+                        Role {
+                            duty,
+                            is_asked: true,
+                            ..PLAIN
+                        },
+                    );
                 }
                 bodies().for_each(|body| self.block(body, inner));
             }
@@ -416,10 +422,7 @@ impl<'a> Assignment<'a> {
                 .find_map(|stage| stage.runner())
                 .map(|_| Runner::Script));
             if self.wants.texts.is_empty() && role.duty != Duty::Free && hides_failures(&inner) {
-                self.doubts.push(
-                    "the script that it gives to another shell can hide a failure; write its statements directly"
-                        .into(),
-                );
+                self.doubts.push(Doubt::InnerShell);
             }
         }
         let curl = stage.program() == "curl"
@@ -432,6 +435,7 @@ impl<'a> Assignment<'a> {
             duty: role.duty,
             decisive: role.decisive,
             substance: has_substance(stage),
+            strength: super::strength::of_stage(stage, self.source, role.duty, role.is_asked),
             predicate: stage.is_predicate(),
             search: stage.is_search(),
             curl: curl.then(|| CurlUse {

@@ -3,15 +3,18 @@
 pub mod curl;
 mod duty;
 mod parser;
+pub mod placeholder;
 mod program;
+mod strength;
 mod syntax;
+mod traits;
 mod word;
 
-use super::model::script::{Command, CurlUse, Hook};
-pub use super::model::script::{Duty, Script};
+use super::model::script::{Command, CurlUse, Duty, Hook, Script};
 
 pub use program::{is_builtin, is_known};
-pub use syntax::{Stage, Syntax};
+pub use syntax::{Comment, Stage, Syntax};
+pub use traits::{Search, Traits};
 
 /// What the claims ask of a script, as far as that changes its commands' duties.
 #[derive(Clone, Debug, Default)]
@@ -72,118 +75,6 @@ impl Script {
             commands: assignment.commands,
             folder: String::new(),
             shared: false,
-        }
-    }
-}
-
-/// What kind of answer a script gives, which decides how words such as "returns 0" are read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
-    pub http: bool,
-    pub prints_status: bool,
-    pub follows: bool,
-    /// Whether a later stage changes what curl printed.
-    pub piped: bool,
-    pub counts: bool,
-    pub search: bool,
-    /// Whether it searches files, and does nothing else but say what it found.
-    pub only_searches: bool,
-    /// Whether each line printed is one match.
-    pub line_per_match: bool,
-    /// Whether the exit code is all that it has to say.
-    pub silent: bool,
-    pub runner: bool,
-    pub only_shows: bool,
-    pub mutates: bool,
-}
-
-impl Syntax {
-    /// The pipeline whose output is the script's answer.
-    pub fn last_pipeline(&self) -> &[Stage] {
-        let pipelines = || self.block.iter().flat_map(|statement| &statement.pipelines);
-        let speaks = |pipeline: &&syntax::Pipeline| {
-            pipeline
-                .stages
-                .iter()
-                .any(|stage| !stage.is_talk() && !stage.is_chore())
-        };
-        pipelines()
-            .rfind(speaks)
-            .or(pipelines().next_back())
-            .map_or(&[], |pipeline| &pipeline.stages)
-    }
-
-    pub fn traits(&self) -> Traits {
-        let all = self.all_stages();
-        let curls: Vec<&&Stage> = all
-            .iter()
-            .filter(|stage| stage.program() == "curl")
-            .collect();
-        let last = self.last_pipeline();
-        let judged = last.iter().rposition(|stage| !stage.is_filter());
-        let search = judged.map(|at| &last[at]).filter(|stage| stage.is_search());
-        let after = &last[judged.map_or(0, |at| at + 1)..];
-        let tidies = |stage: &&Stage| matches!(stage.program(), "tr" | "xargs" | "awk" | "cut");
-        let silent = last.last().is_some_and(|stage| {
-            stage.discards_output()
-                || stage.is_predicate()
-                    && if stage.is_search() {
-                        stage.has_flag("q", &["quiet", "silent"])
-                    } else {
-                        matches!(stage.program(), "" | "test")
-                    }
-        });
-        let replies = all.iter().any(|stage| {
-            matches!(stage.program(), "echo" | "printf")
-                && last
-                    .first()
-                    .is_some_and(|first| stage.range.start > first.range.start)
-        });
-        let whole_lines = |search: &Stage| {
-            !search.has_context_lines()
-                && !search.has_flag("lLm", &["files-with-matches", "max-count", "json"])
-        };
-        let looks = |stage: &&Stage| {
-            let searches_each = stage.program() == "xargs"
-                && stage
-                    .call()
-                    .iter()
-                    .skip(1)
-                    .find(|word| !word.starts_with('-'))
-                    == Some(&"grep");
-            stage.is_predicate()
-                || stage.is_filter()
-                || stage.is_talk()
-                || stage.is_setting()
-                || searches_each
-        };
-        Traits {
-            only_searches: all.iter().all(looks) && all.iter().any(|stage| stage.is_search()),
-            http: !curls.is_empty(),
-            prints_status: curls.iter().any(|curl| {
-                curl.has_flag("iID", &["include", "head"])
-                    || curl.words.iter().any(|word| word.text.contains("_code}"))
-            }),
-            follows: curls.iter().any(|curl| curl.has_flag("L", &["location"])),
-            piped: !curls.is_empty()
-                && (last.len() > 1 || last.first().is_some_and(|stage| stage.program() != "curl")),
-            counts: !silent
-                && last
-                    .iter()
-                    .rfind(|stage| !tidies(stage))
-                    .is_some_and(Stage::counts),
-            search: search.is_some(),
-            line_per_match: !silent
-                && !replies
-                && search.is_some_and(whole_lines)
-                && after
-                    .iter()
-                    .all(|stage| matches!(stage.program(), "sort" | "cat")),
-            silent: silent && !replies,
-            runner: all.iter().any(|stage| stage.runner().is_some()),
-            only_shows: judged.map_or(!last.is_empty(), |at| last[at].only_shows())
-                || after.iter().any(|stage| stage.counts()),
-            mutates: curls.iter().any(|curl| curl.sends_data()),
         }
     }
 }

@@ -7,28 +7,27 @@ use std::cell::RefCell;
 
 use tree_sitter::{Node, Parser};
 
-use super::syntax::{Block, Form, Pipeline, Stage, Statement, Syntax};
+use super::syntax::{Block, Comment, Form, Pipeline, Stage, Statement, Syntax};
 use super::word::Word;
+use crate::plan::model::reason::SyntaxError;
 
 const MAX_SCRIPT_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 200;
 
-pub fn parse(source: &str) -> Result<Syntax, String> {
-    thread_local!(static PARSER: RefCell<Parser> = RefCell::new({
-        let mut parser = Parser::new();
-        let _ = parser.set_language(&tree_sitter_bash::LANGUAGE.into());
-        parser
-    }));
+thread_local!(static PARSER: RefCell<Parser> = RefCell::new({
+    let mut parser = Parser::new();
+    let _ = parser.set_language(&tree_sitter_bash::LANGUAGE.into());
+    parser
+}));
+
+pub fn parse(source: &str) -> Result<Syntax, SyntaxError> {
     if source.len() > MAX_SCRIPT_BYTES {
-        return Err(format!(
-            "the command is longer than the limit of {} KiB",
-            MAX_SCRIPT_BYTES >> 10
-        ));
+        return Err(SyntaxError::TooLong(MAX_SCRIPT_BYTES >> 10));
     }
-    let tree = PARSER
-        .with_borrow_mut(|parser| parser.parse(source, None))
-        .filter(|tree| !tree.root_node().has_error());
-    let tree = tree.ok_or("the command is not valid shell syntax")?;
+    let tree = PARSER.with_borrow_mut(|parser| parser.parse(source, None));
+    let tree = tree
+        .filter(|tree| !tree.root_node().has_error())
+        .ok_or(SyntaxError::Invalid)?;
     let mut reader = Reader {
         source,
         read: Vec::new(),
@@ -40,43 +39,57 @@ pub fn parse(source: &str) -> Result<Syntax, String> {
     if source.contains('$') {
         reader.scan_variables(tree.root_node());
     }
-    if reader.too_deep || block.is_empty() {
-        return Err(if reader.too_deep {
-            "the command is nested too deeply"
-        } else {
-            "the command is empty"
-        }
-        .into());
+    if reader.too_deep {
+        return Err(SyntaxError::TooDeep);
     }
     // The parser misses a variable in the middle of some words, such as `-a$B-c`.
     let mut stages = Vec::new();
     super::syntax::collect(&block, true, &mut stages);
-    let in_words = stages
+    let Some(last_start) = stages.iter().map(|stage| stage.range.start).max() else {
+        return Err(SyntaxError::Empty);
+    };
+    let templates = stages
         .iter()
         .flat_map(|stage| &stage.words)
-        .flat_map(|word| &word.template)
-        .flat_map(|word| word.variables());
-    let read = reader.read.iter().copied().chain(in_words);
+        .flat_map(|word| &word.template);
+    let read = reader
+        .read
+        .iter()
+        .copied()
+        .chain(templates.flat_map(|word| word.variables()));
     let variables = read
         .filter(|name| !reader.set.contains(name))
         .map(str::to_owned)
         .collect();
-    let mut pending = if source.contains('#') {
-        vec![tree.root_node()]
-    } else {
-        Vec::new()
-    };
-    let mut comments = Vec::new();
-    while let Some(node) = pending.pop() {
-        comments.extend((node.kind() == "comment").then(|| reader.text(node).to_owned()));
-        pending.extend(children(node).into_iter().rev());
-    }
+    let comments = comments(source, tree.root_node(), last_start);
     Ok(Syntax {
         source: source.to_owned(),
         block,
         variables,
         comments,
     })
+}
+
+/// `last_start` is where the script's last command starts.
+fn comments(source: &str, root: Node, last_start: usize) -> Vec<Comment> {
+    let mut pending = if source.contains('#') {
+        vec![root]
+    } else {
+        Vec::new()
+    };
+    let mut comments = Vec::new();
+    while let Some(node) = pending.pop() {
+        if node.kind() == "comment" {
+            let before = source[..node.start_byte()].trim_end_matches([' ', '\t']);
+            let starts_line = before.is_empty() || before.ends_with('\n');
+            comments.push(Comment {
+                text: source[node.byte_range()].to_owned(),
+                is_caption: starts_line && node.start_byte() < last_start,
+            });
+        }
+        pending.extend(children(node).into_iter().rev());
+    }
+    comments
 }
 
 fn children(node: Node) -> Vec<Node> {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::program::Known;
 use super::word::{self, Word};
+use crate::plan::model::reason::SyntaxError;
 
 pub type Block = Vec<Statement>;
 
@@ -74,11 +75,18 @@ pub struct Syntax {
     pub block: Block,
     /// Variables that are read, and neither set by the script nor given a default.
     pub variables: BTreeSet<String>,
-    pub comments: Vec<String>,
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comment {
+    pub text: String,
+    /// Whether it has a line to itself, above some command.
+    pub is_caption: bool,
 }
 
 impl Syntax {
-    pub fn parse(source: &str) -> Result<Self, String> {
+    pub fn parse(source: &str) -> Result<Self, SyntaxError> {
         let Some(words) = word::of_lone_curl(source) else {
             return super::parser::parse(source);
         };

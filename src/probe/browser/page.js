@@ -172,6 +172,9 @@
     img: 'img',
     option: 'option',
     listitem: 'li',
+    combobox: 'select, input[list]',
+    textarea: 'textarea',
+    textbox: 'textarea, [contenteditable], input:not([type]), input:is([type=text], [type=email], [type=password], [type=search], [type=tel], [type=url], [type=number])',
   };
   const CONTROLS = 'input, textarea, select, [contenteditable], [role=textbox], [role=combobox], [role=checkbox], [role=switch]';
   const labelText = (label) => [...label.childNodes].filter((node) => !node.matches?.(CONTROLS)).map((node) => node.textContent).join('');
@@ -204,7 +207,9 @@
     if (by === 'label') return select(CONTROLS).filter(isNamed(value, loose));
     if (by === 'text') return withText(value);
     const [role, name] = value;
-    const found = select(`[role=${role}]${role in ROLES ? `, :is(${ROLES[role]}):not([role])` : ''}`);
+    const native = role in ROLES ? `, :is(${ROLES[role]}):not([role])` : '';
+    const found = select(role === 'field' ? CONTROLS : `[role=${role}]${native}`);
+    if (by === 'roleAndCss') return select(name).filter((element) => found.includes(element));
     return name ? found.filter(isNamed(name, loose)) : found;
   }
 

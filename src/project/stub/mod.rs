@@ -26,7 +26,7 @@ impl Stubs {
         let components: Vec<&str> = test
             .components
             .iter()
-            .flat_map(|field| field.text.split([',', ' ', '`', '<', '>']))
+            .flat_map(|field| field.split([',', ' ', '`', '<', '>']))
             .filter(|name| !name.is_empty())
             .collect();
         let request = request(test);
@@ -83,10 +83,10 @@ fn request(test: &Test) -> Option<(String, String)> {
             .commands
             .first()
             .map(|command| command.text())
-            .filter(|command| command.text.matches("curl ").count() == 1),
+            .filter(|command| command.matches("curl ").count() == 1),
         _ => None,
     };
-    let text = &field.or(command)?.text;
+    let text = field.or(command)?;
     if field.is_some()
         && code_spans(text)
             .iter()

@@ -1,40 +1,40 @@
-//! Atomic-Spec tasks: a Verification section with a command block, beside checklists that are only bookkeeping.
+//! Atomic-Spec tasks: a Verification section with a command block, beside checklists that are only
+//! bookkeeping.
 
 use super::{Dialect, PLAIN, chain};
-use crate::spec::outline::{Block, Kind};
+use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::role::Role;
-use crate::spec::text::{key, label};
+use crate::spec::text::key;
 
 pub const DIALECT: Dialect = Dialect {
-    recognise: |outline| {
-        outline
-            .headings()
-            .map(|block| key(&block.text))
-            .any(|key| key == "verification" || is_bookkeeping(&key))
-    },
-    extract: |outline, claimed, document| {
-        chain::sections(outline, claimed, document, is_command_section)
-    },
-    role: |key| is_bookkeeping(key).then_some(Role::Bookkeeping),
+    recognise,
+    extract: |ledger, document| chain::sections(ledger, document, is_command_section),
+    role,
     ..PLAIN
 };
 
-fn is_bookkeeping(key: &str) -> bool {
-    key.ends_with("wiring checklist") || key.ends_with("completion log")
+fn recognise(outline: &Outline) -> bool {
+    let mut keys = outline.headings().map(|block| key(&block.text));
+    keys.any(|key| key == "verification" || role(&key).is_some())
+}
+
+fn role(key: &str) -> Option<Role> {
+    if key.ends_with("wiring checklist") || key.ends_with("completion log") {
+        return Some(Role::Bookkeeping);
+    }
+    None
 }
 
 fn is_command_section(key: &str, blocks: &[Block]) -> bool {
-    let is_script = |block: &Block| {
-        block.indent == 0
-            && matches!(&block.kind, Kind::Fence(language) if ["bash", "sh", "shell"].contains(&language.as_str()))
-    };
-    let is_label = |block: &Block| {
-        block.kind == Kind::Paragraph
-            && label(&block.text)
-                .is_some_and(|label| ["command", "primary"].contains(&label.key.as_str()))
-    };
-    key == "verification"
-        && blocks
-            .iter()
-            .any(|block| is_script(block) || is_label(block))
+    key == "verification" && blocks.iter().any(is_command)
+}
+
+fn is_command(block: &Block) -> bool {
+    match &block.kind {
+        Kind::Fence(language) => {
+            block.indent == 0 && matches!(language.as_str(), "bash" | "sh" | "shell")
+        }
+        Kind::Paragraph => block.is_labelled(&["command", "primary"]),
+        _ => false,
+    }
 }

@@ -1,83 +1,138 @@
 //! `## Verification Command`: Primary, Alternative and Fallback tiers, or a checklist for a person.
 
 use super::{Dialect, PLAIN};
-use crate::spec::model::{Body, Chain, Document, Item, Passage, Rank, Text, Tier};
-use crate::spec::outline::{Block, Kind, Outline};
-use crate::spec::role::is_commentary;
-use crate::spec::text::{code_spans, key, label, plain, wording_hash};
+use crate::spec::item::enter_label;
+use crate::spec::ledger::Ledger;
+use crate::spec::model::{Body, Chain, Document, Item, Lead, LeadKind, Passage, Rank, Tier, Use};
+use crate::spec::outline::{Block, Kind};
+use crate::spec::role::{EXPECTED, is_note};
+use crate::spec::span::Text;
+use crate::spec::text::{Label, code_spans, key, plain, wording_hash};
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| outline.headings().any(|block| is_named(&key(&block.text))),
-    extract,
+    extract: |ledger, document| sections(ledger, document, |key, _| is_named(key)),
     ..PLAIN
 };
+
+const RANKS: [(&str, Rank); 3] = [
+    ("primary", Rank::Primary),
+    ("alternative", Rank::Alternative),
+    ("fallback", Rank::Fallback),
+];
 
 fn is_named(key: &str) -> bool {
     key.starts_with("verification command") || key == "manual verification required"
 }
 
-fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
-    sections(outline, claimed, document, |key, _| is_named(key));
-}
-
-/// Reads each unclaimed section that `wanted` picks, by its heading's key and its blocks.
-pub fn sections(
-    outline: &Outline,
-    claimed: &mut [bool],
-    document: &mut Document,
-    wanted: fn(&str, &[Block]) -> bool,
-) {
-    for (index, block) in outline
-        .blocks
-        .iter()
-        .enumerate()
-        .filter(|(_, block)| block.level().is_some())
-    {
+/// Reads each free section that `wanted` picks, by its heading's key and its blocks.
+pub fn sections(ledger: &mut Ledger, document: &mut Document, wanted: fn(&str, &[Block]) -> bool) {
+    let outline = ledger.outline;
+    for (index, heading) in outline.blocks.iter().enumerate() {
+        if heading.level().is_none() || ledger.is_owned(index) {
+            continue;
+        }
         let end = outline.section_end(index);
-        if claimed[index] || !wanted(&key(&block.text), &outline.blocks[index + 1..end]) {
+        if !wanted(&key(&heading.text), &outline.blocks[index + 1..end]) {
             continue;
         }
         let mut reader = Reader {
-            chains: vec![start(block)],
+            finished: Vec::new(),
+            open: Found::new(heading),
             part: Part::Tier(Rank::Primary),
-            labelled: false,
+            awaits_command: false,
         };
-        for (offset, block) in outline.blocks[index + 1..end].iter().enumerate() {
-            claimed[index + 1 + offset] = reader.read(block);
+        reader.open.item.enter(&heading.text, Use::Name, "title");
+        reader.open.blocks.push(index);
+        for at in index + 1..end {
+            if reader.read(&outline.blocks[at]) {
+                reader.open.item.last_line = outline.blocks[at].last_line;
+                reader.open.blocks.push(at);
+            } else if outline.blocks[at].level().is_none() {
+                ledger.require(at);
+            }
         }
-        let several = reader.chains.len() > 1;
-        for (mut item, mut chain) in reader.chains {
-            let list = &chain.checklist;
-            let empty = chain.tiers.is_empty()
-                && list.reason.is_none()
-                && list.steps.is_empty()
-                && list.criteria.is_empty();
-            if empty && chain.other.is_empty() && several {
-                continue;
+        reader.finished.push(reader.open);
+        let is_alone = reader.finished.len() == 1;
+        for found in reader.finished {
+            if is_alone || !found.is_empty() {
+                found.add_to(ledger, document, &outline.blocks[index..end]);
             }
-            // One expectation after the last tier is for all of them.
-            if let Some((last, earlier)) = chain.tiers.split_last_mut()
-                && earlier.iter().all(|tier| tier.expected.is_empty())
-            {
-                chain.expected.append(&mut last.expected);
-            }
-            let own = outline.blocks[index..end]
-                .iter()
-                .filter(|block| (item.line..=item.last_line).contains(&block.line));
-            item.wording = wording_hash(own.map(|block| block.text.as_str()));
-            item.body = Body::Chain(chain);
-            document.items.push(item);
         }
     }
 }
 
-fn start(block: &Block) -> (Item, Chain) {
-    let title = plain(block.text.lines().next().unwrap_or_default());
-    let title = title.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-    (
-        Item::new(block.line, title, Body::Chain(Chain::default())),
-        Chain::default(),
-    )
+/// One chain, as far as it has been read.
+struct Found {
+    item: Item,
+    chain: Chain,
+    blocks: Vec<usize>,
+    /// What stands above its commands.
+    leads: Vec<(LeadKind, Text)>,
+}
+
+impl Found {
+    fn new(first: &Block) -> Self {
+        let title = plain(first.text.lines().next().unwrap_or_default());
+        let title = title.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let item = Item::new(first.line, title, Body::Chain(Chain::default()));
+        Self {
+            item,
+            chain: Chain::default(),
+            blocks: Vec::new(),
+            leads: Vec::new(),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        let Chain {
+            tiers,
+            other,
+            checklist,
+            ..
+        } = &self.chain;
+        tiers.is_empty()
+            && other.is_empty()
+            && checklist.reason.is_none()
+            && checklist.steps.is_empty()
+            && checklist.criteria.is_empty()
+    }
+
+    fn add_to(self, ledger: &mut Ledger, document: &mut Document, section: &[Block]) {
+        let Self {
+            mut item,
+            mut chain,
+            blocks,
+            leads,
+        } = self;
+        // One expectation after the last tier is for all of them.
+        if let Some((last, earlier)) = chain.tiers.split_last_mut()
+            && earlier.iter().all(|tier| tier.expected.is_empty())
+        {
+            chain.expected.append(&mut last.expected);
+        }
+        let lines = item.line..=item.last_line;
+        let own = section
+            .iter()
+            .filter(|block| lines.contains(&block.line) && block.kind != Kind::TableHeader);
+        item.wording = wording_hash(own.map(|block| block.text.as_str()));
+        for (kind, text) in leads {
+            // As a lead it is either filler or a cap, and the planner says which.
+            item.enter(&text, Use::Name, "label");
+            document.leads.push(Lead {
+                kind,
+                text,
+                lines: item.line..item.line + 1,
+            });
+        }
+        ledger.add(
+            Item {
+                body: Body::Chain(chain),
+                ..item
+            },
+            blocks,
+        );
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,152 +147,181 @@ enum Part {
 }
 
 struct Reader {
-    chains: Vec<(Item, Chain)>,
+    finished: Vec<Found>,
+    open: Found,
     part: Part,
     /// Whether a label has announced a tier whose command is still to come.
-    labelled: bool,
+    awaits_command: bool,
 }
 
 impl Reader {
-    /// Returns whether the block belongs to a chain.
+    /// Returns whether the block belongs to the open chain.
     fn read(&mut self, block: &Block) -> bool {
-        let labelled = match block.kind {
-            Kind::Heading(_) => Some((key(&block.text), "")),
-            Kind::Paragraph | Kind::Item { checkbox: None, .. } => {
-                label(&block.text).map(|label| (label.key, label.value))
-            }
+        let label = match block.kind {
+            Kind::Heading(_) => Some(Label::of_heading(&block.text)),
+            Kind::Paragraph | Kind::Item { checkbox: None, .. } => block.label(),
             _ => None,
         };
-        let mut passage = Some(block.passage());
-        if let Some((key, value)) = labelled
-            && self.switch(block, &key, value)
+        if let Some(label) = &label
+            && self.part != Part::Foreign
+            && is_remark(label)
         {
-            let commentary = is_commentary(&key) || matches!(key.as_str(), "platform" | "tools");
-            passage = (!value.is_empty() && !commentary).then(|| Passage::Prose(block.tail(value)));
+            if label.key == "reason" {
+                self.open.chain.checklist.reason = Some(label.value.to_owned());
+            }
+            self.open.item.enter(&block.text, Use::Note, "note");
+            self.open.item.note.get_or_insert(block.text.clone());
+            return true;
         }
-        let Some((item, chain)) = self.chains.last_mut() else {
-            return false;
-        };
-        let foreign_box = block.checkbox().is_some()
+        let label = label.filter(|label| self.follow(block, label));
+        let chain = &self.open.chain;
+        let is_own_box = block.checkbox().is_some()
             && !chain.tiers.is_empty()
             && chain.checklist.steps.is_empty();
-        if self.part == Part::Foreign && !block.is_fence() || foreign_box {
+        if self.part == Part::Foreign && !block.passage().is_script() || is_own_box {
             return false;
         }
-        item.last_line = block.last_line;
-        item.commentary
-            .extend((!block.is_fence()).then(|| Text::new(&block.text, block.line)));
-        let Some(passage) = passage.filter(|_| block.kind != Kind::Rule) else {
-            return true;
-        };
-        let text = passage.text().clone();
-        let shell = matches!(&passage, Passage::Fence { language, .. } if matches!(language.as_str(), "bash" | "sh" | "shell" | "zsh"));
-        let inline = code_spans(&text.text)
-            .first()
-            .filter(|span| text.text.trim_matches(['`', ' ', '.']) == **span)
-            .map(|span| span.to_string());
-        match self.part {
-            Part::Tier(rank) if block.is_fence() || inline.is_some() => {
-                let command = inline
-                    .filter(|_| !block.is_fence())
-                    .map_or(text.clone(), |span| Text::new(span, text.line));
-                self.add_command(block, rank, command);
-            }
-            Part::Expected | Part::Foreign if shell => self.add_command(block, Rank::Primary, text),
-            Part::Tier(_) if key(&text.text).starts_with("automated verification unavailable") => {}
-            // Words that lead up to a command describe it; any others ask for more.
-            Part::Tier(_) if text.text.ends_with(':') && !block.is_item() => {}
-            Part::Tier(_) | Part::Foreign => chain.other.push(text),
-            Part::Expected => chain
-                .tiers
-                .last_mut()
-                .map_or(&mut chain.expected, |tier| &mut tier.expected)
-                .push(passage),
-            Part::Steps
-                if chain.tiers.iter().all(|tier| tier.rank == Rank::Primary)
-                    && !chain.tiers.is_empty() =>
-            {
-                chain.checklist.steps.push(text.text.clone());
-                chain.other.push(text);
-            }
-            Part::Steps => chain.checklist.steps.push(text.text),
-            Part::Criteria => chain.checklist.criteria.push(text.text),
-            Part::Evidence => chain.checklist.evidence.push(text.text),
+        match label {
+            Some(label) if label.value.is_empty() => {}
+            Some(label) => self.add(block, Passage::Prose(block.text.part(label.value))),
+            None if block.has_words() => self.add(block, block.passage()),
+            None => {}
         }
         true
+    }
+
+    fn add(&mut self, block: &Block, passage: Passage) {
+        let text = passage.text().clone();
+        let Found {
+            item, chain, leads, ..
+        } = &mut self.open;
+        match self.part {
+            Part::Tier(rank) if block.is_fence() => self.add_command(block, rank, text),
+            Part::Expected | Part::Foreign if passage.is_script() && !text.starts_with("$ ") => {
+                self.add_command(block, Rank::Primary, text)
+            }
+            Part::Tier(rank) => match code_spans(&text).first() {
+                Some(span) if text.trim_matches(['`', ' ', '.']) == *span => {
+                    item.enter(&text, Use::Joint, "backticks");
+                    self.add_command(block, rank, text.part(span));
+                }
+                _ if key(&text) == "automated verification unavailable" => {
+                    item.enter(&text, Use::Note, "checklist")
+                }
+                _ if text.ends_with(':') && !block.is_item() => {
+                    leads.push((LeadKind::LeadIn, text))
+                }
+                _ => chain.other.push(text),
+            },
+            Part::Foreign => chain.other.push(text),
+            Part::Expected => match chain.tiers.last_mut() {
+                Some(tier) => tier.expected.push(passage),
+                None => chain.expected.push(passage),
+            },
+            // Beside a lone command, manual steps are a further demand and no last resort.
+            Part::Steps
+                if !chain.tiers.is_empty()
+                    && chain.tiers.iter().all(|tier| tier.rank == Rank::Primary) =>
+            {
+                chain.checklist.steps.push(text.to_string());
+                chain.other.push(text);
+            }
+            Part::Steps | Part::Criteria | Part::Evidence => {
+                item.enter(&text, Use::Note, "checklist");
+                let list = match self.part {
+                    Part::Steps => &mut chain.checklist.steps,
+                    Part::Criteria => &mut chain.checklist.criteria,
+                    _ => &mut chain.checklist.evidence,
+                };
+                list.push(text.to_string());
+            }
+        }
+    }
+
+    fn start_chain(&mut self, first: &Block) {
+        self.finished
+            .push(std::mem::replace(&mut self.open, Found::new(first)));
     }
 
     /// A second command of one tier is a further check, and so a trial of its own.
     fn add_command(&mut self, block: &Block, rank: Rank, command: Text) {
-        let announced = std::mem::take(&mut self.labelled);
-        let Some((_, chain)) = self.chains.last_mut() else {
-            return;
-        };
-        let tier = Tier {
+        let is_announced = std::mem::take(&mut self.awaits_command);
+        self.part = Part::Tier(rank);
+        match self.open.chain.tiers.last_mut() {
+            Some(last) if !is_announced && last.expected.is_empty() => {
+                return last.command.append("\n", &command);
+            }
+            Some(_) if rank == Rank::Primary => self.start_chain(block),
+            _ => {}
+        }
+        self.open.chain.tiers.push(Tier {
             rank,
             command,
             expected: Vec::new(),
             tool: None,
-        };
-        match chain.tiers.last_mut() {
-            Some(last) if !announced && last.expected.is_empty() => {
-                last.command.text += &format!("\n{}", tier.command.text)
-            }
-            Some(_) if rank == Rank::Primary => {
-                let mut next = start(block);
-                next.1.tiers.push(tier);
-                self.chains.push(next);
-            }
-            _ => chain.tiers.push(tier),
-        }
-        self.part = Part::Tier(rank);
+        });
     }
 
     /// Follows a heading or label. Returns false if it is only a sentence with a colon.
-    fn switch(&mut self, block: &Block, key: &str, value: &str) -> bool {
-        let Some((_, chain)) = self.chains.last_mut() else {
-            return false;
-        };
-        let has = |word: &str| key.split(' ').any(|part| part == word);
-        let ranks = [
-            ("primary", Rank::Primary),
-            ("alternative", Rank::Alternative),
-            ("fallback", Rank::Fallback),
-        ];
-        let by_hand = chain.tiers.is_empty() || !chain.checklist.steps.is_empty();
-        self.part = match key {
-            "reason" => {
-                chain.checklist.reason = Some(value.to_owned());
-                return true;
-            }
-            _ if is_commentary(key) && key != "evidence" || matches!(key, "platform" | "tools") => {
-                return true;
-            }
-            _ if key.starts_with("expected") => Part::Expected,
-            "success criteria" if by_hand => Part::Criteria,
+    fn follow(&mut self, block: &Block, label: &Label) -> bool {
+        let words: Vec<&str> = label.key.split(' ').collect();
+        let chain = &self.open.chain;
+        let is_by_hand = chain.tiers.is_empty() || !chain.checklist.steps.is_empty();
+        self.part = match label.key.as_str() {
+            _ if words[0] == "expected" => Part::Expected,
+            "success criteria" if is_by_hand => Part::Criteria,
             "success criteria" if block.level().is_none() => Part::Expected,
-            _ if has("criteria") || has("checklist") || key == "definition of done" => {
-                Part::Foreign
-            }
-            _ if has("evidence") => Part::Evidence,
-            _ if has("manual") || key == "steps" => Part::Steps,
-            _ => {
-                let rank = ranks
-                    .into_iter()
-                    .rfind(|(word, _)| has(word))
-                    .map(|(_, rank)| rank);
-                if rank.is_none() && block.level().is_none() && !has("command") && !has("commands")
-                {
-                    return false;
-                }
-                // `### Lint Verification` starts another chain.
-                if rank.is_none_or(|rank| rank == Rank::Primary) && !chain.tiers.is_empty() {
-                    self.chains.push(start(block));
-                }
-                self.labelled = true;
-                Part::Tier(rank.unwrap_or(Rank::Primary))
-            }
+            "definition of done" => Part::Foreign,
+            _ if words.contains(&"criteria") || words.contains(&"checklist") => Part::Foreign,
+            _ if words.contains(&"evidence") => Part::Evidence,
+            _ if words.contains(&"manual") || words == ["steps"] => Part::Steps,
+            _ => return self.follow_tier(block, label, &words),
         };
+        // "Expected Failure" says more than a label does.
+        if self.part != Part::Foreign
+            && (words[0] != "expected" || EXPECTED.contains(&label.key.as_str()))
+        {
+            enter_label(&mut self.open.item, block, label);
+        }
         true
     }
+
+    fn follow_tier(&mut self, block: &Block, label: &Label, words: &[&str]) -> bool {
+        let rank = RANKS
+            .into_iter()
+            .rfind(|(word, _)| words.contains(word))
+            .map(|(_, rank)| rank);
+        let names_command = words.contains(&"command") || words.contains(&"commands");
+        if rank.is_none() && block.level().is_none() && !names_command {
+            return false;
+        }
+        // `### Lint Verification` starts another chain.
+        let rank = rank.unwrap_or(Rank::Primary);
+        if rank == Rank::Primary && !self.open.chain.tiers.is_empty() {
+            self.start_chain(block);
+        }
+        let name = block.text.before(label.value);
+        if words
+            .iter()
+            .any(|word| RANKS.iter().any(|(own, _)| own == word))
+        {
+            // "Alternative (if nextest is absent)" names the tier.
+            self.open.item.enter(&name, Use::Name, "tier");
+        } else {
+            let kind = if block.level().is_some() {
+                LeadKind::Heading
+            } else {
+                LeadKind::Label
+            };
+            self.open.leads.push((kind, name));
+        }
+        self.awaits_command = true;
+        self.part = Part::Tier(rank);
+        true
+    }
+}
+
+fn is_remark(label: &Label) -> bool {
+    matches!(label.key.as_str(), "platform" | "tools" | "reason")
+        || is_note(label) && label.key != "evidence"
 }

@@ -1,11 +1,12 @@
-//! The labelled fields of one test: Steps, Command, Expected Result and the rest.
+//! The labelled fields of one test: Steps, Command, Expected Result and the rest. Words that fit
+//! no field get no use here, and so are left to a person.
 
-use crate::spec::item::take_tag;
-use crate::spec::model::{Body, Item, Passage, Round, Test, Text};
+use crate::spec::item::{enter_label, expectation, take_tag};
+use crate::spec::model::{Body, Item, Passage, Round, Test, Use};
 use crate::spec::outline::{Block, Kind};
-use crate::spec::role::is_commentary;
-use crate::spec::status::Status;
-use crate::spec::text::{key, label, wording_hash};
+use crate::spec::role::{EXPECTED, is_note};
+use crate::spec::status::{self, Status};
+use crate::spec::text::{Label, key, wording_hash};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -18,135 +19,132 @@ enum Field {
     Endpoint,
     Components,
     Capture,
-    Commentary,
+    Note,
     Other,
 }
 
-fn field(key: &str) -> Option<Field> {
-    Some(match key {
-        "steps" | "step" | "test steps" | "procedure" | "action" | "actions" => Field::Steps,
-        "command" | "commands" | "run" | "request" | "verify" => Field::Command,
-        "expected" | "expect" | "expected result" | "expected results" | "expected output"
-        | "expected outcome" | "expected response" | "expected behavior" | "expected behaviour"
-        | "pass criteria" => Field::Expected,
-        "page" | "url" | "route" => Field::Page,
-        "endpoint" | "endpoints" => Field::Endpoint,
-        "component" | "components" => Field::Components,
-        "capture" | "captures" => Field::Capture,
-        "auth required" | "auth role" | "file" | "files" | "file under test" | "priority"
-        | "type" | "purpose" | "covers" | "objective" | "source" | "tags" => Field::Commentary,
-        key if is_commentary(key) => Field::Commentary,
-        _ => return None,
-    })
+impl Field {
+    fn named(key: &str) -> Option<Self> {
+        Some(match key {
+            "steps" | "step" | "test steps" | "procedure" | "action" | "actions" => Self::Steps,
+            "command" | "commands" | "run" | "request" | "verify" => Self::Command,
+            "page" | "url" | "route" => Self::Page,
+            "endpoint" | "endpoints" => Self::Endpoint,
+            "component" | "components" => Self::Components,
+            "capture" | "captures" => Self::Capture,
+            "note" | "notes" | "description" | "scenario" => Self::Note,
+            // These file the test under something.
+            "auth required" | "auth role" | "file" | "files" | "file under test" | "priority"
+            | "type" | "purpose" | "covers" | "objective" | "source" | "tags" => Self::Note,
+            _ if EXPECTED.contains(&key) => Self::Expected,
+            _ => return None,
+        })
+    }
+
+    /// Whether it lasts for one block, and what is nested in that.
+    fn is_aside(self) -> bool {
+        matches!(
+            self,
+            Self::Note | Self::Page | Self::Endpoint | Self::Components | Self::Capture
+        )
+    }
 }
 
 pub fn look_like_a_test(blocks: &[Block]) -> bool {
-    let expects = |block: &Block| {
-        label(&block.text).and_then(|label| field(&label.key)) == Some(Field::Expected)
-    };
     blocks
         .iter()
-        .any(|block| Status::read(block).is_some() || !block.is_fence() && expects(block))
+        .any(|block| Status::read(block).is_some() || block.is_labelled(EXPECTED))
 }
 
-/// Reads a test from its heading and the blocks below it.
+/// Reads a test from its heading, of whose text `title` is a part, and the blocks below it.
 pub fn test(id: Option<String>, title: &str, blocks: &[Block]) -> Item {
+    let heading = &blocks[0];
+    let (tag, untagged) = take_tag(title);
     let mut reader = Reader {
-        test: Test::default(),
-        commentary: Vec::new(),
-        opening: Vec::new(),
+        item: Item::new(heading.line, untagged, Body::Test(Test::default())),
+        test: Test {
+            title: heading.text.part(untagged),
+            ..Test::default()
+        },
         field: Field::Opening,
         outer: None,
     };
-    let (mut statuses, mut status_lines, mut wording) = (Vec::new(), Vec::new(), vec![title]);
+    reader.item.enter(&heading.text, Use::Name, "title");
+    let (mut statuses, mut wording) = (Vec::new(), vec![title]);
     for block in blocks[1..].iter().filter(|block| block.kind != Kind::Rule) {
-        if let Some(status) = Status::read(block) {
+        if let Some((status, remark)) = status::read_line(block) {
             statuses.push(status);
-            status_lines.push(block.line);
+            reader.item.status_lines.push(block.line);
+            reader
+                .item
+                .enter(&block.text.before(remark), Use::Joint, "status line");
             reader.field = Field::Other;
-            if let Some((_, run_on)) = block.text.split_once('\n') {
-                reader.add(Passage::Prose(block.tail(run_on)));
-            }
-        } else {
+            reader.outer = None;
+            continue;
+        }
+        if block.kind != Kind::TableHeader {
             wording.push(&block.text);
+        }
+        if block.has_words() {
             reader.read(block);
         }
     }
-    let says_manual = |block: &Block| {
-        label(&block.text).is_some_and(|label| label.key == "type" && key(label.value) == "manual")
-    };
+    let Reader { mut item, test, .. } = reader;
     let is_manual =
         id.as_ref().is_some_and(|id| id.contains("-MANUAL")) || blocks.iter().any(says_manual);
-    // With no expectation anywhere, the unlabelled words are all that says what should happen.
-    if let Some(round) = reader
-        .test
-        .rounds
-        .last_mut()
-        .filter(|round| round.expected.is_empty())
-    {
-        round.expected = reader.opening;
-        let is_empty = |block: &&Block| {
-            label(&block.text).is_some_and(|label| field(&label.key) == Some(Field::Expected))
-        };
-        reader.test.other.extend(
-            blocks
-                .iter()
-                .rfind(is_empty)
-                .filter(|_| round.expected.is_empty())
-                .map(|block| Text::new(&block.text, block.line)),
-        );
-    }
-    let (tag, title) = take_tag(title);
+    item.tag = if tag.is_none() && is_manual {
+        Some("MANUAL".into())
+    } else {
+        tag
+    };
     Item {
-        tag: tag.or_else(|| is_manual.then(|| "MANUAL".into())),
         id,
         status: Status::combine(&statuses),
-        anchor: status_lines.last().copied().unwrap_or(blocks[0].line),
-        status_lines,
+        anchor: item.status_lines.last().copied().unwrap_or(heading.line),
         last_line: blocks
             .iter()
             .rfind(|block| block.kind != Kind::Rule)
             .map_or(0, |block| block.last_line),
         wording: wording_hash(wording),
-        commentary: reader.commentary,
-        ..Item::new(blocks[0].line, title, Body::Test(reader.test))
+        body: Body::Test(test),
+        ..item
     }
 }
 
+fn says_manual(block: &Block) -> bool {
+    block
+        .label()
+        .is_some_and(|label| label.key == "type" && key(label.value) == "manual")
+}
+
 struct Reader {
+    item: Item,
     test: Test,
-    commentary: Vec<Text>,
-    /// Unlabelled words at the top that ask for something.
-    opening: Vec<Passage>,
     field: Field,
-    /// The field that a one-block aside interrupted, and the aside's indentation.
+    /// The field that an aside interrupted, and the aside's indentation.
     outer: Option<(Field, usize)>,
 }
 
 impl Reader {
     fn read(&mut self, block: &Block) {
-        if let Some((field, _)) = self
-            .outer
-            .take_if(|(_, indent)| block.indent <= *indent && !block.is_fence())
+        if let Some((field, indent)) = self.outer
+            && block.indent <= indent
+            && !block.is_fence()
         {
             self.field = field;
+            self.outer = None;
         }
         if block.level().is_some() {
-            self.outer = None;
-            self.field = field(&key(&block.text)).unwrap_or_else(|| {
-                self.test.other.push(Text::new(&block.text, block.line));
-                Field::Other
-            });
-            return;
+            return self.follow_heading(block);
         }
-        let Some(label) = label(&block.text).filter(|_| !block.is_fence()) else {
+        let Some(label) = block.label() else {
             // A box that is no status line is something to confirm.
             if block.checkbox().is_some() && self.field != Field::Steps {
                 self.field = Field::Expected;
             }
             return self.add(block.passage());
         };
-        let listed = block.indent > 0
+        let is_listed = block.indent > 0
             || matches!(
                 block.kind,
                 Kind::Item {
@@ -154,81 +152,84 @@ impl Reader {
                     ..
                 }
             );
-        let inside = listed && matches!(self.field, Field::Steps | Field::Expected);
-        let aside = |field: Field| {
-            matches!(
-                field,
-                Field::Commentary
-                    | Field::Page
-                    | Field::Endpoint
-                    | Field::Components
-                    | Field::Capture
-            )
-        };
-        match field(&label.key) {
-            // Under Expected Result, `Type: admin` and `URL: /home` are clauses.
-            Some(field)
-                if inside
-                    && field != Field::Expected
-                    && field != Field::Capture
-                    && !label.key.starts_with("note") =>
-            {
-                self.add(block.passage());
-            }
-            Some(_)
-                if self.field == Field::Expected
-                    && matches!(label.key.as_str(), "file" | "files" | "url")
-                    && label
-                        .value
-                        .split('`')
-                        .step_by(2)
-                        .any(|words| words.contains(char::is_alphabetic)) =>
-            {
-                self.add(block.passage());
-            }
-            Some(field) => {
-                if aside(field) && self.outer.is_none() {
-                    let resumed = if self.field == Field::Opening && block.is_item() {
-                        Field::Other
-                    } else {
-                        self.field
-                    };
-                    self.outer = Some((resumed, block.indent));
-                } else if !aside(field) {
-                    self.outer = None;
-                }
-                self.field = field;
-                // "Expected Output:" says more than "Expected:": it names the subject.
-                if label.key == "expected output"
-                    && (label.value.is_empty() || label.value.starts_with(['`', '"']))
+        let is_inside = is_listed && matches!(self.field, Field::Steps | Field::Expected);
+        match self.field_of(&label, is_inside) {
+            Some(field) => self.follow_label(block, &label, field),
+            None => {
+                if label.bold
+                    && !is_inside
+                    && self.field != Field::Expected
+                    && self.field != Field::Note
                 {
-                    self.add(Passage::Prose(
-                        block.tail(&format!("Prints {}", label.value)),
-                    ));
-                } else if !label.value.is_empty() {
-                    self.add(Passage::Prose(block.tail(label.value)));
+                    self.field = Field::Other;
                 }
-            }
-            None if label.bold && !inside && self.field != Field::Expected => {
-                self.field = Field::Other;
                 self.add(block.passage());
             }
-            None => self.add(block.passage()),
+        }
+    }
+
+    /// The field that a label opens, unless it is part of a step or a clause.
+    fn field_of(&self, label: &Label, is_inside: bool) -> Option<Field> {
+        let is_note = is_note(label);
+        let field = if is_note {
+            Field::Note
+        } else {
+            Field::named(&label.key)?
+        };
+        let is_clause = match field {
+            Field::Expected | Field::Capture => false,
+            _ if is_note => is_inside && !label.key.starts_with("note"),
+            // Under Expected Result, `Type: admin` and `URL: /home` are clauses.
+            _ if self.field == Field::Expected && field.is_aside() => {
+                let is_place = matches!(label.key.as_str(), "file" | "files" | "url");
+                let mut prose = label.value.split('`').step_by(2);
+                is_inside
+                    || !label.bold
+                    || is_place && prose.any(|words| words.contains(char::is_alphabetic))
+            }
+            _ => is_inside,
+        };
+        if is_clause { None } else { Some(field) }
+    }
+
+    fn follow_heading(&mut self, block: &Block) {
+        self.outer = None;
+        let key = key(&block.text);
+        self.field = Field::named(&key).unwrap_or(Field::Other);
+        if self.field != Field::Other {
+            let name = block
+                .text
+                .part(block.text.split('(').next().unwrap_or_default());
+            self.item.enter(&name, Use::Joint, "label");
+            if key == "expected output" {
+                self.add(Passage::OutputLabel(name));
+            }
+        }
+    }
+
+    fn follow_label(&mut self, block: &Block, label: &Label, field: Field) {
+        if !field.is_aside() {
+            self.outer = None;
+        } else if self.outer.is_none() {
+            self.outer = Some((self.field, block.indent));
+        }
+        self.field = field;
+        if field == Field::Note {
+            return self.item.enter(&block.text, Use::Note, "note");
+        }
+        enter_label(&mut self.item, block, label);
+        for passage in expectation(block, label) {
+            self.add(passage);
         }
     }
 
     fn add(&mut self, passage: Passage) {
-        let text = passage.text().clone();
-        let fenced = matches!(passage, Passage::Fence { .. });
         let test = &mut self.test;
+        let text = passage.text().clone();
+        let is_elsewhere =
+            self.field == Field::Opening || self.field.is_aside() && self.field != Field::Capture;
         match self.field {
-            Field::Opening
-            | Field::Commentary
-            | Field::Page
-            | Field::Endpoint
-            | Field::Components
-                if fenced =>
-            {
+            _ if is_elsewhere && passage.is_fence() => {
                 self.outer = None;
                 self.field = if test.rounds.is_empty() {
                     Field::Command
@@ -237,37 +238,15 @@ impl Reader {
                 };
                 self.add(passage);
             }
-            Field::Opening if is_instruction(&text.text) => test.steps.push(passage),
-            Field::Opening
-                if ["the body ", "the response ", "the output "]
-                    .iter()
-                    .any(|start| key(&text.text).starts_with(start))
-                    && text.text.contains(" must ") =>
-            {
-                test.other.push(text)
-            }
-            Field::Opening
-                if key(&text.text).split(' ').any(|word| {
-                    matches!(word, "verify" | "confirm" | "should" | "must" | "expect")
-                }) =>
-            {
-                self.opening.push(passage)
-            }
-            Field::Opening | Field::Commentary => self.commentary.push(text),
-            Field::Steps => test.steps.push(passage),
-            Field::Command => {
-                if test
-                    .rounds
-                    .last()
-                    .is_none_or(|round| !round.expected.is_empty())
-                {
-                    test.rounds.push(Round::default());
-                }
-                test.rounds
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|round| round.commands.push(passage.clone()));
-            }
+            Field::Opening | Field::Steps => test.steps.push(passage),
+            Field::Note => self.item.enter(&text, Use::Note, "note"),
+            Field::Command => match test.rounds.last_mut() {
+                Some(round) if round.expected.is_empty() => round.commands.push(passage),
+                _ => test.rounds.push(Round {
+                    commands: vec![passage],
+                    expected: Vec::new(),
+                }),
+            },
             Field::Expected => match test.rounds.last_mut() {
                 Some(round) => round.expected.push(passage),
                 None => test.rounds.push(Round {
@@ -279,20 +258,7 @@ impl Reader {
             Field::Endpoint if test.endpoint.is_none() => test.endpoint = Some(text),
             Field::Components if test.components.is_none() => test.components = Some(text),
             Field::Capture => test.captures.push(text),
-            Field::Page | Field::Endpoint | Field::Components | Field::Other => {
-                test.other.push(text)
-            }
+            Field::Page | Field::Endpoint | Field::Components | Field::Other => {}
         }
     }
-}
-
-/// Unlabelled words at the top of a test describe it, unless they tell the tester to do something.
-fn is_instruction(text: &str) -> bool {
-    const VERBS: &[&str] = &[
-        "run", "running", "start", "stop", "restart", "open", "go", "navigate", "visit", "click",
-        "type", "enter", "press", "select", "create", "delete", "remove", "add", "set", "log",
-        "sign", "repeat", "wait", "first", "then", "after", "before", "with", "while", "ensure",
-        "make", "kill", "send", "call", "edit",
-    ];
-    VERBS.contains(&key(text.split(' ').next().unwrap_or_default()).as_str())
 }

@@ -1,11 +1,14 @@
-//! GSD plans, which look like XML and are not: acceptance criteria, `<automated>` commands, and `must_haves`.
+//! The body of a GSD plan, which looks like XML and is not.
+
+use std::ops::Range;
 
 use super::{Dialect, PLAIN};
-use crate::spec::front_matter::scalar;
-use crate::spec::item::criterion;
-use crate::spec::model::{Body, Document, Item, Passage, Sentence, Text};
-use crate::spec::outline::{Kind, Outline};
-use crate::spec::text::{one_line, quote_code};
+use crate::spec::ledger::Ledger;
+use crate::spec::list;
+use crate::spec::model::{Body, Document, Item, Passage, Sentence, Use};
+use crate::spec::outline::{Block, Kind, Outline};
+use crate::spec::span::Text;
+use crate::spec::text::one_line;
 
 pub const DIALECT: Dialect = Dialect {
     recognise,
@@ -13,290 +16,259 @@ pub const DIALECT: Dialect = Dialect {
     ..PLAIN
 };
 
-const LISTS: &[&str] = &[
+/// Elements in which every block is a criterion.
+const LISTS: [&str; 5] = [
     "acceptance_criteria",
     "success_criteria",
     "verification",
     "verify",
+    "done",
+];
+/// Elements that are one criterion each.
+const SINGLES: [&str; 5] = [
+    "automated",
+    "human-check",
+    "how-to-verify",
+    "manual",
+    "done",
+];
+const ENTITIES: [(&str, &str); 5] = [
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("&quot;", "\""),
+    ("&apos;", "'"),
+    ("&amp;", "&"),
 ];
 
 fn recognise(outline: &Outline) -> bool {
-    let tags = [
+    const TAGS: [&str; 4] = [
         "<task",
         "<acceptance_criteria>",
         "<automated>",
         "<success_criteria>",
     ];
+    let mut tags = outline
+        .blocks
+        .iter()
+        .filter(|block| block.kind == Kind::Tag);
     outline.front_matter.contains("must_haves:")
-        || outline
-            .blocks
-            .iter()
-            .any(|block| block.kind == Kind::Tag && tags.iter().any(|tag| block.text.contains(tag)))
+        || tags.any(|block| TAGS.iter().any(|tag| block.text.contains(tag)))
 }
 
-fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
-    let first = document.items.len();
-    let mut tasks = Vec::new();
-    let mut list: Option<String> = None;
-    let mut in_task = false;
-    let mut index = 0;
-    while let Some(block) = outline.blocks.get(index) {
-        let mut next = index + 1;
-        match &block.kind {
-            Kind::Tag if block.text.starts_with("<task ") || block.text.starts_with("<task>") => {
-                tasks.push(block.line..usize::MAX);
-                in_task = true;
-            }
-            Kind::Tag if block.text.starts_with("</task>") => {
-                tasks
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|task| task.end = block.line);
-                (in_task, list) = (false, None);
-            }
-            Kind::Tag => {
-                if let Some(name) = LISTS
-                    .iter()
-                    .find(|name| block.text.starts_with(&format!("<{name}>")))
-                {
-                    list = Some(format!("</{name}>"));
-                    let inline = block.text[name.len() + 2..]
-                        .split(&format!("</{name}>"))
-                        .next()
-                        .unwrap_or_default()
-                        .trim();
-                    if !inline.is_empty() && !inline.starts_with('<') {
-                        document.items.push(Item::sentence(Text::new(
-                            unescape(inline.trim_start_matches("- ")),
-                            block.line,
-                        )));
-                    }
-                }
-            }
-            Kind::Item { .. } if list.is_some() => {
-                next = outline.item_end(index);
-                let mut pending = vec![index];
-                while let Some(at) = pending.pop() {
-                    let (mut item, nested) = criterion(outline, at);
-                    if let Body::Sentence(sentence) = &mut item.body {
-                        let words = &sentence.text.text;
-                        sentence.text.text = unescape(
-                            words
-                                .strip_suffix(list.as_deref().unwrap_or_default())
-                                .unwrap_or(words),
-                        );
-                    }
-                    document.items.push(item);
-                    pending.extend(nested);
-                }
-            }
-            Kind::Fence(language)
-                if list.as_deref() == Some("</verification>")
-                    && matches!(language.as_str(), "bash" | "sh") =>
-            {
-                document
-                    .items
-                    .push(command(block.line, block.passage().text().clone()));
-            }
-            _ => {}
-        }
-        // Headings and lists inside a task are instructions to its author, not criteria.
-        if in_task || list.is_some() {
-            claimed[index..next].fill(true);
-        }
-        list.take_if(|close| {
-            outline.blocks[index..next]
-                .iter()
-                .any(|block| block.text.ends_with(close.as_str()))
-        });
-        index = next;
+fn extract(ledger: &mut Ledger, document: &mut Document) {
+    let first = ledger.items().len();
+    for name in SINGLES {
+        read_singles(ledger, document, name);
     }
-    let commands = automated(outline, &document.text);
-    document.items.extend(commands);
-    for item in &mut document.items[first..] {
-        let task = tasks.iter().rposition(|task| task.contains(&item.line));
-        item.id = item.id.take().or(task.map(|task| format!("T{}", task + 1)));
+    let tasks = read_lists(ledger);
+    for item in &mut ledger.items()[first..] {
+        if item.id.is_none()
+            && let Some(task) = tasks.iter().rposition(|task| task.contains(&item.line))
+        {
+            item.id = Some(format!("T{}", task + 1));
+        }
     }
-    must_haves(&outline.front_matter, document);
+}
+
+/// Reads every element of one name. It may share a line with `<verify>`, or run over several.
+fn read_singles(ledger: &mut Ledger, document: &Document, name: &str) {
+    let (blocks, text) = (&ledger.outline.blocks, &document.text);
+    let close = format!("</{name}>");
+    for (start, open) in text.match_indices(&format!("<{name}>")) {
+        let start = start + open.len();
+        let Some(length) = text[start..].find(&close) else {
+            break;
+        };
+        let (line, last_line) = (document.line_of(start), document.line_of(start + length));
+        let first = blocks.partition_point(|block| block.line < line);
+        let end = blocks.partition_point(|block| block.line <= last_line);
+        let opens_line =
+            first < end && blocks[first].line == line && blocks[first].kind == Kind::Tag;
+        if !opens_line || name == "done" && blocks[first..end].iter().any(Block::is_item) {
+            continue;
+        }
+        let inside = text[start..start + length].trim();
+        let inside = inside
+            .trim_start_matches("<![CDATA[")
+            .trim_end_matches("]]>")
+            .trim();
+        for (at, block) in (first..).zip(&blocks[first..end]) {
+            // The bullets of a check by hand stay criteria of their own.
+            if name == "automated" || !block.is_item() {
+                ledger.set_aside(at..at + 1);
+            }
+        }
+        if !inside.is_empty() {
+            let content = Text::within(text, inside).unescape(&ENTITIES);
+            ledger.add(
+                Item {
+                    last_line,
+                    ..single(name, line, content)
+                },
+                [],
+            );
+        }
+    }
+}
+
+fn single(name: &str, line: usize, content: Text) -> Item {
+    match name {
+        // The planner writes MISSING where it has no command yet.
+        "automated" if content.starts_with("MISSING") || content.starts_with('`') => {
+            Item::sentence(line, content)
+        }
+        "automated" => command(line, content),
+        "done" => Item {
+            yields_name: true,
+            ..Item::sentence(line, content)
+        },
+        _ => Item {
+            yields_name: true,
+            tag: Some("MANUAL".into()),
+            ..Item::sentence(line, content)
+        },
+    }
 }
 
 fn command(line: usize, content: Text) -> Item {
-    let title = one_line(&content.text);
+    let (title, owned) = (one_line(&content), content.pieces());
     let verify = vec![Passage::Fence {
         language: "bash".into(),
         content,
     }];
-    Item::new(
-        line,
-        title,
-        Body::Sentence(Sentence {
-            text: Text::new("", line),
-            verify,
-            details: Vec::new(),
-        }),
-    )
+    let sentence = Sentence {
+        verify,
+        ..Sentence::default()
+    };
+    Item {
+        owned,
+        ..Item::new(line, title, Body::Sentence(sentence))
+    }
 }
 
-/// Every `<automated>` element, which may share a line with `<verify>` or run over several.
-fn automated(outline: &Outline, text: &str) -> Vec<Item> {
-    let whole = Text::new(text, 1);
-    let mut items = Vec::new();
-    for (start, open) in text.match_indices("<automated>") {
-        let start = start + open.len();
-        let Some(length) = text[start..].find("</automated>") else {
-            break;
+/// Reads the lists of criteria, and returns the lines of each task.
+fn read_lists(ledger: &mut Ledger) -> Vec<Range<usize>> {
+    let blocks = &ledger.outline.blocks;
+    let mut tasks: Vec<Range<usize>> = Vec::new();
+    let mut open: Option<&str> = None;
+    let mut index = 0;
+    while let Some(block) = blocks.get(index) {
+        let mut next = index + 1;
+        let tag = if block.kind == Kind::Tag {
+            block.text.as_str()
+        } else {
+            ""
         };
-        let content = whole.slice(start..start + length);
-        let opens_line = outline
-            .blocks
+        if tag.starts_with("<task ") || tag.starts_with("<task>") {
+            tasks.push(block.line..usize::MAX);
+        } else if tag.starts_with("</task>") {
+            if let Some(task) = tasks.last_mut() {
+                task.end = block.line;
+            }
+            open = None;
+        } else if let Some(name) = LISTS
             .iter()
-            .any(|block| block.line == content.line && block.kind == Kind::Tag);
-        let script = unescape(
-            content
-                .text
-                .trim()
-                .trim_start_matches("<![CDATA[")
-                .trim_end_matches("]]>")
-                .trim(),
-        );
-        if !opens_line || script.is_empty() {
-            continue;
-        }
-        // The planner writes MISSING where it has no command yet.
-        items.push(
-            match script.starts_with("MISSING") || script.starts_with('`') {
-                true => Item::sentence(Text::new(script, content.line)),
-                false => command(content.line, Text::new(script, content.line)),
-            },
-        );
-    }
-    items
-}
-
-fn unescape(text: &str) -> String {
-    [
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-        ("&quot;", "\""),
-        ("&apos;", "'"),
-        ("&amp;", "&"),
-    ]
-    .iter()
-    .fold(text.to_owned(), |text, (entity, plain)| {
-        text.replace(entity, plain)
-    })
-}
-
-/// One entry of a list in the front matter.
-struct Entry<'a> {
-    list: &'a str,
-    line: usize,
-    head: &'a str,
-    fields: Vec<(&'a str, String)>,
-}
-
-/// Reads by line, because real front matter is often not valid YAML and each entry needs its line.
-fn entries(front_matter: &str) -> Vec<Entry<'_>> {
-    let lists = ["truths:", "artifacts:", "key_links:", "files_modified:"];
-    let mut entries: Vec<Entry> = Vec::new();
-    let (mut list, mut depth) = ("", None);
-    for (index, line) in front_matter.lines().enumerate() {
-        let mut text = line.trim();
-        let indent = line.len() - line.trim_start().len();
-        if lists.contains(&text) || indent == 0 && !text.starts_with("- ") {
-            (list, depth) = (text.trim_end_matches(':'), None);
-            continue;
-        }
-        if let Some(head) = text
-            .strip_prefix("- ")
-            .filter(|_| indent <= *depth.get_or_insert(indent))
+            .find(|name| tag.starts_with(&format!("<{name}>")))
         {
-            entries.push(Entry {
-                list,
-                line: index + 1,
-                head,
-                fields: Vec::new(),
-            });
-            text = head;
+            open = Some(name);
+            next = read_inline(ledger, index, name);
+        } else if let Some(name) = open
+            && !ledger.is_owned(index)
+            && tag != format!("</{name}>")
+            && block.level().is_none()
+        {
+            next = read_listed(ledger, index, name);
         }
-        let Some(entry) = entries
-            .last_mut()
-            .filter(|entry| entry.list == list && depth.is_some())
-        else {
-            continue;
-        };
-        match (text.strip_prefix("- "), text.split_once(':')) {
-            (Some(value), _) => entry
-                .fields
-                .extend(entry.fields.last().map(|(key, _)| (*key, scalar(value)))),
-            (None, Some((key, value))) if value.trim_start().starts_with('[') => {
-                let values: Vec<String> =
-                    serde_yaml::from_str(value).unwrap_or_else(|_| vec![scalar(value)]);
-                entry
-                    .fields
-                    .extend(values.into_iter().map(|value| (key, value)));
-            }
-            (None, Some((key, value))) => entry.fields.push((key, scalar(value))),
-            (None, None) => {}
+        // Headings and lists elsewhere in a task are instructions to its author, not criteria.
+        let is_in_task = tasks.last().is_some_and(|task| task.end >= block.line);
+        if (is_in_task || open.is_some()) && !ledger.is_required(index) {
+            ledger.set_aside(index..index + 1);
         }
+        if let Some(name) = open
+            && blocks[index..next]
+                .iter()
+                .any(|block| block.text.ends_with(&format!("</{name}>")))
+        {
+            open = None;
+        }
+        index = next;
     }
-    entries
+    tasks
 }
 
-fn must_haves(front_matter: &str, document: &mut Document) {
-    for entry in entries(front_matter) {
-        let get = |wanted: &str| {
-            entry
-                .fields
-                .iter()
-                .find(|(key, _)| *key == wanted)
-                .map(|(_, value)| value.as_str())
-        };
-        let (id, words) = match (entry.list, get("path"), get("from")) {
-            ("files_modified", ..) => {
-                document.files.push(scalar(entry.head));
-                continue;
-            }
-            ("artifacts", Some(path), _) => {
-                let noun = if path.ends_with('/') {
-                    "Directory"
-                } else {
-                    "Path"
-                };
-                let mut words = format!("{noun} {} exists", quote_code(path));
-                for (key, value) in entry.fields.iter().filter(|(_, value)| !value.is_empty()) {
-                    match *key {
-                        "path" | "provides" => {}
-                        "min_lines" => words += &format!(" and has at least {value} lines"),
-                        _ => words += &format!(" and {key} {}", quote_code(value)),
-                    }
-                }
-                ("artifact", words)
-            }
-            ("key_links", _, Some(from)) => match get("pattern") {
-                Some(pattern) => (
-                    "link",
-                    format!(
-                        "{} matches the regex {}",
-                        quote_code(from),
-                        quote_code(pattern)
-                    ),
-                ),
-                None => (
-                    "link",
-                    format!(
-                        "{from} links to {} via {}",
-                        get("to").unwrap_or("?"),
-                        get("via").unwrap_or("?")
-                    ),
-                ),
-            },
-            ("truths" | "artifacts" | "key_links", ..) => ("truth", scalar(entry.head)),
-            _ => continue,
-        };
-        document.items.push(Item {
-            id: Some(id.into()),
-            ..Item::sentence(Text::new(words, entry.line))
-        });
+/// Reads the words on the line of an opening tag, with the lines that they run on to.
+fn read_inline(ledger: &mut Ledger, index: usize, name: &str) -> usize {
+    let blocks = &ledger.outline.blocks;
+    let close = format!("</{name}>");
+    let rest = &blocks[index].text[name.len() + 2..];
+    let words = rest
+        .split(&close)
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .trim_start_matches("- ");
+    if words.is_empty() || words.starts_with('<') || ledger.is_owned(index) {
+        return index + 1;
+    }
+    let mut item = Item::sentence(
+        blocks[index].line,
+        blocks[index].text.part(words).unescape(&ENTITIES),
+    );
+    let mut end = index + 1;
+    if let Some(next) = blocks.get(end)
+        && next.kind == Kind::Paragraph
+        && next.touches(&blocks[index])
+        && !rest.contains(&close)
+        && let Body::Sentence(sentence) = &mut item.body
+    {
+        sentence.text.append("\n", &next.text);
+        item.last_line = next.last_line;
+        end += 1;
+    }
+    ledger.add(item, index + 1..end);
+    if let Some(item) = ledger.items().last_mut() {
+        tidy(item, name);
+    }
+    end
+}
+
+fn read_listed(ledger: &mut Ledger, index: usize, name: &str) -> usize {
+    let block = &ledger.outline.blocks[index];
+    if block.passage().is_script() && matches!(name, "verification" | "verify") {
+        ledger.add(command(block.line, block.text.clone()), [index]);
+        return index + 1;
+    }
+    let first = ledger.items().len();
+    let next = list::read(ledger, index);
+    for item in &mut ledger.items()[first..] {
+        item.yields_name |= name == "done";
+        tidy(item, name);
+    }
+    next
+}
+
+/// Takes entities and the closing tag out of an item's words.
+fn tidy(item: &mut Item, name: &str) {
+    let Body::Sentence(sentence) = &mut item.body else {
+        return;
+    };
+    sentence.may_be_command = name == "verify";
+    let close = format!("</{name}>");
+    let mut tags = Vec::new();
+    let passages = sentence.verify.iter_mut().chain(&mut sentence.details);
+    let prose = passages
+        .filter(|passage| !passage.is_fence())
+        .map(Passage::text_mut);
+    for text in prose.chain([&mut sentence.text]) {
+        if let Some(words) = text.strip_suffix(&close) {
+            tags.push(text.slice(words.len()..text.len()));
+            *text = text.part(words);
+        }
+        if text.contains('&') {
+            *text = text.unescape(&ENTITIES);
+        }
+    }
+    for tag in tags {
+        item.enter(&tag, Use::Joint, "closing tag");
     }
 }

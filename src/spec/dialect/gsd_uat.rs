@@ -1,47 +1,50 @@
-//! GSD UAT files: `### 1. Title` with `expected:` and `result:` lines, or with steps and `**Expected:**`.
+//! GSD UAT files: `### 1. Title` with `expected:` and `result:` lines, or with steps and
+//! `**Expected:**`.
 
 use super::{Dialect, PLAIN, fields};
-use crate::spec::model::Document;
+use crate::spec::ledger::Ledger;
+use crate::spec::model::{Document, Use};
 use crate::spec::outline::{Block, Outline};
-use crate::spec::text::label;
 
 pub const DIALECT: Dialect = Dialect {
-    recognise: |outline| (0..outline.blocks.len()).any(|index| test_at(outline, index).is_some()),
+    recognise: |outline| (0..outline.blocks.len()).any(|index| test_end(outline, index).is_some()),
     extract,
     ..PLAIN
 };
 
-/// The number, title and end of the test whose heading is at `index`.
-fn test_at(outline: &Outline, index: usize) -> Option<(&str, &str, usize)> {
+/// What a tester wrote down last time, which is never evidence.
+const RECORDS: [&str; 5] = ["result", "reported", "severity", "reason", "blocked by"];
+
+/// The end of the test whose heading is at `index`.
+fn test_end(outline: &Outline, index: usize) -> Option<usize> {
     let block = &outline.blocks[index];
     block.level().filter(|level| *level > 2)?;
-    let (number, title) = block
-        .text
-        .split_once(". ")
-        .filter(|(number, _)| number.parse::<u32>().is_ok())?;
-    let end = outline.end_where(index, |block| block.level().is_some());
-    fields::look_like_a_test(&outline.blocks[index + 1..end]).then_some((number, title, end))
+    block.text.split_once(". ")?.0.parse::<u32>().ok()?;
+    let end = outline.next_heading(index);
+    if !fields::look_like_a_test(&outline.blocks[index + 1..end]) {
+        return None;
+    }
+    Some(end)
 }
 
-/// What a tester wrote down last time, which is never evidence.
-fn is_record(block: &Block) -> bool {
-    let keys = ["result", "reported", "severity", "reason", "blocked by"];
-    !block.is_fence() && label(&block.text).is_some_and(|label| keys.contains(&label.key.as_str()))
-}
-
-fn extract(outline: &Outline, claimed: &mut [bool], document: &mut Document) {
+fn extract(ledger: &mut Ledger, _: &mut Document) {
+    let outline = ledger.outline;
     for index in 0..outline.blocks.len() {
-        let Some((number, title, end)) = test_at(outline, index).filter(|_| !claimed[index]) else {
+        let Some(end) = test_end(outline, index) else {
             continue;
         };
-        let blocks: Vec<Block> = outline.blocks[index..end]
+        if ledger.is_owned(index) {
+            continue;
+        }
+        let (records, blocks): (Vec<Block>, Vec<Block>) = outline.blocks[index..end]
             .iter()
-            .filter(|block| !is_record(block))
             .cloned()
-            .collect();
-        document
-            .items
-            .push(fields::test(Some(format!("Test-{number}")), title, &blocks));
-        claimed[index..end].fill(true);
+            .partition(|block| block.level().is_none() && block.is_labelled(&RECORDS));
+        let (number, title) = blocks[0].text.split_once(". ").unwrap_or_default();
+        let mut item = fields::test(Some(format!("Test-{number}")), title, &blocks);
+        for record in records {
+            item.enter(&record.text, Use::Note, "earlier result");
+        }
+        ledger.add(item, index..end);
     }
 }

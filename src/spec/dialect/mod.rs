@@ -5,6 +5,7 @@ mod backlog;
 mod bmad;
 mod chain;
 mod fields;
+mod gsd_front_matter;
 mod gsd_plan;
 mod gsd_uat;
 mod kiro;
@@ -14,14 +15,17 @@ mod tagged;
 mod uat;
 mod unnamed;
 
+use super::ledger::Ledger;
 use super::model::{Document, Item};
 use super::outline::Outline;
-use crate::spec::role::Role;
+use super::role::Role;
+use super::text::key;
 
-/// In order: an earlier dialect claims blocks first.
+/// In order: an earlier dialect takes blocks first.
 const ALL: &[Dialect] = &[
     uat::DIALECT,
     gsd_plan::DIALECT,
+    gsd_front_matter::DIALECT,
     gsd_uat::DIALECT,
     openspec::DIALECT,
     chain::DIALECT,
@@ -36,17 +40,17 @@ const ALL: &[Dialect] = &[
 
 pub struct Dialect {
     recognise: fn(&Outline) -> bool,
-    /// Adds items that are not plain list items, and marks their blocks as claimed.
-    pub extract: fn(&Outline, &mut [bool], &mut Document),
+    /// Adds the items that are not plain list items.
+    pub extract: fn(&mut Ledger, &mut Document),
     /// The role of a section, by its heading's key.
-    pub role: fn(&str) -> Option<Role>,
+    role: fn(&str) -> Option<Role>,
     /// The dialect's own ID for a list item.
     pub id: fn(&Place, &mut Item) -> Option<String>,
 }
 
 const PLAIN: Dialect = Dialect {
     recognise: |_| false,
-    extract: |_, _, _| {},
+    extract: |_, _| {},
     role: |_| None,
     id: |_, _| None,
 };
@@ -69,23 +73,37 @@ impl Place<'_> {
 
 fn number_after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
     let rest = after(heading, words)?.trim_start();
+    if !rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let end = rest
         .find(|c: char| !c.is_ascii_alphanumeric() && c != '.')
         .unwrap_or(rest.len());
-    rest.starts_with(|c: char| c.is_ascii_digit())
-        .then(|| rest[..end].trim_end_matches('.'))
+    Some(rest[..end].trim_end_matches('.'))
 }
 
 /// What follows `words` at the start of a heading, in any letter case and past any emoji.
 fn after<'a>(heading: &'a str, words: &str) -> Option<&'a str> {
     let heading = heading.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-    heading
-        .get(words.len()..)
-        .filter(|_| heading[..words.len()].eq_ignore_ascii_case(words))
+    let (start, rest) = heading.split_at_checked(words.len())?;
+    if start.eq_ignore_ascii_case(words) {
+        Some(rest)
+    } else {
+        None
+    }
 }
 
 pub fn recognise(outline: &Outline) -> Vec<&'static Dialect> {
     ALL.iter()
         .filter(|dialect| (dialect.recognise)(outline))
         .collect()
+}
+
+/// The role that a heading or label announces in a file of these dialects.
+pub fn role(title: &str, dialects: &[&Dialect]) -> Option<Role> {
+    let key = key(title);
+    dialects
+        .iter()
+        .find_map(|dialect| (dialect.role)(&key))
+        .or_else(|| super::role::role(title))
 }

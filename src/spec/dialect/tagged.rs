@@ -26,5 +26,8 @@ fn role(key: &str) -> Option<Role> {
     if key.ends_with("pre phase setup") {
         return Some(Role::Prerequisites);
     }
-    (key.starts_with("phase ") && key.contains(" checkpoint")).then_some(Role::Criteria)
+    if key.starts_with("phase ") && key.contains(" checkpoint") {
+        return Some(Role::Criteria);
+    }
+    None
 }

@@ -1,0 +1,93 @@
+//! Commands in backticks, and Rust tests by name.
+
+use super::{Context, Mode};
+use crate::plan::draft::Draft;
+use crate::plan::model::check::{Action, RustTest};
+use crate::plan::shell;
+use crate::plan::words::{Cursor, is_target};
+
+/// "`cargo test`", "Running `./check.sh`".
+pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
+    let mode = context.mode();
+    // A prerequisite's code span is often a set-up action.
+    if mode == Mode::Prerequisite {
+        return None;
+    }
+    let is_first = c.position() == 0;
+    let is_announced = c.eat("running|run|executing the? command?") || c.eat("the? command");
+    let span = c.placed_code()?;
+    let mut words = span.trim_start_matches(['(', '$', ' ']).split(' ');
+    let program = words
+        .find(|word| !word.contains('=') || word.contains("$("))
+        .unwrap_or_default();
+    let is_evident = is_evidently_one(&span, program);
+    let is_name = !program.is_empty()
+        && program
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./+".contains(&byte));
+    let is_the_check = mode == Mode::Verify && context.current().is_none() && !is_target(&span);
+    if !(is_evident
+        || is_the_check
+        || is_name && (is_announced || acts_like_one(c, &span, program, context)))
+    {
+        return None;
+    }
+    let draft = context.command(&span);
+    let mut draft = if mode == Mode::Expected {
+        draft.ok()?
+    } else {
+        context.require(draft)?
+    };
+    // A command that only ends a sentence is being talked about, unless it is all that was said.
+    let is_alone = is_first && (c.is_done() || c.sees(".|(|—"));
+    draft.standalone = mode == Mode::Verify && c.at_boundary()
+        || mode == Mode::Criterion && is_alone && is_evident;
+    Some(vec![draft])
+}
+
+fn is_evidently_one(span: &str, program: &str) -> bool {
+    shell::is_known(program)
+        && (span.contains(' ') || matches!(program, "make" | "pytest" | "tox" | "ls"))
+        || program.starts_with("./")
+        || matches!(program, "for" | "if" | "while")
+            && (span.contains("; do") || span.contains("; then"))
+        || program.contains("=$(")
+}
+
+/// Only a command exits or prints; a function also "returns" and "fails".
+fn acts_like_one(verb: &Cursor, span: &str, program: &str, context: &Context) -> bool {
+    verb.sees("should|must|still? exits|exit")
+        || span.contains(' ') && verb.sees("should|must? prints|outputs|succeeds|print|succeed")
+        || span.contains(" -") && verb.sees("should|must? passes|fails|returns|pass|fail")
+        || verb.sees("should|must? prints|outputs|succeeds|fails|print|succeed|fail")
+            && context.facts().builds(program)
+}
+
+/// "test `orders::rounds_up`".
+pub fn rust_test(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
+    let start = c.position();
+    c.need("the? rust|unit? tests|test")?;
+    let names = c
+        .list(|c| c.code().filter(|name| is_test_path(name)))?
+        .all()?;
+    let is_said = c.eat("passes|pass") && names.iter().all(|name| name.contains("::"));
+    if !is_said && context.mode() != Mode::Verify || !c.at_boundary() {
+        return None;
+    }
+    let tests = names.into_iter().map(|name| RustTest {
+        name: name.trim_start_matches("crate::").into(),
+        file: None,
+    });
+    Some(vec![Draft::closed(
+        Action::RustTests(tests.collect()),
+        true,
+        c.quote_from(start),
+    )])
+}
+
+fn is_test_path(name: &str) -> bool {
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'))
+}

@@ -1,0 +1,116 @@
+//! Claims about the elements of an array, or the lines of some output.
+
+use super::predicate::{ELEMENTS, Nature, predicate};
+use super::{Clause, Medium, Scope, Topic, field};
+use crate::plan::model::check::Subject;
+use crate::plan::model::value::{Path, Segment, Test};
+use crate::plan::words::Cursor;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quantifier {
+    Every,
+    Some,
+    None,
+    Index(i64),
+}
+
+const QUANTIFIERS: &[(&str, Quantifier)] = &[
+    ("each|every|all of? the?", Quantifier::Every),
+    ("at_least_one|some", Quantifier::Some),
+    ("no", Quantifier::None),
+    ("the? first", Quantifier::Index(0)),
+    ("the? second", Quantifier::Index(1)),
+    ("the? last", Quantifier::Index(-1)),
+];
+
+/// "element", or the name of what the action fetches.
+fn element_noun(c: &mut Cursor, scope: &Scope) -> Option<()> {
+    if c.eat(ELEMENTS) {
+        return Some(());
+    }
+    c.word().filter(|noun| scope.fetches(noun))?;
+    c.eat("object|objects");
+    Some(())
+}
+
+/// "if any", "if any products exist".
+fn supposition(c: &mut Cursor, scope: &Scope) -> Option<()> {
+    c.after("if any?", |c| {
+        element_noun(c, scope).and_then(|()| c.need("exist"))
+    })
+    .or_else(|| c.need("if any"))
+}
+
+/// "Each element (if any) has …", "at least one item in `tags` is …", "every line …".
+pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    c.eat("where");
+    let mut if_any = c
+        .attempt(|c| supposition(c, scope).and_then(|()| c.need(",")))
+        .is_some();
+    let quantifier = c.choose(QUANTIFIERS)?;
+    let mut list = field::path(c);
+    let of_lines = c.eat("output|printed? lines|line")
+        || scope.traits.line_per_match && c.eat("matching lines|line");
+    let is_possessive = !of_lines && c.eat("element's|item's|entry's|result's");
+    if !of_lines && !is_possessive {
+        element_noun(c, scope)?;
+    }
+    if c.eat("in|of") && !c.eat("the array|list|response|output") {
+        if list.replace(field::named(c)?).is_some() {
+            return None;
+        }
+        c.eat("array|list");
+    }
+    if_any |= c
+        .after("(|,", |c| {
+            supposition(c, scope).and_then(|()| c.need(")|,"))
+        })
+        .is_some();
+    let inner = if is_possessive {
+        field::named(c)?
+    } else {
+        Path::new()
+    };
+    let test = predicate(
+        c,
+        scope,
+        if of_lines {
+            Nature::Text
+        } else {
+            Nature::Field
+        },
+    )?
+    .at(inner);
+    let is_empty = Test::Array {
+        items: Vec::new(),
+        open: false,
+    };
+    let test = match quantifier {
+        Quantifier::Every => Test::Each {
+            test: Box::new(test),
+            if_any,
+        },
+        Quantifier::Some => Test::Exists(Box::new(test)),
+        Quantifier::None => Test::Exists(Box::new(test)).negated(),
+        Quantifier::Index(index) if if_any => {
+            Test::Any(vec![is_empty, test.at(vec![Segment::Index(index)])])
+        }
+        Quantifier::Index(index) => test.at(vec![Segment::Index(index)]),
+    };
+    let clause = match (list, &scope.topic) {
+        (None, _) if of_lines && scope.medium == Medium::Shell => {
+            Clause::holds(Subject::Lines, test)
+        }
+        _ if of_lines || scope.traits.search => return None,
+        (Some(list), _) => Clause::about(Subject::Json, list, test),
+        (None, Some(Topic::Value(Subject::Json, list))) => {
+            Clause::about(Subject::Json, list.clone(), test)
+        }
+        (None, _) => Clause::holds(Subject::Json, test),
+    };
+    // What follows may be about the list or about its elements.
+    Some(Clause {
+        topic: Some(Topic::Unclear),
+        ..clause
+    })
+}

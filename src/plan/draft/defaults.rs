@@ -1,0 +1,194 @@
+//! How a draft becomes checks, with what holds by default filled in.
+
+use std::time::Duration;
+
+use super::{Draft, Target, needs_browser};
+use crate::plan::clause::Medium;
+use crate::plan::clause::status::{REDIRECT, SUCCESS};
+use crate::plan::model::account::Ledger;
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
+use crate::plan::model::page::{ElementFact, Step, Visit};
+use crate::plan::model::reason::Guess;
+use crate::plan::model::template::Template;
+use crate::plan::model::value::{Order, Segment, Test};
+use crate::plan::words::{lexicon, mentions};
+
+impl Draft {
+    pub(super) fn finish(mut self, http_first: bool, ledger: &mut Ledger) -> Vec<Check> {
+        // Trying again would repeat a side effect, so there the time limit is on the one attempt.
+        let is_repeatable =
+            self.request().is_none_or(Request::is_safe) && !self.scope.traits.mutates;
+        if let Some(limit) = self.patience
+            && (!is_repeatable
+                || limit < Duration::from_secs(1) && self.scope.medium != Medium::Page)
+        {
+            self.patience = None;
+            self.imply(
+                Subject::Millis,
+                Test::Compare(Order::AtMost, limit.as_secs_f64() * 1e3),
+            );
+        }
+        let action = match std::mem::replace(&mut self.target, Target::Page(Template::default())) {
+            Target::Page(url) => return self.finish_page(url, http_first),
+            Target::Script {
+                syntax,
+                folder,
+                shared,
+            } => self.finish_script(&syntax, folder, shared, ledger),
+            Target::Ready(action) => {
+                if matches!(action, Action::Http(_) | Action::Health(_)) {
+                    self.imply_status(SUCCESS);
+                }
+                action
+            }
+        };
+        vec![self.into_check(action)]
+    }
+
+    fn into_check(self, action: Action) -> Check {
+        let Self {
+            claims,
+            quote,
+            patience,
+            captures,
+            guess,
+            ..
+        } = self;
+        Check {
+            action,
+            claims,
+            quote,
+            patience,
+            captures,
+            guess,
+        }
+    }
+
+    pub(super) fn imply(&mut self, subject: Subject, test: Test) {
+        let claim = Claim::stated(Assertion::Holds(subject, test), self.quote.clone());
+        self.claims.insert(
+            0,
+            Claim {
+                implied: true,
+                ..claim
+            },
+        );
+    }
+
+    /// "Not 500" says which status is wrong, and so lifts the default. "Does not redirect" does not.
+    pub(super) fn imply_status(&mut self, test: Test) {
+        let is_stated = self
+            .tests_of(|subject| *subject == Subject::Status)
+            .any(|test| *test != REDIRECT.negated());
+        if is_stated || self.status_in_doubt {
+            return;
+        }
+        let may_redirect =
+            test == SUCCESS && self.tests_of(is_location).any(|test| !test.is_negative());
+        self.imply(
+            Subject::Status,
+            if may_redirect {
+                Test::Any(vec![SUCCESS, REDIRECT])
+            } else {
+                test
+            },
+        );
+        if self.expects_complaint() {
+            self.claims[0].guess = Some(Guess::StatusOfError);
+        }
+    }
+
+    /// Whether a claim asks for what looks like an error message, which success would not bring.
+    pub(super) fn expects_complaint(&self) -> bool {
+        let mut asked = self.tests_of(|_| true).filter(|test| !test.is_negative());
+        asked.any(|test| test.involves(is_complaint))
+    }
+
+    fn finish_page(mut self, url: Template, http_first: bool) -> Vec<Check> {
+        let mut browsed = self.clone();
+        let only_loads = claims_only_success(&self.claims);
+        (browsed.claims, self.claims) = self
+            .claims
+            .drain(..)
+            .partition(|claim| needs_browser(&claim.assertion));
+        let mut checks = Vec::new();
+        let visits = !browsed.claims.is_empty() || only_loads && !http_first;
+        // A visit proves by itself that the page loads.
+        if visits && claims_only_success(&self.claims) {
+            browsed.claims.append(&mut self.claims);
+        } else {
+            self.imply_status(SUCCESS);
+            checks.push(self.into_check(Action::Http(Box::new(Request::get(url.clone())))));
+        }
+        if visits {
+            browsed.imply_status(SUCCESS);
+            browsed.imply_address(&url);
+            checks.push(browsed.into_check(Action::Visit(Visit {
+                steps: vec![Step::Go(url)],
+            })));
+        }
+        checks
+    }
+
+    /// A browser follows redirects, and a login page has no errors either. Words of the page itself
+    /// would tell.
+    fn imply_address(&mut self, url: &Template) {
+        let written = url.to_string();
+        let path = written
+            .split(['?', '#'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('/');
+        if let Some((_, last)) = path.rsplit_once('/')
+            && last
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            && !self.claims.iter().any(tells_the_page)
+        {
+            self.imply(
+                Subject::Address,
+                Test::Regex(format!("^[^?#]*/{last}([/?#]|$)")),
+            );
+        }
+    }
+}
+
+fn is_location(subject: &Subject) -> bool {
+    matches!(subject, Subject::Location)
+        || matches!(subject, Subject::Header(name) if name == "location")
+}
+
+fn is_complaint(test: &Test) -> bool {
+    match test {
+        Test::Equals(text)
+        | Test::String(text)
+        | Test::Contains(text)
+        | Test::Words(text)
+        | Test::Line(text)
+        | Test::StartsWith(text) => {
+            let text = text.replace(['"', '{', '['], " ");
+            mentions(&text, lexicon::COMPLAINT)
+                && !mentions(&text, "0|no error|failed|missing|invalid")
+        }
+        Test::At(path, _) => matches!(path.first(), Some(Segment::Key(key)) if key == "error"),
+        Test::Object { fields, .. } => fields
+            .iter()
+            .any(|(key, test)| key == "error" && *test != Test::Equals("null".into())),
+        _ => false,
+    }
+}
+
+fn tells_the_page(claim: &Claim) -> bool {
+    match &claim.assertion {
+        Assertion::Holds(Subject::Address, _) => true,
+        Assertion::Holds(Subject::Title | Subject::VisibleText, test)
+        | Assertion::Element(_, ElementFact::Reads(_, test)) => !test.is_negative(),
+        _ => false,
+    }
+}
+
+fn claims_only_success(claims: &[Claim]) -> bool {
+    claims
+        .iter()
+        .all(|claim| claim.assertion == Assertion::Holds(Subject::Status, SUCCESS))
+}

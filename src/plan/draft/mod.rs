@@ -1,0 +1,213 @@
+//! Checks under construction.
+
+mod defaults;
+mod script;
+mod sheet;
+mod values;
+
+use std::time::Duration;
+
+pub use sheet::{Checkpoint, Sheet};
+pub use values::Values;
+
+use super::clause::status::code_word;
+use super::clause::{Medium, Scope};
+use super::model::check::{Action, Assertion, Capture, Claim, Request, Subject};
+use super::model::reason::{Guess, Unread};
+use super::model::template::Template;
+use super::model::value::Test;
+use super::shell::{self, Syntax};
+use super::words::{Cursor, lexicon};
+use crate::spec::Text;
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// An address that is fetched or visited, as its claims require.
+    Page(Template),
+    Script {
+        syntax: Syntax,
+        folder: String,
+        shared: bool,
+    },
+    Ready(Action),
+}
+
+/// An action that is still gathering claims.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub target: Target,
+    pub scope: Scope,
+    pub quote: Text,
+    pub claims: Vec<Claim>,
+    pub captures: Vec<Capture>,
+    pub patience: Option<Duration>,
+    pub compiles: bool,
+    /// Whether it says enough with no claim: that it succeeds.
+    pub standalone: bool,
+    /// Whether it only prepares for a later action.
+    pub preparatory: bool,
+    /// Whether unread words may state another exit code, so that none can be assumed.
+    pub exit_in_doubt: bool,
+    pub status_in_doubt: bool,
+    /// Whether it is a search that need not find anything.
+    pub may_find_nothing: bool,
+    pub guess: Option<Guess>,
+    /// Words within its own that only name the thing, as "orders" does in "the orders page".
+    pub names: Vec<Text>,
+    /// Why it proves less than its words say.
+    pub doubts: Vec<Unread>,
+    pub notes: Vec<String>,
+}
+
+/// Where a request goes.
+#[derive(PartialEq)]
+pub struct Route {
+    pub method: String,
+    pub path: String,
+    pub query: String,
+}
+
+impl Draft {
+    pub fn new(target: Target, medium: Medium, quote: Text) -> Self {
+        let mut scope = Scope::new(medium);
+        scope.action = quote.to_lowercase();
+        if let Target::Script { syntax, .. } = &target {
+            scope.traits = syntax.traits();
+            scope.search = syntax.plain_search();
+        }
+        Self {
+            target,
+            scope,
+            quote,
+            claims: Vec::new(),
+            captures: Vec::new(),
+            patience: None,
+            compiles: false,
+            standalone: false,
+            preparatory: false,
+            exit_in_doubt: false,
+            status_in_doubt: false,
+            may_find_nothing: false,
+            guess: None,
+            names: Vec::new(),
+            doubts: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// An action whose own words make its one claim.
+    pub fn claiming(
+        action: Action,
+        medium: Medium,
+        subject: Subject,
+        test: Test,
+        quote: Text,
+    ) -> Self {
+        let mut draft = Self::new(Target::Ready(action), medium, quote);
+        draft.claim(Assertion::Holds(subject, test));
+        draft.scope.opening = false;
+        draft
+    }
+
+    /// An action that has a yes or no for its answer, of which nothing more can be said.
+    pub fn closed(action: Action, answer: bool, quote: Text) -> Self {
+        Self::claiming(
+            action,
+            Medium::Closed,
+            Subject::Presence,
+            Test::truth(answer),
+            quote,
+        )
+    }
+
+    /// Adds a claim that the words which name the action make.
+    pub fn claim(&mut self, assertion: Assertion) {
+        self.claims
+            .push(Claim::stated(assertion, self.quote.clone()));
+    }
+
+    pub fn request(&self) -> Option<&Request> {
+        if let Target::Ready(Action::Http(request)) = &self.target {
+            Some(request)
+        } else {
+            None
+        }
+    }
+
+    pub fn syntax(&self) -> Option<&Syntax> {
+        if let Target::Script { syntax, .. } = &self.target {
+            Some(syntax)
+        } else {
+            None
+        }
+    }
+
+    pub fn route(&self) -> Option<Route> {
+        let request = match &self.target {
+            Target::Page(url) => Request::get(url.clone()),
+            Target::Ready(Action::Http(request)) => (**request).clone(),
+            Target::Script { syntax, .. } => {
+                shell::curl::request(syntax, &shell::Wants::default())?
+            }
+            Target::Ready(_) => return None,
+        };
+        let url = request.url.to_string();
+        let local = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
+        let local = &local[local.find('/').unwrap_or(local.len())..];
+        let (path, query) = local.split_once('?').unwrap_or((local, ""));
+        Some(Route {
+            method: request.method,
+            path: path.into(),
+            query: query.into(),
+        })
+    }
+
+    pub fn tests_of(&self, wanted: impl Fn(&Subject) -> bool) -> impl Iterator<Item = &Test> {
+        self.claims
+            .iter()
+            .filter_map(move |claim| match &claim.assertion {
+                Assertion::Holds(subject, test) if wanted(subject) => Some(test),
+                _ => None,
+            })
+    }
+
+    pub fn states(&self, subject: &Subject) -> bool {
+        self.tests_of(|other| other == subject).next().is_some()
+    }
+
+    /// Whether a claim is about the console or the page's requests.
+    pub fn listens(&self) -> bool {
+        self.tests_of(|subject| matches!(subject, Subject::Noise(_)))
+            .next()
+            .is_some()
+    }
+
+    /// Keeps the defaults from applying against the unread words from `c` up to token `end`.
+    pub fn heed(&mut self, c: &Cursor, end: usize) {
+        let fails = c.finds(end, lexicon::FAILURE);
+        self.exit_in_doubt |= c.finds(end, "exit|exits|non-zero|nonzero|killed|kills")
+            && !self.states(&Subject::Exit);
+        let mut tokens = (c.position()..end).filter_map(|at| c.moved_to(at).peek());
+        self.status_in_doubt |= fails
+            || tokens.any(|token| !token.text.starts_with('2') && code_word(&token.text).is_some())
+            || c.finds(end, "redirect|redirects|redirected|cannot|can't");
+        // With nothing else to go on, "(should fail)" or "— 0" may turn a bare command around.
+        let may_turn = fails || c.finds(end, lexicon::DENIAL) || c.finds(end, "0");
+        let is_plain = self.quote.starts_with('!') || self.scope.traits.runner && !fails;
+        if may_turn && !is_plain {
+            self.standalone &= !self.claims.is_empty();
+            self.may_find_nothing = true;
+        }
+    }
+}
+
+pub fn needs_browser(assertion: &Assertion) -> bool {
+    matches!(
+        assertion,
+        Assertion::Element(..)
+            | Assertion::Holds(
+                Subject::Title | Subject::Address | Subject::VisibleText | Subject::Noise(_),
+                _
+            )
+    )
+}

@@ -1,0 +1,229 @@
+//! All that has been made of one item so far, and the one way to take some of it back.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::{Draft, Values};
+use crate::plan::model::account::{Balance, Ledger, Length};
+use crate::plan::model::check::{Action, Check};
+use crate::plan::model::facts::Facts;
+use crate::plan::model::plan::{Approach, Plan, Supplier};
+use crate::plan::model::reason::{Guess, Refusal, Unread, Why};
+use crate::plan::words::{Words, lexicon};
+use crate::spec::{Document, Item, Use};
+
+pub struct Sheet<'a> {
+    drafts: Vec<Draft>,
+    /// The drafts that clauses are about.
+    focus: Range<usize>,
+    ledger: Ledger<'a>,
+    values: Values<'a>,
+    /// Why nothing at all may run.
+    refusal: Option<Refusal>,
+}
+
+pub struct Checkpoint {
+    /// For each draft: its claims, its captures and its patience.
+    drafts: Vec<(usize, usize, Option<Duration>)>,
+    focus: Range<usize>,
+    ledger: Length,
+    needs: usize,
+    was_refused: bool,
+}
+
+impl Checkpoint {
+    /// How many drafts there were.
+    pub fn drafts(&self) -> usize {
+        self.drafts.len()
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(document: &'a Document, item: &'a Item, suppliers: &'a [Supplier]) -> Self {
+        let (ledger, values) = (Ledger::open(document, item), Values::new(suppliers));
+        Self {
+            drafts: Vec::new(),
+            focus: 0..0,
+            ledger,
+            values,
+            refusal: None,
+        }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let sizes = self
+            .drafts
+            .iter()
+            .map(|draft| (draft.claims.len(), draft.captures.len(), draft.patience));
+        Checkpoint {
+            drafts: sizes.collect(),
+            focus: self.focus.clone(),
+            ledger: self.ledger.length(),
+            needs: self.values.needs.len(),
+            was_refused: self.refusal.is_some(),
+        }
+    }
+
+    /// Forgets what was read since. Doubts about a default stay: the words that raised them are
+    /// still there.
+    pub fn rollback(&mut self, to: &Checkpoint) {
+        self.drafts.truncate(to.drafts.len());
+        for (draft, &(claims, captures, patience)) in self.drafts.iter_mut().zip(&to.drafts) {
+            draft.claims.truncate(claims);
+            draft.captures.truncate(captures);
+            draft.patience = patience;
+        }
+        self.focus = to.focus.clone();
+        self.ledger.truncate(to.ledger);
+        self.values.needs.truncate(to.needs);
+        if !to.was_refused {
+            self.refusal = None;
+        }
+    }
+
+    /// Takes out the drafts that were opened since, whose words keep their uses.
+    pub fn take_drafts_since(&mut self, checkpoint: &Checkpoint) -> Vec<Draft> {
+        self.focus = checkpoint.focus.clone();
+        self.drafts.split_off(checkpoint.drafts.len())
+    }
+
+    /// Whether every word since was read.
+    pub fn is_whole_since(&self, checkpoint: &Checkpoint) -> bool {
+        !self.ledger.has_left_since(checkpoint.ledger)
+            && self.refusal.is_some() == checkpoint.was_refused
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger<'a> {
+        &mut self.ledger
+    }
+
+    pub fn values(&mut self) -> &mut Values<'a> {
+        &mut self.values
+    }
+
+    /// The drafts to look at, beside the values to draw on.
+    pub fn drafts_and_values(&mut self) -> (&[Draft], &mut Values<'a>) {
+        (&self.drafts, &mut self.values)
+    }
+
+    pub fn drafts(&self) -> &[Draft] {
+        &self.drafts
+    }
+
+    pub fn drafts_mut(&mut self) -> &mut [Draft] {
+        &mut self.drafts
+    }
+
+    /// Adds a draft, and turns to it.
+    pub fn open(&mut self, mut draft: Draft) {
+        for name in draft.names.drain(..) {
+            self.ledger.enter(name.span(), Use::Name, "name");
+        }
+        for Unread { quote, why } in draft.doubts.drain(..) {
+            self.ledger.doubt(quote, why);
+        }
+        self.focus = self.drafts.len()..self.drafts.len() + 1;
+        self.drafts.push(draft);
+    }
+
+    pub fn focus(&self) -> Range<usize> {
+        self.focus.clone()
+    }
+
+    pub fn turn_to(&mut self, drafts: Range<usize>) {
+        self.focus = drafts;
+    }
+
+    pub fn focused(&mut self) -> &mut [Draft] {
+        &mut self.drafts[self.focus.clone()]
+    }
+
+    /// The last of the drafts that clauses are about.
+    pub fn current(&self) -> Option<&Draft> {
+        self.drafts[self.focus.clone()].last()
+    }
+
+    pub fn refuse(&mut self, refusal: Refusal) {
+        self.refusal.get_or_insert(refusal);
+    }
+
+    /// From now on, a false claim of any draft so far is no failure.
+    pub fn guess(&mut self, guess: Guess) {
+        for draft in &mut self.drafts {
+            draft.guess = Some(guess);
+        }
+    }
+
+    pub fn finish(self, facts: &dyn Facts) -> Plan {
+        let Self {
+            drafts,
+            mut ledger,
+            values,
+            mut refusal,
+            ..
+        } = self;
+        let runs = drafts
+            .iter()
+            .any(|draft| !draft.preparatory && (draft.standalone || !draft.claims.is_empty()));
+        let (mut checks, mut notes): (Vec<Check>, _) = (Vec::new(), Vec::new());
+        if runs {
+            for mut draft in drafts {
+                notes.append(&mut draft.notes);
+                checks.extend(draft.finish(facts.http_first(), &mut ledger));
+            }
+        }
+        if refusal.is_none()
+            && checks
+                .iter()
+                .any(|check| matches!(check.action, Action::Visit(_)))
+        {
+            refusal = facts.browser().err().map(Refusal::Unavailable);
+        }
+        if refusal.is_some() {
+            checks.clear();
+        }
+        let (balance, account) = ledger.close(checks);
+        let approach = match balance {
+            Balance::Complete(complete) => Approach::Automatic(complete),
+            Balance::Open { checks, unread }
+                if checks.iter().any(|check| !check.claims.is_empty()) =>
+            {
+                Approach::Partial { checks, unread }
+            }
+            Balance::Open { unread, .. } => {
+                let refusal = refusal.unwrap_or_else(|| why_manual(&unread));
+                return Plan::new(Approach::Manual { refusal, unread }, account);
+            }
+        };
+        Plan {
+            approach,
+            account,
+            needs: values.needs,
+            after: values.after,
+            notes,
+        }
+    }
+
+    /// The plan of an item that is not to be read.
+    pub fn dismiss(self, approach: Approach) -> Plan {
+        Plan::new(approach, self.ledger.close(Vec::new()).1)
+    }
+}
+
+fn why_manual(unread: &[Unread]) -> Refusal {
+    for words in unread.iter().filter(|unread| unread.why == Why::NoRule) {
+        let words = Words::new(&words.quote);
+        let c = words.cursor();
+        let found = (0..c.end())
+            .map(|at| c.moved_to(at))
+            .find(|c| c.sees(lexicon::SUBJECTIVE));
+        if let Some(word) = found.and_then(|mut c| c.word()) {
+            return Refusal::Subjective(word.to_owned());
+        }
+    }
+    if unread.is_empty() {
+        Refusal::NothingStated
+    } else {
+        Refusal::NotUnderstood
+    }
+}

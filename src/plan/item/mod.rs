@@ -1,0 +1,191 @@
+//! A criterion, test, chain or prerequisite to its plan.
+
+mod chain;
+mod cleanup;
+mod criterion;
+mod lead;
+mod must_have;
+mod prerequisite;
+pub mod steps;
+mod test;
+pub mod ui;
+
+use lead::Leads;
+
+use super::action::Setting;
+use super::draft::Sheet;
+use super::model::check::TestRef;
+use super::model::facts::Facts;
+use super::model::plan::{Approach, FilePlan, Plan, Supplier};
+use super::model::reason::{Refusal, Why};
+use super::sentence::Reader;
+use super::words::lexicon;
+use crate::spec::status::Status;
+use crate::spec::text::{clip, one_line};
+use crate::spec::{Body, Document, Item, Span, Test};
+
+/// Plans a file. `setup` is what the set-up file offers.
+pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> FilePlan {
+    let mut suppliers: Vec<Supplier> = setup.iter().map(as_setup).collect();
+    let (prerequisites, folder) = prerequisite::read(Setting {
+        document,
+        facts,
+        folder: "",
+    });
+    let setting = Setting {
+        document,
+        facts,
+        folder: &folder,
+    };
+    let mut leads = Leads::new(document);
+    let may_ask = ["erif", "ERIF", " review"]
+        .iter()
+        .any(|word| document.text.contains(word));
+    let mut items = Vec::with_capacity(document.items.len());
+    for (index, item) in document.items.iter().enumerate() {
+        // Plain criteria are independent, so only the set-up file can supply them.
+        let offered = if item.as_test().is_some() {
+            &suppliers[..]
+        } else {
+            &suppliers[..setup.len()]
+        };
+        let plan = match read(item, Reader::new(setting, item, offered)) {
+            Ok(mut reader) => {
+                leads.apply(item, &mut reader);
+                if may_ask {
+                    heed_request_for_person(item, &mut reader);
+                }
+                reader.finish()
+            }
+            Err(approach) => Sheet::new(document, item, &[]).dismiss(approach),
+        };
+        leads.note(item, &plan);
+        if let Some(test) = item.as_test() {
+            suppliers.push(supplier(index, item, test, &plan));
+        }
+        items.push(plan);
+    }
+    let cleanup = cleanup::read(setting, &suppliers);
+    FilePlan {
+        items,
+        prerequisites,
+        cleanup,
+        suppliers: suppliers.split_off(setup.len()),
+    }
+}
+
+/// Reads an item, unless it is to be left alone.
+fn read<'a>(item: &Item, mut reader: Reader<'a>) -> Result<Reader<'a>, Approach> {
+    let Setting {
+        document, facts, ..
+    } = reader.setting();
+    match (&item.body, &item.status) {
+        (Body::Unreadable(cause), _) => return Err(Approach::Unreadable(cause.clone())),
+        (_, Status::Skipped(reason)) if reason.is_empty() => {
+            return Err(Approach::Skipped("skipped".into()));
+        }
+        (_, Status::Skipped(reason)) => return Err(Approach::Skipped(reason.clone())),
+        _ if !facts.automation_enabled() => return Err(Approach::manual(Refusal::Disabled)),
+        _ => {}
+    }
+    if let Some(tag) = manual_tag(item) {
+        let note = item.note.as_ref().map(|note| clip(&one_line(note), 200));
+        return Err(Approach::manual(Refusal::Tagged {
+            tag: tag.into(),
+            note,
+        }));
+    }
+    let mut bound = Vec::new();
+    if item.id.is_some() {
+        bound = facts
+            .bound_tests(document, item)
+            .map_err(|cause| Approach::Unreadable(cause.to_string()))?;
+    }
+    match &item.body {
+        Body::Sentence(sentence) => criterion::read(&mut reader, item, sentence, bound),
+        Body::Test(test) => test::read(&mut reader, item, test, bound),
+        Body::Chain(chain) => chain::read(&mut reader, chain),
+        Body::Artifact(fields) => must_have::artifact(&mut reader, fields),
+        Body::Link(fields) => must_have::link(&mut reader, fields),
+        Body::Unreadable(_) => {}
+    }
+    Ok(reader)
+}
+
+fn manual_tag(item: &Item) -> Option<&str> {
+    const MARKS: [&str; 5] = [
+        "(manual)",
+        "[manual]",
+        "(manual:",
+        "(manual only)",
+        "(manual check)",
+    ];
+    let (tag, title) = (item.tag.as_deref().unwrap_or_default(), &item.title);
+    if tag.starts_with("MANUAL") {
+        return Some(tag);
+    }
+    let is_labelled = title
+        .trim_start_matches('*')
+        .get(..7)
+        .is_some_and(|start| start.eq_ignore_ascii_case("manual:"));
+    let is_marked =
+        title.contains(['(', '[']) && MARKS.iter().any(|mark| title.to_lowercase().contains(mark));
+    if tag == "HUMAN" || is_labelled || is_marked {
+        Some("MANUAL")
+    } else {
+        None
+    }
+}
+
+/// "Requires human verification" counts wherever it stands, even in a note or a comment.
+fn heed_request_for_person(item: &Item, reader: &mut Reader) {
+    let document = reader.setting().document;
+    let mut before = String::new();
+    for number in (item.line..=item.last_line).filter(|number| !item.status_lines.contains(number))
+    {
+        let line = &document.text[document.line(number).range()];
+        // The phrase may be wrapped, so each line is read with the one above it.
+        let words = one_line(&line.to_lowercase().replace(['*', '_'], ""));
+        let joined = format!("{before} {words}");
+        let asks = lexicon::ASKS_FOR_PERSON
+            .iter()
+            .any(|phrase| joined.contains(phrase) && !joined.contains(&format!("no {phrase}")));
+        // In a chain those words head the checklist for when no tier can run.
+        let heads_checklist =
+            matches!(item.body, Body::Chain(_)) && joined.contains("manual verification required");
+        if asks && !heads_checklist {
+            let Span { start, end } = document.line(number);
+            let start = start + line.len() - line.trim_start_matches([' ', '-']).len();
+            return reader.doubt(&document.quote(Span { start, end }), Why::AsksForPerson);
+        }
+        before = words;
+    }
+}
+
+fn supplier(index: usize, item: &Item, test: &Test, plan: &Plan) -> Supplier {
+    let commands = test.rounds.iter().flat_map(|round| &round.commands);
+    let words: String = commands
+        .map(|command| command.text().as_str())
+        .chain([item.title.as_str()])
+        .collect();
+    let captures = plan
+        .approach
+        .checks()
+        .iter()
+        .flat_map(|check| &check.captures);
+    Supplier {
+        test: TestRef::Here(index),
+        id: item.id.clone().unwrap_or_default(),
+        captures: captures.map(|capture| capture.name.clone()).collect(),
+        words: words.to_lowercase(),
+    }
+}
+
+/// A test of the set-up file, as another file sees it.
+fn as_setup(supplier: &Supplier) -> Supplier {
+    let (TestRef::Here(index) | TestRef::Setup(index)) = supplier.test;
+    Supplier {
+        test: TestRef::Setup(index),
+        ..supplier.clone()
+    }
+}

@@ -1,0 +1,177 @@
+//! Why an item cannot pass.
+
+use thiserror::Error;
+
+use super::facts::Cause;
+use crate::spec::Text;
+use crate::spec::text::one_line;
+
+/// Words that are left for a person.
+#[derive(Clone, Debug)]
+pub struct Unread {
+    pub quote: Text,
+    pub why: Why,
+}
+
+impl Unread {
+    pub fn describe(&self) -> String {
+        let words = one_line(&self.quote);
+        match self.why {
+            Why::NoRule => format!("\"{words}\""),
+            _ => format!("\"{words}\" ({})", self.why),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Error)]
+pub enum Why {
+    #[error("no rule reads it")]
+    NoRule,
+    #[error("it is longer than the limit of {0} words")]
+    TooLong(usize),
+    #[error("it stands above the criterion, and may change its meaning")]
+    Lead,
+    #[error("it sets circumstances that no check arranges")]
+    Condition,
+    #[error("it asks for a person")]
+    AsksForPerson,
+    #[error("a comment in a command is not checked")]
+    Comment,
+    #[error("{0}")]
+    CannotFail(Doubt),
+    #[error(
+        "its `Verify:` line only shows something; say what it must show, or use a check that decides"
+    )]
+    OnlyShown,
+    #[error("it names {0}, which its `Verify:` line does not check")]
+    UncheckedValue(String),
+    #[error(
+        "it denies something, and its `Verify:` line only finds things; put `!` before the command, or say what it should find"
+    )]
+    UncheckedDenial,
+    #[error("it states several outcomes, and its `Verify:` line shows one")]
+    SeveralOutcomes,
+    #[error("the test has no Expected Result, and its title is only a name")]
+    NoExpectation,
+    #[error("a Fallback tier proves less than the tiers before it")]
+    Fallback,
+    #[error("its command is no test runner that we know")]
+    NoRunner,
+    #[error("it calls for {0}, which is left to a person")]
+    BeyondTheDom(&'static str),
+    #[error("{0}")]
+    Guess(Guess),
+}
+
+/// Why a command's success would prove nothing.
+#[derive(Clone, Debug, PartialEq, Error)]
+pub enum Doubt {
+    #[error("the command succeeds whatever it finds; say what it should print")]
+    OnlyShows,
+    #[error("the command only prints a reminder")]
+    Reminder,
+    #[error("the command lists tests, and runs none")]
+    ListsTests,
+    #[error("the command ends in `&`, so nothing waits for its result")]
+    Background,
+    #[error("it prints `{0}` or `{1}`, and nothing says which is the pass")]
+    TwoReplies(String, String),
+    #[error("it only prints which branch it took, and nothing says which is the pass")]
+    Branches,
+    #[error("its loop ends in the same way whether or not the check ever succeeds")]
+    Loop,
+    #[error(
+        "the script that it gives to another shell can hide a failure; write its statements directly"
+    )]
+    InnerShell,
+}
+
+/// Two readings of the same words. Where they disagree, neither decides.
+#[derive(Clone, Copy, Debug, PartialEq, Error)]
+pub enum Guess {
+    #[error("that may be a failure, or due to words that were not read")]
+    Unarranged,
+    #[error("the claim may stand alone, or be narrowed by the words after it")]
+    Narrowed,
+    #[error("the command may have to succeed, or to fail with this message; state its exit code")]
+    ExitOfError,
+    #[error("the request may have to succeed, or to fail with this message; state its status")]
+    StatusOfError,
+    #[error("the count may be that of each file, or their sum")]
+    SeveralCounts,
+    #[error(
+        "it may mean the path at the root, or one of that name in another folder; give its folder, or `./`"
+    )]
+    Namesake,
+    #[error(
+        "it may be a part of the request, or of the response; write \"with body …\" or \"with header …\" in the request itself"
+    )]
+    RequestPart,
+    #[error("each time limit may be for its own clause, or for all of them")]
+    TimeLimits,
+    #[error("the file may have to exist, or to be deleted")]
+    Deleted,
+}
+
+/// Why nothing at all is run.
+#[derive(Clone, Debug, Error)]
+pub enum Refusal {
+    #[error("autoVerify.enabled is false")]
+    Disabled,
+    #[error("tagged {tag}{}", .note.as_ref().map(|note| format!(": {note}")).unwrap_or_default())]
+    Tagged { tag: String, note: Option<String> },
+    #[error("its check is not run")]
+    Overridden,
+    /// By a front end, such as the one for issues.
+    #[error("{0}")]
+    Forbidden(Cause),
+    /// The file, line and sign of the stub.
+    #[error("{0}")]
+    Stub(String),
+    #[error("{0}")]
+    Unavailable(Cause),
+    #[error("`{0}` is a placeholder that no earlier test gives a value")]
+    Placeholder(Text),
+    #[error("{0}")]
+    Syntax(#[from] SyntaxError),
+    #[error("its `{0}` block is not a shell command")]
+    NotShell(String),
+    #[error("it has no command, and its steps need a person")]
+    NoCommand,
+    #[error("it names no page to open")]
+    NoPage,
+    #[error("its page is not an address: \"{}\"", one_line(.0))]
+    NotAnAddress(Text),
+    #[error("a step is not understood: \"{}\"", one_line(.0))]
+    Step(Text),
+    #[error(
+        "Automated verification unavailable.\nReason: {reason}\nSteps: {steps}\nSuccess criteria: {criteria}\nEvidence required: {evidence}"
+    )]
+    NoTier {
+        reason: String,
+        steps: String,
+        criteria: String,
+        evidence: String,
+    },
+    #[error("subjective: \"{0}\" needs a person's judgement")]
+    Subjective(String),
+    #[error("it states nothing to check")]
+    NothingStated,
+    /// The words that were not read say why.
+    #[error("not understood")]
+    NotUnderstood,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Error)]
+pub enum SyntaxError {
+    #[error("its block mixes commands with their output; move the output to the Expected Result")]
+    Transcript,
+    #[error("the command is longer than the limit of {0} KiB")]
+    TooLong(usize),
+    #[error("the command is not valid shell syntax")]
+    Invalid,
+    #[error("the command is nested too deeply")]
+    TooDeep,
+    #[error("the command is empty")]
+    Empty,
+}

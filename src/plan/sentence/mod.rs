@@ -1,0 +1,11 @@
+//! The reading loop, its recovery from words that no rule reads, and `Verify:` lines.
+
+mod again;
+mod passages;
+mod prose;
+mod reader;
+mod recovery;
+pub mod verify;
+mod vouch;
+
+pub use reader::Reader;

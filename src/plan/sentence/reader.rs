@@ -1,0 +1,392 @@
+//! Reads a passage clause by clause, and enters each word's use in the ledger.
+
+use super::again;
+use crate::plan::action::{self, Context, Mode, Setting};
+use crate::plan::clause::{self, Clause, Medium, Topic};
+use crate::plan::draft::{Checkpoint, Draft, Sheet};
+use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::plan::{Plan, Supplier};
+use crate::plan::model::reason::{Guess, Why};
+use crate::plan::model::value::{Order, Test};
+use crate::plan::words::{Cursor, Words, lexicon};
+use crate::spec::{Item, Text, Use};
+
+/// A longer passage is data, not a criterion.
+const MAX_TOKENS: usize = 2_000;
+
+pub struct Reader<'a> {
+    setting: Setting<'a>,
+    sheet: Sheet<'a>,
+}
+
+/// Where a sentence began.
+pub(super) struct Sentence {
+    pub start: usize,
+    pub checkpoint: Checkpoint,
+}
+
+/// What was read last.
+#[derive(Clone, Copy, PartialEq)]
+enum Last {
+    Nothing,
+    /// Actions of which nothing has been said yet.
+    Subject,
+    Clause,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(setting: Setting<'a>, item: &'a Item, suppliers: &'a [Supplier]) -> Self {
+        Self {
+            setting,
+            sheet: Sheet::new(setting.document, item, suppliers),
+        }
+    }
+
+    pub fn setting(&self) -> Setting<'a> {
+        self.setting
+    }
+
+    pub fn sheet(&mut self) -> &mut Sheet<'a> {
+        &mut self.sheet
+    }
+
+    pub fn drafts(&self) -> &[Draft] {
+        self.sheet.drafts()
+    }
+
+    pub fn enter(&mut self, text: &Text, usage: Use, rule: &'static str) {
+        self.sheet.ledger().enter(text.span(), usage, rule);
+    }
+
+    /// Enters the words from token `start` up to the cursor.
+    pub fn enter_from(&mut self, c: &Cursor, start: usize, usage: Use, rule: &'static str) {
+        self.sheet.ledger().enter(c.span_from(start), usage, rule);
+    }
+
+    pub fn leave(&mut self, quote: Text, why: Why) {
+        self.sheet.ledger().leave(quote, why);
+    }
+
+    pub fn doubt(&mut self, quote: &Text, why: Why) {
+        self.sheet.ledger().doubt(quote.clone(), why);
+    }
+
+    /// Runs a rule that needs to know where the item stands.
+    pub fn with_context<T>(&mut self, mode: Mode, rule: impl FnOnce(&mut Context) -> T) -> T {
+        let focus = self.sheet.focus();
+        let (drafts, values) = self.sheet.drafts_and_values();
+        let mut context = Context::new(self.setting, mode, drafts[focus].last(), values);
+        let value = rule(&mut context);
+        if let Some(refusal) = context.into_refusal() {
+            self.sheet.refuse(refusal);
+        }
+        value
+    }
+
+    /// Opens a command that needs no claim. One that cannot be run leaves the whole item to a person.
+    pub fn run(&mut self, command: &Text) {
+        match self.with_context(Mode::Verify, |context| context.command(command)) {
+            Ok(draft) => {
+                self.enter(command, Use::Action, "command");
+                self.sheet.open(Draft {
+                    standalone: true,
+                    ..draft
+                });
+            }
+            Err(refusal) => self.sheet.refuse(refusal),
+        }
+    }
+
+    pub fn finish(self) -> Plan {
+        self.sheet.finish(self.setting.facts)
+    }
+
+    pub fn read(&mut self, text: &Text, mode: Mode) {
+        self.read_words(&Words::new(text), mode);
+    }
+
+    pub(super) fn read_words(&mut self, words: &Words, mode: Mode) {
+        if words.count() > MAX_TOKENS {
+            return self.leave(words.text().clone(), Why::TooLong(MAX_TOKENS));
+        }
+        self.sheet.values().note_mentions(words.text());
+        let known = self.sheet.values().known_in(words.text());
+        let main = self.sheet.focus();
+        let mut c = words.cursor();
+        while !c.is_done() {
+            let sentence = Sentence {
+                start: c.position(),
+                checkpoint: self.sheet.checkpoint(),
+            };
+            self.read_sentence(&mut c, &sentence, mode, &known);
+            // An action of which nothing was said is only being talked about.
+            let opened = &self.drafts()[sentence.checkpoint.drafts()..];
+            if opened.iter().any(|draft| {
+                draft.claims.is_empty() && draft.captures.is_empty() && !draft.standalone
+            }) {
+                self.retract(&c, &sentence, Why::NoRule);
+            }
+            c.eat(".|;");
+            self.end_sentence(&main);
+        }
+    }
+
+    fn read_sentence(&mut self, c: &mut Cursor, sentence: &Sentence, mode: Mode, known: &[String]) {
+        let (mut depth, mut last) = (0_usize, Last::Nothing);
+        while !c.is_done() && !c.sees(".|;") {
+            let start = c.position();
+            if c.eat("(|)|,|—") {
+                depth += usize::from(c.follows("("));
+                depth = depth.saturating_sub(usize::from(c.follows(")")));
+                continue;
+            }
+            if c.eat(lexicon::JOINT) || last != Last::Nothing && c.eat("with") {
+                self.enter_from(c, start, Use::Joint, "joint");
+                continue;
+            }
+            if self.note(c) {
+                continue;
+            }
+            let is_joined = last == Last::Subject && c.follows(",|and");
+            let earlier = self.sheet.focus();
+            for draft in self.sheet.focused() {
+                draft.scope.in_parenthesis = depth > 0;
+                known.clone_into(&mut draft.scope.known);
+            }
+            last = if mode == Mode::Expected && self.turn_back(c) {
+                Last::Subject
+            } else if self.clause(c, |_| true) {
+                Last::Clause
+            } else if self.action(c, mode) {
+                if self
+                    .sheet
+                    .current()
+                    .is_some_and(|draft| !draft.claims.is_empty())
+                {
+                    Last::Clause
+                } else {
+                    // In "`a` and `b` exit 0" the claim is about both.
+                    let end = self.sheet.focus().end;
+                    if is_joined && earlier.end + 1 == end {
+                        self.sheet.turn_to(earlier.start..end);
+                    }
+                    Last::Subject
+                }
+            } else {
+                self.skip(c, sentence, mode);
+                Last::Nothing
+            };
+        }
+    }
+
+    fn end_sentence(&mut self, main: &std::ops::Range<usize>) {
+        // After a look at a file, the words return to the test's own command.
+        let medium = self.sheet.current().map(|draft| draft.scope.medium);
+        if !main.is_empty()
+            && matches!(
+                medium,
+                Some(Medium::File | Medium::Variable | Medium::Closed)
+            )
+        {
+            self.sheet.turn_to(main.clone());
+        }
+        // A new sentence names its own subject, or means the response or the output.
+        for draft in self.sheet.focused() {
+            if matches!(&draft.scope.topic, Some(Topic::Value(_, path)) if !path.is_empty()) {
+                draft.scope.topic = Some(Topic::Unclear);
+            }
+        }
+    }
+
+    /// "Note: …", to the end of its sentence. Before a bare value it is a field's name.
+    pub fn note(&mut self, c: &mut Cursor) -> bool {
+        let mut rest = *c;
+        if !rest.eat("note :") || rest.position() + 1 >= rest.sentence_end() {
+            return false;
+        }
+        let start = c.position();
+        *c = c.moved_to(rest.sentence_end());
+        self.enter_from(c, start, Use::Note, "note");
+        true
+    }
+
+    /// Reads words that refer to an action which is open already, and turns to it.
+    pub(super) fn turn_back(&mut self, c: &mut Cursor) -> bool {
+        let start = c.position();
+        let Some(index) = c.attempt(|c| again::read(c, self.drafts())) else {
+            return false;
+        };
+        self.sheet.turn_to(index..index + 1);
+        self.enter_from(c, start, Use::Action, "same action");
+        true
+    }
+
+    pub(super) fn action(&mut self, c: &mut Cursor, mode: Mode) -> bool {
+        let (start, mut after) = (c.position(), *c);
+        // Actions run in the order in which they are named.
+        if self.sheet.current().is_some() {
+            after.eat("then");
+        }
+        let Some((rule, drafts)) =
+            self.with_context(mode, |context| action::read(&mut after, context))
+        else {
+            return false;
+        };
+        if mode == Mode::Expected
+            && drafts
+                .iter()
+                .any(|draft| again::would_repeat(draft, self.drafts()))
+        {
+            return false;
+        }
+        *c = after;
+        self.enter_from(c, start, Use::Action, rule);
+        for draft in drafts {
+            self.sheet.open(draft);
+        }
+        true
+    }
+
+    /// Reads one clause about every action in focus, if `accept` agrees.
+    pub(super) fn clause(&mut self, c: &mut Cursor, accept: impl Fn(&Clause) -> bool) -> bool {
+        let drafts = &self.drafts()[self.sheet.focus()];
+        // "`a` and `b` prints…" may be about either or both.
+        if drafts.len() > 1
+            && drafts[0].claims.is_empty()
+            && c.peek()
+                .is_some_and(|verb| verb.text.ends_with('s') && verb.text != "pass")
+        {
+            return false;
+        }
+        let mut readings: Vec<Reading> = Vec::new();
+        for draft in drafts {
+            match Reading::of(*c, draft).filter(|reading| accept(&reading.clause)) {
+                Some(reading)
+                    if readings
+                        .first()
+                        .is_none_or(|first| first.end == reading.end) =>
+                {
+                    readings.push(reading)
+                }
+                _ => return false,
+            }
+        }
+        let Some(first) = readings.first() else {
+            return false;
+        };
+        let (start, usage, rule) = (c.position(), first.clause.usage, first.clause.rule);
+        *c = c.moved_to(first.end);
+        let quote = c.quote_from(start);
+        self.enter(&quote, usage, rule);
+        for (index, reading) in self.sheet.focus().zip(readings) {
+            let draft = &mut self.sheet.drafts_mut()[index];
+            if reading.clause.within.is_some() && draft.patience.is_some() {
+                draft.guess = Some(Guess::TimeLimits);
+                self.leave(quote.clone(), Why::Guess(Guess::TimeLimits));
+            } else {
+                reading.add_to(draft, &quote);
+            }
+        }
+        true
+    }
+}
+
+/// A clause, as it applies to one action.
+pub(super) struct Reading {
+    pub clause: Clause,
+    pub end: usize,
+    pub guess: Option<Guess>,
+}
+
+impl Reading {
+    fn of(mut c: Cursor, draft: &Draft) -> Option<Self> {
+        let clause = clause::read(&mut c, &draft.scope)?;
+        // "Does not appear within 5 s" asks for a watch, not for a retry.
+        let is_watch = draft
+            .claims
+            .last()
+            .is_none_or(|claim| matches!(&claim.assertion, Assertion::Holds(_, Test::Not(_))));
+        if clause.within.is_some() && is_watch {
+            return None;
+        }
+        let next = if c.at_boundary() {
+            None
+        } else {
+            c.look(|c| clause::read(c, &draft.scope))
+        };
+        let is_whole = c.at_boundary()
+            || c.sees("with|within|without")
+            || next.as_ref().is_some_and(|next| next.assertions.is_empty());
+        // "No match in the tests" is not "no match"; "a match in the handler" is at least a match.
+        if !is_whole && clause.assertions.iter().any(is_denial) {
+            return None;
+        }
+        let is_narrowed = c.sees(lexicon::PREPOSITION) || c.sees(lexicon::RELATIVE);
+        let holds_anyway = clause.is_outcome()
+            && (next.is_some() || !c.sees("items|rows|results|records|entries"))
+            || next.is_some()
+            || is_narrowed && clause.assertions.iter().all(is_open_ended);
+        let guess = if is_whole || holds_anyway {
+            None
+        } else {
+            Some(Guess::Narrowed)
+        };
+        Some(Self {
+            clause,
+            end: c.position(),
+            guess,
+        })
+    }
+
+    pub(super) fn add_to(self, draft: &mut Draft, quote: &Text) {
+        let Clause {
+            assertions,
+            topic,
+            captures,
+            within,
+            compiles,
+            ..
+        } = self.clause;
+        draft.scope.opening &= assertions.is_empty();
+        draft.scope.topic = topic.or(draft.scope.topic.take());
+        for assertion in assertions {
+            draft.claims.push(Claim {
+                guess: self.guess,
+                ..Claim::stated(assertion, quote.clone())
+            });
+        }
+        draft.captures.extend(captures);
+        draft.patience = within.or(draft.patience);
+        draft.compiles |= compiles;
+    }
+}
+
+fn is_denial(assertion: &Assertion) -> bool {
+    match assertion {
+        Assertion::Holds(subject, test) => *subject != Subject::Exit && test.is_negative(),
+        Assertion::Element(..) | Assertion::Jq(_) => true,
+    }
+}
+
+/// Whether a claim that holds of a part holds of the whole.
+fn is_open_ended(assertion: &Assertion) -> bool {
+    let Assertion::Holds(_, test) = assertion else {
+        return false;
+    };
+    let test = if let Test::Length(count) = test {
+        count
+    } else {
+        test
+    };
+    !test.involves(|part| {
+        matches!(
+            part,
+            Test::Equals(_)
+                | Test::String(_)
+                | Test::Lines(_)
+                | Test::Between(..)
+                | Test::Length(_)
+                | Test::Compare(Order::Equal, _)
+        )
+    })
+}

@@ -1,0 +1,80 @@
+//! Text as tokens, and the means to read them.
+
+mod cursor;
+pub mod lexicon;
+pub mod pattern;
+pub mod placeholder;
+mod token;
+
+pub use cursor::{Cursor, Literal};
+pub use token::{Kind, Token, is_target};
+
+use crate::spec::Text;
+
+/// A passage with its tokens.
+pub struct Words {
+    text: Text,
+    tokens: Vec<Token>,
+}
+
+impl Words {
+    pub fn new(text: &Text) -> Self {
+        Self {
+            text: text.clone(),
+            tokens: token::tokenize(text),
+        }
+    }
+
+    /// A fence, which is one token.
+    pub fn fence(content: &Text) -> Self {
+        let token = Token::new(Kind::Fence, content.to_string(), 0..content.len());
+        Self {
+            text: content.clone(),
+            tokens: vec![token],
+        }
+    }
+
+    /// Adds words that complete these, as the elements of a list do the line that introduces it.
+    pub fn append(&mut self, next: Self, is_listed: bool) {
+        let end = self.text.len();
+        if is_listed {
+            self.tokens
+                .push(Token::new(Kind::Mark, ",".into(), end..end));
+        }
+        self.text.append("\n", &next.text);
+        for mut token in next.tokens {
+            token.range = token.range.start + end + 1..token.range.end + end + 1;
+            self.tokens.push(token);
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.tokens.len()
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.text
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor::new(&self.text, &self.tokens)
+    }
+}
+
+/// Reads `text` with `rule`, which must consume all of it.
+pub fn read_whole<T>(text: &Text, rule: impl FnOnce(&mut Cursor) -> Option<T>) -> Option<T> {
+    let tokens = token::tokenize(text);
+    let mut cursor = Cursor::new(text, &tokens);
+    let value = rule(&mut cursor)?;
+    cursor.eat(".|:");
+    if cursor.is_done() { Some(value) } else { None }
+}
+
+/// Whether a pattern fits anywhere in some text, outside its literals.
+pub fn mentions(text: &str, pattern: &'static str) -> bool {
+    let tokens = token::tokenize(text);
+    (0..tokens.len()).any(|at| pattern::fit(pattern, &tokens, at).is_some())
+}
+
+#[cfg(test)]
+pub use token::tokenize;

@@ -1,0 +1,231 @@
+//! The criteria in GSD's front matter: `must_haves` and `human_verification`.
+
+use super::{Dialect, PLAIN};
+use crate::spec::front_matter::scalar;
+use crate::spec::ledger::Ledger;
+use crate::spec::model::{Body, Document, Field, Item, Use};
+use crate::spec::span::Text;
+use crate::spec::text::quote_code;
+
+const LISTS: [&str; 5] = [
+    "truths:",
+    "artifacts:",
+    "key_links:",
+    "files_modified:",
+    "human_verification:",
+];
+
+pub const DIALECT: Dialect = Dialect {
+    recognise: |outline| {
+        ["must_haves:", "files_modified:", "\nhuman_verification:"]
+            .iter()
+            .any(|key| outline.front_matter.contains(key))
+    },
+    extract,
+    ..PLAIN
+};
+
+/// One element of a list.
+struct Element<'a> {
+    list: &'a str,
+    line: usize,
+    last_line: usize,
+    /// Its first line, past the dash.
+    head: Text,
+    /// All of its lines.
+    text: Text,
+    fields: Vec<Field>,
+}
+
+impl Element<'_> {
+    fn get(&self, key: &str) -> Option<&str> {
+        self.fields
+            .iter()
+            .find(|field| field.key == key)
+            .map(|field| field.value.as_str())
+    }
+
+    fn add_line(&mut self, line: Text) {
+        let last_key = self.fields.last().map(|field| field.key.clone());
+        let pair = line.split_once(':').filter(|(key, _)| !key.contains(' '));
+        let (key, values) = match (line.strip_prefix("- "), pair, last_key) {
+            (Some(value), _, Some(key)) => (key, vec![scalar(value)]),
+            (None, Some((key, value)), _) if value.trim_start().starts_with('[') => (
+                key.to_owned(),
+                serde_yaml::from_str(value).unwrap_or_else(|_| vec![scalar(value)]),
+            ),
+            (None, Some((key, value)), _) => (key.to_owned(), vec![scalar(value)]),
+            // A description may run on. Any other value that does is left to a person.
+            (None, None, Some(key)) if key == "provides" || key == "via" => {
+                (key, vec![String::new()])
+            }
+            _ => return,
+        };
+        for value in values {
+            self.fields.push(Field {
+                key: key.clone(),
+                value,
+                text: line.clone(),
+            });
+        }
+    }
+}
+
+/// Reads by line, because real front matter is often not valid YAML.
+fn elements(front_matter: &str) -> Vec<Element<'_>> {
+    let mut elements: Vec<Element> = Vec::new();
+    let (mut list, mut depth) = ("", None);
+    for (index, line) in front_matter.lines().enumerate() {
+        let mut words = line.trim();
+        let indent = line.len() - line.trim_start().len();
+        if words.is_empty() || words.starts_with('#') {
+            continue;
+        }
+        let is_outer = indent == 0 || depth.is_some_and(|depth| indent < depth);
+        if LISTS.contains(&words) || is_outer && !words.starts_with("- ") {
+            list = words.trim_end_matches(':');
+            depth = None;
+            continue;
+        }
+        if let Some(rest) = words.strip_prefix("- ")
+            && indent <= *depth.get_or_insert(indent)
+        {
+            words = rest;
+            let head = Text::within(front_matter, rest);
+            let (line, text, fields) = (index + 1, Text::default(), Vec::new());
+            elements.push(Element {
+                list,
+                line,
+                last_line: line,
+                head,
+                text,
+                fields,
+            });
+        }
+        if let Some(element) = elements.last_mut().filter(|_| depth.is_some()) {
+            let text = Text::within(front_matter, words);
+            element
+                .text
+                .append(if element.text.is_empty() { "" } else { "\n" }, &text);
+            element.last_line = index + 1;
+            element.add_line(text);
+        }
+    }
+    elements
+}
+
+fn extract(ledger: &mut Ledger, document: &mut Document) {
+    for element in elements(&ledger.outline.front_matter) {
+        let (id, mut item) = match (element.list, element.get("path"), element.get("from")) {
+            ("files_modified", ..) => {
+                document.files.push(scalar(&element.head));
+                continue;
+            }
+            ("artifacts", Some(path), _) => {
+                let title = artifact_title(&element, path);
+                (
+                    "artifact",
+                    Item::new(element.line, title, Body::Artifact(element.fields.clone())),
+                )
+            }
+            ("key_links", _, Some(from)) => {
+                let title = link_title(&element, from);
+                (
+                    "link",
+                    Item::new(element.line, title, Body::Link(element.fields.clone())),
+                )
+            }
+            ("truths" | "artifacts" | "key_links", ..) => ("truth", truth(&element)),
+            ("human_verification", ..) => ("human", by_hand(&element)),
+            _ => continue,
+        };
+        item.own(&element.text);
+        ledger.add(
+            Item {
+                id: Some(id.into()),
+                last_line: element.last_line,
+                ..item
+            },
+            [],
+        );
+    }
+}
+
+fn truth(element: &Element) -> Item {
+    let head = &element.head;
+    let mut item = Item::new(
+        element.line,
+        scalar(head),
+        Body::Sentence(Default::default()),
+    );
+    let (mark, escapes): (char, &[_]) = match head.chars().next() {
+        Some('\'') => ('\'', &[("''", "'")]),
+        _ => ('"', &[("\\\"", "\""), ("\\\\", "\\")]),
+    };
+    let words = match head
+        .strip_prefix(mark)
+        .and_then(|rest| rest.strip_suffix(mark))
+    {
+        Some(inside) => {
+            item.enter(&head.slice(0..1), Use::Joint, "quotation mark");
+            item.enter(
+                &head.slice(head.len() - 1..head.len()),
+                Use::Joint,
+                "quotation mark",
+            );
+            head.part(inside).unescape(escapes)
+        }
+        None => head.clone(),
+    };
+    item.body = Item::sentence(element.line, words).body;
+    item
+}
+
+fn by_hand(element: &Element) -> Item {
+    let title = element
+        .get("test")
+        .map_or_else(|| scalar(&element.head), str::to_owned);
+    let expected = element.fields.iter().find(|field| field.key == "expected");
+    Item {
+        tag: Some("MANUAL".into()),
+        note: expected.map(|field| field.text.clone()),
+        ..Item::new(element.line, title, Body::Sentence(Default::default()))
+    }
+}
+
+/// Trial names are made from these titles, so their words must not change.
+fn artifact_title(element: &Element, path: &str) -> String {
+    let noun = if path.ends_with('/') {
+        "Directory"
+    } else {
+        "Path"
+    };
+    let mut title = format!("{noun} {} exists", quote_code(path));
+    for Field { key, value, .. } in element
+        .fields
+        .iter()
+        .filter(|field| !field.value.is_empty())
+    {
+        match key.as_str() {
+            "path" | "provides" => {}
+            "min_lines" => title += &format!(" and has at least {value} lines"),
+            _ => title += &format!(" and {key} {}", quote_code(value)),
+        }
+    }
+    title
+}
+
+fn link_title(element: &Element, from: &str) -> String {
+    if let Some(pattern) = element.get("pattern") {
+        return format!(
+            "{} matches the regex {}",
+            quote_code(from),
+            quote_code(pattern)
+        );
+    }
+    let (to, via) = (
+        element.get("to").unwrap_or("?"),
+        element.get("via").unwrap_or("?"),
+    );
+    format!("{from} links to {to} via {via}")
+}

@@ -1,0 +1,404 @@
+//! Follows the headings and labels that announce criteria, prerequisites or clean-up, and hands
+//! each block that no dialect took to the reader for its role.
+
+use std::ops::Range;
+
+use super::dialect::{self, Dialect, Place};
+use super::item::{self, take_id};
+use super::ledger::Ledger;
+use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
+use super::outline::{Block, Kind, Outline};
+use super::role::{Role, is_task_field};
+use super::status::Status;
+use super::text::{Label, key, wording_hash};
+use super::{list, table};
+
+struct Section<'a> {
+    /// The index of its heading.
+    index: usize,
+    level: usize,
+    title: &'a str,
+    role: Role,
+    /// The lines that prerequisites in this section guard.
+    scope: Range<usize>,
+}
+
+struct Walk<'a, 'b> {
+    outline: &'a Outline,
+    ledger: &'b mut Ledger<'a>,
+    document: &'b mut Document,
+    dialects: &'b [&'static Dialect],
+    every_checkbox: bool,
+    sections: Vec<Section<'a>>,
+    /// A label's role, and the block at which it lapses.
+    label: Option<(Role, usize)>,
+}
+
+pub fn read(
+    ledger: &mut Ledger,
+    dialects: &[&'static Dialect],
+    every_checkbox: bool,
+    document: &mut Document,
+) {
+    let outline = ledger.outline;
+    let mut walk = Walk {
+        outline,
+        ledger,
+        document,
+        dialects,
+        every_checkbox,
+        sections: Vec::new(),
+        label: None,
+    };
+    let mut index = 0;
+    while index < outline.blocks.len() {
+        let first = walk.ledger.items().len();
+        let next = walk.visit(index);
+        walk.give_ids(first, index..next);
+        index = next;
+    }
+}
+
+impl Walk<'_, '_> {
+    fn section_role(&self) -> Role {
+        self.sections
+            .last()
+            .map_or(Role::Other, |section| section.role)
+    }
+
+    fn role(&self, index: usize) -> Role {
+        match self.label {
+            Some((role, end)) if index < end => role,
+            _ if self.ledger.is_required(index) => Role::Criteria,
+            _ => self.section_role(),
+        }
+    }
+
+    /// Reads the block at `index`, and returns the next to read.
+    fn visit(&mut self, index: usize) -> usize {
+        let block = &self.outline.blocks[index];
+        if let Some(level) = block.level() {
+            self.enter(index, level);
+            self.take_heading(index);
+            return index + 1;
+        }
+        if self.ledger.is_owned(index) {
+            return index + 1;
+        }
+        if let Some(next) = self.follow_label(index) {
+            return next;
+        }
+        match self.role(index) {
+            Role::Criteria => return list::read(self.ledger, index),
+            Role::Other => return self.take_loose(index),
+            Role::Prerequisites if block.is_item() => return self.take_prerequisite(index),
+            Role::Prerequisites if block.kind == Kind::Paragraph => {
+                self.note_prerequisite(Item::sentence(block.line, block.text.clone()), index)
+            }
+            Role::Prerequisites if matches!(block.kind, Kind::Row(_)) => {
+                let mut row = table::row(self.outline, block);
+                row.own(&block.text);
+                self.note_prerequisite(row, index);
+            }
+            // A box with no command in it is something to confirm, not a chore.
+            Role::Cleanup
+                if self.every_checkbox
+                    && block.checkbox().is_some()
+                    && !block.text.contains('`') =>
+            {
+                return list::criterion(self.ledger, index);
+            }
+            Role::Cleanup
+                if block.is_item() || block.is_fence() || block.kind == Kind::Paragraph =>
+            {
+                self.document.cleanup.push(block.passage())
+            }
+            _ => {}
+        }
+        index + 1
+    }
+
+    /// Takes what is a criterion although nothing announces it.
+    fn take_loose(&mut self, index: usize) -> usize {
+        let block = &self.outline.blocks[index];
+        let next = self.outline.blocks.get(index + 1);
+        let has_verify_line = next.is_some_and(|next| {
+            next.is_labelled(&["verify"]) && item::end(self.outline, index) > index + 1
+        });
+        // A status line that no test owns stands for a test that was not recognised.
+        let is_criterion =
+            block.checkbox().is_some() || Status::read(block).is_some() || has_verify_line;
+        match &block.kind {
+            Kind::Item { .. } if is_criterion && self.every_checkbox => {
+                return list::criterion(self.ledger, index);
+            }
+            Kind::Row(_) if self.every_checkbox && table::has_box(block) => {
+                self.ledger.add(table::row(self.outline, block), [index])
+            }
+            Kind::Fence(language) if language == "gherkin" => list::scenario(self.ledger, index),
+            _ if block.checkbox().is_some() => self.document.stray_checkboxes.push(block.line),
+            _ => {}
+        }
+        index + 1
+    }
+
+    fn enter(&mut self, index: usize, level: usize) {
+        let blocks = &self.outline.blocks;
+        self.label = None;
+        self.sections.retain(|section| section.level < level);
+        let title = blocks[index].text.as_str();
+        let inherited = self.section_role();
+        let role = match dialect::role(title, self.dialects) {
+            Some(_) if level == 1 && self.names_document(index) => Role::Other,
+            Some(Role::Cleanup) if inherited == Role::Criteria => inherited,
+            own => own.unwrap_or(inherited),
+        };
+        let scope = match self.sections.last().filter(|parent| parent.level > 1) {
+            Some(parent) if role == Role::Prerequisites && inherited != role => {
+                let end = self.outline.section_end(parent.index);
+                // With nothing after them in their own section, they guard the rest of the file.
+                let is_alone = end == self.outline.section_end(index);
+                blocks[index].line..if is_alone {
+                    usize::MAX
+                } else {
+                    self.outline.line_at(end)
+                }
+            }
+            Some(parent) => parent.scope.clone(),
+            None => 0..usize::MAX,
+        };
+        self.sections.push(Section {
+            index,
+            level,
+            title,
+            role,
+            scope,
+        });
+    }
+
+    /// `# Requirements` names the document, unless its items follow at once.
+    fn names_document(&self, index: usize) -> bool {
+        let next = self
+            .outline
+            .end_where(index, |block| block.is_item() || block.level().is_some());
+        self.outline
+            .blocks
+            .get(next)
+            .is_some_and(|block| !block.is_item())
+    }
+
+    /// Follows a label that gives the blocks after it a role, and returns the next to read.
+    fn follow_label(&mut self, index: usize) -> Option<usize> {
+        let block = &self.outline.blocks[index];
+        let is_bullet = block.is_item() && block.checkbox().is_none();
+        if !is_bullet && block.kind != Kind::Paragraph {
+            return None;
+        }
+        let label = block.label()?;
+        let end = if is_bullet {
+            item::end(self.outline, index)
+        } else {
+            usize::MAX
+        };
+        match dialect::role(&label.key, self.dialects) {
+            Some(Role::Other) if is_bullet => return None,
+            Some(role) if label.value.is_empty() => self.label = Some((role, end)),
+            Some(Role::Criteria) if !is_bullet => {
+                if !label.bold
+                    || self
+                        .outline
+                        .blocks
+                        .get(index + 1)
+                        .is_some_and(Block::is_item)
+                {
+                    self.label = Some((Role::Criteria, end));
+                }
+                return Some(self.take_value(index, &label));
+            }
+            // `- Requirements: 1.1, 1.2` refers to criteria elsewhere.
+            Some(Role::Criteria)
+                if self.role(index) == Role::Other && !label.key.ends_with("requirements") =>
+            {
+                return Some(self.take_value(index, &label));
+            }
+            Some(Role::Prerequisites) if !is_bullet => self.note_prerequisite(
+                Item::sentence(block.line, block.text.part(label.value)),
+                index,
+            ),
+            _ if label.bold && !is_bullet => return self.pass_label(index, &label),
+            _ => return None,
+        }
+        self.ledger.set_aside(index..index + 1);
+        Some(index + 1)
+    }
+
+    /// Any other bold label goes on with a list of criteria, unless it is another field of the task.
+    fn pass_label(&mut self, index: usize, label: &Label) -> Option<usize> {
+        let next = self.outline.blocks.get(index + 1);
+        let boxes_follow = next.is_some_and(|next| next.checkbox().is_some());
+        let is_more = boxes_follow || !is_task_field(&label.key);
+        self.label = self
+            .label
+            .filter(|(role, _)| is_more && *role == Role::Criteria);
+        None
+    }
+
+    /// The criterion in `**Acceptance**: GET /health returns 200`.
+    fn take_value(&mut self, index: usize, label: &Label) -> usize {
+        let block = &self.outline.blocks[index];
+        let end = item::end(self.outline, index);
+        let is_own: fn(&Block) -> bool = |child| !child.is_item() || child.label().is_some();
+        let end = self
+            .outline
+            .end_where(index, |child| !is_own(child) || child.checkbox().is_some())
+            .min(end);
+        let mut item = Item::sentence(block.line, block.text.part(label.value));
+        let mut sentence = Sentence {
+            text: block.text.part(label.value),
+            ..Sentence::default()
+        };
+        item::enter_label(&mut item, block, label);
+        let children: Vec<&Block> = self.outline.blocks[index + 1..end].iter().collect();
+        item::read_children(&children, &mut item, &mut sentence);
+        if block.is_item() {
+            self.label = Some((Role::Criteria, item::end(self.outline, index)));
+        }
+        item.last_line = self.outline.blocks[end - 1].last_line;
+        self.ledger.add(
+            Item {
+                body: Body::Sentence(sentence),
+                ..item
+            },
+            index..end,
+        );
+        end
+    }
+
+    /// Among criteria, a heading is one if it has an ID and no list, or nothing at all under it.
+    fn take_heading(&mut self, index: usize) {
+        let block = &self.outline.blocks[index];
+        if self.section_role() != Role::Criteria
+            || self.ledger.is_owned(index)
+            || dialect::role(&block.text, self.dialects).is_some()
+        {
+            return;
+        }
+        let below = &self.outline.blocks[index + 1..self.outline.section_end(index)];
+        let (id, words) = take_id(&block.text);
+        let is_prose = below
+            .iter()
+            .all(|block| block.kind == Kind::Paragraph || block.is_fence());
+        if !(id.is_some() && is_prose || below.iter().all(demands_nothing)) {
+            return;
+        }
+        let mut item = Item::sentence(block.line, block.text.part(words));
+        let mut sentence = Sentence {
+            text: block.text.part(words),
+            ..Sentence::default()
+        };
+        item.enter(&block.text.before(words), Use::Name, "ID or tag");
+        item::read_children(&below.iter().collect::<Vec<_>>(), &mut item, &mut sentence);
+        item.short_wording = Some(item.wording);
+        item.wording = wording_hash(
+            [words]
+                .into_iter()
+                .chain(below.iter().map(|block| block.text.as_str())),
+        );
+        let mut blocks = vec![index];
+        for (at, child) in (index + 1..).zip(below) {
+            // A check on a line of its own keeps its own trial too.
+            if child.kind == Kind::Paragraph && list::is_statement(child) {
+                item.own(&child.text);
+            } else {
+                blocks.push(at);
+            }
+        }
+        let body = Body::Sentence(sentence);
+        self.ledger.add(
+            Item {
+                yields_name: id.is_none(),
+                id,
+                body,
+                ..item
+            },
+            blocks,
+        );
+    }
+
+    /// Prose is probed where it can be. It waits for a person's word only before UAT tests, and only
+    /// if it is a demand: elsewhere it introduces a list, or names the documents to read first.
+    fn note_prerequisite(&mut self, item: Item, index: usize) {
+        let blocks = &self.outline.blocks;
+        let is_alone = !blocks.get(index + 1).is_some_and(Block::is_item)
+            && !blocks[..index].last().is_some_and(Block::is_item);
+        let is_demand = blocks[index].kind == Kind::Paragraph
+            && !blocks[index].ends_in_colon()
+            && (is_alone || key(&item.title).split(' ').any(|word| word == "must"))
+            && self
+                .ledger
+                .items()
+                .iter()
+                .any(|item| item.as_test().is_some());
+        self.add_prerequisite(item, !is_demand);
+    }
+
+    fn take_prerequisite(&mut self, index: usize) -> usize {
+        let end = item::end(self.outline, index);
+        let mut found = item::criterion(self.outline, index, end);
+        for &at in &found.blocks {
+            found.item.own(&self.outline.blocks[at].text);
+        }
+        let ticked = found.item.status == Status::Passed;
+        self.add_prerequisite(found.item, ticked);
+        (index + 1..end)
+            .find(|&at| self.outline.blocks[at].checkbox().is_some())
+            .unwrap_or(end)
+    }
+
+    fn add_prerequisite(&mut self, item: Item, ticked: bool) {
+        let scope = self
+            .sections
+            .last()
+            .map_or(0..usize::MAX, |section| section.scope.clone());
+        self.document.prerequisites.push(Prerequisite {
+            item,
+            ticked,
+            scope,
+        });
+    }
+
+    /// Gives the dialects' own IDs to the list items and paragraphs from the `first` item on.
+    fn give_ids(&mut self, first: usize, blocks: Range<usize>) {
+        if self.dialects.is_empty() {
+            return;
+        }
+        let headings: Vec<&str> = self.sections.iter().map(|section| section.title).collect();
+        let blocks = &self.outline.blocks[blocks];
+        for item in self.ledger.items()[first..]
+            .iter_mut()
+            .filter(|item| item.id.is_none())
+        {
+            let block = &blocks[blocks.partition_point(|block| block.line < item.line)];
+            let number = match block.kind {
+                Kind::Item { number, .. } => number,
+                Kind::Paragraph if block.label().is_none() => None,
+                _ => continue,
+            };
+            let place = Place {
+                headings: &headings,
+                number,
+            };
+            item.id = self
+                .dialects
+                .iter()
+                .find_map(|dialect| (dialect.id)(&place, item));
+        }
+    }
+}
+
+fn demands_nothing(block: &Block) -> bool {
+    let is_note = block
+        .label()
+        .is_some_and(|label| super::role::is_note(&label));
+    !block.has_words() || block.kind == Kind::Paragraph && is_note
+}
