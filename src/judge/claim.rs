@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::content::{Content, Value};
 use super::value::{Fills, Tester, Truth};
 use super::{ClaimKind, Failure, element, shape};
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::script::{Command, Duty, Script};
@@ -21,6 +21,7 @@ pub fn is_status(claim: &Claim) -> bool {
 /// Whether a claim about a page could hold only because the page has not finished yet.
 pub fn waits_for_calm(claim: &Claim) -> bool {
     match &claim.assertion {
+        _ if claim.past == Some(Past::Same) => true,
         Assertion::Holds(Subject::Address, _)
         | Assertion::Element(_, ElementFact::Count { .. }) => true,
         Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
@@ -215,8 +216,17 @@ impl<'a> Judge<'a> {
         }
         let found = self.find(subject)?;
         let value = found.value();
-        if self.tester.test(test, value) == Truth::Holds {
-            return Ok(());
+        let holds = self.tester.test(test, value) == Truth::Holds;
+        if *subject == Subject::Lines
+            && self
+                .holds_with_blank_lines(test)
+                .is_some_and(|other| other != holds)
+        {
+            failure.guess = Some(Guess::BlankLines);
+            return Err(self.seen.text().unwrap_or_default().trim().into());
+        }
+        if holds {
+            return self.each_header(subject, test);
         }
         failure.sides = match (test, value.json()) {
             (Test::Object { .. } | Test::Array { .. }, Some(json)) => {
@@ -247,6 +257,38 @@ impl<'a> Judge<'a> {
             (Subject::Entry, _) => format!("it is a {}", value.show()),
             _ => self.tester.culprit(test, value),
         }))
+    }
+
+    /// What is denied of a header that came several times is denied of each.
+    fn each_header(&self, subject: &Subject, test: &Test) -> Result<(), Actual> {
+        let (Subject::Header(name), Test::Not(_), Some(response)) =
+            (subject, test, self.seen.responses.last())
+        else {
+            return Ok(());
+        };
+        for (_, value) in response.headers.iter().filter(|(own, _)| own == name) {
+            if test.is_negative()
+                && self.tester.test(test, Value::Text(&Content::new(value))) != Truth::Holds
+            {
+                return Err(value.as_str().into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a count of a command's lines holds if blank ones count too.
+    fn holds_with_blank_lines(&self, test: &Test) -> Option<bool> {
+        let Test::Length(count) = test else {
+            return None;
+        };
+        let lines = self
+            .seen
+            .text()
+            .filter(|_| self.seen.entry.is_none())?
+            .trim()
+            .lines()
+            .count();
+        Some(self.tester.test(count, Value::Json(&lines.into())) == Truth::Holds)
     }
 
     /// The expected JSON with the actual values wherever they are acceptable, so that a diff shows

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::content::Value;
 use super::shape;
-use crate::plan::model::value::path;
+use crate::plan::model::value::{Segment, Test, path};
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
     let text = match value {
@@ -73,6 +73,23 @@ fn holds_in_order<'a>(line: &str, mut pieces: impl Iterator<Item = &'a str>) -> 
 /// Equal but for quotation marks, or for the spelling of a constant.
 pub fn may_equal(value: Value, written: &str) -> bool {
     bare(&value.show()) == bare(written)
+}
+
+/// In "`updated` is not `created`", the second name may be a field too: of the root, or a sibling.
+pub fn equals_other_field(json: &Json, field: &[Segment], test: &Test) -> bool {
+    let Test::Not(denied) = test else {
+        return false;
+    };
+    let (Test::Equals(name), Some(own)) = (&**denied, shape::follow(json, field)) else {
+        return false;
+    };
+    let Some(other) = path(name).filter(|_| serde_json::from_str::<Json>(name).is_err()) else {
+        return false;
+    };
+    let sibling = [&field[..field.len().saturating_sub(1)], &other].concat();
+    [other, sibling]
+        .iter()
+        .any(|path| shape::follow(json, path).is_some_and(|found| found == own))
 }
 
 fn bare(text: &str) -> String {

@@ -12,7 +12,7 @@ mod value;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::model::check::{Action, Capture, Check, Claim};
+use crate::plan::model::check::{Action, Capture, Check, Claim, Past};
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
@@ -144,6 +144,31 @@ fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
 /// Whether waiting for a page to change is pointless, because it is an error page.
 pub fn is_final(seen: &Observation) -> bool {
     element::page_loaded(seen).is_err()
+}
+
+/// Judges what claims say of the past, on the page as it was before each step that acted on it.
+pub fn past(check: &Check, earlier: &[Observation], fills: &Fills) -> Result<(), Box<Failure>> {
+    for (index, claim) in check.claims.iter().enumerate() {
+        let mut held = earlier.iter().map(|seen| {
+            claim::Judge::new(check, None, seen, fills)
+                .claim(index, claim)
+                .is_ok()
+        });
+        let message = match claim.past {
+            Some(Past::Different) if !earlier.is_empty() && held.all(|held| held) => {
+                "it was so all along"
+            }
+            Some(Past::Same) if held.next_back() == Some(false) => {
+                "it was not so before the last step"
+            }
+            _ => continue,
+        };
+        return Err(Box::new(Failure {
+            guess: Some(Guess::Past),
+            ..Failure::from_fault(Fault::new(message), &claim.quote)
+        }));
+    }
+    Ok(())
 }
 
 /// Judges again, on a page that has settled, the claims that something yet to come could have made

@@ -50,14 +50,16 @@ pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>
 
 /// Whether any branch of a path leads somewhere.
 pub fn reaches(json: &Json, path: &[Segment]) -> bool {
-    path.split_first().is_none_or(|(first, rest)| {
-        step(json, first)
+    match (json, path) {
+        (_, []) => true,
+        // People write `items.secret` for a field of any element.
+        (Json::Array(items), [Segment::Key(_), ..]) => items.iter().any(|item| reaches(item, path)),
+        (_, [first, rest @ ..]) => step(json, first)
             .into_iter()
             .flatten()
-            .any(|next| reaches(next, rest))
-    })
+            .any(|next| reaches(next, rest)),
+    }
 }
-
 /// Whether `wanted` holds of a value or of anything nested in it.
 pub fn anywhere(json: &Json, wanted: &mut dyn FnMut(&Json) -> bool) -> bool {
     wanted(json)

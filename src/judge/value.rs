@@ -194,6 +194,13 @@ impl Tester<'_> {
                         )
                     })
             }
+            Test::At(path, test)
+                if value
+                    .json()
+                    .is_some_and(|json| denial::equals_other_field(json, path, test)) =>
+            {
+                Truth::False
+            }
             Test::At(path, test) => match value.json().map(|json| shape::follow(json, path)) {
                 None => Truth::Broken("it is not JSON".into()),
                 Some(Some(found)) if !found.is_empty() => Truth::all(

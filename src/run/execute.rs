@@ -253,7 +253,7 @@ impl<'a> Execution<'a> {
                 self.listens,
             )?),
         };
-        page.act(probe, &visit.steps)?;
+        let earlier = take_steps(&mut **page, probe, check, visit)?;
         let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;
         let deadline = Instant::now()
             + check
@@ -272,11 +272,41 @@ impl<'a> Execution<'a> {
             seen = page.look(probe, &check.claims, Moment::Settled)?;
             judged = judge::after_settling(check, &seen, fills).and(judged);
         }
+        if judged.is_ok() {
+            judged = judge::past(check, &earlier, fills).and(judged);
+        }
         Ok((seen, judged))
     }
 }
 
 type Judged = (Observation, Result<Proof, Box<Failure>>);
+
+/// Takes the steps and, if a claim speaks of the past, looks at the page before each that acts on it.
+fn take_steps(
+    page: &mut dyn Page,
+    probe: &Probe,
+    check: &Check,
+    visit: &Visit,
+) -> Result<Vec<Observation>, Fault> {
+    let mut earlier = Vec::new();
+    if check.claims.iter().all(|claim| claim.past.is_none()) {
+        page.act(probe, &visit.steps)?;
+        return Ok(earlier);
+    }
+    for step in &visit.steps {
+        if step.acts() {
+            // A page may still be drawing itself, but later steps keep their pace.
+            let moment = if earlier.is_empty() {
+                Moment::Settled
+            } else {
+                Moment::Loaded
+            };
+            earlier.push(page.look(probe, &check.claims, moment)?);
+        }
+        page.act(probe, std::slice::from_ref(step))?;
+    }
+    Ok(earlier)
+}
 
 fn observe_phrase(phrase: &Phrase, blanks: &[String]) -> Result<Observation, Fault> {
     // The error's `Display` is the user's code too, and may panic.

@@ -86,7 +86,7 @@ impl Entry<'_> {
         }
         let mut account = Vec::with_capacity(runs.len());
         for run in runs {
-            let written = &document.text[run.span.range()];
+            let written = document.text[run.span.range()].trim_start_matches([' ', '*']);
             if written.trim().is_empty() {
                 continue;
             }

@@ -7,7 +7,8 @@ use super::role::{Role, role};
 use super::{html, item};
 
 /// The elements of a GSD plan that nothing reaches into or out of.
-const BOUNDARIES: [&str; 6] = [
+const BOUNDARIES: [&str; 7] = [
+    "must_haves",
     "task",
     "verify",
     "done",
@@ -128,10 +129,14 @@ fn end_of_group(outline: &Outline, index: usize) -> usize {
     let mut has_members = false;
     for (at, block) in outline.blocks.iter().enumerate().skip(index + 1) {
         let is_rival = opens_group(block)
-            && block.indent <= lead.indent
+            && block.margin() <= lead.margin()
             && (is_label(block) || !is_label(lead));
         let is_closed = lead.kind == Kind::Tag && block.text.starts_with("</details>");
-        if ends_group(block) || is_closed || block.indent < lead.indent || is_rival && has_members {
+        if ends_group(block)
+            || is_closed
+            || block.margin() < lead.margin()
+            || is_rival && has_members
+        {
             return at;
         }
         has_members |= !opens_group(block);

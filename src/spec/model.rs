@@ -309,6 +309,8 @@ pub struct Test {
     pub endpoint: Option<Text>,
     pub components: Option<Text>,
     pub captures: Vec<Text>,
+    /// The values of `Auth-Required` and `Auth-Role`.
+    pub auth: Vec<Text>,
 }
 
 /// Commands, and what is expected of the last of them.

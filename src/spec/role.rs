@@ -23,6 +23,7 @@ const CRITERIA: &[&str] = &[
     "requirements",
     "done when",
     "dod",
+    "must haves",
     "ac",
     "verification",
     "verification steps",

@@ -10,7 +10,7 @@ use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
 use super::role::{Role, is_task_field};
 use super::status::Status;
-use super::text::{Label, key, wording_hash};
+use super::text::{Label, code_spans, key, wording_hash};
 use super::{list, table};
 
 struct Section<'a> {
@@ -100,13 +100,8 @@ impl Walk<'_, '_> {
                 row.own(&block.text);
                 self.note_prerequisite(row, index);
             }
-            // A box with no command in it is something to confirm, not a chore.
-            Role::Cleanup
-                if self.every_checkbox
-                    && block.checkbox().is_some()
-                    && !block.text.contains('`') =>
-            {
-                return list::criterion(self.ledger, index);
+            Role::Cleanup if block.checkbox().is_some() && !is_chore(block) => {
+                return self.take_loose(index);
             }
             Role::Cleanup
                 if block.is_item() || block.is_fence() || block.kind == Kind::Paragraph =>
@@ -132,7 +127,7 @@ impl Walk<'_, '_> {
             Kind::Item { .. } if is_criterion && self.every_checkbox => {
                 return list::criterion(self.ledger, index);
             }
-            Kind::Row(_) if self.every_checkbox && table::has_box(block) => {
+            Kind::Row(_) if self.every_checkbox && table::is_test(self.outline, block) => {
                 self.ledger.add(table::row(self.outline, block), [index])
             }
             Kind::Fence(language) if language == "gherkin" => list::scenario(self.ledger, index),
@@ -195,6 +190,11 @@ impl Walk<'_, '_> {
             return None;
         }
         let label = block.label()?;
+        let boxes_follow = self
+            .outline
+            .blocks
+            .get(index + 1)
+            .is_some_and(|next| next.checkbox().is_some());
         let end = if is_bullet {
             item::end(self.outline, index)
         } else {
@@ -202,6 +202,9 @@ impl Walk<'_, '_> {
         };
         match dialect::role(&label.key, self.dialects) {
             Some(Role::Other) if is_bullet => return None,
+            Some(Role::Cleanup) if self.role(index) == Role::Criteria && boxes_follow => {
+                return None;
+            }
             Some(role) if label.value.is_empty() => self.label = Some((role, end)),
             Some(Role::Criteria) if !is_bullet => {
                 if !label.bold
@@ -331,15 +334,21 @@ impl Walk<'_, '_> {
         let blocks = &self.outline.blocks;
         let is_alone = !blocks.get(index + 1).is_some_and(Block::is_item)
             && !blocks[..index].last().is_some_and(Block::is_item);
-        let is_demand = blocks[index].kind == Kind::Paragraph
-            && !blocks[index].ends_in_colon()
-            && (is_alone || key(&item.title).split(' ').any(|word| word == "must"))
-            && self
-                .ledger
-                .items()
-                .iter()
-                .any(|item| item.as_test().is_some());
-        self.add_prerequisite(item, !is_demand);
+        let says_must = key(&item.title).split(' ').any(|word| word == "must");
+        let is_demand = match blocks[index].kind {
+            Kind::Row(_) => true,
+            _ if blocks[index].ends_in_colon() => {
+                says_must && blocks.get(index + 1).is_some_and(Block::is_fence)
+            }
+            Kind::Paragraph => is_alone || says_must,
+            _ => false,
+        };
+        let has_tests = self
+            .ledger
+            .items()
+            .iter()
+            .any(|item| item.as_test().is_some());
+        self.add_prerequisite(item, !(is_demand && has_tests));
     }
 
     fn take_prerequisite(&mut self, index: usize) -> usize {
@@ -401,4 +410,15 @@ fn demands_nothing(block: &Block) -> bool {
         .label()
         .is_some_and(|label| super::role::is_note(&label));
     !block.has_words() || block.kind == Kind::Paragraph && is_note
+}
+
+/// A box that starts or ends with a command is something to do. Any other is something to confirm.
+fn is_chore(block: &Block) -> bool {
+    let words = block.text.trim_end_matches(['.', ')']);
+    let spans = code_spans(words);
+    let is_command =
+        |span: Option<&&str>| span.is_some_and(|span| span.contains(' ') || span.starts_with("./"));
+    words.starts_with('`') && is_command(spans.first())
+        || words.ends_with('`') && is_command(spans.last())
+        || words.starts_with("Run `")
 }

@@ -67,10 +67,18 @@ fn is_box(cell: &str) -> bool {
     matches!(cell, "[ ]" | "[x]")
 }
 
-pub fn has_box(row: &Block) -> bool {
-    cells(&row.text).iter().any(|cell| is_box(cell))
+/// Whether a row that nothing announces is a criterion: it has a box, or a command and what to expect.
+pub fn is_test(outline: &Outline, row: &Block) -> bool {
+    let columns: Vec<Column> = match row.kind {
+        Kind::Row(Some(header)) => cells(&outline.blocks[header].text)
+            .iter()
+            .map(|cell| column(cell))
+            .collect(),
+        _ => Vec::new(),
+    };
+    let expects = columns.contains(&Column::Expected) || columns.contains(&Column::Output);
+    expects && columns.contains(&Column::Check) || cells(&row.text).iter().any(|cell| is_box(cell))
 }
-
 fn is_record(cell: &str) -> bool {
     const WORDS: [&str; 9] = [
         "x", "done", "pass", "passed", "fail", "failed", "pending", "todo", "met",

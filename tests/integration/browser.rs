@@ -374,3 +374,24 @@ fn without_a_browser_it_is_manual_at_list_time() {
         "manual"
     );
 }
+
+#[test]
+fn a_change_has_to_happen_and_what_stays_has_to_have_been() {
+    let server = site();
+    let order = ["Click the \"Order\" button"];
+    let tests = [
+        ui_test("1", "/", &order, "`#receipt` appears"),
+        ui_test("2", "/", &order, "`#refund` is still visible"),
+        ui_test("3", "/", &order, "\"Tea Shop\" appears"),
+        ui_test("4", "/", &order, "`#spinner` disappears"),
+        ui_test("5", "/", &order, "`#receipt` remains visible"),
+        ui_test("6", "/", &order, "`#refund` disappears"),
+    ];
+    let project = server
+        .project()
+        .with("uat/ui.md", tests.concat())
+        .with("mdaccept.yaml", "autoVerify: {assertionTimeout: 1500}");
+    project
+        .json(&[])
+        .verdicts("pass pass partial partial partial fail");
+}

@@ -27,6 +27,10 @@ fn trials_follow_the_files(name: &str, has_build_script: bool) {
     acceptance(&project, &["--list"])
         .says(&["uat::deep::b::file_src_lib_rs_exists: test"])
         .never_says(&["absent", "Compiling"]);
+    project.write("wiki/work/uat/c.md", "# Ideas\n");
+    acceptance(&project, &[])
+        .exits(0)
+        .says(&["wiki/work/uat/c.md yields no trial"]);
     project.write("wiki/work/uat/c.md", "```\n");
     acceptance(&project, &["unreadable"])
         .exits(101)

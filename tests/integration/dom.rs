@@ -120,3 +120,22 @@ fn could_not_look_target_unreachable_and_it_starts_no_server() {
     );
     lacks(&written, &["- failed"]);
 }
+
+#[test]
+fn what_cannot_be_placed_needs_review_and_nothing_is_verified_unseen() {
+    let server = Server::shop();
+    let written = look(
+        server.project(),
+        &["Tabs switch when selected", "`make` exits 0"],
+        &[],
+    );
+    holds(
+        &written,
+        &[
+            "outcome: could_not_look",
+            "reason: nothing_checkable",
+            "checked: 1",
+            "- needs_review: `Tabs switch",
+        ],
+    );
+}

@@ -1,5 +1,6 @@
 //! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
 
+mod account;
 #[cfg(feature = "browser")]
 mod browser;
 mod chains;
@@ -20,6 +21,7 @@ mod processes;
 mod recording;
 mod reports;
 mod shell;
+mod snapshots;
 mod stubs;
 mod support;
 mod walk;

@@ -86,7 +86,7 @@ pub fn gate(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let mut drafts = Vec::new();
     for chain in context.require(chains)? {
         let mut draft = shared(gate, &chain, &quote, context)?;
-        if start.finds(c.position(), "warnings") {
+        if gate == Gate::Lint && start.finds(c.position(), "warnings|issues|violations|clean") {
             draft.claim(Assertion::Holds(Subject::WarningLines, Test::Empty));
         }
         drafts.push(draft);

@@ -65,8 +65,13 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
     let mut stated = None;
     let list = c.list(|c| {
         stated = stated_unit(c).or(stated);
+        // "A `count`" is a thing of that name, which `country` is not.
+        let is_thing = c.sees("a|an") && !negated && scope.has_response();
         let literal = c.after("the|a|an?", Cursor::literal)?;
         match stated {
+            None if is_thing && literal.text.chars().all(char::is_alphanumeric) => {
+                Some(Test::Words(literal.text))
+            }
             Some(unit) if literal.kind != Kind::Fence => {
                 Some(unit.test(safe_text(&literal, scope)?))
             }
@@ -104,6 +109,7 @@ fn named_fields(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) ->
 
 /// "`a`, then `b`", "`a` followed by `b`". `unit` is what each is if no noun says.
 pub fn in_order(c: &mut Cursor, scope: &Scope, unit: Unit) -> Option<Test> {
+    c.eat(":");
     let mut parts = vec![in_sequence(c, scope, unit)?];
     while let Some(next) = c.after(",? and? then|followed_by prints|contains?", |c| {
         in_sequence(c, scope, unit)

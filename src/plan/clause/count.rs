@@ -59,6 +59,7 @@ pub fn lines(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     actor(c);
     affirmation(c)?;
+    let is_printed = c.sees("prints|outputs") || c.sees("the? output has|contains");
     if !c.eat("the? output has|is|shows|contains") {
         c.eat(VERBS);
     }
@@ -81,6 +82,10 @@ pub fn lines(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("is|are? printed|found|shown|returned|output|present|appear|appears");
     c.attempt(|c| own_paths(c, scope));
     let traits = scope.traits;
+    // A command that prints a count prints one line, whatever it counts.
+    if traits.counts && (!traits.counts_lines || is_printed && !of_matches) {
+        return None;
+    }
     if of_matches && !(traits.search || traits.counts || traits.only_shows) {
         return None;
     }

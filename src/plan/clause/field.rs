@@ -199,18 +199,43 @@ fn in_brackets(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     })
 }
 
+/// Where a field in a list is described.
+#[derive(Clone, Copy)]
+enum Described {
+    Not,
+    Before,
+    After,
+    /// In brackets or with a sign, so that it is about this field alone.
+    Closely,
+}
+
 /// "`id` (integer), `name` = `"x"` and `"state": "open"`".
 pub fn fields(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     c.eat("at_minimum|at_least");
     c.eat("the? json? fields|keys|properties");
     c.eat(":");
     let list = c.list(|c| {
-        c.attempt(|c| fields_in_span(c, scope))
-            .or_else(|| c.attempt(|c| nested_object(c, scope)))
+        let whole = c
+            .attempt(|c| fields_in_span(c, scope))
+            .or_else(|| c.attempt(|c| nested_object(c, scope)));
+        whole
+            .map(|test| (test, Described::Closely))
             .or_else(|| described_field(c, scope))
     })?;
     c.eat(NOUN);
-    Some(Test::join(list.items, list.is_choice))
+    let (tests, manners): (Vec<Test>, Vec<Described>) = list.items.into_iter().unzip();
+    // In "numeric `a` and `b`" or "`a` and `b` not null", the words may be about both.
+    let is_shared = manners.windows(2).any(|pair| {
+        matches!(
+            pair,
+            [Described::Before, Described::Not] | [Described::Not, Described::After]
+        )
+    });
+    if is_shared {
+        None
+    } else {
+        Some(Test::join(tests, list.is_choice))
+    }
 }
 
 fn fields_in_span(c: &mut Cursor, scope: &Scope) -> Option<Test> {
@@ -242,7 +267,8 @@ fn nested_object(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 }
 
 /// "a non-empty `name`", "an integer `id`", "`id` (integer)", "`state` set to `open`".
-fn described_field(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
+    let has_article = c.sees("a|an|the");
     let before = c
         .attempt(|c| typed(c, scope, Nature::Text).filter(|_| c.sees_kind(Kind::Code)))
         .or_else(|| {
@@ -253,6 +279,7 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<Test> {
             })
         });
     let path = named(c).or_else(|| value::path(c.token(Kind::Quote)?))?;
+    let is_close = c.sees("(|=|:") || has_article;
     let after = in_brackets(c, scope)
         .or_else(|| {
             c.after("=|:|of|equal_to|set_to|with_value|with_the_value", |c| {
@@ -260,17 +287,20 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<Test> {
             })
         })
         .or_else(|| c.after("with|as?", |c| typed(c, scope, Nature::Field)));
+    let described = match (&before, &after) {
+        (Some(_), _) => Described::Before,
+        _ if is_close => Described::Closely,
+        (None, Some(_)) => Described::After,
+        (None, None) => Described::Not,
+    };
     let tests: Vec<Test> = before.into_iter().chain(after).collect();
-    Some(
-        if tests.is_empty() {
-            PRESENT
-        } else {
-            Test::join(tests, false)
-        }
-        .at(path),
-    )
+    let test = if tests.is_empty() {
+        PRESENT
+    } else {
+        Test::join(tests, false)
+    };
+    Some((test.at(path), described))
 }
-
 /// The fields after "has no".
 pub fn absent(c: &mut Cursor) -> Option<Test> {
     let paths = c

@@ -91,6 +91,8 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             if_any,
         },
         Quantifier::Some => Test::Exists(Box::new(test)),
+        // "No element has `a`, `b`" may deny each, or only both at once.
+        Quantifier::None if matches!(test, Test::All(_)) => return None,
         Quantifier::None => Test::Exists(Box::new(test)).negated(),
         Quantifier::Index(index) if if_any => {
             Test::Any(vec![is_empty, test.at(vec![Segment::Index(index)])])

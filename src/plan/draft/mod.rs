@@ -192,7 +192,8 @@ impl Draft {
             || tokens.any(|token| !token.text.starts_with('2') && code_word(&token.text).is_some())
             || c.finds(end, "redirect|redirects|redirected|cannot|can't");
         // With nothing else to go on, "(should fail)" or "— 0" may turn a bare command around.
-        let may_turn = fails || c.finds(end, lexicon::DENIAL) || c.finds(end, "0");
+        let says_zero = (c.position()..end).any(|at| c.moved_to(at).number() == Some(0.0));
+        let may_turn = fails || says_zero || c.finds(end, lexicon::DENIAL);
         let is_plain = self.quote.starts_with('!') || self.scope.traits.runner && !fails;
         if may_turn && !is_plain {
             self.standalone &= !self.claims.is_empty();

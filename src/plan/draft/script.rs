@@ -34,6 +34,10 @@ impl Draft {
         if is_bare && let Some(doubt) = doubt_of_bare(syntax, traits.only_shows) {
             ledger.doubt(self.quote.clone(), Why::CannotFail(doubt));
         }
+        // A count of zero exits with 1, and words that were not read may ask for it.
+        if is_bare && traits.counts && self.may_find_nothing {
+            self.guess = Some(Guess::Unarranged);
+        }
         let mut wants = self.wants();
         // One run serves every trial, so it keeps whatever any of them may ask about.
         wants.quiet |= shared;
@@ -234,6 +238,14 @@ impl Draft {
         // The number may be something else, or negated; the command's own test settles which it wants.
         statuses.push(SUCCESS);
         self.imply_status(Test::join(statuses, true));
+        // A pattern of what it prints may name any status.
+        if self
+            .tests_of(is_printed)
+            .any(|test| matches!(test, Test::Regex(_)))
+            && self.claims[0].implied
+        {
+            self.claims[0].guess = Some(Guess::StatusOfError);
+        }
     }
 }
 

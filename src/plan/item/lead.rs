@@ -135,7 +135,11 @@ fn bearing(lead: &Lead) -> Bearing {
     match lead.kind {
         LeadKind::Heading => of_heading(&c),
         LeadKind::Announcement if is_filler => Bearing::None,
-        LeadKind::Announcement if c.finds(end, lexicon::CONDITION) || c.finds(end, "with|as") => {
+        LeadKind::Announcement
+            if c.finds(end, lexicon::CONDITION)
+                || c.finds(end, "with|as|none|not|never")
+                || has_qualifier(&c) =>
+        {
             Bearing::Condition
         }
         LeadKind::Announcement => Bearing::None,
@@ -163,6 +167,20 @@ fn bearing(lead: &Lead) -> Bearing {
         _ if is_conditional || may_invert => Bearing::Condition,
         _ => Bearing::Unread,
     }
+}
+
+/// Whether a parenthesis says where or how: "(run in `src/`)", but not "(from the story)".
+fn has_qualifier(c: &Cursor) -> bool {
+    let Some((inside, ())) = c.find_in_sentence(|c| c.need("(")) else {
+        return false;
+    };
+    [
+        lexicon::DENIAL,
+        lexicon::FAILURE,
+        "in|on|for|against|under|using|only|except",
+    ]
+    .iter()
+    .any(|words| inside.finds(c.end(), words))
 }
 
 /// A heading is a name, unless it opens as a condition does or says that what follows must fail.

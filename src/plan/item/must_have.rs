@@ -186,10 +186,28 @@ pub fn link(reader: &mut Reader, fields: &[Field]) {
             ..draft
         });
     }
+    let target = match &action {
+        Action::Link { to, .. } => Some(to.clone()),
+        _ => None,
+    };
     let mut draft = Draft::new(Target::Ready(action), Medium::Closed, from.text.clone());
     draft.claims.push(Claim::stated(
         Assertion::Holds(Subject::Output, test),
         pattern.text.clone(),
     ));
     reader.sheet().open(Draft { guess, ..draft });
+    if let (Some(path), Some(to)) = (target, to) {
+        let exists = Test::Equals("nothing".into()).negated();
+        let draft = Draft::claiming(
+            Action::File(path),
+            Medium::Closed,
+            Subject::Entry,
+            exists,
+            to.text.clone(),
+        );
+        reader.sheet().open(Draft {
+            guess: Some(Guess::LinkTarget),
+            ..draft
+        });
+    }
 }

@@ -121,15 +121,19 @@ fn place(c: &mut Cursor, command: &str) -> Option<()> {
     }
 }
 
-/// "with no auth header", of a request that sends none.
-fn without_credentials(c: &mut Cursor, command: &str) -> Option<()> {
+/// `command` is in lower case.
+pub fn may_send_credentials(command: &str) -> bool {
     const SIGNS: [&str; 9] = [
         "auth", "cookie", " -b", " -u", "--user", "token", "key", "session", " -k ",
     ];
+    SIGNS.iter().any(|sign| command.contains(sign))
+}
+
+/// "with no auth header", of a request that sends none.
+fn without_credentials(c: &mut Cursor, command: &str) -> Option<()> {
     let is_bracketed = c.eat("(");
     c.need("with_no|without|no any|a|an? auth|authentication|authorization|credentials|cookie|cookies|token header|headers?")?;
-    let sends_none =
-        command.starts_with("curl ") && !SIGNS.iter().any(|sign| command.contains(sign));
+    let sends_none = command.starts_with("curl ") && !may_send_credentials(command);
     if sends_none && (!is_bracketed || c.eat(")")) {
         Some(())
     } else {

@@ -52,6 +52,7 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>)
     } else {
         read_commands(reader, test, has_command);
     }
+    read_auth(reader, test);
     for field in &test.captures {
         if let Some(captures) = read_whole(field, capture::field)
             && let Some(draft) = reader.sheet().focused().last_mut()
@@ -67,6 +68,25 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>)
         let title = Words::new(&test.title);
         for draft in reader.sheet().focused() {
             draft.heed(&title.cursor(), title.count());
+        }
+    }
+}
+
+/// "Auth-Required: true" is a circumstance, which a command arranges only by sending credentials.
+fn read_auth(reader: &mut Reader, test: &Test) {
+    let is_arranged = reader
+        .drafts()
+        .iter()
+        .any(|draft| steps::may_send_credentials(&draft.quote.to_lowercase()));
+    for field in &test.auth {
+        let is_absent = read_whole(field, |c| {
+            c.need("false|no|none|n/a|guest|anonymous|public")
+        })
+        .is_some();
+        if is_absent || is_arranged {
+            reader.enter(field, Use::Note, "auth field");
+        } else {
+            reader.leave(field.clone(), Why::NoCredentials);
         }
     }
 }

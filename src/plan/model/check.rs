@@ -99,6 +99,16 @@ pub struct Claim {
     pub implied: bool,
     /// Set if the words can be read another way too, so that a false claim is no failure.
     pub guess: Option<Guess>,
+    pub past: Option<Past>,
+}
+
+/// What a claim about a page says of the time before the steps that act on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Past {
+    /// "Appears", "becomes": it did not hold before one of them.
+    Different,
+    /// "Still", "remains": it held before the last.
+    Same,
 }
 
 impl Claim {
@@ -108,6 +118,7 @@ impl Claim {
             quote,
             implied: false,
             guess: None,
+            past: None,
         }
     }
 }

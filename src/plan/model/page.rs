@@ -24,6 +24,13 @@ pub enum Step {
     Press(String, Option<Locator>),
 }
 
+impl Step {
+    /// Whether it acts on a page that is open already.
+    pub fn acts(&self) -> bool {
+        !matches!(self, Self::Go(_) | Self::Answer(_))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "by", content = "value", rename_all = "camelCase")]
 pub enum Locator {

@@ -33,6 +33,8 @@ pub enum Why {
     Lead,
     #[error("it sets circumstances that no check arranges")]
     Condition,
+    #[error("the test sends no credentials")]
+    NoCredentials,
     #[error("it asks for a person")]
     AsksForPerson,
     #[error("a comment in a command is not checked")]
@@ -89,7 +91,7 @@ pub enum Doubt {
 /// Two readings of the same words. Where they disagree, neither decides.
 #[derive(Clone, Copy, Debug, PartialEq, Error)]
 pub enum Guess {
-    #[error("that may be a failure, or due to words that were not read")]
+    #[error("the check may be false, or only fail for want of the words that were not read")]
     Unarranged,
     #[error("the claim may stand alone, or be narrowed by the words after it")]
     Narrowed,
@@ -109,6 +111,12 @@ pub enum Guess {
     RequestPart,
     #[error("each time limit may be for its own clause, or for all of them")]
     TimeLimits,
+    #[error("it holds now, but the words also say how it was before the steps")]
+    Past,
+    #[error("blank lines may count, or not")]
+    BlankLines,
+    #[error("the target may have to exist, or only be named")]
+    LinkTarget,
     #[error("the file may have to exist, or to be deleted")]
     Deleted,
 }

@@ -4,6 +4,7 @@ mod again;
 mod passages;
 mod prose;
 mod reader;
+mod reading;
 mod recovery;
 pub mod verify;
 mod vouch;

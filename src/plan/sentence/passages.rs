@@ -47,7 +47,8 @@ impl Reader<'_> {
                 _ => 0,
             };
             for (index, next) in rest[..completing].iter().enumerate() {
-                words.append(words_of(next), index > 0);
+                let joint = if self.is_numbered(next) { "then" } else { "," };
+                words.append(words_of(next), Some(joint).filter(|_| index > 0));
             }
             rest = &rest[completing..];
             if mode == Mode::Expected && self.may_be_part_of_request(&words) {
@@ -70,6 +71,15 @@ impl Reader<'_> {
                 return;
             }
         }
+    }
+
+    /// A numbered list states an order.
+    fn is_numbered(&self, passage: &Passage) -> bool {
+        let document = self.setting().document;
+        let line = document.line(document.line_of(passage.text().span().start));
+        document.text[line.range()]
+            .trim_start()
+            .starts_with(|c: char| c.is_ascii_digit())
     }
 
     /// Under a request in prose, "body `{…}`" may be what to send. Then nothing is sent.

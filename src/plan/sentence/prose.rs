@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Reader;
-use super::reader::Reading;
+use super::reading::Reading;
 use crate::plan::clause::{self, Clause, Medium, Scope, Topic};
 use crate::plan::draft::{Draft, needs_browser};
 use crate::plan::model::check::{Assertion, Subject};
@@ -101,6 +101,7 @@ fn claim(
                     clause,
                     end: after.position(),
                     guess: None,
+                    past: None,
                 },
             ));
         }

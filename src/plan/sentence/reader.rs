@@ -1,13 +1,14 @@
 //! Reads a passage clause by clause, and enters each word's use in the ledger.
 
 use super::again;
+use super::reading::Reading;
 use crate::plan::action::{self, Context, Mode, Setting};
-use crate::plan::clause::{self, Clause, Medium, Topic};
+use crate::plan::clause::{Clause, Medium, Topic};
 use crate::plan::draft::{Checkpoint, Draft, Sheet};
-use crate::plan::model::check::{Assertion, Claim, Subject};
+
 use crate::plan::model::plan::{Plan, Supplier};
 use crate::plan::model::reason::{Guess, Why};
-use crate::plan::model::value::{Order, Test};
+
 use crate::plan::words::{Cursor, Words, lexicon};
 use crate::spec::{Item, Text, Use};
 
@@ -289,104 +290,4 @@ impl<'a> Reader<'a> {
         }
         true
     }
-}
-
-/// A clause, as it applies to one action.
-pub(super) struct Reading {
-    pub clause: Clause,
-    pub end: usize,
-    pub guess: Option<Guess>,
-}
-
-impl Reading {
-    fn of(mut c: Cursor, draft: &Draft) -> Option<Self> {
-        let clause = clause::read(&mut c, &draft.scope)?;
-        // "Does not appear within 5 s" asks for a watch, not for a retry.
-        let is_watch = draft
-            .claims
-            .last()
-            .is_none_or(|claim| matches!(&claim.assertion, Assertion::Holds(_, Test::Not(_))));
-        if clause.within.is_some() && is_watch {
-            return None;
-        }
-        let next = if c.at_boundary() {
-            None
-        } else {
-            c.look(|c| clause::read(c, &draft.scope))
-        };
-        let is_whole = c.at_boundary()
-            || c.sees("with|within|without")
-            || next.as_ref().is_some_and(|next| next.assertions.is_empty());
-        // "No match in the tests" is not "no match"; "a match in the handler" is at least a match.
-        if !is_whole && clause.assertions.iter().any(is_denial) {
-            return None;
-        }
-        let is_narrowed = c.sees(lexicon::PREPOSITION) || c.sees(lexicon::RELATIVE);
-        let holds_anyway = clause.is_outcome()
-            && (next.is_some() || !c.sees("items|rows|results|records|entries"))
-            || next.is_some()
-            || is_narrowed && clause.assertions.iter().all(is_open_ended);
-        let guess = if is_whole || holds_anyway {
-            None
-        } else {
-            Some(Guess::Narrowed)
-        };
-        Some(Self {
-            clause,
-            end: c.position(),
-            guess,
-        })
-    }
-
-    pub(super) fn add_to(self, draft: &mut Draft, quote: &Text) {
-        let Clause {
-            assertions,
-            topic,
-            captures,
-            within,
-            compiles,
-            ..
-        } = self.clause;
-        draft.scope.opening &= assertions.is_empty();
-        draft.scope.topic = topic.or(draft.scope.topic.take());
-        for assertion in assertions {
-            draft.claims.push(Claim {
-                guess: self.guess,
-                ..Claim::stated(assertion, quote.clone())
-            });
-        }
-        draft.captures.extend(captures);
-        draft.patience = within.or(draft.patience);
-        draft.compiles |= compiles;
-    }
-}
-
-fn is_denial(assertion: &Assertion) -> bool {
-    match assertion {
-        Assertion::Holds(subject, test) => *subject != Subject::Exit && test.is_negative(),
-        Assertion::Element(..) | Assertion::Jq(_) => true,
-    }
-}
-
-/// Whether a claim that holds of a part holds of the whole.
-fn is_open_ended(assertion: &Assertion) -> bool {
-    let Assertion::Holds(_, test) = assertion else {
-        return false;
-    };
-    let test = if let Test::Length(count) = test {
-        count
-    } else {
-        test
-    };
-    !test.involves(|part| {
-        matches!(
-            part,
-            Test::Equals(_)
-                | Test::String(_)
-                | Test::Lines(_)
-                | Test::Between(..)
-                | Test::Length(_)
-                | Test::Compare(Order::Equal, _)
-        )
-    })
 }

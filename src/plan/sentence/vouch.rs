@@ -146,6 +146,10 @@ pub fn judge(reader: &mut Reader, words: &Words, gaps: &[Range<usize>], strength
             for gap in gaps {
                 draft.heed(&c.moved_to(gap.start), gap.end);
             }
+            // Only the prose says whether the search is meant to find anything.
+            if draft.scope.traits.search && draft.claims.is_empty() {
+                draft.guess = Some(Guess::Unarranged);
+            }
         } else if why == Why::UncheckedDenial {
             draft.guess = Some(Guess::Unarranged);
         }

@@ -12,6 +12,7 @@ const CHECKERS: &str = "actionlint biome cmp ctest diff eslint flake8 golangci-l
 /// Subcommands with that job.
 const CHECKS: &str =
     "analyze audit build check clippy compile deny doc lint test typecheck validate verify vet";
+const CHECKING_MODULES: &str = "compileall doctest py_compile";
 const LAUNCHERS: &str =
     "cargo dart deno docker dotnet flutter go gradle helm mdaccept mix mvn ruff swift terraform";
 const INTERPRETERS: &str = "bash deno node perl php python python3 ruby sh ts-node tsx zsh";
@@ -123,8 +124,10 @@ fn decides(stage: &Stage, rest: &str) -> bool {
     let name = program.rsplit('/').next().unwrap_or(program);
     match (name, arguments) {
         _ if is_among(CHECKERS, name) || stage.has_flag("", &["check"]) => true,
-        ("npm" | "pnpm" | "yarn" | "bun", [task, ..]) => {
-            matches!(*task, "run" | "ci") || is_among(CHECKS, task)
+        ("npm" | "pnpm" | "yarn" | "bun", ["run", _, ..] | ["ci", ..]) => true,
+        ("npm" | "pnpm" | "yarn" | "bun", [task, ..]) => is_among(CHECKS, task),
+        ("python" | "python3", [module, ..]) if stage.has_flag("m", &[]) => {
+            is_among(CHECKERS, module) || is_among(CHECKING_MODULES, module)
         }
         (_, [task, ..]) if is_among(LAUNCHERS, name) && is_among(CHECKS, task) => true,
         _ if is_among(INTERPRETERS, name) => {
@@ -133,7 +136,7 @@ fn decides(stage: &Stage, rest: &str) -> bool {
             if is_inline {
                 can_fail(rest)
             } else {
-                !arguments.is_empty() && !arguments.contains(&"json.tool")
+                !arguments.is_empty()
             }
         }
         // The project's script, as against a program that it builds or one of the system's.

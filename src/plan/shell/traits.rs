@@ -10,6 +10,8 @@ pub struct Traits {
     /// Whether a later stage changes what curl printed.
     pub piped: bool,
     pub counts: bool,
+    /// Whether what it counts are lines, and not bytes or words.
+    pub counts_lines: bool,
     pub search: bool,
     /// Whether what it prints are the whole lines that a search matched.
     pub lists_matches: bool,
@@ -106,6 +108,9 @@ impl Syntax {
             follows: curls.iter().any(|curl| curl.has_flag("L", &["location"])),
             piped: !curls.is_empty() && !matches!(last, [only] if only.program() == "curl"),
             counts,
+            counts_lines: counts
+                && counter
+                    .is_some_and(|stage| stage.is_search() || stage.has_flag("l", &["lines"])),
             search: search.is_some(),
             lists_matches: lists
                 && !counts

@@ -51,6 +51,11 @@ pub const SETUP: &str = "add|authenticate|break|change|configure|copy|create|del
 pub const DETERMINER: &str = "first|second|last|each|every|any|one|this|that|same|other|only|no";
 /// Verbs that make the clause before them their subject, as in "no match is a failure".
 pub const JUDGEMENT: &str = "is|are|means|indicates|counts|would";
+pub const PARTICIPLE: &str = "containing|including|starting|beginning|ending|matching|showing";
+/// Words that say that a step brought a state about.
+pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|becomes|become|no_longer|\
+    is_removed|are_removed|changes_to|navigates|is_redirected|redirects|is_now|are_now";
+pub const PERSISTENCE: &str = "still|remains|remain|stays|stay";
 pub const REPETITION: &str = "times|twice|thrice|again|repeatedly|concurrently";
 
 pub const SUBJECTIVE: &str = "looks|look|feels|feel|visual|visually|intuitive|ux|brand|tone|\

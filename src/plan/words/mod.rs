@@ -35,19 +35,16 @@ impl Words {
     }
 
     /// Adds words that complete these, as the elements of a list do the line that introduces it.
-    pub fn append(&mut self, next: Self, is_listed: bool) {
+    pub fn append(&mut self, next: Self, joint: Option<&str>) {
         let end = self.text.len();
-        if is_listed {
-            self.tokens
-                .push(Token::new(Kind::Mark, ",".into(), end..end));
-        }
+        self.tokens
+            .extend(joint.map(|joint| Token::new(Kind::Mark, joint.into(), end..end)));
         self.text.append("\n", &next.text);
         for mut token in next.tokens {
             token.range = token.range.start + end + 1..token.range.end + end + 1;
             self.tokens.push(token);
         }
     }
-
     pub fn count(&self) -> usize {
         self.tokens.len()
     }

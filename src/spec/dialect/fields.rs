@@ -19,6 +19,7 @@ enum Field {
     Endpoint,
     Components,
     Capture,
+    Auth,
     Note,
     Other,
 }
@@ -33,9 +34,10 @@ impl Field {
             "component" | "components" => Self::Components,
             "capture" | "captures" => Self::Capture,
             "note" | "notes" | "description" | "scenario" => Self::Note,
+            "auth required" | "auth role" => Self::Auth,
             // These file the test under something.
-            "auth required" | "auth role" | "file" | "files" | "file under test" | "priority"
-            | "type" | "purpose" | "covers" | "objective" | "source" | "tags" => Self::Note,
+            "file" | "files" | "file under test" | "priority" | "type" | "purpose" | "covers"
+            | "objective" | "source" | "tags" => Self::Note,
             _ if EXPECTED.contains(&key) => Self::Expected,
             _ => return None,
         })
@@ -45,7 +47,12 @@ impl Field {
     fn is_aside(self) -> bool {
         matches!(
             self,
-            Self::Note | Self::Page | Self::Endpoint | Self::Components | Self::Capture
+            Self::Note
+                | Self::Page
+                | Self::Endpoint
+                | Self::Components
+                | Self::Capture
+                | Self::Auth
         )
     }
 }
@@ -258,6 +265,7 @@ impl Reader {
             Field::Endpoint if test.endpoint.is_none() => test.endpoint = Some(text),
             Field::Components if test.components.is_none() => test.components = Some(text),
             Field::Capture => test.captures.push(text),
+            Field::Auth => test.auth.push(text),
             Field::Page | Field::Endpoint | Field::Components | Field::Other => {}
         }
     }

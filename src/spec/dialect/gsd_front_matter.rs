@@ -28,6 +28,8 @@ pub const DIALECT: Dialect = Dialect {
 /// One element of a list.
 struct Element<'a> {
     list: &'a str,
+    /// Whether it stands under `must_haves`.
+    is_demanded: bool,
     line: usize,
     last_line: usize,
     /// Its first line, past the dash.
@@ -37,7 +39,19 @@ struct Element<'a> {
     fields: Vec<Field>,
 }
 
-impl Element<'_> {
+impl<'a> Element<'a> {
+    fn new(list: &'a str, is_demanded: bool, line: usize, head: Text) -> Self {
+        Self {
+            list,
+            is_demanded,
+            line,
+            last_line: line,
+            head,
+            text: Text::default(),
+            fields: Vec::new(),
+        }
+    }
+
     fn get(&self, key: &str) -> Option<&str> {
         self.fields
             .iter()
@@ -74,7 +88,9 @@ impl Element<'_> {
 /// Reads by line, because real front matter is often not valid YAML.
 fn elements(front_matter: &str) -> Vec<Element<'_>> {
     let mut elements: Vec<Element> = Vec::new();
-    let (mut list, mut depth) = ("", None);
+    let mut list = "";
+    let mut depth = None;
+    let mut is_demanded = false;
     for (index, line) in front_matter.lines().enumerate() {
         let mut words = line.trim();
         let indent = line.len() - line.trim_start().len();
@@ -82,25 +98,38 @@ fn elements(front_matter: &str) -> Vec<Element<'_>> {
             continue;
         }
         let is_outer = indent == 0 || depth.is_some_and(|depth| indent < depth);
-        if LISTS.contains(&words) || is_outer && !words.starts_with("- ") {
+        let is_listed = words.starts_with("- ");
+        if indent == 0 && !is_listed {
+            is_demanded = words.starts_with("must_haves:");
+        }
+        if LISTS.contains(&words)
+            || !is_listed && (is_outer || depth.is_none_or(|depth| indent == depth))
+        {
             list = words.trim_end_matches(':');
             depth = None;
+            // A demand that is in no list, such as `truths: It works`.
+            if is_demanded
+                && !words.ends_with(':')
+                && !words.ends_with("[]")
+                && !words.ends_with("{}")
+            {
+                let mut element =
+                    Element::new("", true, index + 1, Text::within(front_matter, words));
+                element.text = element.head.clone();
+                elements.push(element);
+            }
             continue;
         }
         if let Some(rest) = words.strip_prefix("- ")
             && indent <= *depth.get_or_insert(indent)
         {
             words = rest;
-            let head = Text::within(front_matter, rest);
-            let (line, text, fields) = (index + 1, Text::default(), Vec::new());
-            elements.push(Element {
+            elements.push(Element::new(
                 list,
-                line,
-                last_line: line,
-                head,
-                text,
-                fields,
-            });
+                is_demanded,
+                index + 1,
+                Text::within(front_matter, rest),
+            ));
         }
         if let Some(element) = elements.last_mut().filter(|_| depth.is_some()) {
             let text = Text::within(front_matter, words);
@@ -135,8 +164,17 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
                     Item::new(element.line, title, Body::Link(element.fields.clone())),
                 )
             }
-            ("truths" | "artifacts" | "key_links", ..) => ("truth", truth(&element)),
+            ("must_haves" | "truths" | "artifacts" | "key_links", ..) => ("truth", truth(&element)),
             ("human_verification", ..) => ("human", by_hand(&element)),
+            // What a key that we do not know asks of its elements is for a person to say.
+            _ if element.is_demanded => (
+                "must_have",
+                Item::new(
+                    element.line,
+                    scalar(&element.head),
+                    Body::Sentence(Default::default()),
+                ),
+            ),
             _ => continue,
         };
         item.own(&element.text);

@@ -17,7 +17,8 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 /// Elements in which every block is a criterion.
-const LISTS: [&str; 5] = [
+const LISTS: [&str; 6] = [
+    "must_haves",
     "acceptance_criteria",
     "success_criteria",
     "verification",
@@ -41,8 +42,10 @@ const ENTITIES: [(&str, &str); 5] = [
 ];
 
 fn recognise(outline: &Outline) -> bool {
-    const TAGS: [&str; 4] = [
+    const TAGS: [&str; 6] = [
         "<task",
+        "<must_haves>",
+        "<verification>",
         "<acceptance_criteria>",
         "<automated>",
         "<success_criteria>",
@@ -74,8 +77,12 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
 fn read_singles(ledger: &mut Ledger, document: &Document, name: &str) {
     let (blocks, text) = (&ledger.outline.blocks, &document.text);
     let close = format!("</{name}>");
-    for (start, open) in text.match_indices(&format!("<{name}>")) {
-        let start = start + open.len();
+    for (start, open) in text.match_indices(&format!("<{name}")) {
+        let rest = &text[start + open.len()..];
+        let Some(attributes) = rest.find('>').filter(|_| rest.starts_with(['>', ' '])) else {
+            continue;
+        };
+        let start = start + open.len() + attributes + 1;
         let Some(length) = text[start..].find(&close) else {
             break;
         };

@@ -21,7 +21,9 @@ fn test_end(outline: &Outline, index: usize) -> Option<usize> {
     block.level().filter(|level| *level > 2)?;
     block.text.split_once(". ")?.0.parse::<u32>().ok()?;
     let end = outline.next_heading(index);
-    if !fields::look_like_a_test(&outline.blocks[index + 1..end]) {
+    let below = &outline.blocks[index + 1..end];
+    let has_result = below.iter().any(|block| block.text.starts_with("result:"));
+    if !has_result && !fields::look_like_a_test(below) {
         return None;
     }
     Some(end)

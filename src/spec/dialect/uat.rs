@@ -4,12 +4,21 @@ use super::{Dialect, PLAIN, after, fields, number_after};
 use crate::spec::ledger::Ledger;
 use crate::spec::model::Document;
 use crate::spec::outline::Block;
+use crate::spec::role::Role;
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| outline.headings().any(|block| heading(block).is_some()),
     extract,
+    role,
     ..PLAIN
 };
+
+/// What is expected outside any one test is a criterion of its own.
+fn role(key: &str) -> Option<Role> {
+    let is_demand = key.starts_with("expected ")
+        || matches!(key, "expected" | "postconditions" | "post conditions");
+    Some(Role::Criteria).filter(|_| is_demand)
+}
 
 /// A test heading's ID and title.
 fn heading(block: &Block) -> Option<(String, &str)> {

@@ -92,6 +92,11 @@ impl Block {
         !self.is_fence() && self.text.trim_end_matches(['*', '_']).ends_with(':')
     }
 
+    /// Its indentation, of which a quotation's marks are no part.
+    pub fn margin(&self) -> usize {
+        self.quote.unwrap_or(self.indent)
+    }
+
     /// Whether it starts on the line after `before`.
     pub fn touches(&self, before: &Self) -> bool {
         self.line == before.last_line + 1

@@ -1,0 +1,141 @@
+//! A clause as it applies to one action, and whether the words around it leave its meaning whole.
+
+use crate::plan::clause::{self, Clause, Medium};
+use crate::plan::draft::Draft;
+use crate::plan::model::check::{Assertion, Claim, Past, Subject};
+use crate::plan::model::reason::Guess;
+use crate::plan::model::value::{Order, Test};
+use crate::plan::words::{Cursor, lexicon};
+use crate::spec::Text;
+
+pub(super) struct Reading {
+    pub clause: Clause,
+    pub end: usize,
+    pub guess: Option<Guess>,
+    pub past: Option<Past>,
+}
+
+impl Reading {
+    pub fn of(start: Cursor, draft: &Draft) -> Option<Self> {
+        let mut c = start;
+        let clause = clause::read(&mut c, &draft.scope)?;
+        let last = draft.claims.last().map(|claim| &claim.assertion);
+        // "Does not appear within 5 s" asks for a watch, not for a retry.
+        let is_watch = last.is_none_or(|last| matches!(last, Assertion::Holds(_, Test::Not(_))));
+        if clause.within.is_some() && is_watch || narrows_count(last, &start, &clause) {
+            return None;
+        }
+        let next = c
+            .look(|c| {
+                if c.at_boundary() {
+                    None
+                } else {
+                    clause::read(c, &draft.scope)
+                }
+            })
+            .filter(|next| !narrows_count(clause.assertions.last(), &c, next));
+        let is_whole = c.at_boundary() && !c.moved_to(c.position() + 1).sees(lexicon::PARTICIPLE)
+            || c.at_boundary() && !clause.assertions.iter().any(counts)
+            || c.sees("with|within|without")
+            || next.as_ref().is_some_and(|next| next.assertions.is_empty());
+        // "No match in the tests" is not "no match"; "a match in the handler" is at least a match.
+        if !is_whole && clause.assertions.iter().any(is_denial) {
+            return None;
+        }
+        let is_narrowed = c.sees(lexicon::PREPOSITION) || c.sees(lexicon::RELATIVE);
+        let holds_anyway = next.is_some()
+            || clause.is_outcome() && !c.sees("items|rows|results|records|entries")
+            || is_narrowed && clause.assertions.iter().all(is_open_ended);
+        Some(Self {
+            clause,
+            end: c.position(),
+            guess: Some(Guess::Narrowed).filter(|_| !is_whole && !holds_anyway),
+            past: past(&start, c.position()).filter(|_| draft.scope.medium == Medium::Page),
+        })
+    }
+
+    pub fn add_to(self, draft: &mut Draft, quote: &Text) {
+        let clause = self.clause;
+        draft.scope.opening &= clause.assertions.is_empty();
+        draft.scope.topic = clause.topic.or(draft.scope.topic.take());
+        for assertion in clause.assertions {
+            draft.claims.push(Claim {
+                guess: self.guess,
+                past: self.past,
+                ..Claim::stated(assertion, quote.clone())
+            });
+        }
+        draft.captures.extend(clause.captures);
+        draft.patience = clause.within.or(draft.patience);
+        draft.compiles |= clause.compiles;
+    }
+}
+
+/// What the words up to token `end` say of the time before.
+fn past(c: &Cursor, end: usize) -> Option<Past> {
+    if c.finds(end, lexicon::PERSISTENCE) {
+        Some(Past::Same)
+    } else if c.finds(end, lexicon::CHANGE) && !c.finds(end, "never") {
+        Some(Past::Different)
+    } else {
+        None
+    }
+}
+
+/// Whether `next`, which starts at the cursor, says which things the assertion before it counts, as
+/// in "2 lines containing `x`". The two are then no separate claims.
+fn narrows_count(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool {
+    let is_attached =
+        c.sees(lexicon::PARTICIPLE) || c.position() > 0 && !c.follows(lexicon::BOUNDARY);
+    let is_about_content = next.assertions.iter().any(|assertion| {
+        !matches!(
+            assertion,
+            Assertion::Holds(
+                Subject::Exit | Subject::Status | Subject::Millis | Subject::Header(_),
+                _
+            )
+        )
+    });
+    is_attached && is_about_content && before.is_some_and(counts)
+}
+
+/// Whether an assertion is about how many there are, where more would not do as well as one.
+fn counts(assertion: &Assertion) -> bool {
+    let Assertion::Holds(subject, test) = assertion else {
+        return false;
+    };
+    let one_will_do = Test::Length(Box::new(Test::Compare(Order::AtLeast, 1.0)));
+    *subject == Subject::Count
+        || *test != one_will_do
+            && test.involves(|part| matches!(part, Test::Length(_) | Test::Each { .. }))
+}
+
+fn is_denial(assertion: &Assertion) -> bool {
+    match assertion {
+        Assertion::Holds(subject, test) => *subject != Subject::Exit && test.is_negative(),
+        Assertion::Element(..) | Assertion::Jq(_) => true,
+    }
+}
+
+/// Whether a claim that holds of a part holds of the whole.
+fn is_open_ended(assertion: &Assertion) -> bool {
+    let Assertion::Holds(_, test) = assertion else {
+        return false;
+    };
+    let test = if let Test::Length(count) = test {
+        count
+    } else {
+        test
+    };
+    !test.involves(|part| {
+        matches!(
+            part,
+            Test::Equals(_)
+                | Test::String(_)
+                | Test::Lines(_)
+                | Test::Between(..)
+                | Test::Length(_)
+                | Test::Compare(Order::Equal, _)
+        )
+    })
+}

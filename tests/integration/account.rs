@@ -1,0 +1,261 @@
+//! Words and blocks that carry meaning are used, or keep their item from passing.
+
+use serde_json::json;
+
+use crate::support::server::{Server, json_reply, reply};
+use crate::support::{Project, criteria, lacks, uat_test};
+
+fn shop() -> (Server, Project) {
+    let server = Server::shop_with(|request| match request.url() {
+        "/order" => Some(json_reply(
+            200,
+            &json!({
+                "id": 1, "name": "Mug", "note": null, "country": "PT", "made": 5, "sent": 5, "paid": 6,
+                "items": [{"id": 1}, {"id": 2, "secret": "x"}],
+            }),
+        )),
+        "/cookies" => Some(reply(
+            200,
+            &[("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")],
+            "",
+        )),
+        _ => None,
+    });
+    let project = server
+        .project()
+        .with("prices.txt", "mug 8\nteapot 24\n")
+        .with("package.json", "{}")
+        .with("src/lib.rs", "fn total() {}\n");
+    (server, project)
+}
+
+/// Runs files, each given with the verdicts of its trials. `open` is `manual` or `partial`.
+#[track_caller]
+fn files(cases: &[(&str, &str)]) {
+    let (_server, project) = shop();
+    for (wanted, text) in cases {
+        project.write("uat/case.md", text);
+        let ran = project.json(&[]);
+        let verdicts = ran
+            .column("verdict")
+            .replace("manual", "open")
+            .replace("partial", "open");
+        assert_eq!(verdicts, *wanted, "{text}\n{}", ran.column("reason"));
+    }
+}
+
+#[test]
+fn a_word_is_about_all_that_it_may_be_about() {
+    shop().1.judges(
+        r#"
+        pass | `prices.txt` has 2 lines and contains `mug`
+        open | `prices.txt` has 2 lines containing `mug`
+        open | `prices.txt` has 1 line containing `mug`
+        open | `cat prices.txt` prints 2 lines, starting with `mug`
+        open | GET /api/products returns an array of 2 objects containing `Mug`
+        pass | GET /order returns 200 with a numeric `id` and a `name` field
+        open | GET /order returns 200 with numeric `id` and `name` fields
+        open | GET /order returns 200 with `note` and `id` not null
+        open | GET /order returns 200⏎- no element of `items` has `token`, `secret`
+        fail | GET /order returns 200⏎- `items.secret` is absent
+        open | GET /order returns 200⏎- the response has no sensitive field
+        fail | GET /order returns 200⏎- the response includes a `count`
+        pass | GET /order returns 200⏎- the response includes a `country`
+        fail | GET /order returns 200 and `sent` is not `made`
+        pass | GET /order returns 200 and `paid` is not `made`
+        fail | GET /cookies returns 200⏎- the `Set-Cookie` header is not `a=1`
+        pass | GET /cookies returns 200⏎- the `Set-Cookie` header is not `c=3`
+        pass | `wc -l < prices.txt` returns 2 lines
+        open | `wc -c < prices.txt` returns 16 lines
+        fail | `cat prices.txt` prints the line `mug`
+        pass | `cat prices.txt` does not print the word `tea`
+        fail | `cat prices.txt` does not print the word `teapot`
+        pass | cat prices.txt ==> Prints:⏎1. `mug`⏎2. `teapot`
+        fail | cat prices.txt ==> Prints:⏎1. `teapot`⏎2. `mug`
+        open | The deploy script is defined⏎- Verify: `npm run`
+        open | It runs anywhere⏎- Verify: `python3 -m platform`
+        "#,
+    );
+}
+
+#[test]
+fn a_guess_decides_nothing() {
+    let (_server, project) = shop();
+    project.judges(
+        r#"
+        partial | `printf 'a\n\nb\n'` prints 2 lines
+        partial | `printf 'a\n\nb\n'` prints 3 lines
+        fail | `printf 'a\n\nb\n'` prints 4 lines
+        partial | `grep -c mug prices.txt src/lib.rs` returns 1
+        fail | `grep -c mug prices.txt src/lib.rs` returns 3
+        partial | File `lib.rs` exists
+        partial | File `lib.rs` does not exist
+        fail | File `main.rs` exists
+        open | All kettles have been dealt with⏎- Verify: `grep -n kettle prices.txt`
+        open | grep -c kettle prices.txt; grep -c kettle src/lib.rs ==> Both print `0`.
+        partial | ls gone.txt ==> Prints `No such file` to stderr
+        "#,
+    );
+    project
+        .run(&["run", "uat/case-003.md"])
+        .exits(0)
+        .says(&["undecided", "that of each file, or their sum"]);
+    project
+        .run(&["run", "--deny-manual", "uat/case-003.md"])
+        .exits(1)
+        .never_says(&["this is false"]);
+}
+
+#[test]
+fn what_stands_above_an_item_is_part_of_it() {
+    let exists = "- [ ] File `prices.txt` exists\n";
+    let under = |lead: &str| format!("## Acceptance Criteria\n{lead}\n\n{exists}");
+    files(&[
+        ("pass", &under("All of the following must hold:")),
+        ("open", &under("After a reset:")),
+        ("open", &under("> None of the following may be true:")),
+        ("open", &under("### Without a licence")),
+        ("pass", &under("### Prices")),
+        (
+            "open",
+            &format!("**Verification** (run in `src/`):\n{exists}"),
+        ),
+        (
+            "pass",
+            &format!("**Verification** (from the story):\n{exists}"),
+        ),
+    ]);
+}
+
+#[test]
+fn no_demand_goes_without_a_trial() {
+    let test = uat_test("UAT-1", "test -f prices.txt", "Exit 0");
+    let must_haves = |yaml: &str| format!("---\nmust_haves:\n{yaml}\n---\n");
+    files(&[
+        (
+            "pass fail",
+            &format!("{test}## Postconditions\n- File `absent.txt` exists\n"),
+        ),
+        (
+            "open pass",
+            &format!("## Tests\n**Expected for all tests**: the log is quiet\n\n{test}"),
+        ),
+        (
+            "pass fail",
+            &format!(
+                "{test}## More\n| ID | Command | Expected Result |\n|-|-|-|\n| T-2 | `test -f x` | Exit 0 |\n"
+            ),
+        ),
+        (
+            "pass fail",
+            &format!("{test}## Cleanup\n- [ ] File `prices.txt` does not exist\n- [ ] `rm -f x`\n"),
+        ),
+        (
+            "blocked",
+            &format!(
+                "## Prerequisites\n| Tool | Version |\n|-|-|\n| `kiln` | 2.0 |\n\n## Tests\n{test}"
+            ),
+        ),
+        (
+            "open",
+            &test.replace("- **Command", "- **Auth-Role**: admin\n- **Command"),
+        ),
+        (
+            "pass",
+            &test.replace("- **Command", "- **Auth-Required**: false\n- **Command"),
+        ),
+        (
+            "open",
+            &must_haves("  prohibitions:\n    - File `prices.txt` exists"),
+        ),
+        (
+            "open",
+            &must_haves("  truths: It sells tea\n  artifacts: []"),
+        ),
+        ("fail", &must_haves("  - File `absent.txt` exists")),
+        (
+            "pass",
+            &must_haves(
+                "  key_links:\n    - from: src/lib.rs\n      to: prices.txt\n      pattern: teapot",
+            ),
+        ),
+        (
+            "open",
+            &must_haves(
+                "  key_links:\n    - from: src/lib.rs\n      to: absent.txt\n      pattern: total",
+            ),
+        ),
+        (
+            "fail",
+            &must_haves(
+                "  key_links:\n    - from: src/lib.rs\n      to: prices.txt\n      pattern: kettle",
+            ),
+        ),
+        (
+            "fail",
+            "<task>\n<verify>\n<automated timeout=\"30\">test -f x</automated>\n</verify>\n</task>\n",
+        ),
+        (
+            "open",
+            "### 1. Checkout\nThe order is placed\nresult: pending\n",
+        ),
+    ]);
+}
+
+#[test]
+fn a_source_that_yields_nothing_is_named() {
+    let project = Project::new()
+        .with("mdaccept.yaml", "include: [uat/*.md, specs/*.md]")
+        .with("uat/a.md", criteria(&["Directory `uat` exists"]))
+        .with("uat/b.md", "# Ideas\n");
+    project
+        .run(&["run"])
+        .exits(0)
+        .says(&["`specs/*.md` matches no file", "uat/b.md yields no trial"])
+        .never_says(&["`uat/*.md`", "uat/a.md yields"]);
+}
+
+#[test]
+fn list_and_the_report_give_the_same_account() {
+    let project = Project::new().with(
+        "uat/a.md",
+        criteria(&[
+            "`ls uat` prints `a.md`, naïvely",
+            "It is tidy\n  - Verify: `test -d uat`",
+        ]),
+    );
+    let listed = project.list(&[]).trials();
+    assert_eq!(
+        listed[0]["account"],
+        json!([
+            {"line": 3, "column": 7, "words": "`ls uat`", "use": "action", "rule": "command"},
+            {"line": 3, "column": 16, "words": "prints `a.md`", "use": "claim", "rule": "prints"},
+            {"line": 3, "column": 31, "words": "naïvely", "use": "unread", "rule": ""},
+        ])
+    );
+    let reported = project.json(&[]).verdicts("partial pass").trials();
+    assert_eq!(reported[1]["account"], listed[1]["account"]);
+    for format in ["text", "junit", "html"] {
+        project
+            .run(&["run", "--format", format])
+            .says(&["vouched for by its author", "It is tidy"]);
+    }
+}
+
+#[test]
+fn the_account_shows_no_part_of_a_secret() {
+    let project = Project::new().env("SHOP_TOKEN", "opal and heron").with(
+        "uat/a.md",
+        criteria(&[
+            "Directory `uat` exists, opal and heron",
+            "`ls` prints `opal and heron`",
+        ]),
+    );
+    for ran in [
+        project.list(&[]),
+        project.json(&[]),
+        project.run(&["explain", "uat/a.md"]),
+    ] {
+        lacks(&ran.all().replace("opal_and_heron", ""), &["opal", "heron"]);
+    }
+}
