@@ -226,7 +226,7 @@ impl<'a> Judge<'a> {
             return Err(self.seen.text().unwrap_or_default().trim().into());
         }
         if holds {
-            return self.each_header(subject, test);
+            return self.each_header(subject, test, failure);
         }
         failure.sides = match (test, value.json()) {
             (Test::Object { .. } | Test::Array { .. }, Some(json)) => {
@@ -259,23 +259,33 @@ impl<'a> Judge<'a> {
         }))
     }
 
-    /// What is denied of a header that came several times is denied of each.
-    fn each_header(&self, subject: &Subject, test: &Test) -> Result<(), Actual> {
-        let (Subject::Header(name), Test::Not(_), Some(response)) =
-            (subject, test, self.seen.responses.last())
-        else {
+    /// A header that came several times holds as one text. What is denied of it is denied of each.
+    fn each_header(
+        &self,
+        subject: &Subject,
+        test: &Test,
+        failure: &mut Failure,
+    ) -> Result<(), Actual> {
+        let (Subject::Header(name), Some(response)) = (subject, self.seen.responses.last()) else {
             return Ok(());
         };
-        for (_, value) in response.headers.iter().filter(|(own, _)| own == name) {
-            if test.is_negative()
-                && self.tester.test(test, Value::Text(&Content::new(value))) != Truth::Holds
-            {
-                return Err(value.as_str().into());
+        let values = response
+            .headers
+            .iter()
+            .filter(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str());
+        let (right, wrong): (Vec<&str>, Vec<&str>) = values.partition(|value| {
+            self.tester.test(test, Value::Text(&Content::new(*value))) == Truth::Holds
+        });
+        match test {
+            Test::Not(_) if test.is_negative() && !wrong.is_empty() => Err(wrong[0].into()),
+            Test::All(_) if right.is_empty() && wrong.len() > 1 => {
+                failure.guess = Some(Guess::SeveralHeaders);
+                Err(wrong.join("\n").into())
             }
+            _ => Ok(()),
         }
-        Ok(())
     }
-
     /// Whether a count of a command's lines holds if blank ones count too.
     fn holds_with_blank_lines(&self, test: &Test) -> Option<bool> {
         let Test::Length(count) = test else {

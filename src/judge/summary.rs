@@ -140,6 +140,24 @@ pub fn diagnostics<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
     printed.lines().filter(|line| reports(line, kind)).collect()
 }
 
+/// "Errors: 3", "errors=3", "compiled with warnings", `"level":"error"`.
+fn states_some(line: &str, kind: &str) -> bool {
+    let is_counted = line.split(&format!("{kind}s")).skip(1).any(|rest| {
+        let value = rest
+            .trim_start_matches('"')
+            .strip_prefix([':', '='])
+            .unwrap_or_default()
+            .trim_start();
+        value.starts_with(|c: char| ('1'..='9').contains(&c))
+            || value.starts_with("[\"")
+            || value.starts_with("[{")
+    });
+    let compact: String = line.split_whitespace().collect();
+    is_counted
+        || line.contains(&format!(" with {kind}s"))
+        || compact.contains(&format!("\"level\":\"{kind:.4}"))
+}
+
 fn reports(line: &str, kind: &str) -> bool {
     const CRASHES: [&str; 6] = [
         "traceback (most recent",
@@ -164,6 +182,9 @@ fn reports(line: &str, kind: &str) -> bool {
     if kind == "error" && (has_field || CRASHES.iter().any(|sign| lower.contains(sign)))
         || lower.contains(&format!("level={kind:.4}"))
     {
+        return true;
+    }
+    if states_some(&lower, kind) {
         return true;
     }
     let short = if kind == "error" { "err!" } else { "warn" };
@@ -278,6 +299,10 @@ mod tests {
             "npm ERR! code 1",
             "[ERROR] x",
             "ERROR x",
+            "Failures: 0, Errors: 2",
+            "errors=3",
+            "Completed with errors",
+            r#"{"level": "error"}"#,
         ] {
             assert_eq!(diagnostics(line, "error"), [line]);
         }
@@ -287,6 +312,7 @@ mod tests {
             "test error::tests::a ... ok",
             "No errors",
             "errors: 0",
+            r#"{"errors": []}"#,
             "src/error.rs",
         ] {
             assert!(diagnostics(line, "error").is_empty(), "{line}");

@@ -65,6 +65,12 @@ fn read(outline: &Outline, index: usize) -> Option<(LeadKind, usize)> {
         };
         return Some((kind, item::end(outline, index)));
     }
+    if let Some(end) = end_of_steps(outline, index) {
+        return Some((LeadKind::Step, end));
+    }
+    if let Some(end) = end_of_subsections(outline, index) {
+        return Some((LeadKind::Paragraph, end));
+    }
     if introduces(outline, index) {
         let kind = if is_label(block) {
             LeadKind::Label
@@ -80,6 +86,45 @@ fn read(outline: &Outline, index: usize) -> Option<(LeadKind, usize)> {
         }
     }
     None
+}
+
+/// The end of a numbered list, for an item of it that may be a step.
+fn end_of_steps(outline: &Outline, index: usize) -> Option<usize> {
+    let step = &outline.blocks[index];
+    if !matches!(
+        step.kind,
+        Kind::Item {
+            number: Some(_),
+            checkbox: None
+        }
+    ) {
+        return None;
+    }
+    Some(outline.end_where(index, |block| {
+        !block.is_inside(step)
+            && !matches!(
+                block.kind,
+                Kind::Item {
+                    number: Some(2..),
+                    ..
+                }
+            )
+    }))
+}
+
+/// The end of a section, for a paragraph that stands between its heading and its subsections.
+fn end_of_subsections(outline: &Outline, index: usize) -> Option<usize> {
+    let blocks = &outline.blocks;
+    let below = blocks[index + 1]
+        .level()
+        .filter(|_| blocks[index].kind == Kind::Paragraph)?;
+    let heading = blocks[..index]
+        .iter()
+        .rposition(|block| block.kind != Kind::Paragraph)?;
+    blocks[heading]
+        .level()
+        .filter(|level| (2..below).contains(level))?;
+    Some(outline.section_end(heading))
 }
 
 fn starts_list(block: &Block) -> bool {

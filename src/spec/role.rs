@@ -96,7 +96,6 @@ const NOTES: &[&str] = &[
     "reason",
     "rationale",
     "why",
-    "evidence",
     "user story",
 ];
 pub const VERIFY: &[&str] = &["verify", "verification", "verify with", "verified by"];
@@ -153,7 +152,11 @@ fn ends_with_words(key: &str, words: &str) -> bool {
 pub fn role(title: &str) -> Option<Role> {
     let whole = key(title);
     let head = key(title.split([':', '—', '–']).next().unwrap_or(title));
-    if is_named(&whole, &head, PREREQUISITES) {
+
+    if is_named(&whole, &head, PREREQUISITES)
+        || opens_with_any(&whole, &["prerequisites", "preconditions"])
+            && !whole.contains("criteria")
+    {
         Some(Role::Prerequisites)
     } else if CLEANUP.contains(&head.as_str()) {
         Some(Role::Cleanup)
@@ -167,6 +170,12 @@ pub fn role(title: &str) -> Option<Role> {
     } else {
         None
     }
+}
+
+fn opens_with_any(key: &str, words: &[&str]) -> bool {
+    key.split(' ')
+        .next()
+        .is_some_and(|first| words.contains(&first))
 }
 
 fn is_named(whole: &str, head: &str, names: &[&str]) -> bool {

@@ -127,6 +127,9 @@ impl Walk<'_, '_> {
             Kind::Item { .. } if is_criterion && self.every_checkbox => {
                 return list::criterion(self.ledger, index);
             }
+            Kind::Item { .. } if is_requirement(block) => {
+                return list::criterion(self.ledger, index);
+            }
             Kind::Row(_) if self.every_checkbox && table::is_test(self.outline, block) => {
                 self.ledger.add(table::row(self.outline, block), [index])
             }
@@ -292,6 +295,19 @@ impl Walk<'_, '_> {
             .iter()
             .all(|block| block.kind == Kind::Paragraph || block.is_fence());
         if !(id.is_some() && is_prose || below.iter().all(demands_nothing)) {
+            // With a value or a route in it, it says more than what the list below is about.
+            if id.is_some() && (words.contains('`') || words.contains(" /")) {
+                let mut item = Item::sentence(block.line, block.text.part(words));
+                item.enter(&block.text.before(words), Use::Name, "ID or tag");
+                self.ledger.add(
+                    Item {
+                        id,
+                        yields_name: true,
+                        ..item
+                    },
+                    [index],
+                );
+            }
             return;
         }
         let mut item = Item::sentence(block.line, block.text.part(words));
@@ -338,7 +354,8 @@ impl Walk<'_, '_> {
         let is_demand = match blocks[index].kind {
             Kind::Row(_) => true,
             _ if blocks[index].ends_in_colon() => {
-                says_must && blocks.get(index + 1).is_some_and(Block::is_fence)
+                item.title.contains('`') && !item.title.contains(".md`")
+                    || blocks.get(index + 1).is_some_and(Block::is_fence)
             }
             Kind::Paragraph => is_alone || says_must,
             _ => false,
@@ -410,6 +427,15 @@ fn demands_nothing(block: &Block) -> bool {
         .label()
         .is_some_and(|label| super::role::is_note(&label));
     !block.has_words() || block.kind == Kind::Paragraph && is_note
+}
+
+/// `**FR-009**: …` is a requirement under any heading.
+fn is_requirement(block: &Block) -> bool {
+    let id = take_id(&block.text).0.unwrap_or_default();
+    block.text.starts_with("**")
+        && ["FR-", "NFR-", "SC-"]
+            .iter()
+            .any(|kind| id.starts_with(kind))
 }
 
 /// A box that starts or ends with a command is something to do. Any other is something to confirm.

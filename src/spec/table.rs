@@ -128,6 +128,12 @@ pub fn row(outline: &Outline, block: &Block) -> Item {
     if has_id && is_id(first) {
         columns[0] = Column::Name;
     }
+    // A description with a value in it says more than what the row is about.
+    for (column, cell) in columns.iter_mut().zip(&cells) {
+        if *column == Column::Description && cell.contains('`') {
+            *column = Column::Statement;
+        }
+    }
     // The sentence is the first cell of the most telling kind.
     let kinds = [
         Column::Statement,

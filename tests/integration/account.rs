@@ -19,6 +19,7 @@ fn shop() -> (Server, Project) {
             &[("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")],
             "",
         )),
+        "/away" => Some(reply(302, &[("Location", "/login?next=1")], "")),
         _ => None,
     });
     let project = server
@@ -73,6 +74,23 @@ fn a_word_is_about_all_that_it_may_be_about() {
         pass | cat prices.txt ==> Prints:⏎1. `mug`⏎2. `teapot`
         fail | cat prices.txt ==> Prints:⏎1. `teapot`⏎2. `mug`
         open | The deploy script is defined⏎- Verify: `npm run`
+        open | `ls` succeeds⏎- `prices.txt` exists⏎  - has 3 lines
+        open | ls ==> `prices.txt` exists. It does not contain `mug`.
+        pass | ls ==> `prices.txt` exists. The output contains `src`.
+        open | GET /order returns 200⏎- `items` is an array⏎  - `name` (string)
+        pass | GET /order returns 200⏎- `items` is an array⏎- `name` (string)
+        open | GET /order returns 200⏎- `items` is an array⏎- each item has `id`
+        open | GET /order returns 200⏎- each element of `items` has `id` and `name` is not empty
+        open | GET /cookies returns 200⏎- the `Set-Cookie` header contains `a=1` and `b=2`
+        fail | GET /away returns 302⏎- the `Location` header is `/login`
+        pass | GET /away redirects to /login
+        open | GET /order returns 200 and jq `.id != "<order-id>"`
+        open | GET /order returns 200 and `id` is not `{ORDER_ID}`
+        open | Run `grep mug prices.txt` :: grep kettle prices.txt ==> No matches
+        open | Run `ls` :: true ==> No warnings
+        pass | Run `touch made` :: ls ==> Prints `made`
+        open | File `prices.txt` exists⏎- Evidence: `report.txt` must exist
+        pass | ls ==> Exit 0⏎- **Actual Result**: exit 2 on the first run
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -116,6 +134,24 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("open", &under("> None of the following may be true:")),
         ("open", &under("### Without a licence")),
         ("pass", &under("### Prices")),
+        ("open", &under("**Database down:**")),
+        ("open", &under("### Forbidden")),
+        ("fail pass", &under("### AC1: GET /health returns 500")),
+        (
+            "open open",
+            "## Verification\n1. Stop the database\n2. GET /health returns 200\n",
+        ),
+        (
+            "open",
+            &format!(
+                "## Degraded\nWith the database stopped:\n\n{}",
+                uat_test("UAT-1", "test -d .", "Exit 0")
+            ),
+        ),
+        (
+            "open",
+            "<verification>\nAs an admin:\n```bash\ntest -d .\n```\n</verification>\n",
+        ),
         (
             "open",
             &format!("**Verification** (run in `src/`):\n{exists}"),
@@ -132,6 +168,18 @@ fn no_demand_goes_without_a_trial() {
     let test = uat_test("UAT-1", "test -f prices.txt", "Exit 0");
     let must_haves = |yaml: &str| format!("---\nmust_haves:\n{yaml}\n---\n");
     files(&[
+        (
+            "blocked",
+            &format!("## Prerequisites & Setup\n- File `absent.txt` exists\n\n## Tests\n{test}"),
+        ),
+        (
+            "fail",
+            "## Constraints\n- **NFR-001**: GET /health returns 500\n",
+        ),
+        (
+            "open",
+            "## Criteria\n| Description | Command |\n|-|-|\n| `prices.txt` contains `kettle` | `test -d .` |\n",
+        ),
         (
             "pass fail",
             &format!("{test}## Postconditions\n- File `absent.txt` exists\n"),

@@ -69,6 +69,11 @@ fn site() -> Server {
                 "<p class=row>5<p class=row>7<select><option value=fr>France</select><b style='text-transform:uppercase'>shout</b>\
                 <nav style='position:fixed;left:100%'>Drawer</nav><script>setInterval(() => console.error('late'), 500)</script>",
             ),
+            "/covered" => (
+                200,
+                "<p style='height:3000px'><nav style='position:fixed;top:0;right:0;width:200px;\
+                transform:translateX(100%)'>Cart</nav><input id=secret type=password value=opal>",
+            ),
             "/broken" => (500, "<h1>Oops</h1>"),
             _ => return None,
         };
@@ -387,11 +392,24 @@ fn a_change_has_to_happen_and_what_stays_has_to_have_been() {
         ui_test("5", "/", &order, "`#receipt` remains visible"),
         ui_test("6", "/", &order, "`#refund` disappears"),
     ];
-    let project = server
-        .project()
-        .with("uat/ui.md", tests.concat())
-        .with("mdaccept.yaml", "autoVerify: {assertionTimeout: 1500}");
+    let project = impatient(&server).with("uat/ui.md", tests.concat());
     project
         .json(&[])
         .verdicts("pass pass partial partial partial fail");
+}
+
+#[test]
+fn what_is_out_of_sight_or_on_another_page_is_not_shown() {
+    let server = site();
+    let tests = [
+        ui_test("1", "/covered", &[], "The page shows \"Cart\""),
+        ui_test("2", "/covered", &[], "`#secret` shows \"opal\""),
+        ui_test("3", "/covered", &[], "`#secret` has the value \"opal\""),
+        ui_test("4", "/", &["Navigate to /private"], "No console errors"),
+        ui_test("5", "/", &["Navigate to /private"], "The URL is /late"),
+    ];
+    impatient(&server)
+        .with("uat/ui.md", tests.concat())
+        .json(&[])
+        .verdicts("fail fail pass fail pass");
 }

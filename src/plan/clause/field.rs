@@ -4,7 +4,7 @@ use super::predicate::{Nature, description, predicate, text, type_name, typed};
 use super::{Clause, Scope, copula, header, json, negation};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
-use crate::plan::words::{Cursor, Kind, lexicon, read_whole};
+use crate::plan::words::{Cursor, Kind, lexicon, placeholder, read_whole};
 use crate::spec::{Text, Use};
 
 const NOUN: &str = "fields|field|keys|key|properties|property";
@@ -314,8 +314,16 @@ pub fn absent(c: &mut Cursor) -> Option<Test> {
 }
 
 /// "jq `.items | length == 2`".
-pub fn jq(c: &mut Cursor, _: &Scope) -> Option<Clause> {
+pub fn jq(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let filter = c.after("satisfies? jq :?", Cursor::code)?.to_owned();
+    // jq is given no value of an earlier test, so a name for one would be mere text.
+    let mut strings = filter.split('"').skip(1).step_by(2);
+    if strings.any(|text| {
+        !placeholder::in_expectation(text).is_empty()
+            || scope.known.iter().any(|known| text.contains(known))
+    }) {
+        return None;
+    }
     c.eat("is_true|holds");
     Some(Clause {
         assertions: vec![Assertion::Jq(filter)],

@@ -31,7 +31,12 @@ pub fn is_plainly_one(name: &str) -> bool {
 
 fn equals(name: &str, value: &str) -> Test {
     match name {
-        "location" => Test::Address(value.into()),
+        "location" if value.contains('?') => Test::Address(value.into()),
+        // "Redirects to" leaves the query open, and "is" does not.
+        "location" => Test::All(vec![
+            Test::Address(value.into()),
+            Test::Regex("^[^?]*$".into()),
+        ]),
         // A media type is the same type whatever its parameters.
         "content-type" if !value.contains(';') => {
             Test::Regex(format!("(?i)^{}\\s*(;|$)", regex::escape(value)))

@@ -127,7 +127,12 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         None | Some(Topic::Value(Status | Exit | Entry | Millis | Lines, _)) => {
             (scope.main_subject(), Path::new())
         }
-        Some(Topic::Value(Count | Location, _) | Topic::Element(_) | Topic::Unclear) => {
+        Some(
+            Topic::Value(Count | Location, _)
+            | Topic::Element(_)
+            | Topic::Unclear
+            | Topic::Elsewhere,
+        ) => {
             return None;
         }
         Some(Topic::Value(subject, path)) => (subject.clone(), path.clone()),

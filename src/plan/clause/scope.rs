@@ -23,6 +23,8 @@ pub enum Topic {
     Element(Locator),
     /// The last words leave it open what "it" would be.
     Unclear,
+    /// The last words were about a file or a variable, and not about this action.
+    Elsewhere,
 }
 
 /// What a label has said of the bare values that follow it.

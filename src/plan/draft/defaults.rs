@@ -39,6 +39,12 @@ impl Draft {
                 if matches!(action, Action::Http(_) | Action::Health(_)) {
                     self.imply_status(SUCCESS);
                 }
+                if let Action::Visit(Visit { steps }) = &action
+                    && let Some(Step::Go(url)) = steps.last()
+                    && !self.claims.is_empty()
+                {
+                    self.imply_address(url);
+                }
                 action
             }
         };

@@ -141,10 +141,11 @@ impl<'a> Values<'a> {
                     .suppliers
                     .iter()
                     .flat_map(|supplier| &supplier.captures);
-                if span.contains('_')
-                    && !span.contains(char::is_lowercase)
-                    && captures.any(|name| name == span)
-                {
+                // A field of that name stands before its verb, and a value after it.
+                let is_value = text.contains(&format!("is `{span}`"))
+                    || text.contains(&format!("is not `{span}`"));
+                let is_variable = span.contains('_') && !span.contains(char::is_lowercase);
+                if (is_variable || is_value) && captures.any(|name| name == span) {
                     self.resolve(span);
                 }
             }

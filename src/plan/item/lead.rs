@@ -20,6 +20,11 @@ const FILLERS: [&str; 4] = [
     "verify|confirm|check|ensure that? all_of? the_following?",
 ];
 
+/// Labels that sort criteria by kind. Any other may set circumstances, as "Database down:" does.
+const CATEGORIES: &str = "automated|functional|non-functional|technical|unit|integration|regression|code|\
+    security|performance|backend|frontend|api|ui|cli|build|documentation|general|additional? \
+    checks|verification|tests|testing|criteria|requirements|quality|command|commands?";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Bearing {
     /// It is a name, or no part of the item.
@@ -103,14 +108,14 @@ impl<'a> Leads<'a> {
             }
             let is_read =
                 matches!(lead.kind, LeadKind::Parent(line) if self.read_whole.contains(&line));
-            self.open.push((
-                lead,
-                if is_read {
-                    Bearing::None
-                } else {
-                    bearing(lead)
-                },
-            ));
+            let bearing = if is_read {
+                Bearing::None
+            } else {
+                bearing(lead)
+            };
+            if bearing != Bearing::None {
+                self.open.push((lead, bearing));
+            }
         }
     }
 }
@@ -122,14 +127,16 @@ fn is_vouched_by_tests(reader: &Reader) -> bool {
     })
 }
 
+fn is_all(c: &Cursor, pattern: &'static str) -> bool {
+    let mut c = *c;
+    c.eat(pattern) && c.eat(".|:?") && c.is_done()
+}
+
 fn bearing(lead: &Lead) -> Bearing {
     let words = Words::new(&lead.text);
     let c = words.cursor();
     let end = c.end();
-    let is_filler = FILLERS.iter().any(|filler| {
-        c.look(|c| c.need(filler).filter(|()| c.eat(".|:?") && c.is_done()))
-            .is_some()
-    });
+    let is_filler = FILLERS.iter().any(|filler| is_all(&c, filler));
     let is_conditional = opens_with_condition(&c) || c.finds(end, lexicon::CONDITION);
     let may_invert = c.finds(end, lexicon::DENIAL) || c.finds(end, lexicon::FAILURE);
     match lead.kind {
@@ -142,12 +149,18 @@ fn bearing(lead: &Lead) -> Bearing {
         {
             Bearing::Condition
         }
-        LeadKind::Announcement => Bearing::None,
+        LeadKind::Step if c.sees(lexicon::DISRUPTION) => Bearing::Condition,
+        LeadKind::Announcement | LeadKind::Step => Bearing::None,
         LeadKind::Paragraph => {
             let points_on = c.finds(end, "following|below|these|all|each|every|assume|assumes");
             let is_scenario = c.finds(end, "then");
             let bears = opens_with_condition(&c) && !is_scenario
-                || points_on && (is_conditional || may_invert || c.finds(end, "as|with|against"));
+                || points_on && (is_conditional || may_invert || c.finds(end, "as|with|against"))
+                || c.sees("every|each") && c.finds(end, "below must|should")
+                || c.sees("run")
+                    && points_on
+                    && c.finds(end, "from|in|inside")
+                    && !c.finds(end, "root");
             if bears && !is_filler {
                 Bearing::Condition
             } else {
@@ -155,16 +168,20 @@ fn bearing(lead: &Lead) -> Bearing {
             }
         }
         _ if is_filler => Bearing::Filler,
-        // A few words in bold are a heading.
+        LeadKind::Label if is_all(&c, CATEGORIES) => Bearing::None,
+        // A few words in bold are a heading, unless a colon makes them a lead-in.
         LeadKind::Label
             if word_count(&c) <= 3
+                && !c.finds(end, ":")
                 && !is_conditional
                 && !c.finds(end, "is|are|only|not|no")
                 && !c.finds(end, lexicon::MODAL) =>
         {
             of_heading(&c)
         }
-        _ if is_conditional || may_invert => Bearing::Condition,
+        _ if is_conditional || may_invert || c.finds(end, "one_of|any_of|either") => {
+            Bearing::Condition
+        }
         _ => Bearing::Unread,
     }
 }
@@ -189,8 +206,12 @@ fn of_heading(c: &Cursor) -> Bearing {
         c.end(),
         "must|should|shall|expected_to all? not|never|fail|be_rejected|be_refused|be_absent",
     );
-    let is_qualified = c.finds(c.end(), "(|—|:|, when|while|if|unless|after|without|with");
+    let is_qualified = c.finds(
+        c.end(),
+        "(|—|:|, when|while|if|unless|after|without|with|must|should",
+    );
     if opens_with_condition(c)
+        || c.sees(lexicon::PROHIBITION)
         || inverts
         || is_qualified && !c.sees("task|story|phase|requirement|scenario|user")
     {

@@ -8,7 +8,7 @@ use crate::plan::action::Mode;
 use crate::plan::clause::capture;
 use crate::plan::clause::status::code_word;
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Action, RustTest};
+use crate::plan::model::check::{Action, Assertion, RustTest, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::shell;
@@ -152,6 +152,7 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
         None,
     );
     let is_whole = reader.sheet().is_whole_since(&checkpoint);
+    doubt_earlier_commands(reader, first..main.start);
     let Some(draft) = reader.sheet().drafts_mut()[main.clone()]
         .last_mut()
         .filter(|draft| draft.claims.is_empty())
@@ -163,6 +164,29 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
         draft.may_find_nothing |= is_whole && mentions(passage.text(), lexicon::DENIAL);
     }
     reader.sheet().turn_to(main);
+}
+
+/// An Expected Result is checked on the last command. It may be meant for an earlier one too, if
+/// that only shows something, or if it says what must not be printed.
+fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>) {
+    let Some(last) = reader.drafts().get(earlier.end) else {
+        return;
+    };
+    let denies_output = last.claims.iter().any(|claim| {
+        matches!(&claim.assertion, Assertion::Holds(Subject::Printed | Subject::Stderr | Subject::ErrorLines | Subject::WarningLines, test) if test.is_negative())
+    });
+    let mut quotes = Vec::new();
+    for draft in reader.drafts().get(earlier).unwrap_or_default() {
+        let traits = draft.scope.traits;
+        let shows = (traits.only_shows || traits.search || traits.counts) && !traits.silent;
+        if draft.claims.is_empty() && draft.captures.is_empty() && (shows || denies_output) {
+            quotes.push(draft.quote.clone());
+        }
+    }
+    for quote in quotes {
+        reader.doubt(&quote, Why::Guess(Guess::WhichCommand));
+        reader.sheet().guess(Guess::WhichCommand);
+    }
 }
 
 /// Reads the rest of a step such as "Verify that…".

@@ -113,6 +113,12 @@ pub enum Guess {
     TimeLimits,
     #[error("it holds now, but the words also say how it was before the steps")]
     Past,
+    #[error("it may be about the whole JSON, or about the field before it; name the list")]
+    Part,
+    #[error("the result may be expected of this command too, or only of the last")]
+    WhichCommand,
+    #[error("one header of that name may have to hold it all, or several together")]
+    SeveralHeaders,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

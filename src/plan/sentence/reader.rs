@@ -189,7 +189,11 @@ impl<'a> Reader<'a> {
                 Some(Medium::File | Medium::Variable | Medium::Closed)
             )
         {
+            let has_left = self.sheet.focus() != *main;
             self.sheet.turn_to(main.clone());
+            for draft in self.sheet.focused().iter_mut().filter(|_| has_left) {
+                draft.scope.topic = Some(Topic::Elsewhere);
+            }
         }
         // A new sentence names its own subject, or means the response or the output.
         for draft in self.sheet.focused() {
@@ -261,7 +265,9 @@ impl<'a> Reader<'a> {
         }
         let mut readings: Vec<Reading> = Vec::new();
         for draft in drafts {
-            match Reading::of(*c, draft).filter(|reading| accept(&reading.clause)) {
+            match Reading::of(*c, draft, self.setting.document)
+                .filter(|reading| accept(&reading.clause))
+            {
                 Some(reading)
                     if readings
                         .first()

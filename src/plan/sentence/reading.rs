@@ -1,12 +1,12 @@
 //! A clause as it applies to one action, and whether the words around it leave its meaning whole.
 
-use crate::plan::clause::{self, Clause, Medium};
+use crate::plan::clause::{self, Clause, Medium, Topic};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Assertion, Claim, Past, Subject};
 use crate::plan::model::reason::Guess;
-use crate::plan::model::value::{Order, Test};
+use crate::plan::model::value::{Order, Segment, Test, Type};
 use crate::plan::words::{Cursor, lexicon};
-use crate::spec::Text;
+use crate::spec::{Document, Span, Text};
 
 pub(super) struct Reading {
     pub clause: Clause,
@@ -16,13 +16,23 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn of(start: Cursor, draft: &Draft) -> Option<Self> {
+    pub fn of(start: Cursor, draft: &Draft, document: &Document) -> Option<Self> {
+        if draft.scope.topic == Some(Topic::Elsewhere) && start.sees(lexicon::NO_SUBJECT) {
+            return None;
+        }
         let mut c = start;
         let clause = clause::read(&mut c, &draft.scope)?;
         let last = draft.claims.last().map(|claim| &claim.assertion);
         // "Does not appear within 5 s" asks for a watch, not for a retry.
         let is_watch = last.is_none_or(|last| matches!(last, Assertion::Holds(_, Test::Not(_))));
         if clause.within.is_some() && is_watch || narrows_count(last, &start, &clause) {
+            return None;
+        }
+        let part = draft
+            .claims
+            .last()
+            .filter(|claim| names_a_part(claim) && is_about_the_root(&clause, claim));
+        if part.is_some_and(|part| is_under(part, &start, draft, document)) {
             return None;
         }
         let next = c
@@ -46,10 +56,23 @@ impl Reading {
         let holds_anyway = next.is_some()
             || clause.is_outcome() && !c.sees("items|rows|results|records|entries")
             || is_narrowed && clause.assertions.iter().all(is_open_ended);
+        let is_quantified = clause.assertions.iter().any(|assertion| {
+            matches!(
+                assertion,
+                Assertion::Holds(_, Test::Each { .. } | Test::Exists(_))
+            )
+        });
+        let guess = if part.is_some() && is_quantified {
+            Some(Guess::Part)
+        } else if is_whole || holds_anyway {
+            None
+        } else {
+            Some(Guess::Narrowed)
+        };
         Some(Self {
             clause,
             end: c.position(),
-            guess: Some(Guess::Narrowed).filter(|_| !is_whole && !holds_anyway),
+            guess,
             past: past(&start, c.position()).filter(|_| draft.scope.medium == Medium::Page),
         })
     }
@@ -69,6 +92,63 @@ impl Reading {
         draft.patience = clause.within.or(draft.patience);
         draft.compiles |= clause.compiles;
     }
+}
+
+/// Whether a claim turns to an object or a list within the JSON, or to each of its elements.
+fn names_a_part(claim: &Claim) -> bool {
+    let Assertion::Holds(Subject::Json | Subject::Body | Subject::Output, test) = &claim.assertion
+    else {
+        return false;
+    };
+    match test {
+        Test::Each { .. } | Test::Exists(_) => true,
+        Test::At(_, inner) => inner.involves(|part| {
+            matches!(
+                part,
+                Test::Type(Type::Object | Type::Array | Type::Json)
+                    | Test::Each { .. }
+                    | Test::Exists(_)
+                    | Test::Length(_)
+            )
+        }),
+        _ => false,
+    }
+}
+
+/// Whether a clause looks into the JSON from its root, by another way than `part` does.
+fn is_about_the_root(clause: &Clause, part: &Claim) -> bool {
+    let way = first_step(&part.assertion);
+    clause.assertions.iter().any(|assertion| {
+        matches!(assertion, Assertion::Holds(Subject::Json, _))
+            && (way.is_none() || first_step(assertion) != way)
+    })
+}
+
+fn first_step(assertion: &Assertion) -> Option<&Segment> {
+    match assertion {
+        Assertion::Holds(_, Test::At(path, _) | Test::Lacks(path)) => path.first(),
+        _ => None,
+    }
+}
+
+/// Whether the words at the cursor are nested under a claim, stand in brackets after it, or go on
+/// with its "each element".
+fn is_under(part: &Claim, c: &Cursor, draft: &Draft, document: &Document) -> bool {
+    let passage = c.moved_to(1).span_from(0);
+    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(|test| matches!(test, Test::Each { .. } | Test::Exists(_))));
+    let goes_on = is_each
+        && c.follows(",|and")
+        && !c.sees("each|every|all|no|at_least_one|the_first|the_last");
+    let is_in_field = first_step(&part.assertion).is_some();
+    goes_on
+        || is_in_field
+            && (draft.scope.in_parenthesis
+                || indent(document, passage) > indent(document, part.quote.span()))
+}
+
+fn indent(document: &Document, span: Span) -> usize {
+    let line = &document.text[document.line(document.line_of(span.start)).range()];
+    line.len() - line.trim_start().len()
 }
 
 /// What the words up to token `end` say of the time before.

@@ -5,7 +5,7 @@ use super::reader::Sentence;
 use crate::plan::action::Mode;
 use crate::plan::clause::{Clause, Medium, Topic};
 use crate::plan::model::check::{Request, Subject};
-use crate::plan::model::reason::Why;
+use crate::plan::model::reason::{Guess, Why};
 use crate::plan::words::{Cursor, lexicon};
 
 impl Reader<'_> {
@@ -14,6 +14,17 @@ impl Reader<'_> {
         self.sheet().rollback(&sentence.checkpoint);
         self.heed(&c.moved_to(sentence.start), c.position());
         self.leave(c.quote_from(sentence.start), why);
+    }
+
+    fn guess_last_claims(&mut self, guess: Guess) {
+        for claim in self
+            .sheet()
+            .focused()
+            .iter_mut()
+            .filter_map(|draft| draft.claims.last_mut())
+        {
+            claim.guess = Some(guess);
+        }
     }
 
     fn heed(&mut self, c: &Cursor, end: usize) {
@@ -47,6 +58,10 @@ impl Reader<'_> {
                 || joint.sees("( exit");
             let mut next = c.moved_to(at + 1);
             if mode != Mode::Verify && may_resume && self.resumes(&mut next, mode) {
+                // A label may say that what follows is not expected at all.
+                if joint.sees(":") && first.position() == 0 && mode == Mode::Expected {
+                    self.guess_last_claims(Guess::Unarranged);
+                }
                 *c = next;
                 return self.leave(joint.quote_from(first.position()), Why::NoRule);
             }

@@ -56,6 +56,14 @@ pub const PARTICIPLE: &str = "containing|including|starting|beginning|ending|mat
 pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|becomes|become|no_longer|\
     is_removed|are_removed|changes_to|navigates|is_redirected|redirects|is_now|are_now";
 pub const PERSISTENCE: &str = "still|remains|remain|stays|stay";
+/// Those of them that leave a system in a state of its own, and are seldom the title of a task.
+pub const DISRUPTION: &str =
+    "stop|kill|restart|disconnect|simulate|temporarily|unset|log_in|log_out|sign_in|sign_out|cd";
+/// Words with which a heading says that what follows must not be so.
+pub const PROHIBITION: &str =
+    "forbidden|prohibited|disallowed|unacceptable|anti-patterns|red_flags|failure_conditions";
+/// Words that open a clause whose subject is whatever was last spoken of.
+pub const NO_SUBJECT: &str = "it|its|they|is|are|has|have|does|contains|includes|matches|lists|shows|starts|ends|must|should";
 pub const REPETITION: &str = "times|twice|thrice|again|repeatedly|concurrently";
 
 pub const SUBJECTIVE: &str = "looks|look|feels|feel|visual|visually|intuitive|ux|brand|tone|\

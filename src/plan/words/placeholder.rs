@@ -45,6 +45,23 @@ pub fn is_telling(angled: &str) -> bool {
 pub fn in_expectation(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> = angles(text).into_iter().map(|range| &text[range]).collect();
     found.retain(|angled| is_telling(angled));
+    for (at, _) in text
+        .match_indices('{')
+        .filter(|(at, _)| !text[..*at].ends_with('$'))
+    {
+        let Some(length) = text[at..].find('}') else {
+            break;
+        };
+        let name = &text[at + 1..at + length];
+        if !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-".contains(c))
+            && is_telling(&text[at..=at + length])
+        {
+            found.push(&text[at..=at + length]);
+        }
+    }
     for (at, _) in text.match_indices('$') {
         let rest = &text[at + 1..];
         let after_name = rest

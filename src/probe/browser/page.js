@@ -125,7 +125,7 @@
       if (opacity === '0' || !at.checkVisibility()) return true;
       const box = at.getBoundingClientRect();
       if (/^inset\((50|100)%\)$/.test(clipPath)) return true;
-      if (position === 'fixed' && (box.left >= innerWidth || box.top >= innerHeight)) return true;
+      if (position === 'fixed' && (box.left >= (visualViewport?.width ?? innerWidth) || box.top >= (visualViewport?.height ?? innerHeight))) return true;
       if (overflow === 'visible' || ['html', 'body'].includes(at.localName)) continue;
       const own = element.getBoundingClientRect();
       const isCutOff = ['hidden', 'clip'].includes(overflow) && style(element).position === 'static' && (own.top >= box.bottom || own.left >= box.right);
@@ -234,7 +234,7 @@
     if (kind === 'attribute') return element.getAttribute(name);
     if (kind === 'style') return computed(element, name);
     const isField = element.matches(kind === 'value' ? 'input, textarea, select' : 'input, textarea') && !element.matches(ROLES.button);
-    if (isField) return kind === 'value' || isVisible(element) ? element.value : '';
+    if (isField) return kind === 'value' || (isVisible(element) && element.type !== 'password') ? element.value : '';
     // Something that holds only a picture is not empty.
     return visibleText(element) || (kind === 'value' ? tidy(element.firstElementChild?.outerHTML) : '');
   }

@@ -322,6 +322,5 @@ impl Reader {
 }
 
 fn is_remark(label: &Label) -> bool {
-    matches!(label.key.as_str(), "platform" | "tools" | "reason")
-        || is_note(label) && label.key != "evidence"
+    matches!(label.key.as_str(), "platform" | "tools" | "reason") || is_note(label)
 }

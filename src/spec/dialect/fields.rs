@@ -35,6 +35,8 @@ impl Field {
             "capture" | "captures" => Self::Capture,
             "note" | "notes" | "description" | "scenario" => Self::Note,
             "auth required" | "auth role" => Self::Auth,
+            // What a tester saw last time.
+            "actual" => Self::Note,
             // These file the test under something.
             "file" | "files" | "file under test" | "priority" | "type" | "purpose" | "covers"
             | "objective" | "source" | "tags" => Self::Note,
@@ -177,6 +179,9 @@ impl Reader {
 
     /// The field that a label opens, unless it is part of a step or a clause.
     fn field_of(&self, label: &Label, is_inside: bool) -> Option<Field> {
+        if label.key.starts_with("actual result") {
+            return Some(Field::Note);
+        }
         let is_note = is_note(label);
         let field = if is_note {
             Field::Note

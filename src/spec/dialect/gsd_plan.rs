@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Dialect, PLAIN};
 use crate::spec::ledger::Ledger;
 use crate::spec::list;
-use crate::spec::model::{Body, Document, Item, Passage, Sentence, Use};
+use crate::spec::model::{Body, Document, Item, Lead, LeadKind, Passage, Sentence, Use};
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::span::Text;
 use crate::spec::text::one_line;
@@ -63,7 +63,7 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
     for name in SINGLES {
         read_singles(ledger, document, name);
     }
-    let tasks = read_lists(ledger);
+    let tasks = read_lists(ledger, &mut document.leads);
     for item in &mut ledger.items()[first..] {
         if item.id.is_none()
             && let Some(task) = tasks.iter().rposition(|task| task.contains(&item.line))
@@ -154,7 +154,7 @@ fn command(line: usize, content: Text) -> Item {
 }
 
 /// Reads the lists of criteria, and returns the lines of each task.
-fn read_lists(ledger: &mut Ledger) -> Vec<Range<usize>> {
+fn read_lists(ledger: &mut Ledger, leads: &mut Vec<Lead>) -> Vec<Range<usize>> {
     let blocks = &ledger.outline.blocks;
     let mut tasks: Vec<Range<usize>> = Vec::new();
     let mut open: Option<&str> = None;
@@ -184,7 +184,9 @@ fn read_lists(ledger: &mut Ledger) -> Vec<Range<usize>> {
             && tag != format!("</{name}>")
             && block.level().is_none()
         {
-            next = read_listed(ledger, index, name);
+            if !introduces_command(ledger, leads, index, name) {
+                next = read_listed(ledger, index, name);
+            }
         }
         // Headings and lists elsewhere in a task are instructions to its author, not criteria.
         let is_in_task = tasks.last().is_some_and(|task| task.end >= block.line);
@@ -239,9 +241,41 @@ fn read_inline(ledger: &mut Ledger, index: usize, name: &str) -> usize {
     end
 }
 
+fn is_command(block: &Block, name: &str) -> bool {
+    block.passage().is_script() && matches!(name, "verification" | "verify")
+}
+
+/// A script is named after itself, so the paragraph above it is its lead-in, or a criterion apart.
+fn introduces_command(
+    ledger: &mut Ledger,
+    leads: &mut Vec<Lead>,
+    index: usize,
+    name: &str,
+) -> bool {
+    let blocks = &ledger.outline.blocks;
+    let block = &blocks[index];
+    let Some(script) = blocks.get(index + 1).filter(|next| is_command(next, name)) else {
+        return false;
+    };
+    if block.kind != Kind::Paragraph || list::is_statement(block) {
+        return false;
+    }
+    if block.ends_in_colon() {
+        leads.push(Lead {
+            kind: LeadKind::LeadIn,
+            text: block.text.clone(),
+            lines: script.line..script.last_line + 1,
+        });
+        ledger.set_aside(index..index + 1);
+    } else {
+        ledger.require(index);
+    }
+    true
+}
+
 fn read_listed(ledger: &mut Ledger, index: usize, name: &str) -> usize {
     let block = &ledger.outline.blocks[index];
-    if block.passage().is_script() && matches!(name, "verification" | "verify") {
+    if is_command(block, name) {
         ledger.add(command(block.line, block.text.clone()), [index]);
         return index + 1;
     }
