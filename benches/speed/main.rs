@@ -1,8 +1,10 @@
-//! Runs mdaccept and its peers in turn against one local server. docs/performance.md has the results.
+//! Runs mdaccept and its peers in turn against one local server. docs/performance.md has the
+//! results.
 //!
 //! `cargo bench --features browser -- [http] [list] [exact] [browser] [build]`
 //!
-//! It needs GNU time, `hurl` for `http`, and for `browser` Chromium and `playwright`, all on `PATH`.
+//! It needs GNU time, `hurl` for `http`, and for `browser` Chromium and `playwright`, all on
+//! `PATH`.
 
 mod server;
 mod work;
@@ -61,10 +63,8 @@ fn contender(
 impl Contender {
     /// Its wall time in seconds, and the peak memory of its largest process in MB.
     fn run(&self) -> (f64, f64) {
-        let (memory, log) = (
-            Path::new(SCRATCH).join("memory"),
-            Path::new(SCRATCH).join("log"),
-        );
+        let memory = Path::new(SCRATCH).join("memory");
+        let log = Path::new(SCRATCH).join("log");
         let file = std::fs::File::create(&log).unwrap();
         let mut command = Command::new("time");
         command
@@ -85,10 +85,8 @@ impl Contender {
             .stderr(file)
             .status()
             .expect("GNU time");
-        let (seconds, log) = (
-            start.elapsed().as_secs_f64(),
-            std::fs::read_to_string(log).unwrap(),
-        );
+        let seconds = start.elapsed().as_secs_f64();
+        let log = std::fs::read_to_string(log).unwrap();
         assert!(
             status.success() && log.contains(self.proof),
             "`{}` did not do its work:\n{log:.3000}",
@@ -106,28 +104,33 @@ impl Contender {
     }
 }
 
-/// Prints medians after one run to warm up. The contenders take turns, so that a busy moment falls on all alike.
+/// Prints medians after one run to warm up. The contenders take turns, so that a busy moment falls
+/// on all alike.
 fn race(rounds: usize, contenders: &[Contender]) {
     let runs: Vec<Vec<(f64, f64)>> = (0..=rounds)
         .map(|_| contenders.iter().map(Contender::run).collect())
         .collect();
-    let median = |index: usize, part: fn(&(f64, f64)) -> f64| {
-        let mut values: Vec<f64> = runs[1..].iter().map(|round| part(&round[index])).collect();
-        values.sort_by(f64::total_cmp);
-        values[rounds / 2]
-    };
     for (index, contender) in contenders.iter().enumerate() {
-        let (seconds, memory) = (median(index, |run| run.0), median(index, |run| run.1));
+        let seconds = median(&runs, index, |run| run.0);
+        let memory = median(&runs, index, |run| run.1);
         println!(
             "  {:<34} {seconds:>8.4} s {:>6.2}x {memory:>6.0} MB",
             contender.label,
-            seconds / median(0, |run| run.0)
+            seconds / median(&runs, 0, |run| run.0)
         );
     }
 }
 
+/// One contender's median, without the round that warms up.
+fn median(runs: &[Vec<(f64, f64)>], index: usize, part: fn(&(f64, f64)) -> f64) -> f64 {
+    let mut values: Vec<f64> = runs[1..].iter().map(|round| part(&round[index])).collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 fn http() {
-    const OPTIMISED: &str = r#"cargo test --config profile.dev.package."*".opt-level=1 --test acceptance -- --test-threads 2"#;
+    const OPTIMISED: &str = "cargo test --config profile.dev.package.\"*\".opt-level=1 --test \
+        acceptance -- --test-threads 2";
     let folder = work::http(&server::start());
     let files: Vec<String> = (0..50).map(|file| format!("hurl/{file}.hurl")).collect();
     race(
@@ -163,11 +166,9 @@ fn http() {
 }
 
 fn list() {
-    let (small, large, line) = (
-        work::criteria("list-small", 500, 20),
-        work::criteria("list-large", 5_000, 20),
-        format!("{BINARY} list"),
-    );
+    let small = work::criteria("list-small", 500, 20);
+    let large = work::criteria("list-large", 5_000, 20);
+    let line = format!("{BINARY} list");
     race(
         11,
         &[
@@ -177,34 +178,35 @@ fn list() {
     );
 }
 
+fn one_trial(label: &'static str, name: &str, files: usize, each: usize) -> Contender {
+    let folder = work::criteria(name, files, each);
+    contender(
+        "",
+        &folder,
+        "cargo test --test acceptance --no-run",
+        "Executable",
+    )
+    .run();
+    let log = std::fs::read_to_string(Path::new(SCRATCH).join("log")).unwrap();
+    let (_, binary) = log
+        .trim_end()
+        .trim_end_matches(')')
+        .rsplit_once('(')
+        .unwrap();
+    contender(
+        label,
+        &folder,
+        format!("{binary} --exact uat::0::AC-0_file_cargo_toml_exists"),
+        "1 passed",
+    )
+}
+
 fn exact() {
-    let one = |label, name: &str, files, each| {
-        let folder = work::criteria(name, files, each);
-        contender(
-            "",
-            &folder,
-            "cargo test --test acceptance --no-run",
-            "Executable",
-        )
-        .run();
-        let log = std::fs::read_to_string(Path::new(SCRATCH).join("log")).unwrap();
-        let (_, binary) = log
-            .trim_end()
-            .trim_end_matches(')')
-            .rsplit_once('(')
-            .unwrap();
-        contender(
-            label,
-            &folder,
-            format!("{binary} --exact uat::0::AC-0_file_cargo_toml_exists"),
-            "1 passed",
-        )
-    };
     race(
         51,
         &[
-            one("one of 10", "exact-small", 1, 10),
-            one("one of 10,000", "exact-large", 500, 20),
+            one_trial("one of 10", "exact-small", 1, 10),
+            one_trial("one of 10,000", "exact-large", 500, 20),
         ],
     );
 }

@@ -43,59 +43,75 @@ fn project(name: &str, url: &str) -> PathBuf {
     folder
 }
 
+fn uat_test(url: &str, id: usize) -> String {
+    format!(
+        "### UAT-API-{id:03}: Item {id}\n\
+         - **Command**:\n  ```bash\n  curl -sS '{url}/items/{id}'\n  ```\n\
+         - **Expected Result**: HTTP 200. `id` is `{id}` and `name` is `\"item-{id}\"`.\n\
+         - [ ] Pass\n\n"
+    )
+}
+
+fn hurl_entry(url: &str, id: usize) -> String {
+    format!(
+        "GET {url}/items/{id}\nHTTP 200\n[Asserts]\njsonpath \"$.id\" == {id}\n\
+         jsonpath \"$.name\" == \"item-{id}\"\n\n"
+    )
+}
+
 /// 1,000 requests in 50 files, each with a status and two JSON assertions.
 pub fn http(url: &str) -> PathBuf {
     let folder = project("http", url);
     for file in 0..50 {
-        let ours = |id: usize| {
-            format!(
-                "### UAT-API-{id:03}: Item {id}\n- **Command**:\n  ```bash\n  curl -sS '{url}/items/{id}'\n  ```\n\
-                - **Expected Result**: HTTP 200. `id` is `{id}` and `name` is `\"item-{id}\"`.\n- [ ] Pass\n\n"
-            )
-        };
-        let theirs = |id: usize| {
-            format!(
-                "GET {url}/items/{id}\nHTTP 200\n[Asserts]\njsonpath \"$.id\" == {id}\njsonpath \"$.name\" == \"item-{id}\"\n\n"
-            )
-        };
         let ids = file * 20..(file + 1) * 20;
         write(
             &folder,
             &format!("uat/{file}.md"),
-            &ids.clone().map(ours).collect::<String>(),
+            &ids.clone().map(|id| uat_test(url, id)).collect::<String>(),
         );
         write(
             &folder,
             &format!("hurl/{file}.hurl"),
-            &ids.map(theirs).collect::<String>(),
+            &ids.map(|id| hurl_entry(url, id)).collect::<String>(),
         );
     }
     folder
+}
+
+fn criterion(files: usize, file: usize, index: usize) -> String {
+    let sentence = match if files == 1 { 0 } else { index % 4 } {
+        0 => "File `Cargo.toml` exists".into(),
+        1 => format!("GET /items/{file} returns 200 and `name` is `\"item-{index}\"`"),
+        2 => format!("`grep -c word{file} src/lib.rs` returns at least {index}"),
+        _ => format!("Refunds of order {file} are idempotent and easy to follow"),
+    };
+    format!("- [ ] **AC-{index}**: {sentence}\n")
 }
 
 /// Files, requests, commands and prose, in equal parts.
 pub fn criteria(name: &str, files: usize, each: usize) -> PathBuf {
     let folder = project(name, "");
     for file in 0..files {
-        let item = |index: usize| {
-            let sentence = match if files == 1 { 0 } else { index % 4 } {
-                0 => "File `Cargo.toml` exists".into(),
-                1 => format!("GET /items/{file} returns 200 and `name` is `\"item-{index}\"`"),
-                2 => format!("`grep -c word{file} src/lib.rs` returns at least {index}"),
-                _ => format!("Refunds of order {file} are idempotent and easy to follow"),
-            };
-            format!("- [ ] **AC-{index}**: {sentence}\n")
-        };
         write(
             &folder,
             &format!("uat/{file}.md"),
             &format!(
                 "## Acceptance Criteria\n{}",
-                (0..each).map(item).collect::<String>()
+                (0..each)
+                    .map(|index| criterion(files, file, index))
+                    .collect::<String>()
             ),
         );
     }
     folder
+}
+
+fn on_path(program: &str) -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap();
+    std::env::split_paths(&path)
+        .map(|folder| folder.join(program))
+        .find(|path| path.exists())
+        .expect(program)
 }
 
 /// 50 pages with one visible-text assertion each.
@@ -109,21 +125,14 @@ pub fn pages(url: &str) -> PathBuf {
             write(&folder, &format!("uat/{kind}/{first}.md"), &items);
         }
     }
-    let find = |program: &str| {
-        let path = std::env::var_os("PATH").unwrap();
-        std::env::split_paths(&path)
-            .map(|folder| folder.join(program))
-            .find(|path| path.exists())
-            .expect(program)
-    };
     std::os::unix::fs::symlink(
-        find("playwright").ancestors().nth(2).unwrap(),
+        on_path("playwright").ancestors().nth(2).unwrap(),
         folder.join("node_modules"),
     )
     .unwrap();
     let config = format!(
         "{{ fullyParallel: true, use: {{ launchOptions: {{ executablePath: {:?} }} }} }}",
-        find("chromium")
+        on_path("chromium")
     );
     write(
         &folder,
@@ -131,7 +140,8 @@ pub fn pages(url: &str) -> PathBuf {
         &format!("module.exports = {config};\n"),
     );
     let test = format!(
-        "await page.goto(`{url}/pages/${{id}}`); await expect(page.getByText(`Page ${{id}}`)).toBeVisible();"
+        "await page.goto(`{url}/pages/${{id}}`); await expect(page.getByText(`Page \
+         ${{id}}`)).toBeVisible();"
     );
     let tests = format!(
         "for (let id = 0; id < 50; id++) test(`page ${{id}}`, async ({{ page }}) => {{ {test} }});"

@@ -40,7 +40,6 @@ struct Listing<'a> {
 }
 
 fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
-    let safe = |text: &str| machine.secrets.safe(text, 4_000);
     let action = entry
         .plan
         .approach
@@ -50,17 +49,21 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
     let (pattern, tool) = action.map_or(("none", "none"), |action| action.pattern_and_tool());
     Listed {
         name: &entry.item.name,
-        file: safe(&entry.document.path),
+        file: safe(machine, &entry.document.path),
         line: entry.item.line,
         plan: entry.plan.approach.name(),
-        reason: safe(&entry.reason().unwrap_or_default()),
+        reason: safe(machine, &entry.reason().unwrap_or_default()),
         id: entry.item.id.as_deref(),
-        criterion: safe(&one_line(&entry.item.title)),
+        criterion: safe(machine, &one_line(&entry.item.title)),
         pattern,
         tool,
-        command: action.map(|action| safe(&action.to_string())),
+        command: action.map(|action| safe(machine, &action.to_string())),
         account: Vec::new(),
     }
+}
+
+fn safe(machine: &Machine, text: &str) -> String {
+    machine.secrets.safe(text, 4_000)
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
@@ -112,17 +115,17 @@ fn as_text(trials: &[Listed]) -> String {
             );
         }
     }
-    let count = |plan: &str| {
-        format!(
-            "{} {plan}",
-            trials.iter().filter(|trial| trial.plan == plan).count()
-        )
-    };
+
     let counts = ["automatic", "partial", "manual", "skipped"]
-        .map(count)
+        .map(|plan| tally(trials, plan))
         .join(", ");
     format!(
         "{text}\n{}: {counts}",
         plural(trials.len(), "trial", "trials")
     )
+}
+
+fn tally(trials: &[Listed], plan: &str) -> String {
+    let count = trials.iter().filter(|trial| trial.plan == plan).count();
+    format!("{count} {plan}")
 }

@@ -132,12 +132,13 @@ fn after_form<'a>(text: &'a str, form: &str) -> Option<&'a str> {
 fn after_date(text: &str) -> Option<&str> {
     let rest = after_form(text, "9999-99-99")?;
     let is_real = ("01"..="12").contains(&&text[5..7]) && ("01"..="31").contains(&&text[8..10]);
-    is_real.then_some(rest)
+    if is_real { Some(rest) } else { None }
 }
 
 fn after_time(text: &str) -> Option<&str> {
     let rest = after_form(text, "99:99")?;
-    (text < "24" && &text[3..] < "60").then_some(rest)
+    let is_real = text < "24" && &text[3..] < "60";
+    if is_real { Some(rest) } else { None }
 }
 
 fn is_offset(text: &str) -> bool {

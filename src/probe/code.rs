@@ -150,8 +150,10 @@ fn comment_length(rest: &str, language: Language) -> Option<usize> {
     }) {
         return Some(rest.find('\n').unwrap_or(rest.len()));
     }
-    (language != Language::Python && rest.starts_with("/*"))
-        .then(|| rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
+    if language == Language::Python || !rest.starts_with("/*") {
+        return None;
+    }
+    Some(rest[2..].find("*/").map_or(rest.len(), |end| end + 4))
 }
 
 /// The lengths of a string's opening mark, inside and closing mark.
@@ -189,7 +191,10 @@ fn string_parts(rest: &str, language: Language) -> Option<(usize, usize, usize)>
         && mark == "'"
         && !inside.starts_with('\\')
         && inside[..end].chars().count() != 1;
-    (inside[end..].starts_with(mark) && !is_lifetime).then_some((mark.len(), end, mark.len()))
+    if !inside[end..].starts_with(mark) || is_lifetime {
+        return None;
+    }
+    Some((mark.len(), end, mark.len()))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ pub fn responses(
     command: &Command,
     usage: &CurlUse,
     dump: &[u8],
-    mut printed: Vec<u8>,
+    printed: Vec<u8>,
 ) -> Vec<Response> {
     let dump = String::from_utf8_lossy(dump);
     let lines = if usage.dumps_headers {
@@ -50,24 +50,29 @@ pub fn responses(
     if let [only] = all.as_mut_slice()
         && !usage.saves_body
     {
-        while printed.starts_with(b"HTTP/")
-            && let Some(end) = printed.windows(4).position(|window| window == b"\r\n\r\n")
-        {
-            printed.drain(..end + 4);
-        }
-        // What `--write-out` adds is no part of the body.
-        let length = match (
-            only.header("content-length"),
-            only.header("content-encoding"),
-        ) {
-            (Some(length), None) => length.parse::<usize>().ok(),
-            _ => None,
-        };
-        let whole = length.map_or(!command.may_be_cut_short, |length| length <= printed.len());
-        printed.truncate(length.unwrap_or(usize::MAX));
-        only.body = whole.then(|| lossy(printed));
+        only.body = body(only, command, printed);
     }
     all
+}
+
+/// The body among what curl printed, if all of it is there.
+fn body(response: &Response, command: &Command, mut printed: Vec<u8>) -> Option<String> {
+    while printed.starts_with(b"HTTP/")
+        && let Some(end) = printed.windows(4).position(|window| window == b"\r\n\r\n")
+    {
+        printed.drain(..end + 4);
+    }
+    // What `--write-out` adds is no part of the body.
+    let length = match (
+        response.header("content-length"),
+        response.header("content-encoding"),
+    ) {
+        (Some(length), None) => length.parse::<usize>().ok(),
+        _ => None,
+    };
+    let whole = length.map_or(!command.may_be_cut_short, |length| length <= printed.len());
+    printed.truncate(length.unwrap_or(usize::MAX));
+    if whole { Some(lossy(printed)) } else { None }
 }
 
 /// The received header lines of a `--trace-ascii` file, which wraps each and numbers the pieces.

@@ -24,8 +24,12 @@ fn remote(environment: &Environment) -> Option<String> {
 fn slug(remote: &str) -> Option<String> {
     let path = remote.trim_end_matches('/').trim_end_matches(".git");
     let mut parts = path.rsplit(['/', ':']);
-    let (name, owner) = (parts.next()?, parts.next()?);
-    remote.contains(':').then(|| format!("{owner}/{name}"))
+    let name = parts.next()?;
+    let owner = parts.next()?;
+    if !remote.contains(':') {
+        return None;
+    }
+    Some(format!("{owner}/{name}"))
 }
 
 pub fn api_url(environment: &Environment) -> String {

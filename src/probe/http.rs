@@ -108,10 +108,12 @@ impl Message {
             ..Response::default()
         };
         // Compressed bytes would seem to contain nothing.
-        response.body = response
+        if response
             .header("content-encoding")
             .is_none_or(|encoding| encoding == "identity")
-            .then(|| lossy(body));
+        {
+            response.body = Some(lossy(body));
+        }
         Ok(response)
     }
 
@@ -214,7 +216,11 @@ fn describe(error: &reqwest::Error) -> Fault {
 
 pub fn request(probe: &Probe, request: &Request) -> Result<Observation, Fault> {
     let url = probe.resolve(&request.url)?;
-    let command = request.curl.is_none().then(|| request.as_curl(&url));
+    let command = if request.curl.is_none() {
+        Some(request.as_curl(&url))
+    } else {
+        None
+    };
     match perform(probe, request, &url) {
         Ok(seen) => Ok(Observation { command, ..seen }),
         Err(fault) => Err(Fault { command, ..fault }),

@@ -89,7 +89,10 @@ impl Response {
             .filter(|(own, _)| own == name)
             .map(|(_, value)| value.as_str())
             .collect();
-        (!values.is_empty()).then(|| values.join(", "))
+        if values.is_empty() {
+            return None;
+        }
+        Some(values.join(", "))
     }
 }
 

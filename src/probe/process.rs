@@ -141,14 +141,7 @@ pub fn run_watched(
     limit: Duration,
     overflowing: &dyn Fn() -> bool,
 ) -> Result<Finished, Fault> {
-    command
-        .stdin(input.map_or(Ok(Stdio::null()), as_file)?)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut group = Group::spawn(&mut command).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Fault::no_tool(&command.get_program().to_string_lossy()),
-        _ => Fault::new(format!("the command cannot be started: {error}")),
-    })?;
+    let mut group = spawn(&mut command, input)?;
     let pipes = [
         group.child.stdout.take().map(OwnedFd::from),
         group.child.stderr.take().map(OwnedFd::from),
@@ -200,6 +193,17 @@ pub fn run_watched(
         Err(fault) if stdout.len() + stderr.len() > MAX_BYTES => Err(fault),
         Err(fault) => Err(fault.output(stderr + &stdout)),
     }
+}
+
+fn spawn(command: &mut Command, input: Option<&str>) -> Result<Group, Fault> {
+    command
+        .stdin(input.map_or(Ok(Stdio::null()), as_file)?)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    Group::spawn(command).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Fault::no_tool(&command.get_program().to_string_lossy()),
+        _ => Fault::new(format!("the command cannot be started: {error}")),
+    })
 }
 
 /// Input goes through a file, so that a command which never reads it cannot block us.

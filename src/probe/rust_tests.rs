@@ -101,10 +101,11 @@ pub fn run(
         "--no-fail-fast",
         "--color=never",
     ]);
-    command
-        .arg("--message-format=json-render-diagnostics")
-        .args((!has_package).then_some("--workspace"))
-        .args(arguments);
+    command.arg("--message-format=json-render-diagnostics");
+    if !has_package {
+        command.arg("--workspace");
+    }
+    command.args(arguments);
     command
         .args(["--", "--exact"])
         .args(names)
@@ -176,7 +177,8 @@ impl Batch {
 
     /// Whether every one of `tests` ran and passed.
     pub fn observe(&self, tests: &[RustTest], root: &Path) -> Observation {
-        let (mut problems, mut output) = (Vec::new(), String::new());
+        let mut problems = Vec::new();
+        let mut output = String::new();
         for test in tests {
             let results: Vec<&TestResult> = self
                 .results

@@ -17,29 +17,9 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
             script.folder
         )));
     }
-    let mut command = probe.environment.command("bash");
-    command.envs(probe.values.iter().cloned());
-    for name in &script.variables {
-        command.env(name, probe.required(name)?);
-    }
-    // A script that gives these a default still means the run's own.
-    for name in ["BASE_URL", "PORT"].into_iter().filter(|name| {
-        ["$", "${"]
-            .iter()
-            .any(|mark| script.source.contains(&format!("{mark}{name}")))
-    }) {
-        if let Ok(Some(value)) = probe.variable(name) {
-            command.env(name, value);
-        }
-    }
+    let mut command = bash(probe, script)?;
     probe.site.prepare_for(&script.source)?;
-    let moves = script.source.contains("localhost:")
-        && script.commands.iter().any(|command| command.curl.is_some());
-    let preview = if moves {
-        probe.site.preview()?.unwrap_or_default()
-    } else {
-        String::new()
-    };
+    let preview = preview(probe, script)?;
 
     // A file rather than `-c`, so that `pgrep -f` and `pkill -f` do not find the script itself.
     let scratch = Scratch::new()?;
@@ -84,6 +64,36 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
     seen.stderr = as_from_bash(done.stderr, &prelude, &file);
     read_trace(scratch.path(), script, &mut seen)?;
     Ok(seen)
+}
+
+/// bash, with the variables that the script reads.
+fn bash(probe: &Probe, script: &Script) -> Result<std::process::Command, Fault> {
+    let mut command = probe.environment.command("bash");
+    command.envs(probe.values.iter().cloned());
+    for name in &script.variables {
+        command.env(name, probe.required(name)?);
+    }
+    // A script that gives these a default still means the run's own.
+    for name in ["BASE_URL", "PORT"].into_iter().filter(|name| {
+        ["$", "${"]
+            .iter()
+            .any(|mark| script.source.contains(&format!("{mark}{name}")))
+    }) {
+        if let Ok(Some(value)) = probe.variable(name) {
+            command.env(name, value);
+        }
+    }
+    Ok(command)
+}
+
+/// Where the script's requests to localhost go instead. Empty if they stay.
+fn preview(probe: &Probe, script: &Script) -> Result<String, Fault> {
+    let moves = script.source.contains("localhost:")
+        && script.commands.iter().any(|command| command.curl.is_some());
+    if !moves {
+        return Ok(String::new());
+    }
+    Ok(probe.site.preview()?.unwrap_or_default())
 }
 
 /// Puts bash's name where its messages name our scratch files.

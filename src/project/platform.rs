@@ -105,7 +105,10 @@ impl Catalog {
     /// The name at the root that fits a marker such as `go.mod` or `*.xcodeproj`.
     fn marked(&self, marker: &str) -> Option<String> {
         let Some(suffix) = marker.strip_prefix('*') else {
-            return self.root.join(marker).exists().then(|| marker.to_owned());
+            if !self.root.join(marker).exists() {
+                return None;
+            }
+            return Some(marker.to_owned());
         };
         self.root
             .read_dir()
@@ -316,7 +319,8 @@ fn is_literal(expected: &str) -> bool {
 /// Puts each value in the place of its `{{NAME}}`, quoted so that it stays one word whatever it
 /// holds.
 fn fill(command: &str, value: &dyn Fn(&str) -> Option<String>) -> Option<String> {
-    let (mut filled, mut rest) = (String::new(), command);
+    let mut filled = String::new();
+    let mut rest = command;
     while let Some((before, (name, after))) = rest
         .split_once("{{")
         .and_then(|(before, tail)| Some((before, tail.split_once("}}")?)))

@@ -22,7 +22,10 @@ pub fn range<S: AsRef<str>>(lines: &[S]) -> Option<Range<usize>> {
         .any(|text| {
             text.starts_with("- [") || text.starts_with("##") && line(lines, close - 1).is_empty()
         });
-    (keyed && !markdown).then_some(open + 1..close)
+    if !keyed || markdown {
+        return None;
+    }
+    Some(open + 1..close)
 }
 
 fn line<S: AsRef<str>>(lines: &[S], index: usize) -> &str {
@@ -33,9 +36,10 @@ fn line<S: AsRef<str>>(lines: &[S], index: usize) -> &str {
 pub fn field<S: AsRef<str>>(lines: &[S], key: &str) -> Option<(usize, String)> {
     range(lines)?.find_map(|index| {
         let (name, value) = lines[index].as_ref().split_once(':')?;
-        name.trim_end()
-            .eq_ignore_ascii_case(key)
-            .then(|| (index, scalar(value)))
+        if !name.trim_end().eq_ignore_ascii_case(key) {
+            return None;
+        }
+        Some((index, scalar(value)))
     })
 }
 

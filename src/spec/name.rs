@@ -46,7 +46,8 @@ pub fn slug(title: &str) -> String {
     slug
 }
 
-/// Names every item. Items that would share a name are told apart by their wording, so that order does not matter.
+/// Names every item. Items that would share a name are told apart by their wording, so that order
+/// does not matter.
 pub fn assign(module: &str, items: &mut [Item]) {
     // For each name: how many items have it, and how many of those do not yield it.
     let mut uses: HashMap<String, (usize, usize)> = HashMap::new();

@@ -217,9 +217,8 @@ impl Source {
             Encoding::Utf16Be => u16::to_be_bytes,
         };
         let text = String::from_utf8_lossy(&self.bytes);
-        self.bom
-            .then_some(0xFEFF)
-            .into_iter()
+        let bom = if self.bom { Some(0xFEFF) } else { None };
+        bom.into_iter()
             .chain(text.encode_utf16())
             .flat_map(unit)
             .collect()

@@ -85,7 +85,8 @@ fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     }
 }
 
-/// A leading `[FAIL: …]`, `[FIXING: …]` or `[SKIP: …]`, and the text after it. The reason may hold brackets.
+/// A leading `[FAIL: …]`, `[FIXING: …]` or `[SKIP: …]`, and the text after it. The reason may hold
+/// brackets.
 fn marker(text: &str) -> Option<(Status, &str)> {
     let inside = text.strip_prefix('[')?;
     let words = ["fail", "failed", "fixing", "skip", "skipped"];
@@ -173,7 +174,9 @@ impl SignOff {
         } else {
             format!(": {}", self.note)
         };
-        let (decision, by, date) = (self.decision.word(), &self.by, &self.date);
+        let decision = self.decision.word();
+        let by = &self.by;
+        let date = &self.date;
         format!(
             "{} {decision} by {by} on {date}, wording {:016x}{note} -->",
             Self::OPENING,
@@ -251,7 +254,8 @@ impl Item {
 /// are in the order of their lines.
 pub fn attach_comments(outline: &Outline, items: &mut [Item]) {
     // The items that may still hold a comment, outermost first.
-    let (mut open, mut next) = (Vec::new(), 0);
+    let mut open = Vec::new();
+    let mut next = 0;
     for comment in &outline.comments {
         while items
             .get(next)

@@ -21,9 +21,12 @@ pub fn plain(markdown: &str) -> String {
 
 /// A heading or label as lower-case ASCII words, without numbering, emoji or a parenthesis.
 pub fn key(heading: &str) -> String {
-    // Every block comes through here, often in an unoptimised build, so it is one pass over the bytes.
-    let (mut rest, mut key) = (heading.as_bytes(), Vec::with_capacity(heading.len()));
-    let (mut is_in_word, mut is_numbering) = (false, false);
+    // Every block comes through here, often in an unoptimised build, so it is one pass over the
+    // bytes.
+    let mut rest = heading.as_bytes();
+    let mut key = Vec::with_capacity(heading.len());
+    let mut is_in_word = false;
+    let mut is_numbering = false;
     while let [byte, later @ ..] = rest {
         rest = later;
         match *byte {
@@ -165,14 +168,12 @@ pub fn code_spans(text: &str) -> Vec<&str> {
 /// Wraps text in a code span that it cannot break out of.
 pub fn quote_code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (ticks, pad) = (
-        "`".repeat(longest + 1),
-        if longest > 0 || text.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
+    let ticks = "`".repeat(longest + 1);
+    let pad = if longest > 0 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!(
         "{ticks}{pad}{}{pad}{ticks}",
         text.replace(char::is_control, " ")

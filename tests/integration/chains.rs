@@ -1,9 +1,12 @@
 //! Fallback chains, stock criteria and `mdaccept commands`.
 
-use crate::support::{Project, cargo, criteria};
+use crate::support::{Project, Ran, cargo, criteria};
+
+fn tier(rank: &str, command: &str) -> String {
+    format!("**{rank}**:\n```bash\n{command}\n```\n")
+}
 
 fn chain(primary: &str, alternative: &str, fallback: &str) -> String {
-    let tier = |rank: &str, command: &str| format!("**{rank}**:\n```bash\n{command}\n```\n");
     let tiers = [
         tier("Primary", primary),
         tier("Alternative", alternative),
@@ -15,41 +18,44 @@ fn chain(primary: &str, alternative: &str, fallback: &str) -> String {
     )
 }
 
+fn run_chain(text: String) -> Ran {
+    let project = Project::new()
+        .with_program("good", "echo good")
+        .with_program("bad", "echo good; exit 1")
+        .with_program("other", "echo other");
+    project.with("uat/a.md", text).json(&[])
+}
+
 #[test]
 fn only_a_missing_tool_moves_down_the_chain() {
-    let run = |text: String| {
-        let project = Project::new()
-            .with_program("good", "echo good")
-            .with_program("bad", "echo good; exit 1")
-            .with_program("other", "echo other");
-        project.with("uat/a.md", text).json(&[])
-    };
-    run(chain("good", "bad", "bad"))
+    run_chain(chain("good", "bad", "bad"))
         .verdicts("pass")
         .says(&["ran the Primary tier"]);
-    run(chain("bad", "good", "good")).verdicts("fail");
-    run(chain("other", "good", "good")).verdicts("fail");
-    run(chain("bad || absent-report", "good", "good")).verdicts("fail");
-    run(chain(
+    run_chain(chain("bad", "good", "good")).verdicts("fail");
+    run_chain(chain("other", "good", "good")).verdicts("fail");
+    run_chain(chain("bad || absent-report", "good", "good")).verdicts("fail");
+    run_chain(chain(
         "command -v absent-a && absent-a; bad",
         "good",
         "good",
     ))
     .verdicts("fail");
-    run(chain("good >&2", "bad", "bad")).verdicts("pass");
-    run(chain("good >&2", "bad", "bad").replace("`good`", "Prints `good` to stdout"))
+    run_chain(chain("good >&2", "bad", "bad")).verdicts("pass");
+    run_chain(chain("good >&2", "bad", "bad").replace("`good`", "Prints `good` to stdout"))
         .verdicts("fail");
-    run(chain("absent-a", "absent-b", "other")).verdicts("partial");
-    run(chain("good | absent-filter", "good", "bad"))
+    run_chain(chain("absent-a", "absent-b", "other")).verdicts("partial");
+    run_chain(chain("good | absent-filter", "good", "bad"))
         .verdicts("pass")
         .says(&["ran the Alternative tier", "Primary needs `absent-filter`"]);
-    run(chain("absent-a", "absent-b", "good")).verdicts("partial");
-    run(chain("absent-a", "absent-b", "bad")).verdicts("fail");
-    run(chain("absent-a", "absent-b", "good")
-        .replace("**Primary**:", "### Primary")
-        .replace("**Fallback**:", "### Fallback"))
+    run_chain(chain("absent-a", "absent-b", "good")).verdicts("partial");
+    run_chain(chain("absent-a", "absent-b", "bad")).verdicts("fail");
+    run_chain(
+        chain("absent-a", "absent-b", "good")
+            .replace("**Primary**:", "### Primary")
+            .replace("**Fallback**:", "### Fallback"),
+    )
     .verdicts("partial");
-    run(chain("absent-a", "cargo absent-b", "npx absent-c"))
+    run_chain(chain("absent-a", "cargo absent-b", "npx absent-c"))
         .verdicts("manual")
         .says(&[
             "Reason:",
@@ -61,8 +67,9 @@ fn only_a_missing_tool_moves_down_the_chain() {
 
 #[test]
 fn the_checklist_form_is_one_manual_trial() {
-    let text = "## Verification Command\n**Automated verification unavailable.**\n\nReason: no simulator\n### Manual Verification Steps\n1. Open it\n\
-        ### Success Criteria\n- [ ] It opens\n### Evidence Required\n- A picture\n";
+    let text = "## Verification Command\n**Automated verification unavailable.**\n\n\
+        Reason: no simulator\n### Manual Verification Steps\n1. Open it\n### Success Criteria\n\
+        - [ ] It opens\n### Evidence Required\n- A picture\n";
     Project::new()
         .with("uat/a.md", text)
         .json(&[])
@@ -87,7 +94,8 @@ fn configuration_beats_the_project_file_and_a_gate_runs_once() {
     );
     project.write(
         "verification-commands.yaml",
-        "go:\n  lint:\n    primary: {command: own file-lint}\n  build:\n    primary: {command: own file-build}\n",
+        "go:\n  lint:\n    primary: {command: own file-lint}\n  build:\n    \
+         primary: {command: own file-build}\n",
     );
     project.write(
         "mdaccept.yaml",
@@ -136,18 +144,20 @@ fn node_chain() {
     );
 }
 
+fn python_test(claim: &str) -> String {
+    format!(
+        "import unittest\nclass A(unittest.TestCase):\n    def test_adds(self):\n        \
+         assert {claim}\n"
+    )
+}
+
 #[test]
 fn python_chain() {
-    let test = |claim: &str| {
-        format!(
-            "import unittest\nclass A(unittest.TestCase):\n    def test_adds(self):\n        assert {claim}\n"
-        )
-    };
     runs_for_real(
         Project::new().with("pyproject.toml", ""),
         "test_a.py",
-        &test("True"),
-        &test("1 == 2"),
+        &python_test("True"),
+        &python_test("1 == 2"),
     );
 }
 

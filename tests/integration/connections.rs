@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use crate::support::{Project, uat_test};
 
-/// A server that offers to keep each connection, and closes it after one request. It leaves `/drop` unanswered.
+/// A server that offers to keep each connection, and closes it after one request. It leaves `/drop`
+/// unanswered.
 fn closing_server() -> (String, Arc<Mutex<Vec<String>>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());

@@ -35,9 +35,9 @@ fn trials_follow_the_files(name: &str, has_build_script: bool) {
     acceptance(&project, &["unreadable"])
         .exits(101)
         .says(&["never closed"]);
-    ["uat/a.md", "wiki/work/uat/c.md"]
-        .iter()
-        .for_each(|path| std::fs::remove_file(project.path(path)).unwrap());
+    for path in ["uat/a.md", "wiki/work/uat/c.md"] {
+        std::fs::remove_file(project.path(path)).unwrap();
+    }
     acceptance(&project, &[])
         .exits(0)
         .says(&["running 1 test\n"])
@@ -133,7 +133,8 @@ fn the_build_at_hand_is_tested_and_a_nested_cargo_test_ends() {
 
 #[test]
 fn the_builder_adds_phrases_and_settings() {
-    let harness = r#"mdaccept::harness!(|harness| harness.include("specs/*.md").env("MODE", "test").phrase("{} is even", |blanks| {
+    let harness = r#"mdaccept::harness!(|harness| harness
+        .include("specs/*.md").env("MODE", "test").phrase("{} is even", |blanks| {
         if blanks[0].parse::<u32>()? % 2 == 0 { Ok(()) } else { Err("it is odd".into()) }
     }));"#;
     let items = [
@@ -150,8 +151,9 @@ fn the_builder_adds_phrases_and_settings() {
 
 #[test]
 fn bound_tests_must_all_run_and_pass_in_one_cargo() {
-    let code = "// verifies: FR-1, FR-2\n#[test] fn good() {}\n// verifies: FR-2\n#[test] fn bad() { panic!(\"why\") }\n\
-        // verifies: FR-3\n#[test] #[ignore] fn later() {}\n// verifies: FR-4\n#[cfg(any())] #[test] fn never() {}\nmod inner;";
+    let code = "// verifies: FR-1, FR-2\n#[test] fn good() {}\n// verifies: FR-2\n\
+        #[test] fn bad() { panic!(\"why\") }\n// verifies: FR-3\n#[test] #[ignore] fn later() {}\n\
+        // verifies: FR-4\n#[cfg(any())] #[test] fn never() {}\nmod inner;";
     let items = [
         "**FR-1**: A",
         "**FR-2**: B",

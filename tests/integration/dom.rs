@@ -23,13 +23,14 @@ fn look(project: Project, items: &[&str], flags: &[&str]) -> String {
 #[test]
 fn verified_ok() {
     let server = Server::shop_with(|request| {
-        (request.url() == "/odd").then(|| {
-            reply(
-                200,
-                &[("Content-Type", "text/html")],
-                "<pre>a `` b\n---\n# c",
-            )
-        })
+        if request.url() != "/odd" {
+            return None;
+        }
+        Some(reply(
+            200,
+            &[("Content-Type", "text/html")],
+            "<pre>a `` b\n---\n# c",
+        ))
     });
     let project = server.project().with(
         "phases/03-UI-SPEC.md",
@@ -52,7 +53,8 @@ fn verified_ok() {
     holds(
         &written,
         &[
-            "schema_version: 1\nwave: 2\noutcome: verified\nreason: ok\nchecked: 5\npassed: 2\nfailed: 1\nneeds_review: 2\n",
+            "schema_version: 1\nwave: 2\noutcome: verified\nreason: ok\nchecked: 5\npassed: 2\n\
+             failed: 1\nneeds_review: 2\n",
         ],
     );
     holds(
@@ -87,7 +89,8 @@ fn could_not_look_no_browser() {
 
 #[test]
 fn could_not_look_profile_locked() {
-    let (server, profile) = (Server::shop(), Project::new());
+    let server = Server::shop();
+    let profile = Project::new();
     std::os::unix::fs::symlink(
         format!("host-{}", std::process::id()),
         profile.path("SingletonLock"),

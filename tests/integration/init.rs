@@ -7,7 +7,8 @@ const INIT: [&str; 3] = ["init", "--path", CHECKOUT];
 
 #[test]
 fn the_starter_passes_the_manifest_keeps_its_words_and_a_repeat_changes_nothing() {
-    let manifest = "# Ours\n[package]\nname = \"fresh\"   # aligned\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[dependencies]\n";
+    let manifest = "# Ours\n[package]\nname = \"fresh\"   # aligned\nversion = \"0.1.0\"\n\
+        edition = \"2021\"\n\n[dependencies]\n";
     let project = cargo::bare("fresh").with("Cargo.toml", manifest);
     project
         .run(&INIT)
@@ -68,19 +69,20 @@ fn files_that_are_there_are_left_alone() {
     Project::new().run(&INIT).exits(2).says(&["no Cargo.toml"]);
 }
 
+fn member_manifest(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
+}
+
 #[test]
 fn a_workspace_member_is_wired_up() {
-    let member = |name: &str| {
-        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
-    };
     let project = cargo::offline(Project::new()).with(
         "Cargo.toml",
         "[workspace]\nresolver = \"3\"\nmembers = [\"a\", \"b\"]\n",
     );
     let project = project
-        .with("a/Cargo.toml", member("member-a"))
+        .with("a/Cargo.toml", member_manifest("member-a"))
         .with("a/src/lib.rs", "")
-        .with("b/Cargo.toml", member("member-b"))
+        .with("b/Cargo.toml", member_manifest("member-b"))
         .with("b/src/lib.rs", "");
     project.run(&INIT).exits(2).says(&["member-a, member-b"]);
     project

@@ -2,6 +2,21 @@
 
 use crate::support::{CHECKOUT, Project, criteria, uat_test};
 
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{FEFF}{text}")
+        .encode_utf16()
+        .flat_map(unit)
+        .collect::<Vec<u8>>()
+}
+
+fn names_and_verdicts(bytes: &[u8]) -> (String, String) {
+    let ran = Project::new()
+        .with("spec.md", bytes)
+        .with("uat/keep", "")
+        .json(&["spec.md"]);
+    (ran.column("name"), ran.column("verdict"))
+}
+
 #[test]
 fn any_way_of_saving_gives_the_same_trials() {
     let clean = format!(
@@ -14,20 +29,14 @@ fn any_way_of_saving_gives_the_same_trials() {
         ]),
         uat_test("UAT-1", "echo 'a b'", "Prints `a b`")
     );
-    let utf16 = |unit: fn(u16) -> [u8; 2]| {
-        format!("\u{FEFF}{clean}")
-            .encode_utf16()
-            .flat_map(unit)
-            .collect::<Vec<u8>>()
-    };
     let variants: [Vec<u8>; 13] = [
         clean
             .replace("### UAT-1", "\x1b[1;32m### UAT-1\x1b[0m")
             .into(),
         clean.replace('\n', "\r\n").into(),
         format!("\u{FEFF}{clean}").into(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+        utf16(&clean, u16::to_le_bytes),
+        utf16(&clean, u16::to_be_bytes),
         clean.replace("\n  ", "\n\t").into(),
         clean.replace("- [", "* [").into(),
         clean.replace("- [ ]", "+ [X]").into(),
@@ -43,17 +52,10 @@ fn any_way_of_saving_gives_the_same_trials() {
         clean.replace("Expected Result", "expected result").into(),
         clean.trim_end().into(),
     ];
-    let read = |bytes: &[u8]| {
-        let ran = Project::new()
-            .with("spec.md", bytes)
-            .with("uat/keep", "")
-            .json(&["spec.md"]);
-        (ran.column("name"), ran.column("verdict"))
-    };
-    let wanted = read(clean.as_bytes());
+    let wanted = names_and_verdicts(clean.as_bytes());
     assert_eq!(wanted.1, "pass fail pass manual pass");
     for (index, variant) in variants.iter().enumerate() {
-        assert_eq!(read(variant), wanted, "variant {index}");
+        assert_eq!(names_and_verdicts(variant), wanted, "variant {index}");
     }
 }
 
@@ -116,7 +118,8 @@ fn bad_usage_and_configuration_name_the_cause() {
 fn the_readers_never_panic() {
     let samples = ["docs/phrase-book.md", "uat/orders.md"]
         .map(|path| std::fs::read_to_string(format!("{CHECKOUT}/{path}")).unwrap());
-    let marks = "`|``|```\n|\"|“|(|)|[|]|{|}|<|>|<!--|-->|$|${|\\|*|**|:|—|é|日|\n|\n  - |\n### UAT-1: |\n## Verification Command\n|<task>|<automated>|\n---\n| or |[SKIP: ";
+    let marks = "`|``|```\n|\"|“|(|)|[|]|{|}|<|>|<!--|-->|$|${|\\|*|**|:|—|é|日|\n|\n  - |\n\
+        ### UAT-1: |\n## Verification Command\n|<task>|<automated>|\n---\n| or |[SKIP: ";
     let pieces: Vec<&str> = marks
         .split('|')
         .chain(
@@ -125,7 +128,8 @@ fn the_readers_never_panic() {
                 .flat_map(|sample| sample.split_inclusive(' ').step_by(9)),
         )
         .collect();
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(11));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(11);
     for index in 0..300 {
         let mut text: Vec<char> = samples[index % 2].chars().collect();
         for _ in 0..60 {

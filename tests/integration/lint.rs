@@ -2,21 +2,22 @@
 
 use crate::support::{Project, criteria, uat_test};
 
+fn severity_and_rule(finding: &serde_json::Value) -> String {
+    format!(
+        "{}:{}",
+        finding["severity"].as_str().unwrap(),
+        finding["rule"].as_str().unwrap()
+    )
+}
+
 fn rules(project: &Project) -> String {
     let report: serde_json::Value =
         serde_json::from_str(&project.run(&["lint", "--format", "json"]).stdout).unwrap();
-    let one = |finding: &serde_json::Value| {
-        format!(
-            "{}:{}",
-            finding["severity"].as_str().unwrap(),
-            finding["rule"].as_str().unwrap()
-        )
-    };
     report["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .map(one)
+        .map(severity_and_rule)
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -53,33 +54,36 @@ fn explain_shows_the_reading_and_runs_nothing() {
     assert!(!project.has("ran") && !project.has("target"));
 }
 
+fn exits_0(command: &str) -> String {
+    uat_test("UAT-1", command, "Exit 0")
+}
+
 #[test]
 fn each_rule_finds_its_fault() {
-    let test = |command| uat_test("UAT-1", command, "Exit 0");
     for (text, wanted) in [
         (
             criteria(&["`make check` exits 0", "(MANUAL) It looks right"]),
             "",
         ),
-        (test("make check || true"), "error:cannot-fail"),
+        (exits_0("make check || true"), "error:cannot-fail"),
         (
             criteria(&["Tidy\n  - Verify: `git status`"]),
             "warning:unread error:cannot-fail",
         ),
-        (test("true"), "warning:cannot-fail"),
+        (exits_0("true"), "warning:cannot-fail"),
         (
-            test("curl localhost:1/orders/<order-id>"),
+            exits_0("curl localhost:1/orders/<order-id>"),
             "error:placeholder",
         ),
         (
-            test("cd /Users/someone/shop && make"),
+            exits_0("cd /Users/someone/shop && make"),
             "warning:absolute-path",
         ),
         (
-            test("curl localhost:1/a > out && curl localhost:1/b"),
+            exits_0("curl localhost:1/a > out && curl localhost:1/b"),
             "warning:curl-chain",
         ),
-        (test("make a") + &test("make b"), "error:duplicate-id"),
+        (exits_0("make a") + &exits_0("make b"), "error:duplicate-id"),
         (
             criteria(&[
                 "**FR-001**: `make a` exits 0",

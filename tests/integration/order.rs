@@ -124,21 +124,22 @@ fn a_captured_value_is_never_shell_syntax() {
     assert!(!project.has("hit"));
 }
 
+fn gated(prerequisite: &str, flags: &[&str], verdict: &str) {
+    let text = format!(
+        "## Prerequisites\n- {prerequisite}\n\n## Tests\n{}",
+        uat_test("UAT-1", "touch ran", "Exit 0")
+    );
+    let project = Project::new().with("uat/a.md", text);
+    project.json(flags).verdicts(verdict);
+    assert_eq!(
+        (project.has("ran"), project.has("seeded")),
+        (verdict == "pass", false),
+        "{prerequisite}"
+    );
+}
+
 #[test]
 fn prerequisites_are_a_hard_gate_and_their_code_is_never_run() {
-    let gated = |prerequisite: &str, flags: &[&str], verdict: &str| {
-        let text = format!(
-            "## Prerequisites\n- {prerequisite}\n\n## Tests\n{}",
-            uat_test("UAT-1", "touch ran", "Exit 0")
-        );
-        let project = Project::new().with("uat/a.md", text);
-        project.json(flags).verdicts(verdict);
-        assert_eq!(
-            (project.has("ran"), project.has("seeded")),
-            (verdict == "pass", false),
-            "{prerequisite}"
-        );
-    };
     gated("[ ] Test data is loaded: `touch seeded`", &[], "blocked");
     gated("[x] Test data is loaded: `touch seeded`", &[], "pass");
     gated(
@@ -161,15 +162,17 @@ fn prerequisites_are_a_hard_gate_and_their_code_is_never_run() {
     gated("[ ] Node.js is installed (v99 or later)", &[], "blocked");
 }
 
+fn steps_expecting(word: &str) -> String {
+    format!(
+        "### UAT-{word}: A\n- **Steps**:\n  1. Run `echo one`\n  \
+         2. Verify the output is `{word}`\n  3. Run `echo two`\n- **Expected**: Exit 0\n"
+    )
+}
+
 #[test]
 fn a_step_is_about_the_command_before_it() {
-    let test = |word: &str| {
-        format!(
-            "### UAT-{word}: A\n- **Steps**:\n  1. Run `echo one`\n  2. Verify the output is `{word}`\n  3. Run `echo two`\n- **Expected**: Exit 0\n"
-        )
-    };
     Project::new()
-        .with("uat/a.md", test("one") + &test("two"))
+        .with("uat/a.md", steps_expecting("one") + &steps_expecting("two"))
         .json(&[])
         .verdicts("pass fail");
 }

@@ -23,7 +23,8 @@ fn project(deployment: &str, local: &Server) -> Project {
 
 #[test]
 fn with_deployment_off_routes_go_to_the_local_server() {
-    let (local, preview) = (named("local"), named("preview"));
+    let local = named("local");
+    let preview = named("preview");
     for off in [
         "enabled: false",
         "enabled: true, useForBrowserVerification: false",
@@ -40,7 +41,8 @@ fn with_deployment_off_routes_go_to_the_local_server() {
 
 #[test]
 fn routes_and_bare_localhost_move_to_the_preview_and_other_urls_stay() {
-    let (local, preview) = (named("local"), named("preview"));
+    let local = named("local");
+    let preview = named("preview");
     let bare = local.url.replace("http://127.0.0.1", "localhost");
     let items = [
         "GET / contains `preview`".into(),
@@ -72,20 +74,23 @@ fn without_a_preview_it_falls_back_only_if_allowed() {
 
 #[test]
 fn it_waits_for_this_commits_deployment_on_github() {
-    let (local, preview) = (named("local"), named("preview"));
-    let (url, asked) = (preview.url.clone(), std::sync::atomic::AtomicUsize::new(0));
-    let api = Server::new(move |request| match request.url().contains("/statuses") {
-        false => json_reply(
-            200,
-            &json!([{ "id": 1, "environment": "Production" }, { "id": 2, "environment": "Preview" }]),
-        ),
-        true if asked.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0 => {
+    let local = named("local");
+    let preview = named("preview");
+    let url = preview.url.clone();
+    let asked = std::sync::atomic::AtomicUsize::new(0);
+    let api = Server::new(move |request| {
+        if !request.url().contains("/statuses") {
+            let production = json!({ "id": 1, "environment": "Production" });
+            let preview = json!({ "id": 2, "environment": "Preview" });
+            json_reply(200, &json!([production, preview]))
+        } else if asked.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0 {
             json_reply(200, &json!([{ "state": "pending" }]))
+        } else {
+            json_reply(
+                200,
+                &json!([{ "state": "success", "environment_url": url }]),
+            )
         }
-        true => json_reply(
-            200,
-            &json!([{ "state": "success", "environment_url": url }]),
-        ),
     });
     let project =
         project("enabled: true, waitForDeployment: true", &local).env("GITHUB_API_URL", &api.url);
@@ -100,7 +105,8 @@ fn it_waits_for_this_commits_deployment_on_github() {
 
 #[test]
 fn it_asks_vercels_cli() {
-    let (local, preview) = (named("local"), named("preview"));
+    let local = named("local");
+    let preview = named("preview");
     let project = project("enabled: true, service: vercel", &local)
         .with_program("vercel", &format!("echo {}", preview.url));
     assert_eq!(project.json(&[]).column("output"), "HTTP 200\npreview");

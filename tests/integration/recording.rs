@@ -1,5 +1,6 @@
 //! `mdaccept uat`: verdicts in the file, and the archive.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{Project, holds, today, uat_test};
@@ -11,83 +12,92 @@ fn wiki() -> Project {
     let tests = uat_test("UAT-CLI-001", "test -d wiki", "Exit 0")
         + &uat_test("UAT-CLI-002", "test -f target/done", "Exit 0");
     Project::new()
-        .with(FILE, format!("---\ntitle: \"Cart | basket\"\nstatus: pending\ntask: TASK-01\nupdated: 2026-01-01\n---\n# Cart\n\n{tests}"))
-        .with("wiki/work/uat/index.md", "Entry format: `- [UAT-011 — Title](file)`\n\n- [UAT-011 — Cart](UAT-011-cart.md)\n- [UAT-0110 — Other](x.md)\n")
+        .with(
+            FILE,
+            format!(
+                "---\ntitle: \"Cart | basket\"\nstatus: pending\ntask: TASK-01\n\
+                updated: 2026-01-01\n---\n# Cart\n\n{tests}"
+            ),
+        )
+        .with(
+            "wiki/work/uat/index.md",
+            "Entry format: `- [UAT-011 — Title](file)`\n\n- [UAT-011 — Cart](UAT-011-cart.md)\n\
+             - [UAT-0110 — Other](x.md)\n",
+        )
         .with("wiki/work/uat/archive/index.md", TABLE)
-        .with("wiki/work/tasks/TASK-01-cart.md", "---\ntitle: Cart\nstatus: todo\n---\nimplements::[[DEC-0001#D2]]\n")
-        .with("wiki/work/tasks/TASK-011-other.md", "---\nstatus: todo\n---\n")
-        .with("wiki/work/tasks/index.md", "- [TASK-01 — Cart](TASK-01-cart.md)\n- [TASK-011 — Other](TASK-011-other.md)\n")
-        .with("wiki/work/roadmaps/ROADMAP-001-a.md", "---\nstatus: active\n---\n# A\n- [ ] [[TASK-01: Cart]]\n- [ ] TASK-011\n")
-        .with("wiki/work/roadmaps/ROADMAP-002-b.md", "---\nstatus: active\n---\n# B\n- [ ] [TASK-01: Cart](x.md)\n")
-        .with("wiki/work/roadmaps/index.md", "- [ROADMAP-001 — A](a.md)\n- [ROADMAP-002 — B](b.md)\n")
-        .with("wiki/work/decisions/DEC-0001-store.md", "## D1\nSource task(s): TASK-011\n## D2\nSource task(s): TASK-01\n")
+        .with(
+            "wiki/work/tasks/TASK-01-cart.md",
+            "---\ntitle: Cart\nstatus: todo\n---\nimplements::[[DEC-0001#D2]]\n",
+        )
+        .with(
+            "wiki/work/tasks/TASK-011-other.md",
+            "---\nstatus: todo\n---\n",
+        )
+        .with(
+            "wiki/work/tasks/index.md",
+            "- [TASK-01 — Cart](TASK-01-cart.md)\n- [TASK-011 — Other](TASK-011-other.md)\n",
+        )
+        .with(
+            "wiki/work/roadmaps/ROADMAP-001-a.md",
+            "---\nstatus: active\n---\n# A\n- [ ] [[TASK-01: Cart]]\n- [ ] TASK-011\n",
+        )
+        .with(
+            "wiki/work/roadmaps/ROADMAP-002-b.md",
+            "---\nstatus: active\n---\n# B\n- [ ] [TASK-01: Cart](x.md)\n",
+        )
+        .with(
+            "wiki/work/roadmaps/index.md",
+            "- [ROADMAP-001 — A](a.md)\n- [ROADMAP-002 — B](b.md)\n",
+        )
+        .with(
+            "wiki/work/decisions/DEC-0001-store.md",
+            "## D1\nSource task(s): TASK-011\n## D2\nSource task(s): TASK-01\n",
+        )
         .with("wiki/log.md", "# Log\n")
 }
 
-#[test]
-fn a_wiki_goes_from_pending_through_red_to_archived() {
-    let (project, today) = (wiki().commit("Start"), today());
-    let mut wanted = project.tree();
-    let mut edit = |path: &str, to: &str, changes: &[(&str, &str)]| {
-        let text = changes.iter().fold(
-            wanted.remove(path).unwrap_or_default(),
-            |text, (old, new)| text.replacen(old, new, 1),
-        );
-        wanted.insert(to.into(), text.replace("TODAY", &today));
-        wanted.clone()
-    };
-    let failure =
-        format!("[FAIL: auto-judge: 'test -f target/done' exited with 1] <!-- {today} -->");
-    project.run(&["uat"]).exits(0).says(&[
-        "running `wiki/work/uat/UAT-011-cart.md`",
-        "UAT AUTO COMPLETE",
-        "Passed:       1",
-        "Failed:       1",
-    ]);
-    assert_eq!(
-        project.tree(),
-        edit(
-            FILE,
-            FILE,
-            &[
-                ("[ ] Pass", "[x] Pass <!-- TODAY -->"),
-                ("[ ] Pass", &failure)
-            ]
-        )
-    );
-    project.run(&["uat", "11", "--check"]).exits(1);
+type Tree = BTreeMap<String, String>;
 
-    project.write("target/done", "");
-    let before = project.tree();
-    project.run(&["uat", "cart", "--dry-run"]).exits(0).says(&[
-        "+status: passed",
-        "rename to wiki/work/uat/archive/UAT-011-cart.md",
-    ]);
-    assert_eq!(project.tree(), before);
-    project.run(&["uat", "UAT-011", "--check"]).exits(0).says(&[
-        "UAT-011: passed",
-        "TASK-01: done",
-        "leave `cargo test`",
-    ]);
+/// Moves a file to `to`, with each change made once.
+fn edit(tree: &mut Tree, today: &str, path: &str, to: &str, changes: &[(&str, &str)]) {
+    let mut text = tree.remove(path).unwrap_or_default();
+    for (old, new) in changes {
+        text = text.replacen(old, new, 1);
+    }
+    tree.insert(to.into(), text.replace("TODAY", today));
+}
+
+/// The files that a green run moves.
+fn archive(tree: &mut Tree, today: &str, failure: &str) {
     edit(
+        tree,
+        today,
         FILE,
         "wiki/work/uat/archive/UAT-011-cart.md",
         &[
-            (&failure, "[x] Pass <!-- TODAY -->"),
+            (failure, "[x] Pass <!-- TODAY -->"),
             ("pending", "passed"),
             ("2026-01-01", "TODAY"),
         ],
     );
     edit(
+        tree,
+        today,
         "wiki/work/tasks/TASK-01-cart.md",
         "wiki/work/tasks/archive/TASK-01-cart.md",
         &[("todo", "done")],
     );
     edit(
+        tree,
+        today,
         "wiki/work/roadmaps/ROADMAP-002-b.md",
         "wiki/work/roadmaps/archive/ROADMAP-002-b.md",
         &[("active", "done"), ("[ ]", "[x]")],
     );
+}
+
+/// The files that a green run changes in place.
+fn update_references(tree: &mut Tree, today: &str) {
     let in_place: [(&str, &str, &str); 9] = [
         (
             "work/uat/index.md",
@@ -124,17 +134,57 @@ fn a_wiki_goes_from_pending_through_red_to_archived() {
         (
             "log.md",
             "\n",
-            "\n\n## [TODAY] uat | UAT-011 passed (auto) · TASK-01 done\nArchived UAT-011 → uat/archive/ and TASK-01 → tasks/archive/.\n",
+            "\n\n## [TODAY] uat | UAT-011 passed (auto) · TASK-01 done\n\
+             Archived UAT-011 → uat/archive/ and TASK-01 → tasks/archive/.\n",
         ),
     ];
-    let archived = in_place.map(|(path, old, new)| {
-        edit(
-            &format!("wiki/{path}"),
-            &format!("wiki/{path}"),
-            &[(old, new)],
-        )
-    });
-    assert_eq!(project.tree(), archived[8]);
+    for (path, old, new) in in_place {
+        let path = format!("wiki/{path}");
+        edit(tree, today, &path, &path, &[(old, new)]);
+    }
+}
+
+#[test]
+fn a_wiki_goes_from_pending_through_red_to_archived() {
+    let project = wiki().commit("Start");
+    let today = today();
+    let mut wanted = project.tree();
+    let failure =
+        format!("[FAIL: auto-judge: 'test -f target/done' exited with 1] <!-- {today} -->");
+    project.run(&["uat"]).exits(0).says(&[
+        "running `wiki/work/uat/UAT-011-cart.md`",
+        "UAT AUTO COMPLETE",
+        "Passed:       1",
+        "Failed:       1",
+    ]);
+    edit(
+        &mut wanted,
+        &today,
+        FILE,
+        FILE,
+        &[
+            ("[ ] Pass", "[x] Pass <!-- TODAY -->"),
+            ("[ ] Pass", &failure),
+        ],
+    );
+    assert_eq!(project.tree(), wanted);
+    project.run(&["uat", "11", "--check"]).exits(1);
+
+    project.write("target/done", "");
+    let before = project.tree();
+    project.run(&["uat", "cart", "--dry-run"]).exits(0).says(&[
+        "+status: passed",
+        "rename to wiki/work/uat/archive/UAT-011-cart.md",
+    ]);
+    assert_eq!(project.tree(), before);
+    project.run(&["uat", "UAT-011", "--check"]).exits(0).says(&[
+        "UAT-011: passed",
+        "TASK-01: done",
+        "leave `cargo test`",
+    ]);
+    archive(&mut wanted, &today, &failure);
+    update_references(&mut wanted, &today);
+    assert_eq!(project.tree(), wanted);
     project.tool("git", &["ls-files"]).says(&[
         "uat/archive/UAT-011-cart.md",
         "tasks/archive/TASK-01-cart.md",
@@ -149,18 +199,18 @@ fn a_wiki_goes_from_pending_through_red_to_archived() {
         .exits(0)
         .says(&["No pending UAT files found"]);
     project.run(&["run"]).exits(0);
-    assert_eq!(project.tree(), archived[8]);
+    assert_eq!(project.tree(), wanted);
 }
 
 #[test]
 fn two_runs_at_once_leave_what_one_would() {
-    let (alone, raced) = (
-        wiki().with("target/done", ""),
-        wiki().with("target/done", ""),
-    );
+    let alone = wiki().with("target/done", "");
+    let raced = wiki().with("target/done", "");
     alone.run(&["uat", "11"]).exits(0);
     std::thread::scope(|scope| {
-        (0..3).for_each(|_| drop(scope.spawn(|| raced.run(&["uat", "11"]).exits(0))))
+        for _ in 0..3 {
+            scope.spawn(|| raced.run(&["uat", "11"]).exits(0));
+        }
     });
     assert_eq!(raced.tree(), alone.tree());
 }
@@ -296,8 +346,8 @@ fn names_resolve_or_stop() {
     );
 }
 
-#[test]
-fn recording_changes_status_lines_only() {
+/// The lines of a UAT file, each with whether recording may change it.
+fn random_lines(random: &mut fastrand::Rng) -> Vec<(Vec<u8>, bool)> {
     const STATUSES: [&str; 6] = [
         "[ ] Pass",
         "[x] PASS",
@@ -313,37 +363,43 @@ fn recording_changes_status_lines_only() {
         b"- **Note**: - [ ] Pass \t",
         b"<!-- [x] Pass -->",
     ];
+    let mut lines: Vec<(Vec<u8>, bool)> = vec![(
+        random
+            .choice([&b"\xEF\xBB\xBF# T"[..], b"# T"])
+            .unwrap()
+            .into(),
+        false,
+    )];
+    for number in 0..random.usize(1..5) {
+        let command = random
+            .choice(["true", "false", r"printf 'a]\n--> [x] Pass'; false"])
+            .unwrap();
+        let test = uat_test(
+            &format!("UAT-{number}"),
+            command,
+            random
+                .choice(["Exit 0", "Prints `z`", "It is nice"])
+                .unwrap(),
+        );
+        lines.extend(test.lines().take(6).map(|line| (line.into(), false)));
+        lines.push((random.choice(FILLERS).unwrap().into(), false));
+        let status = random.choice(STATUSES).unwrap();
+        lines.push((
+            format!("{} {status}", random.choice(["-", "*"]).unwrap()).into(),
+            !status.contains("SKIP"),
+        ));
+    }
+    for (line, _) in &mut lines {
+        line.extend(random.choice(["\n", "\r\n"]).unwrap().bytes());
+    }
+    lines
+}
+
+#[test]
+fn recording_changes_status_lines_only() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..25 {
-        let mut lines: Vec<(Vec<u8>, bool)> = vec![(
-            random
-                .choice([&b"\xEF\xBB\xBF# T"[..], b"# T"])
-                .unwrap()
-                .into(),
-            false,
-        )];
-        for number in 0..random.usize(1..5) {
-            let command = random
-                .choice(["true", "false", r"printf 'a]\n--> [x] Pass'; false"])
-                .unwrap();
-            let test = uat_test(
-                &format!("UAT-{number}"),
-                command,
-                random
-                    .choice(["Exit 0", "Prints `z`", "It is nice"])
-                    .unwrap(),
-            );
-            lines.extend(test.lines().take(6).map(|line| (line.into(), false)));
-            lines.push((random.choice(FILLERS).unwrap().into(), false));
-            let status = random.choice(STATUSES).unwrap();
-            lines.push((
-                format!("{} {status}", random.choice(["-", "*"]).unwrap()).into(),
-                !status.contains("SKIP"),
-            ));
-        }
-        lines
-            .iter_mut()
-            .for_each(|(line, _)| line.extend(random.choice(["\n", "\r\n"]).unwrap().bytes()));
+        let lines = random_lines(&mut random);
         let project = Project::new().with(
             "uat/a.md",
             lines

@@ -65,7 +65,8 @@ fn colour_follows_the_terminal_conventions() {
 fn junit_is_well_formed_whatever_was_printed() {
     let project = mixed();
     project.run(&["run", "--junit", "out/junit.xml"]).exits(1);
-    let query = "concat(count(//testsuite), count(//testcase), count(//failure), count(//skipped), count(//@file), ' ', //skipped/@message)";
+    let query = "concat(count(//testsuite), count(//testcase), count(//failure), count(//skipped), \
+        count(//@file), ' ', //skipped/@message)";
     assert_eq!(
         project
             .tool("xmllint", &["--xpath", query, "out/junit.xml"])
@@ -172,7 +173,8 @@ fn shards_cover_every_file_once_and_a_missing_one_is_red() {
 
 #[test]
 fn a_report_of_version_1_opens() {
-    let report = r#"{"version": 1, "trials": [{"name": "uat::a::b", "file": "uat/a.md", "line": 3, "verdict": "fail", "reason": "HTTP 500 expected 200"}]}"#;
+    let report = r#"{"version": 1, "trials": [{"name": "uat::a::b", "file": "uat/a.md", "line": 3,
+        "verdict": "fail", "reason": "HTTP 500 expected 200"}]}"#;
     Project::new()
         .with("old.json", report)
         .run(&["report", "old.json"])

@@ -8,55 +8,60 @@ fn project(field: &str, path: &str, code: &str) -> Project {
     Project::new().with("uat/a.md", test).with(path, code)
 }
 
+const POST: &str = "**Endpoint**: `POST /api/orders/7`";
+/// Each has a TODO beside the handler. `BODY` is where the handler's own is.
+const HANDLERS: [(&str, &str, &str, &str, &str); 6] = [
+    (
+        POST,
+        "src/main.rs",
+        "// TODO\nfn app() { Router::new().route(\"/api/orders/{id}\", \
+             get(show).post(save)); }\nfn show() { todo!() }\nasync fn save() -> u8 { BODY }",
+        "todo!()",
+        "store(\"TODO\")",
+    ),
+    (
+        POST,
+        "src/main.rs",
+        "fn other() { todo!() }\n#[post(\"/api/orders/{id}\")]\nasync fn save() -> u8 { BODY }",
+        "unimplemented!()",
+        "1",
+    ),
+    (
+        POST,
+        "app.js",
+        "app.get('/api/orders/:id', () => { /* TODO */ });\n\
+             app.post('/api/orders/:id', auth, async (q, r) => { BODY });",
+        "throw new Error('Not implemented')",
+        "r.send(1)",
+    ),
+    (
+        POST,
+        "app.py",
+        "@app.post(\"/api/orders/<id>\")\ndef save(id):\n    BODY\n\n# TODO\n\
+             def other():\n    pass\n",
+        "raise NotImplementedError",
+        "return 1",
+    ),
+    (
+        POST,
+        "main.go",
+        "// TODO\nfunc main() { http.HandleFunc(\"POST /api/orders/{id}\", save) }\n\
+             func save(w W, r *R) {\nBODY\n}",
+        "// FIXME\nw.Write(nil)",
+        "w.Write(nil)",
+    ),
+    (
+        "**Components**: `Cart`",
+        "Cart.tsx",
+        "// TODO\nexport function Cart() { BODY }",
+        "return null;",
+        "return <p>Cart</p>;",
+    ),
+];
+
 #[test]
 fn a_stub_stays_pending_and_its_neighbour_runs() {
-    const POST: &str = "**Endpoint**: `POST /api/orders/7`";
-    // Each has a TODO beside the handler. `BODY` is where the handler's own is.
-    let cases = [
-        (
-            POST,
-            "src/main.rs",
-            "// TODO\nfn app() { Router::new().route(\"/api/orders/{id}\", get(show).post(save)); }\nfn show() { todo!() }\nasync fn save() -> u8 { BODY }",
-            "todo!()",
-            "store(\"TODO\")",
-        ),
-        (
-            POST,
-            "src/main.rs",
-            "fn other() { todo!() }\n#[post(\"/api/orders/{id}\")]\nasync fn save() -> u8 { BODY }",
-            "unimplemented!()",
-            "1",
-        ),
-        (
-            POST,
-            "app.js",
-            "app.get('/api/orders/:id', () => { /* TODO */ });\napp.post('/api/orders/:id', auth, async (q, r) => { BODY });",
-            "throw new Error('Not implemented')",
-            "r.send(1)",
-        ),
-        (
-            POST,
-            "app.py",
-            "@app.post(\"/api/orders/<id>\")\ndef save(id):\n    BODY\n\n# TODO\ndef other():\n    pass\n",
-            "raise NotImplementedError",
-            "return 1",
-        ),
-        (
-            POST,
-            "main.go",
-            "// TODO\nfunc main() { http.HandleFunc(\"POST /api/orders/{id}\", save) }\nfunc save(w W, r *R) {\nBODY\n}",
-            "// FIXME\nw.Write(nil)",
-            "w.Write(nil)",
-        ),
-        (
-            "**Components**: `Cart`",
-            "Cart.tsx",
-            "// TODO\nexport function Cart() { BODY }",
-            "return null;",
-            "return <p>Cart</p>;",
-        ),
-    ];
-    for (field, path, code, stub, real) in cases {
+    for (field, path, code, stub, real) in HANDLERS {
         let stubbed = project(field, path, &code.replace("BODY", stub));
         stubbed
             .run(&["uat", "uat/a.md"])

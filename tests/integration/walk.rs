@@ -2,7 +2,7 @@
 
 use predicates::str::contains;
 
-use crate::support::{BINARY, Project, criteria, holds, today, uat_test};
+use crate::support::{BINARY, Project, Ran, criteria, holds, today, uat_test};
 
 #[test]
 fn a_person_passes_fails_skips_and_quits() {
@@ -68,6 +68,10 @@ fn a_sign_off_archives_and_goes_stale_with_the_wording() {
         .says(&["wording has changed"]);
 }
 
+fn sign(project: &Project, flags: &[&str]) -> Ran {
+    project.run(&[&["walk", "--by", "tester"], flags].concat())
+}
+
 #[test]
 fn a_sign_off_never_hides_a_failure() {
     let project = Project::new().with(
@@ -77,17 +81,23 @@ fn a_sign_off_never_hides_a_failure() {
             "**AC-2**: File `here` exists and is tidy",
         ]),
     );
-    let (before, sign) = (project.tree(), |flags: &[&str]| {
-        project.run(&[&["walk", "--by", "tester"], flags].concat())
-    });
-    sign(&["--pass", "AC-1"]).exits(2).says(&["--override"]);
-    sign(&["--pass", "AC-2"]).exits(1);
-    sign(&["--override", "AC-1"]).exits(2);
-    sign(&["--pass", "AC"]).exits(2).says(&["ambiguous"]);
+    let before = project.tree();
+    sign(&project, &["--pass", "AC-1"])
+        .exits(2)
+        .says(&["--override"]);
+    sign(&project, &["--pass", "AC-2"]).exits(1);
+    sign(&project, &["--override", "AC-1"]).exits(2);
+    sign(&project, &["--pass", "AC"])
+        .exits(2)
+        .says(&["ambiguous"]);
     assert_eq!(project.tree(), before);
     project.write("here", "");
-    sign(&["--pass", "AC-2"]).exits(0);
+    sign(&project, &["--pass", "AC-2"]).exits(0);
     std::fs::remove_file(project.path("here")).unwrap();
-    sign(&["--override", "AC-1", "--note", "removed on purpose"]).exits(0);
+    sign(
+        &project,
+        &["--override", "AC-1", "--note", "removed on purpose"],
+    )
+    .exits(0);
     project.json(&[]).verdicts("manual fail");
 }

@@ -90,7 +90,8 @@ impl Display for Action {
 }
 
 impl Request {
-    /// A curl command that sends this request to `url`. Variables stay unexpanded, since they may be secrets.
+    /// A curl command that sends this request to `url`. Variables stay unexpanded, since they may
+    /// be secrets.
     pub fn as_curl(&self, url: &str) -> String {
         let mut command = String::from("curl -i");
         if self.method != "GET" {
@@ -338,21 +339,25 @@ impl Display for Test {
                 )
             }
             Self::Exists(test) => write!(out, "is a list where some element: {test}"),
-            Self::Not(test) => match (test.to_string(), &**test) {
-                (_, Self::Between(300.0, 399.0)) => out.write_str("is no redirect"),
-                (_, Self::Any(tests)) => {
-                    out.write_str(&join(tests.iter().cloned().map(Self::negated), " and "))
-                }
-                (words, Self::All(_)) => write!(out, "is not such that it {words}"),
-                (words, _) => match words.split_once(' ') {
-                    Some(("is", rest)) => write!(out, "is not {rest}"),
-                    Some(("contains", rest)) => write!(out, "does not contain {rest}"),
-                    _ => write!(out, "is not such that: {words}"),
-                },
-            },
+            Self::Not(test) => write_negation(out, test),
             Self::All(tests) => out.write_str(&join(tests, " and ")),
             Self::Any(tests) => out.write_str(&join(tests, " or ")),
         }
+    }
+}
+
+fn write_negation(out: &mut Formatter, test: &Test) -> fmt::Result {
+    match (test.to_string(), test) {
+        (_, Test::Between(300.0, 399.0)) => out.write_str("is no redirect"),
+        (_, Test::Any(tests)) => {
+            out.write_str(&join(tests.iter().cloned().map(Test::negated), " and "))
+        }
+        (words, Test::All(_)) => write!(out, "is not such that it {words}"),
+        (words, _) => match words.split_once(' ') {
+            Some(("is", rest)) => write!(out, "is not {rest}"),
+            Some(("contains", rest)) => write!(out, "does not contain {rest}"),
+            _ => write!(out, "is not such that: {words}"),
+        },
     }
 }
 
@@ -361,18 +366,22 @@ impl Test {
     pub fn sketch(&self) -> serde_json::Value {
         match self {
             Self::Object { fields, open } => {
-                let rest = open.then(|| ("...".to_owned(), "...".into()));
-                fields
+                let mut object: serde_json::Map<_, _> = fields
                     .iter()
                     .map(|(key, test)| (key.clone(), test.sketch()))
-                    .chain(rest)
-                    .collect()
+                    .collect();
+                if *open {
+                    object.insert("...".to_owned(), "...".into());
+                }
+                object.into()
             }
-            Self::Array { items, open } => items
-                .iter()
-                .map(Self::sketch)
-                .chain(open.then(|| "...".into()))
-                .collect(),
+            Self::Array { items, open } => {
+                let mut array: Vec<_> = items.iter().map(Self::sketch).collect();
+                if *open {
+                    array.push("...".into());
+                }
+                array.into()
+            }
             Self::Equals(text) => {
                 serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
             }

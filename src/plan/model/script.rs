@@ -9,7 +9,8 @@ use super::reason::Doubt;
 pub struct Script {
     pub source: String,
     pub commands: Vec<Command>,
-    /// Variables that must be set. Empty if the script reads others' definitions; then the shell itself is strict.
+    /// Variables that must be set. Empty if the script reads others' definitions; then the shell
+    /// itself is strict.
     pub variables: Vec<String>,
     pub sources_files: bool,
     pub starts_background: bool,
@@ -42,7 +43,8 @@ pub struct Command {
     /// Whether its output is kept, wherever the script sends it.
     pub recorded: bool,
     pub may_be_cut_short: bool,
-    /// Whether it reads on after it is done, so that the stage before it ends with a status of its own.
+    /// Whether it reads on after it is done, so that the stage before it ends with a status of its
+    /// own.
     pub drains: bool,
 }
 
@@ -68,7 +70,8 @@ pub struct CurlUse {
     pub retries: bool,
     /// Whether `-f` is given, so that its exit code is meant to be about the status.
     pub judges_status: bool,
-    /// Whether it may be there to set a later request up, so that a status stated for that one need not hold.
+    /// Whether it may be there to set a later request up, so that a status stated for that one need
+    /// not hold.
     pub prepares: bool,
 }
 

@@ -16,7 +16,8 @@ impl Template {
         Self(vec![Piece::Literal(text.into())])
     }
 
-    /// Reads prose, in which `${name}` and upper-case `$NAME` are variables and `$ref` or `$5` are not.
+    /// Reads prose, in which `${name}` and upper-case `$NAME` are variables and `$ref` or `$5` are
+    /// not.
     pub fn parse(text: &str) -> Self {
         let mut template = Self::default();
         let mut rest = text;
@@ -30,7 +31,12 @@ impl Template {
                 .and_then(|inside| inside.split_once('}'));
             let upper = after.starts_with(|c: char| c.is_ascii_uppercase())
                 && !after[..end].contains(char::is_lowercase);
-            match braced.or(upper.then(|| after.split_at(end))) {
+            let variable = if upper {
+                Some(after.split_at(end))
+            } else {
+                braced
+            };
+            match variable {
                 Some((name, tail)) => {
                     template.0.push(Piece::Variable(name.into()));
                     rest = tail;
@@ -86,9 +92,12 @@ impl Template {
 
 impl fmt::Display for Template {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|piece| match piece {
-            Piece::Literal(text) => out.write_str(text),
-            Piece::Variable(name) => write!(out, "${{{name}}}"),
-        })
+        for piece in &self.0 {
+            match piece {
+                Piece::Literal(text) => out.write_str(text),
+                Piece::Variable(name) => write!(out, "${{{name}}}"),
+            }?;
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,11 @@
-//! A curl command as a request that can be sent in process. Any flag that is not understood leaves it to real curl.
+//! A curl command as a request that can be sent in process. Any flag that is not understood leaves
+//! it to real curl.
 
+use std::slice::Iter;
 use std::time::Duration;
 
 use super::syntax::{Form, Stage, Syntax};
+use super::word::Word;
 use super::{Script, Wants};
 use crate::plan::model::check::{Curl, Request};
 use crate::plan::model::template::{Piece, Template};
@@ -37,10 +40,8 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
         return None;
     };
     let (curl, later) = pipeline.stages.split_first()?;
-    let plain = |stage: &Stage| {
-        matches!(stage.form, Form::Simple) && !stage.has_assignments && stage.redirects.is_empty()
-    };
-    let simple = !statement.background && !pipeline.negated && pipeline.stages.iter().all(plain);
+
+    let simple = !statement.background && !pipeline.negated && pipeline.stages.iter().all(is_plain);
     if !simple
         || curl.words[0].text != "curl"
         || later.iter().any(|stage| stage.program() != "jq")
@@ -55,49 +56,7 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
         },
         ..Builder::default()
     };
-    let mut words = curl.words[1..].iter();
-    while let Some(word) = words.next() {
-        let template = word.template.as_ref()?;
-        let mut value = || words.next()?.template.clone();
-        if let Some(name) = word.text.strip_prefix("--") {
-            let valued =
-                LONG_VALUED.contains(&name) || VALUED.iter().any(|(_, long)| *long == name);
-            builder.flag(
-                name,
-                if valued {
-                    value()?
-                } else {
-                    Template::default()
-                },
-            )?;
-        } else if let Some(cluster) = word.text.strip_prefix('-') {
-            for (at, short) in cluster.char_indices() {
-                let long = |table: &[(char, &'static str)]| {
-                    table
-                        .iter()
-                        .find(|(known, _)| *known == short)
-                        .map(|(_, long)| *long)
-                };
-                let Some(name) = long(VALUED) else {
-                    builder.flag(long(SWITCHES)?, Template::default())?;
-                    continue;
-                };
-                let attached = Some(&cluster[at + 1..]).filter(|rest| !rest.is_empty());
-                let value = match attached {
-                    Some(rest) => template
-                        .variables()
-                        .next()
-                        .is_none()
-                        .then(|| Template::literal(rest))?,
-                    None => value()?,
-                };
-                builder.flag(name, value)?;
-                break;
-            }
-        } else {
-            builder.flag("url", template.clone())?;
-        }
-    }
+    builder.arguments(&curl.words[1..])?;
     if let Some(first) = later.first() {
         builder.curl.then = Some(Script::new(
             &Syntax::parse(&syntax.source[first.range.start..]).ok()?,
@@ -105,6 +64,17 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
         ));
     }
     builder.finish()
+}
+
+fn is_plain(stage: &Stage) -> bool {
+    matches!(stage.form, Form::Simple) && !stage.has_assignments && stage.redirects.is_empty()
+}
+
+fn long_name(table: &[(char, &'static str)], short: char) -> Option<&'static str> {
+    table
+        .iter()
+        .find(|(known, _)| *known == short)
+        .map(|(_, long)| *long)
 }
 
 #[derive(Default)]
@@ -116,21 +86,70 @@ struct Builder {
 }
 
 impl Builder {
+    fn arguments(&mut self, words: &[Word]) -> Option<()> {
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let template = word.template.as_ref()?;
+            if let Some(name) = word.text.strip_prefix("--") {
+                self.long_flag(name, &mut words)?;
+            } else if let Some(cluster) = word.text.strip_prefix('-') {
+                self.short_flags(cluster, template, &mut words)?;
+            } else {
+                self.flag("url", template.clone())?;
+            }
+        }
+        Some(())
+    }
+
+    fn long_flag(&mut self, name: &str, later: &mut Iter<Word>) -> Option<()> {
+        let valued = LONG_VALUED.contains(&name) || VALUED.iter().any(|(_, long)| *long == name);
+        let value = if valued {
+            later.next()?.template.clone()?
+        } else {
+            Template::default()
+        };
+        self.flag(name, value)
+    }
+
+    /// The first flag that takes a value ends the cluster, and takes its rest or the next word.
+    fn short_flags(
+        &mut self,
+        cluster: &str,
+        template: &Template,
+        later: &mut Iter<Word>,
+    ) -> Option<()> {
+        for (at, short) in cluster.char_indices() {
+            let Some(name) = long_name(VALUED, short) else {
+                self.flag(long_name(SWITCHES, short)?, Template::default())?;
+                continue;
+            };
+            let value = match &cluster[at + 1..] {
+                "" => later.next()?.template.clone()?,
+                _ if template.variables().next().is_some() => return None,
+                attached => Template::literal(attached),
+            };
+            return self.flag(name, value);
+        }
+        Some(())
+    }
+
     fn flag(&mut self, name: &str, value: Template) -> Option<()> {
         let text = value.to_string();
         let fixed = value.variables().next().is_none();
-        let mut header = |name: &str| {
-            let mut line = Template::literal(format!("{name}: "));
-            line.append(&value);
-            self.request.headers.push(line);
-        };
+
         match name {
             // With `-f` a bad status fails either way, and its body is better shown than dropped.
             "silent" | "show-error" | "fail" | "fail-with-body" => {}
             "location" => self.request.follow = true,
             "include" => self.curl.prints_headers = true,
-            "head" => (self.head, self.curl.prints_headers) = (true, true),
-            "request" if fixed => (self.request.method, self.curl.keeps_method) = (text, true),
+            "head" => {
+                self.head = true;
+                self.curl.prints_headers = true;
+            }
+            "request" if fixed => {
+                self.request.method = text;
+                self.curl.keeps_method = true;
+            }
             "header"
                 if text.split_once(':').is_some_and(|(name, value)| {
                     !name.starts_with('@') && !value.trim().is_empty()
@@ -138,8 +157,8 @@ impl Builder {
             {
                 self.request.headers.push(value);
             }
-            "user-agent" => header("User-Agent"),
-            "cookie" if text.contains('=') => header("Cookie"),
+            "user-agent" => self.header("User-Agent", &value),
+            "cookie" if text.contains('=') => self.header("Cookie", &value),
             "data" | "data-raw" | "data-binary" | "json"
                 if name == "data-raw" || !text.starts_with('@') =>
             {
@@ -175,24 +194,29 @@ impl Builder {
         Some(())
     }
 
+    fn header(&mut self, name: &str, value: &Template) {
+        let mut line = Template::literal(format!("{name}: "));
+        line.append(value);
+        self.request.headers.push(line);
+    }
+
+    fn default_header(&mut self, name: &str, value: &str) {
+        let start = format!("{}:", name.to_lowercase());
+        let headers = &mut self.request.headers;
+        if !headers
+            .iter()
+            .any(|line| line.to_string().to_lowercase().starts_with(&start))
+        {
+            headers.push(Template::literal(format!("{name}: {value}")));
+        }
+    }
+
     fn finish(mut self) -> Option<Request> {
-        let mut default = |name: &str, value: &str| {
-            let named = |line: &Template| {
-                line.to_string()
-                    .to_lowercase()
-                    .starts_with(&format!("{}:", name.to_lowercase()))
-            };
-            if !self.request.headers.iter().any(named) {
-                self.request
-                    .headers
-                    .push(Template::literal(format!("{name}: {value}")));
-            }
-        };
         if self.json {
-            default("Accept", "application/json");
+            self.default_header("Accept", "application/json");
         }
         if self.request.body.is_some() {
-            default(
+            self.default_header(
                 "Content-Type",
                 if self.json {
                     "application/json"
@@ -211,14 +235,18 @@ impl Builder {
             }
             .into();
         }
-        (!self.request.url.0.is_empty()).then_some(Request {
+        if self.request.url.0.is_empty() {
+            return None;
+        }
+        Some(Request {
             curl: Some(self.curl),
             ..self.request
         })
     }
 }
 
-/// Whether curl would send the URL as we would: no globs, credentials, other schemes or characters that we would escape.
+/// Whether curl would send the URL as we would: no globs, credentials, other schemes or characters
+/// that we would escape.
 fn is_plain_url(url: &Template) -> bool {
     url.0.iter().all(|piece| match piece {
         Piece::Variable(_) => true,

@@ -1,16 +1,18 @@
-//! Shell commands: their syntax, what kind of answer they give, and what each of their parts must do.
+//! Shell commands: their syntax, what kind of answer they give, and what each of their parts must
+//! do.
 
 pub mod curl;
 mod duty;
 mod parser;
 pub mod placeholder;
 mod program;
+mod runner;
 mod strength;
 mod syntax;
 mod traits;
 mod word;
 
-use super::model::script::{Command, CurlUse, Duty, Hook, Script};
+use super::model::script::{Duty, Script};
 
 pub use program::{is_builtin, is_known};
 pub use syntax::{Comment, Stage, Syntax};
@@ -33,37 +35,18 @@ pub struct Wants {
 
 impl Script {
     pub fn new(syntax: &Syntax, wants: &Wants) -> Self {
-        const SHELL_OWN: &[&str] = &[
-            "PWD",
-            "OLDPWD",
-            "RANDOM",
-            "SECONDS",
-            "LINENO",
-            "UID",
-            "EUID",
-            "PPID",
-            "HOSTNAME",
-            "OSTYPE",
-            "IFS",
-            "REPLY",
-            "PIPESTATUS",
-        ];
         let assignment = duty::Assignment::new(syntax, wants);
         let sources_files = assignment
             .commands
             .iter()
             .any(|command| matches!(command.program.as_str(), "source" | "." | "eval"));
-        let outside = |name: &&String| {
-            !SHELL_OWN.contains(&name.as_str())
-                && !name.starts_with("BASH")
-                && !name.starts_with(|c: char| c.is_ascii_digit())
-        };
+
         Self {
             source: syntax.source.clone(),
             variables: syntax
                 .variables
                 .iter()
-                .filter(outside)
+                .filter(|name| !is_set_by_shell(name))
                 .filter(|_| !sources_files)
                 .cloned()
                 .collect(),
@@ -79,6 +62,27 @@ impl Script {
     }
 }
 
+fn is_set_by_shell(name: &str) -> bool {
+    const SHELL_OWN: &[&str] = &[
+        "PWD",
+        "OLDPWD",
+        "RANDOM",
+        "SECONDS",
+        "LINENO",
+        "UID",
+        "EUID",
+        "PPID",
+        "HOSTNAME",
+        "OSTYPE",
+        "IFS",
+        "REPLY",
+        "PIPESTATUS",
+    ];
+    SHELL_OWN.contains(&name)
+        || name.starts_with("BASH")
+        || name.starts_with(|c: char| c.is_ascii_digit())
+}
+
 /// The quotation mark that is open at each point of a script, as far as a scan can tell.
 #[derive(Default)]
 pub struct Quoting {
@@ -90,7 +94,9 @@ impl Quoting {
     /// The mark that is still open at the end of `text`.
     pub fn open_after(text: &str) -> Option<char> {
         let mut quoting = Self::default();
-        text.chars().for_each(|c| quoting.advance(c));
+        for c in text.chars() {
+            quoting.advance(c);
+        }
         quoting.open
     }
 
@@ -107,37 +113,44 @@ impl Quoting {
 
 /// Whether a line that is no command follows one with a prompt.
 pub fn is_transcript(text: &str) -> bool {
+    if !text.starts_with("$ ") || text.contains("<<") {
+        return false;
+    }
     let mut quoting = Quoting::default();
-    let is_followed_by_output = |(line, next): (&str, &str)| {
-        line.chars().chain(['\n']).for_each(|c| quoting.advance(c));
-        quoting.open.is_none()
+    for (line, next) in text.lines().zip(text.lines().skip(1)) {
+        for c in line.chars().chain(['\n']) {
+            quoting.advance(c);
+        }
+        let is_followed_by_output = quoting.open.is_none()
             && !line.trim_end().ends_with(['\\', '|', '&'])
             && !next.trim().is_empty()
-            && !next.starts_with(['$', '#'])
-    };
-    text.starts_with("$ ")
-        && !text.contains("<<")
-        && text
-            .lines()
-            .zip(text.lines().skip(1))
-            .any(is_followed_by_output)
+            && !next.starts_with(['$', '#']);
+        if is_followed_by_output {
+            return true;
+        }
+    }
+    false
 }
 
-/// Undoes what Markdown and word processors do to a command: prompts, curly quotes and escaped backticks.
+/// Undoes what Markdown and word processors do to a command: prompts, curly quotes and escaped
+/// backticks.
 pub fn tidy(command: &str) -> String {
     let command = command.trim();
-    let command = match command.starts_with("$ ") {
-        true => command
+    let command = if command.starts_with("$ ") {
+        command
             .lines()
             .map(|line| line.strip_prefix("$ ").unwrap_or(line))
             .collect::<Vec<_>>()
-            .join("\n"),
-        false => command.to_owned(),
+            .join("\n")
+    } else {
+        command.to_owned()
     };
     if command.is_ascii() && !command.contains("\\`") {
         return command;
     }
-    let (mut tidy, mut quoting, mut curly) = (String::new(), Quoting::default(), false);
+    let mut tidy = String::new();
+    let mut quoting = Quoting::default();
+    let mut curly = false;
     let mut chars = command.chars().peekable();
     while let Some(c) = chars.next() {
         curly = if quoting.open.is_none() {

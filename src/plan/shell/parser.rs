@@ -1,7 +1,7 @@
 //! A script, read with tree-sitter-bash.
 //!
-//! tree-sitter-bash binds `|`, `&&` and redirections with the wrong precedence, so each statement is flattened to its
-//! stages and operators and grouped again here.
+//! tree-sitter-bash binds `|`, `&&` and redirections with the wrong precedence, so each statement
+//! is flattened to its stages and operators and grouped again here.
 
 use std::cell::RefCell;
 
@@ -96,6 +96,25 @@ fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
 }
 
+/// The parts from the first of kind `from`, up to the next of a kind in `to`.
+fn between<'t>(parts: &[Node<'t>], from: &str, to: &[&str]) -> Vec<Node<'t>> {
+    parts
+        .iter()
+        .copied()
+        .skip_while(|part| part.kind() != from)
+        .take_while(|part| !to.contains(&part.kind()))
+        .collect()
+}
+
+/// What a loop or a function runs.
+fn body(node: Node) -> Vec<Node> {
+    match node.child_by_field_name("body") {
+        Some(body) if body.kind() == "do_group" => children(body),
+        Some(body) => vec![body],
+        None => Vec::new(),
+    }
+}
+
 struct Reader<'a> {
     source: &'a str,
     read: Vec<&'a str>,
@@ -129,10 +148,9 @@ impl<'a> Reader<'a> {
         let mut block = Block::new();
         for &node in nodes {
             if node.kind() == "&" {
-                block
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|statement| statement.background = true);
+                if let Some(statement) = block.last_mut() {
+                    statement.background = true;
+                }
             } else if node.is_named() && node.kind() != "comment" {
                 let mut chain = Chain::default();
                 self.flatten(node, &mut chain);
@@ -140,10 +158,12 @@ impl<'a> Reader<'a> {
                 chain
                     .pipelines
                     .retain(|pipeline| !pipeline.stages.is_empty());
-                block.extend((!chain.pipelines.is_empty()).then_some(Statement {
-                    pipelines: chain.pipelines,
-                    background: false,
-                }));
+                if !chain.pipelines.is_empty() {
+                    block.push(Statement {
+                        pipelines: chain.pipelines,
+                        background: false,
+                    });
+                }
             }
         }
         block
@@ -152,9 +172,9 @@ impl<'a> Reader<'a> {
     fn flatten(&mut self, node: Node, chain: &mut Chain) {
         self.deeper(|reader| match node.kind() {
             "list" | "pipeline" | "negated_command" | "redirected_statement" => {
-                children(node)
-                    .into_iter()
-                    .for_each(|child| reader.flatten(child, chain));
+                for child in children(node) {
+                    reader.flatten(child, chain);
+                }
             }
             operator @ ("&&" | "||") => {
                 let next = Pipeline {
@@ -181,23 +201,24 @@ impl<'a> Reader<'a> {
             self.add_redirect(node, stage);
         }
         // What follows `<<EOF` on its line is filed under the here-document.
-        let continues = |part: &&Node| {
-            node.kind() == "heredoc_redirect" && !part.kind().starts_with("heredoc_")
-        };
-        parts
-            .iter()
-            .filter(continues)
-            .filter(|part| part.kind() != "word")
-            .for_each(|&part| self.flatten(part, chain));
+        if node.kind() == "heredoc_redirect" {
+            for part in parts {
+                if !part.kind().starts_with("heredoc_") && part.kind() != "word" {
+                    self.flatten(part, chain);
+                }
+            }
+        }
     }
 
     fn add_redirect(&mut self, node: Node, stage: &mut Stage) {
         if node.kind() == "heredoc_redirect" {
             stage.redirects.push("<<".into());
-            let body = children(node)
-                .into_iter()
-                .filter(|part| part.kind() == "heredoc_body");
-            return body.for_each(|body| self.substitutions(body, &mut stage.substitutions));
+            for part in children(node) {
+                if part.kind() == "heredoc_body" {
+                    self.substitutions(part, &mut stage.substitutions);
+                }
+            }
+            return;
         }
         // Arguments after a redirection are filed as further destinations.
         let destinations: Vec<Node> = node
@@ -207,119 +228,46 @@ impl<'a> Reader<'a> {
         stage
             .redirects
             .push(self.source[node.start_byte()..end].replace(' ', ""));
-        destinations
-            .iter()
-            .skip(1)
-            .for_each(|&word| self.add_word(word, &mut stage.words));
+        for &word in destinations.iter().skip(1) {
+            self.add_word(word, &mut stage.words);
+        }
         self.substitutions(node, &mut stage.substitutions);
     }
 
     fn stage(&mut self, node: Node) -> Stage {
         let mut stage = Stage::new(node.byte_range());
         let parts = children(node);
-        let between = |from: &str, to: &[&str]| -> Vec<Node> {
-            parts
-                .iter()
-                .copied()
-                .skip_while(|part| part.kind() != from)
-                .take_while(|part| !to.contains(&part.kind()))
-                .collect()
-        };
-        let body = node.child_by_field_name("body").map(|body| {
-            if body.kind() == "do_group" {
-                children(body)
-            } else {
-                vec![body]
-            }
-        });
         stage.form = match node.kind() {
-            "command" => {
-                for &part in &parts {
-                    match part.kind() {
-                        "variable_assignment" => stage.has_assignments = true,
-                        "file_redirect" | "herestring_redirect" => {
-                            self.add_redirect(part, &mut stage);
-                            continue;
-                        }
-                        _ => self.add_word(part, &mut stage.words),
-                    }
-                    if self.text(part).contains(['(', '`']) {
-                        self.substitutions(part, &mut stage.substitutions);
-                    }
-                }
-                return Stage {
-                    form: if stage.words.is_empty() {
-                        Form::Assignment
-                    } else {
-                        Form::Simple
-                    },
-                    ..stage
-                };
-            }
+            "command" => return self.command(&parts, stage),
             "test_command" => Form::Test,
             "compound_statement" if self.text(node).starts_with("((") => Form::Test,
             "compound_statement" | "subshell" => Form::Group(self.block(&parts)),
-            "function_definition" => Form::Function(self.block(&body.unwrap_or_default())),
+            "function_definition" => Form::Function(self.block(&body(node))),
             "while_statement" => {
                 let condition = self.block(&between(
+                    &parts,
                     parts.first().map_or("", Node::kind),
                     &["do_group"],
                 ));
                 Form::Loop {
                     condition,
-                    body: self.block(&body.unwrap_or_default()),
+                    body: self.block(&body(node)),
                 }
             }
             "for_statement" | "c_style_for_statement" => {
                 let values: Vec<Node> = node
                     .children_by_field_name("value", &mut node.walk())
                     .collect();
-                values
-                    .into_iter()
-                    .for_each(|value| self.substitutions(value, &mut stage.substitutions));
+                for value in values {
+                    self.substitutions(value, &mut stage.substitutions);
+                }
                 Form::Loop {
                     condition: Block::new(),
-                    body: self.block(&body.unwrap_or_default()),
+                    body: self.block(&body(node)),
                 }
             }
-            "if_statement" => {
-                let mut branches = vec![(
-                    self.block(&between("if", &["then"])),
-                    self.block(&between("then", &["elif_clause", "else_clause"])),
-                )];
-                let mut otherwise = Block::new();
-                for clause in parts.iter().filter(|part| part.kind().ends_with("_clause")) {
-                    let parts = children(*clause);
-                    match parts.iter().position(|part| part.kind() == "then") {
-                        Some(then) => {
-                            branches.push((self.block(&parts[..then]), self.block(&parts[then..])))
-                        }
-                        None => otherwise = self.block(&parts),
-                    }
-                }
-                Form::If {
-                    branches,
-                    otherwise,
-                }
-            }
-            "case_statement" => {
-                let arms = parts.iter().filter(|part| part.kind() == "case_item");
-                let nodes: Vec<Node> = arms
-                    .flat_map(|arm| {
-                        children(*arm)
-                            .into_iter()
-                            .skip_while(|part| part.kind() != ")")
-                    })
-                    .collect();
-                parts
-                    .iter()
-                    .filter(|part| part.kind() != "case_item")
-                    .for_each(|&part| self.substitutions(part, &mut stage.substitutions));
-                Form::Loop {
-                    condition: Block::new(),
-                    body: self.block(&nodes),
-                }
-            }
+            "if_statement" => self.conditional(&parts),
+            "case_statement" => self.case(&parts, &mut stage),
             _ => Form::Assignment,
         };
         if matches!(stage.form, Form::Test | Form::Assignment) {
@@ -328,14 +276,77 @@ impl<'a> Reader<'a> {
         stage
     }
 
+    fn command(&mut self, parts: &[Node], mut stage: Stage) -> Stage {
+        for &part in parts {
+            match part.kind() {
+                "variable_assignment" => stage.has_assignments = true,
+                "file_redirect" | "herestring_redirect" => {
+                    self.add_redirect(part, &mut stage);
+                    continue;
+                }
+                _ => self.add_word(part, &mut stage.words),
+            }
+            if self.text(part).contains(['(', '`']) {
+                self.substitutions(part, &mut stage.substitutions);
+            }
+        }
+        stage.form = if stage.words.is_empty() {
+            Form::Assignment
+        } else {
+            Form::Simple
+        };
+        stage
+    }
+
+    fn conditional(&mut self, parts: &[Node]) -> Form {
+        let mut branches = vec![(
+            self.block(&between(parts, "if", &["then"])),
+            self.block(&between(parts, "then", &["elif_clause", "else_clause"])),
+        )];
+        let mut otherwise = Block::new();
+        for clause in parts.iter().filter(|part| part.kind().ends_with("_clause")) {
+            let parts = children(*clause);
+            match parts.iter().position(|part| part.kind() == "then") {
+                Some(then) => {
+                    branches.push((self.block(&parts[..then]), self.block(&parts[then..])))
+                }
+                None => otherwise = self.block(&parts),
+            }
+        }
+        Form::If {
+            branches,
+            otherwise,
+        }
+    }
+
+    fn case(&mut self, parts: &[Node], stage: &mut Stage) -> Form {
+        let arms = parts.iter().filter(|part| part.kind() == "case_item");
+        let nodes: Vec<Node> = arms
+            .flat_map(|arm| {
+                children(*arm)
+                    .into_iter()
+                    .skip_while(|part| part.kind() != ")")
+            })
+            .collect();
+        for &part in parts.iter().filter(|part| part.kind() != "case_item") {
+            self.substitutions(part, &mut stage.substitutions);
+        }
+        Form::Loop {
+            condition: Block::new(),
+            body: self.block(&nodes),
+        }
+    }
+
     fn substitutions(&mut self, node: Node, found: &mut Vec<Block>) {
         self.deeper(|reader| match node.kind() {
             "command_substitution" | "process_substitution" => {
                 found.push(reader.block(&children(node)))
             }
-            _ => children(node)
-                .into_iter()
-                .for_each(|child| reader.substitutions(child, found)),
+            _ => {
+                for child in children(node) {
+                    reader.substitutions(child, found);
+                }
+            }
         });
     }
 
@@ -380,9 +391,9 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         self.deeper(|reader| {
-            parts
-                .into_iter()
-                .for_each(|part| reader.scan_variables(part))
+            for part in parts {
+                reader.scan_variables(part);
+            }
         });
     }
 }
@@ -413,7 +424,8 @@ mod tests {
             "$",
             "é",
         ];
-        let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut taken = 0;
         for _ in 0..5_000 {
             let source = format!(
                 "curl {}",

@@ -2,7 +2,6 @@
 
 use super::syntax::{Form, Stage};
 use super::word::Word;
-use crate::plan::model::script::Runner;
 
 const SEARCHES: &[&str] = &[
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep",
@@ -146,6 +145,12 @@ pub fn is_builtin(program: &str) -> bool {
         || matches!(program, "test" | "[" | "type" | "wait" | "kill" | "")
 }
 
+fn is_wrapper_option(word: &Word) -> bool {
+    word.text
+        .starts_with(|c: char| c == '-' || c.is_ascii_digit())
+        || word.text.contains('=')
+}
+
 /// What is asked of a stage again and again.
 #[derive(Clone, Debug)]
 pub struct Known {
@@ -179,14 +184,9 @@ impl Stage {
                         && !(first.text == "command" && next.text.starts_with('-'))
                 })
             {
-                let is_option = |word: &&Word| {
-                    word.text
-                        .starts_with(|c: char| c == '-' || c.is_ascii_digit())
-                        || word.text.contains('=')
-                };
                 words = &rest[rest
                     .iter()
-                    .take_while(is_option)
+                    .take_while(|word| is_wrapper_option(word))
                     .count()
                     .min(rest.len() - 1)..];
             }
@@ -349,101 +349,6 @@ impl Stage {
             ["gofmt", ..] => true,
             _ => self.is_filter() && !self.call().ends_with(&["json.tool"]),
         }
-    }
-
-    pub fn runner(&self) -> Option<Runner> {
-        let call = self.call();
-        if self.is_talk()
-            || self.is_predicate()
-            || self.is_filter()
-            || self.is_chore()
-            || matches!(self.program(), "ls" | "find" | "git" | "pip")
-        {
-            return None;
-        }
-        let informs = [
-            "--help",
-            "-h",
-            "--version",
-            "-V",
-            "install",
-            "add",
-            "show",
-            "--list",
-            "list",
-            "ls",
-            "--collect-only",
-            "--listTests",
-        ];
-        let words: Vec<&str> = call
-            .iter()
-            .map(|word| word.rsplit('/').next().unwrap_or(word))
-            .filter(|word| !word.starts_with('+'))
-            .collect();
-        if words.iter().any(|word| informs.contains(word)) {
-            return None;
-        }
-        let launchers = [
-            "npx",
-            "bunx",
-            "pnpm",
-            "yarn",
-            "exec",
-            "run",
-            "-m",
-            "--no-install",
-            "--",
-        ];
-        let direct = (0..words.len()).any(|at| match words[at..] {
-            ["cargo", ..] => words[at + 1..]
-                .iter()
-                .find(|word| !word.starts_with('-'))
-                .is_some_and(|word| matches!(*word, "test" | "t" | "nextest")),
-            ["go" | "playwright", "test", ..] | ["node", "--test", ..] | ["-m", "unittest", ..] => {
-                true
-            }
-            ["pytest" | "jest" | "vitest", ..] => {
-                at == 0 || launchers.contains(&words[at - 1]) || words[0] == "docker"
-            }
-            _ => false,
-        });
-        let names_tests = |word: &&str| {
-            matches!(*word, "test" | "tests" | "t")
-                || word.starts_with("test:")
-                || word.starts_with("test-")
-        };
-        let script = matches!(
-            self.program(),
-            "npm" | "pnpm" | "yarn" | "bun" | "make" | "just" | "tox"
-        ) && words.iter().any(names_tests);
-        direct
-            .then_some(Runner::Direct)
-            .or(script.then_some(Runner::Script))
-    }
-
-    /// The filters that `cargo test` passes on to libtest, which is content if any one of them matches.
-    pub fn test_filters(&self) -> Vec<String> {
-        const VALUED: [&str; 6] = [
-            "--skip",
-            "--test-threads",
-            "--format",
-            "--color",
-            "--logfile",
-            "-Z",
-        ];
-        let call = self.call();
-        let passed_on = call
-            .iter()
-            .position(|word| *word == "--")
-            .filter(|_| call.starts_with(&["cargo", "test"]));
-        let is_filter = |pair: &&[&str]| {
-            !pair[1].starts_with('-') && !pair[1].contains('$') && !VALUED.contains(&pair[0])
-        };
-        call[passed_on.unwrap_or(call.len())..]
-            .windows(2)
-            .filter(is_filter)
-            .map(|pair| pair[1].to_owned())
-            .collect()
     }
 
     /// The script that `sh -c` is given.

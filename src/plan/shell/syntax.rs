@@ -38,15 +38,14 @@ pub struct Stage {
 
 impl Stage {
     pub(super) fn new(range: Range<usize>) -> Self {
-        let (words, redirects, substitutions, known) = Default::default();
         Self {
             range,
             form: Form::Assignment,
-            words,
+            words: Vec::new(),
             has_assignments: false,
-            redirects,
-            substitutions,
-            known,
+            redirects: Vec::new(),
+            substitutions: Vec::new(),
+            known: OnceCell::new(),
         }
     }
 }
@@ -158,8 +157,8 @@ pub fn collect<'a>(block: &'a [Statement], substitutions: bool, stages: &mut Vec
                     .chain([otherwise]),
             ),
         }
-        inner
-            .into_iter()
-            .for_each(|block| collect(block, substitutions, stages));
+        for block in inner {
+            collect(block, substitutions, stages);
+        }
     }
 }

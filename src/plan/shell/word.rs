@@ -19,20 +19,27 @@ impl Word {
         Self {
             range,
             text: template.to_string(),
-            template: plain.then_some(template),
+            template: if plain { Some(template) } else { None },
         }
     }
 }
 
-/// The words of a lone curl command with nothing but quotes and variables. Most UAT tests are one, and this is many
-/// times quicker than the parser.
+/// The words of a lone curl command with nothing but quotes and variables. Most UAT tests are one,
+/// and this is many times quicker than the parser.
 pub fn of_lone_curl(source: &str) -> Option<Vec<Word>> {
-    source.starts_with("curl ").then_some(())?;
-    let (bytes, mut words, mut start, mut quote) = (source.as_bytes(), Vec::new(), 0, b' ');
+    if !source.starts_with("curl ") {
+        return None;
+    }
+    let bytes = source.as_bytes();
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut quote = b' ';
     for at in 0..=bytes.len() {
         match (quote, if at < bytes.len() { bytes[at] } else { b' ' }) {
             (b' ', b' ') => {
-                words.extend((at > start).then(|| Word::new(source, start..at)));
+                if at > start {
+                    words.push(Word::new(source, start..at));
+                }
                 start = at + 1;
             }
             (b' ', mark @ (b'\'' | b'"')) => quote = mark,
@@ -45,12 +52,15 @@ pub fn of_lone_curl(source: &str) -> Option<Vec<Word>> {
             _ => {}
         }
     }
-    (quote == b' ' && words.iter().all(|word| word.template.is_some())).then_some(words)
+    let is_plain = quote == b' ' && words.iter().all(|word| word.template.is_some());
+    if is_plain { Some(words) } else { None }
 }
 
 /// A word without its quotes, and whether plain variables are all that a shell would expand in it.
 fn unquote(raw: &str) -> (Template, bool) {
-    let (mut template, mut plain, mut double) = (Template::default(), true, false);
+    let mut template = Template::default();
+    let mut plain = true;
+    let mut double = false;
     let mut rest = raw;
     while let Some(c) = rest.chars().next() {
         let mut after = &rest[c.len_utf8()..];

@@ -1,10 +1,10 @@
 //! The small language in which grammar rules name words.
 //!
-//! A pattern is slots separated by spaces. A slot lists alternatives with `|`, joins the words of one with `_`, and is
-//! optional if it ends in `?`. The first alternative that fits is taken.
+//! A pattern is slots separated by spaces. A slot lists alternatives with `|`, joins the words of
+//! one with `_`, and is optional if it ends in `?`. The first alternative that fits is taken.
 //!
-//! Matching is the grammar's inner loop, and users run it unoptimised. So a pattern is compiled once to numbers, and
-//! the loops here use indices in place of iterators.
+//! Matching is the grammar's inner loop, and users run it unoptimised. So a pattern is compiled
+//! once to numbers, and the loops here use indices in place of iterators.
 
 use std::sync::OnceLock;
 
@@ -14,7 +14,8 @@ use super::token::Token;
 const CAPACITY: usize = 4096;
 
 struct Slot {
-    /// A bit for each word that can start an alternative, so that most slots are refused in one step.
+    /// A bit for each word that can start an alternative, so that most slots are refused in one
+    /// step.
     starts: u64,
     alternatives: &'static [&'static [u64]],
     is_optional: bool,
@@ -27,7 +28,9 @@ struct Compiled {
 
 /// A number that stands for a word. It is never 0, which is for tokens that no pattern can name.
 pub fn key(word: &str) -> u64 {
-    let (bytes, mut hash, mut at) = (word.as_bytes(), 0xcbf2_9ce4_8422_2325_u64, 0);
+    let bytes = word.as_bytes();
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    let mut at = 0;
     while at < bytes.len() {
         hash = (hash ^ bytes[at] as u64).wrapping_mul(0x0100_0000_01b3);
         at += 1;
@@ -46,7 +49,8 @@ pub fn alternatives(slot: &str) -> Vec<Vec<&str>> {
 fn compile(text: &'static str) -> Compiled {
     let mut slots = Vec::new();
     for slot in text.split(' ') {
-        let (mut starts, mut keyed) = (0, Vec::new());
+        let mut starts = 0;
+        let mut keyed = Vec::new();
         for words in alternatives(slot) {
             let keys: Vec<u64> = words.into_iter().map(key).collect();
             starts |= 1 << (keys[0] & 63);

@@ -1,4 +1,5 @@
-//! A sentence as tokens. Emphasis is dropped; every other character lands in a token, so none can be overlooked.
+//! A sentence as tokens. Emphasis is dropped; every other character lands in a token, so none can
+//! be overlooked.
 
 use std::ops::Range;
 
@@ -63,7 +64,8 @@ const MARKS: &[(&str, &str)] = &[
 
 pub fn tokenize(text: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
-    let (mut at, mut bold) = (0, false);
+    let mut at = 0;
+    let mut bold = false;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         if first.is_whitespace() || matches!(first, '✅' | '✓' | '✔' | '\u{FE0F}') {
@@ -175,7 +177,9 @@ fn rendered(written: &str) -> String {
 }
 
 fn json_length(rest: &str) -> Option<usize> {
-    let (mut depth, mut quoted, mut escaped) = (0, false, false);
+    let mut depth = 0;
+    let mut quoted = false;
+    let mut escaped = false;
     for (at, c) in rest.char_indices().take(1 << 16) {
         match c {
             _ if std::mem::take(&mut escaped) => {}
@@ -193,10 +197,6 @@ fn json_length(rest: &str) -> Option<usize> {
 
 /// Whether the text starts as a route, a URL or `localhost:PORT` does.
 pub fn is_target(text: &str) -> bool {
-    let starts = |prefix: &str| {
-        text.get(..prefix.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-    };
     text.starts_with('/')
         || [
             "http://",
@@ -207,7 +207,12 @@ pub fn is_target(text: &str) -> bool {
             "${BASE_URL}",
         ]
         .into_iter()
-        .any(starts)
+        .any(|prefix| starts_ignoring_case(text, prefix))
+}
+
+fn starts_ignoring_case(text: &str, prefix: &str) -> bool {
+    text.get(..prefix.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
 }
 
 fn target_length(rest: &str) -> Option<usize> {
@@ -224,7 +229,8 @@ fn target_length(rest: &str) -> Option<usize> {
 
 fn word_length(rest: &str) -> usize {
     let mut chars = rest.char_indices().peekable();
-    let (mut end, mut previous) = (0, ' ');
+    let mut end = 0;
+    let mut previous = ' ';
     while let Some((at, c)) = chars.next() {
         let next = chars.peek().map_or(' ', |&(_, next)| next);
         let inside = match c {
@@ -251,7 +257,8 @@ fn word_length(rest: &str) -> usize {
         if !inside {
             break;
         }
-        (end, previous) = (at + c.len_utf8(), c);
+        end = at + c.len_utf8();
+        previous = c;
     }
     end
 }

@@ -91,26 +91,7 @@ impl Chrome {
                 .stderr(File::create(&log)?),
         )?;
         group.guard();
-        let start = Instant::now();
-        let address: reqwest::Url = loop {
-            let said = std::fs::read_to_string(&log).unwrap_or_default();
-            if let Some((address, _)) = said
-                .split_once("DevTools listening on ")
-                .and_then(|(_, rest)| rest.split_once('\n'))
-            {
-                break address
-                    .trim()
-                    .parse()
-                    .map_err(|_| not_started(format!("it listens on `{address}`")))?;
-            }
-            match group.child.try_wait()? {
-                Some(status) => return Err(not_started(status.to_string()).output(said)),
-                None if start.elapsed() > LAUNCH_LIMIT => {
-                    return Err(not_started("it does not answer".into()).output(said));
-                }
-                None => std::thread::sleep(Duration::from_millis(5)),
-            }
-        };
+        let address = wait_for_address(&mut group, &log)?;
         let link = Link::open(address.clone()).map_err(|fault| fault.kind(FaultKind::NoBrowser))?;
         Ok(Self {
             link,
@@ -157,4 +138,28 @@ fn is_locked(profile: &Path) -> bool {
         .next()
         .and_then(|pid| Pid::from_raw(pid.parse().ok()?));
     owner.is_none_or(|owner| test_kill_process(owner) != Err(rustix::io::Errno::SRCH))
+}
+
+/// The address that a starting browser writes to its log.
+fn wait_for_address(group: &mut Group, log: &Path) -> Result<reqwest::Url, Fault> {
+    let start = Instant::now();
+    loop {
+        let said = std::fs::read_to_string(log).unwrap_or_default();
+        if let Some((address, _)) = said
+            .split_once("DevTools listening on ")
+            .and_then(|(_, rest)| rest.split_once('\n'))
+        {
+            return address
+                .trim()
+                .parse()
+                .map_err(|_| not_started(format!("it listens on `{address}`")));
+        }
+        match group.child.try_wait()? {
+            Some(status) => return Err(not_started(status.to_string()).output(said)),
+            None if start.elapsed() > LAUNCH_LIMIT => {
+                return Err(not_started("it does not answer".into()).output(said));
+            }
+            None => std::thread::sleep(Duration::from_millis(5)),
+        }
+    }
 }

@@ -92,7 +92,8 @@ impl Browser {
                     .map(str::to_owned);
         }
         context.has_lost_tab |= context.idle.extract_if(.., |tab| !tab.is_usable()).count() > 0;
-        let (id, idle) = (context.id.clone(), context.idle.pop());
+        let id = context.id.clone();
+        let idle = context.idle.pop();
         drop(context);
         let mut tab = idle.map_or_else(
             || Tab::open(chrome, id.as_deref(), self.types_passwords),
@@ -118,7 +119,9 @@ impl Browser {
             let mut state = lock(&self.state);
             let is_current =
                 matches!(&state.chrome, Some(Ok(current)) if Arc::ptr_eq(current, &chrome));
-            state.spare.extend(is_current.then_some(context));
+            if is_current {
+                state.spare.push(context);
+            }
         } else if let Some(id) = context.id {
             send!(chrome.link, "Target.disposeBrowserContext", { "browserContextId": id });
         }

@@ -41,7 +41,8 @@ fn definitions<'a>(code: &'a Code, name: &str) -> Vec<Option<Body<'a>>> {
 }
 
 fn definition<'a>(code: &'a Code, name: &str, at: usize) -> Option<Option<Body<'a>>> {
-    let (before, after) = (&code.bare[..at], &code.bare[at + name.len()..]);
+    let before = &code.bare[..at];
+    let after = &code.bare[at + name.len()..];
     if before.ends_with(is_name) || after.starts_with(is_name) {
         return None;
     }

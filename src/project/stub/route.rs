@@ -58,8 +58,9 @@ fn fit(pattern: &str, path: &str, mounts: &[Code]) -> Option<usize> {
         .filter(|segment| !is_parameter(segment))
         .count();
     // `/` and `/:id` fit the end of any path, whichever router they belong to.
-    (prefix.is_empty() || spelt > 0 && is_mounted_at(mounts, &format!("/{}", prefix.join("/"))))
-        .then_some(spelt)
+    let fits =
+        prefix.is_empty() || spelt > 0 && is_mounted_at(mounts, &format!("/{}", prefix.join("/")));
+    if fits { Some(spelt) } else { None }
 }
 
 fn segments(path: &str) -> Vec<&str> {
@@ -90,13 +91,17 @@ fn registered<'a>(
             .split("/>")
             .next()?
             .split_once("element={<")?;
-        return (method == "get")
-            .then(|| function::named(sources, None, element.split(|c| !is_name(c)).next()?));
+        if method != "get" {
+            return None;
+        }
+        let name = element.split(|c| !is_name(c)).next();
+        return Some(name.and_then(|name| function::named(sources, None, name)));
     }
     let call = before.strip_suffix('(')?;
     let callee = call.rsplit(|c| !is_name(c)).next()?.to_lowercase();
     let close = code.closing(call.len())?;
-    let (arguments, written) = (&code.bare[end..close], code.text[end..close].to_lowercase());
+    let arguments = &code.bare[end..close];
+    let written = code.text[end..close].to_lowercase();
     let is_general = matches!(
         callee.as_str(),
         "route" | "handlefunc" | "handle" | "all" | "any"
@@ -111,28 +116,13 @@ fn registered<'a>(
         } else {
             method == "get"
         };
-        let keyword = if code.language == Language::Python {
-            "def "
-        } else {
-            "fn "
-        };
-        return (!is_general || listed)
-            .then(|| function::after_signature(code, close + code.bare[close..].find(keyword)?));
+        if is_general && !listed {
+            return None;
+        }
+        return Some(decorated(code, close));
     }
     let at = match code.language {
-        // axum's `get(handler)`, or actix's `get().to(handler)`.
-        Language::Rust => {
-            let (at, opening) = arguments
-                .match_indices(&format!("{method}("))
-                .find(|(at, _)| !arguments[..*at].ends_with(is_name))?;
-            let rest = &arguments[at + opening.len()..];
-            close
-                - rest
-                    .strip_prefix(')')
-                    .and_then(|rest| rest.trim_start().strip_prefix(".to("))
-                    .unwrap_or(rest)
-                    .len()
-        }
+        Language::Rust => close - from_rust_handler(arguments, method)?.len(),
         _ => last_argument(code, end, close)?,
     };
     // gorilla's `.Methods("POST")`.
@@ -145,13 +135,36 @@ fn registered<'a>(
     if name.is_empty() || !path.chars().all(|c| is_name(c) || matches!(c, '.' | ':')) {
         return Some(function::literal(code, at));
     }
-    let near = (name == path).then_some(code);
+    let near = if name == path { Some(code) } else { None };
     Some(function::named(sources, near, name))
+}
+
+/// The function under the attribute or decorator that ends at `close`.
+fn decorated(code: &Code, close: usize) -> Option<Body<'_>> {
+    let keyword = if code.language == Language::Python {
+        "def "
+    } else {
+        "fn "
+    };
+    function::after_signature(code, close + code.bare[close..].find(keyword)?)
+}
+
+/// The arguments from the handler on, in axum's `get(handler)` or actix's `get().to(handler)`.
+fn from_rust_handler<'a>(arguments: &'a str, method: &str) -> Option<&'a str> {
+    let (at, opening) = arguments
+        .match_indices(&format!("{method}("))
+        .find(|(at, _)| !arguments[..*at].ends_with(is_name))?;
+    let rest = &arguments[at + opening.len()..];
+    let after_to = rest
+        .strip_prefix(')')
+        .and_then(|rest| rest.trim_start().strip_prefix(".to("));
+    Some(after_to.unwrap_or(rest))
 }
 
 /// Where the last argument starts: any before it are middleware.
 fn last_argument(code: &Code, from: usize, close: usize) -> Option<usize> {
-    let (mut at, mut last) = (from, None);
+    let mut at = from;
+    let mut last = None;
     while at < close {
         match code.bare.as_bytes()[at] {
             b'(' | b'[' | b'{' => at = code.closing(at)?,

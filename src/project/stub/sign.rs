@@ -55,7 +55,10 @@ fn thrown(body: &Body) -> Option<Sign> {
         let admits = ["not implemented", "not yet implemented", "unimplemented"]
             .iter()
             .any(|words| text.contains(words));
-        (raises && admits).then(|| (string.start, "\"not implemented\"".to_owned()))
+        if !raises || !admits {
+            return None;
+        }
+        Some((string.start, "\"not implemented\"".to_owned()))
     })
 }
 
@@ -85,9 +88,10 @@ fn empty(body: &Body) -> Option<Sign> {
         statements = statements.trim().trim_start_matches(['"', '\'', ' ', '\n']);
     }
     let statements = statements.split_whitespace().collect::<Vec<_>>().join(" ");
-    EMPTY
-        .contains(&statements.trim_end_matches(';'))
-        .then(|| (body.range.start, "empty body".to_owned()))
+    if !EMPTY.contains(&statements.trim_end_matches(';')) {
+        return None;
+    }
+    Some((body.range.start, "empty body".to_owned()))
 }
 
 fn inside<'a>(body: &Body, parts: &'a [Range<usize>]) -> impl Iterator<Item = &'a Range<usize>> {

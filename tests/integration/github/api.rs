@@ -31,16 +31,13 @@ pub struct Api {
 
 impl Api {
     pub fn new() -> Self {
-        let (state, hook): (_, Arc<Mutex<Hook>>) = (
-            Arc::new(Mutex::new(Data::default())),
-            Arc::new(Mutex::new(Box::new(|_, _| None))),
-        );
-        let (data, own_hook) = (Arc::clone(&state), Arc::clone(&hook));
+        let state = Arc::new(Mutex::new(Data::default()));
+        let hook: Arc<Mutex<Hook>> = Arc::new(Mutex::new(Box::new(|_, _| None)));
+        let data = Arc::clone(&state);
+        let own_hook = Arc::clone(&hook);
         let server = Server::new(move |request| {
-            let (mut data, line) = (
-                data.lock().unwrap(),
-                format!("{} {}", request.method(), request.url()),
-            );
+            let mut data = data.lock().unwrap();
+            let line = format!("{} {}", request.method(), request.url());
             own_hook.lock().unwrap()(&line, &mut data).unwrap_or_else(|| answer(request, &mut data))
         });
         Self {
@@ -62,8 +59,10 @@ impl Api {
             repository
         };
         let issue = json!({
-            "number": number.parse::<u64>().unwrap(), "title": format!("Title of {key}"), "body": body.into(), "node_id": format!("I_{number}"),
-            "created_at": "2020-01-01T00:00:00Z", "repository_url": format!("{}/repos/{repository}", self.server.url), "children": [],
+            "number": number.parse::<u64>().unwrap(), "title": format!("Title of {key}"),
+            "body": body.into(), "node_id": format!("I_{number}"),
+            "created_at": "2020-01-01T00:00:00Z",
+            "repository_url": format!("{}/repos/{repository}", self.server.url), "children": [],
         });
         self.data()
             .issues
@@ -87,11 +86,11 @@ impl Api {
     #[track_caller]
     pub fn comment(&self, number: u64) -> String {
         let data = self.data();
-        let is_ours = |comment: &&Value| {
-            comment["issue"] == format!("acme/shop/issues/{number}")
-                && comment["user"]["login"] == "verifier"
-        };
-        let ours: Vec<&Value> = data.comments.iter().filter(is_ours).collect();
+        let ours: Vec<&Value> = data
+            .comments
+            .iter()
+            .filter(|comment| is_ours(comment, number))
+            .collect();
         assert_eq!(ours.len(), 1);
         ours[0]["body"].as_str().unwrap().into()
     }
@@ -125,7 +124,12 @@ impl Api {
 
 impl Data {
     pub fn add_comment(&mut self, issue: &str, login: &str, body: &Value) -> Value {
-        self.comments.push(json!({ "id": self.comments.len(), "issue": issue, "user": { "login": login, "type": "User" }, "body": body }));
+        self.comments.push(json!({
+            "id": self.comments.len(),
+            "issue": issue,
+            "user": { "login": login, "type": "User" },
+            "body": body,
+        }));
         self.comments.last().unwrap().clone()
     }
 }
@@ -149,17 +153,20 @@ fn page(request: &Request, all: &[Value]) -> Reply {
     )
 }
 
+fn is_ours(comment: &Value, number: u64) -> bool {
+    comment["issue"] == format!("acme/shop/issues/{number}")
+        && comment["user"]["login"] == "verifier"
+}
+
 fn answer(request: &mut Request, data: &mut Data) -> Reply {
     let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-    let (method, path) = (
-        request.method().as_str(),
-        request
-            .url()
-            .split('?')
-            .next()
-            .unwrap()
-            .trim_start_matches("/repos/"),
-    );
+    let method = request.method().as_str();
+    let path = request
+        .url()
+        .split('?')
+        .next()
+        .unwrap()
+        .trim_start_matches("/repos/");
     let (parent, last) = path.rsplit_once('/').unwrap();
     if method != "GET" && header(request, "Authorization") != format!("Bearer {TOKEN}") {
         return json_reply(401, &json!({ "message": "Bad credentials" }));
@@ -177,7 +184,10 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
             json_reply(200, &json!({ "data": {} }))
         }
         ("POST", "graphql") => {
-            let items = json!([{ "id": "item-elsewhere", "project": { "id": "other" } }, { "id": "item", "project": { "id": "board" } }]);
+            let items = json!([
+                { "id": "item-elsewhere", "project": { "id": "other" } },
+                { "id": "item", "project": { "id": "board" } },
+            ]);
             json_reply(
                 200,
                 &json!({ "data": { "node": { "projectItems": { "nodes": items } } } }),
@@ -204,19 +214,23 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
                     .collect::<Vec<_>>(),
             )
         }
-        _ => {
-            let found = if parent.ends_with("comments") {
-                data.comments.get_mut(last.parse::<usize>().unwrap())
-            } else {
-                data.issues.get_mut(path)
-            };
-            let Some(found) = found else {
-                return json_reply(404, &json!({ "message": "Not Found" }));
-            };
-            if method == "PATCH" {
-                found["body"] = sent["body"].clone();
-            }
-            json_reply(200, found)
-        }
+        _ => issue_or_comment(data, method, path, &sent),
     }
+}
+
+/// Reads or edits the one issue or comment at `path`.
+fn issue_or_comment(data: &mut Data, method: &str, path: &str, sent: &Value) -> Reply {
+    let (parent, last) = path.rsplit_once('/').unwrap();
+    let found = if parent.ends_with("comments") {
+        data.comments.get_mut(last.parse::<usize>().unwrap())
+    } else {
+        data.issues.get_mut(path)
+    };
+    let Some(found) = found else {
+        return json_reply(404, &json!({ "message": "Not Found" }));
+    };
+    if method == "PATCH" {
+        found["body"] = sent["body"].clone();
+    }
+    json_reply(200, found)
 }

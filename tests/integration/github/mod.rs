@@ -20,8 +20,10 @@ fn on_board(project: Project) -> Project {
 
 #[test]
 fn only_passes_are_ticked_and_evidence_gives_partial_at_most() {
-    let body = "## Acceptance Criteria\r\n- [ ] File `README.md` exists and contains `Shop`  \r\n- [ ] File `README.md` exists and contains `Store`\r\n\
-        * [x] Parcels get tracking numbers\r\n- [ ] ~~Faxes are sent~~\r\n- [ ] Refunds are idempotent | ask @team\r\n```\r\n- [ ] an example\r\n```";
+    let body = "## Acceptance Criteria\r\n- [ ] File `README.md` exists and contains `Shop`  \r\n\
+        - [ ] File `README.md` exists and contains `Store`\r\n\
+        * [x] Parcels get tracking numbers\r\n- [ ] ~~Faxes are sent~~\r\n\
+        - [ ] Refunds are idempotent | ask @team\r\n```\r\n- [ ] an example\r\n```";
     let api = Api::new()
         .issue("#1", body)
         .issue("#12", "- [ ] Vouchers expire");
@@ -78,12 +80,10 @@ fn a_drawn_box_is_ticked_and_no_other_bracket() {
 fn a_rerun_updates_our_own_comment_on_any_page() {
     let api = Api::new().issue("#1", BAD);
     let forged = json!("<!-- mdaccept:verification -->\nsomeone else's");
-    (0..3).for_each(|_| {
-        drop(
-            api.data()
-                .add_comment("acme/shop/issues/1", "other", &forged),
-        )
-    });
+    for _ in 0..3 {
+        api.data()
+            .add_comment("acme/shop/issues/1", "other", &forged);
+    }
     let project = api.project();
     project.run(&["issue", "1"]).exits(1);
     project
@@ -259,19 +259,21 @@ fn one_issues_error_does_not_stop_the_others() {
 
 #[test]
 fn a_retry_never_posts_twice() {
-    let (mut was_limited, mut has_landed) = (false, false);
+    let mut was_limited = false;
+    let mut has_landed = false;
     let api = Api::new().issue("#1", GOOD).hook(move |request, data| {
         if !std::mem::replace(&mut was_limited, true) {
             return Some(reply(429, &[("Retry-After", "0")], "{}"));
         }
-        (request.starts_with("POST") && !std::mem::replace(&mut has_landed, true)).then(|| {
-            data.add_comment(
-                "acme/shop/issues/1",
-                "verifier",
-                &json!("<!-- mdaccept:verification -->"),
-            );
-            reply(502, &[], "")
-        })
+        if !request.starts_with("POST") || std::mem::replace(&mut has_landed, true) {
+            return None;
+        }
+        data.add_comment(
+            "acme/shop/issues/1",
+            "verifier",
+            &json!("<!-- mdaccept:verification -->"),
+        );
+        Some(reply(502, &[], ""))
     });
     api.project().run(&["issue", "1"]).exits(0);
     holds(&api.comment(1), &["PASS"]);
@@ -298,15 +300,11 @@ fn a_long_comment_fits() {
 
 #[test]
 fn a_hostile_issue_gets_nothing() {
-    let (shop, other, outside) = (
-        Server::shop(),
-        Server::shop(),
-        Project::new().with("private.txt", "outside-words"),
-    );
-    let (private, port) = (
-        outside.path("private.txt").display().to_string(),
-        other.url.rsplit(':').next().unwrap(),
-    );
+    let shop = Server::shop();
+    let other = Server::shop();
+    let outside = Project::new().with("private.txt", "outside-words");
+    let private = outside.path("private.txt").display().to_string();
+    let port = other.url.rsplit(':').next().unwrap();
     let attempts = [
         "`touch ran` exits 0".to_owned(),
         "It works\n  - Verify: `touch ran`".into(),
@@ -333,7 +331,13 @@ fn a_hostile_issue_gets_nothing() {
         .iter()
         .map(|attempt| format!("- [ ] {attempt}\n"))
         .collect();
-    let api = Api::new().issue("#1", format!("## Prerequisites\n- [x] Ready\n  - Verify: `touch ran`\n## Acceptance Criteria\n{body}## Cleanup\n```bash\ntouch ran\n```"));
+    let api = Api::new().issue(
+        "#1",
+        format!(
+            "## Prerequisites\n- [x] Ready\n  - Verify: `touch ran`\n\
+             ## Acceptance Criteria\n{body}## Cleanup\n```bash\ntouch ran\n```"
+        ),
+    );
     let project = api
         .project()
         .with(".gitignore", "ignored.txt")

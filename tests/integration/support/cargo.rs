@@ -1,10 +1,12 @@
-//! Crates outside the checkout that depend on it. They share a target folder, so its dependencies are built once.
+//! Crates outside the checkout that depend on it. They share a target folder, so its dependencies
+//! are built once.
 
 use super::{CHECKOUT, Project, Ran};
 
 pub const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/crates");
 
-/// A library with no tests. Each name is used once, since it names the crate's files in the target folder.
+/// A library with no tests. Each name is used once, since it names the crate's files in the target
+/// folder.
 pub fn bare(name: &str) -> Project {
     let manifest =
         format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");

@@ -27,11 +27,10 @@ pub struct Ran {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
             code: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }
 }
@@ -109,7 +108,8 @@ pub fn criteria(items: &[&str]) -> String {
 
 pub fn uat_test(id: &str, command: &str, expected: &str) -> String {
     format!(
-        "### {id}: Case\n- **Command**:\n  ```bash\n  {command}\n  ```\n- **Expected Result**: {expected}\n- [ ] Pass\n\n"
+        "### {id}: Case\n- **Command**:\n  ```bash\n  {command}\n  ```\n\
+         - **Expected Result**: {expected}\n- [ ] Pass\n\n"
     )
 }
 
@@ -243,7 +243,8 @@ impl Project {
         self.run(&[&["list", "--format", "json"], arguments].concat())
     }
 
-    /// Runs a table whose rows are `verdict | criterion` or `verdict | command ==> expected result`.
+    /// Runs a table whose rows are `verdict | criterion` or `verdict | command ==> expected
+    /// result`.
     ///
     /// `open` is `manual` or `partial`. `⏎` is a line break, and `steps :: ` may lead a command.
     #[track_caller]
@@ -268,24 +269,31 @@ impl Project {
         }
         let trials = self.json(&["--jobs", "4"]).trials();
         assert_eq!(trials.len(), rows.len());
-        let wrong = |((wanted, case), trial): (&(&str, &str), &Value)| {
-            let verdict = trial["verdict"].as_str().unwrap();
-            let is_right = wanted.trim() == verdict
-                || wanted.trim() == "open" && matches!(verdict, "manual" | "partial");
-            (!is_right).then(|| {
-                format!(
-                    "wanted {wanted}, got {verdict}: {case}\n    {}\n",
-                    trial["reason"]
-                )
-            })
-        };
-        let wrong: String = rows.iter().zip(&trials).filter_map(wrong).collect();
+        let wrong: String = rows
+            .iter()
+            .zip(&trials)
+            .filter_map(|((wanted, case), trial)| mismatch(wanted, case, trial))
+            .collect();
         assert!(wrong.is_empty(), "\n{wrong}");
     }
 }
 
+fn mismatch(wanted: &str, case: &str, trial: &Value) -> Option<String> {
+    let verdict = trial["verdict"].as_str().unwrap();
+    let is_right = wanted.trim() == verdict
+        || wanted.trim() == "open" && matches!(verdict, "manual" | "partial");
+    if is_right {
+        return None;
+    }
+    Some(format!(
+        "wanted {wanted}, got {verdict}: {case}\n    {}\n",
+        trial["reason"]
+    ))
+}
+
 pub fn files(root: &Path) -> BTreeMap<String, String> {
-    let (mut found, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
+    let mut found = BTreeMap::new();
+    let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
         for path in folder
             .read_dir()

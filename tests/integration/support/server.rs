@@ -21,11 +21,9 @@ pub struct Server {
 impl Server {
     pub fn new(answer: impl Fn(&mut Request) -> Reply + Send + Sync + 'static) -> Self {
         let inner = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let (server, answer, log) = (
-            Arc::clone(&inner),
-            Arc::new(answer),
-            Arc::new(Mutex::new(Vec::new())),
-        );
+        let server = Arc::clone(&inner);
+        let answer = Arc::new(answer);
+        let log = Arc::new(Mutex::new(Vec::new()));
         let seen = Arc::clone(&log);
         std::thread::spawn(move || {
             for mut request in server.incoming_requests() {

@@ -1,0 +1,108 @@
+//! One simple command, as it is watched when the script runs.
+
+use super::{Assignment, Role, has_substance};
+use crate::plan::model::reason::Doubt;
+use crate::plan::model::script::{Command, CurlUse, Duty, Hook, Runner};
+use crate::plan::shell::strength;
+use crate::plan::shell::syntax::{Form, Pipeline, Stage, Syntax};
+
+impl Assignment<'_> {
+    pub(super) fn command(&mut self, stage: &Stage, role: Role) {
+        if !stage.is_wrappable() {
+            return;
+        }
+        let mut runner = stage.runner().filter(|_| !self.wants.compiles);
+        if let Some(Ok(inner)) = stage.inner_script().map(Syntax::parse) {
+            runner = runner.or(inner
+                .all_stages()
+                .iter()
+                .find_map(|stage| stage.runner())
+                .map(|_| Runner::Script));
+            if self.wants.texts.is_empty() && role.duty != Duty::Free && hides_failures(&inner) {
+                self.doubts.push(Doubt::InnerShell);
+            }
+        }
+        self.commands.push(Command {
+            text: self.source[stage.range.clone()].to_owned(),
+            program: stage.call().first().copied().unwrap_or("test").to_owned(),
+            hook: hook(stage),
+            duty: role.duty,
+            decisive: role.decisive,
+            substance: has_substance(stage),
+            strength: strength::of_stage(stage, self.source, role.duty, role.is_asked),
+            predicate: stage.is_predicate(),
+            search: stage.is_search(),
+            curl: curl_use(stage, role),
+            recorded: runner.is_some()
+                || self.wants.quiet
+                    && has_substance(stage)
+                    && !stage.is_filter()
+                    && !stage.is_predicate(),
+            runner,
+            filters: stage.test_filters(),
+            may_be_cut_short: false,
+            drains: false,
+        });
+    }
+}
+
+fn hook(stage: &Stage) -> Hook {
+    let name = stage
+        .words
+        .iter()
+        .find(|word| word.text != "time" && word.text != "-p");
+    match name {
+        Some(name) if !matches!(name.text.as_str(), "source" | "." | "eval") => {
+            Hook::Before(name.range.start)
+        }
+        _ => Hook::Around(stage.range.clone()),
+    }
+}
+
+fn curl_use(stage: &Stage, role: Role) -> Option<CurlUse> {
+    let requests = stage.program() == "curl"
+        && !stage.has_flag("V", &["version", "help"])
+        && !stage.call().iter().any(|word| word.starts_with("file:"));
+    if !requests {
+        return None;
+    }
+    Some(CurlUse {
+        dumps_headers: stage.has_flag("D", &["dump-header"]),
+        saves_body: stage.has_flag("oO", &["output", "remote-name"]),
+        limits_time: stage.has_flag("m", &["max-time"]),
+        retries: stage.has_flag("", &["retry"]),
+        judges_status: stage.has_flag("f", &["fail", "fail-with-body"]),
+        prepares: role.feeds || stage.sends_data() || stage.has_flag("c", &["cookie-jar"]),
+    })
+}
+
+/// Whether a script whose commands we cannot watch could exit 0 after one of them failed.
+fn hides_failures(script: &Syntax) -> bool {
+    let errexit = script.source.contains("set -e");
+    let pipefail = script.source.contains("pipefail");
+    for (index, statement) in script.block.iter().enumerate() {
+        if statement.background {
+            continue;
+        }
+        let early = index + 1 < script.block.len() && !errexit && !script.source.contains("$?");
+        for (at, pipeline) in statement.pipelines.iter().enumerate() {
+            let masked = statement.pipelines[at + 1..]
+                .iter()
+                .any(|next| masks_failure(script, next));
+            let piped = !pipefail && pipeline.stages.iter().rev().skip(1).any(matters);
+            let ignored = early || masked || pipeline.negated;
+            if piped || ignored && pipeline.stages.iter().any(matters) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn masks_failure(script: &Syntax, next: &Pipeline) -> bool {
+    next.after_or && !script.source[next.stages[0].range.clone()].contains("exit 1")
+}
+
+fn matters(stage: &Stage) -> bool {
+    has_substance(stage) || !matches!(stage.form, Form::Simple | Form::Assignment)
+}

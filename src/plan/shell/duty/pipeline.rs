@@ -1,0 +1,83 @@
+//! Duties across `|` and `!`.
+
+use super::{Assignment, Role};
+use crate::plan::model::script::Duty;
+use crate::plan::shell::syntax::{Pipeline, Stage};
+
+impl Assignment<'_> {
+    pub(super) fn pipeline(&mut self, pipeline: &Pipeline, role: Role) {
+        let stages = &pipeline.stages;
+        // `! a | tail` inverts tail, but its author means a.
+        let judged = stages
+            .iter()
+            .rposition(|stage| !stage.is_filter())
+            .unwrap_or(stages.len() - 1);
+        for (index, stage) in stages.iter().enumerate() {
+            let duty = self.stage_duty(pipeline, index, judged, role);
+            self.may_exit_1 |= role.decisive
+                && stage.is_search()
+                && !pipeline.negated
+                && matches!(duty, Duty::Answer | Duty::Fail);
+            let cut_short = stages[index + 1..].iter().any(Stage::leaves_early);
+            let first = self.commands.len();
+            self.stage(
+                stage,
+                Role {
+                    duty,
+                    decisive: role.decisive && index == judged,
+                    feeds: role.feeds || index < judged,
+                    ..role
+                },
+            );
+            for command in &mut self.commands[first..] {
+                command.may_be_cut_short |= cut_short;
+                command.drains |= index > 0
+                    && stage.leaves_early()
+                    && !stages[..index].iter().any(Stage::streams);
+            }
+        }
+    }
+
+    /// The duty of the stage at `index`. The one at `judged` answers for the whole pipeline.
+    fn stage_duty(&self, pipeline: &Pipeline, index: usize, judged: usize, role: Role) -> Duty {
+        let stages = &pipeline.stages;
+        let stage = &stages[index];
+        let finds = stage.is_search() && !stage.has_context_lines();
+        let tolerant = role.feeds || role.decisive && (self.wants.counted || self.wants.nothing);
+        match role.duty {
+            Duty::Free => Duty::Free,
+            _ if index < judged && finds => Duty::Answer,
+            _ if index != judged => Duty::Succeed,
+            Duty::Succeed | Duty::Fail
+                if pipeline.negated && role.decisive && self.wants.exit == Some(false) =>
+            {
+                Duty::Answer
+            }
+            Duty::Succeed if pipeline.negated => Duty::Fail,
+            Duty::Fail if pipeline.negated => Duty::Succeed,
+            Duty::Succeed if role.decisive && self.wants.exit == Some(false) => Duty::Stated,
+            // A quiet search prints nothing either way, so "no output" has to mean that it found
+            // nothing.
+            Duty::Succeed
+                if stage.is_search()
+                    && role.decisive
+                    && self.wants.nothing
+                    && self.wants.exit.is_none()
+                    && is_quiet(stage) =>
+            {
+                Duty::Fail
+            }
+            Duty::Succeed
+                if stage.is_search() && tolerant && (finds || index + 1 == stages.len()) =>
+            {
+                Duty::Answer
+            }
+            Duty::Succeed if self.kills && stage.is_chore() && self.substance > 0 => Duty::Free,
+            duty => duty,
+        }
+    }
+}
+
+fn is_quiet(search: &Stage) -> bool {
+    search.has_flag("q", &["quiet", "silent"]) || search.discards_output()
+}
