@@ -173,6 +173,10 @@ fn no_demand_goes_without_a_trial() {
             &format!("## Prerequisites & Setup\n- File `absent.txt` exists\n\n## Tests\n{test}"),
         ),
         (
+            "fail pass",
+            "## ADDED Requirements\n### Requirement: A\nGET /health returns 500.\n#### Scenario: B\n- `ls` exits 0\n",
+        ),
+        (
             "fail",
             "## Constraints\n- **NFR-001**: GET /health returns 500\n",
         ),

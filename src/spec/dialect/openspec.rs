@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Dialect, PLAIN, after};
 use crate::spec::item::enter_label;
 use crate::spec::ledger::Ledger;
+use crate::spec::list;
 use crate::spec::model::{Body, Document, Item, Passage, Sentence, Use};
 use crate::spec::name::slug;
 use crate::spec::outline::{Block, Kind, Outline};
@@ -61,13 +62,24 @@ fn is_scenario(heading: &Block) -> bool {
     heading.level().is_some() && crate::spec::role::role(&heading.text).is_none()
 }
 
+/// A check on a line of its own is a trial of its own.
+fn is_check(block: &Block) -> bool {
+    block.kind == Kind::Paragraph && list::is_statement(block) && !block.is_labelled(&["verify"])
+}
+
 fn read_requirement(ledger: &mut Ledger, section: Range<usize>, title: &str) {
     let outline = ledger.outline;
     let index = section.start;
-    let statement = outline.end_where(index, |block| block.is_item() || block.level().is_some());
-    if outline.blocks[index + 1..section.end]
-        .iter()
-        .any(is_scenario)
+
+    let statement = outline.end_where(index, |block| {
+        block.is_item() || block.level().is_some() || is_check(block)
+    });
+    let has_only_checks =
+        statement == index + 1 && outline.blocks.get(statement).is_some_and(is_check);
+    if has_only_checks
+        || outline.blocks[index + 1..section.end]
+            .iter()
+            .any(is_scenario)
     {
         // Its scenarios are its checks, and its statement describes them.
         ledger.set_aside(index..statement);
