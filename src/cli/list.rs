@@ -69,6 +69,7 @@ fn safe(machine: &Machine, text: &str) -> String {
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
     let (suite, filter) = arguments.selection.open(&machine)?;
+    anstream::eprint!("{}", suite.warnings());
     let entries = suite
         .entries()
         .filter(|entry| filter.selects(&entry.item.name));

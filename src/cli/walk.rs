@@ -170,7 +170,10 @@ impl Walk {
             }
             (_, Approach::Skipped(_)) => return Err(Error::Skipped { name }),
             (Choice::Pass, Approach::Automatic(_)) if entry.item.rejection().is_none() => {
-                return Err(Error::Automatic { name });
+                // Only a run can show that its check decides nothing.
+                if self.engine.run(id).verdict() != Verdict::Partial {
+                    return Err(Error::Automatic { name });
+                }
             }
             (Choice::Pass, _) => {
                 let trial = self.engine.run(id);
@@ -280,7 +283,7 @@ impl Walk {
             anstream::println!("{}", diagnostic::failure(trial, true));
         } else {
             let reason = trial.reason.replace('\n', "\n         ");
-            anstream::println!("{} {reason}", paint(YELLOW, "   left:"));
+            anstream::println!("{} {reason}", paint(YELLOW, "    why:"));
         }
     }
 }

@@ -100,25 +100,29 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
     claims.sort_by_key(|(_, claim)| !claim::is_status(claim));
     let statuses =
         claims.partition_point(|(_, claim)| claim::is_status(claim) && !seen.responses.is_empty());
-    let mut guessed = Ok(Proof(()));
-    let mut judge_all = |claims: &[(usize, &Claim)]| {
-        for (index, claim) in claims {
-            match judge.claim(*index, claim) {
-                Ok(()) => {}
-                Err(failure) if failure.guess.is_none() => return Err(failure),
-                Err(failure) if guessed.is_ok() => guessed = Err(failure),
-                Err(_) => {}
-            }
-        }
-        Ok(())
-    };
-    judge_all(&claims[..statuses])?;
+    let early = first_guess(&judge, &claims[..statuses])?;
     if let Some(script) = script {
         script::duties(script, seen, &check.claims).map_err(|fault| unmet(check, fault))?;
     }
     require_page(check, seen)?;
-    judge_all(&claims[statuses..])?;
-    guessed
+    let late = first_guess(&judge, &claims[statuses..])?;
+    early.or(late).map_or(Ok(Proof(())), Err)
+}
+
+/// Fails at a claim that is surely false. One that rests on a guess waits until the others are
+/// judged.
+fn first_guess(
+    judge: &claim::Judge,
+    claims: &[(usize, &Claim)],
+) -> Result<Option<Box<Failure>>, Box<Failure>> {
+    let mut guessed = None;
+    for (index, claim) in claims {
+        match judge.claim(*index, claim) {
+            Err(failure) if failure.guess.is_none() => return Err(failure),
+            judged => guessed = guessed.or(judged.err()),
+        }
+    }
+    Ok(guessed)
 }
 
 /// A command that fell short of its duty. One that could not run at all is no matter of reading.

@@ -26,13 +26,15 @@ fn inline(mut text: &str) -> String {
 /// The filter's group, and the word on the badge.
 fn standing(trial: &Trial) -> (&'static str, &'static str) {
     match trial.verdict() {
-        Verdict::Pass => ("proved", if trial.flaky { "Flaky" } else { "Proved" }),
+        Verdict::Pass if trial.flaky => ("proved", "Flaky"),
+        Verdict::Pass if trial.vouched().is_some() => ("proved", "Vouched for"),
+        Verdict::Pass => ("proved", "Proved"),
         Verdict::Fail => ("failing", "Failed"),
         Verdict::Blocked => ("failing", "Blocked"),
         Verdict::Skipped => ("settled", "Skipped"),
         _ if trial.signed_off.is_some() => ("settled", "Signed off"),
-        Verdict::Partial => ("open", "Partly proved"),
-        Verdict::Manual => ("open", "Needs a person"),
+        Verdict::Partial if trial.held() => ("open", "Partly proved"),
+        Verdict::Partial | Verdict::Manual => ("open", "Needs a person"),
     }
 }
 

@@ -27,6 +27,9 @@ pub fn escape(words: &str) -> String {
 
 pub fn render(report: &Report) -> String {
     let mut summary = format!("## Acceptance criteria\n\n{}\n\n", text::tally(report));
+    if let Some(line) = text::vouched_count(report) {
+        summary += &format!("{line}.\n\n");
+    }
     let mut notable: Vec<_> = report
         .trials
         .iter()

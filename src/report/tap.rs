@@ -24,10 +24,13 @@ pub fn render(report: &Report) -> String {
                     .concat()
             ),
             crate::run::Verdict::Pass => {
-                format!(
-                    "ok {number} - {name}\n{}",
-                    if trial.flaky { "# flaky\n" } else { "" }
-                )
+                let flaky = if trial.flaky { "# flaky\n" } else { "" };
+                let vouched = if trial.vouched().is_some() {
+                    "# vouched for by its author\n"
+                } else {
+                    ""
+                };
+                format!("ok {number} - {name}\n{flaky}{vouched}")
             }
             verdict => format!(
                 "ok {number} - {name} # SKIP {}: {}\n",

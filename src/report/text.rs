@@ -67,7 +67,7 @@ pub fn vouched_count(report: &Report) -> Option<String> {
         return None;
     }
     Some(format!(
-        "{} on prose that its author vouched for; `mdaccept explain` shows which words",
+        "{} on prose that is vouched for; `mdaccept explain` shows which words",
         plural(count, "pass rests", "passes rest")
     ))
 }

@@ -281,7 +281,8 @@ impl<'a> Execution<'a> {
 
 type Judged = (Observation, Result<Proof, Box<Failure>>);
 
-/// Takes the steps and, if a claim speaks of the past, looks at the page before each that acts on it.
+/// Takes the steps and, if a claim speaks of the past, looks at the page before each that acts on
+/// it.
 fn take_steps(
     page: &mut dyn Page,
     probe: &Probe,

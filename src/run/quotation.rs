@@ -40,8 +40,8 @@ impl Excerpt {
         let line = document.line_of(span.start);
         let last = document.line_of(span.end - 1).min(line + MAX_LINES - 1);
         let (start, end) = (document.line(line).start, document.line(last).end);
-        let safe = |end: usize| secrets.safe(&document.text[start..end], MAX_CHARACTERS);
-        let (source, before, through) = (safe(end), safe(span.start), safe(span.end.min(end)));
+        let [source, before, through] = [end, span.start, span.end.min(end)]
+            .map(|end| secrets.safe(&document.text[start..end], MAX_CHARACTERS));
         // A span that cuts a secret in two has no place in the redacted text.
         let fits = source.starts_with(&before) && source.starts_with(&through);
         let marked = Some(before.len()..through.len()).filter(|_| fits);
@@ -97,6 +97,11 @@ impl Entry<'_> {
                 MARK.to_owned()
             } else {
                 secrets.safe(written.trim(), MAX_CHARACTERS)
+            };
+            let words = if matches!(run.usage, Use::Name | Use::Joint) {
+                words.replace("**", "")
+            } else {
+                words
             };
             account.push(Words {
                 line,

@@ -8,7 +8,7 @@ use super::secrets::Secrets;
 use super::{Entry, Machine};
 use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
-use crate::plan::model::reason::Guess;
+use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
 use crate::spec::text::one_line;
@@ -201,7 +201,11 @@ impl Trial {
 
     /// Turns a failure that rests on a guess into a question for a person.
     fn undecided(self, entry: Entry, guess: Guess, secrets: &Secrets) -> Self {
-        let mut reason = format!("undecided: {} ({guess})", self.reason);
+        let mut reason = format!("undecided: {}", self.reason);
+        let unread = entry.plan.approach.unread();
+        if unread.iter().all(|unread| unread.why != Why::Guess(guess)) {
+            reason += &format!(" ({guess})");
+        }
         if let Some(unread) = entry.reason() {
             reason += &format!("; {unread}");
         }

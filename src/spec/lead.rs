@@ -7,8 +7,9 @@ use super::role::{Role, role};
 use super::{html, item};
 
 /// The elements of a GSD plan that nothing reaches into or out of.
-const BOUNDARIES: [&str; 7] = [
+const BOUNDARIES: [&str; 8] = [
     "must_haves",
+    "behavior",
     "task",
     "verify",
     "done",

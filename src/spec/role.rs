@@ -172,6 +172,11 @@ pub fn role(title: &str) -> Option<Role> {
     }
 }
 
+/// Whether words announce criteria however they are set, as "Acceptance Criteria" does.
+pub fn is_plain_announcement(words: &str) -> bool {
+    words.len() < 40 && CRITERIA_ANYWHERE.contains(&key(words).as_str())
+}
+
 fn opens_with_any(key: &str, words: &[&str]) -> bool {
     key.split(' ')
         .next()

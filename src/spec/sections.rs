@@ -8,10 +8,10 @@ use super::item::{self, take_id};
 use super::ledger::Ledger;
 use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
-use super::role::{Role, is_task_field};
+use super::role::{self, Role, is_task_field};
 use super::status::Status;
 use super::text::{Label, code_spans, key, wording_hash};
-use super::{list, table};
+use super::{html, list, table};
 
 struct Section<'a> {
     /// The index of its heading.
@@ -95,6 +95,14 @@ impl Walk<'_, '_> {
             Role::Prerequisites if block.kind == Kind::Paragraph => {
                 self.note_prerequisite(Item::sentence(block.line, block.text.clone()), index)
             }
+            // It is never run. After a paragraph, it belongs to that.
+            Role::Prerequisites
+                if block.is_fence() && self.outline.blocks[index - 1].level().is_some() =>
+            {
+                let mut item = Item::sentence(block.line, block.text.clone());
+                item.owned.push(self.document.line(block.line));
+                self.note_prerequisite(item, index);
+            }
             Role::Prerequisites if matches!(block.kind, Kind::Row(_)) => {
                 let mut row = table::row(self.outline, block);
                 row.own(&block.text);
@@ -127,6 +135,9 @@ impl Walk<'_, '_> {
             Kind::Item { .. } if is_criterion && self.every_checkbox => {
                 return list::criterion(self.ledger, index);
             }
+            Kind::Row(_) if table::is_announced(self.outline, block) => {
+                self.ledger.add(table::row(self.outline, block), [index])
+            }
             Kind::Item { .. } if is_requirement(block) => {
                 return list::criterion(self.ledger, index);
             }
@@ -149,6 +160,11 @@ impl Walk<'_, '_> {
         let role = match dialect::role(title, self.dialects) {
             Some(_) if level == 1 && self.names_document(index) => Role::Other,
             Some(Role::Cleanup) if inherited == Role::Criteria => inherited,
+            Some(Role::Other)
+                if inherited == Role::Criteria && heads_criteria(self.outline, index) =>
+            {
+                inherited
+            }
             own => own.unwrap_or(inherited),
         };
         let scope = match self.sections.last().filter(|parent| parent.level > 1) {
@@ -188,6 +204,14 @@ impl Walk<'_, '_> {
     /// Follows a label that gives the blocks after it a role, and returns the next to read.
     fn follow_label(&mut self, index: usize) -> Option<usize> {
         let block = &self.outline.blocks[index];
+        if is_bare_announcement(block) {
+            let end = self
+                .outline
+                .end_where(index, |block| block.text.starts_with("</details>"));
+            self.label = Some((Role::Criteria, end));
+            self.ledger.set_aside(index..index + 1);
+            return Some(index + 1);
+        }
         let is_bullet = block.is_item() && block.checkbox().is_none();
         if !is_bullet && block.kind != Kind::Paragraph {
             return None;
@@ -204,7 +228,7 @@ impl Walk<'_, '_> {
             usize::MAX
         };
         match dialect::role(&label.key, self.dialects) {
-            Some(Role::Other) if is_bullet => return None,
+            Some(Role::Other) if is_bullet || heads_criteria(self.outline, index) => return None,
             Some(Role::Cleanup) if self.role(index) == Role::Criteria && boxes_follow => {
                 return None;
             }
@@ -238,7 +262,8 @@ impl Walk<'_, '_> {
         Some(index + 1)
     }
 
-    /// Any other bold label goes on with a list of criteria, unless it is another field of the task.
+    /// Any other bold label goes on with a list of criteria, unless it is another field of the
+    /// task.
     fn pass_label(&mut self, index: usize, label: &Label) -> Option<usize> {
         let next = self.outline.blocks.get(index + 1);
         let boxes_follow = next.is_some_and(|next| next.checkbox().is_some());
@@ -253,10 +278,12 @@ impl Walk<'_, '_> {
     fn take_value(&mut self, index: usize, label: &Label) -> usize {
         let block = &self.outline.blocks[index];
         let end = item::end(self.outline, index);
-        let is_own: fn(&Block) -> bool = |child| !child.is_item() || child.label().is_some();
+
         let end = self
             .outline
-            .end_where(index, |child| !is_own(child) || child.checkbox().is_some())
+            .end_where(index, |child| {
+                child.is_item() && child.label().is_none() || child.checkbox().is_some()
+            })
             .min(end);
         let mut item = Item::sentence(block.line, block.text.part(label.value));
         let mut sentence = Sentence {
@@ -295,19 +322,6 @@ impl Walk<'_, '_> {
             .iter()
             .all(|block| block.kind == Kind::Paragraph || block.is_fence());
         if !(id.is_some() && is_prose || below.iter().all(demands_nothing)) {
-            // With a value or a route in it, it says more than what the list below is about.
-            if id.is_some() && (words.contains('`') || words.contains(" /")) {
-                let mut item = Item::sentence(block.line, block.text.part(words));
-                item.enter(&block.text.before(words), Use::Name, "ID or tag");
-                self.ledger.add(
-                    Item {
-                        id,
-                        yields_name: true,
-                        ..item
-                    },
-                    [index],
-                );
-            }
             return;
         }
         let mut item = Item::sentence(block.line, block.text.part(words));
@@ -344,15 +358,16 @@ impl Walk<'_, '_> {
         );
     }
 
-    /// Prose is probed where it can be. It waits for a person's word only before UAT tests, and only
-    /// if it is a demand: elsewhere it introduces a list, or names the documents to read first.
+    /// Prose is probed where it can be. It waits for a person's word only before UAT tests, and
+    /// only if it is a demand: elsewhere it introduces a list, or names the documents to read
+    /// first.
     fn note_prerequisite(&mut self, item: Item, index: usize) {
         let blocks = &self.outline.blocks;
         let is_alone = !blocks.get(index + 1).is_some_and(Block::is_item)
             && !blocks[..index].last().is_some_and(Block::is_item);
         let says_must = key(&item.title).split(' ').any(|word| word == "must");
         let is_demand = match blocks[index].kind {
-            Kind::Row(_) => true,
+            Kind::Row(_) | Kind::Fence(_) => true,
             _ if blocks[index].ends_in_colon() => {
                 item.title.contains('`') && !item.title.contains(".md`")
                     || blocks.get(index + 1).is_some_and(Block::is_fence)
@@ -427,6 +442,30 @@ fn demands_nothing(block: &Block) -> bool {
         .label()
         .is_some_and(|label| super::role::is_note(&label));
     !block.has_words() || block.kind == Kind::Paragraph && is_note
+}
+
+/// "Acceptance Criteria" as a line of plain text or of HTML.
+fn is_bare_announcement(block: &Block) -> bool {
+    let words = html::summary(&block.text).unwrap_or(&block.text);
+    let words = words
+        .trim_start_matches("<b>")
+        .trim_start_matches("<strong>")
+        .split("</")
+        .next()
+        .unwrap_or_default();
+    matches!(block.kind, Kind::Paragraph | Kind::Tag)
+        && role::is_plain_announcement(words)
+        && block.label().is_none()
+}
+
+/// Whether "Notes" is the name of a feature: boxes or checks follow it.
+fn heads_criteria(outline: &Outline, index: usize) -> bool {
+    let mut below = outline.blocks[index + 1..].iter();
+    let first = below.find(|block| block.level().is_none());
+    key(&outline.blocks[index].text).starts_with("note")
+        && first.is_some_and(|block| {
+            block.is_item() && (block.checkbox().is_some() || list::is_statement(block))
+        })
 }
 
 /// `**FR-009**: …` is a requirement under any heading.

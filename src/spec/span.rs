@@ -204,7 +204,8 @@ impl Text {
     }
 }
 
-/// Where a slice lies in the string that it was cut from. An empty one from elsewhere lies at its end.
+/// Where a slice lies in the string that it was cut from. An empty one from elsewhere lies at its
+/// end.
 fn range_in(whole: &str, part: &str) -> Range<usize> {
     let start = (part.as_ptr() as usize).wrapping_sub(whole.as_ptr() as usize);
     if start > whole.len() {

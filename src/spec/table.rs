@@ -3,7 +3,7 @@
 use super::item::is_id;
 use super::model::{Body, Item, Passage, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
-use super::role::{EXPECTED, VERIFY};
+use super::role::{self, EXPECTED, VERIFY};
 use super::span::Text;
 use super::text::{key, wording_hash};
 
@@ -67,7 +67,8 @@ fn is_box(cell: &str) -> bool {
     matches!(cell, "[ ]" | "[x]")
 }
 
-/// Whether a row that nothing announces is a criterion: it has a box, or a command and what to expect.
+/// Whether a row that nothing announces is a criterion: it has a box, or a command and what to
+/// expect.
 pub fn is_test(outline: &Outline, row: &Block) -> bool {
     let columns: Vec<Column> = match row.kind {
         Kind::Row(Some(header)) => cells(&outline.blocks[header].text)
@@ -79,6 +80,16 @@ pub fn is_test(outline: &Outline, row: &Block) -> bool {
     let expects = columns.contains(&Column::Expected) || columns.contains(&Column::Output);
     expects && columns.contains(&Column::Check) || cells(&row.text).iter().any(|cell| is_box(cell))
 }
+/// Whether a row stands under a header, or after a cell, that announces criteria.
+pub fn is_announced(outline: &Outline, row: &Block) -> bool {
+    let mut names = cells(&row.text);
+    names.truncate(usize::from(names.len() > 1));
+    if let Kind::Row(Some(header)) = row.kind {
+        names.extend(cells(&outline.blocks[header].text));
+    }
+    names.iter().any(|name| role::is_plain_announcement(name))
+}
+
 fn is_record(cell: &str) -> bool {
     const WORDS: [&str; 9] = [
         "x", "done", "pass", "passed", "fail", "failed", "pending", "todo", "met",
@@ -128,11 +139,13 @@ pub fn row(outline: &Outline, block: &Block) -> Item {
     if has_id && is_id(first) {
         columns[0] = Column::Name;
     }
-    // A description with a value in it says more than what the row is about.
-    for (column, cell) in columns.iter_mut().zip(&cells) {
-        if *column == Column::Description && cell.contains('`') {
-            *column = Column::Statement;
-        }
+    // With no other statement, the description is the criterion.
+    if !columns.contains(&Column::Statement)
+        && let Some(column) = columns
+            .iter_mut()
+            .find(|column| **column == Column::Description)
+    {
+        *column = Column::Statement;
     }
     // The sentence is the first cell of the most telling kind.
     let kinds = [

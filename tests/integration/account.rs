@@ -91,6 +91,7 @@ fn a_word_is_about_all_that_it_may_be_about() {
         pass | Run `touch made` :: ls ==> Prints `made`
         open | File `prices.txt` exists⏎- Evidence: `report.txt` must exist
         pass | ls ==> Exit 0⏎- **Actual Result**: exit 2 on the first run
+        pass | GET /order: `name` is `"Mug"`
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -122,6 +123,12 @@ fn a_guess_decides_nothing() {
         .run(&["run", "--deny-manual", "uat/case-003.md"])
         .exits(1)
         .never_says(&["this is false"]);
+    project
+        .run(&["walk", "--by", "tester", "--pass", "uat/case-003.md:3"])
+        .exits(0);
+    project
+        .run(&["run", "--deny-manual", "uat/case-003.md"])
+        .exits(0);
 }
 
 #[test]
@@ -136,7 +143,24 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("pass", &under("### Prices")),
         ("open", &under("**Database down:**")),
         ("open", &under("### Forbidden")),
-        ("fail pass", &under("### AC1: GET /health returns 500")),
+        ("open", &under("### AC1: GET /health returns 500")),
+        ("open", &under("### The user is logged in")),
+        (
+            "open",
+            &format!("## Acceptance Criteria (run from `src/`)\n{exists}"),
+        ),
+        (
+            "pass",
+            &format!("## Success Criteria (what must be TRUE)\n{exists}"),
+        ),
+        (
+            "open",
+            "## Verification Command\n**Primary** (from `src/`): `test -d src`\n",
+        ),
+        (
+            "pass",
+            "## Verification Command\n**Primary** (bash): `test -d src`\n",
+        ),
         (
             "open open",
             "## Verification\n1. Stop the database\n2. GET /health returns 200\n",
@@ -175,6 +199,23 @@ fn no_demand_goes_without_a_trial() {
         (
             "fail pass",
             "## ADDED Requirements\n### Requirement: A\nGET /health returns 500.\n#### Scenario: B\n- `ls` exits 0\n",
+        ),
+        (
+            "blocked",
+            &format!("## Prerequisites\n```sh\ntest -f x\n```\n## Tests\n{test}"),
+        ),
+        ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
+        (
+            "fail",
+            "| ID | Acceptance Criteria |\n|-|-|\n| AC-2 | GET /notes returns 200 |\n",
+        ),
+        (
+            "fail",
+            "<details>\n<summary>Acceptance Criteria</summary>\n\n- `false` exits 0\n</details>\n\n- More\n",
+        ),
+        (
+            "open",
+            "<task>\n<behavior>\n- It rounds up\n</behavior>\n</task>\n",
         ),
         (
             "fail",

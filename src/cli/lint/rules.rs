@@ -42,16 +42,17 @@ impl<'a> Findings<'a> {
         message: &str,
         help: &str,
     ) {
-        let safe = |text: &str| self.secrets.safe(text, 4_000);
+        let [file, words, message, help] = [&self.document.path, quote.as_str(), message, help]
+            .map(|text| self.secrets.safe(text, 4_000));
         let excerpt = Excerpt::of(self.document, quote.span(), self.line, self.secrets);
         self.all.push(Finding {
             severity,
             rule,
-            file: safe(&self.document.path),
+            file,
             line: excerpt.line,
-            words: safe(quote),
-            message: safe(message),
-            help: safe(help),
+            words,
+            message,
+            help,
             excerpt,
         });
     }

@@ -38,7 +38,8 @@ const PHRASES: &[(&str, Gate)] = &[
     ),
     ("no formatting errors|issues|changes", Gate::Format),
     (
-        "all|the? type_checks|type_check|type_checking|type-check|type-checking|typecheck|typechecks \
+        "all|the? type_checks|type_check|type_checking|type-check|type-checking|typecheck|\
+            typechecks \
          pass|passes",
         Gate::Typecheck,
     ),
@@ -61,7 +62,8 @@ pub fn gate(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     }
     let start = *c;
     let gate = c.choose(PHRASES)?;
-    // Formatters and linters may exit 0 whatever they find, so those gates keep the project's command.
+    // Formatters and linters may exit 0 whatever they find, so those gates keep the project's
+    // command.
     if !matches!(gate, Gate::Lint | Gate::Format)
         && let Some(command) = c.attempt(own_command)
     {

@@ -12,7 +12,8 @@ use crate::spec::Text;
 
 const OURS: &str = "dev|development|local|web|http|api|backend|frontend|app";
 const NOUN: &str = "server|service|app|application|api|backend|frontend|site|website";
-const STATES: &str = "up_and_running|running|healthy|up|alive|reachable|accessible|listening|responding|available|responds";
+const STATES: &str = "up_and_running|running|healthy|up|alive|reachable|accessible|listening|\
+    responding|available|responds";
 
 fn place(c: &mut Cursor, context: &mut Context) -> Option<Template> {
     if let Some((_, url)) = c.after("(", |c| context.address(c).filter(|_| c.eat(")"))) {

@@ -80,7 +80,10 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     let compiles = c.eat("compiles|compile|builds|type-checks|typechecks");
     let has_verb = compiles
-        || c.eat("succeeds|succeed|passes|pass|completes|complete|finishes|is_green|is_successful|returns_success")
+        || c.eat(
+            "succeeds|succeed|passes|pass|completes|complete|finishes|is_green|is_successful|\
+            returns_success",
+        )
         || c.sees("runs|run successfully|cleanly|clean|without") && c.eat("runs|run")
         || scope.traits.silent && c.eat("returns_true");
     if !has_verb {
@@ -183,7 +186,8 @@ pub fn no_errors(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 fn diagnostics(c: &mut Cursor) -> Option<Vec<Subject>> {
     c.eat("no|zero|0");
     c.eat(
-        "typescript|ts|tsc|type|compile|compiler|compilation|build|bundle|lint|linter|clippy|eslint|\
+        "typescript|ts|tsc|type|compile|compiler|compilation|build|bundle|lint|linter|clippy|\
+            eslint|\
          parser|parse|syntax",
     );
     let subjects = c.choose(&[

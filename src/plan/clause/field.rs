@@ -131,7 +131,8 @@ fn customary(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     ))
 }
 
-/// "with an `error` field", "no `password` field", "`a` and `b` are present", "returns `a` and `b`".
+/// "with an `error` field", "no `password` field", "`a` and `b` are present", "returns `a` and
+/// `b`".
 pub fn listing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.has_response() {
         return None;

@@ -115,7 +115,10 @@ fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the? response?");
     let mut is_announced = c.eat("headers");
     let mut negated = negation(c);
-    c.eat("includes|include|contains|contain|has|have|sets|set|carries|sends|returns|responds_with|respond_with");
+    c.eat(
+        "includes|include|contains|contain|has|have|sets|set|carries|sends|returns|\
+        responds_with|respond_with",
+    );
     negated ^= c.eat("no");
     is_announced |= c.eat("the|a|an? response? headers|header");
     c.eat(":");

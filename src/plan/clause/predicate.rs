@@ -18,7 +18,8 @@ pub enum Nature {
     Field,
 }
 
-pub const ELEMENTS: &str = "elements|element|items|item|entries|entry|objects|object|records|record|rows|row|results|result";
+pub const ELEMENTS: &str = "elements|element|items|item|entries|entry|objects|object|records|\
+    record|rows|row|results|result";
 
 /// A verb and what follows it.
 pub fn predicate(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {

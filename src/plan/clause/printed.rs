@@ -133,7 +133,8 @@ fn values(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {
     Some(Test::join(tests, list.is_choice || negated))
 }
 
-/// "`a` and `b` appear in the output", "`panic` is not printed", "a line containing `x` is printed".
+/// "`a` and `b` appear in the output", "`panic` is not printed", "a line containing `x` is
+/// printed".
 pub fn appears(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if c.eat("prints|outputs? a|at_least_one matching? line containing|showing|with|contains|shows")
     {

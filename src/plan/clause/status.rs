@@ -129,8 +129,10 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     c.eat("the? request|endpoint|server|api|call|route|it");
     let mut negated = negation(c);
-    let has_verb = c.eat("returns|return|responds|respond|replies|answers|gives|give|yields|gets|get|receives|receive|→ with?")
-        || c.eat("is_rejected|are_rejected|is_refused|are_refused|fails|fail with")
+    let has_verb = c.eat(
+        "returns|return|responds|respond|replies|answers|gives|give|yields|gets|\
+        get|receives|receive|→ with?",
+    ) || c.eat("is_rejected|are_rejected|is_refused|are_refused|fails|fail with")
         || scope.medium == Medium::Http && scope.opening && c.eat("is");
     let is_continued = scope.is_about(&Subject::Status) && (negated || c.sees("not"));
     negated ^= c.eat("not|no");
@@ -180,7 +182,10 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let negated = negation(c);
     let mut is_permanent = c.eat("permanently");
     if !(scope.is_about(&Subject::Status) && c.sees("to")) {
-        c.need("redirects|redirect|is_redirected|are_redirected|a_redirect|returns_a_redirect|redirecting")?;
+        c.need(
+            "redirects|redirect|is_redirected|are_redirected|a_redirect|returns_a_redirect|\
+            redirecting",
+        )?;
     }
     if negated {
         c.need_boundary().filter(|()| !is_permanent)?;
@@ -225,8 +230,11 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "without a token", of a request that has none.
 pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let is_said = c.eat("without|with_no a|an|any? auth_token|token|authentication|auth|credentials|authorization header?")
-        || c.eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
+    let is_said = c.eat(
+        "without|with_no a|an|any? auth_token|token|authentication|auth|\
+        credentials|authorization header?",
+    ) || c
+        .eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
         || c.eat("when no token|credentials is|are sent|given|provided")
         || c.eat("when unauthenticated|not_authenticated|not_logged_in");
     if is_said && scope.anonymous {

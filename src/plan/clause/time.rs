@@ -43,7 +43,10 @@ pub fn limit(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     } else {
         c.eat("the? request|response|command|it");
         affirmation(c)?;
-        c.eat("responds|respond|returns|answers|arrives|completes|complete|finishes|finish|takes|take|runs|loads|load")
+        c.eat(
+            "responds|respond|returns|answers|arrives|completes|complete|finishes|finish|takes|\
+            take|runs|loads|load",
+        )
     };
     if !is_timed && !scope.opening && c.eat("within") {
         let within = Some(Duration::from_secs_f64(duration(c)? / 1e3));

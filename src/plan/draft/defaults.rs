@@ -81,7 +81,8 @@ impl Draft {
         );
     }
 
-    /// "Not 500" says which status is wrong, and so lifts the default. "Does not redirect" does not.
+    /// "Not 500" says which status is wrong, and so lifts the default. "Does not redirect" does
+    /// not.
     pub(super) fn imply_status(&mut self, test: Test) {
         let is_stated = self
             .tests_of(|subject| *subject == Subject::Status)

@@ -235,7 +235,8 @@ impl Draft {
         {
             statuses.push(REDIRECT);
         }
-        // The number may be something else, or negated; the command's own test settles which it wants.
+        // The number may be something else, or negated; the command's own test settles which it
+        // wants.
         statuses.push(SUCCESS);
         self.imply_status(Test::join(statuses, true));
         // A pattern of what it prints may name any status.

@@ -12,16 +12,21 @@ use crate::spec::{Document, Item, Lead, LeadKind, Use};
 
 /// Lead-ins that say no more than "these are the criteria".
 const FILLERS: [&str; 4] = [
-    "all_of|each_of|all? the_following|these criteria|checks|conditions|items|requirements|commands? \
+    "all_of|each_of|all? the_following|these criteria|checks|conditions|items|requirements|\
+        commands? \
      must|should|shall? all? hold|pass|succeed|apply|be_true|be_met|are_true|are_met?",
-    "the|this? feature|task|story|work|phase|change|it? is? considered? done|complete|finished|accepted \
+    "the|this? feature|task|story|work|phase|change|it? is? considered? done|complete|finished|\
+        accepted \
      when|if all_of? the_following? are_true|hold?",
     "run|execute the_following|this|these|the? commands|command|checks|tests?",
     "verify|confirm|check|ensure that? all_of? the_following?",
 ];
 
+/// Words that open the title of a piece of work.
+const TITLES: &str = "task|story|phase|requirement|scenario|user_story";
 /// Labels that sort criteria by kind. Any other may set circumstances, as "Database down:" does.
-const CATEGORIES: &str = "automated|functional|non-functional|technical|unit|integration|regression|code|\
+const CATEGORIES: &str = "automated|functional|non-functional|technical|unit|integration|\
+    regression|code|\
     security|performance|backend|frontend|api|ui|cli|build|documentation|general|additional? \
     checks|verification|tests|testing|criteria|requirements|quality|command|commands?";
 
@@ -43,6 +48,8 @@ pub struct Leads<'a> {
     open: Vec<(&'a Lead, Bearing)>,
     /// The lines of items whose every word was read, so that they state no condition.
     read_whole: BTreeSet<usize>,
+    /// The line at which the criteria that were last announced end.
+    announced_until: usize,
 }
 
 impl<'a> Leads<'a> {
@@ -51,6 +58,7 @@ impl<'a> Leads<'a> {
             to_come: &document.leads,
             open: Vec::new(),
             read_whole: BTreeSet::new(),
+            announced_until: 0,
         }
     }
 
@@ -100,18 +108,23 @@ impl<'a> Leads<'a> {
             }
             // What stands above "Acceptance Criteria" is the title of the work.
             if lead.kind == LeadKind::Announcement {
+                self.announced_until = self.announced_until.max(lead.lines.end);
                 for (outer, bearing) in &mut self.open {
-                    if matches!(outer.kind, LeadKind::Parent(_) | LeadKind::Label) {
+                    if matches!(
+                        outer.kind,
+                        LeadKind::Parent(_) | LeadKind::Label | LeadKind::Heading
+                    ) {
                         *bearing = of_heading(&Words::new(&outer.text).cursor());
                     }
                 }
             }
             let is_read =
                 matches!(lead.kind, LeadKind::Parent(line) if self.read_whole.contains(&line));
-            let bearing = if is_read {
-                Bearing::None
-            } else {
-                bearing(lead)
+            let is_among_criteria = lead.lines.start < self.announced_until;
+            let bearing = match bearing(lead) {
+                _ if is_read => Bearing::None,
+                Bearing::None if is_among_criteria && is_statement(lead) => Bearing::Condition,
+                other => other,
             };
             if bearing != Bearing::None {
                 self.open.push((lead, bearing));
@@ -188,16 +201,36 @@ fn bearing(lead: &Lead) -> Bearing {
 
 /// Whether a parenthesis says where or how: "(run in `src/`)", but not "(from the story)".
 fn has_qualifier(c: &Cursor) -> bool {
+    const HARMLESS: &str =
+        "( mandatory|required|optional|draft|what_must_be_true|all_must_pass|all_must_hold )";
+    if let Some((tail, ())) = c.find_in_sentence(|c| c.need(":|—"))
+        && states_something(&tail)
+    {
+        return true;
+    }
     let Some((inside, ())) = c.find_in_sentence(|c| c.need("(")) else {
         return false;
     };
-    [
+    let limits = [
         lexicon::DENIAL,
         lexicon::FAILURE,
         "in|on|for|against|under|using|only|except",
-    ]
-    .iter()
-    .any(|words| inside.finds(c.end(), words))
+    ];
+    !inside.sees(HARMLESS)
+        && (states_something(&inside) || limits.iter().any(|words| inside.finds(c.end(), words)))
+}
+
+/// Whether words are a statement, and not only a name.
+fn states_something(c: &Cursor) -> bool {
+    c.finds(c.end(), lexicon::VERB) || c.finds(c.end(), lexicon::MODAL)
+}
+/// Among criteria, a heading such as "The user is logged in" is a claim or a condition.
+fn is_statement(lead: &Lead) -> bool {
+    let words = Words::new(&lead.text);
+    let c = words.cursor();
+    matches!(lead.kind, LeadKind::Heading | LeadKind::Label)
+        && !c.sees(TITLES)
+        && states_something(&c)
 }
 
 /// A heading is a name, unless it opens as a condition does or says that what follows must fail.
@@ -213,7 +246,7 @@ fn of_heading(c: &Cursor) -> Bearing {
     if opens_with_condition(c)
         || c.sees(lexicon::PROHIBITION)
         || inverts
-        || is_qualified && !c.sees("task|story|phase|requirement|scenario|user")
+        || is_qualified && !c.sees(TITLES)
     {
         Bearing::Condition
     } else {

@@ -132,7 +132,10 @@ pub fn may_send_credentials(command: &str) -> bool {
 /// "with no auth header", of a request that sends none.
 fn without_credentials(c: &mut Cursor, command: &str) -> Option<()> {
     let is_bracketed = c.eat("(");
-    c.need("with_no|without|no any|a|an? auth|authentication|authorization|credentials|cookie|cookies|token header|headers?")?;
+    c.need(
+        "with_no|without|no any|a|an? auth|authentication|authorization|credentials|cookie|\
+        cookies|token header|headers?",
+    )?;
     let sends_none = command.starts_with("curl ") && !may_send_credentials(command);
     if sends_none && (!is_bracketed || c.eat(")")) {
         Some(())
@@ -143,7 +146,10 @@ fn without_credentials(c: &mut Cursor, command: &str) -> Option<()> {
 
 /// "Ensure the server is running": its answer shows that.
 fn running(c: &mut Cursor, context: &mut Context) -> Option<Step> {
-    c.need("ensure|make_sure that? the? dev|local|web? backend|api_server|server|api|service|app|application")?;
+    c.need(
+        "ensure|make_sure that? the? dev|local|web? backend|api_server|server|api|service|app|\
+        application",
+    )?;
     c.need("is up_and_running|running|up|started")?;
     let port = c.after("on port?", Cursor::number);
     let is_asked = context.command.starts_with("curl ")
@@ -163,7 +169,12 @@ fn observe(c: &mut Cursor, _: &mut Context) -> Option<Step> {
     {
         return Some(Step::Expectation);
     }
-    c.list(|c| c.need("the? output|response_body|response|result|stdout|stderr|exit_code|exit_status|http_status|status_code|status|body"))?;
+    c.list(|c| {
+        c.need(
+            "the? output|response_body|response|result|stdout|stderr|exit_code|\
+        exit_status|http_status|status_code|status|body",
+        )
+    })?;
     if c.is_done() || c.sees(".") {
         Some(Step::Direction)
     } else {

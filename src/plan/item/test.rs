@@ -8,7 +8,7 @@ use crate::plan::action::Mode;
 use crate::plan::clause::capture;
 use crate::plan::clause::status::code_word;
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Action, Assertion, RustTest, Subject};
+use crate::plan::model::check::{Action, RustTest, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::shell;
@@ -172,9 +172,7 @@ fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>) {
     let Some(last) = reader.drafts().get(earlier.end) else {
         return;
     };
-    let denies_output = last.claims.iter().any(|claim| {
-        matches!(&claim.assertion, Assertion::Holds(Subject::Printed | Subject::Stderr | Subject::ErrorLines | Subject::WarningLines, test) if test.is_negative())
-    });
+    let denies_output = last.tests_of(is_noise).any(|test| test.is_negative());
     let mut quotes = Vec::new();
     for draft in reader.drafts().get(earlier).unwrap_or_default() {
         let traits = draft.scope.traits;
@@ -187,6 +185,13 @@ fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>) {
         reader.doubt(&quote, Why::Guess(Guess::WhichCommand));
         reader.sheet().guess(Guess::WhichCommand);
     }
+}
+
+fn is_noise(subject: &Subject) -> bool {
+    matches!(
+        subject,
+        Subject::Printed | Subject::Stderr | Subject::ErrorLines | Subject::WarningLines
+    )
 }
 
 /// Reads the rest of a step such as "Verify that…".

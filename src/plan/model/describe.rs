@@ -355,6 +355,7 @@ fn write_negation(out: &mut Formatter, test: &Test) -> fmt::Result {
         (words, Test::All(_)) => write!(out, "is not such that it {words}"),
         (words, _) => match words.split_once(' ') {
             Some(("is", rest)) => write!(out, "is not {rest}"),
+            Some(("matches", rest)) => write!(out, "does not match {rest}"),
             Some(("contains", rest)) => write!(out, "does not contain {rest}"),
             _ => write!(out, "is not such that: {words}"),
         },

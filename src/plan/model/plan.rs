@@ -141,7 +141,8 @@ pub struct Supplier {
     pub words: String,
 }
 
-/// Names of values compare without case or separators: `order-id`, `ORDER_ID` and `orderId` are one.
+/// Names of values compare without case or separators: `order-id`, `ORDER_ID` and `orderId` are
+/// one.
 pub fn normal(name: &str) -> String {
     name.chars()
         .filter(|c| c.is_alphanumeric())

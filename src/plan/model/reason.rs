@@ -42,13 +42,15 @@ pub enum Why {
     #[error("{0}")]
     CannotFail(Doubt),
     #[error(
-        "its `Verify:` line only shows something; say what it must show, or use a check that decides"
+        "its `Verify:` line only shows something; say what it must show, or use a check that \
+            decides"
     )]
     OnlyShown,
     #[error("it names {0}, which its `Verify:` line does not check")]
     UncheckedValue(String),
     #[error(
-        "it denies something, and its `Verify:` line only finds things; put `!` before the command, or say what it should find"
+        "it denies something, and its `Verify:` line only finds things; put `!` before the \
+            command, or say what it should find"
     )]
     UncheckedDenial,
     #[error("it states several outcomes, and its `Verify:` line shows one")]
@@ -83,7 +85,8 @@ pub enum Doubt {
     #[error("its loop ends in the same way whether or not the check ever succeeds")]
     Loop,
     #[error(
-        "the script that it gives to another shell can hide a failure; write its statements directly"
+        "the script that it gives to another shell can hide a failure; write its statements \
+            directly"
     )]
     InnerShell,
 }
@@ -102,11 +105,13 @@ pub enum Guess {
     #[error("the count may be that of each file, or their sum")]
     SeveralCounts,
     #[error(
-        "it may mean the path at the root, or one of that name in another folder; give its folder, or `./`"
+        "it may mean the path at the root, or one of that name in another folder; give its \
+            folder, or `./`"
     )]
     Namesake,
     #[error(
-        "it may be a part of the request, or of the response; write \"with body …\" or \"with header …\" in the request itself"
+        "it may be a part of the request, or of the response; write \"with body …\" or \"with \
+            header …\" in the request itself"
     )]
     RequestPart,
     #[error("each time limit may be for its own clause, or for all of them")]
@@ -159,7 +164,8 @@ pub enum Refusal {
     #[error("a step is not understood: \"{}\"", one_line(.0))]
     Step(Text),
     #[error(
-        "Automated verification unavailable.\nReason: {reason}\nSteps: {steps}\nSuccess criteria: {criteria}\nEvidence required: {evidence}"
+        "Automated verification unavailable.\nReason: {reason}\nSteps: {steps}\nSuccess criteria: \
+            {criteria}\nEvidence required: {evidence}"
     )]
     NoTier {
         reason: String,

@@ -17,7 +17,8 @@ use crate::spec::Use;
 const MAX_TOKENS: usize = 500;
 /// Where one part of a sentence ends and the next begins.
 pub const BREAK: &str = ".|;|,|and|but|(|)|—|:";
-const RESPONSE_VERBS: &str = "returns|return|responds|respond|replies|answers|gives|give|yields|gets|get|\
+const RESPONSE_VERBS: &str = "returns|return|responds|respond|replies|answers|gives|give|yields|\
+    gets|get|\
     receives|receive|sets|redirects|redirect|is_redirected|are_redirected|is_rejected|are_rejected|\
     is_refused|are_refused|fails_with|fail_with|→";
 

@@ -84,7 +84,8 @@ impl<'a> Reader<'a> {
         value
     }
 
-    /// Opens a command that needs no claim. One that cannot be run leaves the whole item to a person.
+    /// Opens a command that needs no claim. One that cannot be run leaves the whole item to a
+    /// person.
     pub fn run(&mut self, command: &Text) {
         match self.with_context(Mode::Verify, |context| context.command(command)) {
             Ok(draft) => {
@@ -143,6 +144,11 @@ impl<'a> Reader<'a> {
             }
             if c.eat(lexicon::JOINT) || last != Last::Nothing && c.eat("with") {
                 self.enter_from(c, start, Use::Joint, "joint");
+                continue;
+            }
+            // In "GET /health: `status` is `ok`", the colon is no verb.
+            if last == Last::Subject && c.sees(":") && !c.moved_to(start + 2).at_boundary() {
+                c.eat(":");
                 continue;
             }
             if self.note(c) {

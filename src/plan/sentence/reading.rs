@@ -56,12 +56,10 @@ impl Reading {
         let holds_anyway = next.is_some()
             || clause.is_outcome() && !c.sees("items|rows|results|records|entries")
             || is_narrowed && clause.assertions.iter().all(is_open_ended);
-        let is_quantified = clause.assertions.iter().any(|assertion| {
-            matches!(
-                assertion,
-                Assertion::Holds(_, Test::Each { .. } | Test::Exists(_))
-            )
-        });
+        let is_quantified = clause
+            .assertions
+            .iter()
+            .any(|assertion| matches!(assertion, Assertion::Holds(_, test) if quantifies(test)));
         let guess = if part.is_some() && is_quantified {
             Some(Guess::Part)
         } else if is_whole || holds_anyway {
@@ -124,6 +122,10 @@ fn is_about_the_root(clause: &Clause, part: &Claim) -> bool {
     })
 }
 
+fn quantifies(test: &Test) -> bool {
+    matches!(test, Test::Each { .. } | Test::Exists(_))
+}
+
 fn first_step(assertion: &Assertion) -> Option<&Segment> {
     match assertion {
         Assertion::Holds(_, Test::At(path, _) | Test::Lacks(path)) => path.first(),
@@ -135,7 +137,7 @@ fn first_step(assertion: &Assertion) -> Option<&Segment> {
 /// with its "each element".
 fn is_under(part: &Claim, c: &Cursor, draft: &Draft, document: &Document) -> bool {
     let passage = c.moved_to(1).span_from(0);
-    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(|test| matches!(test, Test::Each { .. } | Test::Exists(_))));
+    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(quantifies));
     let goes_on = is_each
         && c.follows(",|and")
         && !c.sees("each|every|all|no|at_least_one|the_first|the_last");

@@ -77,8 +77,10 @@ fn check(table: &'static str, rules: &[&str], with_actions: bool) {
     let rows = rows(table);
     let mut faults = Vec::new();
     for rule in rules {
-        let own = || rows.iter().filter(|row| row.rule == *rule);
-        if !own().any(|row| row.reading.is_some()) || !own().any(|row| row.reading.is_none()) {
+        let own: Vec<&Row> = rows.iter().filter(|row| row.rule == *rule).collect();
+        if own.iter().all(|row| row.reading.is_some())
+            || own.iter().all(|row| row.reading.is_none())
+        {
             faults.push(format!("[{rule}] needs a sentence and a near miss"));
         }
     }

@@ -287,7 +287,10 @@ impl<'a> Cursor<'a> {
     /// Whether an item of a list may end here.
     pub fn at_list_boundary(&self) -> bool {
         self.at_boundary()
-            || self.sees("or|nor|fields|keys|properties|are|both|appear|exist|do_not_exist|within|in|with_no|installed|available")
+            || self.sees(
+                "or|nor|fields|keys|properties|are|both|appear|exist|do_not_exist|within|\
+                in|with_no|installed|available",
+            )
     }
 
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<List<T>> {

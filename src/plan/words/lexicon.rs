@@ -53,7 +53,8 @@ pub const DETERMINER: &str = "first|second|last|each|every|any|one|this|that|sam
 pub const JUDGEMENT: &str = "is|are|means|indicates|counts|would";
 pub const PARTICIPLE: &str = "containing|including|starting|beginning|ending|matching|showing";
 /// Words that say that a step brought a state about.
-pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|becomes|become|no_longer|\
+pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|becomes|become|\
+    no_longer|\
     is_removed|are_removed|changes_to|navigates|is_redirected|redirects|is_now|are_now";
 pub const PERSISTENCE: &str = "still|remains|remain|stays|stay";
 /// Those of them that leave a system in a state of its own, and are seldom the title of a task.
@@ -63,7 +64,12 @@ pub const DISRUPTION: &str =
 pub const PROHIBITION: &str =
     "forbidden|prohibited|disallowed|unacceptable|anti-patterns|red_flags|failure_conditions";
 /// Words that open a clause whose subject is whatever was last spoken of.
-pub const NO_SUBJECT: &str = "it|its|they|is|are|has|have|does|contains|includes|matches|lists|shows|starts|ends|must|should";
+pub const NO_SUBJECT: &str = "it|its|they|is|are|has|have|does|contains|includes|matches|lists|\
+    shows|starts|ends|must|should";
+/// Words that make a statement of a heading.
+pub const VERB: &str = "is|are|was|were|has|have|does|do|returns|responds|includes|contains|exits|\
+    prints|exists|shows|passes|fails|works|rejects|requires|accepts|sets|sends|stopped|down|\
+    logged|signed|run_from|run_in|working_directory";
 pub const REPETITION: &str = "times|twice|thrice|again|repeatedly|concurrently";
 
 pub const SUBJECTIVE: &str = "looks|look|feels|feel|visual|visually|intuitive|ux|brand|tone|\

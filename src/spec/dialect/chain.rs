@@ -42,7 +42,10 @@ pub fn sections(ledger: &mut Ledger, document: &mut Document, wanted: fn(&str, &
             part: Part::Tier(Rank::Primary),
             awaits_command: false,
         };
-        reader.open.item.enter(&heading.text, Use::Name, "title");
+        reader
+            .open
+            .item
+            .enter(&name_in(&heading.text), Use::Name, "title");
         reader.open.blocks.push(index);
         for at in index + 1..end {
             if reader.read(&outline.blocks[at]) {
@@ -305,8 +308,7 @@ impl Reader {
             .iter()
             .any(|word| RANKS.iter().any(|(own, _)| own == word))
         {
-            // "Alternative (if nextest is absent)" names the tier.
-            self.open.item.enter(&name, Use::Name, "tier");
+            self.open.item.enter(&name_in(&name), Use::Name, "tier");
         } else {
             let kind = if block.level().is_some() {
                 LeadKind::Heading
@@ -323,4 +325,19 @@ impl Reader {
 
 fn is_remark(label: &Label) -> bool {
     matches!(label.key.as_str(), "platform" | "tools" | "reason") || is_note(label)
+}
+
+/// The part of a title that only names. A parenthesis may name a tool, or say when a tier is taken,
+/// as "(if nextest is absent)" does. Any other may change what the command means.
+fn name_in(title: &Text) -> Text {
+    let Some((name, inside)) = title.split_once('(') else {
+        return title.clone();
+    };
+    let words = key(inside);
+    let is_choice = words.starts_with("if ") || words.starts_with("when ");
+    if is_choice || !inside.split(')').next().unwrap_or(inside).contains(' ') {
+        title.clone()
+    } else {
+        title.part(name)
+    }
 }

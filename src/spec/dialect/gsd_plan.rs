@@ -17,8 +17,9 @@ pub const DIALECT: Dialect = Dialect {
 };
 
 /// Elements in which every block is a criterion.
-const LISTS: [&str; 6] = [
+const LISTS: [&str; 7] = [
     "must_haves",
+    "behavior",
     "acceptance_criteria",
     "success_criteria",
     "verification",
@@ -183,10 +184,9 @@ fn read_lists(ledger: &mut Ledger, leads: &mut Vec<Lead>) -> Vec<Range<usize>> {
             && !ledger.is_owned(index)
             && tag != format!("</{name}>")
             && block.level().is_none()
+            && !introduces_command(ledger, leads, index, name)
         {
-            if !introduces_command(ledger, leads, index, name) {
-                next = read_listed(ledger, index, name);
-            }
+            next = read_listed(ledger, index, name);
         }
         // Headings and lists elsewhere in a task are instructions to its author, not criteria.
         let is_in_task = tasks.last().is_some_and(|task| task.end >= block.line);
@@ -282,7 +282,7 @@ fn read_listed(ledger: &mut Ledger, index: usize, name: &str) -> usize {
     let first = ledger.items().len();
     let next = list::read(ledger, index);
     for item in &mut ledger.items()[first..] {
-        item.yields_name |= name == "done";
+        item.yields_name |= matches!(name, "done" | "behavior");
         tidy(item, name);
     }
     next

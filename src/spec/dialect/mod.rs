@@ -62,7 +62,8 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// The number in the innermost heading that starts with `words`: `3` in "Requirement 3: Parsing".
+    /// The number in the innermost heading that starts with `words`: `3` in "Requirement 3:
+    /// Parsing".
     fn numbered(&self, words: &str) -> Option<&str> {
         self.headings
             .iter()

@@ -1,4 +1,5 @@
-//! Tagged execution plans: `- [ ] (TEST) text` under tasks, with set-up and a checkpoint for each phase.
+//! Tagged execution plans: `- [ ] (TEST) text` under tasks, with set-up and a checkpoint for each
+//! phase.
 
 use super::{Dialect, PLAIN, number_after};
 use crate::spec::item::take_tag;

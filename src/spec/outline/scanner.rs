@@ -187,7 +187,8 @@ impl<'a> Scanner<'a> {
         next
     }
 
-    /// The line without HTML comments, which may run on over later lines, and the next line to read.
+    /// The line without HTML comments, which may run on over later lines, and the next line to
+    /// read.
     fn without_comments(&mut self, mut at: usize, mut rest: &'a str) -> (Text, usize) {
         let mut visible = Text::default();
         while let Some(start) = line::comment_start(rest) {
