@@ -46,7 +46,11 @@ fn alternatives(part: &str) -> impl Iterator<Item = &str> {
     let splits = part
         .split('|')
         .all(|piece| !piece.is_empty() && piece.trim() == piece);
-    part.split(move |c| c == '|' && splits)
+    // `TODO/FIXME` is no path.
+    let is_shouted = part
+        .split('/')
+        .all(|piece| piece.len() > 2 && piece.chars().all(char::is_uppercase));
+    part.split(move |c| c == '|' && splits || c == '/' && is_shouted)
         .map(|piece| piece.trim_end_matches('\\'))
 }
 
@@ -70,11 +74,12 @@ fn holds_in_order<'a>(line: &str, mut pieces: impl Iterator<Item = &'a str>) -> 
         .is_some()
 }
 
-/// Equal but for quotation marks, or for the spelling of a constant.
+/// Equal but for quotation marks or the spelling of a constant, or to one of a list such as `a, b`.
 pub fn may_equal(value: Value, written: &str) -> bool {
-    bare(&value.show()) == bare(written)
+    let actual = bare(&value.show());
+    let mut listed = written.trim_matches(['[', ']']).split([',', '|']);
+    actual == bare(written) || !actual.is_empty() && listed.any(|choice| actual == bare(choice))
 }
-
 /// In "`updated` is not `created`", the second name may be a field too: of the root, or a sibling.
 pub fn equals_other_field(json: &Json, field: &[Segment], test: &Test) -> bool {
     let Test::Not(denied) = test else {

@@ -92,6 +92,18 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | File `prices.txt` exists⏎- Evidence: `report.txt` must exist
         pass | ls ==> Exit 0⏎- **Actual Result**: exit 2 on the first run
         pass | GET /order: `name` is `"Mug"`
+        fail | GET /cookies returns 200 and the response does not contain `Set-Cookie: a=`
+        open | GET /cookies returns 200 and the `Set-Cookie` headers do not contain `a=1`
+        open | GET /cookies returns 200 and the response headers do not contain `tiny`
+        fail | GET /cookies returns 200 and the response does not include `Date`
+        fail | GET /order returns 200 and `name` is not `Cup, Mug`
+        pass | GET /order returns 200 and `name` is not `Cup, Jug`
+        open | GET /order returns 200 and the body does not contain `"name": "<product>"`
+        open | `ls absent 2>&1` fails and stderr is empty
+        open | `cat prices.txt` prints `mug` and `teapot` in that order
+        open | `cat prices.txt` prints a line starting with `teapot`
+        open | `src/` does not contain `FIXME`
+        open | Run `touch made` :: echo done ==> ⏎1. Exit 0⏎2. Prints `done`
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -351,4 +363,33 @@ fn the_account_shows_no_part_of_a_secret() {
     ] {
         lacks(&ran.all().replace("opal_and_heron", ""), &["opal", "heron"]);
     }
+}
+
+#[test]
+fn the_name_of_a_captured_value_stands_for_it_in_a_denial() {
+    let first = uat_test(
+        "UAT-1",
+        "curl $BASE_URL/order",
+        "HTTP 200. Record the `id` as `order_id`.",
+    );
+    let then =
+        |command: &str, expected: &str| first.clone() + &uat_test("UAT-2", command, expected);
+    files(&[
+        (
+            "pass fail",
+            &then("curl $BASE_URL/order", "`id` is not `ORDER_ID`"),
+        ),
+        (
+            "pass fail",
+            &then("curl $BASE_URL/order", "`id` is not `order_id`"),
+        ),
+        (
+            "pass pass",
+            &then("curl $BASE_URL/order", "`paid` is not `order_id`"),
+        ),
+        (
+            "pass fail",
+            &then("curl $BASE_URL/api/products/order_id", "HTTP 404"),
+        ),
+    ]);
 }

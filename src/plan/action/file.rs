@@ -122,6 +122,7 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
         let is_sure = noun.is_some() || is_plainly_a_path(path) || context.mode() != Mode::Expected;
         if !c.sees(ABOUT_CONTENT)
             || c.sees("should|must exit|print|succeed|pass")
+            || path.ends_with('/') && !c.sees("is")
             || !is_sure
             || is_denied
         {

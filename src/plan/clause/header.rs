@@ -25,6 +25,7 @@ pub fn is_plainly_one(name: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(name));
     is_name(name)
         && (is_known && (name.contains('-') || name.starts_with(char::is_uppercase))
+            || ["Server", "Date", "Vary", "Allow", "Expires", "Pragma"].contains(&name)
             || name.starts_with("X-")
             || name.starts_with("Access-Control-"))
 }
@@ -120,10 +121,14 @@ fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         responds_with|respond_with",
     );
     negated ^= c.eat("no");
-    is_announced |= c.eat("the|a|an? response? headers|header");
+    // "The headers do not contain `x`" may be about their values.
+    is_announced = c.eat("the|a|an? response? headers|header") || is_announced && !negated;
     c.eat(":");
-    let list = c.list(|c| line(c, scope, is_announced))?;
-    if list.is_choice && !negated {
+    let list = c.list(|c| line(c, scope, is_announced, negated))?;
+    // In "the `a` headers contain…", they are the subject of what follows.
+    if list.is_choice && !negated
+        || !c.at_boundary() && c.follows("headers|header") && !c.sees("with|within|are|is")
+    {
         return None;
     }
     let mut all = Clause::of(Use::Claim);
@@ -135,18 +140,29 @@ fn listed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 }
 
 /// `Name` or `Name: value`.
-fn line(c: &mut Cursor, scope: &Scope, is_announced: bool) -> Option<(String, Test)> {
+fn line(
+    c: &mut Cursor,
+    scope: &Scope,
+    is_announced: bool,
+    negated: bool,
+) -> Option<(String, Test)> {
     let span = c
         .after("the|a|an?", Cursor::code)
         .filter(|span| !has_placeholder(span, scope))?;
     let (name, value) = span
         .split_once(':')
         .map_or((span, None), |(name, value)| (name, Some(value.trim())));
+
     let is_known = is_plainly_one(name) || value.is_some() && name.starts_with("x-");
     if !(c.eat("response? headers|header") || is_announced || is_known) || !is_name(name) {
         return None;
     }
     let name = name.to_lowercase();
-    let test = value.map_or(Test::Empty.negated(), |value| equals(&name, value));
+    let test = match value {
+        None => Test::Empty.negated(),
+        // A denied value is denied as a part of a longer one too.
+        Some(value) if negated => Test::Contains(value.into()),
+        Some(value) => equals(&name, value),
+    };
     Some((name, test))
 }

@@ -130,6 +130,14 @@ impl<'a> Parser<'a> {
                 Some(test) => Some(test),
                 None if text == "..." || text == "…" => Some(Test::Type(Type::String)),
                 None if has_placeholder(&text, self.scope) => None,
+                // A wildcard that we do not know.
+                None if text.starts_with('<')
+                    && text.ends_with('>')
+                    && !text.contains('/')
+                    && !self.scope.known.contains(&text) =>
+                {
+                    None
+                }
                 None => Some(Test::String(text)),
             };
         }

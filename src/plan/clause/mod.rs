@@ -177,7 +177,10 @@ pub fn read(cursor: &mut Cursor, scope: &Scope) -> Option<Clause> {
         let Some(mut clause) = (rule.read)(&mut after, scope) else {
             continue;
         };
-        if after.position() == cursor.position() || takes_match_for_number(&clause, scope) {
+        if after.position() == cursor.position()
+            || takes_match_for_number(&clause, scope)
+            || misses_stderr(&clause, scope)
+        {
             continue;
         }
         clause.rule = rule.name;
@@ -203,6 +206,14 @@ fn takes_match_for_number(clause: &Clause, scope: &Scope) -> bool {
         && clause.assertions.iter().any(|assertion| {
             matches!(assertion, Assertion::Holds(Subject::Output, test) if test.involves(is_numeric))
         })
+}
+
+fn misses_stderr(clause: &Clause, scope: &Scope) -> bool {
+    scope.traits.moves_stderr
+        && clause
+            .assertions
+            .iter()
+            .any(|assertion| matches!(assertion, Assertion::Holds(Subject::Stderr, _)))
 }
 
 fn is_numeric(test: &Test) -> bool {

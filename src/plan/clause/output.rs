@@ -181,10 +181,14 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if scope.traits.silent || c.sees("zero|one|0|1") {
         return None;
     }
+    let is_printed = c.follows("prints");
     let test = description(c, scope, Nature::Either)?;
     // In "returns 2 widgets" and "returns `total` above 10", the value is not the whole answer.
     let is_value = matches!(test, Test::Equals(_) | Test::String(_) | Test::Compare(..));
-    if is_value && !c.at_boundary() && !c.sees("with|within|in") {
+    let is_whole = c.at_boundary()
+        || c.sees("within|in")
+        || c.sees("with a|an? http? status|exit|code|content-type|header|no");
+    if is_value && (!is_whole || is_printed && !matches!(test, Test::Compare(..))) {
         return None;
     }
     Some(Clause::holds(scope.main_subject(), test))

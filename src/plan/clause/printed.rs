@@ -214,7 +214,11 @@ pub fn bare_value(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     {
         return labelled(c, scope, label);
     }
-    let literal = c.literal()?;
+    // After "and", a code span may be a further command.
+    let is_joined = c.follows("and");
+    let literal = c
+        .literal()
+        .filter(|literal| !is_joined || literal.text.starts_with(['{', '[', '"']))?;
     c.need_boundary()?;
     if !scope.traits.search
         && let Some(pattern) = json::pattern(&literal.text, scope, Fit::Whole)

@@ -20,12 +20,18 @@ pub struct Values<'a> {
     pub(super) after: Option<usize>,
 }
 
+/// `order_id` or `orderId`, which unlike `id` is no word that a route would have of its own.
+fn is_compound(name: &str) -> bool {
+    name.starts_with(char::is_lowercase) && name.contains(|c: char| c == '_' || c.is_uppercase())
+}
+
 impl<'a> Values<'a> {
     pub(super) fn new(suppliers: &'a [Supplier]) -> Self {
+        let captures = suppliers.iter().flat_map(|supplier| &supplier.captures);
         Self {
             suppliers,
             needs: Vec::new(),
-            announced: Vec::new(),
+            announced: captures.filter(|name| is_compound(name)).cloned().collect(),
             after: None,
         }
     }
@@ -142,10 +148,11 @@ impl<'a> Values<'a> {
                     .iter()
                     .flat_map(|supplier| &supplier.captures);
                 // A field of that name stands before its verb, and a value after it.
-                let is_value = text.contains(&format!("is `{span}`"))
-                    || text.contains(&format!("is not `{span}`"));
+                let is_value = ["is", "is not", "=", "equals"]
+                    .iter()
+                    .any(|verb| text.contains(&format!("{verb} `{span}`")));
                 let is_variable = span.contains('_') && !span.contains(char::is_lowercase);
-                if (is_variable || is_value) && captures.any(|name| name == span) {
+                if is_variable || is_value && captures.any(|name| name == span) {
                     self.resolve(span);
                 }
             }

@@ -152,7 +152,13 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
         None,
     );
     let is_whole = reader.sheet().is_whole_since(&checkpoint);
-    doubt_earlier_commands(reader, first..main.start);
+    let is_numbered = round
+        .expected
+        .iter()
+        .filter(|passage| reader.is_numbered(passage))
+        .count()
+        > 1;
+    doubt_earlier_commands(reader, first..main.start, is_numbered);
     let Some(draft) = reader.sheet().drafts_mut()[main.clone()]
         .last_mut()
         .filter(|draft| draft.claims.is_empty())
@@ -167,8 +173,8 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
 }
 
 /// An Expected Result is checked on the last command. It may be meant for an earlier one too, if
-/// that only shows something, or if it says what must not be printed.
-fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>) {
+/// that only shows something, if it says what must not be printed, or if it is numbered like steps.
+fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>, is_numbered: bool) {
     let Some(last) = reader.drafts().get(earlier.end) else {
         return;
     };
@@ -177,7 +183,10 @@ fn doubt_earlier_commands(reader: &mut Reader, earlier: Range<usize>) {
     for draft in reader.drafts().get(earlier).unwrap_or_default() {
         let traits = draft.scope.traits;
         let shows = (traits.only_shows || traits.search || traits.counts) && !traits.silent;
-        if draft.claims.is_empty() && draft.captures.is_empty() && (shows || denies_output) {
+        if draft.claims.is_empty()
+            && draft.captures.is_empty()
+            && (shows || denies_output || is_numbered)
+        {
             quotes.push(draft.quote.clone());
         }
     }

@@ -74,7 +74,7 @@ impl Reader<'_> {
     }
 
     /// A numbered list states an order.
-    fn is_numbered(&self, passage: &Passage) -> bool {
+    pub fn is_numbered(&self, passage: &Passage) -> bool {
         let document = self.setting().document;
         let line = document.line(document.line_of(passage.text().span().start));
         document.text[line.range()]

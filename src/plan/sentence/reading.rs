@@ -178,7 +178,10 @@ fn narrows_count(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool 
             )
         )
     });
-    is_attached && is_about_content && before.is_some_and(counts)
+    // That some line holds a word is true of the whole output too, but not how it starts.
+    let is_of_lines = matches!(before, Some(Assertion::Holds(Subject::Lines, _)))
+        && c.sees("starting|beginning|ending");
+    is_attached && is_about_content && (is_of_lines || before.is_some_and(counts))
 }
 
 /// Whether an assertion is about how many there are, where more would not do as well as one.

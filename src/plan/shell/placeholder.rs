@@ -73,6 +73,7 @@ fn around_word(command: &str, word: Range<usize>, announced: &[String]) -> Optio
         (_, [b'A'..=b'Z', ..], _) if announced.iter().any(|named| named == word) => {
             return Some(start..end);
         }
+        ([.., b'/'], ..) if announced.iter().any(|named| named == word) => start..end,
         (_, [b'A'..=b'Z', ..], _) if is_stand_in(before, word) => start..end,
         _ => return None,
     };

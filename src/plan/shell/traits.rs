@@ -21,6 +21,8 @@ pub struct Traits {
     pub replies: bool,
     /// Whether the exit code is all that it has to say.
     pub silent: bool,
+    /// Whether it sends its errors elsewhere, so that none can be on stderr.
+    pub moves_stderr: bool,
     pub runner: bool,
     pub only_shows: bool,
     pub mutates: bool,
@@ -117,6 +119,7 @@ impl Syntax {
                 && search.is_some_and(|search| !search.has_flag("o", &["only-matching"])),
             line_per_match: lists && search.is_some_and(prints_each_match),
             replies,
+            moves_stderr: self.source.contains("2>") || self.source.contains("&>"),
             silent: silent && !replies,
             runner: all.iter().any(|stage| stage.runner().is_some()),
             only_shows: judged.map_or(!last.is_empty(), |at| last[at].only_shows())

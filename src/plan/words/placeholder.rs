@@ -44,7 +44,10 @@ pub fn is_telling(angled: &str) -> bool {
 /// The placeholders in an expected value.
 pub fn in_expectation(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> = angles(text).into_iter().map(|range| &text[range]).collect();
-    found.retain(|angled| is_telling(angled));
+    found.retain(|angled| is_telling(angled) || text.contains(&format!(": \"{angled}\"")));
+    if found.is_empty() && text.contains(" from UAT-") {
+        found.push(text);
+    }
     for (at, _) in text
         .match_indices('{')
         .filter(|(at, _)| !text[..*at].ends_with('$'))
