@@ -169,14 +169,14 @@ impl Walk {
                 return Err(Error::Unreadable { name, cause });
             }
             (_, Approach::Skipped(_)) => return Err(Error::Skipped { name }),
-            (Choice::Pass, Approach::Automatic(_)) if entry.item.rejection().is_none() => {
-                // Only a run can show that its check decides nothing.
-                if self.engine.run(id).verdict() != Verdict::Partial {
+            (Choice::Pass, approach) => {
+                let trial = self.engine.run(id);
+                // Only a run can show that an automatic check decides nothing.
+                let is_decided = matches!(approach, Approach::Automatic(_))
+                    && trial.verdict() != Verdict::Partial;
+                if is_decided && entry.item.rejection().is_none() {
                     return Err(Error::Automatic { name });
                 }
-            }
-            (Choice::Pass, _) => {
-                let trial = self.engine.run(id);
                 if trial.verdict().is_red() {
                     anstream::println!("{}\n", diagnostic::failure(&trial, true));
                     anstream::println!(

@@ -249,6 +249,7 @@ impl<'a> Judge<'a> {
             (Subject::Presence, Some(false)) if !self.seen.detail.is_empty() => {
                 self.seen.detail.clone()
             }
+            (Subject::Change, _) => "it was so before".into(),
             (Subject::Presence, Some(true)) => "it is there".into(),
             (Subject::Presence, Some(false)) => "it is not there".into(),
             (Subject::Entry, _) if self.seen.entry.as_deref() == Some("nothing") => {

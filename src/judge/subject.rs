@@ -78,6 +78,7 @@ impl<'a> Judge<'a> {
             }
             Subject::Millis => Found::Number(((seen.millis * 10.0).ceil() / 10.0).into()),
             Subject::Entry => text(seen.entry.as_deref().ok_or("no path was looked at")?),
+            Subject::Change => Found::Number(seen.has_changed.into()),
             Subject::Presence => {
                 Found::Number(seen.present.ok_or("nothing was looked for")?.into())
             }

@@ -1,9 +1,10 @@
 //! Files and directories.
 
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, lossy};
@@ -20,12 +21,21 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
     let reads = check.claims.iter().any(|claim| {
         !matches!(
             claim.assertion,
-            Assertion::Holds(Subject::Entry | Subject::Bytes, _)
+            Assertion::Holds(Subject::Entry | Subject::Bytes | Subject::Change, _)
         )
     });
     // A hung mount blocks for ever, and only another thread can be given up on.
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(inspect(&path, reads)).is_ok());
+    let start = probe.start;
+    std::thread::spawn(move || {
+        let has_changed = has_changed(&path, start);
+        sender
+            .send(inspect(&path, reads).map(|seen| Observation {
+                has_changed,
+                ..seen
+            }))
+            .is_ok()
+    });
     let limit = Duration::from_millis(probe.limits.file_timeout);
     receiver
         .recv_timeout(limit)
@@ -46,6 +56,18 @@ pub fn link(
         *text = format!("{text}\n{target}");
     }
     Ok(seen)
+}
+
+/// Removing an entry changes its folder. The status time also sees a move, or a copy that keeps
+/// dates.
+fn has_changed(path: &Path, since: SystemTime) -> bool {
+    // File systems read a coarser clock than ours.
+    const SLACK: Duration = Duration::from_millis(20);
+    let Some(metadata) = path.ancestors().find_map(|path| path.metadata().ok()) else {
+        return false;
+    };
+    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    UNIX_EPOCH + changed + SLACK >= since
 }
 
 fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {

@@ -13,7 +13,7 @@ pub mod reaper;
 pub mod rust_tests;
 mod shell;
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
 pub use observation::*;
@@ -42,6 +42,8 @@ pub struct Probe<'a> {
     pub site: &'a dyn Site,
     /// Values from earlier tests, by variable.
     pub values: &'a [(String, String)],
+    /// When the trial began.
+    pub start: SystemTime,
 }
 
 impl Probe<'_> {

@@ -24,6 +24,8 @@ pub struct Observation {
     pub complaints: Vec<String>,
     /// `file`, `directory` or `nothing`.
     pub entry: Option<String>,
+    /// Whether the path, or the nearest folder above it, has changed since the trial began.
+    pub has_changed: bool,
     pub size: Option<u64>,
     pub present: Option<bool>,
     /// Why it is not present.

@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::offer::Offer;
 use super::trial::Evidence;
@@ -46,6 +46,7 @@ impl<'a> Execution<'a> {
             limits: &machine.config().auto_verify,
             site: &engine.site,
             values: &supplied.by_variable,
+            start: SystemTime::now(),
         };
         Self {
             engine,

@@ -70,7 +70,7 @@ fn read(outline: &Outline, index: usize) -> Option<(LeadKind, usize)> {
         return Some((LeadKind::Step, end));
     }
     if let Some(end) = end_of_subsections(outline, index) {
-        return Some((LeadKind::Paragraph, end));
+        return Some((LeadKind::Preamble, end));
     }
     if introduces(outline, index) {
         let kind = if is_label(block) {
@@ -116,15 +116,16 @@ fn end_of_steps(outline: &Outline, index: usize) -> Option<usize> {
 /// The end of a section, for a paragraph that stands between its heading and its subsections.
 fn end_of_subsections(outline: &Outline, index: usize) -> Option<usize> {
     let blocks = &outline.blocks;
-    let below = blocks[index + 1]
-        .level()
-        .filter(|_| blocks[index].kind == Kind::Paragraph)?;
+    if blocks[index].kind != Kind::Paragraph {
+        return None;
+    }
+    let below = blocks
+        .get(outline.end_where(index, |block| block.kind != Kind::Paragraph))?
+        .level()?;
     let heading = blocks[..index]
         .iter()
         .rposition(|block| block.kind != Kind::Paragraph)?;
-    blocks[heading]
-        .level()
-        .filter(|level| (2..below).contains(level))?;
+    blocks[heading].level().filter(|level| *level < below)?;
     Some(outline.section_end(heading))
 }
 

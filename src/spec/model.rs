@@ -162,6 +162,8 @@ pub enum LeadKind {
     LeadIn,
     /// Any other paragraph, just above a list.
     Paragraph,
+    /// A paragraph between a heading and its subsections.
+    Preamble,
     /// A numbered item with no box, above those that follow it in its list.
     Step,
     /// A list item, by its line.

@@ -23,6 +23,9 @@ const CRITERIA: &[&str] = &[
     "requirements",
     "done when",
     "dod",
+    "acs",
+    "how to verify",
+    "conditions of satisfaction",
     "must haves",
     "ac",
     "verification",
@@ -162,6 +165,7 @@ pub fn role(title: &str) -> Option<Role> {
         Some(Role::Cleanup)
     } else if is_named(&whole, &head, CRITERIA)
         || whole.starts_with("requirements for ")
+        || whole.starts_with("requirements and ")
         || CRITERIA_ANYWHERE.iter().any(|words| whole.contains(words))
     {
         Some(Role::Criteria)

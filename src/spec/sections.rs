@@ -153,6 +153,11 @@ impl Walk<'_, '_> {
 
     fn enter(&mut self, index: usize, level: usize) {
         let blocks = &self.outline.blocks;
+        let is_deeper = self
+            .sections
+            .last()
+            .is_none_or(|section| section.level < level);
+        let is_labelled = is_deeper && matches!(self.label.take(), Some((Role::Criteria, _)));
         self.label = None;
         self.sections.retain(|section| section.level < level);
         let title = blocks[index].text.as_str();
@@ -164,6 +169,11 @@ impl Walk<'_, '_> {
                 if inherited == Role::Criteria && heads_criteria(self.outline, index) =>
             {
                 inherited
+            }
+            None if is_numbered_criterion(title)
+                || is_labelled && heads_checks(self.outline, index) =>
+            {
+                Role::Criteria
             }
             own => own.unwrap_or(inherited),
         };
@@ -456,6 +466,20 @@ fn is_bare_announcement(block: &Block) -> bool {
     matches!(block.kind, Kind::Paragraph | Kind::Tag)
         && role::is_plain_announcement(words)
         && block.label().is_none()
+}
+
+/// "AC2: Missing orders".
+fn is_numbered_criterion(title: &str) -> bool {
+    let id = take_id(title).0.unwrap_or_default();
+    id.strip_prefix("AC")
+        .is_some_and(|number| number.trim_start_matches('-').parse::<u32>().is_ok())
+}
+
+fn heads_checks(outline: &Outline, index: usize) -> bool {
+    outline
+        .blocks
+        .get(index + 1)
+        .is_some_and(|block| block.is_item() && list::is_statement(block))
 }
 
 /// Whether "Notes" is the name of a feature: boxes or checks follow it.

@@ -104,6 +104,16 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | `cat prices.txt` prints a line starting with `teapot`
         open | `src/` does not contain `FIXME`
         open | Run `touch made` :: echo done ==> ⏎1. Exit 0⏎2. Prints `done`
+        open | GET /order returns 200 and the body has a `name` field containing "PT"
+        open | curl $BASE_URL/order | jq '{id, token}' ==> The response has a `token` field.
+        pass | curl $BASE_URL/order | jq '{id, token}' ==> The response has an `id` field.
+        fail | GET /order returns 200 and the `Content-Type` header is not JSON
+        pass | GET /order returns 200 and the `Content-Type` header is JSON
+        open | `echo 2 failed` succeeds and does not print `<n> failed`
+        open | Run `cd src` :: test -f prices.txt ==> Exit 0
+        open | Run `cd src && test -f lib.rs` :: test -f prices.txt ==> Exit 0
+        pass | `touch src/new.rs` exits 0 and `src/new.rs` is created
+        open | `true` exits 0 and the file `/bin/sh` is created
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -155,6 +165,16 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("pass", &under("### Prices")),
         ("open", &under("**Database down:**")),
         ("open", &under("### Forbidden")),
+        ("open", &under("### Stop the server")),
+        ("open", &format!("## Verification in `src/`\n{exists}")),
+        (
+            "open",
+            &format!("# Shop\nAll commands run from `src/`.\n\n## Checks\n{exists}"),
+        ),
+        (
+            "pass",
+            &format!("# Shop\nThese checks cover the price list.\n\n## Checks\n{exists}"),
+        ),
         ("open", &under("### AC1: GET /health returns 500")),
         ("open", &under("### The user is logged in")),
         (
@@ -215,6 +235,14 @@ fn no_demand_goes_without_a_trial() {
         (
             "blocked",
             &format!("## Prerequisites\n```sh\ntest -f x\n```\n## Tests\n{test}"),
+        ),
+        (
+            "pass fail",
+            "## Story\n**Acceptance Criteria:**\n- `ls` exits 0\n### Errors\n- GET /notes returns 200\n",
+        ),
+        (
+            "fail",
+            "---\ntitle: A\nacceptance_criteria:\n  - GET /notes returns 200\n---\n",
         ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
         (

@@ -3,7 +3,7 @@
 use super::{Context, Mode};
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target};
-use crate::plan::model::check::{Action, Assertion, Subject};
+use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Unread, Why};
 use crate::plan::model::template::Template;
 use crate::plan::model::value::Test;
@@ -143,6 +143,14 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     {
         return None;
     }
+    // After a command or a request, "is created" says that it was their doing.
+    let is_effect = context
+        .current()
+        .is_some_and(|draft| matches!(draft.scope.medium, Medium::Shell | Medium::Http))
+        && c.moved_to(start).finds(
+            c.position(),
+            "is|are|been|was|were created|generated|written|deleted|removed",
+        );
     let mut drafts = Vec::new();
     for path in &list.items {
         let test = match noun.filter(|kind| !kind.is_empty()) {
@@ -156,11 +164,21 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
         } else {
             (*path).to_owned()
         };
-        let draft = claiming(
+        let mut draft = claiming(
             draft(&path, c.quote_from(start), context),
             Subject::Entry,
             test,
         );
+        if is_effect {
+            let change = Claim::stated(
+                Assertion::Holds(Subject::Change, Test::truth(true)),
+                c.quote_from(start),
+            );
+            draft.claims.push(Claim {
+                guess: Some(Guess::Past),
+                ..change
+            });
+        }
         drafts.push(if list.items.len() == 1 && exists {
             draft
         } else {

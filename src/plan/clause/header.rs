@@ -3,7 +3,7 @@
 use super::predicate::{Nature, has_placeholder, predicate};
 use super::{Clause, Scope, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
-use crate::plan::model::value::Test;
+use crate::plan::model::value::{Test, Type};
 use crate::plan::words::Cursor;
 use crate::spec::Use;
 
@@ -38,6 +38,11 @@ fn equals(name: &str, value: &str) -> Test {
             Test::Address(value.into()),
             Test::Regex("^[^?]*$".into()),
         ]),
+        // `json` or `image/*` is a part of a media type.
+        "content-type" if !value.contains('/') || value.ends_with('*') => Test::Regex(format!(
+            "(?i)\\b{}",
+            regex::escape(value.trim_end_matches('*'))
+        )),
         // A media type is the same type whatever its parameters.
         "content-type" if !value.contains(';') => {
             Test::Regex(format!("(?i)^{}\\s*(;|$)", regex::escape(value)))
@@ -100,6 +105,7 @@ fn unquoted<'a>(c: &mut Cursor<'a>) -> Option<&'a str> {
 fn as_header_test(name: &str, test: Test) -> Test {
     match test {
         Test::Equals(value) | Test::String(value) => equals(name, &value),
+        Test::Type(Type::Json) if name == "content-type" => Test::Regex("(?i)json".into()),
         Test::Not(inner) => as_header_test(name, *inner).negated(),
         Test::Any(tests) => Test::Any(
             tests

@@ -103,6 +103,8 @@ pub struct Clause {
     pub rule: &'static str,
     pub usage: Use,
     pub assertions: Vec<Assertion>,
+    /// The same claim of the response itself, where a later stage may have changed it.
+    pub of_response: Option<Assertion>,
     pub topic: Option<Topic>,
     pub captures: Vec<Capture>,
     pub within: Option<Duration>,
@@ -117,6 +119,7 @@ impl Clause {
             rule: "",
             usage,
             assertions: Vec::new(),
+            of_response: None,
             topic: None,
             captures: Vec::new(),
             within: None,

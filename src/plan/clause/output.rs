@@ -4,7 +4,7 @@ use super::exit::actor;
 use super::json::{self, Fit};
 use super::predicate::{Nature, description, equality, length, predicate, text, typed};
 use super::{Clause, Medium, Scope, Topic, affirmation, copula, negate_if};
-use crate::plan::model::check::Subject;
+use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{Path, Test, Type};
 use crate::plan::words::Cursor;
 
@@ -82,11 +82,18 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         test = Test::All(vec![Test::Type(Type::Array), test]);
     }
     // What a later stage left out is still in the response.
-    let is_about_all = is_response && scope.traits.piped && test.is_negative();
-    Some(Clause::holds(
-        if is_about_all { Subject::Body } else { subject },
-        test,
-    ))
+    let is_piped = is_response && scope.traits.piped && subject == Subject::Output;
+    if is_piped && test.is_negative() {
+        return Some(Clause::holds(Subject::Body, test));
+    }
+    let is_about_json =
+        test.involves(|part| matches!(part, Test::At(..) | Test::Type(_) | Test::Object { .. }));
+    let of_response =
+        Some(Assertion::Holds(Subject::Body, test.clone())).filter(|_| is_piped && is_about_json);
+    Some(Clause {
+        of_response,
+        ..Clause::holds(subject, test)
+    })
 }
 
 fn said_of(c: &mut Cursor, scope: &Scope, subject: &Subject) -> Option<Test> {

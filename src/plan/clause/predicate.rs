@@ -58,8 +58,14 @@ pub fn has_placeholder(text: &str, scope: &Scope) -> bool {
     if scope.is_source() {
         return false;
     }
-    let mut found = placeholder::in_expectation(text).into_iter();
-    text.contains('…') || found.any(|spelling| !scope.known.iter().any(|known| known == spelling))
+    let mut found = placeholder::in_expectation(text);
+    if scope.captured.iter().any(|name| name == text) {
+        found.push(text);
+    }
+    text.contains('…')
+        || found
+            .into_iter()
+            .any(|spelling| !scope.known.iter().any(|known| known == spelling))
 }
 
 /// A literal that is safe to look for.

@@ -55,6 +55,8 @@ pub struct Scope {
     pub is_called_page: bool,
     /// The spellings of values that earlier tests supply.
     pub known: Vec<String>,
+    /// Names of captures that may also be names of fields.
+    pub captured: Vec<String>,
     /// The words of the action, in lower case.
     pub action: String,
 }
@@ -73,6 +75,7 @@ impl Scope {
             page: None,
             is_called_page: false,
             known: Vec::new(),
+            captured: Vec::new(),
             action: String::new(),
         }
     }

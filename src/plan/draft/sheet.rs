@@ -154,7 +154,28 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    pub fn finish(self, facts: &dyn Facts) -> Plan {
+    /// Each command has a shell of its own, where a person would have typed them all into one.
+    fn doubt_shell_state(&mut self) {
+        for index in 1..self.drafts.len() {
+            let (earlier, next) = (&self.drafts[index - 1], &self.drafts[index]);
+            let Some(syntax) = earlier.syntax().filter(|_| earlier.scope.traits.sets_state) else {
+                continue;
+            };
+            let quote = earlier.quote.clone();
+            if syntax.stages().iter().all(|stage| stage.is_setting()) {
+                return self.refuse(Refusal::LostSetting(quote));
+            }
+            if !next.scope.traits.sets_state && next.request().is_none() {
+                self.ledger.doubt(quote, Why::Guess(Guess::ShellState));
+                for draft in &mut self.drafts[index..] {
+                    draft.guess = Some(Guess::ShellState);
+                }
+            }
+        }
+    }
+
+    pub fn finish(mut self, facts: &dyn Facts) -> Plan {
+        self.doubt_shell_state();
         let Self {
             drafts,
             mut ledger,

@@ -36,6 +36,15 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// The names of captures that an expectation holds, and that may be fields or their values.
+    pub fn captured_in(&self, text: &str) -> Vec<String> {
+        self.announced
+            .iter()
+            .filter(|name| is_compound(name) && text.contains(*name))
+            .cloned()
+            .collect()
+    }
+
     pub fn announce(&mut self, spelling: &str) {
         self.announced.push(spelling.to_owned());
     }

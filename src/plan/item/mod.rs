@@ -1,5 +1,6 @@
 //! A criterion, test, chain or prerequisite to its plan.
 
+mod bearing;
 mod chain;
 mod cleanup;
 mod criterion;

@@ -158,6 +158,8 @@ pub enum Subject {
     Millis,
     /// `file`, `directory` or `nothing`.
     Entry,
+    /// Whether a path, or the folder that lacks it, has changed since the trial began.
+    Change,
     /// Whether a variable is set, a tool is installed, a port is open, or tests or a phrase passed.
     Presence,
     Title,

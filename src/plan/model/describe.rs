@@ -22,6 +22,7 @@ impl Action {
             (_, Assertion::Holds(Subject::Presence, test)) => {
                 if *test == Test::truth(true) { yes } else { no }.into()
             }
+            (_, Assertion::Holds(Subject::Change, _)) => "that came about in this trial".into(),
             (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
                 format!("the file {test}")
             }
@@ -231,7 +232,7 @@ impl Display for Subject {
             Self::ErrorLines => "the list of errors",
             Self::WarningLines => "the list of warnings",
             Self::Millis => "the time in milliseconds",
-            Self::Entry => "the path",
+            Self::Entry | Self::Change => "the path",
             Self::Presence => "its presence",
             Self::Title => "the title",
             Self::Address => "the URL",

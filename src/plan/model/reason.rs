@@ -116,7 +116,7 @@ pub enum Guess {
     RequestPart,
     #[error("each time limit may be for its own clause, or for all of them")]
     TimeLimits,
-    #[error("it holds now, but the words also say how it was before the steps")]
+    #[error("it holds now, but the words also say how it was before")]
     Past,
     #[error("it may be about the whole JSON, or about the field before it; name the list")]
     Part,
@@ -124,6 +124,13 @@ pub enum Guess {
     WhichCommand,
     #[error("one header of that name may have to hold it all, or several together")]
     SeveralHeaders,
+    #[error(
+        "its folder or variables may be meant to last for the next command, which has a shell of \
+            its own"
+    )]
+    ShellState,
+    #[error("\"the response\" may be its body, or what the later stages made of it")]
+    WhichResponse,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]
@@ -157,6 +164,9 @@ pub enum Refusal {
     NotShell(String),
     #[error("it has no command, and its steps need a person")]
     NoCommand,
+    #[error("`{}` only changes a shell that ends with it; put it in one block with the commands \
+        that need it", one_line(.0))]
+    LostSetting(Text),
     #[error("it names no page to open")]
     NoPage,
     #[error("its page is not an address: \"{}\"", one_line(.0))]

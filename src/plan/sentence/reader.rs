@@ -113,6 +113,10 @@ impl<'a> Reader<'a> {
         }
         self.sheet.values().note_mentions(words.text());
         let known = self.sheet.values().known_in(words.text());
+        let captured = self.sheet.values().captured_in(words.text());
+        for draft in self.sheet.focused() {
+            draft.scope.captured.clone_from(&captured);
+        }
         let main = self.sheet.focus();
         let mut c = words.cursor();
         while !c.is_done() {

@@ -86,6 +86,12 @@ impl Reading {
                 ..Claim::stated(assertion, quote.clone())
             });
         }
+        if let Some(rival) = clause.of_response {
+            draft.claims.push(Claim {
+                guess: Some(Guess::WhichResponse),
+                ..Claim::stated(rival, quote.clone())
+            });
+        }
         draft.captures.extend(clause.captures);
         draft.patience = clause.within.or(draft.patience);
         draft.compiles |= clause.compiles;
@@ -120,6 +126,13 @@ fn is_about_the_root(clause: &Clause, part: &Claim) -> bool {
         matches!(assertion, Assertion::Holds(Subject::Json, _))
             && (way.is_none() || first_step(assertion) != way)
     })
+}
+
+fn looks_into_a_field(assertion: &Assertion) -> bool {
+    let Assertion::Holds(_, test) = assertion else {
+        return false;
+    };
+    test.involves(|part| matches!(part, Test::At(..)))
 }
 
 fn quantifies(test: &Test) -> bool {
@@ -181,7 +194,11 @@ fn narrows_count(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool 
     // That some line holds a word is true of the whole output too, but not how it starts.
     let is_of_lines = matches!(before, Some(Assertion::Holds(Subject::Lines, _)))
         && c.sees("starting|beginning|ending");
-    is_attached && is_about_content && (is_of_lines || before.is_some_and(counts))
+    // In "has an `error` field containing `x`", it is not the body that contains it.
+    let is_of_field = c.sees(lexicon::PARTICIPLE)
+        && before.is_some_and(looks_into_a_field)
+        && !next.assertions.iter().any(looks_into_a_field);
+    is_attached && is_about_content && (is_of_lines || is_of_field || before.is_some_and(counts))
 }
 
 /// Whether an assertion is about how many there are, where more would not do as well as one.

@@ -23,6 +23,8 @@ pub struct Traits {
     pub silent: bool,
     /// Whether it sends its errors elsewhere, so that none can be on stderr.
     pub moves_stderr: bool,
+    /// Whether it changes its shell's folder or environment.
+    pub sets_state: bool,
     pub runner: bool,
     pub only_shows: bool,
     pub mutates: bool,
@@ -119,6 +121,10 @@ impl Syntax {
                 && search.is_some_and(|search| !search.has_flag("o", &["only-matching"])),
             line_per_match: lists && search.is_some_and(prints_each_match),
             replies,
+            sets_state: self
+                .pipelines()
+                .flat_map(|pipeline| &pipeline.stages)
+                .any(sets_state),
             moves_stderr: self.source.contains("2>") || self.source.contains("&>"),
             silent: silent && !replies,
             runner: all.iter().any(|stage| stage.runner().is_some()),
@@ -130,6 +136,13 @@ impl Syntax {
                 && !self.source.contains("$?"),
         }
     }
+}
+
+fn sets_state(stage: &Stage) -> bool {
+    matches!(
+        stage.program(),
+        "cd" | "pushd" | "export" | "unset" | "source" | "."
+    )
 }
 
 fn is_silent(stage: &Stage) -> bool {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-const TELLING: [&str; 12] = [
-    "id", "from", "your", "token", "name", "uuid", "value", "path", "url", "port", "secret",
-    "password",
+const TELLING: [&str; 16] = [
+    "n", "count", "num", "seconds", "id", "from", "your", "token", "name", "uuid", "value", "path",
+    "url", "port", "secret", "password",
 ];
 
 /// Every `<name>` that is not a type parameter or an HTML element.
@@ -45,7 +45,7 @@ pub fn is_telling(angled: &str) -> bool {
 pub fn in_expectation(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> = angles(text).into_iter().map(|range| &text[range]).collect();
     found.retain(|angled| is_telling(angled) || text.contains(&format!(": \"{angled}\"")));
-    if found.is_empty() && text.contains(" from UAT-") {
+    if found.is_empty() && (text.contains(" from UAT-") || text.starts_with("N ")) {
         found.push(text);
     }
     for (at, _) in text

@@ -7,7 +7,8 @@ use crate::spec::model::{Body, Document, Field, Item, Use};
 use crate::spec::span::Text;
 use crate::spec::text::quote_code;
 
-const LISTS: [&str; 5] = [
+const LISTS: [&str; 6] = [
+    "acceptance_criteria:",
     "truths:",
     "artifacts:",
     "key_links:",
@@ -17,9 +18,14 @@ const LISTS: [&str; 5] = [
 
 pub const DIALECT: Dialect = Dialect {
     recognise: |outline| {
-        ["must_haves:", "files_modified:", "\nhuman_verification:"]
-            .iter()
-            .any(|key| outline.front_matter.contains(key))
+        [
+            "must_haves:",
+            "files_modified:",
+            "\nhuman_verification:",
+            "\nacceptance_criteria:",
+        ]
+        .iter()
+        .any(|key| outline.front_matter.contains(key))
     },
     extract,
     ..PLAIN
@@ -165,6 +171,7 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
                 )
             }
             ("must_haves" | "truths" | "artifacts" | "key_links", ..) => ("truth", truth(&element)),
+            ("acceptance_criteria", ..) => ("criterion", truth(&element)),
             ("human_verification", ..) => ("human", by_hand(&element)),
             // What a key that we do not know asks of its elements is for a person to say.
             _ if element.is_demanded => (

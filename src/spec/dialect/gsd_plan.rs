@@ -84,6 +84,8 @@ fn read_singles(ledger: &mut Ledger, document: &Document, name: &str) {
             continue;
         };
         let start = start + open.len() + attributes + 1;
+        // An attribute may say where or how the command runs.
+        let attributes = Text::within(text, rest[..attributes].trim());
         let Some(length) = text[start..].find(&close) else {
             break;
         };
@@ -108,13 +110,11 @@ fn read_singles(ledger: &mut Ledger, document: &Document, name: &str) {
         }
         if !inside.is_empty() {
             let content = Text::within(text, inside).unescape(&ENTITIES);
-            ledger.add(
-                Item {
-                    last_line,
-                    ..single(name, line, content)
-                },
-                [],
-            );
+            let mut item = single(name, line, content);
+            if !attributes.starts_with("timeout=") {
+                item.own(&attributes);
+            }
+            ledger.add(Item { last_line, ..item }, []);
         }
     }
 }
