@@ -15,7 +15,6 @@ pub enum Role {
 
 const CRITERIA: &[&str] = &[
     "acceptance",
-    "acceptance criterion",
     "acceptance tests",
     "acceptance scenarios",
     "acceptance checklist",
@@ -31,10 +30,13 @@ const CRITERIA: &[&str] = &[
     "verification",
     "verification steps",
     "verification checklist",
+    "verification plan",
+    "requirements checklist",
 ];
 /// These announce criteria wherever they stand in a heading.
 const CRITERIA_ANYWHERE: &[&str] = &[
     "acceptance criteria",
+    "acceptance criterion",
     "success criteria",
     "exit criteria",
     "completion criteria",
@@ -165,7 +167,10 @@ pub fn role(title: &str) -> Option<Role> {
         Some(Role::Cleanup)
     } else if is_named(&whole, &head, CRITERIA)
         || whole.starts_with("requirements for ")
-        || whole.starts_with("requirements and ")
+        || title
+            .split(['&', '/'])
+            .flat_map(|part| part.split(" and "))
+            .any(|part| CRITERIA.contains(&key(part).as_str()))
         || CRITERIA_ANYWHERE.iter().any(|words| whole.contains(words))
     {
         Some(Role::Criteria)

@@ -138,6 +138,9 @@ impl Walk<'_, '_> {
             Kind::Row(_) if table::is_announced(self.outline, block) => {
                 self.ledger.add(table::row(self.outline, block), [index])
             }
+            Kind::Paragraph if block.is_labelled(&["verify"]) && list::is_statement(block) => {
+                return list::read(self.ledger, index);
+            }
             Kind::Item { .. } if is_requirement(block) => {
                 return list::criterion(self.ledger, index);
             }
@@ -496,9 +499,10 @@ fn heads_criteria(outline: &Outline, index: usize) -> bool {
 fn is_requirement(block: &Block) -> bool {
     let id = take_id(&block.text).0.unwrap_or_default();
     block.text.starts_with("**")
-        && ["FR-", "NFR-", "SC-"]
-            .iter()
-            .any(|kind| id.starts_with(kind))
+        && (is_numbered_criterion(&block.text)
+            || ["FR-", "NFR-", "SC-"]
+                .iter()
+                .any(|kind| id.starts_with(kind)))
 }
 
 /// A box that starts or ends with a command is something to do. Any other is something to confirm.

@@ -165,6 +165,15 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("pass", &under("### Prices")),
         ("open", &under("**Database down:**")),
         ("open", &under("### Forbidden")),
+        ("open", &under("### No `a.txt` left behind")),
+        (
+            "open",
+            &format!("## Reset\nDelete `prices.txt` before these.\n### Checks\n{exists}"),
+        ),
+        (
+            "open",
+            "## Verification Command\n**Primary**: `ls`\n**Evidence**: `a.xml` is written\n",
+        ),
         ("open", &under("### Stop the server")),
         ("open", &format!("## Verification in `src/`\n{exists}")),
         (
@@ -243,6 +252,21 @@ fn no_demand_goes_without_a_trial() {
         (
             "fail",
             "---\ntitle: A\nacceptance_criteria:\n  - GET /notes returns 200\n---\n",
+        ),
+        (
+            "fail",
+            "## Verification & Validation\n- GET /notes returns 200\n",
+        ),
+        (
+            "fail fail",
+            "## Task 1\n- **AC-2**: `false` exits 0\n\n**Verify:** `test -f x`\n",
+        ),
+        (
+            "open",
+            &test.replace(
+                "- [ ] Pass",
+                "- **Priority**: High\nThen check the log.\n- [ ] Pass",
+            ),
         ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
         (

@@ -217,3 +217,12 @@ fn platforms_are_told_by_their_markers() {
             .says(&[tool]);
     }
 }
+
+#[test]
+fn a_tier_may_be_a_script_at_the_root() {
+    let project = Project::new().with_program("check", "exit 3").with(
+        "uat/a.md",
+        "## Verification Command\n**Primary**: `./target/debug/check`.\n",
+    );
+    project.json(&[]).verdicts("fail");
+}

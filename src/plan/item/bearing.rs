@@ -101,7 +101,7 @@ fn disrupts(c: &Cursor) -> bool {
     only_sets || c.sees(lexicon::DISRUPTION)
 }
 
-/// Whether a paragraph demands something of all that follows, or says where it runs.
+/// Whether a paragraph demands something of all that follows, or says where or after what it runs.
 fn governs(c: &Cursor) -> bool {
     let end = c.end();
     let demands = c.sees("every|each|all")
@@ -109,7 +109,9 @@ fn governs(c: &Cursor) -> bool {
     let places = c.sees("run these|all|each|every|the_following") && c.finds(end, "from|in|inside")
         || c.finds(end, "commands|tests are? run from|in|inside")
         || c.sees("working_directory|base_path");
-    demands || places && !c.finds(end, "root|order|sequence|parallel")
+    let prepares =
+        (c.sees(lexicon::SETUP) || c.sees(lexicon::DISRUPTION)) && c.finds(end, "before|first");
+    demands || prepares || places && !c.finds(end, "root|order|sequence|parallel")
 }
 
 /// Whether the words that announce criteria go on to say when or where they hold.
@@ -152,6 +154,15 @@ fn has_qualifier(c: &Cursor) -> bool {
 fn states_something(c: &Cursor) -> bool {
     c.finds(c.end(), lexicon::VERB) || c.finds(c.end(), lexicon::MODAL)
 }
+/// "No `a.txt` left", "`a.txt` created", "Exit code 2".
+fn is_terse_claim(c: &Cursor) -> bool {
+    let end = c.end();
+    let has_value = c.find_in_sentence(Cursor::code).is_some();
+    has_value && (c.finds(end, lexicon::DENIAL) || c.finds(end, "created|written|present|set"))
+        || c.find_in_sentence(|c| c.after("exit|status|http code?", Cursor::number))
+            .is_some()
+}
+
 /// Among criteria, a heading such as "The user is logged in" is a claim or a condition.
 pub fn is_statement(lead: &Lead) -> bool {
     let words = Words::new(&lead.text);
@@ -160,7 +171,7 @@ pub fn is_statement(lead: &Lead) -> bool {
         || c.sees("step") && c.finds(c.end(), lexicon::SETUP);
     matches!(lead.kind, LeadKind::Heading | LeadKind::Label)
         && !c.sees(TITLES)
-        && (is_step || states_something(&c))
+        && (is_step || is_terse_claim(&c) || states_something(&c))
 }
 /// A heading is a name, unless it opens as a condition does or says that what follows must fail.
 pub fn of_heading(c: &Cursor) -> Bearing {

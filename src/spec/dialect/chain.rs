@@ -204,7 +204,7 @@ impl Reader {
                 self.add_command(block, Rank::Primary, text)
             }
             Part::Tier(rank) => match code_spans(&text).first() {
-                Some(span) if text.trim_matches(['`', ' ', '.']) == *span => {
+                Some(span) if text.trim_end_matches('.').trim_matches(['`', ' ']) == *span => {
                     item.enter(&text, Use::Joint, "backticks");
                     self.add_command(block, rank, text.part(span));
                 }
@@ -228,6 +228,10 @@ impl Reader {
             {
                 chain.checklist.steps.push(text.to_string());
                 chain.other.push(text);
+            }
+            // With no check by hand to be evidence of, it is asked of the command.
+            Part::Evidence if chain.checklist.steps.is_empty() && !chain.tiers.is_empty() => {
+                chain.checklist.evidence.push(text.to_string())
             }
             Part::Steps | Part::Criteria | Part::Evidence => {
                 item.enter(&text, Use::Note, "checklist");

@@ -227,7 +227,16 @@ impl Reader {
         }
         self.field = field;
         if field == Field::Note {
-            return self.item.enter(&block.text, Use::Note, "note");
+            // Prose may run on, and the value of a field such as Priority may not.
+            let is_prose = is_note(label) || matches!(label.key.as_str(), "purpose" | "objective");
+            let first_line = block
+                .text
+                .part(block.text.lines().next().unwrap_or_default());
+            return self.item.enter(
+                if is_prose { &block.text } else { &first_line },
+                Use::Note,
+                "note",
+            );
         }
         enter_label(&mut self.item, block, label);
         for passage in expectation(block, label) {
