@@ -9,7 +9,7 @@ use super::value::{Fills, Tester, Truth};
 use super::{ClaimKind, Failure, element, shape};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::page::ElementFact;
-use crate::plan::model::reason::Guess;
+
 use crate::plan::model::script::{Command, Duty, Script};
 use crate::plan::model::value::{Segment, Test};
 use crate::probe::{Observation, Response};
@@ -92,6 +92,7 @@ impl<'a> Judge<'a> {
                 fills,
                 base,
                 denies: false,
+                is_wide: false,
                 is_page: seen.page.is_some(),
             },
             json: seen.json_text().map(Content::new),
@@ -210,23 +211,21 @@ impl<'a> Judge<'a> {
     }
 
     fn holds(&self, subject: &Subject, test: &Test, failure: &mut Failure) -> Result<(), Actual> {
-        if *subject == Subject::Count && self.counts_disagree() {
-            failure.guess = Some(Guess::SeveralCounts);
-            return Err(self.seen.text().unwrap_or_default().trim().into());
-        }
         let found = self.find(subject)?;
         let value = found.value();
         let holds = self.tester.test(test, value) == Truth::Holds;
-        if *subject == Subject::Lines
-            && self
-                .holds_with_blank_lines(test)
-                .is_some_and(|other| other != holds)
-        {
-            failure.guess = Some(Guess::BlankLines);
-            return Err(self.seen.text().unwrap_or_default().trim().into());
+        if let Some(guess) = self.rival(subject, test, value, holds) {
+            failure.guess = Some(guess);
+            let is_counted = matches!(subject, Subject::Count | Subject::Lines);
+            return Err(self
+                .seen
+                .text()
+                .filter(|_| is_counted)
+                .map_or_else(|| value.show(), |text| text.trim().to_owned())
+                .into());
         }
         if holds {
-            return self.each_header(subject, test, failure);
+            return self.each_denied_header(subject, test);
         }
         failure.sides = match (test, value.json()) {
             (Test::Object { .. } | Test::Array { .. }, Some(json)) => {
@@ -258,48 +257,6 @@ impl<'a> Judge<'a> {
             (Subject::Entry, _) => format!("it is a {}", value.show()),
             _ => self.tester.culprit(test, value),
         }))
-    }
-
-    /// A header that came several times holds as one text. What is denied of it is denied of each.
-    fn each_header(
-        &self,
-        subject: &Subject,
-        test: &Test,
-        failure: &mut Failure,
-    ) -> Result<(), Actual> {
-        let (Subject::Header(name), Some(response)) = (subject, self.seen.responses.last()) else {
-            return Ok(());
-        };
-        let values = response
-            .headers
-            .iter()
-            .filter(|(own, _)| own == name)
-            .map(|(_, value)| value.as_str());
-        let (right, wrong): (Vec<&str>, Vec<&str>) = values.partition(|value| {
-            self.tester.test(test, Value::Text(&Content::new(*value))) == Truth::Holds
-        });
-        match test {
-            Test::Not(_) if test.is_negative() && !wrong.is_empty() => Err(wrong[0].into()),
-            Test::All(_) if right.is_empty() && wrong.len() > 1 => {
-                failure.guess = Some(Guess::SeveralHeaders);
-                Err(wrong.join("\n").into())
-            }
-            _ => Ok(()),
-        }
-    }
-    /// Whether a count of a command's lines holds if blank ones count too.
-    fn holds_with_blank_lines(&self, test: &Test) -> Option<bool> {
-        let Test::Length(count) = test else {
-            return None;
-        };
-        let lines = self
-            .seen
-            .text()
-            .filter(|_| self.seen.entry.is_none())?
-            .trim()
-            .lines()
-            .count();
-        Some(self.tester.test(count, Value::Json(&lines.into())) == Truth::Holds)
     }
 
     /// The expected JSON with the actual values wherever they are acceptable, so that a diff shows

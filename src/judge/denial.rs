@@ -1,10 +1,13 @@
 //! What must not be there is looked for in every sense that its author may have meant. Taken only
 //! letter for letter, "does not contain `"a": 1`" could never fail on `{"a":1}`.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value as Json;
 
 use super::content::Value;
-use super::shape;
+use super::{shape, words};
 use crate::plan::model::value::{Segment, Test, path};
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
@@ -26,6 +29,37 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
         shape::anywhere(json, &mut |inner| shape::reaches(inner, &path))
     }) || text.contains(&tidy(part, folds_case, drops_spaces))
         || alternatives(part).any(|pattern| fits(&text, &tidy(pattern, folds_case, drops_spaces)))
+}
+
+/// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, or anything
+/// in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`.
+pub fn may_stand_for(value: Value, written: &str) -> bool {
+    static WILDCARD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"([\w=.-])\*|([=:] ?)<[\w -]+>|([=_-])(?i:xxx+)|(\d\.)x\b|( )N\b")
+            .expect("it is valid")
+    });
+    let text = value.show();
+    let words: Vec<&str> = written.split([',', '/']).map(str::trim).collect();
+    let is_list = words.len() > 1
+        && words
+            .iter()
+            .all(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+    if is_list {
+        return words.iter().any(|word| words::mentions(&text, word, false));
+    }
+    written.contains(['*', '<', 'x', 'X', 'N'])
+        && fits(&text, &WILDCARD.replace_all(written, "$1$2$3$4$5..."))
+}
+
+/// In `body.role`, the first name may be the response itself.
+pub fn past_the_response(mut path: &[Segment]) -> &[Segment] {
+    while let [Segment::Key(first), rest @ ..] = path
+        && !rest.is_empty()
+        && matches!(first.as_str(), "body" | "response")
+    {
+        path = rest;
+    }
+    path
 }
 
 fn tidy(text: &str, folds_case: bool, drops_spaces: bool) -> String {

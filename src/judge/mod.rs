@@ -4,6 +4,7 @@ mod claim;
 mod content;
 mod denial;
 mod element;
+mod rival;
 mod script;
 mod shape;
 mod subject;

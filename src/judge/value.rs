@@ -55,6 +55,8 @@ pub struct Tester<'a> {
     pub base: &'a str,
     /// Whether the test is negated, so that a match is what fails.
     pub denies: bool,
+    /// Whether a denied literal may be a list, or hold a wildcard.
+    pub is_wide: bool,
     /// On a page, style decides the letter case.
     pub is_page: bool,
 }
@@ -72,6 +74,11 @@ impl Tester<'_> {
 
     pub fn test(&self, test: &Test, value: Value) -> Truth {
         match test {
+            Test::Equals(text) | Test::String(text) | Test::Contains(text) | Test::Words(text)
+                if self.denies && self.is_wide && denial::may_stand_for(value, text) =>
+            {
+                Truth::Holds
+            }
             Test::Equals(text) | Test::String(text)
                 if self.denies && denial::may_equal(value, &self.literal(text)) =>
             {
@@ -221,6 +228,7 @@ impl Tester<'_> {
                 .filter(|json| json.is_object() || json.is_array())
             {
                 Some(json) => {
+                    let path = denial::past_the_response(path);
                     (!shape::anywhere(json, &mut |inner| shape::reaches(inner, path))).into()
                 }
                 None => Truth::Broken("it is not a JSON object".into()),

@@ -130,6 +130,14 @@ fn a_guess_decides_nothing() {
         partial | `grep -c mug prices.txt src/lib.rs` returns 1
         fail | `grep -c mug prices.txt src/lib.rs` returns 3
         partial | File `lib.rs` exists
+        partial | GET /order contains `{"id": 2}`
+        pass | GET /order contains `{"secret": "x"}`
+        partial | `prices.txt` does not contain `kettle, mug`
+        pass | `prices.txt` does not contain `kettle, jug`
+        partial | `prices.txt` does not contain `tea* 24`
+        partial | `cat prices.txt` does not print `teapot N`
+        pass | `cat prices.txt` does not print `kettle N`
+        fail | GET /order returns 200 and `body.name` is absent
         partial | File `lib.rs` does not exist
         fail | File `main.rs` exists
         open | All kettles have been dealt with⏎- Verify: `grep -n kettle prices.txt`

@@ -139,7 +139,11 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let is_at_root = c.eat("at|in the? repo|repository|project? root");
     // `a/b` may be a branch or a package, whose absence from the disk proves nothing.
     let is_sure = noun.is_some() || exists || list.items.iter().all(|path| is_plainly_a_path(path));
-    if !is_sure || list.is_choice && exists || !(c.at_boundary() || exists && c.sees("with|within"))
+    let may_be_glob = !exists && list.items.iter().any(|path| path.contains('['));
+    if !is_sure
+        || may_be_glob
+        || list.is_choice && exists
+        || !(c.at_boundary() || exists && c.sees("with|within"))
     {
         return None;
     }

@@ -40,7 +40,7 @@ fn equals(name: &str, value: &str) -> Test {
         ]),
         // `json` or `image/*` is a part of a media type.
         "content-type" if !value.contains('/') || value.ends_with('*') => Test::Regex(format!(
-            "(?i)\\b{}",
+            "(?i)^[^;]*\\b{}",
             regex::escape(value.trim_end_matches('*'))
         )),
         // A media type is the same type whatever its parameters.

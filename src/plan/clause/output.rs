@@ -127,6 +127,10 @@ fn several_lines(c: &mut Cursor, scope: &Scope) -> Option<Vec<String>> {
 /// "contains `x`" or "is a string", said of whatever was last spoken of.
 pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     use Subject::{Count, Entry, Exit, Lines, Location, Millis, Status};
+    // In "prints `a`: `b`", the colon is part of what is printed.
+    if c.sees(":") && scope.is_about(&Subject::Output) {
+        return None;
+    }
     c.eat("it");
     let (subject, path) = match &scope.topic {
         // A page "contains" what it shows; that is for the browser's rules to read.

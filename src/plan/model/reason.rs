@@ -131,6 +131,10 @@ pub enum Guess {
     ShellState,
     #[error("\"the response\" may be its body, or what the later stages made of it")]
     WhichResponse,
+    #[error("the fields may be meant at the top, where they differ, or at any depth")]
+    Depth,
+    #[error("the denied text may be meant as it stands, or as a list or a pattern")]
+    StandIn,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

@@ -45,7 +45,8 @@ pub fn is_telling(angled: &str) -> bool {
 pub fn in_expectation(text: &str) -> Vec<&str> {
     let mut found: Vec<&str> = angles(text).into_iter().map(|range| &text[range]).collect();
     found.retain(|angled| is_telling(angled) || text.contains(&format!(": \"{angled}\"")));
-    if found.is_empty() && (text.contains(" from UAT-") || text.starts_with("N ")) {
+    if found.is_empty() && (text.contains(" from UAT-") || text.starts_with("N ") || text == ":id")
+    {
         found.push(text);
     }
     for (at, _) in text
