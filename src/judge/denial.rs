@@ -31,11 +31,11 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
         || alternatives(part).any(|pattern| fits(&text, &tidy(pattern, folds_case, drops_spaces)))
 }
 
-/// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, or anything
-/// in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`.
+/// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, the JSON of
+/// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`.
 pub fn may_stand_for(value: Value, written: &str) -> bool {
     static WILDCARD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"([\w=.-])\*|([=:] ?)<[\w -]+>|([=_-])(?i:xxx+)|(\d\.)x\b|( )N\b")
+        Regex::new(r"([\w=.-])\*|([=:] ?|\w )<[\w -]+>|([=_-])(?i:xxx+)|(\d\.)x\b|( )N\b")
             .expect("it is valid")
     });
     let text = value.show();
@@ -46,6 +46,12 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
             .all(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
     if is_list {
         return words.iter().any(|word| words::mentions(&text, word, false));
+    }
+    if let Some((key, field)) = written.split_once([':', '=']) {
+        let pair = format!("\"{}\":\"{}\"", key.trim(), field.trim());
+        if tidy(&text, false, true).contains(&pair) {
+            return true;
+        }
     }
     written.contains(['*', '<', 'x', 'X', 'N'])
         && fits(&text, &WILDCARD.replace_all(written, "$1$2$3$4$5..."))

@@ -114,7 +114,13 @@ impl Tester<'_> {
                     fields.contains_key(part.trim_matches('"')).into()
                 }
                 _ => on_text(value, |text| {
-                    words::contains(text, &self.literal(part), matches!(test, Test::Words(_)))
+                    // A captured 7 is not in 17.
+                    let filled = self.literal(part);
+                    words::contains(
+                        text,
+                        &filled,
+                        matches!(test, Test::Words(_)) || filled != *part,
+                    )
                 }),
             },
             Test::Line(wanted) => on_text(value, |text| {

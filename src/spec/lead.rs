@@ -70,7 +70,12 @@ fn read(outline: &Outline, index: usize) -> Option<(LeadKind, usize)> {
         return Some((LeadKind::Step, end));
     }
     if let Some(end) = end_of_subsections(outline, index) {
-        return Some((LeadKind::Preamble, end));
+        let kind = if block.is_fence() {
+            LeadKind::LeadIn
+        } else {
+            LeadKind::Preamble
+        };
+        return Some((kind, end));
     }
     if introduces(outline, index) {
         let kind = if is_label(block) {
@@ -113,22 +118,31 @@ fn end_of_steps(outline: &Outline, index: usize) -> Option<usize> {
     }))
 }
 
-/// The end of a section, for a paragraph that stands between its heading and its subsections.
+/// The end of a section, for a block that stands between its heading and its subsections.
 fn end_of_subsections(outline: &Outline, index: usize) -> Option<usize> {
     let blocks = &outline.blocks;
-    if blocks[index].kind != Kind::Paragraph {
+    let block = &blocks[index];
+    if !is_preamble(block) {
         return None;
     }
     let below = blocks
-        .get(outline.end_where(index, |block| block.kind != Kind::Paragraph))?
+        .get(outline.end_where(index, |block| !is_preamble(block)))?
         .level()?;
     let heading = blocks[..index]
         .iter()
-        .rposition(|block| block.kind != Kind::Paragraph)?;
+        .rposition(|block| !is_preamble(block))?;
+    // A script under a document's title, or among its prerequisites, is not a step of each test.
+    let is_apart = blocks[heading].level() == Some(1) || role(&blocks[heading].text).is_some();
+    if block.is_fence() && (is_apart || !block.passage().is_script()) {
+        return None;
+    }
     blocks[heading].level().filter(|level| *level < below)?;
     Some(outline.section_end(heading))
 }
 
+fn is_preamble(block: &Block) -> bool {
+    block.kind == Kind::Paragraph || block.is_fence()
+}
 fn starts_list(block: &Block) -> bool {
     block.is_item() || matches!(block.kind, Kind::TableHeader | Kind::Row(_))
 }

@@ -404,6 +404,13 @@ impl Walk<'_, '_> {
         }
         let ticked = found.item.status == Status::Passed;
         self.add_prerequisite(found.item, ticked);
+        // A tick vouches only for what cannot be probed.
+        for &at in found.blocks.iter().filter(|at| ticked && **at > index) {
+            let block = &self.outline.blocks[at];
+            if block.is_item() && block.label().is_none() {
+                self.add_prerequisite(Item::sentence(block.line, block.text.clone()), true);
+            }
+        }
         (index + 1..end)
             .find(|&at| self.outline.blocks[at].checkbox().is_some())
             .unwrap_or(end)

@@ -114,6 +114,11 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | Run `cd src && test -f lib.rs` :: test -f prices.txt ==> Exit 0
         pass | `touch src/new.rs` exits 0 and `src/new.rs` is created
         open | `true` exits 0 and the file `/bin/sh` is created
+        open | GET /order returns 200 with a `note` field and it is not empty
+        open | GET /cookies returns 200 with a `Set-Cookie` header and it does not contain `a=1`
+        open | GET /order returns 200 and `items` is present with `name` = `"Mug"`
+        open | `prices.txt` contains `mug` containing `24`
+        open | GET /order returns 200 and the response does not include `secret: x`
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -173,6 +178,15 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("pass", &under("### Prices")),
         ("open", &under("**Database down:**")),
         ("open", &under("### Forbidden")),
+        ("open", &under("### Scenario 2: Without a token")),
+        (
+            "open",
+            &format!("## API\nAll paths are relative to `src/`.\n### Checks\n{exists}"),
+        ),
+        (
+            "open",
+            &format!("## API\n```sh\ncd src\n```\n### Checks\n{exists}"),
+        ),
         ("open", &under("### No `a.txt` left behind")),
         (
             "open",
@@ -274,6 +288,17 @@ fn no_demand_goes_without_a_trial() {
             &test.replace(
                 "- [ ] Pass",
                 "- **Priority**: High\nThen check the log.\n- [ ] Pass",
+            ),
+        ),
+        (
+            "blocked",
+            &format!("## Prerequisites\n- [x] Files\n  - `absent.txt` exists\n## Tests\n{test}"),
+        ),
+        (
+            "open",
+            &test.replace(
+                "- **Command",
+                "- **Priority**: High | **Expected status**: 404\n- **Command",
             ),
         ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),

@@ -16,7 +16,7 @@ const FILLERS: [&str; 4] = [
 ];
 
 /// Words that open the title of a piece of work.
-const TITLES: &str = "task|story|phase|requirement|scenario|user_story";
+const TITLES: &str = "task|story|phase|requirement|user_story";
 /// Labels that sort criteria by kind. Any other may set circumstances, as "Database down:" does.
 const CATEGORIES: &str = "automated|functional|non-functional|technical|unit|integration|\
     regression|code|\
@@ -59,6 +59,7 @@ pub fn bearing(lead: &Lead) -> Bearing {
         {
             Bearing::Condition
         }
+        LeadKind::Preamble if may_govern(&c) => Bearing::Unread,
         LeadKind::Announcement | LeadKind::Step | LeadKind::Preamble => Bearing::None,
         LeadKind::Paragraph => {
             let points_on = c.finds(end, "following|below|these|all|each|every|assume|assumes");
@@ -114,6 +115,20 @@ fn governs(c: &Cursor) -> bool {
     demands || prepares || places && !c.finds(end, "root|order|sequence|parallel")
 }
 
+/// Whether a paragraph says something specific of all that follows, or gives a direction.
+fn may_govern(c: &Cursor) -> bool {
+    let mut sentences = (0..c.end())
+        .map(|at| c.moved_to(at))
+        .filter(|c| c.position() == 0 || c.follows("."));
+    !c.sees("note :")
+        && sentences.any(|c| {
+            let end = c.sentence_end();
+            let has_value = c.find_in_sentence(Cursor::code).is_some();
+            let is_general = c.sees("for|run? every|each|all") || c.finds(end, "below|relative_to");
+            let is_specific = has_value || c.finds(end, lexicon::MODAL) || c.sees("run");
+            is_general && is_specific || has_value && c.sees(lexicon::SETUP)
+        })
+}
 /// Whether the words that announce criteria go on to say when or where they hold.
 fn is_limited(c: &Cursor) -> bool {
     let end = c.end();

@@ -25,7 +25,7 @@ impl Reading {
         let last = draft.claims.last().map(|claim| &claim.assertion);
         // "Does not appear within 5 s" asks for a watch, not for a retry.
         let is_watch = last.is_none_or(|last| matches!(last, Assertion::Holds(_, Test::Not(_))));
-        if clause.within.is_some() && is_watch || narrows_count(last, &start, &clause) {
+        if clause.within.is_some() && is_watch || narrows(last, &start, &clause) {
             return None;
         }
         let part = draft
@@ -43,7 +43,7 @@ impl Reading {
                     clause::read(c, &draft.scope)
                 }
             })
-            .filter(|next| !narrows_count(clause.assertions.last(), &c, next));
+            .filter(|next| !narrows(clause.assertions.last(), &c, next));
         let is_whole = c.at_boundary() && !c.moved_to(c.position() + 1).sees(lexicon::PARTICIPLE)
             || c.at_boundary() && !clause.assertions.iter().any(counts)
             || c.sees("with|within|without")
@@ -177,9 +177,34 @@ fn past(c: &Cursor, end: usize) -> Option<Past> {
     }
 }
 
-/// Whether `next`, which starts at the cursor, says which things the assertion before it counts, as
-/// in "2 lines containing `x`". The two are then no separate claims.
-fn narrows_count(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool {
+/// Whether `next`, which starts at the cursor, may say more of what the assertion before it named.
+/// The two are then no separate claims.
+fn narrows(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool {
+    let Some(before @ Assertion::Holds(subject, test)) = before else {
+        return false;
+    };
+    let is_of_the_whole = next.assertions.iter().any(|assertion| {
+        matches!(
+            assertion,
+            Assertion::Holds(
+                Subject::Json | Subject::Body | Subject::Output | Subject::Printed,
+                _
+            )
+        ) && (first_step(assertion).is_none() || first_step(assertion) != first_step(before))
+    });
+    let names_a_part = looks_into_a_field(before) || matches!(subject, Subject::Header(_));
+    let names_text =
+        test.involves(|part| matches!(part, Test::Contains(_) | Test::Words(_) | Test::Line(_)));
+    // "With a `note` field and it is not empty", "`db` exists with `up` = `true`", "has `a`
+    // containing `b`".
+    let refers_back = names_a_part
+        && (c.sees("it|its") || c.follows("with") && looks_into_a_field(before))
+        || (names_a_part || names_text) && c.sees(lexicon::PARTICIPLE);
+    is_of_the_whole && refers_back || narrows_count(before, c, next)
+}
+
+/// Whether `next` says which things were counted, as in "2 lines containing `x`".
+fn narrows_count(before: &Assertion, c: &Cursor, next: &Clause) -> bool {
     let is_attached =
         c.sees(lexicon::PARTICIPLE) || c.position() > 0 && !c.follows(lexicon::BOUNDARY);
     let is_about_content = next.assertions.iter().any(|assertion| {
@@ -192,13 +217,10 @@ fn narrows_count(before: Option<&Assertion>, c: &Cursor, next: &Clause) -> bool 
         )
     });
     // That some line holds a word is true of the whole output too, but not how it starts.
-    let is_of_lines = matches!(before, Some(Assertion::Holds(Subject::Lines, _)))
+    let is_of_lines = matches!(before, Assertion::Holds(Subject::Lines, _))
         && c.sees("starting|beginning|ending");
-    // In "has an `error` field containing `x`", it is not the body that contains it.
-    let is_of_field = c.sees(lexicon::PARTICIPLE)
-        && before.is_some_and(looks_into_a_field)
-        && !next.assertions.iter().any(looks_into_a_field);
-    is_attached && is_about_content && (is_of_lines || is_of_field || before.is_some_and(counts))
+
+    is_attached && is_about_content && (is_of_lines || counts(before))
 }
 
 /// Whether an assertion is about how many there are, where more would not do as well as one.

@@ -227,16 +227,14 @@ impl Reader {
         }
         self.field = field;
         if field == Field::Note {
-            // Prose may run on, and the value of a field such as Priority may not.
+            // Prose runs on to the next line in bold. A field such as Priority ends sooner.
             let is_prose = is_note(label) || matches!(label.key.as_str(), "purpose" | "objective");
-            let first_line = block
+            let ends: &[&str] = if is_prose { &["\n**"] } else { &["\n", " **"] };
+            let length = ends.iter().filter_map(|end| label.value.find(end)).min();
+            let words = block
                 .text
-                .part(block.text.lines().next().unwrap_or_default());
-            return self.item.enter(
-                if is_prose { &block.text } else { &first_line },
-                Use::Note,
-                "note",
-            );
+                .before(&label.value[length.unwrap_or(label.value.len())..]);
+            return self.item.enter(&words, Use::Note, "note");
         }
         enter_label(&mut self.item, block, label);
         for passage in expectation(block, label) {
