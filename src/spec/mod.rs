@@ -17,6 +17,7 @@ pub mod name;
 pub mod outline;
 mod role;
 mod sections;
+mod signs;
 pub mod source;
 pub mod sources;
 mod span;

@@ -8,10 +8,10 @@ use super::item::{self, take_id};
 use super::ledger::Ledger;
 use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
-use super::role::{self, Role, is_task_field};
+use super::role::{Role, is_task_field};
 use super::status::Status;
-use super::text::{Label, code_spans, key, wording_hash};
-use super::{html, list, table};
+use super::text::{Label, key, wording_hash};
+use super::{list, signs, table};
 
 struct Section<'a> {
     /// The index of its heading.
@@ -108,7 +108,7 @@ impl Walk<'_, '_> {
                 row.own(&block.text);
                 self.note_prerequisite(row, index);
             }
-            Role::Cleanup if block.checkbox().is_some() && !is_chore(block) => {
+            Role::Cleanup if block.checkbox().is_some() && !signs::is_chore(block) => {
                 return self.take_loose(index);
             }
             Role::Cleanup
@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
             Kind::Paragraph if block.is_labelled(&["verify"]) && list::is_statement(block) => {
                 return list::read(self.ledger, index);
             }
-            Kind::Item { .. } if is_requirement(block) => {
+            Kind::Item { .. } if signs::is_requirement(block) => {
                 return list::criterion(self.ledger, index);
             }
             Kind::Row(_) if self.every_checkbox && table::is_test(self.outline, block) => {
@@ -169,12 +169,12 @@ impl Walk<'_, '_> {
             Some(_) if level == 1 && self.names_document(index) => Role::Other,
             Some(Role::Cleanup) if inherited == Role::Criteria => inherited,
             Some(Role::Other)
-                if inherited == Role::Criteria && heads_criteria(self.outline, index) =>
+                if inherited == Role::Criteria && signs::heads_criteria(self.outline, index) =>
             {
                 inherited
             }
-            None if is_numbered_criterion(title)
-                || is_labelled && heads_checks(self.outline, index) =>
+            None if signs::is_numbered_criterion(title)
+                || is_labelled && signs::heads_checks(self.outline, index) =>
             {
                 Role::Criteria
             }
@@ -217,7 +217,7 @@ impl Walk<'_, '_> {
     /// Follows a label that gives the blocks after it a role, and returns the next to read.
     fn follow_label(&mut self, index: usize) -> Option<usize> {
         let block = &self.outline.blocks[index];
-        if is_bare_announcement(block) {
+        if signs::is_bare_announcement(block) {
             let end = self
                 .outline
                 .end_where(index, |block| block.text.starts_with("</details>"));
@@ -241,7 +241,9 @@ impl Walk<'_, '_> {
             usize::MAX
         };
         match dialect::role(&label.key, self.dialects) {
-            Some(Role::Other) if is_bullet || heads_criteria(self.outline, index) => return None,
+            Some(Role::Other) if is_bullet || signs::heads_criteria(self.outline, index) => {
+                return None;
+            }
             Some(Role::Cleanup) if self.role(index) == Role::Criteria && boxes_follow => {
                 return None;
             }
@@ -334,7 +336,7 @@ impl Walk<'_, '_> {
         let is_prose = below
             .iter()
             .all(|block| block.kind == Kind::Paragraph || block.is_fence());
-        if !(id.is_some() && is_prose || below.iter().all(demands_nothing)) {
+        if !(id.is_some() && is_prose || below.iter().all(signs::demands_nothing)) {
             return;
         }
         let mut item = Item::sentence(block.line, block.text.part(words));
@@ -455,70 +457,4 @@ impl Walk<'_, '_> {
                 .find_map(|dialect| (dialect.id)(&place, item));
         }
     }
-}
-
-fn demands_nothing(block: &Block) -> bool {
-    let is_note = block
-        .label()
-        .is_some_and(|label| super::role::is_note(&label));
-    !block.has_words() || block.kind == Kind::Paragraph && is_note
-}
-
-/// "Acceptance Criteria" as a line of plain text or of HTML.
-fn is_bare_announcement(block: &Block) -> bool {
-    let words = html::summary(&block.text).unwrap_or(&block.text);
-    let words = words
-        .trim_start_matches("<b>")
-        .trim_start_matches("<strong>")
-        .split("</")
-        .next()
-        .unwrap_or_default();
-    matches!(block.kind, Kind::Paragraph | Kind::Tag)
-        && role::is_plain_announcement(words)
-        && block.label().is_none()
-}
-
-/// "AC2: Missing orders".
-fn is_numbered_criterion(title: &str) -> bool {
-    let id = take_id(title).0.unwrap_or_default();
-    id.strip_prefix("AC")
-        .is_some_and(|number| number.trim_start_matches('-').parse::<u32>().is_ok())
-}
-
-fn heads_checks(outline: &Outline, index: usize) -> bool {
-    outline
-        .blocks
-        .get(index + 1)
-        .is_some_and(|block| block.is_item() && list::is_statement(block))
-}
-
-/// Whether "Notes" is the name of a feature: boxes or checks follow it.
-fn heads_criteria(outline: &Outline, index: usize) -> bool {
-    let mut below = outline.blocks[index + 1..].iter();
-    let first = below.find(|block| block.level().is_none());
-    key(&outline.blocks[index].text).starts_with("note")
-        && first.is_some_and(|block| {
-            block.is_item() && (block.checkbox().is_some() || list::is_statement(block))
-        })
-}
-
-/// `**FR-009**: …` is a requirement under any heading.
-fn is_requirement(block: &Block) -> bool {
-    let id = take_id(&block.text).0.unwrap_or_default();
-    block.text.starts_with("**")
-        && (is_numbered_criterion(&block.text)
-            || ["FR-", "NFR-", "SC-"]
-                .iter()
-                .any(|kind| id.starts_with(kind)))
-}
-
-/// A box that starts or ends with a command is something to do. Any other is something to confirm.
-fn is_chore(block: &Block) -> bool {
-    let words = block.text.trim_end_matches(['.', ')']);
-    let spans = code_spans(words);
-    let is_command =
-        |span: Option<&&str>| span.is_some_and(|span| span.contains(' ') || span.starts_with("./"));
-    words.starts_with('`') && is_command(spans.first())
-        || words.ends_with('`') && is_command(spans.last())
-        || words.starts_with("Run `")
 }
