@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
                 fills,
                 base,
                 denies: false,
-                is_wide: false,
+                is_strict: false,
                 is_page: seen.page.is_some(),
             },
             json: seen.json_text().map(Content::new),

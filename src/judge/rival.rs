@@ -16,8 +16,8 @@ impl Judge<'_> {
         value: Value,
         holds: bool,
     ) -> Option<Guess> {
-        let wide = Tester {
-            is_wide: true,
+        let strict = Tester {
+            is_strict: true,
             ..self.tester
         };
         match subject {
@@ -30,12 +30,9 @@ impl Judge<'_> {
             _ if test.involves(|part| self.is_untrue_at_the_root(part, value)) => {
                 Some(Guess::Depth)
             }
-            _ if test.involves(|part| matches!(part, Test::Not(_)))
-                && wide.test(test, value) != Truth::Holds =>
-            {
-                Some(Guess::StandIn)
-            }
-            _ => None,
+            _ if strict.test(test, value) == Truth::Holds => None,
+            _ if test.is_negative() => Some(Guess::StandIn),
+            _ => Some(Guess::Whole),
         }
     }
 

@@ -55,8 +55,8 @@ pub struct Tester<'a> {
     pub base: &'a str,
     /// Whether the test is negated, so that a match is what fails.
     pub denies: bool,
-    /// Whether a denied literal may be a list, or hold a wildcard.
-    pub is_wide: bool,
+    /// Whether to take the strictest reading of a literal, which is harder to meet and to deny.
+    pub is_strict: bool,
     /// On a page, style decides the letter case.
     pub is_page: bool,
 }
@@ -75,7 +75,7 @@ impl Tester<'_> {
     pub fn test(&self, test: &Test, value: Value) -> Truth {
         match test {
             Test::Equals(text) | Test::String(text) | Test::Contains(text) | Test::Words(text)
-                if self.denies && self.is_wide && denial::may_stand_for(value, text) =>
+                if self.denies && self.is_strict && denial::may_stand_for(value, text) =>
             {
                 Truth::Holds
             }
@@ -93,6 +93,28 @@ impl Tester<'_> {
                 if self.denies && denial::may_contain(value, &self.literal(part), self.is_page) =>
             {
                 Truth::Holds
+            }
+            Test::Words(part)
+                if self.is_strict
+                    && !self.denies
+                    && value
+                        .string()
+                        .is_some_and(|text| words::is_half_true(text, part)) =>
+            {
+                Truth::False
+            }
+            // A shape before `...` may be that of every element.
+            Test::Array { items, open: true }
+                if self.is_strict && items.len() == 1 && is_shape(&items[0]) =>
+            {
+                let test = Box::new(items[0].clone());
+                self.test(
+                    &Test::Each {
+                        test,
+                        if_any: false,
+                    },
+                    value,
+                )
             }
             Test::Equals(expected) => self.equals(expected, value).into(),
             Test::String(expected) => {
@@ -361,6 +383,16 @@ const EMPTY_LIST: &str = "the list is empty, which proves nothing about its elem
 /// The line ending that closes a program's output is not one of its characters.
 fn characters(text: &str) -> usize {
     text.trim_end_matches(['\n', '\r']).chars().count()
+}
+
+/// Whether a pattern names types and no values.
+fn is_shape(test: &Test) -> bool {
+    match test {
+        Test::Type(_) => true,
+        Test::Any(tests) | Test::Array { items: tests, .. } => tests.iter().all(is_shape),
+        Test::Object { fields, .. } => fields.iter().all(|(_, test)| is_shape(test)),
+        _ => false,
+    }
 }
 
 fn on_text(value: Value, rule: impl Fn(&str) -> bool) -> Truth {

@@ -25,6 +25,23 @@ pub fn mentions(text: &str, words: &str, folds_case: bool) -> bool {
     })
 }
 
+/// Whether words that are in the text may not be what was meant: a path that is only ever the start
+/// of a longer one, or `true` beside `false`.
+pub fn is_half_true(text: &str, words: &str) -> bool {
+    let goes_on = text.match_indices(words).all(|(at, _)| {
+        text[at + words.len()..]
+            .strip_prefix(['.', '/'])
+            .is_some_and(|rest| rest.starts_with(is_word))
+    });
+    let is_path = words.contains(['.', '/']) && words.ends_with(is_word) && text.contains(words);
+    let opposite = match words {
+        "true" => "false",
+        "false" => "true",
+        _ => return is_path && goes_on,
+    };
+    text.lines().any(|line| line.trim() == opposite)
+}
+
 fn has_part(text: &str, part: &str) -> bool {
     text.contains(part)
 }

@@ -6,9 +6,7 @@ use super::text::{code_spans, key};
 use super::{html, list, role};
 
 pub fn demands_nothing(block: &Block) -> bool {
-    let is_note = block
-        .label()
-        .is_some_and(|label| role::is_note(&label));
+    let is_note = block.label().is_some_and(|label| role::is_note(&label));
     !block.has_words() || block.kind == Kind::Paragraph && is_note
 }
 

@@ -135,6 +135,14 @@ fn a_guess_decides_nothing() {
         partial | `grep -c mug prices.txt src/lib.rs` returns 1
         fail | `grep -c mug prices.txt src/lib.rs` returns 3
         partial | File `lib.rs` exists
+        partial | `echo '[{"a": 1}, {"a": null}]'` prints `[{"a": <integer>}, ...]`
+        pass | `echo '[{"a": 1}, {"a": 2}]'` prints `[{"a": <integer>}, ...]`
+        pass | `echo '[{"a": 1}, {"a": 2}]'` prints `[{"a": 1}, ...]`
+        partial | `echo .env.example` prints `.env`
+        pass | `echo .env.example .env` prints `.env`
+        partial | `printf 'true\nfalse\n'` prints `true`
+        fail | GET /order returns a `note`
+        pass | GET /order returns a `note` field
         partial | GET /order contains `{"id": 2}`
         pass | GET /order contains `{"secret": "x"}`
         partial | `prices.txt` does not contain `kettle, mug`
@@ -300,6 +308,10 @@ fn no_demand_goes_without_a_trial() {
                 "- **Command",
                 "- **Priority**: High | **Expected status**: 404\n- **Command",
             ),
+        ),
+        (
+            "fail",
+            "<task>\n<name>A</name><acceptance_criteria>`x.txt` exists</acceptance_criteria>\n</task>\n",
         ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
         (

@@ -270,6 +270,7 @@ fn nested_object(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 /// "a non-empty `name`", "an integer `id`", "`id` (integer)", "`state` set to `open`".
 fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
     let has_article = c.sees("a|an|the");
+    let is_thing = c.sees("a|an");
     let before = c
         .attempt(|c| typed(c, scope, Nature::Text).filter(|_| c.sees_kind(Kind::Code)))
         .or_else(|| {
@@ -295,7 +296,10 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
         (None, None) => Described::Not,
     };
     let tests: Vec<Test> = before.into_iter().chain(after).collect();
-    let test = if tests.is_empty() {
+    // "A `token`" is something, where "a `token` field" may be null.
+    let test = if tests.is_empty() && is_thing && !c.follows(NOUN) {
+        Test::Type(Type::Null).negated()
+    } else if tests.is_empty() {
         PRESENT
     } else {
         Test::join(tests, false)

@@ -135,6 +135,8 @@ pub enum Guess {
     Depth,
     #[error("the denied text may be meant as it stands, or as a list or a pattern")]
     StandIn,
+    #[error("it may be meant of a part, of which it holds, or of the whole")]
+    Whole,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

@@ -67,7 +67,8 @@ pub const PROHIBITION: &str = "forbidden|prohibited|disallowed|unacceptable|anti
 pub const NO_SUBJECT: &str = "it|its|they|is|are|has|have|does|contains|includes|matches|lists|\
     shows|starts|ends|must|should";
 /// Words that make a statement of a heading.
-pub const VERB: &str = "is|are|was|were|has|have|does|do|returns|responds|includes|contains|exits|\
+pub const VERB: &str = "is|are|was|were|has|have|does|do|return|returns|lists|reject|<|≤|responds|\
+    includes|contains|exits|\
     prints|exists|shows|passes|fails|works|rejects|requires|accepts|sets|sends|stopped|down|\
     logged|signed|run_from|run_in|working_directory";
 pub const REPETITION: &str = "times|twice|thrice|again|repeatedly|concurrently";

@@ -26,8 +26,10 @@ const LISTS: [&str; 7] = [
     "verify",
     "done",
 ];
-/// Elements that are one criterion each.
-const SINGLES: [&str; 5] = [
+/// Elements that are one criterion each. A list is one only where it follows another tag on its
+/// line.
+const SINGLES: [&str; 6] = [
+    "acceptance_criteria",
     "automated",
     "human-check",
     "how-to-verify",
@@ -97,6 +99,9 @@ fn read_singles(ledger: &mut Ledger, document: &Document, name: &str) {
         if !opens_line || name == "done" && blocks[first..end].iter().any(Block::is_item) {
             continue;
         }
+        if name == "acceptance_criteria" && blocks[first].text.starts_with("<acceptance_criteria") {
+            continue;
+        }
         let inside = text[start..start + length].trim();
         let inside = inside
             .trim_start_matches("<![CDATA[")
@@ -126,7 +131,7 @@ fn single(name: &str, line: usize, content: Text) -> Item {
             Item::sentence(line, content)
         }
         "automated" => command(line, content),
-        "done" => Item {
+        "done" | "acceptance_criteria" => Item {
             yields_name: true,
             ..Item::sentence(line, content)
         },
