@@ -10,7 +10,7 @@ use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
 use super::role::{Role, is_task_field};
 use super::status::Status;
-use super::text::{Label, key, wording_hash};
+use super::text::{Label, key, one_line, wording_hash};
 use super::{list, signs, table};
 
 struct Section<'a> {
@@ -141,6 +141,16 @@ impl Walk<'_, '_> {
             Kind::Paragraph if block.is_labelled(&["verify"]) && list::is_statement(block) => {
                 return list::read(self.ledger, index);
             }
+            Kind::Paragraph | Kind::Item { .. }
+                if block
+                    .label()
+                    .is_some_and(|label| label.key == "verify" && label.value.is_empty()) =>
+            {
+                return self.take_checks(index);
+            }
+            Kind::Paragraph if signs::is_requirement(block) => {
+                return list::read(self.ledger, index);
+            }
             Kind::Item { .. } if signs::is_requirement(block) => {
                 return list::criterion(self.ledger, index);
             }
@@ -151,6 +161,41 @@ impl Walk<'_, '_> {
             _ if block.checkbox().is_some() => self.document.stray_checkboxes.push(block.line),
             _ => {}
         }
+        index + 1
+    }
+
+    /// Takes the script or the list below a `Verify:` that stands alone.
+    fn take_checks(&mut self, index: usize) -> usize {
+        let label = &self.outline.blocks[index];
+        if let Some(script) = self
+            .outline
+            .blocks
+            .get(index + 1)
+            .filter(|next| next.passage().may_be_script())
+        {
+            let sentence = Sentence {
+                verify: vec![script.passage()],
+                ..Sentence::default()
+            };
+            let item = Item::new(
+                script.line,
+                one_line(&script.text),
+                Body::Sentence(sentence),
+            );
+            self.ledger.add(
+                Item {
+                    last_line: script.last_line,
+                    yields_name: true,
+                    ..item
+                },
+                [index + 1],
+            );
+            return index + 2;
+        }
+        let end = self.outline.end_where(index, |block| {
+            !block.is_inside(label) && (label.is_item() || !block.is_item())
+        });
+        self.label = Some((Role::Criteria, end));
         index + 1
     }
 

@@ -28,7 +28,7 @@ pub fn is_bare_announcement(block: &Block) -> bool {
 pub fn is_numbered_criterion(title: &str) -> bool {
     let id = take_id(title).0.unwrap_or_default();
     id.strip_prefix("AC")
-        .is_some_and(|number| number.trim_start_matches('-').parse::<u32>().is_ok())
+        .is_some_and(|number| !number.contains(char::is_alphabetic))
 }
 
 pub fn heads_checks(outline: &Outline, index: usize) -> bool {

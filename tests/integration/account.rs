@@ -119,6 +119,8 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | GET /order returns 200 and `items` is present with `name` = `"Mug"`
         open | `prices.txt` contains `mug` containing `24`
         open | GET /order returns 200 and the response does not include `secret: x`
+        open | `echo 9007199254740993` returns at most 9007199254740992
+        open | curl -I $BASE_URL/order ==> The body does not contain `secret`
         open | It runs anywhere⏎- Verify: `python3 -m platform`
         "#,
     );
@@ -312,6 +314,18 @@ fn no_demand_goes_without_a_trial() {
         (
             "fail",
             "<task>\n<name>A</name><acceptance_criteria>`x.txt` exists</acceptance_criteria>\n</task>\n",
+        ),
+        (
+            "fail",
+            "## Task 2\n**Verify:**\n```bash\ntest -f x\n```\nThen commit.\n",
+        ),
+        (
+            "fail",
+            "## Task 2\n**Verify:**\n- `x.txt` exists\n\nThen commit.\n",
+        ),
+        (
+            "fail fail",
+            "## Story\n- **AC-1.2** `x.txt` exists\n\n**FR-001**: `y.txt` exists\n",
         ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
         (

@@ -28,6 +28,13 @@ impl Reading {
         if clause.within.is_some() && is_watch || narrows(last, &start, &clause) {
             return None;
         }
+        if clause
+            .assertions
+            .iter()
+            .any(|assertion| denies_unfetched(assertion, draft))
+        {
+            return None;
+        }
         let part = draft
             .claims
             .last()
@@ -164,6 +171,15 @@ fn is_under(part: &Claim, c: &Cursor, draft: &Draft, document: &Document) -> boo
 fn indent(document: &Document, span: Span) -> usize {
     let line = &document.text[document.line(document.line_of(span.start)).range()];
     line.len() - line.trim_start().len()
+}
+
+/// The answer to a HEAD request has no body, and so lacks everything.
+fn denies_unfetched(assertion: &Assertion, draft: &Draft) -> bool {
+    let is_head = draft.scope.traits.fetches_no_body
+        || draft
+            .request()
+            .is_some_and(|request| request.method == "HEAD");
+    is_head && matches!(assertion, Assertion::Holds(Subject::Body, Test::Not(_)))
 }
 
 /// What the words up to token `end` say of the time before.

@@ -7,6 +7,7 @@ pub struct Traits {
     pub http: bool,
     pub prints_status: bool,
     pub follows: bool,
+    pub fetches_no_body: bool,
     /// Whether a later stage changes what curl printed.
     pub piped: bool,
     pub counts: bool,
@@ -110,6 +111,7 @@ impl Syntax {
                     || curl.words.iter().any(|word| word.text.contains("_code}"))
             }),
             follows: curls.iter().any(|curl| curl.has_flag("L", &["location"])),
+            fetches_no_body: curls.iter().any(|curl| curl.has_flag("I", &["head"])),
             piped: !curls.is_empty() && !matches!(last, [only] if only.program() == "curl"),
             counts,
             counts_lines: counts

@@ -9,6 +9,8 @@ use crate::spec::{Span, Text};
 
 /// Rules nest no deeper than this, which bounds both the stack and backtracking.
 const MAX_DEPTH: usize = 24;
+/// From here on, two whole numbers may be the same `f64`.
+const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 const NUMBERS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
@@ -241,7 +243,7 @@ impl<'a> Cursor<'a> {
                 Kind::Word => NUMBERS.iter().position(|word| *word == token.text)? as f64,
                 _ => return None,
             };
-            Some(number).filter(|number: &f64| number.is_finite())
+            Some(number).filter(|number: &f64| number.abs() < LARGEST_EXACT)
         })
     }
 
