@@ -1,6 +1,7 @@
 //! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
 
 mod account;
+mod blocks;
 #[cfg(feature = "browser")]
 mod browser;
 mod chains;

@@ -126,7 +126,10 @@ fn may_govern(c: &Cursor) -> bool {
             let has_value = c.find_in_sentence(Cursor::code).is_some();
             let is_general = c.sees("for|run? every|each|all") || c.finds(end, "below|relative_to");
             let is_specific = has_value || c.finds(end, lexicon::MODAL) || c.sees("run");
-            is_general && is_specific || has_value && c.sees(lexicon::SETUP)
+            // "Each item below is…" speaks of the document.
+            let is_of_the_list =
+                c.sees("every|each|all item|items|criterion|criteria|box|boxes below? is|are");
+            is_general && is_specific && !is_of_the_list || has_value && c.sees(lexicon::SETUP)
         })
 }
 /// Whether the words that announce criteria go on to say when or where they hold.
