@@ -15,6 +15,7 @@ fn what_stands_above_an_item_is_part_of_it() {
         ("pass", &under("### Prices")),
         ("open", &under("**Database down:**")),
         ("open", &under("### Forbidden")),
+        ("open", &under("### Prices (admins only)")),
         ("open", &under("### Scenario 2: Without a token")),
         (
             "open",

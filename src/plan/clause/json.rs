@@ -151,6 +151,13 @@ impl<'a> Parser<'a> {
     }
 
     fn object(&mut self, depth: usize) -> Option<Test> {
+        // Other objects may have further fields, but `{}` says that there are none.
+        if self.eat("}") {
+            return Some(Test::Object {
+                fields: Vec::new(),
+                open: false,
+            });
+        }
         let (mut fields, mut open, mut has_bare_key) = (Vec::new(), self.fit == Fit::Part, false);
         while !self.eat("}") {
             if self.ellipsis() {

@@ -189,7 +189,11 @@ pub fn is_statement(lead: &Lead) -> bool {
         || c.sees("step") && c.finds(c.end(), lexicon::SETUP);
     matches!(lead.kind, LeadKind::Heading | LeadKind::Label)
         && !c.sees(TITLES)
-        && (is_step || is_terse_claim(&c) || states_something(&c))
+        && (is_step
+            || is_terse_claim(&c)
+            || c.finds(c.end(), "( no")
+            || c.finds(c.end(), "only|required )")
+            || states_something(&c))
 }
 /// A heading is a name, unless it opens as a condition does or says that what follows must fail.
 pub fn of_heading(c: &Cursor) -> Bearing {

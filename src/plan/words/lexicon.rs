@@ -62,7 +62,8 @@ pub const DISRUPTION: &str =
     "stop|kill|restart|disconnect|simulate|temporarily|unset|log_in|log_out|sign_in|sign_out|cd";
 /// Words with which a heading says that what follows must not be so.
 pub const PROHIBITION: &str = "forbidden|prohibited|disallowed|unacceptable|anti-patterns|\
-    red_flags|failure_conditions|failure_criteria|rejection_criteria";
+    red_flags|failure_conditions|failure_criteria|fail_criteria|anti-criteria|rollback_criteria|\
+    rejection_criteria";
 /// Words that open a clause whose subject is whatever was last spoken of.
 pub const NO_SUBJECT: &str = "it|its|they|is|are|has|have|does|contains|includes|matches|lists|\
     shows|starts|ends|must|should";
