@@ -51,11 +51,14 @@ pub fn heads_criteria(outline: &Outline, index: usize) -> bool {
 /// `**FR-009**: …` is a requirement under any heading.
 pub fn is_requirement(block: &Block) -> bool {
     let id = take_id(&block.text).0.unwrap_or_default();
-    block.text.starts_with("**")
-        && (is_numbered_criterion(&block.text)
-            || ["FR-", "NFR-", "SC-"]
-                .iter()
-                .any(|kind| id.starts_with(kind)))
+    block.text.starts_with("**") && is_requirement_id(&id)
+}
+
+pub fn is_requirement_id(id: &str) -> bool {
+    let mut numbers = ["FR-", "NFR-", "SC-", "AC-", "AC"]
+        .iter()
+        .filter_map(|kind| id.strip_prefix(kind));
+    numbers.any(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// A box that starts or ends with a command is something to do. Any other is something to confirm.

@@ -4,6 +4,7 @@ use super::item::is_id;
 use super::model::{Body, Item, Passage, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
 use super::role::{self, EXPECTED, VERIFY};
+use super::signs;
 use super::span::Text;
 use super::text::{key, wording_hash};
 
@@ -80,12 +81,24 @@ pub fn is_test(outline: &Outline, row: &Block) -> bool {
     let expects = columns.contains(&Column::Expected) || columns.contains(&Column::Output);
     expects && columns.contains(&Column::Check) || cells(&row.text).iter().any(|cell| is_box(cell))
 }
-/// Whether a row stands under a header, or after a cell, that announces criteria.
+/// Whether a row stands under a header, or after a cell, that announces criteria, or states a
+/// requirement beside its ID.
 pub fn is_announced(outline: &Outline, row: &Block) -> bool {
     let mut names = cells(&row.text);
     names.truncate(usize::from(names.len() > 1));
     if let Kind::Row(Some(header)) = row.kind {
-        names.extend(cells(&outline.blocks[header].text));
+        let headers = cells(&outline.blocks[header].text);
+        let has_id = names
+            .first()
+            .is_some_and(|first| signs::is_requirement_id(first.trim_matches('*')));
+        if has_id
+            && headers
+                .get(1)
+                .is_some_and(|header| column(header) == Column::Statement)
+        {
+            return true;
+        }
+        names.extend(headers);
     }
     names.iter().any(|name| role::is_plain_announcement(name))
 }

@@ -155,6 +155,14 @@ fn no_demand_goes_without_a_trial() {
             "fail fail",
             "## Story\n- **AC-1.2** `x.txt` exists\n\n**FR-001**: `y.txt` exists\n",
         ),
+        (
+            "fail",
+            "## Story\n| ID | Requirement |\n|-|-|\n| FR-001 | `x.txt` exists |\n",
+        ),
+        (
+            "open",
+            &uat_test("UAT-1", "# Stop the database first\n  ls", "Exit 0"),
+        ),
         ("fail", "## Criteria\n### Notes\n- GET /notes returns 200\n"),
         (
             "fail",

@@ -42,7 +42,8 @@ pub const COMPLAINT: &str = "error|fatal|failed|cannot|can't|unable|invalid|unkn
     denied|refused|forbidden|unauthorized|missing|required|usage|not_found|no_such|not_exist|\
     already_exists|not_allowed|must";
 /// Words with which a comment says what a command will do.
-pub const OUTCOME: &str = "expect|expects|expected|should|must|manual|manually|prints|print|\
+pub const OUTCOME: &str = "confirm|check_that|ensure|stays|stop|stopped|\
+    expect|expects|expected|should|must|manual|manually|prints|print|\
     outputs|output|returns|exits|exit|shows|gives|fails|succeeds|no|nothing|result|→|=";
 /// Words with which a step changes the circumstances of a test.
 pub const SETUP: &str = "add|authenticate|break|change|configure|copy|create|delete|disable|edit|\
