@@ -405,8 +405,18 @@ fn what_is_out_of_sight_or_on_another_page_is_not_shown() {
         ui_test("1", "/covered", &[], "The page shows \"Cart\""),
         ui_test("2", "/covered", &[], "`#secret` shows \"opal\""),
         ui_test("3", "/covered", &[], "`#secret` has the value \"opal\""),
-        ui_test("4", "/", &["Navigate to /private"], "No console errors"),
-        ui_test("5", "/", &["Navigate to /private"], "The URL is /late"),
+        ui_test(
+            "4",
+            "/covered",
+            &["Navigate to /private"],
+            "No console errors",
+        ),
+        ui_test(
+            "5",
+            "/covered",
+            &["Navigate to /private"],
+            "The URL is /late",
+        ),
     ];
     impatient(&server)
         .with("uat/ui.md", tests.concat())
