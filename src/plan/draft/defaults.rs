@@ -166,17 +166,12 @@ fn is_location(subject: &Subject) -> bool {
 }
 
 fn is_complaint(test: &Test) -> bool {
+    if let Some(text) = test.text() {
+        let text = text.replace(['"', '{', '['], " ");
+        return mentions(&text, lexicon::COMPLAINT)
+            && !mentions(&text, "0|no error|failed|missing|invalid");
+    }
     match test {
-        Test::Equals(text)
-        | Test::String(text)
-        | Test::Contains(text)
-        | Test::Words(text)
-        | Test::Line(text)
-        | Test::StartsWith(text) => {
-            let text = text.replace(['"', '{', '['], " ");
-            mentions(&text, lexicon::COMPLAINT)
-                && !mentions(&text, "0|no error|failed|missing|invalid")
-        }
         Test::At(path, _) => matches!(path.first(), Some(Segment::Key(key)) if key == "error"),
         Test::Object { fields, .. } => fields
             .iter()

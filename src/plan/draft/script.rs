@@ -125,13 +125,8 @@ impl Draft {
             .filter(|test| !test.is_negative())
             .flat_map(Test::parts)
         {
+            texts.extend(test.text().map(str::to_owned));
             match test {
-                Test::Equals(text)
-                | Test::String(text)
-                | Test::Contains(text)
-                | Test::Words(text)
-                | Test::Line(text)
-                | Test::StartsWith(text) => texts.push(text.clone()),
                 Test::Lines(lines) => {
                     texts.extend(lines.iter().filter(|line| *line != "...").cloned())
                 }

@@ -120,6 +120,19 @@ impl Test {
         }
     }
 
+    /// The words that it asks for, if it asks for some as they are written.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Equals(text)
+            | Self::String(text)
+            | Self::Contains(text)
+            | Self::Words(text)
+            | Self::Line(text)
+            | Self::StartsWith(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// This test, and every one that it combines.
     pub fn parts(&self) -> Vec<&Self> {
         let mut parts = vec![self];
