@@ -1,16 +1,18 @@
 //! Follows the headings and labels that announce criteria, prerequisites or clean-up, and hands
 //! each block that no dialect took to the reader for its role.
 
+mod prerequisites;
+
 use std::ops::Range;
 
 use super::dialect::{self, Dialect, Place};
 use super::item::{self, take_id};
 use super::ledger::Ledger;
-use super::model::{Body, Document, Item, Prerequisite, Sentence, Use};
+use super::model::{Body, Document, Item, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
 use super::role::{Role, is_task_field};
 use super::status::Status;
-use super::text::{Label, key, one_line, wording_hash};
+use super::text::{Label, one_line, wording_hash};
 use super::{list, signs, table};
 
 struct Section<'a> {
@@ -416,63 +418,6 @@ impl Walk<'_, '_> {
             },
             blocks,
         );
-    }
-
-    /// Prose is probed where it can be. It waits for a person's word only before UAT tests, and
-    /// only if it is a demand: elsewhere it introduces a list, or names the documents to read
-    /// first.
-    fn note_prerequisite(&mut self, item: Item, index: usize) {
-        let blocks = &self.outline.blocks;
-        let is_alone = !blocks.get(index + 1).is_some_and(Block::is_item)
-            && !blocks[..index].last().is_some_and(Block::is_item);
-        let says_must = key(&item.title).split(' ').any(|word| word == "must");
-        let is_demand = match blocks[index].kind {
-            Kind::Row(_) | Kind::Fence(_) => true,
-            _ if blocks[index].ends_in_colon() => {
-                item.title.contains('`') && !item.title.contains(".md`")
-                    || blocks.get(index + 1).is_some_and(Block::is_fence)
-            }
-            Kind::Paragraph => is_alone || says_must,
-            _ => false,
-        };
-        let has_tests = self
-            .ledger
-            .items()
-            .iter()
-            .any(|item| item.as_test().is_some());
-        self.add_prerequisite(item, !(is_demand && has_tests));
-    }
-
-    fn take_prerequisite(&mut self, index: usize) -> usize {
-        let end = item::end(self.outline, index);
-        let mut found = item::criterion(self.outline, index, end);
-        for &at in &found.blocks {
-            found.item.own(&self.outline.blocks[at].text);
-        }
-        let ticked = found.item.status == Status::Passed;
-        self.add_prerequisite(found.item, ticked);
-        // A tick vouches only for what cannot be probed.
-        for &at in found.blocks.iter().filter(|at| ticked && **at > index) {
-            let block = &self.outline.blocks[at];
-            if block.is_item() && block.label().is_none() {
-                self.add_prerequisite(Item::sentence(block.line, block.text.clone()), true);
-            }
-        }
-        (index + 1..end)
-            .find(|&at| self.outline.blocks[at].checkbox().is_some())
-            .unwrap_or(end)
-    }
-
-    fn add_prerequisite(&mut self, item: Item, ticked: bool) {
-        let scope = self
-            .sections
-            .last()
-            .map_or(0..usize::MAX, |section| section.scope.clone());
-        self.document.prerequisites.push(Prerequisite {
-            item,
-            ticked,
-            scope,
-        });
     }
 
     /// Gives the dialects' own IDs to the list items and paragraphs from the `first` item on.
