@@ -75,7 +75,7 @@ fn text(json: &Value, key: &str) -> String {
 
 impl Client {
     pub fn new(machine: &Machine) -> Self {
-        let token = machine.github_token();
+        let token = git::token(&machine.environment).inspect(|token| machine.secrets.add(token));
         Self {
             api: git::api_url(&machine.environment),
             token,

@@ -30,8 +30,8 @@ pub enum PreviewError {
 pub struct Previews<'a> {
     pub config: &'a Deployment,
     pub environment: &'a Environment,
-    /// Called only if GitHub has to be asked.
-    pub github_token: &'a dyn Fn() -> Option<String>,
+    /// Keeps a token out of all output.
+    pub hide: &'a dyn Fn(&str),
 }
 
 impl Previews<'_> {
@@ -109,7 +109,7 @@ impl Previews<'_> {
 
     fn ask_github(&self, commit: &str) -> Result<Option<String>, PreviewError> {
         let repository = git::repository(self.environment).ok_or(PreviewError::NoRepository)?;
-        let token = (self.github_token)();
+        let token = git::token(self.environment).inspect(|token| (self.hide)(token));
         let base = format!(
             "{}/repos/{repository}/deployments",
             git::api_url(self.environment)

@@ -7,9 +7,9 @@ use super::secrets::Secrets;
 use crate::plan::model::check::RustTest;
 use crate::plan::model::facts::Cause;
 use crate::plan::{Facts, Gate};
+use crate::probe::browser;
 use crate::probe::browser::NoBrowser;
 use crate::probe::process::{Environment, NESTED};
-use crate::probe::{browser, git};
 use crate::project::markers::Markers;
 use crate::project::names::Names;
 use crate::project::platform::{Catalog, CatalogError};
@@ -94,11 +94,6 @@ impl Machine {
 
     pub fn config(&self) -> &Config {
         &self.settings.project.config
-    }
-
-    /// GitHub's token, which from here on is kept out of all output.
-    pub fn github_token(&self) -> Option<String> {
-        git::token(&self.environment).inspect(|token| self.secrets.add(token))
     }
 
     pub fn catalog(&self) -> Result<&Catalog, CatalogError> {

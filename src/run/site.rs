@@ -70,7 +70,7 @@ impl Site {
         let previews = Previews {
             config: &machine.config().deployment,
             environment: &machine.environment,
-            github_token: &|| machine.github_token(),
+            hide: &|token| machine.secrets.add(token),
         };
         match previews.find() {
             Ok(url) => Ok(Some(url)),
