@@ -44,6 +44,8 @@ compile_error!(
 mod spec;
 
 #[cfg(feature = "harness")]
+mod console;
+#[cfg(feature = "harness")]
 mod harness;
 #[cfg(feature = "harness")]
 mod judge;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::options::{self, Place};
 use super::{Outcome, suggest};
+use crate::console;
 use crate::plan::Approach;
 use crate::plan::model::check::Check;
 use crate::plan::model::reason::Why;
@@ -57,7 +58,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         rows.account(entry);
         explanations.push(rows.text);
     }
-    anstream::print!("{}", explanations.join("\n"));
+    console::print!("{}", explanations.join("\n"));
     Ok(true)
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Outcome;
 use super::options::{Place, Selection, TextOrJson};
+use crate::console;
 use crate::report::text::{DIM, GREEN, YELLOW, paint, plural};
 use crate::run::quotation::Words;
 use crate::run::{Entry, Machine};
@@ -69,7 +70,7 @@ fn safe(machine: &Machine, text: &str) -> String {
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
     let (suite, filter) = arguments.selection.open(&machine)?;
-    anstream::eprint!("{}", suite.warnings());
+    console::eprint!("{}", suite.warnings());
     let entries = suite
         .entries()
         .filter(|entry| filter.selects(&entry.item.name));
@@ -90,7 +91,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             })?
         }
     };
-    crate::report::text::print(&(text + "\n"));
+    console::stdout(&(text + "\n"));
     // Freeing a large suite piece by piece takes a fifth of the run.
     std::mem::forget(suite);
     Ok(true)

@@ -21,9 +21,12 @@ use clap::{CommandFactory, Parser};
 use error::UsageError;
 use options::{Place, Target};
 
+use crate::console;
+use crate::probe::reaper;
 use crate::record::dom;
 use crate::report::text::{RED, paint};
 use crate::report::{Format, Report};
+use crate::run::outputs;
 
 /// Runs the acceptance criteria and UAT tests in your Markdown.
 #[derive(Parser)]
@@ -99,7 +102,9 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 /// Exits with 1 for a red result, and with 2 for bad usage or configuration.
 pub fn main() -> ExitCode {
     let Cli { place, command } = Cli::parse();
-    match dispatch(&place, command) {
+    let outcome = dispatch(&place, command);
+    reaper::finish();
+    match outcome.and_then(|is_well| Ok(console::outcome().map(|()| is_well)?)) {
         Ok(is_well) => u8::from(!is_well).into(),
         Err(cause) => {
             complain(&cause.to_string());
@@ -109,7 +114,7 @@ pub fn main() -> ExitCode {
 }
 
 fn complain(cause: &str) {
-    anstream::eprintln!("{}: {cause}", paint(RED, "error"));
+    console::eprintln!("{}: {cause}", paint(RED, "error"));
 }
 
 fn dispatch(place: &Place, command: Command) -> Outcome {
@@ -139,7 +144,7 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
                 settings.project.config.auto_verify.http_first = false;
             })?;
             let looked = dom::verify(&machine, &plan, wave)?;
-            anstream::println!("{}: {} ({})", looked.path, looked.outcome, looked.reason);
+            console::println!("{}: {} ({})", looked.path, looked.outcome, looked.reason);
             Ok(true)
         }
         Command::Report {
@@ -148,6 +153,15 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
             output,
             files,
         } => {
+            for path in [&files.junit, &files.html, &output].into_iter().flatten() {
+                let real = path.canonicalize().ok();
+                if reports
+                    .iter()
+                    .all(|input| input.canonicalize().ok() != real)
+                {
+                    outputs::discard(path);
+                }
+            }
             let report = Report::merge(
                 reports
                     .iter()
@@ -163,16 +177,16 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
             match output {
                 Some(path) => {
                     report.write(format.unwrap_or(Format::of_file(&path)), &path)?;
-                    anstream::print!("{}", crate::report::text::closing(&report));
+                    console::print!("{}", crate::report::text::closing(&report));
                 }
-                None => anstream::print!("{}", report.render(format.unwrap_or(Format::Text))),
+                None => report.print(format.unwrap_or(Format::Text)),
             }
             Ok(!report.is_red())
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mdaccept", &mut script);
-            anstream::print!("{}", crate::probe::lossy(script));
+            console::print!("{}", crate::probe::lossy(script));
             Ok(true)
         }
     }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::UsageError;
-use crate::run::{Entry, Filter, Machine, Settings, Suite};
+use crate::project::build::Build;
+use crate::run::{Entry, Filter, Machine, Outputs, Settings, Suite};
 use crate::spec::Item;
 use crate::spec::config::Project;
 use crate::spec::text::nearest;
@@ -33,11 +34,25 @@ impl Place {
         &self,
         adjust: impl FnOnce(&mut Settings),
     ) -> Result<Arc<Machine>, Box<dyn Error>> {
-        let mut settings = Settings::new(self.project()?)?;
+        let project = self.project()?;
         // With `root` in the configuration, the specs lie elsewhere and the code is still here.
-        settings.package = self.folder().canonicalize().unwrap_or(settings.package);
+        let package = self.folder().canonicalize()?;
+        let build = Build::find(&package, &project.root);
+        let mut settings = Settings::new(project, package, build)?;
         adjust(&mut settings);
         Ok(Arc::new(Machine::new(settings)?))
+    }
+
+    /// Where a run from here would leave its reports, even if the configuration cannot be read.
+    pub fn outputs(&self) -> Outputs {
+        let package = self
+            .folder()
+            .canonicalize()
+            .unwrap_or_else(|_| self.folder().to_owned());
+        let root = self
+            .project()
+            .map_or_else(|_| Project::intended_root(&package), |project| project.root);
+        Outputs::new(&Build::find(&package, &root), &root)
     }
 
     /// A machine for commands that promise to run nothing.
@@ -78,6 +93,13 @@ pub struct ReportFiles {
     /// Write a self-contained HTML page to this file
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+}
+
+impl ReportFiles {
+    pub fn apply(&self, outputs: &mut Outputs) {
+        outputs.junit = self.junit.clone().or(outputs.junit.take());
+        outputs.html = self.html.clone().or(outputs.html.take());
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -1,22 +1,22 @@
 //! `mdaccept run`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use super::options::{Place, ReportFiles, Selection, Target};
 use super::{Outcome, UsageError, watch};
-use crate::plan::model::check::Action;
+use crate::console;
 use crate::probe::reaper::lock;
 use crate::report::text::{self, GREEN, paint};
 use crate::report::{Format, Report, Shard};
 use crate::run::store::Store;
-use crate::run::{Engine, Id, Machine, Suite, Trial};
+use crate::run::{Engine, Id, Machine, Trial};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,18 +64,21 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| {
         arguments.target.apply(settings);
         settings.deny_manual |= arguments.deny_manual;
-        settings.junit = arguments.files.junit.clone().or(settings.junit.take());
-        settings.html = arguments.files.html.clone().or(settings.html.take());
+        arguments.files.apply(&mut settings.outputs);
         settings.project.config.retries =
             arguments.retries.unwrap_or(settings.project.config.retries);
+    });
+    let machine = machine.inspect_err(|_| {
+        let mut outputs = place.outputs();
+        arguments.files.apply(&mut outputs);
+        outputs.discard();
     })?;
-    let settings = &machine.settings;
+    let outputs = &machine.settings.outputs;
     let is_nested = Machine::is_nested(machine.project());
-    let is_asked_for =
-        settings.junit.is_some() || settings.html.is_some() || settings.json.is_some();
+    let is_asked_for = outputs.are_asked_for();
     let saves = is_asked_for || !is_nested;
     if saves {
-        Report::discard_saved(settings);
+        outputs.discard();
     }
     let (suite, filter) = arguments.selection.open(&machine)?;
     let mut ids: Vec<Id> = suite
@@ -87,8 +90,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if let Some(shard) = arguments.shard {
         ids = share(&ids, shard);
     }
-    anstream::eprint!("{}", suite.warnings());
-    warn_of_stale_binaries(&machine, &suite, &ids);
+    console::eprint!("{}", suite.warnings());
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());
     let jobs = arguments
@@ -103,18 +105,23 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         total,
         ..Report::new(&machine.project().root, trials)
     };
-    let annotations = if is_nested {
-        String::new()
-    } else {
-        report.tell_workflow()
-    };
+    if !is_nested {
+        report.summarise_step();
+    }
     match arguments.format {
-        Format::Text => anstream::print!("{annotations}{}", text::closing(&report)),
-        format => anstream::print!("{}", report.render(format)),
+        Format::Text => {
+            if !is_nested {
+                console::commands(&report.annotations());
+            }
+            console::stdout(&text::closing(&report));
+        }
+        format => report.print(format),
     }
     if saves && (is_asked_for || arguments.shard.is_some() || !ids.is_empty()) {
-        match report.save(settings) {
-            Err(cause) if !is_asked_for => anstream::eprintln!("warning: {cause}"),
+        match report.save(outputs) {
+            Err(cause) if !is_asked_for && !cause.is_for_want_of_space() => {
+                console::eprintln!("warning: {cause}")
+            }
             saved => saved?,
         }
     }
@@ -137,43 +144,6 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
     let mut own = shares.swap_remove(shard.index - 1);
     own.sort();
     own
-}
-
-/// Only `cargo test` builds the binaries that the trials call, so here they may be older than their
-/// source.
-fn warn_of_stale_binaries(machine: &Machine, suite: &Suite, ids: &[Id]) {
-    let server = &machine.config().dev_server.command;
-    let mut programs: BTreeSet<&str> = server.split_whitespace().take(1).collect();
-    for &id in ids {
-        for check in suite.entry(id).plan.approach.checks() {
-            if let Action::Shell(script) = &check.action {
-                programs.extend(script.commands.iter().map(|command| &*command.program));
-            }
-        }
-    }
-    for program in programs {
-        if !program.contains('/')
-            && let Some(source) = newer_source(&machine.settings.binaries.join(program))
-        {
-            anstream::eprintln!(
-                "warning: `{program}` is older than {source}; \
-                 run `cargo build` to test the code at hand"
-            );
-        }
-    }
-}
-
-fn newer_source(binary: &Path) -> Option<String> {
-    let built = modified(binary)?;
-    let sources = std::fs::read_to_string(binary.with_extension("d")).ok()?;
-    sources
-        .split_whitespace()
-        .find(|path| path.ends_with(".rs") && modified(path.as_ref()) > Some(built))
-        .map(str::to_owned)
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|file| file.modified()).ok()
 }
 
 fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<Trial> {
@@ -243,7 +213,7 @@ impl Queue<'_> {
         }
         let mut finished = lock(&self.finished);
         self.progress.clear();
-        text::print(&lines);
+        console::stdout(&lines);
         finished.extend(trials);
         self.progress.draw(finished.len());
     }
@@ -269,7 +239,7 @@ impl Progress {
     fn draw(&self, done: usize) {
         if self.is_shown {
             let bar = format!("{:=>1$}", ">", done * Self::WIDTH / self.total);
-            anstream::eprint!(
+            console::eprint!(
                 "{} [{bar:1$}] {done}/{2}\r",
                 paint(GREEN, " Running"),
                 Self::WIDTH,
@@ -281,7 +251,7 @@ impl Progress {
     /// With spaces, since NO_COLOR takes every escape sequence away.
     fn clear(&self) {
         if self.is_shown {
-            anstream::eprint!(
+            console::eprint!(
                 "{:1$}\r",
                 "",
                 Self::WIDTH + 13 + 2 * self.total.to_string().len()

@@ -7,7 +7,9 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use super::Outcome;
+use crate::console;
 use crate::probe::code::Language;
+use crate::probe::reaper::Group;
 use crate::report::text::{DIM, paint};
 use crate::spec::sources;
 
@@ -37,8 +39,7 @@ fn is_source(path: &str) -> bool {
 fn snapshot(root: &Path) -> Snapshot {
     let mut paths = Vec::new();
     sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
-    // A new build is a change too.
-    sources::walk(root, "target/debug", &|_| true, &mut Vec::new(), &mut paths);
+
     let mut snapshot = Snapshot::new();
     for path in paths {
         if let Ok(file) = root.join(&path).metadata()
@@ -65,17 +66,17 @@ pub fn main(root: &Path) -> Outcome {
         let arguments = std::env::args_os()
             .skip(1)
             .filter(|argument| argument != "--watch");
-        Command::new(&program)
-            .args(arguments)
-            .status()
-            .map_err(Error::Start)?;
+        // In a group, so that it ends with this process however that ends.
+        let mut run = Group::spawn(Command::new(&program).args(arguments)).map_err(Error::Start)?;
+        run.child.wait().map_err(Error::Start)?;
+        drop(run);
         let mut last = snapshot(root);
         // An edit during the run counts, but only once in a row: the run itself may have made it.
         was_repeat = !was_repeat && sources_only(&before) != sources_only(&last);
         if was_repeat {
             continue;
         }
-        anstream::eprintln!("{}", paint(DIM, "Watching for changes; Ctrl-C stops."));
+        console::eprintln!("{}", paint(DIM, "Watching for changes; Ctrl-C stops."));
         let mut has_changed = false;
         loop {
             std::thread::sleep(PAUSE);

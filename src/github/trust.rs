@@ -126,8 +126,8 @@ impl Guard<'_> {
             Refusal::Variable,
         )?;
         if let Some(curl) = &request.curl {
-            if let Some(script) = &curl.then {
-                self.script(script)?;
+            if curl.is_piped {
+                self.script(&curl.as_script().ok_or(Refusal::Command)?)?;
             }
             if self.allows_commands {
                 return Ok(());

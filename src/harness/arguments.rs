@@ -37,7 +37,10 @@ pub struct Arguments {
     #[arg(long, visible_aliases = ["nocapture", "show-output"])]
     pub no_capture: bool,
     #[arg(long, value_enum)]
-    format: Option<FormatSetting>,
+    format: Option<Format>,
+    /// Start no further trial after the first that fails
+    #[arg(long)]
+    pub fail_fast: bool,
     /// The same as `--format terse`
     #[arg(short, long)]
     quiet: bool,
@@ -52,11 +55,19 @@ pub struct Arguments {
     pub test: bool,
     // Accepted, because cargo gives every test binary the same arguments.
     #[arg(long, hide = true, aliases = [
-        "ensure-time", "shuffle", "exclude-should-panic", "force-run-in-process", "fail-fast",
+        "ensure-time", "shuffle", "exclude-should-panic", "force-run-in-process",
     ])]
     report_time: bool,
     #[arg(short = 'Z', long, hide = true)]
     shuffle_seed: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Pretty,
+    Terse,
+    Json,
+    Junit,
 }
 
 impl Arguments {
@@ -81,12 +92,17 @@ impl Arguments {
         }
     }
 
-    pub fn prints_json(&self) -> bool {
-        self.format == Some(FormatSetting::Json)
+    /// Whether stdout is for a program to read.
+    pub fn prints_data(&self) -> bool {
+        matches!(self.format, Some(Format::Json | Format::Junit))
+    }
+
+    pub fn prints_junit(&self) -> bool {
+        self.format == Some(Format::Junit) && !self.list
     }
 
     pub fn is_coloured(&self) -> bool {
-        if self.prints_json() || self.logfile.is_some() {
+        if self.prints_data() || self.logfile.is_some() {
             return false;
         }
         match self.color {
@@ -101,13 +117,21 @@ impl Arguments {
         libtest_mimic::Arguments {
             list: self.list,
             quiet: self.quiet,
-            format: self.format,
+            format: self.format.map(|format| match format {
+                Format::Pretty | Format::Junit => FormatSetting::Pretty,
+                Format::Terse => FormatSetting::Terse,
+                Format::Json => FormatSetting::Json,
+            }),
             color: Some(if self.is_coloured() {
                 ColorSetting::Always
             } else {
                 ColorSetting::Never
             }),
-            logfile: self.logfile.clone(),
+            // libtest-mimic has no JUnit, so there it is silenced.
+            logfile: self
+                .logfile
+                .clone()
+                .or(self.prints_junit().then(|| "/dev/null".into())),
             bench: self.bench && !self.test,
             test_threads: Some(threads),
             exact: true,

@@ -15,8 +15,11 @@ use clap::Parser;
 pub use package::Package;
 use trials::Run;
 
-use crate::report::Report;
-use crate::run::{Filter, Machine, Settings, Suite};
+use crate::console;
+use crate::probe::reaper;
+use crate::project::build::Build;
+use crate::run::{Filter, Machine, Outputs, Settings, Suite};
+use crate::spec::config::Project;
 use crate::spec::index::{Index, Narrowed};
 use crate::spec::sources;
 
@@ -55,6 +58,8 @@ enum Error {
     BadThreadCount { count: String },
     #[error("no trial is named `{name}`: the Markdown has changed since nextest listed it")]
     StaleListing { name: String },
+    #[error("cannot write the output")]
+    Output,
 }
 
 /// The status with which libtest reports any failure.
@@ -62,11 +67,13 @@ const FAILED: u8 = 101;
 
 #[doc(hidden)]
 pub fn main(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> ExitCode {
-    match run(package, configure) {
+    let outcome = run(package, configure);
+    reaper::finish();
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(FAILED),
         Err(cause) => {
-            anstream::eprintln!("error: {cause}");
+            console::eprintln!("error: {cause}");
             ExitCode::from(FAILED)
         }
     }
@@ -74,35 +81,52 @@ pub fn main(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Ex
 
 fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<bool, Cause> {
     let arguments = Arguments::parse();
-    let threads = arguments.threads()?;
-    let settings =
-        settings(package, configure).inspect_err(|_| discard_junit(package, &arguments))?;
+    let build = package.build();
+    let outputs = Outputs::new(&build, &package.folder());
+    // A run that cannot start must leave no green report behind. nextest's starts with a listing.
+    let is_a_run = !arguments.list || std::env::var_os("NEXTEST").is_some();
+    start(package, build, arguments, configure)
+        .inspect_err(|_| {
+            if is_a_run {
+                outputs.discard();
+            }
+        })?
+        .map_or(Ok(true), Run::run)
+}
+
+/// Absent if there is nothing to do here.
+fn start(
+    package: &Package,
+    build: Build,
+    arguments: Arguments,
+    configure: impl FnOnce(Harness) -> Harness,
+) -> Result<Option<Arc<Run>>, Cause> {
+    let settings = settings(package, build, configure)?;
     // "All tests pass" runs `cargo test`, which runs this binary again.
     if Machine::is_nested(&settings.project) {
-        return Ok(!libtest_mimic::run(&arguments.for_mimic(1), Vec::new()).has_failed());
+        let _ = libtest_mimic::run(&arguments.for_mimic(1), Vec::new());
+        return Ok(None);
     }
-    let machine = Machine::new(settings).inspect_err(|_| discard_junit(package, &arguments))?;
-    let machine = Arc::new(machine);
+    let machine = Arc::new(Machine::new(settings)?);
     let filter = arguments.filter();
     let (suite, others) = match narrow(package, &machine, &filter) {
         Some(narrowed) => (Suite::load(&machine, &narrowed.files), narrowed.others),
-        None => (
-            Suite::open(&machine, &[]).inspect_err(|_| Report::discard_saved(&machine.settings))?,
-            0,
-        ),
+        None => (Suite::open(&machine, &[])?, 0),
     };
     if !arguments.list {
-        anstream::eprint!("{}", suite.warnings());
+        console::eprint!("{}", suite.warnings());
     }
-    Run::new(machine, suite, arguments, package.name)?.run(threads, others)
+    Run::new(machine, suite, arguments, package.name, others).map(Some)
 }
 
 fn settings(
     package: &Package,
+    build: Build,
     configure: impl FnOnce(Harness) -> Harness,
 ) -> Result<Settings, Cause> {
+    let folder = package.folder();
     let mut harness = configure(Harness {
-        settings: package.settings()?,
+        settings: Settings::new(Project::of_package(&folder)?, folder, build)?,
         mistake: None,
     });
     if let Some(mistake) = harness.mistake {
@@ -110,13 +134,6 @@ fn settings(
     }
     harness.settings.apply_variables()?;
     Ok(harness.settings)
-}
-
-/// A run that cannot start must leave no green report behind.
-fn discard_junit(package: &Package, arguments: &Arguments) {
-    if !arguments.list {
-        let _ = std::fs::remove_file(package.output().join("junit.xml"));
-    }
 }
 
 /// The few files that a filter needs, where that can be told without reading the others.

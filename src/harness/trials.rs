@@ -5,15 +5,18 @@
 //! instead.
 
 use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use libtest_mimic::{Completion, Failed};
 
 use super::arguments::Arguments;
 use super::{Cause, Error};
+use crate::console;
 use crate::plan::Approach;
 use crate::probe::reaper::lock;
-use crate::report::{Report, diagnostic, text};
+use crate::report::{Format, Report, diagnostic, text};
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict};
 use crate::spec::text::{clip, one_line};
@@ -35,7 +38,10 @@ pub struct Run {
     package: &'static str,
     in_nextest: bool,
     cases: Vec<Case>,
+    /// How many trials the filters leave out.
     left_out: usize,
+    threads: usize,
+    has_failed: AtomicBool,
     finished: Mutex<BTreeMap<Id, Trial>>,
 }
 
@@ -65,12 +71,15 @@ fn cases(entry: Entry, denies: bool, in_nextest: bool) -> Vec<Case> {
 }
 
 impl Run {
+    /// `others` are the trials in files that were not read.
     pub fn new(
         machine: Arc<Machine>,
         suite: Suite,
         arguments: Arguments,
         package: &'static str,
+        others: usize,
     ) -> Result<Arc<Self>, Cause> {
+        let threads = arguments.threads()?;
         let in_nextest = std::env::var_os("NEXTEST").is_some();
         let filter = arguments.filter();
         let all = suite
@@ -96,18 +105,23 @@ impl Run {
             package,
             in_nextest,
             cases,
-            left_out: left_out.len(),
+            left_out: left_out.len() + others,
+            threads,
+            has_failed: false.into(),
             finished: Mutex::default(),
         }))
     }
 
-    /// Returns whether all went well. `others` are trials in files that were not read.
-    pub fn run(self: Arc<Self>, threads: usize, others: usize) -> Result<bool, Cause> {
-        let arguments = &self.arguments;
+    /// Returns whether all went well.
+    pub fn run(self: Arc<Self>) -> Result<bool, Cause> {
+        let (arguments, threads) = (&self.arguments, self.threads);
         let reports =
             !arguments.list && !self.cases.is_empty() && (!arguments.bench || arguments.test);
-        if reports && !self.in_nextest {
-            Report::discard_saved(&self.engine.machine.settings);
+        if reports {
+            let outputs = &self.engine.machine.settings.outputs;
+            self.engine
+                .store
+                .once(&format!("discard {}", self.package), || outputs.discard());
         }
         let mut order: Vec<(usize, usize)> = Vec::with_capacity(self.cases.len());
         for cases in self.cases.chunk_by(|a, b| a.id.file == b.id.file) {
@@ -129,25 +143,33 @@ impl Run {
         let unselected = if self.in_nextest || arguments.list {
             0
         } else {
-            self.left_out + others
+            self.left_out
         };
         trials.resize_with(trials.len() + unselected, || {
             libtest_mimic::Trial::ignorable_test(String::new(), || Ok(Completion::ignored()))
         });
-        let conclusion = libtest_mimic::run(
+        let is_well = run_trials(
             &arguments.for_mimic(threads.min(self.cases.len().max(1))),
             trials,
         );
         self.engine.finish();
         if reports {
             self.report()?;
+        } else if arguments.prints_junit() {
+            Report::new(&self.engine.machine.project().root, Vec::new()).print(Format::Junit);
         }
+        console::outcome()?;
         // The process ends here, and need not free the suite piece by piece.
         std::mem::forget(self);
-        Ok(!conclusion.has_failed())
+        Ok(is_well?)
     }
 
     fn trial(&self, case: &Case) -> Result<Completion, Failed> {
+        if self.arguments.fail_fast && self.has_failed.load(Ordering::SeqCst) {
+            let reason = "not run, because of --fail-fast";
+            lock(&self.finished).insert(case.id, self.engine.suite.entry(case.id).left_out(reason));
+            return Ok(Completion::ignored_with(reason));
+        }
         let mut trial = self.engine.run(case.id);
         let forced = self.in_nextest || self.arguments.ignored || self.arguments.include_ignored;
         let has_passed = trial.verdict() == Verdict::Pass || case.is_checked_part && trial.held();
@@ -155,7 +177,7 @@ impl Run {
             trial.deny("it cannot pass, and was asked to run");
         }
         if self.arguments.no_capture && !trial.verdict().is_red() && !trial.output.is_empty() {
-            anstream::eprintln!(
+            console::eprintln!(
                 "{}",
                 trial
                     .output
@@ -168,12 +190,16 @@ impl Run {
         let completion = match trial.verdict() {
             _ if has_passed => Ok(Completion::Completed),
             verdict if verdict.is_red() => {
-                Err(diagnostic::failure(&trial, self.arguments.is_coloured()).into())
+                self.has_failed.store(true, Ordering::SeqCst);
+                Err(
+                    console::inert(&diagnostic::failure(&trial, self.arguments.is_coloured()))
+                        .into(),
+                )
             }
             verdict => Ok(Completion::ignored_with(format!(
                 "{}: {}",
                 verdict.name(),
-                clip(&one_line(&trial.reason), 600)
+                console::inert(&clip(&one_line(&trial.reason), 600))
             ))),
         };
         lock(&self.finished).insert(case.id, trial);
@@ -200,22 +226,28 @@ impl Run {
             }
         }
         if self.in_nextest {
-            anstream::eprint!("{remarks}");
+            console::eprint!("{remarks}");
+            // nextest shows what a failing trial printed, and GitHub reads commands behind an indent.
+            console::commands(&report.annotations());
             return self.add_to_shared(report);
         }
-        remarks += &report.tell_workflow();
+        report.summarise_step();
         for line in text::vouched_count(&report)
             .into_iter()
             .chain(text::open_count(&report))
         {
             remarks += &format!("{line}\n");
         }
-        if self.arguments.prints_json() {
-            anstream::eprint!("{remarks}")
-        } else {
-            anstream::print!("{remarks}")
+        if self.arguments.prints_junit() {
+            report.print(Format::Junit);
         }
-        Ok(report.save(&machine.settings)?)
+        if self.arguments.prints_data() {
+            console::stderr(&remarks);
+        } else {
+            console::commands(&report.annotations());
+            console::stdout(&remarks);
+        }
+        Ok(report.save(&machine.settings.outputs)?)
     }
 
     /// Each process of a nextest run adds its trial. The first also adds those that nextest never
@@ -251,10 +283,28 @@ impl Run {
                     trial.flaky |= is_retry && trial.held() && has_failed(report, &trial.name);
                 }
                 report.absorb(trials, !is_retry);
-                Ok(report.save(&machine.settings)?)
+                Ok(report.save(&machine.settings.outputs)?)
             },
         )
     }
+}
+
+/// Returns whether none failed. libtest-mimic panics when it cannot print.
+fn run_trials(
+    arguments: &libtest_mimic::Arguments,
+    trials: Vec<libtest_mimic::Trial>,
+) -> Result<bool, Error> {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !panic
+            .location()
+            .is_some_and(|place| place.file().contains("libtest-mimic"))
+        {
+            usual(panic);
+        }
+    }));
+    let run = AssertUnwindSafe(|| !libtest_mimic::run(arguments, trials).has_failed());
+    panic::catch_unwind(run).map_err(|_| Error::Output)
 }
 
 fn has_failed(report: &Report, name: &str) -> bool {

@@ -1,15 +1,16 @@
 //! One claim against one observation: tests its subject, and says what was there instead.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
-use serde_json::Value as Json;
-
-use super::content::{Content, Value};
+use super::content::{Content, Value, is_undecoded};
 use super::value::{Fills, Tester, Truth};
-use super::{ClaimKind, Failure, element, shape};
+use super::{ClaimKind, Failure, element, rounding, shape};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::page::ElementFact;
+use crate::plan::model::reason::Guess;
 
+use crate::plan::model::json::Json;
 use crate::plan::model::script::{Command, Duty, Script};
 use crate::plan::model::value::{Segment, Test};
 use crate::probe::{Observation, Response};
@@ -39,14 +40,12 @@ pub fn waits_for_calm(claim: &Claim) -> bool {
 pub fn captured(from: &Subject, path: &[Segment], seen: &Observation) -> Option<String> {
     let text = match from {
         Subject::Header(name) => seen.responses.last()?.header(name)?,
-        Subject::Json => {
-            match shape::follow(&serde_json::from_str(seen.json_text()?).ok()?, path)?.as_slice() {
-                [only] if !only.is_null() => only
-                    .as_str()
-                    .map_or_else(|| only.to_string(), str::to_owned),
-                _ => return None,
-            }
-        }
+        Subject::Json => match shape::follow(&Json::parse(seen.json_text()?)?, path)?.as_slice() {
+            [only] if **only != Json::Null => only
+                .as_str()
+                .map_or_else(|| only.to_string(), str::to_owned),
+            _ => return None,
+        },
         _ => seen.text()?.trim().to_owned(),
     };
     Some(text).filter(|text| !text.is_empty())
@@ -94,6 +93,11 @@ impl<'a> Judge<'a> {
                 denies: false,
                 is_strict: false,
                 is_page: seen.page.is_some(),
+                is_html: seen
+                    .responses
+                    .last()
+                    .and_then(|response| response.header("content-type"))
+                    .is_some_and(|kind| kind.contains("html")),
             },
             json: seen.json_text().map(Content::new),
             printed: OnceCell::new(),
@@ -106,7 +110,7 @@ impl<'a> Judge<'a> {
             Assertion::Holds(Subject::Status, test) => self.status(test).err(),
             Assertion::Holds(subject, test) => self.holds(subject, test, &mut failure).err(),
             Assertion::Element(_, fact) => self.element(index, fact).err(),
-            Assertion::Jq(filter) => self.jq(filter).err(),
+            Assertion::Jq(filter) => self.jq(filter, &mut failure).err(),
         };
         let Some(Actual(actual)) = actual else {
             return Ok(());
@@ -151,16 +155,22 @@ impl<'a> Judge<'a> {
         if holds { Ok(()) } else { Err(actual.into()) }
     }
 
-    fn jq(&self, filter: &str) -> Result<(), Actual> {
-        let results = self
-            .seen
-            .jq
-            .get(filter)
-            .map_or("", |results| results.trim());
+    fn jq(&self, filter: &str, failure: &mut Failure) -> Result<(), Actual> {
+        let filtered = self.seen.jq.get(filter).ok_or("no result")?;
+        let results = filtered.results.trim();
+        if filtered.may_be_rounded || rounding::long_number(filter).is_some() {
+            failure.guess = Some(Guess::Rounded);
+            return Err(results.into());
+        }
         if results.is_empty() {
             return Err("no result".into());
         }
         if results.lines().any(|line| line != "true") {
+            return Err(results.into());
+        }
+        // A filter may deny anything.
+        if self.seen.json_text().is_some_and(is_undecoded) {
+            failure.guess = Some(Guess::Undecoded);
             return Err(results.into());
         }
         Ok(())
@@ -187,7 +197,9 @@ impl<'a> Judge<'a> {
             .copied()
             .filter(|response| !self.prepares(response) || response.command == last.command);
         let wrong = [last].into_iter().chain(earlier).find(|response| {
-            self.tester.test(test, Value::Json(&response.status.into())) != Truth::Holds
+            self.tester
+                .test(test, Value::Json(&Json::count(response.status.into())))
+                != Truth::Holds
         });
         wrong.map_or(Ok(()), |response| Err(response.status.to_string().into()))
     }
@@ -206,7 +218,7 @@ impl<'a> Judge<'a> {
         (200..400).contains(&response.status)
             && self
                 .command(response)
-                .and_then(|command| command.curl)
+                .and_then(|command| command.curl.as_ref())
                 .is_some_and(|curl| curl.prepares)
     }
 
@@ -216,6 +228,9 @@ impl<'a> Judge<'a> {
         let holds = self.tester.test(test, value) == Truth::Holds;
         if let Some(guess) = self.rival(subject, test, value, holds) {
             failure.guess = Some(guess);
+            if let Some(line) = self.mention(subject).filter(|_| guess == Guess::Mention) {
+                return Err(line.into());
+            }
             let is_counted = matches!(subject, Subject::Count | Subject::Lines);
             return Err(self
                 .seen
@@ -276,15 +291,19 @@ impl<'a> Judge<'a> {
                 let kept = if *open {
                     object.clone()
                 } else {
-                    serde_json::Map::new()
+                    BTreeMap::new()
                 };
-                kept.into_iter().chain(wanted).collect()
+                Json::Object(kept.into_iter().chain(wanted).collect())
             }
-            (Test::Array { items, .. }, Json::Array(array)) if items.len() == array.len() => items
-                .iter()
-                .zip(array)
-                .map(|(test, item)| self.as_near_as(test, item))
-                .collect(),
+            (Test::Array { items, .. }, Json::Array(array)) if items.len() == array.len() => {
+                Json::Array(
+                    items
+                        .iter()
+                        .zip(array)
+                        .map(|(test, item)| self.as_near_as(test, item))
+                        .collect(),
+                )
+            }
             _ => test.sketch(),
         }
     }

@@ -1,9 +1,13 @@
 //! What a test is applied to: text, JSON or lines.
 
+use crate::plan::model::json::Json;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use serde_json::Value as Json;
+/// Whether some of it stands for bytes that were no text.
+pub fn is_undecoded(text: &str) -> bool {
+    text.contains(char::REPLACEMENT_CHARACTER)
+}
 
 /// Text that may turn out to be JSON, which is parsed at most once.
 #[derive(Debug, Default)]
@@ -21,9 +25,7 @@ impl<'a> Content<'a> {
     }
 
     pub fn json(&self) -> Option<&Json> {
-        self.json
-            .get_or_init(|| serde_json::from_str(&self.text).ok())
-            .as_ref()
+        self.json.get_or_init(|| Json::parse(&self.text)).as_ref()
     }
 }
 

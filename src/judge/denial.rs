@@ -4,19 +4,15 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value as Json;
 
 use super::content::Value;
 use super::{shape, words};
+use crate::plan::model::json::Json;
 use crate::plan::model::value::{Segment, Test, path};
 
 pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
     let text = match value {
-        Value::Json(Json::Array(items))
-            if items
-                .iter()
-                .all(|item| !item.is_object() && !item.is_array()) =>
-        {
+        Value::Json(Json::Array(items)) if items.iter().all(|item| !item.is_container()) => {
             return items.iter().any(|item| may_equal(Value::Json(item), part));
         }
         Value::Json(Json::String(text)) => text.clone(),
@@ -128,7 +124,7 @@ pub fn equals_other_field(json: &Json, field: &[Segment], test: &Test) -> bool {
     let (Test::Equals(name), Some(own)) = (&**denied, shape::follow(json, field)) else {
         return false;
     };
-    let Some(other) = path(name).filter(|_| serde_json::from_str::<Json>(name).is_err()) else {
+    let Some(other) = path(name).filter(|_| Json::parse(name).is_none()) else {
         return false;
     };
     let sibling = [&field[..field.len().saturating_sub(1)], &other].concat();

@@ -2,6 +2,7 @@
 
 use super::content::{Content, Value};
 use super::value::{Tester, Truth};
+use crate::plan::model::json::Json;
 use crate::plan::model::page::{ElementFact, Property};
 use crate::plan::model::value::Test;
 use crate::probe::{Element, Fault, FaultKind, Observation};
@@ -79,7 +80,7 @@ pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, S
                 found.len()
             };
             (
-                tester.test(test, Value::Json(&count.into())) == Truth::Holds,
+                tester.test(test, Value::Json(&Json::count(count))) == Truth::Holds,
                 count.to_string(),
             )
         }

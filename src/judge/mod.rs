@@ -3,21 +3,26 @@
 mod claim;
 mod content;
 mod denial;
+mod diagnostics;
 mod element;
+mod escapes;
 mod rival;
+mod rounding;
+mod runner;
 mod script;
 mod shape;
 mod subject;
-mod summary;
+
 mod value;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::model::check::{Action, Capture, Check, Claim, Past};
+use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Past, Subject};
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::{captured, waits_for_calm};
+use script::Shortfall;
 pub use value::Fills;
 
 /// Why a check does not hold. Nothing in it has been redacted or cut short yet.
@@ -32,6 +37,8 @@ pub struct Failure {
     pub quote: Text,
     /// What went wrong, for a check that broke.
     pub message: Option<String>,
+    /// Words that were seen, which follow the message.
+    pub quoted: Option<String>,
     pub expected: Option<String>,
     pub actual: Option<String>,
     /// Expected and actual text, where a diff of the two would help.
@@ -56,6 +63,7 @@ impl Failure {
             kind: fault.kind,
             quote: quote.clone(),
             message: Some(fault.message),
+            quoted: fault.quoted,
             fix: fault.fix,
             ..Self::default()
         }
@@ -92,22 +100,34 @@ pub enum Verdict {
 pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, Box<Failure>> {
     let script = match &check.action {
         Action::Shell(script) => Some(&**script),
-        Action::Http(request) => request.curl.as_ref().and_then(|curl| curl.then.as_ref()),
+
         _ => None,
     };
     let judge = claim::Judge::new(check, script, seen, fills);
     let mut claims: Vec<_> = check.claims.iter().enumerate().collect();
+    if script.is_some_and(|script| script::may_exit_red(script, seen, check)) {
+        claims.retain(|(_, claim)| {
+            !(claim.implied && matches!(claim.assertion, Assertion::Holds(Subject::Exit, _)))
+        });
+    }
     // A wrong status explains whatever went wrong after it, so it is reported first.
     claims.sort_by_key(|(_, claim)| !claim::is_status(claim));
     let statuses =
         claims.partition_point(|(_, claim)| claim::is_status(claim) && !seen.responses.is_empty());
     let early = first_guess(&judge, &claims[..statuses])?;
+    let mut doubt = None;
     if let Some(script) = script {
-        script::duties(script, seen, &check.claims).map_err(|fault| unmet(check, fault))?;
+        if let Some(shortfall) = rounding::in_script(script, check) {
+            return Err(unmet(check, shortfall));
+        }
+        doubt = script::duties(script, seen, check).map_err(|fault| unmet(check, fault.into()))?;
     }
     require_page(check, seen)?;
     let late = first_guess(&judge, &claims[statuses..])?;
-    early.or(late).map_or(Ok(Proof(())), Err)
+    early
+        .or(late)
+        .or(doubt.map(|doubt| unmet(check, doubt)))
+        .map_or(Ok(Proof(())), Err)
 }
 
 /// Fails at a claim that is surely false. One that rests on a guess waits until the others are
@@ -127,13 +147,13 @@ fn first_guess(
 }
 
 /// A command that fell short of its duty. One that could not run at all is no matter of reading.
-fn unmet(check: &Check, fault: Fault) -> Failure {
-    let guess = check.guess.filter(|_| fault.kind == FaultKind::default());
-    Failure {
-        guess,
+fn unmet(check: &Check, Shortfall { fault, guess }: Shortfall) -> Box<Failure> {
+    Box::new(Failure {
+        guess: guess.or(check.guess.filter(|_| fault.kind == FaultKind::default())),
         ..Failure::from_fault(fault, &check.quote)
-    }
+    })
 }
+
 /// A page has to have loaded, unless the author says which status it has.
 fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
     if check

@@ -1,9 +1,11 @@
 //! Second readings of a claim, which only the observation can show to matter.
 
 use super::claim::{Actual, Judge};
-use super::content::{Content, Value};
+use super::content::{Content, Value, is_undecoded};
+use super::diagnostics;
 use super::value::{Tester, Truth};
 use crate::plan::model::check::Subject;
+use crate::plan::model::json::Json;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
 
@@ -26,14 +28,46 @@ impl Judge<'_> {
                 Some(Guess::BlankLines)
             }
             _ if !holds => None,
+            Subject::ErrorLines | Subject::WarningLines
+                if test.is_negative() && is_undecoded(self.all_printed()) =>
+            {
+                Some(Guess::Undecoded)
+            }
+            _ if test.is_negative() && self.mention(subject).is_some() => Some(Guess::Mention),
+            Subject::Header(name) if *test == Test::Empty && !self.headers(name).is_empty() => {
+                Some(Guess::EmptyHeader)
+            }
+            Subject::Output | Subject::Printed
+                if matches!(test, Test::Not(_)) && test.is_negative() && self.hides_body() =>
+            {
+                Some(Guess::UnseenBody)
+            }
             Subject::Header(name) if self.needs_several(name, test) => Some(Guess::SeveralHeaders),
             _ if test.involves(|part| self.is_untrue_at_the_root(part, value)) => {
                 Some(Guess::Depth)
             }
             _ if strict.test(test, value) == Truth::Holds => None,
+            _ if is_undecoded(&value.show()) => Some(Guess::Undecoded),
             _ if test.is_negative() => Some(Guess::StandIn),
             _ => Some(Guess::Whole),
         }
+    }
+
+    /// A line that may report an error or a warning, though it has no form that we know.
+    pub fn mention(&self, subject: &Subject) -> Option<&str> {
+        match subject {
+            Subject::ErrorLines => diagnostics::mention(self.all_printed(), "error"),
+            Subject::WarningLines => diagnostics::mention(self.all_printed(), "warning"),
+            _ => None,
+        }
+    }
+
+    /// Whether `curl -f` kept a body back, so that nothing can be denied of it.
+    fn hides_body(&self) -> bool {
+        self.seen
+            .responses
+            .last()
+            .is_some_and(|response| response.status >= 400 && response.body.is_none())
     }
 
     /// What is denied of a header that came several times is denied of each.
@@ -82,7 +116,7 @@ impl Judge<'_> {
         };
         let output = self.seen.text().filter(|_| self.seen.entry.is_none())?;
         let lines = output.trim().lines().count();
-        Some(self.tester.test(count, Value::Json(&lines.into())) == Truth::Holds)
+        Some(self.tester.test(count, Value::Json(&Json::count(lines))) == Truth::Holds)
     }
 
     /// Whether fields that were found somewhere are at the root too, with other values.

@@ -1,19 +1,104 @@
 //! Whether each command of a script did its duty.
 
-use super::summary;
-use crate::plan::model::check::{Assertion, Claim, Subject};
-use crate::plan::model::script::{Command, Duty, Runner, Script};
+use super::runner;
+use crate::plan::model::check::{Assertion, Check, Claim, Subject};
+use crate::plan::model::reason::Guess;
+use crate::plan::model::script::{Command, Duty, Script};
 use crate::plan::model::value::Test;
 use crate::probe::{Fault, FaultKind, Observation, Ran};
 
 const BROKEN_PIPE: i32 = 141;
 
-pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(), Fault> {
+const BAD_STATUS: i32 = 22;
+const TIMED_OUT: i32 = 28;
+
+/// How a script fell short.
+pub struct Shortfall {
+    pub fault: Fault,
+    /// Set if that may be no failure.
+    pub guess: Option<Guess>,
+}
+
+impl Shortfall {
+    pub fn undecided(fault: Fault, guess: Guess) -> Self {
+        Self {
+            fault,
+            guess: Some(guess),
+        }
+    }
+}
+
+impl From<Fault> for Shortfall {
+    fn from(fault: Fault) -> Self {
+        Self { fault, guess: None }
+    }
+}
+
+/// Fails at what is surely wrong, and returns the first thing that only may be.
+pub fn duties(
+    script: &Script,
+    seen: &Observation,
+    check: &Check,
+) -> Result<Option<Shortfall>, Fault> {
+    let mut doubt = None;
     for ran in &seen.trace {
         let command = &script.commands[ran.command];
-        duty(command, ran, claims)?;
-        tests_ran(command, ran)?;
+        if !is_excused(command, ran, seen, check) {
+            duty(command, ran, &check.claims)?;
+        }
+        match runner::ran_tests(command, ran, seen) {
+            Err(Shortfall { fault, guess: None }) => return Err(fault),
+            judged => doubt = doubt.or(judged.err()),
+        }
     }
+    require_start(script, seen, &check.claims)?;
+    let skipped = script.commands.iter().any(|command| command.substance)
+        && !seen
+            .trace
+            .iter()
+            .any(|ran| script.commands[ran.command].substance);
+    if skipped && !script.judged_by_output {
+        return Err(Fault::new("the script ended without running its check"));
+    }
+    Ok(doubt.or_else(|| skipped_check(script, seen)))
+}
+
+fn skipped_check(script: &Script, seen: &Observation) -> Option<Shortfall> {
+    let mut has_run = vec![false; script.commands.len()];
+    for ran in &seen.trace {
+        has_run[ran.command] = true;
+    }
+    let skipped = script.required.iter().find(|required| {
+        has_run[required.block.clone()].contains(&true)
+            && !required.checks.iter().any(|check| has_run[*check])
+    })?;
+    let text = &script.commands[skipped.checks[0]].text;
+    Some(Shortfall::undecided(
+        Fault::new(format!("`{text}` never ran")),
+        Guess::Skipped,
+    ))
+}
+
+/// Whether curl's exit code is about what a claim has settled or leaves open: a status that `-f`
+/// refuses, or the end of a stream.
+fn is_excused(command: &Command, ran: &Ran, seen: &Observation, check: &Check) -> bool {
+    let is_stream = seen.responses.iter().any(|response| {
+        response.command == Some(ran.command) && response.header("content-length").is_none()
+    });
+    command.curl.is_some()
+        && command.duty == Duty::Succeed
+        && (ran.status == BAD_STATUS && check.claims.iter().any(super::claim::is_status)
+            || ran.status == TIMED_OUT && is_stream && check.is_about_the_head())
+}
+
+/// Whether the default of exit code 0 gives way to what the claims say.
+pub fn may_exit_red(script: &Script, seen: &Observation, check: &Check) -> bool {
+    seen.trace.last().is_some_and(|ran| {
+        seen.exit == Some(ran.status) && is_excused(&script.commands[ran.command], ran, seen, check)
+    })
+}
+
+fn require_start(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(), Fault> {
     // An interpreter that cannot find its script fails too, and not in the way that was meant.
     let is_meant_to_fail = seen.trace.iter().any(|ran| {
         ran.status != 0 && matches!(script.commands[ran.command].duty, Duty::Fail | Duty::Stated)
@@ -28,26 +113,14 @@ pub fn duties(script: &Script, seen: &Observation, claims: &[Claim]) -> Result<(
         && !names_the_cause
         && let Some(line) = never_started
     {
-        return Err(Fault::new(format!(
-            "it failed only because it could not start: {line}"
-        )));
+        return Err(Fault::new("it failed only because it could not start").quoting(line));
     }
     if let Some(complaint) = seen
         .complaints
         .iter()
         .find(|complaint| is_trouble(complaint))
     {
-        return Err(Fault::new(format!(
-            "the shell could not run it: {complaint}"
-        )));
-    }
-    let skipped = script.commands.iter().any(|command| command.substance)
-        && !seen
-            .trace
-            .iter()
-            .any(|ran| script.commands[ran.command].substance);
-    if skipped && !script.judged_by_output {
-        return Err(Fault::new("the script ended without running its check"));
+        return Err(Fault::new("the shell could not run it").quoting(complaint));
     }
     Ok(())
 }
@@ -78,9 +151,7 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     let status = ran.status;
     let cut_short = command.may_be_cut_short
         && (status == BROKEN_PIPE || command.curl.is_some() && status == 23);
-    // `curl -f` reports a bad status as 22, and the status has a claim of its own.
-    let bad_status =
-        command.curl.is_some() && status == 22 && claims.iter().any(super::claim::is_status);
+
     let answered = if command.predicate {
         status <= 1
     } else {
@@ -88,8 +159,10 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     };
     let done = match command.duty {
         Duty::Free => true,
-        Duty::Succeed => status == 0 || cut_short || bad_status,
-        Duty::Fail if command.curl.is_some_and(|curl| curl.judges_status) => status == 22,
+        Duty::Succeed => status == 0 || cut_short,
+        Duty::Fail if command.curl.as_ref().is_some_and(|curl| curl.judges_status) => {
+            status == BAD_STATUS
+        }
         Duty::Fail => status != 0 && answered,
         Duty::Answer => answered || cut_short,
         Duty::Stated => answered || claims.iter().any(|claim| states_exit(claim, status)),
@@ -99,7 +172,8 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
         _ if done => return Ok(()),
         127 => Fault::no_tool(&command.program),
         7 if command.curl.is_some() => Fault::refused(),
-        28 if command.curl.is_some() => Fault::new("timeout: curl gave up waiting")
+        51 | 60 if command.curl.is_some() => Fault::certificate("curl could not verify it"),
+        TIMED_OUT if command.curl.is_some() => Fault::new("timeout: curl gave up waiting")
             .kind(FaultKind::Timeout)
             .fix("if it needs longer, raise `autoVerify.httpTimeout` or give curl `--max-time`"),
         0 if command.search => Fault::new(format!("`{text}` found a match, and should find none")),
@@ -110,53 +184,6 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     })
 }
 
-/// A runner that ran no test has proved nothing.
-fn tests_ran(command: &Command, ran: &Ran) -> Result<(), Fault> {
-    let printed = ran.printed.as_deref().unwrap_or_default();
-    let Some(runner) = command.runner else {
-        return Ok(());
-    };
-    // `tests || other` may cover for a runner that is missing, and never for a red test.
-    if command.duty == Duty::Free
-        && summary::tests(printed).is_some_and(|summary| summary.failed > 0)
-    {
-        return Err(Fault::new(format!("a test of `{}` failed", command.text)));
-    }
-    if ran.status != 0 {
-        return Ok(());
-    }
-    let named: Vec<&str> = printed
-        .lines()
-        .filter(|line| line.starts_with("test ") && line.contains(" ... "))
-        .collect();
-    if let Some(filter) = command
-        .filters
-        .iter()
-        .find(|filter| !named.is_empty() && !has_run(&named, filter))
-    {
-        return Err(Fault::new(format!(
-            "`{}` ran no test that matches `{filter}`",
-            command.text
-        )));
-    }
-    match summary::tests(printed) {
-        Some(summary) if summary.failed > 0 => Err(Fault::new(format!(
-            "`{}` exited with 0, although a test failed",
-            command.text
-        ))),
-        Some(summary) if summary.passed > 0 => Ok(()),
-        None if runner == Runner::Script => Ok(()),
-        _ => Err(Fault::new(format!("`{}` ran no test", command.text))
-            .fix("check its filter, and that the test exists and is not ignored")),
-    }
-}
-
-fn has_run(results: &[&str], filter: &str) -> bool {
-    results
-        .iter()
-        .any(|line| line.contains(filter) && !line.contains("... ignored"))
-}
-
 /// The exit code that a claim is about: that of the command which is said to fail, wherever a pipe
 /// hides it.
 pub fn exit_code(script: Option<&Script>, seen: &Observation) -> Option<i32> {
@@ -165,12 +192,10 @@ pub fn exit_code(script: Option<&Script>, seen: &Observation) -> Option<i32> {
             .iter()
             .rfind(|ran| script.commands[ran.command].duty == Duty::Stated)
     });
-    let tolerated = seen.trace.last().is_some_and(|ran| {
-        ran.status == 22 && script.is_some_and(|script| script.commands[ran.command].curl.is_some())
-    });
+
     match (stated, seen.exit?) {
         (Some(ran), _) if ran.status != 0 => Some(ran.status),
-        (None, 22) if tolerated => Some(0),
+
         (_, code) => Some(code),
     }
 }

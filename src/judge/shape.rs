@@ -1,10 +1,10 @@
-//! JSON paths, types and equality, and the equality of addresses.
+//! JSON paths and types, and the equality of addresses.
 
 use std::borrow::Cow;
 
 use reqwest::Url;
-use serde_json::Value as Json;
 
+use crate::plan::model::json::Json;
 use crate::plan::model::value::{Segment, Type};
 
 fn step<'a>(json: &'a Json, segment: &Segment) -> Option<Vec<&'a Json>> {
@@ -33,10 +33,10 @@ pub fn follow<'a>(json: &'a Json, path: &[Segment]) -> Option<Vec<Cow<'a, Json>>
     match (path, json) {
         ([], _) => Some(vec![Cow::Borrowed(json)]),
         ([Segment::Key(key)], Json::Array(items)) if key == "length" => {
-            Some(vec![Cow::Owned(items.len().into())])
+            Some(vec![Cow::Owned(Json::count(items.len()))])
         }
         ([Segment::Key(key)], Json::String(text)) if key == "length" => {
-            Some(vec![Cow::Owned(text.chars().count().into())])
+            Some(vec![Cow::Owned(Json::count(text.chars().count()))])
         }
         ([first, rest @ ..], _) => Some(
             step(json, first)?
@@ -70,22 +70,6 @@ pub fn anywhere(json: &Json, wanted: &mut dyn FnMut(&Json) -> bool) -> bool {
         }
 }
 
-/// Equality in which 1 is 1.0, while whole numbers stay exact however large.
-pub fn same(a: &Json, b: &Json) -> bool {
-    match (a, b) {
-        (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Json::Array(a), Json::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
-        }
-        (Json::Object(a), Json::Object(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
-        _ => a == b,
-    }
-}
-
 pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
     let text = json
         .and_then(Json::as_str)
@@ -94,13 +78,13 @@ pub fn has_type(kind: Type, json: Option<&Json>, text: Option<&str>) -> bool {
         .trim();
     match kind {
         Type::Json => json.is_some(),
-        Type::String => json.is_some_and(Json::is_string),
-        Type::Number => json.is_some_and(Json::is_number),
-        Type::Integer => json.is_some_and(|json| json.is_i64() || json.is_u64()),
-        Type::Boolean => json.is_some_and(Json::is_boolean),
-        Type::Null => json.is_some_and(Json::is_null),
-        Type::Array => json.is_some_and(Json::is_array),
-        Type::Object => json.is_some_and(Json::is_object),
+        Type::String => matches!(json, Some(Json::String(_))),
+        Type::Number => matches!(json, Some(Json::Number(_))),
+        Type::Integer => matches!(json, Some(Json::Number(number)) if number.is_written_whole()),
+        Type::Boolean => matches!(json, Some(Json::Bool(_))),
+        Type::Null => matches!(json, Some(Json::Null)),
+        Type::Array => matches!(json, Some(Json::Array(_))),
+        Type::Object => matches!(json, Some(Json::Object(_))),
         Type::Uuid => after_form(text, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") == Some(""),
         Type::Date => after_date(text) == Some("") || is_timestamp(text),
         Type::Timestamp => is_timestamp(text),
@@ -131,8 +115,10 @@ fn after_form<'a>(text: &'a str, form: &str) -> Option<&'a str> {
 
 fn after_date(text: &str) -> Option<&str> {
     let rest = after_form(text, "9999-99-99")?;
-    let is_real = ("01"..="12").contains(&&text[5..7]) && ("01"..="31").contains(&&text[8..10]);
-    if is_real { Some(rest) } else { None }
+    let month = time::Month::try_from(text[5..7].parse::<u8>().ok()?).ok()?;
+    time::Date::from_calendar_date(text[..4].parse().ok()?, month, text[8..10].parse().ok()?)
+        .ok()?;
+    Some(rest)
 }
 
 fn after_time(text: &str) -> Option<&str> {
@@ -142,9 +128,10 @@ fn after_time(text: &str) -> Option<&str> {
 }
 
 fn is_offset(text: &str) -> bool {
-    ["99:99", "9999", "99"]
-        .iter()
-        .any(|form| after_form(text, form) == Some(""))
+    let mut forms = ["99:99", "9999", "99"].into_iter();
+    forms.any(|form| after_form(text, form) == Some(""))
+        && text < "24"
+        && text[2..].trim_start_matches(':') < "60"
 }
 
 fn is_timestamp(text: &str) -> bool {
@@ -152,8 +139,11 @@ fn is_timestamp(text: &str) -> bool {
     let Some(rest) = time.and_then(after_time) else {
         return false;
     };
-    let rest = after_form(rest, ":99").unwrap_or(rest);
-    let zone = rest.strip_prefix('.').map_or(rest, |fraction| {
+    // A leap second is the sixtieth.
+    let rest = after_form(rest, ":99")
+        .filter(|_| rest < ":61")
+        .unwrap_or(rest);
+    let zone = after_form(rest, ".9").map_or(rest, |fraction| {
         fraction.trim_start_matches(|c: char| c.is_ascii_digit())
     });
     matches!(zone, "" | "Z" | "z") || zone.strip_prefix(['+', '-']).is_some_and(is_offset)

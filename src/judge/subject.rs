@@ -1,19 +1,20 @@
 //! Finds the subject of a claim in an observation.
 
-use serde_json::Value as Json;
-
 use super::claim::{Actual, Judge};
 use super::content::{Content, Value};
+use super::runner::summary;
 use super::value::Truth;
-use super::{script, summary};
+use super::{diagnostics, script};
 use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::json::Json;
+use crate::plan::model::number::Number;
 use crate::plan::model::page::Noise;
 use crate::probe::{PageView, Response};
 
 pub enum Found<'a> {
     Text(Content<'a>),
     Shared(&'a Content<'a>),
-    Number(Json),
+    Json(Json),
     Lines(Vec<Content<'a>>),
 }
 
@@ -22,7 +23,7 @@ impl Found<'_> {
         match self {
             Self::Text(content) => Value::Text(content),
             Self::Shared(content) => Value::Text(content),
-            Self::Number(number) => Value::Json(number),
+            Self::Json(json) => Value::Json(json),
             Self::Lines(lines) => Value::Lines(lines),
         }
     }
@@ -33,10 +34,11 @@ impl<'a> Judge<'a> {
     pub fn find(&self, subject: &Subject) -> Result<Found<'_>, Actual> {
         let seen = self.seen;
         Ok(match subject {
-            Subject::Status => Found::Number(self.response()?.status.into()),
-            Subject::Exit => Found::Number(
+            Subject::Status => number(self.response()?.status.into()),
+            Subject::Exit => number(
                 script::exit_code(self.script, seen)
                     .ok_or("no command ran")?
+                    .unsigned_abs()
                     .into(),
             ),
             Subject::Output => text(self.output()?),
@@ -49,7 +51,7 @@ impl<'a> Judge<'a> {
                 self.response()?
                     .body
                     .as_deref()
-                    .ok_or("the body is compressed, cut short or saved to a file")?,
+                    .ok_or("the body was not printed whole, or cannot be unpacked")?,
             ),
             Subject::Json => Found::Shared(self.json.as_ref().ok_or_else(|| self.why_no_output())?),
             Subject::FirstLine => text(self.filled_lines()?.next().unwrap_or_default()),
@@ -60,27 +62,30 @@ impl<'a> Judge<'a> {
             Subject::Location => Found::Text(Content::new(
                 self.response()?.header("location").unwrap_or_default(),
             )),
-            Subject::Count => Found::Number(sum(&self.each_count()?).into()),
+            Subject::Count => number(sum(&self.each_count()?)),
             Subject::Lines if seen.entry.is_some() => lines(self.output()?.lines().collect()),
             Subject::Lines => lines(self.filled_lines()?.collect()),
-            Subject::Bytes => Found::Number(seen.size.ok_or_else(|| self.why_no_output())?.into()),
+            Subject::Bytes => number(seen.size.ok_or_else(|| self.why_no_output())?),
             Subject::TestsPassed => {
-                let summary = summary::tests(self.all_printed()).ok_or("no summary of tests")?;
+                let summary = summary::read(self.all_printed()).ok_or("no summary of tests")?;
                 if summary.failed != 0 {
                     return Err(format!("{} failed", summary.failed).into());
                 }
-                Found::Number(summary.passed.into())
+                number(summary.passed)
             }
-            Subject::ErrorLines => lines(summary::diagnostics(self.all_printed(), "error")),
-            Subject::WarningLines => lines(summary::diagnostics(self.all_printed(), "warning")),
+            Subject::ErrorLines => lines(diagnostics::lines(self.all_printed(), "error")),
+            Subject::WarningLines => lines(diagnostics::lines(self.all_printed(), "warning")),
             Subject::Millis if seen.page.is_some() => {
                 return Err("the time of a step in a browser is not measured".into());
             }
-            Subject::Millis => Found::Number(((seen.millis * 10.0).ceil() / 10.0).into()),
+            Subject::Millis => {
+                let millis = Number::of_float((seen.millis * 10.0).ceil() / 10.0);
+                Found::Json(Json::Number(millis.ok_or("no time was measured")?))
+            }
             Subject::Entry => text(seen.entry.as_deref().ok_or("no path was looked at")?),
-            Subject::Change => Found::Number(seen.has_changed.into()),
+            Subject::Change => Found::Json(Json::Bool(seen.has_changed)),
             Subject::Presence => {
-                Found::Number(seen.present.ok_or("nothing was looked for")?.into())
+                Found::Json(Json::Bool(seen.present.ok_or("nothing was looked for")?))
             }
             Subject::Title => text(&self.page()?.title),
             Subject::Address => text(&self.page()?.address),
@@ -134,7 +139,7 @@ impl<'a> Judge<'a> {
     }
 
     /// What the commands printed, before `| tail` or a redirection lost any of it.
-    fn all_printed(&self) -> &str {
+    pub(super) fn all_printed(&self) -> &str {
         self.printed.get_or_init(|| {
             let kept: Vec<&str> = self
                 .seen
@@ -204,11 +209,17 @@ impl<'a> Judge<'a> {
             .iter()
             .all(|claim| match &claim.assertion {
                 Assertion::Holds(Subject::Count, test) => {
-                    self.tester.test(test, Value::Json(&number.into())) == Truth::Holds
+                    self.tester
+                        .test(test, Value::Json(&Json::Number(number.into())))
+                        == Truth::Holds
                 }
                 _ => true,
             })
     }
+}
+
+fn number(number: u64) -> Found<'static> {
+    Found::Json(Json::Number(number.into()))
 }
 
 fn text(text: &str) -> Found<'_> {

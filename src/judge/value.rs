@@ -3,11 +3,11 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value as Json;
-
-use super::content::Value;
-use super::{denial, shape, words};
+use super::content::{Content, Value, is_undecoded};
+use super::{denial, escapes, shape, words};
 use crate::plan::model::describe::path_text;
+use crate::plan::model::json::Json;
+use crate::plan::model::number::Number;
 use crate::plan::model::value::{Order, Segment, Test, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,7 @@ pub struct Tester<'a> {
     pub is_strict: bool,
     /// On a page, style decides the letter case.
     pub is_page: bool,
+    pub is_html: bool,
 }
 
 impl Tester<'_> {
@@ -73,6 +74,38 @@ impl Tester<'_> {
     }
 
     pub fn test(&self, test: &Test, value: Value) -> Truth {
+        match self.test_as_written(test, value) {
+            Truth::False if self.holds_unescaped(test, value) => Truth::Holds,
+            // What is denied may be among the bytes that were lost.
+            Truth::False
+                if self.denies
+                    && self.is_strict
+                    && sought(test).is_some()
+                    && is_undecoded(&value.show()) =>
+            {
+                Truth::Holds
+            }
+            truth => truth,
+        }
+    }
+
+    /// A denial looks behind any escapes, and a claim only behind those of JSON and of a page.
+    fn holds_unescaped(&self, test: &Test, value: Value) -> bool {
+        let Some(sought) = sought(test) else {
+            return false;
+        };
+        let plain = match value {
+            _ if self.denies => escapes::resolve(&value.show(), sought),
+            Value::Text(content) if self.is_html => escapes::resolve(&content.text, sought),
+            Value::Text(content) if content.json().is_some() => Some(escapes::json(&content.text)),
+            _ => None,
+        };
+        plain.is_some_and(|plain| {
+            self.test_as_written(test, Value::Text(&Content::new(plain))) == Truth::Holds
+        })
+    }
+
+    fn test_as_written(&self, test: &Test, value: Value) -> Truth {
         match test {
             Test::Equals(text) | Test::String(text) | Test::Contains(text) | Test::Words(text)
                 if self.denies && self.is_strict && denial::may_stand_for(value, text) =>
@@ -181,22 +214,19 @@ impl Tester<'_> {
                 shape::same_address(text, &self.literal(expected), self.base)
             }),
             Test::Empty => is_empty(value),
-            Test::Compare(order, bound) => on_number(value, |number| match order {
-                Order::Less => number < *bound,
-                Order::AtMost => number <= *bound,
-                Order::Equal => number == *bound,
-                Order::AtLeast => number >= *bound,
-                Order::More => number > *bound,
-            }),
-            Test::Between(low, high) => on_number(value, |number| (*low..=*high).contains(&number)),
+            Test::Compare(order, bound) => compare(value, *order, *bound),
+            Test::Between(low, high) => Truth::all([
+                compare(value, Order::AtLeast, *low),
+                compare(value, Order::AtMost, *high),
+            ]),
             Test::Type(kind) => shape::has_type(*kind, value.json(), value.string()).into(),
             Test::Length(test) => value
                 .length()
                 .map_or(Truth::Broken("it has no length".into()), |length| {
-                    self.test(test, Value::Json(&length.into()))
+                    self.test(test, Value::Json(&Json::count(length)))
                 }),
             Test::Characters(test) => match value.string() {
-                Some(text) => self.test(test, Value::Json(&characters(text).into())),
+                Some(text) => self.test(test, Value::Json(&Json::count(characters(text)))),
                 None => Truth::Broken(NO_TEXT.into()),
             },
             Test::Object { fields, open } => {
@@ -251,10 +281,7 @@ impl Tester<'_> {
                 Some(Some(_)) => Truth::Broken(EMPTY_LIST.into()),
                 Some(None) => Truth::Broken(format!("it has no `{}`", path_text(path))),
             },
-            Test::Lacks(path) => match value
-                .json()
-                .filter(|json| json.is_object() || json.is_array())
-            {
+            Test::Lacks(path) => match value.json().filter(|json| json.is_container()) {
                 Some(json) => {
                     let path = denial::past_the_response(path);
                     (!shape::anywhere(json, &mut |inner| shape::reaches(inner, path))).into()
@@ -308,16 +335,16 @@ impl Tester<'_> {
             // As text, version 1.10 is not 1.1.
             Value::Text(content) => {
                 content.text.trim() == expected.trim()
-                    || as_json(&expected)
-                        .filter(|json| json.is_object() || json.is_array())
+                    || Json::parse(&expected)
+                        .filter(|json| json.is_container())
                         .zip(content.json())
-                        .is_some_and(|(a, b)| shape::same(&a, b))
+                        .is_some_and(|(a, b)| a == *b)
             }
             // A captured value has lost its type.
             Value::Json(Json::String(text)) if expected != written && *text == expected => true,
-            Value::Json(json) => as_json(&expected)
+            Value::Json(json) => Json::parse(&expected)
                 .map_or(json.as_str() == Some(&expected), |expected| {
-                    shape::same(&expected, json)
+                    expected == *json
                 }),
             Value::Lines(_) => false,
         }
@@ -402,15 +429,26 @@ fn on_text(value: Value, rule: impl Fn(&str) -> bool) -> Truth {
     }
 }
 
-fn on_number(value: Value, rule: impl Fn(f64) -> bool) -> Truth {
-    match value.json().and_then(Json::as_f64) {
-        Some(number) => rule(number).into(),
-        None => Truth::Broken("it is not a number".into()),
-    }
+fn compare(value: Value, order: Order, bound: f64) -> Truth {
+    let number = value.json().and_then(Json::as_number);
+    let Some((number, bound)) = number.zip(Number::of_float(bound)) else {
+        return Truth::Broken("it is not a number".into());
+    };
+    Truth::from(match order {
+        Order::Less => *number < bound,
+        Order::AtMost => *number <= bound,
+        Order::Equal => *number == bound,
+        Order::AtLeast => *number >= bound,
+        Order::More => *number > bound,
+    })
 }
 
-fn as_json(text: &str) -> Option<Json> {
-    serde_json::from_str(text).ok()
+/// The text or pattern that a test looks for.
+fn sought(test: &Test) -> Option<&str> {
+    match test {
+        Test::Regex(text) | Test::EndsWith(text) | Test::EqualsIgnoringCase(text) => Some(text),
+        _ => test.text(),
+    }
 }
 
 /// In "an empty array", it is the array that is empty and not its text.

@@ -14,6 +14,8 @@ pub struct Fault {
     pub fix: Option<String>,
     pub command: Option<String>,
     pub output: String,
+    /// Words that were seen, to follow the message once they have been redacted.
+    pub quoted: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -33,6 +35,8 @@ pub enum FaultKind {
     /// Nothing answers at the address.
     Unreachable,
     ConnectionRefused,
+    /// The server's certificate is not accepted.
+    Certificate,
     /// The browser cannot be started.
     NoBrowser,
     ProfileLocked,
@@ -48,7 +52,10 @@ impl FaultKind {
     }
 
     pub fn is_unreachable(self) -> bool {
-        matches!(self, Self::Unreachable | Self::ConnectionRefused)
+        matches!(
+            self,
+            Self::Unreachable | Self::ConnectionRefused | Self::Certificate
+        )
     }
 
     /// Whether the check never got as far as its target.
@@ -97,6 +104,19 @@ impl Fault {
             .fix(fix)
     }
 
+    pub fn certificate(problem: impl Display) -> Self {
+        Self::new(format!(
+            "the server's certificate is not accepted: {problem}"
+        ))
+        .kind(FaultKind::Certificate)
+        .fix("for a development server, name its certificate or authority in `devServer.caFile`")
+    }
+
+    pub fn too_large(what: &str) -> Self {
+        let limit = super::process::MAX_BYTES >> 20;
+        Self::new(format!("{what} is larger than the limit of {limit} MiB"))
+    }
+
     pub fn no_tool(program: &str) -> Self {
         Self::new(format!("tool not available: `{program}`"))
             .kind(FaultKind::MissingTool)
@@ -125,6 +145,13 @@ impl Fault {
     pub fn fix(self, fix: impl Into<String>) -> Self {
         Self {
             fix: Some(fix.into()),
+            ..self
+        }
+    }
+
+    pub fn quoting(self, seen: &str) -> Self {
+        Self {
+            quoted: Some(seen.to_owned()),
             ..self
         }
     }

@@ -1,5 +1,6 @@
 //! Files and directories.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -7,10 +8,9 @@ use std::sync::mpsc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::process::MAX_BYTES;
-use super::{Fault, Observation, Probe, lossy};
+use super::{Fault, Observation, Probe, decode};
 use crate::plan::model::check::{Assertion, Check, Subject};
 use crate::plan::model::template::Template;
-use crate::spec::source::Source;
 
 pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation, Fault> {
     let written = probe.fill(path)?;
@@ -94,14 +94,10 @@ fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
         return Ok(entry("special file"));
     }
     if reads && metadata.len() > MAX_BYTES as u64 {
-        return Err(Fault::new(format!(
-            "the file is larger than the limit of {} MiB",
-            MAX_BYTES >> 20
-        ))
-        .fix("search it with `grep`"));
+        return Err(Fault::too_large("the file").fix("search it with `grep`"));
     }
     let output = if reads {
-        Some(decode(std::fs::read(&path).map_err(unreadable)?))
+        Some(decode(&std::fs::read(&path).map_err(unreadable)?, None))
     } else {
         None
     };
@@ -123,14 +119,18 @@ fn unreadable(error: std::io::Error) -> Fault {
     Fault::new(format!("the path cannot be read: {error}"))
 }
 
-/// Read as UTF-8, a UTF-16 file would seem to contain nothing at all.
-fn decode(bytes: Vec<u8>) -> String {
-    let marked = matches!(
-        bytes.as_slice(),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0xEF, 0xBB, 0xBF, ..]
-    );
-    if marked && let Ok(source) = Source::decode(bytes.clone()) {
-        return source.text();
-    }
-    lossy(bytes)
+/// The text of each XML or JSON file that one of `texts` names, and that this trial has written.
+pub fn fresh_reports(probe: &Probe, folder: &Path, texts: &[&str]) -> Vec<String> {
+    let words = texts
+        .iter()
+        .flat_map(|text| text.split(|c: char| c.is_whitespace() || "=\"';".contains(c)));
+    let paths: BTreeSet<PathBuf> = words
+        .filter(|word| word.ends_with(".xml") || word.ends_with(".json"))
+        .filter_map(|word| folder.join(word).canonicalize().ok())
+        .filter(|path| has_changed(path, probe.start))
+        .collect();
+    paths
+        .iter()
+        .filter_map(|path| inspect(path, true).ok()?.output)
+        .collect()
 }

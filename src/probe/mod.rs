@@ -2,38 +2,32 @@
 
 pub mod browser;
 pub mod code;
-mod curl;
+pub mod curl;
 mod fault;
 mod file;
 pub mod git;
 pub mod http;
+mod jq;
 mod observation;
 pub mod process;
 pub mod reaper;
+mod request;
 pub mod rust_tests;
 mod shell;
+mod site;
+mod text;
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
 pub use observation::*;
 use process::Environment;
+pub use site::{Access, Site};
+pub use text::{decode, without_escapes};
 
 use crate::plan::model::check::{Action, Assertion, Check};
 use crate::plan::model::template::Template;
 use crate::spec::config::AutoVerify;
-
-/// Where requests go. Asking may start the project's server.
-pub trait Site: Sync {
-    fn is_configured(&self) -> bool;
-    fn base_url(&self) -> Result<String, Fault>;
-    /// The address to which a bare `localhost:PORT` moves, if a preview is under test.
-    fn preview(&self) -> Result<Option<String>, Fault>;
-    /// Starts the project's server if `text` holds its address.
-    fn prepare_for(&self, text: &str) -> Result<(), Fault>;
-    /// The port that the project's server was given.
-    fn port(&self) -> Result<Option<String>, Fault>;
-}
 
 /// All that one trial's probes may use.
 pub struct Probe<'a> {
@@ -44,16 +38,19 @@ pub struct Probe<'a> {
     pub values: &'a [(String, String)],
     /// When the trial began.
     pub start: SystemTime,
+    /// Whether a later test may ask for a field of a response.
+    pub keeps_bodies: bool,
 }
 
 impl Probe<'_> {
     /// Performs any action but those that need the run's own state: visits, Rust tests and phrases.
     pub fn observe(&self, check: &Check) -> Result<Observation, Fault> {
+        let needs_body = self.keeps_bodies || !check.is_about_the_head();
         let mut seen = match &check.action {
-            Action::Http(request) => http::request(self, request)?,
-            Action::Health(url) => http::health(self, url)?,
-            Action::Connect(url) => http::connect(self, url)?,
-            Action::Shell(script) => shell::run(self, script, None)?,
+            Action::Http(request) => request::send(self, request, needs_body)?,
+            Action::Health(url) => request::health(self, url, needs_body)?,
+            Action::Connect(url) => request::connect(self, url)?,
+            Action::Shell(script) => shell::run(self, script)?,
             Action::File(path) => file::look(self, path, check)?,
             Action::Link { from, to } => file::link(self, from, to, check)?,
             Action::Variable(name) => {
@@ -74,7 +71,7 @@ impl Probe<'_> {
         };
         for claim in &check.claims {
             if let Assertion::Jq(filter) = &claim.assertion {
-                let results = self.jq(filter, seen.json_text().unwrap_or_default())?;
+                let results = jq::apply(self, filter, seen.json_text().unwrap_or_default())?;
                 seen.jq.insert(filter.clone(), results);
             }
         }
@@ -118,36 +115,20 @@ impl Probe<'_> {
         if address.starts_with('/') {
             return Ok(self.site.base_url()? + &address);
         }
-        if let Some(rest) = address.strip_prefix("localhost:")
+        if let Some(rest) = site::movable(self.site, &address)
             && let Some(preview) = self.site.preview()?
         {
-            return Ok(preview + rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+            return Ok(preview + rest);
         }
         self.site.prepare_for(&address)?;
-        let has_scheme = address
-            .split_once("://")
-            .is_some_and(|(scheme, _)| !scheme.contains('/'));
-        Ok(if has_scheme {
-            address
-        } else {
-            format!("http://{address}")
-        })
+        Ok(with_scheme(&address))
     }
+}
 
-    fn jq(&self, filter: &str, input: &str) -> Result<String, Fault> {
-        let mut command = self.environment.command("jq");
-        command
-            .args(["-c", &format!("({filter}\n)")])
-            .envs(self.values.iter().cloned());
-        let done = process::run(
-            command,
-            Some(input),
-            Duration::from_millis(self.limits.command_timeout),
-        )?;
-        match done.code {
-            0 => Ok(done.stdout),
-            _ => Err(Fault::new("jq could not apply the filter").output(done.stderr)),
-        }
+fn with_scheme(address: &str) -> String {
+    match address.split_once("://") {
+        Some((scheme, _)) if !scheme.contains('/') => address.to_owned(),
+        _ => format!("http://{address}"),
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::jq::Filtered;
+
 /// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that
 /// is absent.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -31,7 +33,7 @@ pub struct Observation {
     /// Why it is not present.
     pub detail: String,
     /// The results of each jq filter.
-    pub jq: BTreeMap<String, String>,
+    pub jq: BTreeMap<String, Filtered>,
     pub page: Option<PageView>,
 }
 
@@ -53,6 +55,8 @@ pub struct Ran {
     pub status: i32,
     /// Both streams, if the command is one whose output is kept.
     pub printed: Option<String>,
+    /// For a test runner, the reports that it wrote to files.
+    pub reports: Vec<String>,
 }
 
 /// A page at one moment.
@@ -146,12 +150,4 @@ impl Observation {
 pub fn lossy(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-}
-
-/// Text without the escape sequences that colour a terminal.
-pub fn without_escapes(text: String) -> String {
-    if !text.contains('\x1b') {
-        return text;
-    }
-    anstream::adapter::strip_str(&text).to_string()
 }

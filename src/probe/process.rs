@@ -8,12 +8,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::reaper::Group;
-use super::{Fault, lossy, without_escapes};
+use super::reaper::{Group, lock};
+use super::{Fault, decode, without_escapes};
 
 /// The most that a command may print, a response may hold, or a file may be read.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -25,27 +26,35 @@ const TICK: Duration = Duration::from_millis(20);
 const GRACE: Duration = Duration::from_millis(200);
 
 /// What commands run in.
-#[derive(Clone, Debug)]
 pub struct Environment {
     pub root: PathBuf,
-    path: OsString,
+    /// The folders of the build at hand, which come before the inherited `PATH`.
+    binaries: Mutex<Vec<PathBuf>>,
     variables: Vec<(String, String)>,
 }
 
 impl Environment {
-    /// `binaries` come first on `PATH`, so that the build at hand is the one under test.
-    pub fn new(root: &Path, binaries: &Path, variables: Vec<(String, String)>) -> Self {
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(
-            [binaries.to_owned()]
-                .into_iter()
-                .chain(std::env::split_paths(&inherited)),
-        );
+    pub fn new(root: &Path, binaries: PathBuf, variables: Vec<(String, String)>) -> Self {
         Self {
             root: root.to_owned(),
-            path: path.unwrap_or(inherited),
+            binaries: Mutex::new(vec![binaries]),
             variables,
         }
+    }
+
+    /// Puts a folder first on `PATH`.
+    pub fn prefer(&self, folder: PathBuf) {
+        let mut binaries = lock(&self.binaries);
+        if !binaries.contains(&folder) {
+            binaries.insert(0, folder);
+        }
+    }
+
+    fn path(&self) -> OsString {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let own = lock(&self.binaries).clone();
+        std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited)))
+            .unwrap_or(inherited)
     }
 
     pub fn variable(&self, name: &str) -> Option<String> {
@@ -70,7 +79,7 @@ impl Environment {
         if program.contains('/') {
             return Some(self.root.join(program)).filter(|path| is_executable(path));
         }
-        std::env::split_paths(&self.path)
+        std::env::split_paths(&self.path())
             .map(|folder| self.root.join(folder).join(program))
             .find(|path| is_executable(path))
     }
@@ -100,7 +109,7 @@ impl Environment {
         command
             .current_dir(&self.root)
             .env("PWD", &self.root)
-            .env("PATH", &self.path);
+            .env("PATH", self.path());
         command
             .env(NESTED, format!("{outer}{}\n", self.root.display()))
             .envs(self.variables.iter().cloned());
@@ -123,15 +132,24 @@ fn is_executable(path: &Path) -> bool {
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-pub struct Finished {
+pub struct Finished<T = String> {
     /// 128 plus the signal's number if it was killed, as a shell would say.
     pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
+    pub stdout: T,
+    pub stderr: T,
 }
 
 pub fn run(command: Command, input: Option<&str>, limit: Duration) -> Result<Finished, Fault> {
-    run_watched(command, input, limit, &|| false)
+    let done = run_watched(command, input, limit, &|| false)?;
+    Ok(Finished {
+        code: done.code,
+        stdout: as_text(&done.stdout),
+        stderr: as_text(&done.stderr),
+    })
+}
+
+fn as_text(printed: &[u8]) -> String {
+    without_escapes(decode(printed, None))
 }
 
 /// Runs a command to its end. `overflowing` says whether it has written too much somewhere else.
@@ -140,7 +158,7 @@ pub fn run_watched(
     input: Option<&str>,
     limit: Duration,
     overflowing: &dyn Fn() -> bool,
-) -> Result<Finished, Fault> {
+) -> Result<Finished<Vec<u8>>, Fault> {
     let mut group = spawn(&mut command, input)?;
     let pipes = [
         group.child.stdout.take().map(OwnedFd::from),
@@ -182,6 +200,8 @@ pub fn run_watched(
     };
     if status.is_ok() {
         group.linger();
+    } else {
+        group.abandon();
     }
     let [stdout, stderr] = streams.map(Stream::finish);
     match status {
@@ -191,7 +211,7 @@ pub fn run_watched(
             stderr,
         }),
         Err(fault) if stdout.len() + stderr.len() > MAX_BYTES => Err(fault),
-        Err(fault) => Err(fault.output(stderr + &stdout)),
+        Err(fault) => Err(fault.output(as_text(&stderr) + &as_text(&stdout))),
     }
 }
 
@@ -220,12 +240,12 @@ struct Stream {
 }
 
 impl Stream {
-    fn finish(self) -> String {
+    fn finish(self) -> Vec<u8> {
         // A background job that still holds the pipe would die on its next write if we closed it.
         if let Some(mut pipe) = self.pipe {
             std::thread::spawn(move || std::io::copy(&mut pipe, &mut std::io::sink()));
         }
-        without_escapes(lossy(self.bytes))
+        self.bytes
     }
 }
 

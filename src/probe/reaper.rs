@@ -1,5 +1,7 @@
-//! Makes sure that no process or scratch folder outlives the run, however the run ends.
+//! Makes sure that no process or scratch folder outlives the run. A watchdog in another process does
+//! the last of the work, so that it is done even if this one is killed outright.
 
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -8,19 +10,31 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::spec::text::wording_hash;
 
 /// How long a process may take to stop before it is killed.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 struct Registry {
-    groups: Vec<Pid>,
-    folders: Vec<PathBuf>,
+    watchdog: Option<Watchdog>,
+    /// The mark of a run that is spread over processes, and has a watchdog of its own.
+    shared_mark: Option<String>,
+    /// Numbers the groups and the folders.
+    count: u64,
+}
+
+struct Watchdog {
+    child: Child,
+    /// Holds every scratch folder.
+    folder: PathBuf,
 }
 
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
-    groups: Vec::new(),
-    folders: Vec::new(),
+    watchdog: None,
+    shared_mark: None,
+    count: 0,
 });
 /// Groups whose leader has ended and left jobs behind, which a later test may need.
 static LINGERING: Mutex<Vec<Group>> = Mutex::new(Vec::new());
@@ -32,30 +46,104 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn registry() -> MutexGuard<'static, Registry> {
     static HANDLER: Once = Once::new();
+    // SIGHUP is left as it was, since `nohup` has it ignored.
     HANDLER.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
             return;
         };
         std::thread::spawn(move || {
-            let Some(signal) = signals.forever().next() else {
-                return;
-            };
-            // Held to the end, so that nothing new starts and no killed check is reported.
-            let registry = lock(&REGISTRY);
-            for &group in &registry.groups {
-                send(group, Signal::TERM);
+            if let Some(signal) = signals.forever().next() {
+                // Held to the end, so that nothing new starts and no killed check is reported.
+                let mut registry = lock(&REGISTRY);
+                registry.end();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
             }
-            std::thread::sleep(PATIENCE / 2 * u32::from(!registry.groups.is_empty()));
-            for &group in &registry.groups {
-                send(group, Signal::KILL);
-            }
-            for folder in &registry.folders {
-                remove(folder);
-            }
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
         });
     });
     lock(&REGISTRY)
+}
+
+impl Registry {
+    fn watchdog(&mut self) -> io::Result<&mut Watchdog> {
+        let watchdog = match self.watchdog.take() {
+            Some(watchdog) => watchdog,
+            None => {
+                let folder = tempfile::Builder::new()
+                    .prefix("mdaccept-")
+                    .permissions(PermissionsExt::from_mode(0o700))
+                    .tempdir()?
+                    .keep();
+                let mark = match self.shared_mark {
+                    Some(_) => String::new(),
+                    None => mark_of(&folder) + "=",
+                };
+                let child = start_watchdog(&mark, &folder, None)?;
+                Watchdog { child, folder }
+            }
+        };
+        Ok(self.watchdog.insert(watchdog))
+    }
+
+    fn tell(&mut self, sign: char, group: Pid) {
+        let watchdog = self.watchdog.as_mut();
+        if let Some(input) = watchdog.and_then(|watchdog| watchdog.child.stdin.as_mut()) {
+            let _ = input.write_all(format!("{sign} {}\n", group.as_raw_pid()).as_bytes());
+        }
+    }
+
+    fn end(&mut self) {
+        if let Some(mut watchdog) = self.watchdog.take() {
+            // Waiting closes its input.
+            let _ = watchdog.child.wait();
+        }
+    }
+}
+
+/// The name of the variable by which a run's processes are known.
+fn mark_of(folder: &Path) -> String {
+    format!("__MDA_{:X}", wording_hash([&*folder.to_string_lossy()]))
+}
+
+fn start_watchdog(mark: &str, folder: &Path, owner: Option<u32>) -> io::Result<Child> {
+    shell(include_str!("watchdog.sh"))
+        .arg(mark)
+        .arg(folder)
+        .args(owner.map(|owner| owner.to_string()))
+        .process_group(0)
+        .spawn()
+}
+
+/// A shell that bears no run's mark, and whose input closes when this process ends.
+fn shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", script, "mdaccept-watchdog"])
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .current_dir("/")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    command
+}
+
+/// Joins a run that is spread over processes, and keeps its state in `folder`. The first to join
+/// has all of it ended, and the folder removed, when the process `owner` ends.
+pub fn share(owner: u32, folder: &Path, is_first: bool) -> io::Result<()> {
+    let mark = mark_of(folder);
+    if is_first {
+        start_watchdog(&format!("{mark}="), folder, Some(owner))?;
+    }
+    let mut registry = registry();
+    registry.end();
+    registry.shared_mark = Some(mark);
+    Ok(())
+}
+
+/// Ends all that the run has left running.
+pub fn finish() {
+    drop(std::mem::take(&mut *lock(&LINGERING)));
+    lock(&REGISTRY).end();
 }
 
 fn send(group: Pid, signal: Signal) {
@@ -63,65 +151,70 @@ fn send(group: Pid, signal: Signal) {
     let _ = kill_process_group(group, signal);
 }
 
-/// Tries again for a moment, since a process that was just killed may still be writing there.
-fn remove(folder: &Path) {
-    for _ in 0..20 {
-        if std::fs::remove_dir_all(folder).is_ok() || !folder.exists() {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(25));
-    }
-}
-
 /// A child in a process group of its own, all of which ends when this is dropped.
 pub struct Group {
     pub child: Child,
     id: Pid,
-    watchdog: Option<Child>,
+    /// The entry that its processes have in their environment.
+    mark: String,
+    keeper: Option<Child>,
     released: bool,
 }
 
 impl Group {
-    pub fn spawn(command: &mut Command) -> std::io::Result<Self> {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut registry = registry();
-        let child = command.process_group(0).spawn()?;
+        let own_mark = mark_of(&registry.watchdog()?.folder);
+        let name = registry.shared_mark.clone().unwrap_or(own_mark);
+        registry.count += 1;
+        let value = format!("{}-{}", std::process::id(), registry.count);
+        let child = command.env(&name, &value).process_group(0).spawn()?;
         let id = Pid::from_child(&child);
-        registry.groups.push(id);
+        registry.tell('+', id);
         Ok(Self {
             child,
             id,
-            watchdog: None,
+            mark: format!("{name}={value}"),
+            keeper: None,
             released: false,
         })
     }
 
-    /// Ends the group even if this process is killed outright. The watchdog also keeps the group's
-    /// ID from being reused.
-    pub fn guard(&mut self) {
-        self.watchdog = watchdog(
-            "trap '' TERM; read -r _; kill -KILL 0",
-            &[],
-            self.id.as_raw_pid(),
+    /// For a group that may outlast its leader: keeps its ID from being given to another.
+    pub fn keep(&mut self) {
+        self.keep_with(shell("read -r _"));
+    }
+
+    /// Lets the group outlive this process, and ends it with the process `owner`.
+    pub fn release_to(mut self, owner: u32) {
+        let mut keeper = shell(
+            r#"trap '' TERM; while kill -0 "$1"; do sleep 0.05; done
+            kill -TERM 0; sleep 0.2; kill -KILL 0"#,
         );
+        keeper.arg(owner.to_string());
+        self.keep_with(keeper);
+        self.released = self.keeper.is_some();
     }
 
-    /// Ends the group when the process `owner` ends.
-    pub fn guard_for(&mut self, owner: u32) {
-        let script = format!("trap '' TERM; {UNTIL_GONE}; kill -TERM 0; sleep 0.2; kill -KILL 0");
-        self.watchdog = watchdog(&script, &[&owner.to_string()], self.id.as_raw_pid());
+    fn keep_with(&mut self, mut keeper: Command) {
+        self.keeper = keeper.process_group(self.id.as_raw_pid()).spawn().ok();
     }
 
-    /// Lets a group that has a watchdog outlive this process.
-    pub fn release(mut self) {
-        self.released = self.watchdog.is_some();
-    }
-
-    /// For a leader that has ended: leaves its background jobs running until [`end_lingering`].
+    /// For a leader that has ended: leaves its background jobs running until [`finish`].
     pub fn linger(mut self) {
         self.released = test_kill_process_group(self.id).is_err();
         if !self.released {
-            self.guard();
+            self.keep();
             lock(&LINGERING).push(self);
+        }
+    }
+
+    /// Ends it now, with any process that has left the group, as `timeout` and `setsid` do.
+    pub fn abandon(self) {
+        let mark = format!("{}$", self.mark);
+        drop(self);
+        if let Ok(mut sweep) = start_watchdog(&mark, Path::new(""), None) {
+            let _ = sweep.wait();
         }
     }
 }
@@ -135,59 +228,25 @@ impl Drop for Group {
                 std::thread::sleep(Duration::from_millis(2));
             }
             send(self.id, Signal::KILL);
-            if let Some(watchdog) = &mut self.watchdog {
-                let _ = watchdog.wait();
+            if let Some(keeper) = &mut self.keeper {
+                let _ = keeper.wait();
             }
             let _ = self.child.wait();
         }
-        registry().groups.retain(|group| *group != self.id);
+        registry().tell('-', self.id);
     }
-}
-
-pub fn end_lingering() {
-    drop(std::mem::take(&mut *lock(&LINGERING)));
-}
-
-const UNTIL_GONE: &str = r#"while kill -0 "$1"; do sleep 0.05; done"#;
-
-/// Starts a shell in the process group `group`, or in a new one for 0. Its input closes when it is
-/// dropped.
-fn watchdog(script: &str, arguments: &[&str], group: i32) -> Option<Child> {
-    let mut command = Command::new("/bin/sh");
-    command
-        .args(["-c", script, "mdaccept-watchdog"])
-        .args(arguments)
-        .current_dir("/")
-        .process_group(group);
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()
-}
-
-/// Removes a folder once the process `owner` has ended.
-pub fn remove_after(owner: u32, folder: &Path) {
-    watchdog(
-        &format!(r#"{UNTIL_GONE}; rm -rf "$2""#),
-        &[&owner.to_string(), &folder.to_string_lossy()],
-        0,
-    );
 }
 
 /// A private folder that is removed when this is dropped.
 pub struct Scratch(PathBuf);
 
 impl Scratch {
-    pub fn new() -> std::io::Result<Self> {
+    pub fn new() -> io::Result<Self> {
         let mut registry = registry();
-        let folder = tempfile::Builder::new()
-            .prefix("mdaccept-")
-            .permissions(PermissionsExt::from_mode(0o700))
-            .tempdir()?
-            .keep();
-        registry.folders.push(folder.clone());
+        registry.count += 1;
+        let name = registry.count.to_string();
+        let folder = registry.watchdog()?.folder.join(name);
+        std::fs::create_dir(&folder)?;
         Ok(Self(folder))
     }
 
@@ -198,7 +257,7 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        remove(&self.0);
-        registry().folders.retain(|folder| *folder != self.0);
+        // What a dying process still writes there is left to the watchdog.
+        let _ = std::fs::remove_dir_all(&self.0);
     }
 }

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::curl::dump::{Body, Dump};
 use super::process::{self, MAX_BYTES};
 use super::reaper::Scratch;
-use super::{Fault, Observation, Probe, Ran, curl, lossy, millis_since, without_escapes};
-use crate::plan::model::script::{Command, Hook, Script, quote};
+use super::{Fault, Observation, Probe, Ran, decode, file, millis_since, without_escapes};
+use crate::plan::model::script::{Command, Hook, Runner, Script, quote};
 
-pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observation, Fault> {
+pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
     let folder = probe.environment.root.join(&script.folder);
     if !folder.is_dir() {
         return Err(Fault::new(format!(
@@ -18,20 +19,13 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         )));
     }
     let mut command = bash(probe, script)?;
-    probe.site.prepare_for(&script.source)?;
-    let preview = preview(probe, script)?;
 
     // A file rather than `-c`, so that `pgrep -f` and `pkill -f` do not find the script itself.
     let scratch = Scratch::new()?;
     let prelude = scratch.path().join("prelude");
     let file = scratch.path().join("script");
     fs::write(&prelude, include_str!("prelude.sh"))?;
-    let strict = if script.sources_files { "set -u; " } else { "" };
-    let opening = format!(
-        "__mda={} __mda_preview={}; . \"$__mda/prelude\"; {strict}",
-        quote(&scratch.path().to_string_lossy()),
-        quote(&preview)
-    );
+    let opening = opening(probe, script, scratch.path())?;
     fs::write(
         &file,
         opening + &instrument(script, probe.limits.http_timeout),
@@ -44,7 +38,7 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         .iter()
         .any(|command| command.recorded || command.curl.is_some());
     let limit = Duration::from_millis(probe.limits.command_timeout);
-    let done = process::run_watched(command, input, limit, &|| {
+    let done = process::run_watched(command, None, limit, &|| {
         keeps_output && is_overflowing(scratch.path())
     })?;
     let mut seen = Observation {
@@ -52,23 +46,35 @@ pub fn run(probe: &Probe, script: &Script, input: Option<&str>) -> Result<Observ
         exit: Some(done.code),
         ..Observation::default()
     };
+    let body = read_trace(scratch.path(), script, &mut seen)?;
+    let stdout = body.and_then(|body| body.decode_within(&done.stdout));
+    let stdout = without_escapes(stdout.unwrap_or_else(|| decode(&done.stdout, None)));
+    let stderr = without_escapes(decode(&done.stderr, None));
+
     let prelude = format!("{}: ", prelude.display());
     let file = format!("{}: ", file.display());
-    let own = done
-        .stderr
+    let own = stderr
         .lines()
-        .chain(done.stdout.lines())
+        .chain(stdout.lines())
         .filter_map(|line| line.strip_prefix(&file));
     seen.complaints = own.map(str::to_owned).collect();
-    seen.output = Some(as_from_bash(done.stdout, &prelude, &file));
-    seen.stderr = as_from_bash(done.stderr, &prelude, &file);
-    read_trace(scratch.path(), script, &mut seen)?;
+    seen.output = Some(as_from_bash(stdout, &prelude, &file));
+    seen.stderr = as_from_bash(stderr, &prelude, &file);
+    seen.piped = seen.output.as_deref() != seen.body();
+    for ran in &mut seen.trace {
+        let command = &script.commands[ran.command];
+        if matches!(command.runner, Some(Runner::Direct | Runner::Script)) {
+            let printed = ran.printed.as_deref().unwrap_or_default();
+            ran.reports = file::fresh_reports(probe, &folder, &[&script.source, printed]);
+        }
+    }
     Ok(seen)
 }
 
 /// bash, with the variables that the script reads.
 fn bash(probe: &Probe, script: &Script) -> Result<std::process::Command, Fault> {
-    let mut command = probe.environment.command("bash");
+    let environment = probe.environment;
+    let mut command = environment.command("bash");
     command.envs(probe.values.iter().cloned());
     for name in &script.variables {
         command.env(name, probe.required(name)?);
@@ -83,17 +89,66 @@ fn bash(probe: &Probe, script: &Script) -> Result<std::process::Command, Fault> 
             command.env(name, value);
         }
     }
+    // The machine's proxy cannot reach our loopback. One that the script names is meant.
+    let names_proxy =
+        script.source.to_lowercase().contains("proxy") || script.source.contains(" -x");
+    if script.uses_curl() && !names_proxy {
+        let exempt = environment.variable("no_proxy");
+        let exempt = exempt.or_else(|| environment.variable("NO_PROXY"));
+        if exempt.as_deref() != Some("*") {
+            let others = exempt.map(|hosts| hosts + ",").unwrap_or_default();
+            command.env("no_proxy", others + "localhost,127.0.0.1,::1");
+        }
+    }
+    // A task may run `go test`, which tells of skipped tests only with `-v`.
+    let runs_task = script
+        .commands
+        .iter()
+        .any(|command| command.runner == Some(Runner::Script));
+    if runs_task && !script.judged_by_output && environment.root.join("go.mod").exists() {
+        let flags = environment.ask("go", &["env", "GOFLAGS"]);
+        command.env("GOFLAGS", flags.unwrap_or_default() + " -v");
+    }
     Ok(command)
 }
 
-/// Where the script's requests to localhost go instead. Empty if they stay.
-fn preview(probe: &Probe, script: &Script) -> Result<String, Fault> {
-    let moves = script.source.contains("localhost:")
-        && script.commands.iter().any(|command| command.curl.is_some());
-    if !moves {
-        return Ok(String::new());
+/// The script's first commands, which set what the prelude needs and read it.
+fn opening(probe: &Probe, script: &Script, scratch: &Path) -> Result<String, Fault> {
+    let site = probe.site;
+    let local = site.local_origin().unwrap_or_default();
+    let names_local = !local.is_empty() && script.source.contains(&local);
+    let may_move = script.uses_curl() && (names_local || script.source.contains("localhost:"));
+    let preview = if may_move { site.preview()? } else { None };
+    if preview.is_none() {
+        site.prepare_for(&script.source)?;
     }
-    Ok(probe.site.preview()?.unwrap_or_default())
+    let access = if script.uses_curl() {
+        site.access()
+    } else {
+        None
+    };
+    let (mut origin, mut ca_file) = Default::default();
+    if let Some(access) = access {
+        // In a file, so that no list of processes shows it.
+        if let Some((name, value)) = access.bypass {
+            fs::write(scratch.join("bypass"), format!("{name}: {value}\n"))?;
+        }
+        origin = access.origin;
+        ca_file = access.ca_file.unwrap_or_default();
+    }
+    let settings = [
+        ("", &*scratch.to_string_lossy()),
+        ("_preview", &preview.unwrap_or_default()),
+        ("_local", &local),
+        ("_origin", &origin),
+        ("_ca_file", &ca_file.to_string_lossy()),
+    ]
+    .map(|(name, value)| format!("__mda{name}={}", quote(value)));
+    let strict = if script.sources_files { "set -u; " } else { "" };
+    Ok(format!(
+        "{}; . \"$__mda/prelude\"; {strict}",
+        settings.join(" ")
+    ))
 }
 
 /// Puts bash's name where its messages name our scratch files.
@@ -125,7 +180,7 @@ fn instrument(script: &Script, http_millis: u64) -> String {
 }
 
 fn wrapper(index: usize, command: &Command, http_millis: u64) -> String {
-    match command.curl {
+    match &command.curl {
         Some(curl) => {
             // curl honours only the last `-D`, so the author's own leaves us the trace.
             let option = if curl.dumps_headers {
@@ -140,6 +195,7 @@ fn wrapper(index: usize, command: &Command, http_millis: u64) -> String {
             };
             format!("__mda_curl {index} {option} '{limit}' ")
         }
+        None if command.hides_skips => format!("__mda_go {index} "),
         None if command.recorded => format!("__mda_keep {index} "),
         None if command.drains => format!("__mda_drain {index} "),
         None => format!("__mda_run {index} "),
@@ -155,8 +211,14 @@ fn is_overflowing(folder: &Path) -> bool {
     sizes.map(|file| file.len()).sum::<u64>() > 4 * MAX_BYTES as u64
 }
 
-fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<(), Fault> {
-    for line in lossy(read(folder, "trace")).lines() {
+/// Returns the last body that a curl printed.
+fn read_trace(
+    folder: &Path,
+    script: &Script,
+    seen: &mut Observation,
+) -> Result<Option<Body>, Fault> {
+    let mut last_body = None;
+    for line in read_text(folder, "trace").lines() {
         let mut words = line.split(' ');
         let index = words
             .next()
@@ -169,24 +231,37 @@ fn read_trace(folder: &Path, script: &Script, seen: &mut Observation) -> Result<
         let file = words.next().unwrap_or_default();
         let mut printed = None;
         if let Some(usage) = &command.curl {
-            let head = read(folder, &format!("{file}.head"));
-            let out = read(folder, &format!("{file}.out"));
-            seen.responses
-                .extend(curl::responses(index, command, usage, &head, out));
+            let urls = read_text(folder, &format!("{file}.url"));
+            let dump = Dump {
+                index,
+                command,
+                usage,
+                status,
+                url: super::with_scheme(urls.lines().next().unwrap_or_default()),
+                head: read_text(folder, &format!("{file}.head")),
+                printed: read(folder, &format!("{file}.out")),
+            };
+            let (responses, body) = dump.read();
+            seen.responses.extend(responses);
+            last_body = body.or(last_body);
         } else if command.recorded {
-            let streams = ["err", "out"].map(|stream| read(folder, &format!("{file}.{stream}")));
-            printed = Some(without_escapes(lossy(streams.concat())));
+            let streams = ["err", "out"].map(|name| read_text(folder, &format!("{file}.{name}")));
+            printed = Some(without_escapes(streams.join("\n")));
         }
         seen.trace.push(Ran {
             command: index,
             status,
             printed,
+            reports: Vec::new(),
         });
     }
-    seen.piped = seen.output.as_deref() != seen.body();
-    Ok(())
+    Ok(last_body)
 }
 
 fn read(folder: &Path, name: &str) -> Vec<u8> {
     fs::read(folder.join(name)).unwrap_or_default()
+}
+
+fn read_text(folder: &Path, name: &str) -> String {
+    decode(&read(folder, name), None)
 }

@@ -1,5 +1,6 @@
-//! Facts about a project: its platforms, tools, markers, stubs and previews.
+//! Facts about a project: its build, platforms, tools, markers, stubs and previews.
 
+pub mod build;
 pub mod markers;
 pub mod names;
 pub mod platform;
@@ -7,3 +8,5 @@ pub mod preview;
 pub mod stub;
 pub mod tools;
 pub mod url;
+pub mod wall;
+pub mod workspace;

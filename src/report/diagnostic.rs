@@ -70,11 +70,13 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     let actual = quoted(detail.actual.as_deref().unwrap_or_default());
     let diff = quoted(detail.diff.as_deref().unwrap_or_default());
     let output = quoted(&detail.output);
+    let server_log = quoted(&detail.server_log);
     let mut footers = vec![
         ("expected", detail.expected.as_deref().unwrap_or_default()),
         ("  actual", &actual),
         ("diff", &diff),
         ("output", &output),
+        ("server log", &server_log),
         ("reproduce", trial.command.as_deref().unwrap_or_default()),
         (
             "screenshot",

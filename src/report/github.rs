@@ -3,7 +3,8 @@
 use super::Report;
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25")
+    crate::console::inert(text)
+        .replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
 }

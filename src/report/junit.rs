@@ -1,8 +1,11 @@
 //! JUnit XML: a suite for each file.
 
 use junit_report::{Duration, TestCase, TestSuite};
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, Writer};
 
 use super::{Report, diagnostic};
+use crate::console;
 use crate::run::{Trial, Verdict};
 
 /// junit-report writes these as they are, and XML forbids them. A merged report may come from
@@ -14,7 +17,6 @@ fn clean(text: &str) -> String {
         },
         "\u{FFFD}",
     )
-    .replace("]]>", "]] >")
 }
 
 fn case(trial: &Trial) -> TestCase {
@@ -41,7 +43,8 @@ fn case(trial: &Trial) -> TestCase {
         said.push(format!("[[ATTACHMENT|{path}]]"));
     }
     if !said.is_empty() {
-        case.set_system_out(&clean(&said.join("\n")));
+        // It goes into CDATA as it is, where `]]>` takes two sections.
+        case.set_system_out(&clean(&said.join("\n")).replace("]]>", "]]]]><![CDATA[>"));
     }
     case
 }
@@ -62,25 +65,38 @@ pub fn render(report: &Report, with_files: bool) -> String {
     let mut bytes = Vec::new();
     xml.write_xml(&mut bytes)
         .expect("writing to memory cannot fail");
-    with_short_times(&String::from_utf8_lossy(&bytes))
+    mend(&bytes).expect("junit-report writes well-formed XML")
 }
 
-/// Times are written as floats, and the schema allows three decimals where 1.1230000000000002 has
-/// more.
-fn with_short_times(xml: &str) -> String {
-    const MARK: &str = " time=\"";
-    let mut short = String::with_capacity(xml.len() + 1);
-    let mut pieces = xml.split(MARK);
-    short += pieces.next().unwrap_or_default();
-    for piece in pieces {
-        short += MARK;
-        if let Some((number, rest)) = piece.split_once('"')
-            && let Ok(seconds) = number.parse::<f64>()
-        {
-            short += &format!("{seconds:.3}\"{rest}");
-        } else {
-            short += piece;
-        }
+/// Mends what junit-report writes. It gives times more decimals than the schema allows, leaves line
+/// breaks in attributes for a parser to turn into spaces, and puts text in CDATA, where no log
+/// command can be spelt another way.
+fn mend(xml: &[u8]) -> quick_xml::Result<String> {
+    let mut reader = Reader::from_reader(xml);
+    let mut writer = Writer::new(Vec::new());
+    loop {
+        writer.write_event(match reader.read_event()? {
+            Event::Eof => break,
+            Event::Start(tag) => Event::Start(mend_tag(&tag)?),
+            Event::Empty(tag) => Event::Empty(mend_tag(&tag)?),
+            Event::CData(text) => Event::Text(text.partial_escape()?),
+            other => other,
+        })?;
     }
-    short + "\n"
+    Ok(console::inert_markup(&String::from_utf8_lossy(&writer.into_inner())) + "\n")
+}
+
+fn mend_tag(tag: &BytesStart) -> quick_xml::Result<BytesStart<'static>> {
+    let mut mended = tag.to_owned();
+    mended.clear_attributes();
+    for attribute in tag.attributes() {
+        let attribute = attribute?;
+        let value = String::from_utf8_lossy(&attribute.value);
+        let value = match value.parse::<f64>() {
+            Ok(seconds) if attribute.key.as_ref() == b"time" => format!("{seconds:.3}"),
+            _ => value.replace('\n', "&#10;").replace('\t', "&#9;"),
+        };
+        mended.push_attribute((attribute.key.as_ref(), value.as_bytes()));
+    }
+    Ok(mended)
 }

@@ -16,7 +16,8 @@ use std::path::Path;
 pub use error::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Settings, Trial, Verdict};
+use crate::console;
+use crate::run::{Outputs, Trial, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -119,7 +120,7 @@ impl Report {
             .into_owned()
     }
 
-    /// Text comes with colours, which `anstream` takes out where they are not wanted.
+    /// Text comes with colours, which `console` takes out where they are not wanted.
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Text => {
@@ -129,7 +130,7 @@ impl Report {
                 serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
             }
             Format::Junit | Format::Gitlab => junit::render(self, format == Format::Gitlab),
-            Format::Html => html::render(self),
+            Format::Html => console::inert_markup(&html::render(self)),
             Format::Tap => tap::render(self),
             Format::Github => github::render(self),
             Format::Markdown => markdown::render(self),
@@ -140,7 +141,7 @@ impl Report {
     pub fn write(&self, format: Format, path: &Path) -> Result<(), Error> {
         let text = self.render(format);
         let text = if format == Format::Text {
-            crate::probe::without_escapes(text)
+            console::without_colours(&text)
         } else {
             text
         };
@@ -150,19 +151,16 @@ impl Report {
         })
     }
 
-    /// Removes the last run's reports, so that a run which dies leaves no green one behind.
-    pub fn discard_saved(settings: &Settings) {
-        for path in [settings.junit(), settings.output.join("report.json")]
-            .into_iter()
-            .filter(|path| path.symlink_metadata().is_ok_and(|file| file.is_file()))
-        {
-            let _ = std::fs::remove_file(path);
+    pub fn print(&self, format: Format) {
+        match format {
+            Format::Github => console::commands(&self.render(format)),
+            _ => console::stdout(&self.render(format)),
         }
     }
 
     /// Writes the JUnit report that every run leaves and, for a run that may be one of several
     /// pieces, the JSON to merge.
-    pub fn save(&self, settings: &Settings) -> Result<(), Error> {
+    pub fn save(&self, outputs: &Outputs) -> Result<(), Error> {
         let in_gitlab = std::env::var_os("GITLAB_CI").is_some();
         self.write(
             if in_gitlab {
@@ -170,35 +168,45 @@ impl Report {
             } else {
                 Format::Junit
             },
-            &settings.junit(),
+            &outputs.junit(),
         )?;
         // These are a convenience, and the root may be read-only when the JUnit report is sent
         // elsewhere.
         if self.total.is_some() {
-            let _ = self.write(Format::Json, &settings.output.join("report.json"));
+            let _ = self.write(Format::Json, &outputs.piece());
         }
-        let _ = std::fs::write(settings.output.join(".gitignore"), "*\n");
-        if let Some(path) = &settings.json {
+        let _ = std::fs::write(outputs.folder.join(".gitignore"), "*\n");
+        if let Some(path) = &outputs.json {
             self.write(Format::Json, path)?;
         }
-        if let Some(path) = &settings.html {
+        if let Some(path) = &outputs.html {
             self.write(Format::Html, path)?;
         }
         Ok(())
     }
 
-    /// In a GitHub workflow, adds the step's summary and returns the annotations to print.
-    pub fn tell_workflow(&self) -> String {
-        if std::env::var("GITHUB_ACTIONS").as_deref() != Ok("true") {
-            return String::new();
+    /// In a GitHub workflow, the commands that annotate the Markdown.
+    pub fn annotations(&self) -> String {
+        if is_in_workflow() {
+            self.render(Format::Github)
+        } else {
+            String::new()
         }
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+    }
+
+    /// In a GitHub workflow, adds the step's summary.
+    pub fn summarise_step(&self) {
+        if is_in_workflow()
+            && let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
             && let Err(error) = append(path.as_ref(), &self.render(Format::Markdown))
         {
-            anstream::eprintln!("warning: cannot write the step summary: {error}");
+            console::eprintln!("warning: cannot write the step summary: {error}");
         }
-        self.render(Format::Github)
     }
+}
+
+fn is_in_workflow() -> bool {
+    std::env::var("GITHUB_ACTIONS").as_deref() == Ok("true")
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
@@ -213,8 +221,9 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         return std::fs::write(path, text);
     }
     let new = path.with_extension(format!("{}.new", std::process::id()));
-    std::fs::write(&new, text)?;
-    std::fs::rename(&new, path)
+    std::fs::write(&new, text)
+        .and_then(|()| std::fs::rename(&new, path))
+        .inspect_err(|_| drop(std::fs::remove_file(&new)))
 }
 
 fn append(path: &Path, text: &str) -> io::Result<()> {

@@ -14,19 +14,6 @@ pub fn paint(style: &str, text: &str) -> String {
     format!("\x1b[{style}m{text}\x1b[0m")
 }
 
-/// Prints in one write. anstream makes one for each stretch between two colours.
-pub fn print(text: &str) {
-    let mut stdout = std::io::stdout().lock();
-    let is_plain = anstream::AutoStream::choice(&stdout) == anstream::ColorChoice::Never;
-    let text = if is_plain {
-        crate::probe::without_escapes(text.into())
-    } else {
-        text.into()
-    };
-    // A reader that has gone, such as `head`, is no reason to stop.
-    let _ = std::io::Write::write_all(&mut stdout, text.as_bytes());
-}
-
 /// "1 test" or "2 tests".
 pub fn plural(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })

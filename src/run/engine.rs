@@ -1,17 +1,18 @@
 //! The order of a run. Any thread may ask for any trial; whatever must come before it is run first.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
 use super::execute::Execution;
 use super::queue::{FileRun, Progress};
 use super::site::Site;
 use super::store::Store;
 use super::{Entry, Id, Machine, Suite, Trial};
+use crate::console;
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, RustTest};
-use crate::probe::browser::Browser;
+use crate::probe::browser::{self, Browser};
 use crate::probe::reaper::{self, lock};
 use crate::project::stub::Stubs;
 use crate::spec::text::one_line;
@@ -24,7 +25,10 @@ pub struct Engine {
     pub(super) site: Site,
     pub(super) browser: Browser,
     selected: BTreeSet<Id>,
+    /// For each file, the tests that run only for the sake of others.
+    unselected: Vec<Vec<Id>>,
     pub(super) files: Vec<FileRun>,
+    rust_tests: OnceLock<Vec<RustTest>>,
 }
 
 impl Engine {
@@ -36,10 +40,21 @@ impl Engine {
     ) -> Self {
         let selected: BTreeSet<Id> = selected.into_iter().collect();
         let store = Arc::new(store);
-        let files = (0..suite.files.len())
+        let files: Vec<FileRun> = (0..suite.files.len())
             .map(|file| FileRun::new(&suite, file, &selected, store.shared.is_some()))
             .collect();
-        let browser = Browser::new(&machine.config().browser, machine.settings.acts);
+        let mut unselected = Vec::new();
+        for (file, run) in files.iter().enumerate() {
+            let queued = run.queue.iter().map(|&item| Id { file, item });
+            unselected.push(queued.filter(|id| !selected.contains(id)).collect());
+        }
+        let config = machine.config();
+        let browser = Browser::new(browser::Settings {
+            path: config.browser.path.clone(),
+            profile: config.browser.profile.clone(),
+            types_passwords: machine.settings.acts,
+            trusts_loopback: !config.dev_server.ca_file.is_empty(),
+        });
         Self {
             site: Site::new(Arc::clone(&machine), Arc::clone(&store)),
             stubs: Stubs::default(),
@@ -48,7 +63,9 @@ impl Engine {
             store,
             browser,
             selected,
+            unselected,
             files,
+            rust_tests: OnceLock::new(),
         }
     }
 
@@ -129,37 +146,46 @@ impl Engine {
     /// Names the tests that nobody selected, and that ran for this one's sake.
     fn run_first(&self, entry: Entry) -> Option<String> {
         let mut before = Vec::new();
-        if entry.draws_on_setup()
-            && let Some(setup) = self.suite.setup
-        {
-            before.extend(self.queued(setup));
+        if let Some(setup) = self.suite.setup.filter(|setup| *setup != entry.id.file) {
+            before.extend(
+                self.unselected[setup]
+                    .iter()
+                    .copied()
+                    .filter(|id| entry.draws_on_setup() || self.has_failed(*id)),
+            );
         }
         if entry.plan.after.is_some() {
-            before.extend(self.queued(entry.id.file).take_while(|id| *id < entry.id));
+            let unselected = self.unselected[entry.id.file].iter().copied();
+            before.extend(unselected.take_while(|id| *id < entry.id));
         }
-        before.retain(|id| !self.selected.contains(id));
+
         if before.is_empty() || self.store.shared.is_some() {
             return None;
         }
         let names: Vec<String> = before.into_iter().map(|id| self.describe(id)).collect();
-        Some(format!(
-            "ran first, because it refers to an earlier test: {}",
-            names.join(", ")
-        ))
+        let refers = entry.draws_on_setup() || entry.plan.after.is_some();
+        let why = if refers {
+            "it refers to an earlier test"
+        } else {
+            "it sets the run up"
+        };
+        Some(format!("ran first, because {why}: {}", names.join(", ")))
     }
 
-    fn queued(&self, file: usize) -> impl Iterator<Item = Id> {
-        self.files[file]
-            .queue
-            .iter()
-            .map(move |&item| Id { file, item })
+    fn has_failed(&self, id: Id) -> bool {
+        let progress = lock(&self.files[id.file].progress);
+        progress
+            .done
+            .get(&id.item)
+            .is_some_and(|trial| trial.verdict().is_red())
     }
 
     fn describe(&self, id: Id) -> String {
         let label = self.suite.entry(id).label();
-        match lock(&self.files[id.file].progress).done.get(&id.item) {
-            Some(trial) if trial.verdict().is_red() => format!("{label} (which failed)"),
-            _ => label.to_owned(),
+        if self.has_failed(id) {
+            format!("{label} (which failed)")
+        } else {
+            label.to_owned()
         }
     }
 
@@ -193,18 +219,22 @@ impl Engine {
             Ok(_) => return None,
             Err(failure) => format!(
                 "{}: {}",
-                execution.evidence.command?,
-                failure.message.or(failure.actual)?
+                execution.evidence.command.clone()?,
+                execution.why(&failure)
             ),
         };
         let warning = one_line(&format!("cleanup of {path} failed: {why}"));
         let warning = self.machine.secrets.safe(&warning, 500);
-        anstream::eprintln!("warning: {warning}");
+        console::eprintln!("warning: {warning}");
         Some(warning)
     }
 
     /// Every Rust test that this run may ask about, so that one `cargo test` answers for all.
-    pub(super) fn rust_tests(&self) -> Vec<RustTest> {
+    pub(super) fn rust_tests(&self) -> &[RustTest] {
+        self.rust_tests.get_or_init(|| self.gather_rust_tests())
+    }
+
+    fn gather_rust_tests(&self) -> Vec<RustTest> {
         let mut plans: Vec<&Plan> = Vec::new();
         for (file, own) in self.suite.files.iter().enumerate() {
             for (item, plan) in own.plan.items.iter().enumerate() {
@@ -228,7 +258,7 @@ impl Engine {
     fn may_run(&self, id: Id) -> bool {
         self.store.shared.is_some()
             || self.selected.contains(&id)
-            || self.files[id.file].queue.contains(&id.item)
+            || self.files[id.file].queue.binary_search(&id.item).is_ok()
     }
 
     /// Cleans up after any file that was cut short and after the set-up file, then stops all that
@@ -247,7 +277,7 @@ impl Engine {
         }
         self.browser.stop();
         self.site.stop();
-        reaper::end_lingering();
+        reaper::finish();
     }
 
     fn close_if_started(&self, file: usize) {

@@ -4,16 +4,20 @@
 use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::time::{Duration, Instant, SystemTime};
+
+use serde::de::IgnoredAny;
 
 use super::offer::Offer;
 use super::trial::Evidence;
-use super::{Engine, Phrase};
+use super::{Engine, Phrase, binaries};
 use crate::judge::{self, Failure, Proof};
-use crate::plan::model::check::{Action, Check, RustTest};
+use crate::plan::model::check::{Action, Check, Request, RustTest};
 use crate::plan::model::page::{Step, Visit};
+use crate::plan::model::script::quote;
 use crate::probe::browser::{Moment, Page};
-use crate::probe::{Fault, Observation, Probe, rust_tests};
+use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
 
 /// The values that earlier tests supplied.
 #[derive(Default)]
@@ -33,6 +37,8 @@ pub struct Execution<'a> {
     page: Option<Box<dyn Page + 'a>>,
     /// Whether some claim depends on the page's console.
     listens: bool,
+    /// How long the server's log was when the trial began.
+    log_start: u64,
     pub evidence: Evidence,
     /// Present if a later test may ask for its values.
     pub offer: Option<Offer>,
@@ -47,6 +53,7 @@ impl<'a> Execution<'a> {
             site: &engine.site,
             values: &supplied.by_variable,
             start: SystemTime::now(),
+            keeps_bodies: false,
         };
         Self {
             engine,
@@ -56,9 +63,23 @@ impl<'a> Execution<'a> {
             retry,
             page: None,
             listens: false,
+            log_start: engine.site.log_length(),
             evidence: Evidence::default(),
             offer: None,
         }
+    }
+
+    pub fn make_offer(&mut self) {
+        self.offer = Some(Offer::default());
+    }
+
+    /// A failure in a few words, for a note.
+    pub fn why(&self, failure: &Failure) -> String {
+        let actual = failure.actual.as_deref().unwrap_or_default();
+        failure
+            .message
+            .clone()
+            .unwrap_or_else(|| self.engine.machine.secrets.safe_seen(actual, 1_000))
     }
 
     /// Stops at the first check that does not hold.
@@ -67,81 +88,160 @@ impl<'a> Execution<'a> {
             .iter()
             .flat_map(|check| &check.claims)
             .any(judge::waits_for_calm);
-        let proofs = checks
-            .iter()
-            .map(|check| self.check(check))
-            .collect::<Result<Vec<_>, _>>();
-        if proofs.is_err()
-            && let Some(log) = self.engine.site.last_words()
-        {
-            self.evidence
-                .notes
-                .push("the server has stopped; the output ends with its log".into());
-            self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
+        let mut proofs = Vec::new();
+        for check in checks {
+            match self.check(check) {
+                Ok(proof) => proofs.push(proof),
+                Err(mut failure) => {
+                    self.add_server_log(check);
+                    self.redact(&mut failure);
+                    return Err(failure);
+                }
+            }
         }
-        proofs
+        Ok(proofs)
+    }
+
+    fn add_server_log(&mut self, check: &Check) {
+        let site = &self.engine.site;
+        if let Some(log) = site.last_words() {
+            let note = "the server has stopped; the output ends with its log";
+            self.evidence.notes.push(note.into());
+            self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
+        } else if !matches!(
+            check.action,
+            Action::File(_)
+                | Action::Link { .. }
+                | Action::Variable(_)
+                | Action::Tool(_)
+                | Action::RustTests(_)
+        ) {
+            self.evidence.server_log = site.log_since(self.log_start);
+        }
+    }
+
+    /// Redacts what was seen or captured, before it is mixed with our own words.
+    fn redact(&self, failure: &mut Failure) {
+        let secrets = &self.engine.machine.secrets;
+        if let (Some(message), Some(quoted)) = (&mut failure.message, failure.quoted.take()) {
+            *message += &format!(": {}", secrets.redact_seen(&quoted));
+        }
+        for (_, value) in &self.supplied.by_spelling {
+            let hidden = secrets.redact_seen(value);
+            if let Some(expected) = failure.expected.as_mut().filter(|_| hidden != *value) {
+                *expected = expected.replace(value, &hidden);
+            }
+        }
     }
 
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
         let secrets = &self.engine.machine.secrets;
         self.page
             .as_mut()?
-            .screenshot(&|words| secrets.redact(words) != words)
+            .screenshot(&|words| secrets.redact_seen(words) != words)
     }
 
     fn check(&mut self, check: &Check) -> Result<Proof, Box<Failure>> {
+        let secrets = &self.engine.machine.secrets;
         self.evidence.action = Some(check.action.pattern_and_tool());
-        if !matches!(&check.action, Action::Visit(visit) if visit.steps.is_empty()) {
-            let mut command = check.action.to_string();
-            if let Action::Visit(Visit { steps }) = &check.action
-                && let Some(Step::Go(address)) = steps.first()
-                && let Ok(url) = self.probe.resolve(address)
-            {
-                command = command.replacen(&address.to_string(), &url, 1);
-            }
+        if let Some(command) = self.command(&check.action) {
             self.evidence.command = Some(command);
         }
-        let (seen, judged) = match &check.action {
-            Action::Visit(visit) => self.visit(check, visit),
-            _ => self.poll(check),
-        }
-        .map_err(|mut fault| {
+        let (seen, judged) = self.carry_out(check).map_err(|mut fault| {
             self.evidence.output = std::mem::take(&mut fault.output);
-            self.evidence.command = fault.command.take().or(self.evidence.command.take());
+            if let Some(command) = fault.command.take() {
+                self.evidence.command = Some(secrets.redact_seen(&command));
+            }
+            // A page's or a phrase's message is not in our words.
+            if fault.kind == FaultKind::Broken
+                && matches!(
+                    check.action,
+                    Action::Visit(_) | Action::Phrase(..) | Action::Http(_)
+                )
+            {
+                fault.message = secrets.redact_seen(&fault.message);
+            }
             Failure::from_fault(fault, &check.quote)
         })?;
+        // Even a test that fails may have been sent a token, which its output must not show.
+        secrets.note_seen(&seen);
+        let captured = self.capture(check, &seen);
         self.evidence.output = seen.evidence();
-        self.evidence.command = seen.command.clone().or(self.evidence.command.take());
-        if let Some(command) = self
+        if let Some(command) = &seen.command {
+            self.evidence.command = Some(secrets.redact_seen(command));
+        }
+        self.evidence.command = self
             .evidence
             .command
-            .as_mut()
-            .filter(|command| command.contains('$'))
-        {
-            // The command is for pasting into a shell that does not have these.
-            let used = self
-                .supplied
-                .by_variable
-                .iter()
-                .filter(|(name, _)| command.contains(name));
-            *command = used
-                .map(|(name, value)| {
-                    format!("{name}={}; ", crate::plan::model::script::quote(value))
-                })
-                .collect::<String>()
-                + command;
-        }
-        // Even a test that fails may have been sent a token, which its output must not show.
-        let captured = self.capture(check, &seen);
+            .take()
+            .map(|command| self.with_values(command));
         let proof = judged?;
         captured?;
-        self.evidence.checked.extend(
-            check
-                .claims
-                .iter()
-                .map(|claim| check.action.describe(&claim.assertion)),
-        );
+        let claims = check.claims.iter();
+        self.evidence
+            .checked
+            .extend(claims.map(|claim| check.action.describe(&claim.assertion)));
         Ok(proof)
+    }
+
+    /// An action in words. Absent for a further look at a page.
+    fn command(&self, action: &Action) -> Option<String> {
+        let command = action.to_string();
+        if let Action::Visit(Visit { steps }) = action
+            && let Step::Go(address) = steps.first()?
+            && let Ok(url) = self.probe.resolve(address)
+        {
+            let url = self.engine.machine.secrets.redact_seen(&url);
+            return Some(command.replacen(&address.to_string(), &url, 1));
+        }
+        Some(command)
+    }
+
+    /// The command is for pasting into a shell that does not have the captured values.
+    fn with_values(&self, command: String) -> String {
+        let mut assignments = String::new();
+        for (name, value) in &self.supplied.by_variable {
+            if command.contains('$') && command.contains(name) {
+                let value = self.engine.machine.secrets.redact_seen(&quote(value));
+                assignments += &format!("{name}={value}; ");
+            }
+        }
+        assignments + &command
+    }
+
+    fn carry_out(&mut self, check: &Check) -> Result<Judged, Fault> {
+        let Engine {
+            machine,
+            store,
+            site,
+            ..
+        } = self.engine;
+        binaries::prepare_action(machine, store, &check.action)?;
+        // A later test may name a field that nothing captures.
+        self.probe.keeps_bodies = self.offer.is_some();
+        let judged = match &check.action {
+            Action::Visit(visit) => self
+                .visit(check, visit)
+                .map_err(|fault| site.wall().unwrap_or(fault)),
+            Action::Http(request) if request.curl.is_some() => self.curl(check, request),
+            _ => self.poll(check),
+        }?;
+        site.require_no_wall(&judged.0)?;
+        Ok(judged)
+    }
+
+    fn curl(&self, check: &Check, request: &Request) -> Result<Judged, Fault> {
+        if curl::is_same_in_process(&self.probe, request)? {
+            match self.poll(check) {
+                // Nothing has been changed yet, and curl may trust what we do not.
+                Err(fault) if fault.kind == FaultKind::Certificate => {}
+                judged => return judged,
+            }
+        }
+        let real = check
+            .by_real_curl()
+            .ok_or_else(|| Fault::new("the command cannot be read"))?;
+        self.poll(&real)
     }
 
     fn capture(&mut self, check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
@@ -149,10 +249,12 @@ impl<'a> Execution<'a> {
             return Ok(());
         };
         let secrets = &self.engine.machine.secrets;
-        offer.json = seen
+        if let Some(json) = seen
             .json_text()
-            .and_then(|text| serde_json::from_str(text).ok())
-            .unwrap_or(offer.json.take());
+            .filter(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
+        {
+            offer.json = json.to_owned();
+        }
         let mut outcome = Ok(());
         for capture in &check.captures {
             match judge::captured(&capture.from, &capture.path, seen) {
@@ -222,22 +324,22 @@ impl<'a> Execution<'a> {
 
     fn observe_rust_tests(&self, tests: &[RustTest]) -> Result<Observation, Fault> {
         let Engine { machine, store, .. } = self.engine;
-        let all = if self.retry == 0 {
-            self.engine.rust_tests()
-        } else {
-            tests.to_vec()
+        let (all, key) = match self.retry {
+            0 => (self.engine.rust_tests(), self.key(&"Rust tests")),
+            _ => (tests, self.key(&tests)),
         };
         let config = machine.config();
         let limit = Duration::from_millis(config.auto_verify.command_timeout);
-        let batch = store.once(&self.key(&all), || {
+        let batch = store.once_by_reference(&key, || {
             rust_tests::run(
                 &machine.environment,
                 &machine.settings.package,
                 &config.cargo_args,
-                &all,
+                all,
                 limit,
             )
-        })?;
+        });
+        let batch = (*batch).as_ref().map_err(Fault::clone)?;
         Ok(batch.observe(tests, &machine.project().root))
     }
 

@@ -58,7 +58,7 @@ impl Machine {
             .map(|url| ("BASE_URL".to_owned(), url));
         let environment = Environment::new(
             &settings.project.root,
-            &settings.binaries,
+            settings.build.binaries(),
             known_url
                 .into_iter()
                 .chain(settings.variables.clone())
@@ -124,20 +124,14 @@ impl Facts for Machine {
 
     fn has_tool(&self, tool: &str) -> bool {
         let probe = self.catalog().ok().and_then(|catalog| catalog.probe(tool));
-        self.tools
-            .has(tool, probe, &self.environment, self.settings.runs_probes)
+        self.builds(tool)
+            || self
+                .tools
+                .has(tool, probe, &self.environment, self.settings.runs_probes)
     }
 
     fn builds(&self, program: &str) -> bool {
-        let Settings {
-            binaries,
-            package,
-            output,
-            ..
-        } = &self.settings;
-        // The folder for reports is named after the package.
-        binaries.join(program).is_file()
-            || output.ends_with(program) && package.join("src/main.rs").exists()
+        self.settings.build.makes(program)
     }
 
     fn is_elsewhere(&self, name: &str) -> bool {

@@ -1,11 +1,13 @@
 //! Carries plans out: order, prerequisites, captured values, and the lives of the server and the
 //! browser.
 
+mod binaries;
 mod engine;
 mod execute;
 mod machine;
 mod needs;
 mod offer;
+pub mod outputs;
 mod perform;
 mod queue;
 pub mod quotation;
@@ -19,6 +21,7 @@ mod trial;
 
 pub use engine::Engine;
 pub use machine::Machine;
+pub use outputs::Outputs;
 pub use settings::{Phrase, Settings};
 pub use suite::{Entry, File, Filter, Id, Suite, SuiteError};
 pub use trial::{Trial, Verdict};

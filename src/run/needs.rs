@@ -55,10 +55,9 @@ impl Engine {
 
     fn probe_prerequisite(&self, path: &str, text: &Text, plan: &Plan) -> Option<Fault> {
         let supplied = Supplied::default();
-        let failure = Execution::new(self, path, &supplied, 0)
-            .run(plan.approach.checks())
-            .err()?;
-        let why = failure.message.or(failure.actual).unwrap_or_default();
+        let mut execution = Execution::new(self, path, &supplied, 0);
+        let failure = execution.run(plan.approach.checks()).err()?;
+        let why = execution.why(&failure);
         Some(Fault {
             fix: failure.fix,
             ..unmet(text, &why)

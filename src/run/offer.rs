@@ -1,16 +1,16 @@
 //! The values that a test leaves for later ones.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 use super::secrets::Secrets;
+use crate::plan::model::json::Json;
 use crate::plan::model::plan::normal;
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Offer {
     pub captures: Vec<(String, String)>,
     /// Its last JSON, for a placeholder that names a field which nothing captured.
-    pub json: Json,
+    pub json: String,
 }
 
 impl Offer {
@@ -32,7 +32,8 @@ impl Offer {
     fn field(&self, name: &str) -> Option<String> {
         // `{"data": {…}}` and `{"order": {…}}` only wrap the thing itself. Any deeper `id` may be
         // another thing's.
-        let fields = self.json.as_object()?;
+        let json = Json::parse(&self.json)?;
+        let fields = json.as_object()?;
         let wrapped = if fields.len() == 1 {
             fields.values().next()
         } else {
@@ -54,6 +55,6 @@ impl Offer {
         for (name, value) in &self.captures {
             secrets.note(name, value);
         }
-        secrets.note_fields("", &self.json);
+        secrets.note_fields(&self.json);
     }
 }

@@ -8,7 +8,7 @@ use super::queue::Progress;
 use super::trial::Evidence;
 use super::{Engine, Entry, Trial};
 use crate::judge;
-use crate::plan::model::check::TestRef;
+
 use crate::spec::text::one_line;
 
 /// How many characters of a trial's name, from its end, name its screenshot.
@@ -36,13 +36,13 @@ impl Engine {
         let mut first_failure = None;
         loop {
             let mut execution = Execution::new(self, &entry.document.path, &supplied, retry);
-            execution.offer = self.is_drawn_on(entry).then(Offer::default);
+            if self.is_drawn_on(entry) {
+                execution.make_offer();
+            }
             let proofs = execution.run(approach.checks());
             if let Err(failure) = &proofs {
                 if retry < self.machine.config().retries && !failure.kind.is_blocked() {
-                    first_failure = first_failure
-                        .or(failure.message.clone())
-                        .or(failure.actual.clone());
+                    first_failure = first_failure.or(Some(execution.why(failure)));
                     retry += 1;
                     continue;
                 }
@@ -88,12 +88,7 @@ impl Engine {
         {
             return true;
         }
-        let plans = &self.suite.files[entry.id.file].plan;
-        let later = plans.items[entry.id.item..].iter().chain(&plans.cleanup);
-        entry.item.as_test().is_some()
-            && later
-                .flat_map(|plan| &plan.needs)
-                .any(|need| need.from == TestRef::Here(entry.id.item))
+        self.files[entry.id.file].drawn_on.contains(&entry.id.item)
     }
 
     fn save_screenshot(&self, entry: Entry, picture: &[u8]) -> Option<String> {
@@ -105,7 +100,8 @@ impl Engine {
         let excess = name.chars().count().saturating_sub(SCREENSHOT_NAME);
         let name: String = name.chars().skip(excess).collect();
         let path = settings
-            .output
+            .outputs
+            .folder
             .join("screenshots")
             .join(format!("{name}.png"));
         std::fs::create_dir_all(path.parent()?).ok()?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::offer::Offer;
 use super::{Entry, Id, Suite, Trial};
+use crate::plan::model::check::TestRef;
 
 pub struct FileRun {
     /// The items that run one after another.
@@ -17,6 +18,8 @@ pub struct FileRun {
     /// How many selected items are still to run.
     pub left: AtomicUsize,
     pub progress: Mutex<Progress>,
+    /// The items whose values a later one asks for.
+    pub drawn_on: BTreeSet<usize>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -35,8 +38,12 @@ impl FileRun {
             .filter(Entry::runs)
             .collect();
         let is_setup = suite.setup == Some(file);
-        let all_wanted =
-            is_shared || is_setup && selected.iter().any(|id| suite.entry(*id).draws_on_setup());
+        // The set-up file may prepare for any trial, and not only supply values.
+        let all_wanted = is_shared
+            || is_setup
+                && selected
+                    .iter()
+                    .any(|id| id.file != file && suite.entry(*id).runs());
         // State does not pass from one process to the next, and one of them must clean up.
         let shares_cleanup = is_shared && !own.plan.cleanup.is_empty();
         let at_once = shares_cleanup || is_shared && entries.iter().any(holds_state);
@@ -51,6 +58,16 @@ impl FileRun {
             }
         }
         queue.reverse();
+        let needs = own
+            .plan
+            .items
+            .iter()
+            .chain(&own.plan.cleanup)
+            .flat_map(|plan| &plan.needs);
+        let drawn_on = needs.filter_map(|need| match need.from {
+            TestRef::Here(item) => Some(item),
+            TestRef::Setup(_) => None,
+        });
         let left = entries
             .iter()
             .filter(|entry| selected.contains(&entry.id))
@@ -60,6 +77,7 @@ impl FileRun {
             at_once,
             left: left.into(),
             progress: Mutex::default(),
+            drawn_on: drawn_on.collect(),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::store::Shared;
 use crate::probe::http::{self, Message};
 use crate::probe::process::Environment;
 use crate::probe::reaper::{Group, Scratch};
-use crate::probe::{Fault, FaultKind, lossy};
+use crate::probe::{Fault, FaultKind, decode};
 use crate::project::url::tidy_url;
 use crate::spec::config::DevServer;
 
@@ -26,6 +26,8 @@ pub struct Address {
     pub port: u16,
     /// Absent if we did not start it.
     log: Option<PathBuf>,
+    /// How much it had logged when it first answered.
+    startup_length: u64,
 }
 
 /// Stops the server when dropped.
@@ -71,11 +73,15 @@ pub fn start(
     };
     let url = tidy_url(&written.replace("$PORT", &port), "`devServer.url`")
         .map_err(|error| Fault::blocked(error.to_string()))?;
-    let knock = Message::get(&url, KNOCK)?;
+    let knock = Message {
+        needs_body: false,
+        ..Message::get(&url, KNOCK)?
+    };
     let mut address = Address {
         url,
         port: knock.url.port_or_known_default().unwrap_or_default(),
         log: None,
+        startup_length: 0,
     };
     let taken = !config.command.is_empty() && http::accepts(&knock.url, KNOCK);
     if config.command.is_empty() || taken && config.reuse {
@@ -104,29 +110,29 @@ pub fn start(
     command
         .args(["-c", &config.command])
         .env("PORT", address.port.to_string())
-        .env("BASE_URL", &address.url);
+        .env("BASE_URL", &address.url)
+        // Python would keep its log back, since it is no terminal.
+        .env("PYTHONUNBUFFERED", "1");
     let mut group = Group::spawn(
         command
             .stdin(Stdio::null())
             .stdout(file.try_clone()?)
             .stderr(file),
     )?;
-    match shared {
-        Some(shared) => group.guard_for(shared.owner),
-        None => group.guard(),
-    }
+    group.keep();
     wait_for(&mut group, &knock, config).map_err(|why| {
         let fault = Fault::blocked(format!("the server {why}")).fix(
             "check `devServer.command` and `devServer.url`, or raise `devServer.startupSeconds`",
         );
         Fault {
             command: Some(config.command.clone()),
-            ..fault.output(tail(&log))
+            ..fault.output(tail(&log, 0))
         }
     })?;
     address.log = Some(log);
-    if shared.is_some() {
-        group.release();
+    address.startup_length = address.log_length();
+    if let Some(shared) = shared {
+        group.release_to(shared.owner);
         return Ok((address, None));
     }
     Ok((
@@ -141,10 +147,11 @@ pub fn start(
 fn wait_for(group: &mut Group, knock: &Message, config: &DevServer) -> Result<(), StartError> {
     let start = Instant::now();
     loop {
-        // Any answer will do, and so will a root that takes its time.
+        // Any answer will do, and so will a root that takes its time. Whether its certificate is
+        // good enough is for each request to say.
         let answers = match knock.send() {
             Ok(_) => true,
-            Err(fault) => fault.kind == FaultKind::Timeout,
+            Err(fault) => matches!(fault.kind, FaultKind::Timeout | FaultKind::Certificate),
         };
         match group.child.try_wait()? {
             // A command that ends well may have left the server running behind it.
@@ -170,20 +177,40 @@ impl Address {
     pub fn last_words(&self) -> Option<String> {
         let log = self.log.as_ref()?;
         let url = reqwest::Url::parse(&self.url).ok()?;
-        (!http::accepts(&url, KNOCK)).then(|| tail(log))
+        (!http::accepts(&url, KNOCK)).then(|| tail(log, 0))
+    }
+
+    pub fn log_length(&self) -> u64 {
+        self.log
+            .as_ref()
+            .and_then(|log| log.metadata().ok())
+            .map_or(0, |file| file.len())
+    }
+
+    pub fn log_since(&self, start: u64) -> String {
+        let Some(log) = &self.log else {
+            return String::new();
+        };
+        // Many servers log a request just after they have answered it.
+        std::thread::sleep(Duration::from_millis(20));
+        tail(log, start.max(self.startup_length))
     }
 }
 
 /// Whole lines only: a secret that was cut in two could not be recognised.
-fn tail(log: &Path) -> String {
+fn tail(log: &Path, start: u64) -> String {
+    const LONGEST: u64 = 1 << 16;
+    let Ok(mut file) = File::open(log) else {
+        return String::new();
+    };
+    let length = file.metadata().map_or(0, |file| file.len());
+    let from = start.max(length.saturating_sub(LONGEST));
     let mut bytes = Vec::new();
-    let mut is_cut = false;
-    if let Ok(mut file) = File::open(log) {
-        let is_long = file.seek(SeekFrom::End(-(1 << 16))).is_ok();
-        is_cut = file.take(1 << 16).read_to_end(&mut bytes).is_ok() && is_long;
+    if file.seek(SeekFrom::Start(from)).is_ok() {
+        let _ = file.take(LONGEST).read_to_end(&mut bytes);
     }
-    let text = lossy(bytes);
-    if is_cut {
+    let text = decode(&bytes, None);
+    if from > start {
         text.split_once('\n').unwrap_or_default().1.to_owned()
     } else {
         text

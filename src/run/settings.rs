@@ -4,6 +4,8 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Outputs;
+use crate::project::build::Build;
 use crate::spec::config::Project;
 
 pub struct Settings {
@@ -13,13 +15,8 @@ pub struct Settings {
     pub assume_prerequisites: bool,
     /// Where cargo runs if the root has no manifest.
     pub package: PathBuf,
-    /// The folder of cargo's own binaries.
-    pub binaries: PathBuf,
-    /// Where reports and screenshots go.
-    pub output: PathBuf,
-    pub junit: Option<PathBuf>,
-    pub html: Option<PathBuf>,
-    pub json: Option<PathBuf>,
+    pub build: Build,
+    pub outputs: Outputs,
     /// Given to every command and request.
     pub variables: Vec<(String, String)>,
     pub phrases: Vec<Phrase>,
@@ -60,24 +57,15 @@ fn switch(name: &'static str) -> Result<Option<bool>, SettingsError> {
 }
 
 impl Settings {
-    /// The settings for a project outside cargo, with the `MDACCEPT_*` variables applied.
-    pub fn new(project: Project) -> Result<Self, SettingsError> {
-        let target = project
-            .root
-            .join(variable("CARGO_TARGET_DIR").unwrap_or("target".into()));
-        let name = project.root.file_name().unwrap_or("project".as_ref());
+    /// The defaults, with the `MDACCEPT_*` variables applied.
+    pub fn new(project: Project, package: PathBuf, build: Build) -> Result<Self, SettingsError> {
         let mut settings = Self {
             base_url: None,
             deny_manual: false,
             assume_prerequisites: false,
-            package: project.root.clone(),
-            binaries: target.join("debug"),
-            output: target
-                .join("mdaccept")
-                .join(package_name(&project).map_or(name.to_owned(), Into::into)),
-            junit: variable("MDACCEPT_JUNIT").map(PathBuf::from),
-            html: variable("MDACCEPT_HTML").map(PathBuf::from),
-            json: variable("MDACCEPT_JSON").map(PathBuf::from),
+            package,
+            outputs: Outputs::new(&build, &project.root),
+            build,
             variables: Vec::new(),
             phrases: Vec::new(),
             runs_probes: true,
@@ -109,27 +97,6 @@ impl Settings {
             switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);
         Ok(())
     }
-
-    /// Where the JUnit report goes.
-    pub fn junit(&self) -> PathBuf {
-        self.junit
-            .clone()
-            .unwrap_or_else(|| self.output.join("junit.xml"))
-    }
-}
-
-/// The name in the root's `[package]` table, so that the binary and the harness write to one place.
-fn package_name(project: &Project) -> Option<String> {
-    let manifest = std::fs::read_to_string(project.root.join("Cargo.toml")).ok()?;
-    let table = manifest
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| *line != "[package]")
-        .skip(1);
-    let name = table
-        .take_while(|line| !line.starts_with('['))
-        .find_map(|line| line.strip_prefix("name")?.trim_start().strip_prefix('='))?;
-    name.split(['"', '\'']).nth(1).map(str::to_owned)
 }
 
 type Check = dyn Fn(&[String]) -> Result<(), Box<dyn Error>> + Send + Sync;

@@ -12,10 +12,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::settings::variable;
+use crate::console;
 use crate::probe::reaper::{self, lock};
 use crate::spec::text::wording_hash;
 
-type Cell = Arc<OnceLock<Box<dyn Any + Send + Sync>>>;
+type Cell = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
 
 #[derive(Default)]
 pub struct Store {
@@ -47,10 +48,15 @@ impl Store {
             "mdaccept-run-{run}-{:x}",
             wording_hash([&*root.to_string_lossy()])
         ));
-        match DirBuilder::new().mode(0o700).create(&folder) {
-            Ok(()) => reaper::remove_after(owner, &folder),
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
-            Err(cause) => return Err(StoreError { folder, cause }),
+        let joined = match DirBuilder::new().mode(0o700).create(&folder) {
+            Ok(()) => reaper::share(owner, &folder, true),
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
+                reaper::share(owner, &folder, false)
+            }
+            failed => failed,
+        };
+        if let Err(cause) = joined {
+            return Err(StoreError { folder, cause });
         }
         let attempt = variable("NEXTEST_ATTEMPT")
             .into_iter()
@@ -80,11 +86,19 @@ impl Store {
     where
         T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
     {
+        T::clone(&self.once_by_reference(key, compute))
+    }
+
+    /// The same, for a value that is too large to copy for each who asks.
+    pub fn once_by_reference<T>(&self, key: &str, compute: impl FnOnce() -> T) -> Arc<T>
+    where
+        T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
         let cell = Arc::clone(lock(&self.memory).entry(key.to_owned()).or_default());
-        cell.get_or_init(|| Box::new(self.stored_or(key, compute)))
-            .downcast_ref::<T>()
+        let value = cell.get_or_init(|| Arc::new(self.stored_or(key, compute)));
+        Arc::clone(value)
+            .downcast()
             .expect("one key holds one type")
-            .clone()
     }
 
     fn stored_or<T: Clone + Serialize + DeserializeOwned>(
@@ -145,8 +159,9 @@ fn save(path: &Path, state: &impl Serialize) -> std::io::Result<()> {
 
 /// Going on without the other processes would run tests twice and out of order.
 fn give_up(path: &Path, error: &std::io::Error) -> ! {
-    panic!(
-        "the run's state in {} cannot be kept: {error}",
+    console::eprintln!(
+        "error: the run's state in {} cannot be kept: {error}",
         path.display()
-    )
+    );
+    std::process::exit(101)
 }

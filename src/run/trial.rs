@@ -4,14 +4,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::quotation::{self, Excerpt, Words};
-use super::secrets::Secrets;
+use super::secrets::{Secrets, printable};
 use super::{Entry, Machine};
 use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
 use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
-use crate::spec::text::one_line;
+use crate::spec::text::{clip, one_line};
 
 const SUMMARY: usize = 500;
 const DETAIL: usize = 4_000;
@@ -108,6 +108,9 @@ pub struct Diagnostic {
     pub actual: Option<String>,
     pub diff: Option<String>,
     pub output: String,
+    /// What the project's server logged during the trial.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub server_log: String,
 }
 
 /// What carrying a plan out left to show, as it came.
@@ -116,6 +119,7 @@ pub struct Evidence {
     pub action: Option<(&'static str, &'static str)>,
     pub command: Option<String>,
     pub output: String,
+    pub server_log: String,
     pub checked: Vec<String>,
     pub notes: Vec<String>,
     pub screenshot: Option<String>,
@@ -139,17 +143,18 @@ impl Trial {
         let (pattern, tool) = evidence.action.unwrap_or(("none", "none"));
         let mut trial = Self {
             name: item.name.clone(),
-            file: secrets.safe(&document.path, DETAIL),
+            file: printable(&document.path),
             line: item.line,
-            id: item.id.as_deref().map(|id| secrets.safe(id, SUMMARY)),
+            id: item.id.as_deref().map(|id| clip(&printable(id), SUMMARY)),
             criterion: secrets.safe(&one_line(&item.title), DETAIL),
             pattern: pattern.into(),
             tool: tool.into(),
             command: evidence
                 .command
-                .map(|command| secrets.safe(&command, DETAIL)),
+                .as_ref()
+                .map(|command| secrets.safe(command, DETAIL)),
             duration_ms: evidence.millis,
-            output: secrets.safe(&evidence.output, SUMMARY),
+            output: secrets.safe_seen(&evidence.output, SUMMARY),
             checked: evidence
                 .checked
                 .iter()
@@ -161,7 +166,7 @@ impl Trial {
                 .chain(&evidence.notes)
                 .map(|note| secrets.safe(note, DETAIL))
                 .collect(),
-            screenshot: evidence.screenshot,
+            screenshot: evidence.screenshot.clone(),
             flaky: evidence.flaky,
             account: entry.account(secrets),
             ..Self::default()
@@ -171,13 +176,13 @@ impl Trial {
             judge::Verdict::Partial => Verdict::Partial,
             judge::Verdict::Undecided(guess, failure) => {
                 return trial
-                    .failed(entry, *failure, &evidence.output, secrets)
+                    .failed(entry, *failure, &evidence, secrets)
                     .undecided(entry, guess, secrets);
             }
             judge::Verdict::Manual => Verdict::Manual,
             judge::Verdict::Skipped => Verdict::Skipped,
             judge::Verdict::Fail(failure) => {
-                return trial.failed(entry, *failure, &evidence.output, secrets);
+                return trial.failed(entry, *failure, &evidence, secrets);
             }
         };
         trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
@@ -218,7 +223,13 @@ impl Trial {
         }
     }
 
-    fn failed(self, entry: Entry, failure: Failure, output: &str, secrets: &Secrets) -> Self {
+    fn failed(
+        self,
+        entry: Entry,
+        failure: Failure,
+        evidence: &Evidence,
+        secrets: &Secrets,
+    ) -> Self {
         let Failure {
             kind,
             false_claim,
@@ -229,10 +240,10 @@ impl Trial {
             actual,
             sides,
             fix,
-            guess: _,
+            ..
         } = failure;
         let expected = expected.map(|text| secrets.safe(&text, 1_000));
-        let actual = actual.map(|text| secrets.safe(&text, 1_000));
+        let actual = actual.map(|text| secrets.safe_seen(&text, 1_000));
         let wanted = expected.as_deref().unwrap_or_default();
         let got = actual.as_deref().unwrap_or_default();
         let reason = match (message, expected_status) {
@@ -244,8 +255,8 @@ impl Trial {
             ),
         };
         let diff = sides.map(|(expected, actual)| {
-            let expected = secrets.safe(&expected, 100_000);
-            let actual = secrets.safe(&actual, 100_000);
+            let expected = secrets.safe_seen(&expected, 100_000);
+            let actual = secrets.safe_seen(&actual, 100_000);
             let diff = similar::TextDiff::from_lines(&expected, &actual)
                 .unified_diff()
                 .header("expected", "actual")
@@ -271,7 +282,8 @@ impl Trial {
                 expected,
                 actual,
                 diff,
-                output: secrets.safe(output, DETAIL),
+                output: secrets.safe_seen(&evidence.output, DETAIL),
+                server_log: secrets.safe_seen(evidence.server_log.trim_end(), DETAIL),
             }),
             cause: kind,
             false_claim,
@@ -358,6 +370,15 @@ impl Entry<'_> {
             verdict: Verdict::Blocked,
             reason: "mdaccept panicked while running it".into(),
             ..Trial::default()
+        }
+    }
+
+    /// The trial of an item that was selected, and then not run.
+    pub fn left_out(self, reason: &str) -> Trial {
+        Trial {
+            verdict: Verdict::Skipped,
+            reason: reason.into(),
+            ..self.unfinished()
         }
     }
 

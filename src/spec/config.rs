@@ -70,6 +70,7 @@ pub struct DevServer {
     pub command: String,
     pub startup_seconds: u64,
     pub reuse: bool,
+    pub ca_file: String,
 }
 
 impl Default for DevServer {
@@ -79,6 +80,7 @@ impl Default for DevServer {
             command: String::new(),
             startup_seconds: 60,
             reuse: false,
+            ca_file: String::new(),
         }
     }
 }
@@ -203,6 +205,29 @@ impl Project {
         }
         let config = serde_json::from_value(Value::Object(merged)).map_err(ConfigError::Invalid)?;
         Ok(Self { root, config })
+    }
+
+    /// The root that a configuration with some mistake in it names.
+    pub fn intended_root(folder: &Path) -> PathBuf {
+        let text = FILES
+            .iter()
+            .find_map(|name| Source::read(&folder.join(name)).ok())
+            .map(|source| source.text())
+            .unwrap_or_default();
+        let line = text
+            .lines()
+            .find(|line| line.starts_with("root:"))
+            .unwrap_or_default();
+        let own = serde_yaml::from_str::<Config>(line)
+            .unwrap_or_default()
+            .root;
+        let named = std::env::var("MDACCEPT_ROOT")
+            .ok()
+            .filter(|root| !root.is_empty());
+        folder
+            .join(named.unwrap_or(own))
+            .canonicalize()
+            .unwrap_or_else(|_| folder.to_owned())
     }
 
     /// The project of a cargo package, whose root `MDACCEPT_ROOT` may move.

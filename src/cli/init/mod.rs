@@ -12,6 +12,8 @@ use manifest::Manifest;
 
 use super::Outcome;
 use super::options::Place;
+use crate::console;
+use crate::project::build::Build;
 use crate::record::tree::Tree;
 use crate::report::text::{GREEN, paint};
 use crate::run::{Machine, Settings};
@@ -47,7 +49,9 @@ pub struct Arguments {
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let mut manifest = Manifest::find(place.folder(), arguments.package.as_deref())?;
     let folder = manifest.folder.clone();
-    let settings = Settings::new(Project::load(&folder, None)?)?;
+    let project = Project::load(&folder, None)?;
+    let build = Build::find(&folder, &project.root);
+    let settings = Settings::new(project, folder.clone(), build)?;
     let machine = Machine::new(Settings {
         runs_probes: false,
         package: folder.clone(),
@@ -113,24 +117,24 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             *source = Source::from_text(text);
             Ok(())
         })?;
-        anstream::println!(
+        console::println!(
             "{} {}",
             paint(GREEN, &format!("{verb:>12}")),
             sources::relative(&here, path)
         );
     }
     if files.is_empty() {
-        anstream::println!("{} is wired up already; nothing changed", manifest.name);
+        console::println!("{} is wired up already; nothing changed", manifest.name);
     }
     for remark in remarks.iter().chain(&found) {
-        anstream::println!("\n{remark}");
+        console::println!("\n{remark}");
     }
     let package = if folder == here {
         String::new()
     } else {
         format!(" -p {}", manifest.name)
     };
-    anstream::println!("\nNext: cargo test{package} --test acceptance");
+    console::println!("\nNext: cargo test{package} --test acceptance");
     Ok(true)
 }
 

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Outcome;
 use super::options::{Place, TextOrJson};
+use crate::console;
 use crate::report::diagnostic::Message;
 use crate::report::text::plural;
 use crate::run::quotation::Excerpt;
@@ -64,15 +65,15 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         .filter(|finding| finding.severity == Severity::Error)
         .count();
     match arguments.format {
-        TextOrJson::Json => anstream::println!(
+        TextOrJson::Json => console::println!(
             "{:#}",
             serde_json::json!({ "version": 1, "findings": findings })
         ),
         TextOrJson::Text => {
             for finding in &findings {
-                anstream::println!("{}\n", render(finding));
+                console::println!("{}\n", render(finding));
             }
-            anstream::println!(
+            console::println!(
                 "{}, {} in {}",
                 plural(errors, "error", "errors"),
                 plural(findings.len() - errors, "warning", "warnings"),

@@ -77,7 +77,9 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_sure =
         scope.has_response() || c.finds(c.position() + 3, NOUN) || scope.is_about(&Subject::Json);
     let is_vague = may_be_adjective(*c);
-    let path = named(c)?;
+    let Some(path) = named(c) else {
+        return prefixed(c, scope);
+    };
     let kind = noun(c);
     let test = match c.attempt(presence) {
         Some(is_present) if !is_sure || is_vague && !is_present => return None,
@@ -105,6 +107,26 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         }
         _ => Some(Clause::about(Subject::Json, path, test)),
     }
+}
+
+/// "`dc:title` is `"a"`". Without a value after it, such a span is more often a pair or a task.
+fn prefixed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let key = c.after("the? field|key|property?", Cursor::code)?;
+    let (prefix, name) = key.split_once(':')?;
+    let is_name = |part: &str| matches!(value::path(part).as_deref(), Some([Segment::Key(_)]));
+    c.eat("field|key|property");
+    let test = predicate(c, scope, Nature::Field)?;
+    if !is_name(prefix)
+        || !is_name(name)
+        || !matches!(test, Test::Equals(_) | Test::String(_) | Test::Compare(..))
+    {
+        return None;
+    }
+    Some(Clause::about(
+        Subject::Json,
+        vec![Segment::Key(key.into())],
+        test,
+    ))
 }
 
 /// Fields that people name without backticks: `with status "ok"`, `the error is "not found"`.

@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::plan::clause::status::{REDIRECT, SUCCESS, code_word};
 use crate::plan::model::account::Ledger;
-use crate::plan::model::check::{Action, Subject};
+use crate::plan::model::check::{Action, Request, Subject};
 use crate::plan::model::reason::{Doubt, Guess, Why};
 use crate::plan::model::script::{Duty, Script};
 use crate::plan::model::value::Test;
@@ -11,11 +11,21 @@ use crate::plan::shell::{self, Comment, Stage, Syntax, Wants};
 use crate::plan::words::{lexicon, mentions};
 use crate::spec::Use;
 
+/// `FAIL`, after a mark or as the value of a label.
+const BAD_NEWS: &str = r"^[^0-9A-Za-z\n]*FAIL(ED)?([:\] ]|$)|: FAIL(ED)?$|^Assertion failed";
+
 fn is_printed(subject: &Subject) -> bool {
     matches!(
         subject,
         Subject::Output | Subject::Printed | Subject::FirstLine | Subject::LastLine
     )
+}
+
+fn in_folder(mut request: Request, folder: String) -> Action {
+    if let Some(curl) = &mut request.curl {
+        curl.folder = folder;
+    }
+    Action::Http(Box::new(request))
 }
 
 impl Draft {
@@ -60,7 +70,7 @@ impl Draft {
             && let Some(request) = request
         {
             self.imply_curl_status(syntax, &wants);
-            return Action::Http(Box::new(request));
+            return in_folder(request, folder);
         }
         let mut script = Script {
             folder,
@@ -79,11 +89,8 @@ impl Draft {
         if judges_curl && (wants.exit != Some(false) || self.exit_in_doubt) {
             self.imply_curl_status(syntax, &wants);
         }
-        if let Some(mut request) = request {
-            if let Some(then) = request.curl.as_mut().and_then(|curl| curl.then.as_mut()) {
-                then.folder = script.folder;
-            }
-            return Action::Http(Box::new(request));
+        if let Some(request) = request {
+            return in_folder(request, script.folder);
         }
         if may_complain {
             self.imply(Subject::Exit, Test::is(0));
@@ -191,15 +198,28 @@ impl Draft {
                 .any(|text| text.contains("PASS") || text.contains("OK"));
         if is_own_script && judges_itself && !expects_failure {
             let falsehood = if is_bare { r"|\A\s*[Ff]alse\s*\z" } else { "" };
-            let failure = Test::Regex(format!("^(FAIL(ED)?([: ]|$)|Assertion failed){falsehood}"));
+            let failure = Test::Regex(format!("{BAD_NEWS}{falsehood}"));
             self.imply(Subject::Printed, failure.negated());
         }
     }
 
     /// A command that prints the status, or tests it, has said which it expects.
     fn imply_curl_status(&mut self, syntax: &Syntax, wants: &Wants) {
+        let stages = syntax.all_stages();
+        let is_by_flag = stages
+            .iter()
+            .rfind(|stage| stage.program() == "curl")
+            .is_some_and(|curl| curl.has_flag("f", &["fail", "fail-with-body"]));
+        let success = if is_by_flag {
+            Test::Between(200.0, 399.0)
+        } else {
+            SUCCESS
+        };
         if !self.scope.traits.prints_status {
-            return self.imply_status(SUCCESS);
+            return self.imply_status(success);
+        }
+        if syntax.source.contains("_code}") && compares_status(syntax) {
+            return;
         }
         if let [only] = wants.texts.as_slice()
             && let Some(status) = code_word(only)
@@ -232,7 +252,7 @@ impl Draft {
         }
         // The number may be something else, or negated; the command's own test settles which it
         // wants.
-        statuses.push(SUCCESS);
+        statuses.push(success);
         self.imply_status(Test::join(statuses, true));
         // A pattern of what it prints may name any status.
         if self
@@ -243,6 +263,21 @@ impl Draft {
             self.claims[0].guess = Some(Guess::StatusOfError);
         }
     }
+}
+
+/// Whether a script puts a bound on a status, or denies one, and so has said all that it expects.
+fn compares_status(syntax: &Syntax) -> bool {
+    let words: Vec<&str> = syntax
+        .source
+        .split([' ', '\n', ';', '"', '\''])
+        .filter(|word| !word.is_empty())
+        .collect();
+    words.windows(2).any(|pair| {
+        let is_error = pair[1]
+            .parse()
+            .is_ok_and(|code: u16| (300..600).contains(&code));
+        is_error && matches!(pair[0], "-ge" | "-gt" | "-le" | "-lt" | "-ne" | "!=" | ">=")
+    })
 }
 
 /// Why a command of which nothing is claimed cannot fail.

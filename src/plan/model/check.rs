@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::page::{ElementFact, Locator, Noise, Visit};
 use super::reason::Guess;
-use super::script::Script;
+use super::script::{Script, Wants};
 use super::template::Template;
 use super::value::Test;
 use crate::spec::Text;
@@ -20,6 +20,25 @@ pub struct Check {
     pub captures: Vec<Capture>,
     /// Set if any false claim may only mean that the check is not the one that was meant.
     pub guess: Option<Guess>,
+}
+
+impl Check {
+    /// Whether its words ask only about the status and the headers, which come before any body.
+    pub fn is_about_the_head(&self) -> bool {
+        let is_head = |subject: &Subject| {
+            matches!(
+                subject,
+                Subject::Status | Subject::Header(_) | Subject::Location
+            )
+        };
+        self.claims.iter().any(|claim| !claim.implied)
+            && self.captures.iter().all(|capture| is_head(&capture.from))
+            && self.claims.iter().all(|claim| match &claim.assertion {
+                Assertion::Holds(Subject::Exit, _) => claim.implied,
+                Assertion::Holds(subject, _) => is_head(subject),
+                _ => false,
+            })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,16 +90,21 @@ impl Request {
     }
 }
 
-/// What curl would have printed, and the stages that read it.
+/// A curl command whose request is understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curl {
     pub source: String,
-    pub prints_headers: bool,
+    /// The command as a shell has to be given it, with the base URL before a bare route.
+    pub runnable: String,
+    pub wants: Wants,
+    /// Where it runs, relative to the root.
+    pub folder: String,
+    /// Whether it has only options with which a request in process is known to be the same.
+    pub is_plain: bool,
+    pub is_piped: bool,
+
     pub discards_body: bool,
     pub write_out: String,
-    /// Whether `-X` fixed the method, so that a redirect keeps it.
-    pub keeps_method: bool,
-    pub then: Option<Script>,
 }
 
 /// A Rust test, by its full name or by where it is defined.

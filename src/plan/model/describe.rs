@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::check::{Action, Assertion, Request, Subject};
+use super::json::Json;
 use super::page::{ElementFact, Locator, Noise, Property, Step};
 use super::script::quote;
 use super::template::{Piece, Template};
@@ -365,31 +366,26 @@ fn write_negation(out: &mut Formatter, test: &Test) -> fmt::Result {
 
 impl Test {
     /// A JSON pattern as JSON, with its wildcards as strings.
-    pub fn sketch(&self) -> serde_json::Value {
+    pub fn sketch(&self) -> Json {
+        let gap = || Json::String("...".into());
         match self {
             Self::Object { fields, open } => {
-                let mut object: serde_json::Map<_, _> = fields
+                let fields = fields
                     .iter()
-                    .map(|(key, test)| (key.clone(), test.sketch()))
-                    .collect();
-                if *open {
-                    object.insert("...".to_owned(), "...".into());
-                }
-                object.into()
+                    .map(|(key, test)| (key.clone(), test.sketch()));
+                Json::Object(fields.chain(open.then(|| ("...".into(), gap()))).collect())
             }
-            Self::Array { items, open } => {
-                let mut array: Vec<_> = items.iter().map(Self::sketch).collect();
-                if *open {
-                    array.push("...".into());
-                }
-                array.into()
-            }
-            Self::Equals(text) => {
-                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
-            }
-            Self::String(text) => text.as_str().into(),
-            Self::Type(kind) => format!("<{kind:?}>").to_lowercase().into(),
-            other => format!("<{other}>").into(),
+            Self::Array { items, open } => Json::Array(
+                items
+                    .iter()
+                    .map(Self::sketch)
+                    .chain(open.then(gap))
+                    .collect(),
+            ),
+            Self::Equals(text) => Json::parse(text).unwrap_or_else(|| Json::String(text.clone())),
+            Self::String(text) => Json::String(text.clone()),
+            Self::Type(kind) => Json::String(format!("<{kind:?}>").to_lowercase()),
+            other => Json::String(format!("<{other}>")),
         }
     }
 }

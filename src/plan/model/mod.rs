@@ -4,6 +4,8 @@ pub mod account;
 pub mod check;
 pub mod describe;
 pub mod facts;
+pub mod json;
+pub mod number;
 pub mod page;
 pub mod plan;
 pub mod reason;

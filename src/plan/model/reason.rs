@@ -80,6 +80,10 @@ pub enum Doubt {
     Background,
     #[error("it prints `{0}` or `{1}`, and nothing says which is the pass")]
     TwoReplies(String, String),
+    #[error(
+        "it may print `{0}`, and nothing says whether that is the pass; let the exit status say"
+    )]
+    OneReply(String),
     #[error("it only prints which branch it took, and nothing says which is the pass")]
     Branches,
     #[error("its loop ends in the same way whether or not the check ever succeeds")]
@@ -141,6 +145,22 @@ pub enum Guess {
     BlankLines,
     #[error("the target may have to exist, or only be named")]
     LinkTarget,
+    #[error("the denied text may be absent, or among bytes that could not be decoded")]
+    Undecoded,
+    #[error("the result may be true, or come of jq's rounding; compare the field in words")]
+    Rounded,
+    #[error("the check may not apply here, or be wanted; let the script fail without it")]
+    Skipped,
+    #[error("the tests may have run, or not; use a reporter that names and counts them")]
+    Unreported,
+    #[error("it may be meant to run tests, or only to succeed")]
+    NoTests,
+    #[error("that line may report a problem, or only mention one")]
+    Mention,
+    #[error("it may be denied of what was printed, or of the body, which was not")]
+    UnseenBody,
+    #[error("the header may have to be absent, or only empty")]
+    EmptyHeader,
     #[error("the file may have to exist, or to be deleted")]
     Deleted,
 }

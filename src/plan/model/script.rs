@@ -19,10 +19,39 @@ pub struct Script {
     pub judged_by_output: bool,
     /// Reasons why success would not prove the claim.
     pub doubts: Vec<Doubt>,
+    pub required: Vec<Required>,
     /// Where it runs, relative to the root.
     pub folder: String,
     /// Whether one run serves every trial that has this command.
     pub shared: bool,
+}
+
+impl Script {
+    pub fn uses_curl(&self) -> bool {
+        self.commands.iter().any(|command| command.curl.is_some())
+    }
+}
+
+/// What the claims ask of a script, as far as that changes its commands' duties.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Wants {
+    /// Whether the stated exit code is 0, if one is stated.
+    pub exit: Option<bool>,
+    /// Words that must be printed.
+    pub texts: Vec<String>,
+    pub counted: bool,
+    pub nothing: bool,
+    /// No errors or no warnings.
+    pub quiet: bool,
+    /// It is only said to build, so a test runner need not run tests.
+    pub compiles: bool,
+}
+
+/// Commands, by index, of which one has to run if any of their block does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Required {
+    pub block: Range<usize>,
+    pub checks: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,9 +65,12 @@ pub struct Command {
     pub strength: Strength,
     pub predicate: bool,
     pub search: bool,
+    pub is_filter: bool,
     pub curl: Option<CurlUse>,
     pub runner: Option<Runner>,
-    /// The name filters of `cargo test`, each of which has to find a test.
+    /// Whether it is a runner that has to be asked to name the tests that it skips.
+    pub hides_skips: bool,
+    /// A runner's name filters, each of which has to find a test.
     pub filters: Vec<String>,
     /// Whether its output is kept, wherever the script sends it.
     pub recorded: bool,
@@ -62,8 +94,14 @@ pub enum Strength {
 }
 
 /// How a script uses curl, as far as that changes how its response is captured and judged.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CurlUse {
+    pub prints_headers: bool,
+    pub follows: bool,
+    pub unpacks: bool,
+    pub drops_error_body: bool,
+    /// The format of what it prints after the body.
+    pub write_out: String,
     pub dumps_headers: bool,
     pub saves_body: bool,
     pub limits_time: bool,
@@ -95,13 +133,15 @@ pub enum Duty {
     Free,
 }
 
-/// A test runner whose summary we can read.
+/// How sure it is that a command runs tests.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Runner {
-    /// It always prints a summary, so having none means that no test ran.
+    /// A test runner, which has to show that it ran a test.
     Direct,
     /// A script such as `npm test`, which may run anything.
     Script,
+    /// Any other program, which counts as a runner if it prints what one does.
+    Possible,
 }
 
 /// One shell word that stands for exactly `text`.

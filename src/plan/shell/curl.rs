@@ -1,14 +1,16 @@
-//! A curl command as a request that can be sent in process. Any flag that is not understood leaves
-//! it to real curl.
+//! A curl command as a request. Only a plain one is sent in process: `tests/integration/curl.rs`
+//! compares each of its options with real curl.
 
 use std::slice::Iter;
 use std::time::Duration;
 
+use super::strength::is_among;
 use super::syntax::{Form, Stage, Syntax};
 use super::word::Word;
 use super::{Script, Wants};
-use crate::plan::model::check::{Curl, Request};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Curl, Request, Subject};
 use crate::plan::model::template::{Piece, Template};
+use crate::plan::model::value::Test;
 
 /// Short flags that take a value, and the long flags that they stand for.
 const VALUED: &[(char, &str)] = &[
@@ -52,18 +54,68 @@ pub fn request(syntax: &Syntax, wants: &Wants) -> Option<Request> {
     let mut builder = Builder {
         curl: Curl {
             source: syntax.source.clone(),
+            runnable: syntax.source.clone(),
+            wants: wants.clone(),
+            is_plain: later.is_empty(),
+            is_piped: !later.is_empty(),
             ..Curl::default()
         },
         ..Builder::default()
     };
     builder.arguments(&curl.words[1..])?;
-    if let Some(first) = later.first() {
-        builder.curl.then = Some(Script::new(
-            &Syntax::parse(&syntax.source[first.range.start..]).ok()?,
-            wants,
-        ));
+    let url = builder.request.url.to_string();
+    if url.starts_with('/')
+        && let Some(word) = curl.words.iter().rfind(|word| word.text == url)
+    {
+        builder
+            .curl
+            .runnable
+            .insert_str(word.range.start, "\"$BASE_URL\"");
     }
     builder.finish()
+}
+
+impl Curl {
+    pub fn as_script(&self) -> Option<Script> {
+        let syntax = Syntax::parse(&self.runnable).ok()?;
+        Some(Script {
+            folder: self.folder.clone(),
+            ..Script::new(&syntax, &self.wants)
+        })
+    }
+}
+
+impl Check {
+    /// The same check, with its curl command left to real curl.
+    pub fn by_real_curl(&self) -> Option<Self> {
+        let Action::Http(request) = &self.action else {
+            return None;
+        };
+        let curl = request.curl.as_ref()?;
+        let mut check = Self {
+            action: Action::Shell(Box::new(curl.as_script()?)),
+            ..self.clone()
+        };
+        if curl.wants.exit.is_none() {
+            let claim = Claim::stated(
+                Assertion::Holds(Subject::Exit, Test::is(0)),
+                self.quote.clone(),
+            );
+            check.claims.push(Claim {
+                implied: true,
+                ..claim
+            });
+        }
+        Some(check)
+    }
+}
+
+/// The text of a `--write-out` format.
+pub fn unescape(format: &str) -> String {
+    format
+        .replace("\\n", "\n")
+        .replace("\\t", "\t")
+        .replace("\\r", "\r")
 }
 
 fn is_plain(stage: &Stage) -> bool {
@@ -138,17 +190,20 @@ impl Builder {
         let fixed = value.variables().next().is_none();
 
         match name {
-            // With `-f` a bad status fails either way, and its body is better shown than dropped.
-            "silent" | "show-error" | "fail" | "fail-with-body" => {}
+            "silent" | "show-error" => {}
+            "fail" | "fail-with-body" | "include" => self.curl.is_plain = false,
             "location" => self.request.follow = true,
-            "include" => self.curl.prints_headers = true,
+
             "head" => {
                 self.head = true;
-                self.curl.prints_headers = true;
+                self.curl.is_plain = false;
             }
             "request" if fixed => {
+                self.curl.is_plain &= matches!(
+                    &*text,
+                    "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS"
+                );
                 self.request.method = text;
-                self.curl.keeps_method = true;
             }
             "header"
                 if text.split_once(':').is_some_and(|(name, value)| {
@@ -174,10 +229,7 @@ impl Builder {
             }
             "output" if text == "/dev/null" => self.curl.discards_body = true,
             "write-out" if fixed && !text.replace("%{http_code}", "").contains(['%', '@']) => {
-                self.curl.write_out = text
-                    .replace("\\n", "\n")
-                    .replace("\\t", "\t")
-                    .replace("\\r", "\r");
+                self.curl.write_out = unescape(&text);
             }
             "max-time" => {
                 self.request.timeout = Some(
@@ -238,11 +290,52 @@ impl Builder {
         if self.request.url.0.is_empty() {
             return None;
         }
+        let Request {
+            method,
+            headers,
+            body,
+            follow,
+            ..
+        } = &self.request;
+        // On a redirect curl keeps or drops the method, the body and each header by rules of its own.
+        let is_bare = method == "GET" && headers.is_empty() && body.is_none();
+        self.curl.is_plain &= are_plain(headers)
+            && (!follow || is_bare)
+            && body
+                .as_ref()
+                .is_none_or(|body| !body.to_string().is_empty());
         Some(Request {
             curl: Some(self.curl),
             ..self.request
         })
     }
+}
+
+/// Whether headers go out byte for byte: each once, in ASCII, with a name that is capitalised as we
+/// send it, and none that says how the message is carried.
+fn are_plain(headers: &[Template]) -> bool {
+    const OWN: &str = "Host Connection Content-Length Transfer-Encoding Expect Upgrade Te";
+    let mut names = Vec::new();
+    for line in headers.iter().map(Template::to_string) {
+        let (name, value) = line.split_once(": ").unwrap_or_default();
+        let is_capitalised = name.split('-').all(|part| {
+            part.starts_with(|c: char| c.is_ascii_uppercase())
+                && part[1..]
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        });
+        let is_printable = value.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        if !is_capitalised
+            || !is_printable
+            || value.trim() != value
+            || is_among(OWN, name)
+            || names.contains(&name.to_owned())
+        {
+            return false;
+        }
+        names.push(name.to_owned());
+    }
+    true
 }
 
 /// Whether curl would send the URL as we would: no globs, credentials, other schemes or characters

@@ -12,26 +12,12 @@ mod syntax;
 mod traits;
 mod word;
 
+pub use super::model::script::Wants;
 use super::model::script::{Duty, Script};
 
-pub use program::{is_builtin, is_known};
+pub use program::{is_builtin, is_known, names};
 pub use syntax::{Comment, Stage, Syntax};
 pub use traits::{Search, Traits};
-
-/// What the claims ask of a script, as far as that changes its commands' duties.
-#[derive(Clone, Debug, Default)]
-pub struct Wants {
-    /// Whether the stated exit code is 0, if one is stated.
-    pub exit: Option<bool>,
-    /// Words that must be printed.
-    pub texts: Vec<String>,
-    pub counted: bool,
-    pub nothing: bool,
-    /// No errors or no warnings.
-    pub quiet: bool,
-    /// It is only said to build, so a test runner need not run tests.
-    pub compiles: bool,
-}
 
 impl Script {
     pub fn new(syntax: &Syntax, wants: &Wants) -> Self {
@@ -55,6 +41,7 @@ impl Script {
             may_exit_1: assignment.may_exit_1,
             judged_by_output: !wants.texts.is_empty(),
             doubts: assignment.doubts,
+            required: assignment.required,
             commands: assignment.commands,
             folder: String::new(),
             shared: false,

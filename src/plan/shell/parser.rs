@@ -109,7 +109,7 @@ fn between<'t>(parts: &[Node<'t>], from: &str, to: &[&str]) -> Vec<Node<'t>> {
 /// What a loop or a function runs.
 fn body(node: Node) -> Vec<Node> {
     match node.child_by_field_name("body") {
-        Some(body) if body.kind() == "do_group" => children(body),
+        Some(body) if matches!(body.kind(), "do_group" | "compound_statement") => children(body),
         Some(body) => vec![body],
         None => Vec::new(),
     }
@@ -242,7 +242,13 @@ impl<'a> Reader<'a> {
             "test_command" => Form::Test,
             "compound_statement" if self.text(node).starts_with("((") => Form::Test,
             "compound_statement" | "subshell" => Form::Group(self.block(&parts)),
-            "function_definition" => Form::Function(self.block(&body(node))),
+            "function_definition" => Form::Function {
+                name: node
+                    .child_by_field_name("name")
+                    .map_or("", |name| self.text(name))
+                    .to_owned(),
+                body: self.block(&body(node)),
+            },
             "while_statement" => {
                 let condition = self.block(&between(
                     &parts,
@@ -320,21 +326,15 @@ impl<'a> Reader<'a> {
     }
 
     fn case(&mut self, parts: &[Node], stage: &mut Stage) -> Form {
-        let arms = parts.iter().filter(|part| part.kind() == "case_item");
-        let nodes: Vec<Node> = arms
-            .flat_map(|arm| {
-                children(*arm)
-                    .into_iter()
-                    .skip_while(|part| part.kind() != ")")
-            })
-            .collect();
-        for &part in parts.iter().filter(|part| part.kind() != "case_item") {
-            self.substitutions(part, &mut stage.substitutions);
+        let mut arms = Vec::new();
+        for &part in parts {
+            if part.kind() == "case_item" {
+                arms.push(self.block(&between(&children(part), ")", &[])));
+            } else {
+                self.substitutions(part, &mut stage.substitutions);
+            }
         }
-        Form::Loop {
-            condition: Block::new(),
-            body: self.block(&nodes),
-        }
+        Form::Case(arms)
     }
 
     fn substitutions(&mut self, node: Node, found: &mut Vec<Block>) {

@@ -1,6 +1,6 @@
 //! What is known about the programs that scripts call.
 
-use super::syntax::{Form, Stage};
+use super::syntax::{Form, Stage, Syntax};
 use super::word::Word;
 
 const SEARCHES: &[&str] = &[
@@ -151,6 +151,31 @@ fn is_wrapper_option(word: &Word) -> bool {
         || word.text.contains('=')
 }
 
+/// Whatever in a text could be a program's name or path.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c))
+        .filter(|name| !name.is_empty())
+}
+
+impl Syntax {
+    /// The words that may name a program which it starts: not the arguments of tools that start none.
+    pub fn programs(&self) -> Vec<&str> {
+        let mut words = Vec::new();
+        for stage in self.all_stages() {
+            let looks_up = matches!(stage.program(), "command" | "which" | "type" | "hash");
+            let starts_none = stage.is_talk()
+                || stage.is_filter()
+                || stage.is_chore()
+                || stage.is_predicate() && !looks_up
+                || matches!(stage.program(), "cargo" | "cd" | "curl" | "git" | "ls");
+            if !starts_none {
+                words.extend(names(&self.source[stage.range.clone()]));
+            }
+        }
+        words
+    }
+}
+
 /// What is asked of a stage again and again.
 #[derive(Clone, Debug)]
 pub struct Known {
@@ -246,13 +271,20 @@ impl Stage {
 
     pub fn is_filter(&self) -> bool {
         let program = self.program();
-        let checks = program == "jq" && self.has_flag("e", &["exit-status"])
+        let checks = program == "jq" && (self.has_flag("e", &["exit-status"]) || self.validates())
             || program == "sort" && self.has_flag("cC", &["check"]);
         self.known().is_filter && !checks
             || self
                 .words
                 .last()
                 .is_some_and(|word| word.text == "json.tool")
+    }
+
+    /// For jq: whether it prints nothing, and so only fails on what is no JSON.
+    pub fn validates(&self) -> bool {
+        let call = self.call();
+        let filter = call.iter().skip(1).find(|word| !word.starts_with('-'));
+        filter == Some(&"empty") || filter == Some(&".") && self.discards_output()
     }
 
     pub fn is_talk(&self) -> bool {

@@ -17,7 +17,7 @@ const LAUNCHERS: &str =
     "cargo dart deno docker dotnet flutter go gradle helm mdaccept mix mvn ruff swift terraform";
 const INTERPRETERS: &str = "bash deno node perl php python python3 ruby sh ts-node tsx zsh";
 
-fn is_among(list: &str, word: &str) -> bool {
+pub(super) fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
@@ -38,13 +38,20 @@ impl Syntax {
             Strength::Tests => best,
             _ if ends_by_showing => Strength::Shows,
             Strength::Shows
-                if script.commands.iter().any(|command| command.predicate)
+                if (script.commands.iter().any(|command| command.predicate) || self.has_case())
                     && self.can_exit_red() =>
             {
                 Strength::Decides
             }
             _ => best,
         }
+    }
+
+    fn has_case(&self) -> bool {
+        let pipelines = self.block.iter().flat_map(|statement| &statement.pipelines);
+        pipelines
+            .flat_map(|pipeline| &pipeline.stages)
+            .any(|stage| matches!(stage.form, Form::Case(_)))
     }
 
     fn can_exit_red(&self) -> bool {
@@ -91,7 +98,10 @@ fn of_test(expression: &str) -> Strength {
     let is_denial = expression
         .split_whitespace()
         .any(|word| matches!(word, "!" | "-z" | "-eq" | "=" | "=="));
-    if !is_denial && words.any(|word| PRESENCE.contains(&word)) {
+    let names_error_status = expression
+        .split_whitespace()
+        .any(|word| matches!(word.trim_matches('"'), "399" | "400" | "499" | "500"));
+    if !is_denial && !names_error_status && words.any(|word| PRESENCE.contains(&word)) {
         Strength::Finds
     } else {
         Strength::Decides

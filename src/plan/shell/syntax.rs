@@ -16,6 +16,14 @@ pub struct Statement {
     pub background: bool,
 }
 
+impl Statement {
+    pub fn range(&self) -> Range<usize> {
+        let mut stages = self.pipelines.iter().flat_map(|pipeline| &pipeline.stages);
+        let first = stages.next().map_or(0..0, |stage| stage.range.clone());
+        first.start..stages.last().map_or(first.end, |stage| stage.range.end)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
     /// Whether `||` leads to it, rather than `&&` or nothing.
@@ -65,7 +73,11 @@ pub enum Form {
         condition: Block,
         body: Block,
     },
-    Function(Block),
+    Case(Vec<Block>),
+    Function {
+        name: String,
+        body: Block,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -145,7 +157,8 @@ pub fn collect<'a>(block: &'a [Statement], substitutions: bool, stages: &mut Vec
             .collect();
         match &stage.form {
             Form::Simple | Form::Test | Form::Assignment => stages.push(stage),
-            Form::Group(body) | Form::Function(body) => inner.push(body),
+            Form::Group(body) | Form::Function { body, .. } => inner.push(body),
+            Form::Case(arms) => inner.extend(arms),
             Form::Loop { condition, body } => inner.extend([condition, body]),
             Form::If {
                 branches,

@@ -2,9 +2,9 @@
 
 use regex::Regex;
 
-const CRATE: [&str; 11] = [
-    "spec", "plan", "probe", "judge", "project", "run", "report", "record", "github", "harness",
-    "cli",
+const CRATE: [&str; 12] = [
+    "spec", "console", "plan", "probe", "judge", "project", "run", "report", "record", "github",
+    "harness", "cli",
 ];
 const PLAN: [&str; 8] = [
     "model", "words", "shell", "clause", "draft", "action", "sentence", "item",

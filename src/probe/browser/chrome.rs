@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, test_kill_process};
 
+use super::Settings;
 use super::link::{Link, answer, send};
 use crate::probe::process::Environment;
 use crate::probe::reaper::{Group, Scratch, lock};
@@ -57,7 +58,12 @@ pub struct Chrome {
 }
 
 impl Chrome {
-    pub fn launch(environment: &Environment, program: &Path, profile: &str) -> Result<Self, Fault> {
+    pub fn launch(
+        environment: &Environment,
+        program: &Path,
+        settings: &Settings,
+    ) -> Result<Self, Fault> {
+        let profile = &settings.profile;
         let scratch = Scratch::new()?;
         let folder = if profile.is_empty() {
             scratch.path().join("profile")
@@ -80,6 +86,10 @@ impl Chrome {
         if rustix::process::geteuid().is_root() {
             command.arg("--no-sandbox");
         }
+        // A browser has no setting for one more authority.
+        if settings.trusts_loopback {
+            command.arg("--allow-insecure-localhost");
+        }
         command
             .env("TMPDIR", scratch.path())
             .env("XDG_CONFIG_HOME", scratch.path())
@@ -90,7 +100,7 @@ impl Chrome {
                 .stdout(Stdio::null())
                 .stderr(File::create(&log)?),
         )?;
-        group.guard();
+
         let address = wait_for_address(&mut group, &log)?;
         let link = Link::open(address.clone()).map_err(|fault| fault.kind(FaultKind::NoBrowser))?;
         Ok(Self {

@@ -1,6 +1,8 @@
 //! The live DOM, in Chrome, Chromium or Edge.
 
 #[cfg(feature = "browser")]
+mod bypass;
+#[cfg(feature = "browser")]
 mod chrome;
 #[cfg(feature = "browser")]
 mod console;
@@ -79,6 +81,15 @@ pub fn locate(environment: &Environment, setting: &str) -> Result<PathBuf, NoBro
         .ok_or(NoBrowser::NotInstalled)
 }
 
+#[derive(Clone)]
+pub struct Settings {
+    pub path: String,
+    pub profile: String,
+    pub types_passwords: bool,
+    /// Whether it accepts any certificate from this machine.
+    pub trusts_loopback: bool,
+}
+
 /// When to look at a page.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
@@ -108,7 +119,7 @@ pub struct Browser;
 
 #[cfg(not(feature = "browser"))]
 impl Browser {
-    pub fn new(_: &crate::spec::config::Browser, _: bool) -> Self {
+    pub fn new(_: Settings) -> Self {
         Self
     }
 

@@ -6,17 +6,15 @@ use std::sync::{Arc, Mutex};
 use super::chrome::Chrome;
 use super::link::{answer, send};
 use super::tab::Tab;
-use super::{Moment, Page, locate};
+use super::{Moment, Page, Settings, locate};
 use crate::plan::model::check::Claim;
 use crate::plan::model::page::Step;
 use crate::probe::process::Environment;
 use crate::probe::reaper::lock;
 use crate::probe::{Fault, Observation, Probe};
-use crate::spec::config;
 
 pub struct Browser {
-    settings: config::Browser,
-    types_passwords: bool,
+    settings: Settings,
     state: Mutex<State>,
 }
 
@@ -49,10 +47,9 @@ impl Context {
 }
 
 impl Browser {
-    pub fn new(settings: &config::Browser, types_passwords: bool) -> Self {
+    pub fn new(settings: Settings) -> Self {
         Self {
-            settings: settings.clone(),
-            types_passwords,
+            settings,
             state: Mutex::default(),
         }
     }
@@ -72,7 +69,7 @@ impl Browser {
             .chrome
             .get_or_insert_with(|| {
                 let program = locate(environment, &self.settings.path)?;
-                Chrome::launch(environment, &program, &self.settings.profile).map(Arc::new)
+                Chrome::launch(environment, &program, &self.settings).map(Arc::new)
             })
             .clone()?;
         let State { files, spare, .. } = &mut *state;
@@ -96,7 +93,7 @@ impl Browser {
         let idle = context.idle.pop();
         drop(context);
         let mut tab = idle.map_or_else(
-            || Tab::open(chrome, id.as_deref(), self.types_passwords),
+            || Tab::open(chrome, id.as_deref(), self.settings.types_passwords),
             Ok,
         )?;
         tab.begin_trial(listens);

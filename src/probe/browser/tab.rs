@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use base64::Engine;
 use serde_json::{Value, json};
 
+use super::bypass::Bypass;
 use super::chrome::Chrome;
 use super::console::Console;
 use super::link::{CallError, Link, Pending, answer, failed, send};
@@ -27,6 +28,7 @@ pub struct Tab {
     links: Vec<Link>,
     console: Console,
     types_passwords: bool,
+    bypass: Option<Bypass>,
     /// The address that the plan last named, whose origin the tab must not leave.
     opened: Option<reqwest::Url>,
     limit: Duration,
@@ -73,6 +75,7 @@ impl Tab {
             links,
             console,
             types_passwords,
+            bypass: None,
             opened: None,
             limit: Duration::ZERO,
             deadline: Instant::now(),
@@ -208,6 +211,7 @@ impl Tab {
         match answer["errorText"].as_str() {
             None | Some("") => Ok(()),
             Some("net::ERR_CONNECTION_REFUSED") => Err(Fault::refused()),
+            Some(error) if error.contains("ERR_CERT_") => Err(Fault::certificate(error)),
             Some(error) if error.contains("NAME_NOT") || error.contains("UNREACHABLE") => {
                 Err(Fault::new(format!("cannot connect: {error}")).kind(FaultKind::Unreachable))
             }
@@ -346,6 +350,11 @@ impl Page for Tab {
         // Starting the server is not on the browser's time.
         if let Some(Step::Go(address)) = steps.first() {
             probe.resolve(address)?;
+        }
+        if self.bypass.is_none()
+            && let Some(access) = probe.site.access()
+        {
+            self.bypass = Bypass::start(&self.chrome, &self.target, access)?;
         }
         self.allow(Duration::from_millis(probe.limits.browser_timeout));
         for step in steps {

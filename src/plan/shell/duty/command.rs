@@ -1,10 +1,11 @@
 //! One simple command, as it is watched when the script runs.
 
+use super::guard::Place;
 use super::{Assignment, Role, has_substance};
 use crate::plan::model::reason::Doubt;
-use crate::plan::model::script::{Command, CurlUse, Duty, Hook, Runner};
-use crate::plan::shell::strength;
+use crate::plan::model::script::{Command, CurlUse, Duty, Hook, Runner, Strength};
 use crate::plan::shell::syntax::{Form, Pipeline, Stage, Syntax};
+use crate::plan::shell::{is_builtin, is_known, strength};
 
 impl Assignment<'_> {
     pub(super) fn command(&mut self, stage: &Stage, role: Role) {
@@ -22,22 +23,42 @@ impl Assignment<'_> {
                 self.doubts.push(Doubt::InnerShell);
             }
         }
+        let function = self
+            .functions
+            .iter_mut()
+            .rfind(|own| own.name == stage.program());
+        let substance = has_substance(stage) && function.is_none();
+        if let Some(function) = function {
+            function.calls.push(role);
+        }
+        let strength = strength::of_stage(stage, self.source, role.duty, role.is_asked);
+        let recorded = runner.is_some()
+            || self.wants.quiet && substance && !stage.is_filter() && !stage.is_predicate();
+        let is_opaque = strength == Strength::Decides || !is_known(stage.program());
+        let may_run_tests = runner.is_none()
+            && substance
+            && is_opaque
+            && role.duty == Duty::Succeed
+            && self.wants.texts.is_empty()
+            && !(self.wants.compiles || stage.is_predicate() || is_builtin(stage.program()));
+        if may_run_tests {
+            runner = Some(Runner::Possible);
+        }
+        self.places.push(Place::Plain);
         self.commands.push(Command {
             text: self.source[stage.range.clone()].to_owned(),
             program: stage.call().first().copied().unwrap_or("test").to_owned(),
             hook: hook(stage),
             duty: role.duty,
             decisive: role.decisive,
-            substance: has_substance(stage),
-            strength: strength::of_stage(stage, self.source, role.duty, role.is_asked),
+            substance,
+            strength,
             predicate: stage.is_predicate(),
             search: stage.is_search(),
+            is_filter: stage.is_filter(),
             curl: curl_use(stage, role),
-            recorded: runner.is_some()
-                || self.wants.quiet
-                    && has_substance(stage)
-                    && !stage.is_filter()
-                    && !stage.is_predicate(),
+            recorded: recorded || may_run_tests && stage.discards_output(),
+            hides_skips: runner.is_some() && stage.hides_skips(),
             runner,
             filters: stage.test_filters(),
             may_be_cut_short: false,
@@ -66,7 +87,19 @@ fn curl_use(stage: &Stage, role: Role) -> Option<CurlUse> {
     if !requests {
         return None;
     }
+    let call = stage.call();
+    let write_out = call.windows(2).rfind(|pair| {
+        pair[0] == "--write-out"
+            || pair[0].starts_with('-') && !pair[0].starts_with("--") && pair[0].ends_with('w')
+    });
     Some(CurlUse {
+        prints_headers: stage.has_flag("iID", &["include", "show-headers", "head", "dump-header"]),
+        follows: stage.has_flag("L", &["location", "location-trusted"]),
+        unpacks: stage.has_flag("", &["compressed"]),
+        drops_error_body: stage.has_flag("f", &["fail"]),
+        write_out: write_out
+            .map(|pair| crate::plan::shell::curl::unescape(pair[1]))
+            .unwrap_or_default(),
         dumps_headers: stage.has_flag("D", &["dump-header"]),
         saves_body: stage.has_flag("oO", &["output", "remote-name"]),
         limits_time: stage.has_flag("m", &["max-time"]),

@@ -2,20 +2,38 @@
 //! nor invent one.
 
 mod command;
+mod flow;
+mod guard;
 mod pipeline;
 mod reply;
 mod stage;
 mod statement;
+mod tone;
+
+use flow::Flow;
+use guard::Place;
+use stage::Function;
 
 use super::Wants;
-use super::syntax::{self, Block, Stage, Syntax};
+use super::syntax::{self, Stage, Statement, Syntax};
 use crate::plan::model::reason::Doubt;
-use crate::plan::model::script::{Command, Duty};
+use crate::plan::model::script::{Command, Duty, Required};
 
 pub struct Assignment<'a> {
     source: &'a str,
     wants: &'a Wants,
-    kills: bool,
+    /// Where the first command that ends a process starts.
+    first_kill: Option<usize>,
+    /// For each `wait`, how many jobs it names.
+    waits: Vec<usize>,
+    /// Whether a claim is about what the script finds out and prints.
+    output_counts: bool,
+    values: Flow,
+    statuses: Flow,
+    functions: Vec<Function>,
+    /// One for each command.
+    places: Vec<Place>,
+    pub required: Vec<Required>,
     /// How many commands are more than talk, chores and settings.
     substance: usize,
     pub commands: Vec<Command>,
@@ -35,6 +53,8 @@ struct Role {
     feeds: bool,
     /// Whether the script turns its answer into words or an exit.
     is_asked: bool,
+    /// Whether checks follow it in its block, which it could skip.
+    guards: bool,
 }
 
 const PLAIN: Role = Role {
@@ -42,6 +62,7 @@ const PLAIN: Role = Role {
     decisive: false,
     feeds: false,
     is_asked: false,
+    guards: false,
 };
 
 impl Role {
@@ -63,10 +84,22 @@ fn unless_free(whole: Duty, part: Duty) -> Duty {
 impl<'a> Assignment<'a> {
     pub fn new(syntax: &'a Syntax, wants: &'a Wants) -> Self {
         let stages = syntax.all_stages();
+        let output_counts = wants.counted
+            || wants.nothing
+            || wants.texts.iter().any(|text| !is_recited(text, &stages));
+        let kill = stages.iter().find(|stage| stage.program().contains("kill"));
+        let waits = stages.iter().filter(|stage| stage.program() == "wait");
         let mut assignment = Self {
             source: &syntax.source,
             wants,
-            kills: stages.iter().any(|stage| stage.program().contains("kill")),
+            first_kill: kill.map(|stage| stage.range.start),
+            waits: waits.map(|stage| stage.call().len() - 1).collect(),
+            output_counts,
+            values: Flow::new(syntax, output_counts),
+            statuses: Flow::new(syntax, output_counts && wants.names_a_number()),
+            functions: Vec::new(),
+            places: Vec::new(),
+            required: Vec::new(),
             substance: stages.iter().filter(|stage| has_substance(stage)).count(),
             commands: Vec::new(),
             may_exit_1: false,
@@ -80,7 +113,24 @@ impl<'a> Assignment<'a> {
                 ..PLAIN
             },
         );
+        assignment.function_bodies();
         assignment
+    }
+}
+
+/// Whether the script prints these words itself, so that they say nothing of what it found.
+fn is_recited(text: &str, stages: &[&Stage]) -> bool {
+    stages.iter().filter(|stage| stage.is_talk()).any(|stage| {
+        let words = stage.call()[1..].join(" ");
+        !words.contains('$') && words.contains(text) && !text.contains(|c: char| c.is_ascii_digit())
+    })
+}
+
+impl Wants {
+    fn names_a_number(&self) -> bool {
+        self.texts
+            .iter()
+            .any(|text| text.contains(|c: char| c.is_ascii_digit()))
     }
 }
 
@@ -88,7 +138,7 @@ fn has_substance(stage: &Stage) -> bool {
     !stage.is_talk() && !stage.is_chore() && !stage.is_setting()
 }
 
-fn flatten(block: &Block) -> Vec<&Stage> {
+fn flatten(block: &[Statement]) -> Vec<&Stage> {
     let mut stages = Vec::new();
     syntax::collect(block, false, &mut stages);
     stages

@@ -31,6 +31,8 @@ impl Assignment<'_> {
             );
             for command in &mut self.commands[first..] {
                 command.may_be_cut_short |= cut_short;
+                command.recorded |=
+                    command.runner.is_some() && index + 1 < stages.len() && !cut_short;
                 command.drains |= index > 0
                     && stage.leaves_early()
                     && !stages[..index].iter().any(Stage::streams);
@@ -72,9 +74,17 @@ impl Assignment<'_> {
             {
                 Duty::Answer
             }
-            Duty::Succeed if self.kills && stage.is_chore() && self.substance > 0 => Duty::Free,
+            Duty::Succeed if self.tidies_up(stage) => Duty::Free,
             duty => duty,
         }
+    }
+
+    /// In a script that kills something, chores may fail. A `wait` before the kill is no chore.
+    fn tidies_up(&self, stage: &Stage) -> bool {
+        self.first_kill
+            .is_some_and(|kill| stage.program() != "wait" || kill < stage.range.start)
+            && stage.is_chore()
+            && self.substance > 0
     }
 }
 

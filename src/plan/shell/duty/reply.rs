@@ -1,5 +1,6 @@
-//! Checks whose result the script turns into words or an exit.
+//! Checks whose result the script turns into words, a flag or an exit.
 
+use super::tone::Tone;
 use super::{Assignment, Role, flatten};
 use crate::plan::model::reason::Doubt;
 use crate::plan::model::script::Duty;
@@ -7,131 +8,154 @@ use crate::plan::shell::syntax::{Form, Pipeline, Stage};
 
 impl Assignment<'_> {
     /// The duty of a check whose result is turned into words or an exit: `check && yes || no`.
+    /// `keeps_status` is false for an `if`, which ends with 0 whichever way its check goes.
     pub(super) fn branch(
         &mut self,
         check: &Pipeline,
-        yes: &[&Stage],
-        no: &[&Stage],
+        (yes, no): (&[&Stage], &[&Stage]),
         role: Role,
+        keeps_status: bool,
     ) -> Duty {
-        let yes = Reply::read(yes);
-        let no = Reply::read(no);
+        let (yes, no) = (self.reply(yes), self.reply(no));
         let searches = check.stages.iter().any(Stage::is_search);
         let asks = check.stages.iter().any(Stage::is_predicate);
+        let exits = yes.exits || no.exits;
         let named = self
             .wants
             .texts
             .iter()
             .any(|text| yes.says(text) || no.says(text));
-        let counted = searches
-            && role.decisive
-            && (self.wants.counted || self.wants.nothing)
-            && !yes.exits
-            && !no.exits;
+        let counted =
+            searches && role.decisive && (self.wants.counted || self.wants.nothing) && !exits;
         let silent = self.wants.nothing && asks && !(yes.words.is_empty() && no.words.is_empty());
-        let wanted = match (yes.tone, no.tone) {
+        let wanted = match self.wants.exit {
             _ if check.stages.iter().all(Stage::is_chore) && self.substance > 0 => {
                 return Duty::Free;
             }
-            _ if self.wants.exit == Some(false) && role.decisive && (yes.exits || no.exits) => {
-                Duty::Answer
-            }
-            _ if role.decisive && self.wants.exit == Some(false) => Duty::Succeed,
+            Some(false) if role.decisive && exits => Duty::Answer,
+            Some(false) if role.decisive => Duty::Succeed,
             _ if named || counted || silent || role.feeds && asks => Duty::Answer,
-            (Some(false), _) => Duty::Fail,
-            (Some(true), _) | (_, Some(false)) => Duty::Succeed,
-            (None, Some(true)) if !no.words.is_empty() => Duty::Fail,
-            _ if yes.words.is_empty() || no.words.is_empty() => Duty::Succeed,
-            _ => {
-                self.doubts.push(Doubt::TwoReplies(yes.words, no.words));
+            _ => self.by_replies(yes, no, role, keeps_status),
+        };
+        self.may_exit_1 |= role.decisive && wanted != Duty::Succeed && !exits;
+        wanted
+    }
+
+    /// Only a verdict or an exit can say that a check should fail. Other words can at most agree
+    /// that it should succeed.
+    fn by_replies(&mut self, yes: Reply, no: Reply, role: Role, keeps_status: bool) -> Duty {
+        let is_the_exit_status = keeps_status && role.decisive && no.is_absent;
+        match (yes.tone, no.tone) {
+            (Tone::Verdict(false), _) => Duty::Fail,
+            (_, Tone::Verdict(false)) => Duty::Succeed,
+            _ if yes.stores || no.stores => Duty::Answer,
+            (Tone::Verdict(true), _) => Duty::Succeed,
+            (_, Tone::Verdict(true)) => Duty::Fail,
+            _ if is_the_exit_status => Duty::Succeed,
+            (Tone::Hint(true) | Tone::Plain, Tone::Hint(false)) => Duty::Succeed,
+            (Tone::Hint(true), Tone::Plain) if !no.skips => Duty::Succeed,
+            (Tone::Hint(true) | Tone::Plain, _) if role.guards && (yes.skips || no.skips) => {
                 Duty::Answer
             }
+            _ if yes.words.is_empty() && no.words.is_empty() => Duty::Succeed,
+            (Tone::Plain, Tone::Plain)
+                if yes.words.is_empty() || no.words.is_empty() && keeps_status =>
+            {
+                Duty::Succeed
+            }
+            _ => {
+                self.doubts
+                    .push(if yes.words.is_empty() || no.words.is_empty() {
+                        Doubt::OneReply(yes.words + &no.words)
+                    } else {
+                        Doubt::TwoReplies(yes.words, no.words)
+                    });
+                Duty::Answer
+            }
+        }
+    }
+
+    pub(super) fn reply(&self, stages: &[&Stage]) -> Reply {
+        let mut reply = Reply {
+            is_absent: stages.is_empty(),
+            ..Reply::default()
         };
-        self.may_exit_1 |= role.decisive && wanted != Duty::Succeed && !yes.exits && !no.exits;
-        wanted
+        let mut all = Vec::new();
+        for stage in stages {
+            match &stage.form {
+                Form::Group(body) => all.extend(flatten(body)),
+                _ => all.push(stage),
+            }
+        }
+        for stage in all {
+            match (&stage.form, stage.call().as_slice()) {
+                (Form::Assignment, _) => {
+                    reply.stores |= self.values.uses(&self.source[stage.range.clone()]);
+                }
+                (_, ["echo", "-e" | "-n", words @ ..] | ["echo" | "printf", words @ ..]) => {
+                    reply.words += &words.join(" ");
+                }
+                (_, ["exit" | "return"] | ["exit" | "return", "0"]) => {
+                    reply.exits = true;
+                    reply.skips = true;
+                }
+                (_, ["exit" | "return" | "false", ..]) => {
+                    reply.exits = true;
+                    reply.fails = true;
+                }
+                (_, ["continue", ..]) => reply.skips = true,
+                _ => {}
+            }
+        }
+        reply.tone = if reply.fails {
+            Tone::Verdict(false)
+        } else {
+            Tone::of(&reply.words)
+        };
+        reply
     }
 }
 
 pub(super) fn is_reply_stage(stage: &Stage) -> bool {
     match &stage.form {
         Form::Group(body) => flatten(body).into_iter().all(is_reply_stage),
+        Form::Assignment => stage.substitutions.is_empty(),
         _ => (stage.is_talk() || stage.program() == "false") && stage.substitutions.is_empty(),
     }
 }
 
 pub(super) fn is_reply(pipeline: &Pipeline) -> bool {
-    let [stage] = pipeline.stages.as_slice() else {
-        return false;
-    };
-    is_reply_stage(stage)
-        && stage
-            .redirects
-            .iter()
-            .all(|redirect| redirect.ends_with("&2"))
+    matches!(pipeline.stages.as_slice(), [stage] if is_reply_stage(stage) && !is_redirected(stage))
+}
+
+fn is_redirected(stage: &Stage) -> bool {
+    !stage.redirects.iter().all(|target| target.ends_with("&2"))
+}
+
+/// Whether it only prints, to no file and no other command.
+pub(super) fn is_plain_output(stage: &Stage, source: &str) -> bool {
+    let after = source[stage.range.end..].trim_start();
+    matches!(stage.program(), "echo" | "printf")
+        && !is_redirected(stage)
+        && (!after.starts_with('|') || after.starts_with("||"))
 }
 
 /// What a branch says and does.
-struct Reply {
+#[derive(Default)]
+pub(super) struct Reply {
+    is_absent: bool,
     words: String,
-    /// Whether it reports success, if it is clear.
-    tone: Option<bool>,
+    tone: Tone,
     exits: bool,
+    /// Whether it ends with a status other than 0.
+    pub fails: bool,
+    /// Whether it leaves out what follows, and is no failure.
+    skips: bool,
+    /// Whether it sets a variable that is read later.
+    pub stores: bool,
 }
 
 impl Reply {
-    fn read(stages: &[&Stage]) -> Self {
-        const GOOD: &[&str] = &[
-            "pass", "passed", "ok", "success", "clean", "good", "valid", "correct", "verified",
-        ];
-        const BAD: &[&str] = &[
-            "fail",
-            "failed",
-            "failure",
-            "error",
-            "bad",
-            "missing",
-            "broken",
-            "wrong",
-            "invalid",
-            "violation",
-            "unexpected",
-        ];
-        let mut reply = Self {
-            words: String::new(),
-            tone: None,
-            exits: false,
-        };
-        let mut failed = false;
-        for stage in stages {
-            match (&stage.form, stage.call().as_slice()) {
-                (Form::Group(body), _) => {
-                    let inner = Self::read(&flatten(body));
-                    reply.words += &inner.words;
-                    reply.exits |= inner.exits;
-                    failed |= inner.tone == Some(false);
-                }
-                (_, ["echo" | "printf", words @ ..]) => reply.words += &words.join(" "),
-                (_, ["exit" | "return"] | ["exit" | "return", "0"]) => reply.exits = true,
-                (_, ["exit" | "return" | "false", ..]) => (reply.exits, failed) = (true, true),
-                _ => {}
-            }
-        }
-        // The first telling word decides: "PASS: no error", "FAIL: not ok".
-        let lower = reply.words.to_lowercase();
-        let words: Vec<&str> = lower
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let tone = words
-            .iter()
-            .position(|word| GOOD.contains(word) || BAD.contains(word));
-        let tone = tone.map(|at| {
-            GOOD.contains(&words[at]) != (at > 0 && matches!(words[at - 1], "not" | "no"))
-        });
-        reply.tone = if failed { Some(false) } else { tone };
-        reply
-    }
-
     fn says(&self, text: &str) -> bool {
         !self.words.is_empty()
             && (self.words.contains(text)

@@ -1,6 +1,8 @@
-//! Duties inside substitutions, groups, functions, loops and `if`.
+//! Duties inside substitutions, groups, functions, loops, `if` and `case`.
 
-use super::reply::is_reply_stage;
+use super::guard::Place;
+use super::reply::{is_plain_output, is_reply_stage};
+use super::statement::is_aside;
 use super::{Assignment, PLAIN, Role, flatten, has_substance, unless_free};
 use crate::plan::model::reason::Doubt;
 use crate::plan::model::script::Duty;
@@ -9,13 +11,19 @@ use crate::plan::shell::syntax::{Block, Form, Stage};
 impl Assignment<'_> {
     pub(super) fn stage(&mut self, stage: &Stage, role: Role) {
         for block in &stage.substitutions {
-            let inherits = role.duty == Duty::Free
-                || matches!(stage.form, Form::Assignment) && role.duty != Duty::Stated;
+            let is_assigned = matches!(stage.form, Form::Assignment);
+            let inherits = role.duty == Duty::Free || is_assigned && role.duty != Duty::Stated;
+            let feeds = if is_assigned {
+                self.values.uses(&self.source[stage.range.clone()])
+            } else {
+                self.output_counts || !is_plain_output(stage, self.source)
+            };
+            let duty = if inherits { role.duty } else { Duty::Succeed };
             self.block(
                 block,
                 Role {
-                    duty: if inherits { role.duty } else { Duty::Succeed },
-                    feeds: true,
+                    duty,
+                    feeds,
                     ..PLAIN
                 },
             );
@@ -23,13 +31,42 @@ impl Assignment<'_> {
         match &stage.form {
             Form::Assignment => {}
             Form::Group(body) => self.block(body, role),
-            Form::Function(body) => self.block(body, Role::plain(Duty::Answer)),
+            Form::Function { name, body } => self.functions.push(Function {
+                name: name.clone(),
+                body: body.clone(),
+                calls: Vec::new(),
+            }),
             Form::Loop { condition, body } => self.repetition(condition, body, role),
             Form::If {
                 branches,
                 otherwise,
             } => self.conditional(branches, otherwise, role),
+            Form::Case(arms) => self.case(arms, role),
             Form::Simple | Form::Test => self.command(stage, role),
+        }
+    }
+
+    /// A function's commands get their duties last, when it is known how it is called.
+    pub(super) fn function_bodies(&mut self) {
+        while let Some(Function { body, calls, .. }) = self.functions.pop() {
+            let returns = flatten(&body)
+                .iter()
+                .any(|stage| stage.program() == "return");
+            let hides_status = !returns && body.last().is_some_and(is_aside);
+            let duty = if calls.iter().all(|call| call.duty == Duty::Free) {
+                Duty::Free
+            } else if hides_status || calls.iter().all(|call| call.duty == Duty::Succeed) {
+                Duty::Succeed
+            } else {
+                Duty::Answer
+            };
+            let role = Role {
+                duty,
+                decisive: duty == Duty::Succeed && calls.iter().any(|call| call.decisive),
+                feeds: calls.iter().all(|call| call.feeds),
+                ..PLAIN
+            };
+            self.block(&body, role);
         }
     }
 
@@ -39,7 +76,7 @@ impl Assignment<'_> {
         // A loop that breaks out is waiting for something, and may fail until then.
         let retries = stages.iter().any(|stage| stage.program() == "break");
         if !retries {
-            self.block(body, body_role(role));
+            self.body(body, role);
             return;
         }
         let substance = stages.iter().filter(|stage| has_substance(stage)).count();
@@ -55,24 +92,13 @@ impl Assignment<'_> {
             .map(|(_, body)| body)
             .chain([otherwise])
             .collect();
-        let only_replies = bodies
-            .iter()
-            .all(|body| flatten(body).iter().all(|stage| is_reply_stage(stage)));
+        let only_replies = only_reply(&bodies);
+        let first = self.commands.len();
         for (test, body) in branches {
             let check = test.last().and_then(|statement| statement.pipelines.last());
             let duty = match check.filter(|_| only_replies && role.duty == Duty::Succeed) {
                 Some(check) if branches.len() == 1 => {
-                    self.branch(check, &flatten(body), &flatten(otherwise), role)
-                }
-                Some(_)
-                    if self.wants.texts.is_empty()
-                        && !flatten(otherwise)
-                            .iter()
-                            .chain(&flatten(body))
-                            .any(|stage| stage.program() == "exit") =>
-                {
-                    self.doubts.push(Doubt::Branches);
-                    Duty::Answer
+                    self.branch(check, (&flatten(body), &flatten(otherwise)), role, false)
                 }
                 _ => unless_free(role.duty, Duty::Answer),
             };
@@ -85,15 +111,66 @@ impl Assignment<'_> {
                 },
             );
         }
-        for body in bodies {
-            self.block(body, body_role(role));
+        if branches.len() > 1 {
+            self.doubt_mute_branches(&bodies, role);
         }
+        let mut bodies_of_substance = bodies.iter().filter(|body| !self.handles_failure(body));
+        if bodies_of_substance.any(|body| flatten(body).into_iter().any(has_substance)) {
+            self.place_from(first, Place::Aside);
+        }
+        for body in bodies {
+            self.body(body, role);
+        }
+    }
+
+    fn case(&mut self, arms: &[Block], role: Role) {
+        self.doubt_mute_branches(&arms.iter().collect::<Vec<_>>(), role);
+        for arm in arms {
+            self.body(arm, role);
+        }
+    }
+
+    fn doubt_mute_branches(&mut self, bodies: &[&Block], role: Role) {
+        let tells = bodies.iter().any(|body| {
+            let reply = self.reply(&flatten(body));
+            reply.fails || reply.stores
+        });
+        if only_reply(bodies) && !tells && role.duty == Duty::Succeed && self.wants.texts.is_empty()
+        {
+            self.doubts.push(Doubt::Branches);
+        }
+    }
+
+    fn body(&mut self, body: &Block, role: Role) {
+        let first = self.commands.len();
+        let duty = unless_free(role.duty, Duty::Succeed);
+        self.block(body, Role { duty, ..role });
+        let place = if self.handles_failure(body) {
+            Place::Aside
+        } else {
+            Place::Body
+        };
+        self.place_from(first, place);
+    }
+
+    /// Whether it always ends the script with a failure.
+    fn handles_failure(&self, body: &Block) -> bool {
+        body.last()
+            .is_some_and(|last| match last.pipelines.as_slice() {
+                [only] => only.stages[0].is_talk() && self.reply(&[&only.stages[0]]).fails,
+                _ => false,
+            })
     }
 }
 
-fn body_role(role: Role) -> Role {
-    Role {
-        duty: unless_free(role.duty, Duty::Succeed),
-        ..role
-    }
+pub(super) struct Function {
+    pub name: String,
+    body: Block,
+    pub calls: Vec<Role>,
+}
+
+fn only_reply(bodies: &[&Block]) -> bool {
+    bodies
+        .iter()
+        .all(|body| flatten(body).into_iter().all(is_reply_stage))
 }

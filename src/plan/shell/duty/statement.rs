@@ -1,9 +1,11 @@
 //! Duties across `;`, `&&` and `||`.
 
+use super::guard::Place;
 use super::reply::is_reply;
-use super::{Assignment, PLAIN, Role, unless_free};
-use crate::plan::model::script::Duty;
-use crate::plan::shell::syntax::{Pipeline, Stage, Statement};
+use super::{Assignment, PLAIN, Role, flatten, has_substance, unless_free};
+use crate::plan::model::reason::Doubt;
+use crate::plan::model::script::{Duty, Required};
+use crate::plan::shell::syntax::{Form, Pipeline, Stage, Statement};
 
 impl Assignment<'_> {
     pub(super) fn block(&mut self, block: &[Statement], role: Role) {
@@ -11,40 +13,68 @@ impl Assignment<'_> {
             .iter()
             .rposition(|statement| !is_aside(statement))
             .unwrap_or(block.len().saturating_sub(1));
+        let last_of_substance = block
+            .iter()
+            .rposition(|statement| any_stage(statement, has_substance));
+        let start = self.commands.len();
+        let mut all_checks = Vec::new();
         for (index, statement) in block.iter().enumerate() {
-            // A wrapper would take the place of the job in `$!`.
-            if statement.background {
-                self.starts_background = true;
+            if statement.background && !self.watches_job(statement) {
                 continue;
             }
-            let own = if index == last {
-                role
-            } else {
-                Role {
-                    duty: unless_free(role.duty, Duty::Succeed),
-                    decisive: false,
-                    ..role
-                }
+            let mut own = Role {
+                guards: Some(index) < last_of_substance,
+                ..role
             };
-            let reader = block
+            if index != last {
+                own.duty = unless_free(role.duty, Duty::Succeed);
+                own.decisive = false;
+            }
+            if block
                 .get(index + 1)
-                .map(|next| &next.pipelines[0].stages[0])
-                .filter(|next| self.source[next.range.clone()].contains("$?"));
-            let duty = match reader {
-                Some(next) if !next.is_talk() => Duty::Answer,
-                // `command; echo $?` is judged by the number, if the expectation names one.
-                Some(_) if self.wants.exit.is_none() && self.wants_a_number() => Duty::Answer,
-                _ => own.duty,
-            };
-            self.statement(&statement.pipelines, Role { duty, ..own });
+                .is_some_and(|next| self.judges_status(&next.pipelines[0].stages[0]))
+            {
+                own.duty = Duty::Answer;
+            }
+            let first = self.commands.len();
+            self.statement(&statement.pipelines, own);
+            all_checks.extend(self.checks_from(first, statement));
+        }
+        for checks in all_checks {
+            let block = start..self.commands.len();
+            self.required.push(Required { block, checks });
         }
     }
 
-    fn wants_a_number(&self) -> bool {
-        self.wants
-            .texts
-            .iter()
-            .any(|text| text.contains(|c: char| c.is_ascii_digit()))
+    /// Whether a background job gets duties. A wrapper takes its place in `$!`, so a job that may be
+    /// killed gets none.
+    fn watches_job(&mut self, job: &Statement) -> bool {
+        self.starts_background = true;
+        let is_check = any_stage(job, |stage| {
+            stage.is_predicate() && !stage.is_search() || stage.runner().is_some()
+        }) || job.pipelines[0].stages[0].is_search();
+        if is_check && self.waits.is_empty() {
+            self.doubts.push(Doubt::Background);
+        }
+        // `wait` gives the status of one job at most.
+        let is_hidden = self.waits.iter().any(|jobs| *jobs != 1);
+        is_check && !self.waits.is_empty() || is_hidden && self.first_kill.is_none()
+    }
+
+    /// Whether a stage takes the status of the command before it to a test or a claim.
+    fn judges_status(&self, next: &Stage) -> bool {
+        let text = &self.source[next.range.clone()];
+        match next.form {
+            _ if !text.contains("$?") => false,
+            Form::Assignment => self.statuses.uses(text),
+            _ if next.is_talk() => self.wants.exit.is_none() && self.wants.names_a_number(),
+            Form::Test | Form::Case(_) => true,
+            Form::If { .. } => text
+                .split("then")
+                .next()
+                .is_some_and(|condition| condition.contains("$?")),
+            _ => next.is_predicate() || self.functions.iter().any(|own| own.name == next.program()),
+        }
     }
 
     fn statement(&mut self, pipelines: &[Pipeline], role: Role) {
@@ -56,20 +86,34 @@ impl Assignment<'_> {
         let verdict = match checks.last() {
             Some(check) if !replies.is_empty() && role.duty == Duty::Succeed => self.branch(
                 check,
-                &stages_of(replies, false),
-                &stages_of(replies, true),
+                (&stages_of(replies, false), &stages_of(replies, true)),
                 role,
+                true,
             ),
             _ => role.duty,
         };
         for (index, pipeline) in checks.iter().enumerate() {
             let own = check_role(checks, index, role, verdict, !replies.is_empty());
+            let first = self.commands.len();
             self.pipeline(pipeline, own);
+            // `[ ! -f x ] || check x` skips its check, unless that too is about absence.
+            let guards = checks
+                .get(index + 1)
+                .is_some_and(|next| next.after_or && !next.negated && !self.tests_absence(next));
+            if guards && self.tests_absence(pipeline) {
+                self.place_from(first, Place::Aside);
+            }
         }
         for reply in replies {
             self.pipeline(reply, PLAIN);
         }
     }
+}
+
+fn any_stage(statement: &Statement, fits: impl Fn(&Stage) -> bool) -> bool {
+    flatten(std::slice::from_ref(statement))
+        .into_iter()
+        .any(fits)
 }
 
 /// The stages of the replies that `||` leads to, or of the others.
@@ -129,7 +173,7 @@ fn check_role(
 }
 
 /// A closing `echo done` or `rm tmp`, which is not what the script is about.
-fn is_aside(statement: &Statement) -> bool {
+pub(super) fn is_aside(statement: &Statement) -> bool {
     statement
         .pipelines
         .iter()

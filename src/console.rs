@@ -1,0 +1,114 @@
+//! All that we print. A write that fails is remembered and is no panic, and no text that passes
+//! through here can act as a command to a CI system that reads the log.
+
+use std::io::{self, ErrorKind, Write};
+use std::sync::Mutex;
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+
+/// GitHub, Azure Pipelines and TeamCity obey these anywhere in a line.
+const COMMANDS: [&str; 3] = ["##[", "##vso[", "##teamcity["];
+
+static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write the output: {0}")]
+pub struct WriteError(pub io::Error);
+
+macro_rules! to_stdout {
+    ($($part:tt)*) => { $crate::console::stdout(&format!($($part)*)) };
+}
+macro_rules! line_to_stdout {
+    ($($part:tt)*) => { $crate::console::stdout(&(format!($($part)*) + "\n")) };
+}
+macro_rules! to_stderr {
+    ($($part:tt)*) => { $crate::console::stderr(&format!($($part)*)) };
+}
+macro_rules! line_to_stderr {
+    ($($part:tt)*) => { $crate::console::stderr(&(format!($($part)*) + "\n")) };
+}
+pub(crate) use {
+    line_to_stderr as eprintln, line_to_stdout as println, to_stderr as eprint, to_stdout as print,
+};
+
+pub fn stdout(text: &str) {
+    let mut stream = io::stdout().lock();
+    let text = inert(&styled_for(&stream, text));
+    remember(
+        stream
+            .write_all(text.as_bytes())
+            .and_then(|()| stream.flush()),
+    );
+}
+
+/// For our own workflow commands, whose words are [`inert`] already.
+pub fn commands(text: &str) {
+    remember(io::stdout().lock().write_all(text.as_bytes()));
+}
+
+pub fn stderr(text: &str) {
+    let mut stream = io::stderr().lock();
+    let text = inert(&styled_for(&stream, text));
+    // There is nowhere left to say that this failed.
+    let _ = stream.write_all(text.as_bytes());
+}
+
+/// Whether all that was printed could be written.
+pub fn outcome() -> Result<(), WriteError> {
+    let failure = FAILURE.lock().ok().and_then(|mut failure| failure.take());
+    failure.map_or(Ok(()), |cause| Err(WriteError(cause)))
+}
+
+fn remember(written: io::Result<()>) {
+    // A reader that has gone, such as `head`, has all that it wants.
+    if let Err(cause) = written
+        && cause.kind() != ErrorKind::BrokenPipe
+        && let Ok(mut failure) = FAILURE.lock()
+    {
+        failure.get_or_insert(cause);
+    }
+}
+
+/// One string for one write: anstream would make one for each stretch between two colours.
+fn styled_for(stream: &impl RawStream, text: &str) -> String {
+    if AutoStream::choice(stream) == ColorChoice::Never {
+        without_colours(text)
+    } else {
+        text.to_owned()
+    }
+}
+
+pub fn without_colours(text: &str) -> String {
+    if !text.contains('\x1b') {
+        return text.to_owned();
+    }
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// Spells one character of each log command as JSON would, so that JSON keeps its values.
+pub fn inert(text: &str) -> String {
+    spelt(text, r"\u0023", r"\u003a")
+}
+
+/// The same for XML and HTML.
+pub fn inert_markup(text: &str) -> String {
+    spelt(text, "&#35;", "&#58;")
+}
+
+fn spelt(text: &str, hash: &str, colon: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if line.trim_start().starts_with("::") {
+            inert += &line.replacen(':', colon, 1);
+        } else {
+            inert += line;
+        }
+    }
+    if inert.contains("##") {
+        for command in COMMANDS {
+            inert = inert.replace(command, &format!("#{hash}{}", &command[2..]));
+        }
+    }
+    inert
+}

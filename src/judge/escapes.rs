@@ -1,0 +1,49 @@
+//! Text as its reader gets it, once JSON's or HTML's escapes are resolved.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::plan::model::json::Json;
+
+/// Absent if nothing is escaped. `sought` is what will be looked for in it.
+pub fn resolve(text: &str, sought: &str) -> Option<String> {
+    if !text.contains(['\\', '&', '\0']) {
+        return None;
+    }
+    // Whoever asks about markup wants to know whether it was escaped.
+    let is_markup = is_markup(sought);
+    let mut plain = text.to_owned();
+    if !is_markup || Json::parse(text).is_some() {
+        plain = json(&plain);
+    }
+    if !is_markup {
+        plain = html(&plain);
+    }
+    // UTF-16 that has no mark is valid UTF-8, with a zero byte beside each letter.
+    Some(plain.replace('\0', "")).filter(|plain| plain != text)
+}
+
+pub fn json(text: &str) -> String {
+    static ESCAPES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+"#).expect("it is valid"));
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
+    let resolved = ESCAPES.replace_all(text, |run: &Captures| {
+        serde_json::from_str(&format!("\"{}\"", &run[0])).unwrap_or_else(|_| run[0].to_owned())
+    });
+    resolved.into_owned()
+}
+
+fn html(text: &str) -> String {
+    html_escape::decode_html_entities(text).replace('\u{A0}', " ")
+}
+
+/// A tag, or an attribute's value.
+fn is_markup(text: &str) -> bool {
+    let mut after_brackets = text.split('<').skip(1);
+    after_brackets.any(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/'))
+        || text.contains("=\"")
+        || text.contains("='")
+}

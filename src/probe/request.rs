@@ -1,0 +1,126 @@
+//! The actions that are requests: a route, a health check, an open port.
+
+use std::time::{Duration, Instant};
+
+use super::http::{self, Message};
+use super::{Fault, Observation, Probe, millis_since};
+use crate::plan::model::check::{Curl, Request};
+use crate::plan::model::template::Template;
+
+/// As many as curl follows.
+const MAX_REDIRECTS: usize = 50;
+
+pub fn send(probe: &Probe, request: &Request, needs_body: bool) -> Result<Observation, Fault> {
+    let url = probe.resolve(&request.url)?;
+    let command = if request.curl.is_none() {
+        Some(request.as_curl(&url))
+    } else {
+        None
+    };
+    match perform(probe, request, &url, needs_body) {
+        Ok(seen) => Ok(Observation { command, ..seen }),
+        Err(fault) => Err(Fault { command, ..fault }),
+    }
+}
+
+fn message(probe: &Probe, request: &Request, url: &str) -> Result<Message, Fault> {
+    let limit = Duration::from_millis(probe.limits.http_timeout);
+    let mut message = Message::get(url, request.timeout.unwrap_or(limit))?;
+    message.method.clone_from(&request.method);
+    message.access = probe.site.access();
+    if let Some(body) = &request.body {
+        message.body = Some(probe.fill(body)?);
+    }
+    for line in &request.headers {
+        if let Some((name, value)) = probe.fill(line)?.split_once(':') {
+            let header = (name.trim().to_owned(), value.trim().to_owned());
+            message.headers.push(header);
+        }
+    }
+    let names_agent = message.headers.iter().any(|(name, _)| name == "User-Agent");
+    if request.curl.is_some() && !names_agent {
+        let agent = super::curl::agent(probe.environment);
+        message.headers.push(("User-Agent".into(), agent.into()));
+    }
+    Ok(message)
+}
+
+fn perform(
+    probe: &Probe,
+    request: &Request,
+    url: &str,
+    needs_body: bool,
+) -> Result<Observation, Fault> {
+    let mut message = Message {
+        needs_body,
+        ..message(probe, request, url)?
+    };
+    let start = Instant::now();
+    let mut response = message.send()?;
+    let mut redirects = 0;
+    while request.follow && message.follow(&response, false) {
+        redirects += 1;
+        if redirects > MAX_REDIRECTS {
+            let words = format!("it redirects more than {MAX_REDIRECTS} times");
+            return Err(Fault::new(words));
+        }
+        response = message.send()?;
+    }
+    let mut seen = Observation {
+        millis: millis_since(start),
+        ..Observation::default()
+    };
+    if let Some(curl) = &request.curl {
+        seen.exit = Some(0);
+        seen.output = printed(curl, response.status, response.body.as_deref());
+    }
+    seen.responses.push(response);
+    Ok(seen)
+}
+
+/// What curl would have printed, where that is not just the body.
+fn printed(curl: &Curl, status: u16, body: Option<&str>) -> Option<String> {
+    if !curl.discards_body && curl.write_out.is_empty() {
+        return None;
+    }
+    let body = if curl.discards_body { "" } else { body? };
+    Some(body.to_owned() + &curl.write_out.replace("%{http_code}", &status.to_string()))
+}
+
+pub fn health(probe: &Probe, address: &Template, needs_body: bool) -> Result<Observation, Fault> {
+    let get = |url: &str| send(probe, &Request::get(Template::literal(url)), needs_body);
+    let url = probe.resolve(address)?;
+    if url
+        .rsplit('/')
+        .next()
+        .is_some_and(|last| last.starts_with("health"))
+        && url.matches('/').count() > 2
+    {
+        return get(&url);
+    }
+    let seen = get(&format!("{}/health", url.trim_end_matches('/')))?;
+    if seen
+        .responses
+        .iter()
+        .any(|response| matches!(response.status, 404 | 405))
+    {
+        get(&url)
+    } else {
+        Ok(seen)
+    }
+}
+
+pub fn connect(probe: &Probe, address: &Template) -> Result<Observation, Fault> {
+    let message = Message::get(
+        &probe.resolve(address)?,
+        Duration::from_millis(probe.limits.http_timeout),
+    )?;
+    let present = http::accepts(&message.url, message.limit);
+    let command = Some(format!("curl -i {}", message.url));
+    Ok(Observation {
+        command,
+        present: Some(present),
+        detail: Fault::refused().message,
+        ..Observation::default()
+    })
+}
