@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::options::{Place, Target};
 use super::{Outcome, UsageError, complain, walk};
 use crate::github::{self, Board, Client, Reference, Verification, comment};
-use crate::probe::git;
+use crate::probe::github::{Host, Hosts};
 use crate::report::diagnostic;
 use crate::report::text::{BOLD, GREEN, RED, YELLOW, paint};
 use crate::run::Machine;
@@ -19,7 +19,7 @@ pub struct Arguments {
     #[arg(value_name = "N", required_unless_present = "body_file")]
     issues: Vec<String>,
     /// The repository [default: CC_GITHUB_OWNER and CC_GITHUB_REPO, or the git remote]
-    #[arg(long, value_name = "OWNER/NAME")]
+    #[arg(long, value_name = "[HOST/]OWNER/NAME")]
     repo: Option<String>,
     /// Verify an issue's text from a file, offline. With a number, its markers and commits count
     #[arg(long, value_name = "FILE")]
@@ -48,16 +48,9 @@ pub struct Arguments {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| arguments.target.apply_for_record(settings))?;
-    let home = arguments
-        .repo
-        .clone()
-        .or_else(|| git::repository(&machine.environment))
-        .unwrap_or_default();
-    let named: Vec<Reference> = arguments
-        .issues
-        .iter()
-        .map(|text| Reference::argument(text, &home, arguments.body_file.is_some()))
-        .collect::<Result<_, _>>()?;
+    let hosts = Hosts::new(&machine.environment, arguments.repo.as_deref())?;
+    let home = &hosts.home;
+    let named = references(&hosts, arguments)?;
     let (client, family) = match &arguments.body_file {
         Some(_) if named.len() > 1 => {
             return Err(UsageError::SeveralIssues.into());
@@ -73,18 +66,20 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
                 repository: home.clone(),
                 number: 0,
             });
-            (None, github::Family::offline(reference, body, &home))
+            (None, github::Family::offline(reference, body, home))
         }
         None => {
-            let client = Client::new(&machine);
-            if !client.has_token() && !arguments.dry_run {
-                complain(
-                    "no GitHub token: set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`. \
-                     --dry-run needs none",
-                );
+            let host = only_host(&named)?;
+            let api = hosts.api(&host, is_host_typed(&host, arguments));
+            let client = Client::new(&machine, host, api);
+            if client.api.token.is_none() && !arguments.dry_run {
+                complain(&format!(
+                    "no GitHub token for {}: {}. --dry-run needs none",
+                    client.host, client.api.how_to_sign_in
+                ));
                 return Ok(false);
             }
-            let family = github::Family::fetch(&client, &named, &home);
+            let family = github::Family::fetch(&client, &named, home);
             (Some(client), family)
         }
     };
@@ -118,6 +113,32 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         },
     );
     Ok(is_well)
+}
+
+fn references(hosts: &Hosts, arguments: &Arguments) -> Result<Vec<Reference>, github::Error> {
+    let mut named = Vec::new();
+    for text in &arguments.issues {
+        let mut reference = Reference::argument(text, &hosts.home, arguments.body_file.is_some())?;
+        reference.repository.host = hosts.canonical(&reference.repository.host);
+        named.push(reference);
+    }
+    Ok(named)
+}
+
+/// A run holds one token, so it talks to one host.
+fn only_host(named: &[Reference]) -> Result<Host, github::Error> {
+    let mut hosts = named.iter().map(|one| one.repository.host.clone());
+    let first = hosts.next().unwrap_or_default();
+    match hosts.find(|host| *host != first) {
+        Some(second) => Err(github::Error::SeveralHosts { first, second }),
+        None => Ok(first),
+    }
+}
+
+/// Whether a URL or `--repo` on the command line holds the host.
+fn is_host_typed(host: &Host, arguments: &Arguments) -> bool {
+    let mut texts = arguments.issues.iter().chain(&arguments.repo);
+    texts.any(|text| text.matches('/').count() > 1 && Host::read(text).as_ref() == Some(host))
 }
 
 fn safe(machine: &Machine, text: &str) -> String {

@@ -33,7 +33,7 @@ impl Board {
     }
 
     pub fn move_to_done(&self, client: &Client, issue: &Issue) -> Result<(), Error> {
-        let items = client.graphql(ITEMS, json!({ "issue": issue.node_id }))?;
+        let items = client.query(ITEMS, json!({ "issue": issue.node_id }))?;
         let mut items = items["node"]["projectItems"]["nodes"]
             .as_array()
             .into_iter()
@@ -47,6 +47,6 @@ impl Board {
             "field": self.field,
             "option": self.done,
         });
-        client.graphql(MOVE, variables).map(drop)
+        client.mutate(MOVE, variables).map(drop)
     }
 }

@@ -1,24 +1,25 @@
-//! GitHub's REST and GraphQL APIs. The token goes to the API's own origin and nowhere else.
+//! Issues, comments and GraphQL on one host, with writes spaced out.
 
-use std::cell::OnceCell;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::cell::{Cell, OnceCell};
+use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Error, Reference};
-use crate::probe::http::Message;
-use crate::probe::{Response, git};
+use crate::probe::github::retry::{self, persist};
+use crate::probe::github::{Api, ApiError, Host, Repo};
 use crate::run::Machine;
 
-const TRIES: u32 = 3;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const MAX_PAGES: usize = 100;
-const MAX_REDIRECTS: usize = 5;
+/// GitHub asks for this between writes, to stay under its secondary rate limits.
+const WRITE_GAP: Duration = Duration::from_secs(1);
+const WORKFLOW_BOT: &str = "github-actions";
 
 pub struct Client {
-    api: String,
-    token: Option<String>,
-    user: OnceCell<Result<Value, Error>>,
+    pub api: Api,
+    pub host: Host,
+    is_in_workflow: bool,
+    author: OnceCell<Author>,
+    last_write: Cell<Option<Instant>>,
 }
 
 #[derive(Clone, Default)]
@@ -27,133 +28,61 @@ pub struct Issue {
     pub reference: Option<Reference>,
     /// Its address in the API.
     pub url: String,
+    /// The host of its page. A remote may know that host by another name.
+    pub web_host: Option<Host>,
     pub title: String,
     pub body: String,
     pub created_at: String,
     pub node_id: String,
 }
 
-/// Tries a whole read-then-write again, so that a retry never acts on what it read before the wait.
-pub fn persist<T>(mut work: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
-    for _ in 1..TRIES {
-        let outcome = work();
-        match outcome.as_ref().err().and_then(Error::wait) {
-            Some(wait) if wait <= LONGEST_WAIT => std::thread::sleep(wait),
-            _ => return outcome,
-        }
-    }
-    work()
-}
-
-fn get(url: &str) -> Result<Message, Error> {
-    Message::get(url, Duration::from_secs(30)).map_err(|fault| Error::BadAddress {
-        cause: fault.message,
-    })
-}
-
-fn number(response: &Response, header: &str) -> Option<u64> {
-    response.header(header)?.trim().parse().ok()
-}
-
-/// The seconds until the rate limit ends, if the response says.
-fn stated_wait(response: &Response) -> Option<u64> {
-    if let Some(seconds) = number(response, "retry-after") {
-        return Some(seconds);
-    }
-    if number(response, "x-ratelimit-remaining") != Some(0) {
-        return None;
-    }
-    let now = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default();
-    Some(number(response, "x-ratelimit-reset")?.saturating_sub(now.as_secs()) + 1)
+/// Whose comments the token writes.
+enum Author {
+    User(String),
+    /// Its login, without `[bot]`.
+    App(String),
+    Unknown,
 }
 
 fn text(json: &Value, key: &str) -> String {
     json[key].as_str().unwrap_or_default().to_owned()
 }
 
+fn pause_before_write(since_last: Option<Duration>) -> Duration {
+    since_last.map_or(Duration::ZERO, |since| WRITE_GAP.saturating_sub(since))
+}
+
+/// Whether a later try could get an answer.
+fn is_temporary(error: &ApiError) -> bool {
+    matches!(error, ApiError::RateLimited { .. }) || retry::wait(error, 1).is_some()
+}
+
 impl Client {
-    pub fn new(machine: &Machine) -> Self {
-        let token = git::token(&machine.environment).inspect(|token| machine.secrets.add(token));
+    pub fn new(machine: &Machine, host: Host, api: Api) -> Self {
+        if let Some(token) = &api.token {
+            machine.secrets.add(token);
+        }
+        let actions = machine.environment.variable("GITHUB_ACTIONS");
         Self {
-            api: git::api_url(&machine.environment),
-            token,
-            user: OnceCell::new(),
+            api,
+            host,
+            is_in_workflow: actions.as_deref() == Some("true"),
+            author: OnceCell::new(),
+            last_write: Cell::new(None),
         }
     }
 
-    pub fn has_token(&self) -> bool {
-        self.token.is_some()
+    /// Waits until a write is due.
+    pub fn pace(&self) {
+        let since_last = self.last_write.get().map(|last| last.elapsed());
+        std::thread::sleep(pause_before_write(since_last));
     }
 
-    fn exchange(
-        &self,
-        method: &str,
-        url: &str,
-        body: Option<&Value>,
-    ) -> Result<(Value, Response), Error> {
-        let origin = get(&self.api)?.url.origin();
-        let mut message = Message {
-            method: method.into(),
-            headers: git::api_headers(self.token.as_deref()),
-            body: body.map(Value::to_string),
-            ..get(url)?
-        };
-        for _ in 0..MAX_REDIRECTS {
-            if message.url.origin() != origin {
-                return Err(Error::OtherHost);
-            }
-            let response = message.send().map_err(|fault| Error::Unreachable {
-                api: self.api.clone(),
-                cause: fault.message,
-            })?;
-            // Unlike a browser's, a write that is redirected stays the same write.
-            if matches!(response.status, 301 | 302 | 307 | 308)
-                && let Some(location) = response.header("location")
-                && let Ok(url) = message.url.join(&location)
-            {
-                message.url = url;
-                continue;
-            }
-            let json = serde_json::from_str::<Value>(response.body.as_deref().unwrap_or_default());
-            return match (response.status, json) {
-                (200..=299, Ok(json)) => Ok((json, response)),
-                (200..=299, Err(_)) => Err(Error::NotJson),
-                (_, json) => {
-                    Err(self.refusal(&response, text(&json.unwrap_or_default(), "message")))
-                }
-            };
-        }
-        Err(Error::RedirectLoop)
-    }
-
-    fn refusal(&self, response: &Response, said: String) -> Error {
-        let status = response.status;
-        let stated = stated_wait(response);
-        let is_limited = status == 429
-            || status == 403 && (stated.is_some() || said.to_lowercase().contains("rate limit"));
-        match status {
-            _ if is_limited => Error::RateLimited {
-                seconds: stated.unwrap_or(LONGEST_WAIT.as_secs() + 1),
-            },
-            401 => Error::Unauthorized,
-            404 if self.has_token() => Error::NotFound,
-            404 => Error::NotFoundWithoutToken,
-            410 => Error::Gone,
-            _ => Error::Http { status, said },
-        }
-    }
-
-    pub fn send(&self, method: &str, url: &str, body: &Value) -> Result<Value, Error> {
-        self.exchange(method, url, Some(body)).map(|(json, _)| json)
-    }
-
-    pub fn url(&self, reference: &Reference) -> String {
-        format!(
-            "{}/repos/{}/issues/{}",
-            self.api, reference.repository, reference.number
-        )
+    pub fn write(&self, method: &str, url: &str, body: &Value) -> Result<Value, ApiError> {
+        self.pace();
+        let answer = self.api.exchange(method, url, Some(body));
+        self.last_write.set(Some(Instant::now()));
+        Ok(answer?.0)
     }
 
     /// The address of a comment on the issue at `url`.
@@ -164,14 +93,21 @@ impl Client {
         )
     }
 
-    pub fn issue(&self, url: &str) -> Result<Issue, Error> {
-        let (json, response) = self.exchange("GET", url, None)?;
+    pub fn issue(&self, reference: &Reference) -> Result<Issue, Error> {
+        let Repo { host, name } = &reference.repository;
+        if *host != self.host {
+            return Err(Error::OnAnotherHost { host: host.clone() });
+        }
+        let url = format!("{}/repos/{name}/issues/{}", self.api.url, reference.number);
+        let (json, response) = persist(|| self.api.exchange("GET", &url, None))?;
         if json["pull_request"].is_object() {
-            return Err(Error::PullRequest);
+            let is_merged = json["pull_request"]["merged_at"].is_string();
+            return Err(Error::PullRequest { is_merged });
         }
         Ok(Issue {
-            reference: Reference::of_json(&json),
+            reference: Reference::of_json(&json, &reference.repository),
             url: response.url,
+            web_host: json["html_url"].as_str().and_then(Host::read),
             title: text(&json, "title"),
             body: text(&json, "body"),
             created_at: text(&json, "created_at"),
@@ -179,55 +115,97 @@ impl Client {
         })
     }
 
-    /// Every page of a list.
-    pub fn list(&self, url: &str) -> Result<Vec<Value>, Error> {
-        let mut all = Vec::new();
-        let mut url = format!("{url}?per_page=100");
-        for _ in 0..MAX_PAGES {
-            let (Value::Array(page), response) = self.exchange("GET", &url, None)? else {
-                return Err(Error::NotAList);
-            };
-            all.extend(page);
-            let links = response.header("link").unwrap_or_default();
-            let next = links
-                .split('<')
-                .filter_map(|link| link.split_once('>'))
-                .find(|(_, rest)| rest.contains("rel=\"next\""));
-            let Some((next, _)) = next else {
-                return Ok(all);
-            };
-            url = next.to_owned();
-        }
-        Err(Error::TooManyPages { limit: MAX_PAGES })
+    /// The issue's text as it is now.
+    pub fn body(&self, issue: &Issue) -> Result<String, ApiError> {
+        let (json, _) = self.api.exchange("GET", &issue.url, None)?;
+        Ok(text(&json, "body"))
     }
 
-    /// Whether the token's owner wrote a comment. A workflow's or an app's token may not ask who it
-    /// is.
-    pub fn wrote(&self, comment: &Value) -> Result<bool, Error> {
-        if self.user.get().is_none() {
-            let user = match self.exchange("GET", &format!("{}/user", self.api), None) {
-                Err(error) if error.wait().is_some() => return Err(error),
-                answer => answer.map(|(user, _)| user),
-            };
-            self.user.get_or_init(|| user);
-        }
-        Ok(match self.user.get() {
-            Some(Ok(user)) => user["login"] == comment["user"]["login"],
-            Some(Err(Error::Http { status: 403, .. })) => comment["user"]["type"] == "Bot",
-            _ => true,
+    /// Whether the token's owner is known to have written a comment.
+    pub fn wrote(&self, comment: &Value) -> Result<bool, ApiError> {
+        let author = match self.author.get() {
+            Some(author) => author,
+            None => {
+                let author = self.ask_author()?;
+                self.author.get_or_init(|| author)
+            }
+        };
+        let login = text(&comment["user"], "login");
+        Ok(match author {
+            Author::User(own) => login == *own,
+            Author::App(own) => login.strip_suffix("[bot]") == Some(own),
+            Author::Unknown => false,
         })
     }
 
-    pub fn graphql(&self, query: &str, variables: Value) -> Result<Value, Error> {
-        let url = format!(
-            "{}/graphql",
-            self.api.strip_suffix("/v3").unwrap_or(&self.api)
-        );
-        let request = serde_json::json!({ "query": query, "variables": variables });
-        let mut answer = persist(|| self.send("POST", &url, &request))?;
-        match answer["errors"][0]["message"].as_str() {
-            Some(said) => Err(Error::GraphQl { said: said.into() }),
-            None => Ok(answer["data"].take()),
+    fn ask_author(&self) -> Result<Author, ApiError> {
+        let url = format!("{}/user", self.api.url);
+        match self.api.exchange("GET", &url, None) {
+            Ok((user, _)) if user["login"].is_string() => Ok(Author::User(text(&user, "login"))),
+            Err(error) if is_temporary(&error) => Err(error),
+            Err(ApiError::Http { status: 403, .. }) => self.ask_app(),
+            _ => Ok(Author::Unknown),
+        }
+    }
+
+    /// REST does not tell a workflow's or an app's token who it is. GraphQL does.
+    fn ask_app(&self) -> Result<Author, ApiError> {
+        let request = json!({ "query": "query { viewer { login } }" });
+        let url = self.graphql_url();
+        let answer = match self.api.exchange("POST", &url, Some(&request)) {
+            Ok((answer, _)) => answer,
+            Err(error) if is_temporary(&error) => return Err(error),
+            Err(_) => Value::Null,
+        };
+        Ok(match answer["data"]["viewer"]["login"].as_str() {
+            Some(login) => Author::App(login.trim_end_matches("[bot]").into()),
+            None if self.is_in_workflow => Author::App(WORKFLOW_BOT.into()),
+            None => Author::Unknown,
+        })
+    }
+
+    fn graphql_url(&self) -> String {
+        let api = &self.api.url;
+        format!("{}/graphql", api.strip_suffix("/v3").unwrap_or(api))
+    }
+
+    pub fn query(&self, query: &str, variables: Value) -> Result<Value, Error> {
+        let request = json!({ "query": query, "variables": variables });
+        let url = self.graphql_url();
+        data(persist(|| self.api.exchange("POST", &url, Some(&request)))?.0)
+    }
+
+    pub fn mutate(&self, mutation: &str, variables: Value) -> Result<Value, Error> {
+        let request = json!({ "query": mutation, "variables": variables });
+        let url = self.graphql_url();
+        data(persist(|| self.write("POST", &url, &request))?)
+    }
+}
+
+fn data(mut answer: Value) -> Result<Value, Error> {
+    if let Some(error) = answer["errors"].get(0) {
+        let said = error["message"].as_str();
+        return Err(Error::GraphQl {
+            said: said.map_or_else(|| error.to_string(), str::to_owned),
+        });
+    }
+    Ok(answer.get_mut("data").map(Value::take).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, pause_before_write};
+
+    #[test]
+    fn writes_are_a_second_apart() {
+        for (since_last, pause) in [
+            (None, 0),
+            (Some(0), 1_000),
+            (Some(300), 700),
+            (Some(5_000), 0),
+        ] {
+            let since_last = since_last.map(Duration::from_millis);
+            assert_eq!(pause_before_write(since_last).as_millis(), pause);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The verification comment: one for each issue, however often it is verified.
 
-use super::Error;
-use super::client::{Client, Issue, persist};
+use super::client::{Client, Issue};
 use super::result::{Row, Status, Verification};
+use crate::probe::github::ApiError;
+use crate::probe::github::retry::persist;
 use crate::record::today;
 use crate::report::markdown::escape;
 use crate::run::Machine;
@@ -139,23 +140,26 @@ fn details(machine: &Machine, row: &Row) -> String {
 
 /// Updates our earlier comment, or adds one. Each try looks first, since a post that seemed to fail
 /// may have landed.
-pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, Error> {
+pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, ApiError> {
     let url = format!("{}/comments", issue.url);
     let body = serde_json::json!({ "body": text });
+    let mut copies_at_first = None;
     persist(|| {
-        for comment in client.list(&url)? {
-            if comment["body"]
-                .as_str()
-                .is_some_and(|old| old.starts_with(MARKER))
-                && client.wrote(&comment)?
-            {
-                return client
-                    .send("PATCH", &Client::comment_url(issue, &comment["id"]), &body)
-                    .map(|_| "Updated the comment.");
+        let mut copies = 0;
+        for comment in client.api.list(&url)? {
+            let old = comment["body"].as_str().unwrap_or_default();
+            // Anyone can write the marker.
+            if old.starts_with(MARKER) && client.wrote(&comment)? {
+                client.write("PATCH", &Client::comment_url(issue, &comment["id"]), &body)?;
+                return Ok("Updated the comment.");
             }
+            copies += usize::from(old.trim_end() == text.trim_end());
         }
-        client
-            .send("POST", &url, &body)
-            .map(|_| "Posted the comment.")
+        // A token that cannot learn its own name knows a post that landed only by its text.
+        let has_landed = copies > *copies_at_first.get_or_insert(copies);
+        if !has_landed {
+            client.write("POST", &url, &body)?;
+        }
+        Ok("Posted the comment.")
     })
 }

@@ -1,6 +1,7 @@
 //! An issue's text as criteria and references to children.
 
 use super::Reference;
+use crate::probe::github::Repo;
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::source::Source;
 use crate::spec::sources::SourceFile;
@@ -45,7 +46,7 @@ pub fn parse(label: &str, body: &str) -> Document {
     document
 }
 
-pub fn read(reference: &Reference, home: &str, body: &str) -> Criteria {
+pub fn read(reference: &Reference, home: &Repo, body: &str) -> Criteria {
     let mut document = parse(&reference.label(home), body);
     let written = document.items.clone();
     let mut children = Vec::new();
@@ -69,7 +70,7 @@ pub fn read(reference: &Reference, home: &str, body: &str) -> Criteria {
 }
 
 /// The issues that a box stands for, and whether it is nothing but a pointer to them.
-fn references(item: &Item, home: &str) -> (Vec<Reference>, bool) {
+fn references(item: &Item, home: &Repo) -> (Vec<Reference>, bool) {
     if !item.has_checkbox || is_not_applicable(item) {
         return (Vec::new(), false);
     }
@@ -106,7 +107,7 @@ fn references(item: &Item, home: &str) -> (Vec<Reference>, bool) {
     (all.collect(), !says_more && !goes_on)
 }
 
-fn reference_in(word: &str, home: &str) -> Option<Reference> {
+fn reference_in(word: &str, home: &Repo) -> Option<Reference> {
     let bare = word.trim_matches(['(', ')', '[', ']', '<', '>', '*', ',', '.', ':']);
     Reference::read(bare, home)
 }

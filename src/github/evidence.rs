@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::Reference;
 use super::client::Issue;
+use crate::probe::github::Repo;
 use crate::probe::process::Environment;
 use crate::spec::text::{clip, code_spans};
 use crate::spec::{Item, sources};
@@ -102,7 +103,7 @@ impl Commit {
         })
     }
 
-    fn sign(&self, issue: &Issue, home: &str, terms: &Terms) -> Option<Sign> {
+    fn sign(&self, issue: &Issue, home: &Repo, terms: &Terms) -> Option<Sign> {
         let cites_issue = self
             .message
             .split(|c: char| c.is_whitespace() || "()[],;:".contains(c))
@@ -324,7 +325,7 @@ impl<'a> Repository<'a> {
 
     /// In order: commits that cite the issue, key terms, paths, commits since it was opened, and
     /// test names.
-    pub fn gather(&self, issue: &Issue, home: &str, item: &Item) -> Evidence {
+    pub fn gather(&self, issue: &Issue, home: &Repo, item: &Item) -> Evidence {
         let terms = Terms::new(&item.title);
         let mut signs: Vec<Sign> = self
             .commits()

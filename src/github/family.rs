@@ -1,8 +1,10 @@
 //! The issues that were named, and all their descendants.
 
-use super::client::{Client, Issue, persist};
+use super::client::{Client, Issue};
 use super::criteria::{self, Criteria};
 use super::{Error, Reference};
+use crate::probe::github::retry::persist;
+use crate::probe::github::{ApiError, Repo};
 use crate::spec::Item;
 
 const MAX_DEPTH: usize = 8;
@@ -10,7 +12,7 @@ const MAX_DESCENDANTS: usize = 200;
 
 pub struct Family {
     /// The repository that is checked out.
-    pub home: String,
+    pub home: Repo,
     /// Each after its children, unless they form a cycle.
     pub members: Vec<Member>,
 }
@@ -34,7 +36,7 @@ pub struct Child {
 }
 
 impl Member {
-    fn new(reference: Reference, mut issue: Result<Issue, Error>, home: &str) -> Self {
+    fn new(reference: Reference, mut issue: Result<Issue, Error>, home: &Repo) -> Self {
         if let Ok(issue) = &mut issue {
             issue.reference.get_or_insert(reference.clone());
         }
@@ -47,11 +49,14 @@ impl Member {
         let mut criteria =
             criteria::read(place, home, issue.as_ref().map_or("", |issue| &issue.body));
         criteria.document.path = reference.label(home);
-        let children = criteria
-            .children
-            .drain(..)
-            .map(|(reference, item)| Child { reference, item })
-            .collect();
+        let web_host = issue.as_ref().ok().and_then(|own| own.web_host.as_ref());
+        let mut children = Vec::new();
+        for (mut reference, item) in criteria.children.drain(..) {
+            if Some(&reference.repository.host) == web_host {
+                reference.repository.host = place.repository.host.clone();
+            }
+            children.push(Child { reference, item });
+        }
         Self {
             reference,
             issue,
@@ -65,7 +70,7 @@ impl Member {
 }
 
 impl Family {
-    pub fn offline(reference: Reference, body: String, home: &str) -> Self {
+    pub fn offline(reference: Reference, body: String, home: &Repo) -> Self {
         let member = Member::new(
             reference,
             Ok(Issue {
@@ -75,7 +80,7 @@ impl Family {
             home,
         );
         Self {
-            home: home.into(),
+            home: home.clone(),
             members: vec![Member {
                 is_named: true,
                 ..member
@@ -83,9 +88,9 @@ impl Family {
         }
     }
 
-    pub fn fetch(client: &Client, named: &[Reference], home: &str) -> Self {
+    pub fn fetch(client: &Client, named: &[Reference], home: &Repo) -> Self {
         let mut family = Self {
-            home: home.into(),
+            home: home.clone(),
             members: Vec::new(),
         };
         let mut seen = Vec::new();
@@ -115,7 +120,7 @@ impl Family {
                 limit: MAX_DESCENDANTS,
             })
         } else {
-            persist(|| client.issue(&client.url(reference)))
+            client.issue(reference)
         };
         let mut member = Member::new(reference.clone(), issue, &self.home);
         if let Ok(issue) = &member.issue {
@@ -149,15 +154,17 @@ impl Family {
 }
 
 fn sub_issues(client: &Client, issue: &Issue, place: &Reference) -> Result<Vec<Reference>, Error> {
-    let listed = persist(|| match client.list(&format!("{}/sub_issues", issue.url)) {
-        // A server that predates sub-issues.
-        Err(Error::NotFound | Error::NotFoundWithoutToken) => Ok(Vec::new()),
-        listed => listed,
-    })?;
+    let listed = persist(
+        || match client.api.list(&format!("{}/sub_issues", issue.url)) {
+            // A server that predates sub-issues.
+            Err(ApiError::NotFound | ApiError::NotFoundWithoutToken { .. }) => Ok(Vec::new()),
+            listed => listed,
+        },
+    )?;
     listed
         .iter()
         .map(|child| {
-            Reference::of_json(child)
+            Reference::of_json(child, &place.repository)
                 .or_else(|| Reference::read(&format!("#{}", child["number"]), &place.repository))
                 .ok_or(Error::UnnumberedChild)
         })

@@ -4,9 +4,10 @@
 use super::client::Issue;
 use super::evidence::Evidence;
 use super::family::{Child, Family, Member};
-use super::{Reference, criteria};
+use super::{Error, Reference, criteria};
 use crate::judge::ClaimKind;
 use crate::probe::FaultKind;
+use crate::probe::github::Repo;
 use crate::run::{Engine, Entry, Id, Trial, Verdict};
 use crate::spec::text::{clip, one_line, plain};
 use crate::spec::{Body, Item, status};
@@ -51,7 +52,7 @@ pub struct Verification {
 }
 
 impl Verification {
-    pub fn new(member: &Member, home: &str) -> Self {
+    pub fn new(member: &Member, home: &Repo) -> Self {
         let reference = member.reference.clone();
         let document = &member.criteria.document;
         let label = if reference.number == 0 {
@@ -234,12 +235,19 @@ impl Row {
         parent: &Reference,
         family: &Family,
     ) -> Self {
-        let is_fetched = family
+        let fetched = family
             .members
             .iter()
-            .any(|member| member.reference == child.reference);
+            .find(|member| member.reference == child.reference)
+            .map(|member| &member.issue);
+        let is_merged = match fetched {
+            Some(Err(Error::PullRequest { is_merged })) => Some(*is_merged),
+            _ => None,
+        };
         let (status, summary) = match result {
-            None if is_fetched => (
+            _ if is_merged == Some(true) => (Status::Pass, "It is merged".into()),
+            _ if is_merged == Some(false) => (Status::Fail, "It is not merged".into()),
+            None if fetched.is_some() => (
                 Status::Fail,
                 "It leads back to this issue: a cycle cannot pass".into(),
             ),
@@ -269,8 +277,12 @@ impl Row {
                     .as_ref()
                     .is_some_and(|now| now.is_in(&parent.repository))
             });
+        let kind = match is_merged {
+            Some(_) => "Pull request",
+            None => "Sub-issue",
+        };
         let criterion = format!(
-            "Sub-issue{}",
+            "{kind}{}",
             title
                 .map(|issue| format!(": {}", one_line(&issue.title)))
                 .unwrap_or_default()

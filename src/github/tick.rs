@@ -1,10 +1,11 @@
 //! Ticks the boxes that passed. GitHub replaces a body whole, so it is fetched again just before
 //! the write.
 
-use super::Error;
-use super::client::{Client, Issue, persist};
+use super::client::{Client, Issue};
 use super::criteria::{self, Criteria};
 use super::result::{Row, Status};
+use crate::probe::github::ApiError;
+use crate::probe::github::retry::persist;
 use crate::record::marks::{find_again, have_same_wording, set_box};
 use crate::spec::Item;
 use crate::spec::source::Source;
@@ -20,7 +21,7 @@ pub fn tick(
     issue: &Issue,
     verified: &Criteria,
     rows: &[Row],
-) -> Result<Ticked, Error> {
+) -> Result<Ticked, ApiError> {
     let passed: Vec<&Item> = rows
         .iter()
         .filter(|row| row.is_to_tick())
@@ -28,7 +29,11 @@ pub fn tick(
         .filter(|item| !has_gap(rows, item))
         .collect();
     persist(|| {
-        let body = client.issue(&issue.url)?.body;
+        // The wait comes before the read, so that an edit made during it is not overwritten.
+        if !passed.is_empty() {
+            client.pace();
+        }
+        let body = client.body(issue)?;
         let now = criteria::parse("", &body);
         let mut source = Source::from_text(&body);
         let mut count = 0;
@@ -39,7 +44,7 @@ pub fn tick(
         }
         if count > 0 {
             let change = serde_json::json!({ "body": crate::probe::lossy(source.encode()) });
-            client.send("PATCH", &issue.url, &change)?;
+            client.write("PATCH", &issue.url, &change)?;
         }
         Ok(Ticked {
             count,

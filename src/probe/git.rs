@@ -1,68 +1,53 @@
-//! What git and the environment say about the repository and its home on GitHub.
+//! What git says about the checkout: its remote and its commit.
 
 use super::process::Environment;
 
-/// `owner/name`, from the `CC_GITHUB_*` settings, a workflow's variable or the git remote.
-pub fn repository(environment: &Environment) -> Option<String> {
-    let set = environment
-        .variable("CC_GITHUB_OWNER")
-        .zip(environment.variable("CC_GITHUB_REPO"));
-    set.map(|(owner, name)| format!("{owner}/{name}"))
-        .or_else(|| remote(environment))
-        .or_else(|| environment.variable("GITHUB_REPOSITORY"))
+pub struct Remote {
+    /// As it is written, which over SSH may be an alias. Empty for a `file:` URL.
+    pub host: String,
+    pub is_ssh: bool,
+    /// `owner/name`.
+    pub name: String,
 }
 
-fn remote(environment: &Environment) -> Option<String> {
+/// `origin`, or else the first.
+pub fn remote(environment: &Environment) -> Option<Remote> {
     let remotes = environment.ask("git", &["remote"])?;
     let name = remotes
         .lines()
         .find(|name| *name == "origin")
         .or(remotes.lines().next())?;
-    slug(&environment.ask("git", &["remote", "get-url", name])?)
+    read_remote(&environment.ask("git", &["remote", "get-url", name])?)
 }
 
-fn slug(remote: &str) -> Option<String> {
-    let path = remote.trim_end_matches('/').trim_end_matches(".git");
-    let mut parts = path.rsplit(['/', ':']);
+fn read_remote(url: &str) -> Option<Remote> {
+    let (scheme, (authority, path)) = match url.split_once("://") {
+        Some((scheme, rest)) => (scheme, rest.split_once('/')?),
+        None => ("ssh", url.split_once(':')?),
+    };
+    let mut host = authority.rsplit('@').next()?;
+    // The port of any other protocol says nothing about the API's.
+    if !scheme.starts_with("http") {
+        host = host.split(':').next()?;
+    }
+    let path = path.trim_end_matches('/').trim_end_matches(".git");
+    let mut parts = path.rsplit('/');
     let name = parts.next()?;
     let owner = parts.next()?;
-    if !remote.contains(':') {
-        return None;
-    }
-    Some(format!("{owner}/{name}"))
+    Some(Remote {
+        host: host.into(),
+        is_ssh: scheme.contains("ssh"),
+        name: format!("{owner}/{name}"),
+    })
 }
 
-pub fn api_url(environment: &Environment) -> String {
+/// The host that an alias stands for. `ssh -G` prints its configuration, and does not connect.
+pub fn ssh_host(environment: &Environment, alias: &str) -> Option<String> {
     environment
-        .variable("GITHUB_API_URL")
-        .unwrap_or("https://api.github.com".into())
-        .trim_end_matches('/')
-        .to_owned()
-}
-
-pub fn token(environment: &Environment) -> Option<String> {
-    environment
-        .variable("GITHUB_TOKEN")
-        .or_else(|| environment.variable("GH_TOKEN"))
-        .or_else(|| {
-            environment
-                .ask("gh", &["auth", "token"])
-                .filter(|token| !token.is_empty())
-        })
-}
-
-pub fn api_headers(token: Option<&str>) -> Vec<(String, String)> {
-    let fixed = [
-        ("Accept", "application/vnd.github+json"),
-        ("X-GitHub-Api-Version", "2022-11-28"),
-        ("Content-Type", "application/json"),
-    ];
-    let fixed = fixed
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), value.to_owned()));
-    fixed
-        .chain(token.map(|token| ("Authorization".into(), format!("Bearer {token}"))))
-        .collect()
+        .ask("ssh", &["-G", "--", alias])?
+        .lines()
+        .find_map(|line| line.strip_prefix("hostname "))
+        .map(str::to_owned)
 }
 
 /// The commit under test. A pull request's workflow checks out a merge commit that is never
@@ -83,15 +68,24 @@ fn pull_request_head(environment: &Environment) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::read_remote;
+
     #[test]
     fn remotes() {
-        for remote in [
-            "git@github.com:acme/shop.git",
-            "https://github.com/acme/shop",
-            "ssh://git@host:22/acme/shop.git/",
+        for (url, host, is_ssh) in [
+            ("git@github.com:acme/shop.git", "github.com", true),
+            ("work:acme/shop", "work", true),
+            ("ssh://git@host:22/acme/shop.git/", "host", true),
+            ("https://github.com/acme/shop", "github.com", false),
+            ("https://me:word@host:8443/acme/shop", "host:8443", false),
+            ("file:///srv/acme/shop.git", "", false),
         ] {
-            assert_eq!(super::slug(remote).as_deref(), Some("acme/shop"));
+            let remote = read_remote(url).unwrap();
+            assert_eq!(
+                (&*remote.host, remote.is_ssh, &*remote.name),
+                (host, is_ssh, "acme/shop")
+            );
         }
-        assert_eq!(super::slug("../acme/shop"), None);
+        assert!(read_remote("../acme/shop").is_none());
     }
 }

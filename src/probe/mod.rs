@@ -6,6 +6,7 @@ pub mod curl;
 mod fault;
 mod file;
 pub mod git;
+pub mod github;
 pub mod http;
 mod jq;
 mod observation;

@@ -21,6 +21,12 @@ pub struct Data {
     /// Each has the `issue` that it is on.
     pub comments: Vec<Value>,
     pub moves: Vec<Value>,
+    /// The token of each request.
+    pub tokens: Vec<String>,
+    /// The app whose token it is, if it is no user's.
+    pub app: Option<&'static str>,
+    /// The next comment is stored, and yet answered with an error.
+    pub loses_next_answer: bool,
 }
 
 pub struct Api {
@@ -37,6 +43,8 @@ impl Api {
         let own_hook = Arc::clone(&hook);
         let server = Server::new(move |request| {
             let mut data = data.lock().unwrap();
+            let token = header(request, "Authorization").replace("Bearer ", "");
+            data.tokens.push(token);
             let line = format!("{} {}", request.method(), request.url());
             own_hook.lock().unwrap()(&line, &mut data).unwrap_or_else(|| answer(request, &mut data))
         });
@@ -119,15 +127,22 @@ impl Api {
         project
             .env("GITHUB_API_URL", &self.server.url)
             .env("GITHUB_TOKEN", TOKEN)
+            .with_program("ssh", "exit 1")
+            .with_program("gh", "exit 1")
     }
 }
 
 impl Data {
     pub fn add_comment(&mut self, issue: &str, login: &str, body: &Value) -> Value {
+        let kind = if login.ends_with("[bot]") {
+            "Bot"
+        } else {
+            "User"
+        };
         self.comments.push(json!({
             "id": self.comments.len(),
             "issue": issue,
-            "user": { "login": login, "type": "User" },
+            "user": { "login": login, "type": kind },
             "body": body,
         }));
         self.comments.last().unwrap().clone()
@@ -166,6 +181,7 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
         .split('?')
         .next()
         .unwrap()
+        .trim_start_matches("/api/v3")
         .trim_start_matches("/repos/");
     let (parent, last) = path.rsplit_once('/').unwrap();
     if method != "GET" && header(request, "Authorization") != format!("Bearer {TOKEN}") {
@@ -178,6 +194,12 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
         return json_reply(422, &json!({ "message": "Body is too long" }));
     }
     match (method, last) {
+        ("GET", "user") if data.app.is_some() => {
+            json_reply(403, &json!({ "message": "Not accessible by integration" }))
+        }
+        ("POST", "graphql") if sent["query"].as_str().unwrap().contains("viewer") => {
+            json_reply(200, &json!({ "data": { "viewer": { "login": data.app } } }))
+        }
         ("GET", "user") => json_reply(200, &json!({ "login": "verifier" })),
         ("POST", "graphql") if sent["query"].as_str().unwrap().starts_with("mutation") => {
             data.moves.push(sent["variables"].clone());
@@ -203,7 +225,10 @@ fn answer(request: &mut Request, data: &mut Data) -> Reply {
                 .collect::<Vec<_>>(),
         ),
         ("POST", "comments") => {
-            json_reply(201, &data.add_comment(parent, "verifier", &sent["body"]))
+            let login = data.app.unwrap_or("verifier");
+            let is_lost = std::mem::take(&mut data.loses_next_answer);
+            let status = if is_lost { 502 } else { 201 };
+            json_reply(status, &data.add_comment(parent, login, &sent["body"]))
         }
         ("GET", "sub_issues") => {
             let children = data.issues[parent]["children"].as_array().unwrap().iter();

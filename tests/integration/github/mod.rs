@@ -1,6 +1,9 @@
 //! `mdaccept issue`, with a real git repository and a stand-in for the API.
 
 mod api;
+mod comments;
+mod hosts;
+mod limits;
 
 use api::{Api, TOKEN};
 use serde_json::json;
@@ -202,6 +205,50 @@ fn an_epic_needs_every_child() {
         .exits(1)
         .says(&["It cannot be read: not found"]);
     assert_eq!(api.body(9), "- [ ] #404\n- [x] #2");
+}
+
+#[test]
+fn a_pull_request_is_a_finished_child_once_it_is_merged() {
+    let mut api = Api::new()
+        .issue(
+            "#1",
+            "- [ ] #10 Search\n- [ ] https://example.invalid/acme/shop/pull/10",
+        )
+        .issue("#2", "- [ ] #10\n- [ ] #11\n- [ ] #12\n- [ ] #13")
+        .issue("#3", "- [ ] File `ABSENT.md` exists #10")
+        .issue("#13", BAD);
+    for (number, state, merged_at) in [
+        (10, "closed", Some("2020-01-02T00:00:00Z")),
+        (11, "closed", None),
+        (12, "open", None),
+    ] {
+        api = api.issue(&format!("#{number}"), GOOD);
+        let mut data = api.data();
+        let pull = data
+            .issues
+            .get_mut(&format!("acme/shop/issues/{number}"))
+            .unwrap();
+        pull["state"] = state.into();
+        pull["pull_request"] = json!({ "merged_at": merged_at });
+    }
+    api.data().issues.get_mut("acme/shop/issues/13").unwrap()["state"] = "closed".into();
+    let project = api.project();
+    project
+        .run(&["issue", "1"])
+        .exits(0)
+        .says(&["It is merged"]);
+    project
+        .run(&["issue", "2"])
+        .exits(1)
+        .says(&["It is not merged"]);
+    assert_eq!(api.body(2), "- [x] #10\n- [ ] #11\n- [ ] #12\n- [ ] #13");
+    project.run(&["issue", "3"]).exits(1);
+    lacks(&api.body(3), &["[x]"]);
+    project
+        .run(&["issue", "10"])
+        .exits(1)
+        .says(&["not an issue"]);
+    lacks(&api.writes().concat(), &["/10", "/11", "/12"]);
 }
 
 #[test]
