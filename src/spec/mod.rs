@@ -3,8 +3,10 @@
 //! This module imports nothing else from the crate, so that the repository's `build.rs` can
 //! include it by path.
 
+pub mod backticks;
 pub mod config;
 mod dialect;
+mod folders;
 pub mod front_matter;
 mod html;
 pub mod index;

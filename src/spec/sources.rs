@@ -1,11 +1,12 @@
 //! Which Markdown files hold criteria.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::config::Project;
+use super::folders::Walk;
 use super::name;
 
 pub const DEFAULT_INCLUDE: [&str; 2] = ["uat/**/*.md", "wiki/work/uat/*.md"];
@@ -16,6 +17,11 @@ pub enum SourcesError {
     Missing(PathBuf),
     #[error("bad pattern in the configuration: {0}")]
     BadPattern(globset::Error),
+    #[error(
+        "too many paths lead through linked folders to {0} to tell whether `include` takes it; \
+         put the links under `exclude`, or start the pattern with a folder's own path"
+    )]
+    Tangled(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,11 +48,7 @@ impl SourceFile {
 /// Whether the file's captured values serve every other file: `setup.md`, `_setup.md` or
 /// `00-setup.md`.
 pub fn is_setup(path: &str) -> bool {
-    let name = path
-        .rsplit('/')
-        .next()
-        .unwrap_or(path)
-        .trim_start_matches(|c: char| !c.is_alphabetic());
+    let name = last_part(path).trim_start_matches(|c: char| !c.is_alphabetic());
     name.eq_ignore_ascii_case("setup.md") || name.eq_ignore_ascii_case("set-up.md")
 }
 
@@ -166,20 +168,49 @@ fn matching(
     archives: bool,
 ) -> Result<Vec<String>, SourcesError> {
     let is_excluded = excluded(project)?;
-    let mut files = Vec::new();
-    walk(
-        &project.root,
-        base,
-        &holds_no_sources,
-        &mut Vec::new(),
-        &mut files,
-    );
-    files.retain(|path| {
-        let wanted = path == base
-            || is_markdown(path) && !is_index(path) && glob.is_none_or(|glob| glob.matches(path));
-        wanted && (archives || !names_archive(path)) && !is_excluded(path)
-    });
-    Ok(files)
+    let is_left_out = |path: &str| !archives && names_archive(path) || is_excluded(path);
+    // In a tangle, a file must not be reached only by a path that is then left out.
+    let is_skipped = |path: &str| holds_no_sources(last_part(path)) || is_left_out(path);
+    let walk = Walk::new(&project.root, base, &is_skipped, &mut Vec::new());
+    let (mut taken, mut others) = (Vec::new(), Vec::new());
+    for path in walk.files {
+        if is_left_out(&path) || path != base && (!is_markdown(&path) || is_index(&path)) {
+            continue;
+        }
+        if path == base || glob.is_none_or(|glob| glob.matches(&path)) {
+            taken.push(path);
+        } else {
+            others.push(path);
+        }
+    }
+    if walk.is_tangled
+        && matches!(glob, Some(Pattern::Glob(_)))
+        && let Some(path) = may_have_matched(&project.root, base, &taken, others)
+    {
+        return Err(SourcesError::Tangled(path));
+    }
+    Ok(taken)
+}
+
+/// A file behind a link that was taken under none of its listed paths, and so might be under one
+/// that was not listed.
+fn may_have_matched(
+    root: &Path,
+    base: &str,
+    taken: &[String],
+    others: Vec<String>,
+) -> Option<String> {
+    let real_base = root.join(base).canonicalize().ok()?;
+    let real = |path: &String| root.join(path).canonicalize().ok();
+    let taken: HashSet<PathBuf> = taken.iter().filter_map(real).collect();
+    others.into_iter().find(|path| {
+        let direct = real_base.join(path[base.len()..].trim_start_matches('/'));
+        real(path).is_some_and(|real| real != direct && !taken.contains(&real))
+    })
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Says whether `exclude` names a path or one of its folders.
@@ -200,8 +231,7 @@ pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, Sour
     })
 }
 
-/// Every file below `path`, as paths relative to `root`. A folder that cannot be listed is kept as
-/// a Markdown file, so that it becomes a failing trial.
+/// Every file below `path`, as paths relative to `root`, but for folders whose name is `skipped`.
 pub fn walk(
     root: &Path,
     path: &str,
@@ -209,34 +239,8 @@ pub fn walk(
     open: &mut Vec<PathBuf>,
     files: &mut Vec<String>,
 ) {
-    let full = root.join(path);
-    if !full.is_dir() {
-        if full.symlink_metadata().is_ok() {
-            files.push(path.to_owned());
-        }
-        return;
-    }
-    let Some(real) = full.canonicalize().ok().filter(|real| !open.contains(real)) else {
-        return;
-    };
-    let Ok(entries) = full.read_dir() else {
-        return files.push(format!("{path}/*.md"));
-    };
-    open.push(real);
-    for entry in entries.flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let child = if path.is_empty() {
-            name.clone()
-        } else {
-            format!("{path}/{name}")
-        };
-        if entry.file_type().is_ok_and(|kind| kind.is_file()) {
-            files.push(child);
-        } else if !skipped(&name) {
-            walk(root, &child, skipped, open, files);
-        }
-    }
-    open.pop();
+    let is_skipped = |path: &str| skipped(last_part(path));
+    files.append(&mut Walk::new(root, path, &is_skipped, open).files);
 }
 
 /// `.#name` is an editor's lock: a link that leads nowhere.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
+use super::backticks::Backticks;
+
 /// The words that a reader sees: no emphasis, link targets or backticks.
 pub fn plain(markdown: &str) -> String {
     if !markdown.contains(['*', '[', '<', '\\', '&', '\n']) {
@@ -126,38 +128,20 @@ pub fn label(text: &str) -> Option<Label<'_>> {
     Some(Label::new(name, &value[1..], false))
 }
 
-/// The code span that opens at `start`: the range of its content, and where it ends.
+/// The code span that opens at `start`: the range of its content, and where it ends. For several
+/// spans of one text, keep its [`Backticks`].
 pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
-    let bytes = text.as_bytes();
-    let ticks = backticks(bytes, start);
-    // Authors write \` inside a span, although CommonMark has no such escape.
-    let escapes = ticks == 1 && text.contains("\\`") && {
-        (text[start..].matches('`').count() - text[start..].matches("\\`").count())
-            .is_multiple_of(2)
-    };
-    let mut at = start + ticks;
-    while at < bytes.len() {
-        match bytes[at] {
-            b'\\' if escapes && bytes.get(at + 1) == Some(&b'`') => at += 2,
-            b'`' if backticks(bytes, at) == ticks => return Some((start + ticks..at, at + ticks)),
-            b'`' => at += backticks(bytes, at),
-            _ => at += 1,
-        }
-    }
-    None
-}
-
-fn backticks(bytes: &[u8], at: usize) -> usize {
-    bytes[at..].iter().take_while(|&&byte| byte == b'`').count()
+    Backticks::new(text).span(start)
 }
 
 /// The contents of every code span.
 pub fn code_spans(text: &str) -> Vec<&str> {
+    let backticks = Backticks::new(text);
     let mut spans = Vec::new();
     let mut at = 0;
     while let Some((content, end)) = text[at..]
         .find('`')
-        .and_then(|offset| code_span(text, at + offset))
+        .and_then(|offset| backticks.span(at + offset))
     {
         spans.push(text[content].trim());
         at = end;

@@ -14,6 +14,7 @@ mod github;
 mod grammar;
 mod init;
 mod input;
+mod links;
 mod lint;
 mod nextest;
 mod order;

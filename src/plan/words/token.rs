@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use crate::spec::text::{code_span, plain};
+use crate::spec::backticks::Backticks;
+use crate::spec::text::plain;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -64,6 +65,7 @@ const MARKS: &[(&str, &str)] = &[
 
 pub fn tokenize(text: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
+    let backticks = Backticks::new(text);
     let mut at = 0;
     let mut bold = false;
     while let Some(first) = text[at..].chars().next() {
@@ -75,7 +77,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             bold ^= double;
             at += 1 + usize::from(double);
         } else {
-            let (kind, content, length) = read(text, at, first);
+            let (kind, content, length) = read(text, at, first, &backticks);
             tokens.push(Token {
                 bold,
                 ..Token::new(kind, content, at..at + length)
@@ -96,10 +98,11 @@ fn is_emphasis(rest: &str) -> bool {
             .starts_with(char::is_alphanumeric)
 }
 
-fn read(text: &str, at: usize, first: char) -> (Kind, String, usize) {
+fn read(text: &str, at: usize, first: char, backticks: &Backticks) -> (Kind, String, usize) {
     let rest = &text[at..];
     let special = match first {
-        '`' => code_span(text, at)
+        '`' => backticks
+            .span(at)
             .map(|(content, end)| (Kind::Code, span_text(&text[content]), end - at)),
         '"' | '“' | '”' | '„' | '\'' | '‘' | '«' => quote(rest, first),
         '{' | '[' => {

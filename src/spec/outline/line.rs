@@ -1,6 +1,6 @@
 //! What one line starts with.
 
-use crate::spec::text::code_span;
+use crate::spec::backticks::Backticks;
 
 /// A line past its indentation and block-quote marks.
 #[derive(Clone, Copy)]
@@ -82,16 +82,19 @@ impl FenceMark {
     }
 }
 
-/// The first `<!--` outside a code span.
-pub fn comment_start(text: &str) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        let start = at + text[at..].find("<!--")?;
-        match text[at..start].find('`') {
-            Some(tick) => at = code_span(text, at + tick).map_or(at + tick + 1, |(_, end)| end),
-            None => return Some(start),
+/// How far after `from` the first `<!--` outside a code span is.
+pub fn comment_start(line: &str, from: usize, backticks: &Backticks) -> Option<usize> {
+    let mut at = from;
+    let mut start = at + line[at..].find("<!--")?;
+    while let Some(offset) = line[at..start].find('`') {
+        at = backticks
+            .span(at + offset)
+            .map_or(at + offset + 1, |(_, end)| end);
+        if at > start {
+            start = at + line[at..].find("<!--")?;
         }
     }
+    Some(start - from)
 }
 
 pub fn heading(text: &str) -> Option<(usize, &str)> {

@@ -2,6 +2,7 @@
 
 use super::line::{self, FenceMark, Line, unindent};
 use super::{Block, Comment, Kind, MAX_NESTING, Outline, Problem};
+use crate::spec::backticks::Backticks;
 use crate::spec::span::Text;
 use crate::spec::text::label;
 use crate::spec::{front_matter, html};
@@ -191,7 +192,8 @@ impl<'a> Scanner<'a> {
     /// read.
     fn without_comments(&mut self, mut at: usize, mut rest: &'a str) -> (Text, usize) {
         let mut visible = Text::default();
-        while let Some(start) = line::comment_start(rest) {
+        let (mut whole, mut backticks) = (rest, Backticks::new(rest));
+        while let Some(start) = line::comment_start(whole, whole.len() - rest.len(), &backticks) {
             let starts_line = visible.trim().is_empty() && rest[..start].trim().is_empty();
             let inside = &rest[start + 4..];
             let Some((last, end)) = self.comment_end(at, inside, starts_line) else {
@@ -206,8 +208,10 @@ impl<'a> Scanner<'a> {
             let to = self.place(&end[..0]).span().start;
             let text = self.place(self.file[from..to].trim());
             self.outline.comments.push(Comment { text, line: at + 1 });
-            at = last;
             rest = &end[3..];
+            if last != at {
+                (at, whole, backticks) = (last, rest, Backticks::new(rest));
+            }
         }
         visible.append("", &self.place(rest));
         (visible, at + 1)
