@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::plan::model::check::{Need, TestRef};
-use crate::plan::model::plan::{Supplier, normal};
+use crate::plan::model::plan::{Earlier, EarlierTests, Supplier, normal};
 use crate::plan::model::reason::Refusal;
 use crate::plan::shell::{self, Quoting};
 use crate::plan::words::placeholder::{angles, is_telling};
@@ -13,6 +13,7 @@ use crate::spec::text::code_spans;
 const ENVIRONMENT: [&str; 6] = ["$PATH", "$HOME", "$USER", "$PWD", "$PORT", "$BASE_URL"];
 
 pub struct Values<'a> {
+    /// The set-up file, then the item's own.
     suppliers: &'a [Supplier],
     pub(super) needs: Vec<Need>,
     /// Words that the steps say to replace.
@@ -27,22 +28,47 @@ fn is_compound(name: &str) -> bool {
 
 impl<'a> Values<'a> {
     pub(super) fn new(suppliers: &'a [Supplier]) -> Self {
-        let captures = suppliers.iter().flat_map(|supplier| &supplier.captures);
         Self {
             suppliers,
             needs: Vec::new(),
-            announced: captures.filter(|name| is_compound(name)).cloned().collect(),
+            announced: Vec::new(),
             after: None,
         }
     }
 
+    fn has_earlier_tests(&self) -> bool {
+        self.suppliers
+            .iter()
+            .any(|supplier| !supplier.tests.is_empty())
+    }
+
+    /// The latest test that `find` gives.
+    fn latest(
+        &self,
+        find: impl Fn(&'a EarlierTests) -> Option<&'a Earlier>,
+    ) -> Option<(TestRef, &'a Earlier)> {
+        self.suppliers.iter().rev().find_map(|supplier| {
+            let test = find(&supplier.tests)?;
+            Some((supplier.refer_to(test), test))
+        })
+    }
+
+    /// The words that may stand for a value in a text: those that the steps announced, and the
+    /// compound names of captures.
+    fn stand_ins(&self, text: &str) -> Vec<String> {
+        let mut names = self.announced.clone();
+        for supplier in self.suppliers {
+            let captures = supplier.tests.captures_within(text);
+            names.extend(captures.filter(|name| is_compound(name)).map(str::to_owned));
+        }
+        names
+    }
+
     /// The names of captures that an expectation holds, and that may be fields or their values.
     pub fn captured_in(&self, text: &str) -> Vec<String> {
-        self.announced
-            .iter()
-            .filter(|name| is_compound(name) && text.contains(*name))
-            .cloned()
-            .collect()
+        let mut names = self.stand_ins(text);
+        names.retain(|name| is_compound(name) && text.contains(name));
+        names
     }
 
     pub fn announce(&mut self, spelling: &str) {
@@ -54,14 +80,9 @@ impl<'a> Values<'a> {
         if !text.contains("UAT-") && !text.contains("TC-") {
             return;
         }
-        for supplier in self
-            .suppliers
-            .iter()
-            .filter(|supplier| !supplier.id.is_empty())
-        {
-            let mut mentions = text.match_indices(&supplier.id);
-            if mentions.any(|(at, id)| !text[at + id.len()..].starts_with(char::is_alphanumeric)) {
-                self.follow(supplier.test);
+        for supplier in self.suppliers {
+            if let Some(test) = supplier.tests.first_mentioned(text) {
+                self.follow(supplier.refer_to(test));
             }
         }
     }
@@ -73,17 +94,17 @@ impl<'a> Values<'a> {
     }
 
     pub fn test_named(&self, id: &str) -> Option<TestRef> {
-        self.suppliers
-            .iter()
-            .rfind(|supplier| supplier.id == id)
-            .map(|supplier| supplier.test)
+        Some(self.latest(|tests| tests.last_named(id))?.0)
     }
 
     /// Whether the title or the commands of a test hold a word.
     pub fn is_about(&self, test: TestRef, word: &str) -> bool {
-        let mut suppliers = self.suppliers.iter();
-        suppliers
-            .any(|supplier| supplier.test == test && supplier.words.contains(&word.to_lowercase()))
+        let (TestRef::Here(item) | TestRef::Setup(item)) = test;
+        self.suppliers.iter().any(|supplier| {
+            supplier.tests.at(item).is_some_and(|earlier| {
+                supplier.refer_to(earlier) == test && earlier.words.contains(&word.to_lowercase())
+            })
+        })
     }
 
     /// Ties `spelling` to the first of `names` that a test gives, and returns its variable.
@@ -110,58 +131,68 @@ impl<'a> Values<'a> {
         let name = normal(spelling);
         let (from, names) = self
             .by_test(&name)
-            .or_else(|| self.by_capture(|_, capture| normal(capture) == name))
-            .or_else(|| {
-                self.by_capture(|supplier, capture| is_qualified(supplier, &name, capture))
-            })?;
+            .or_else(|| self.by_capture(&name))
+            .or_else(|| self.by_qualified_capture(&name))?;
         Some(self.tie(spelling, from, names))
     }
 
     /// `<id-from-UAT-API-001>`.
     fn by_test(&self, name: &str) -> Option<(TestRef, Vec<String>)> {
-        for supplier in self.suppliers.iter().rev() {
-            let Some(field) = name.strip_suffix(&format!("from{}", normal(&supplier.id))) else {
-                continue;
-            };
-            let mut names = vec![field.to_owned()];
-            for short in supplier.captures.iter().map(String::as_str).chain(["id"]) {
-                if is_qualified(supplier, field, short) {
-                    names.push(short.to_owned());
-                }
+        let (from, test) = self.latest(|tests| {
+            let ids = name
+                .match_indices("from")
+                .map(|(at, from)| &name[at + from.len()..]);
+            ids.filter_map(|id| tests.last_named_like(id))
+                .max_by_key(|test| test.item)
+        })?;
+        let field = name.strip_suffix(&format!("from{}", normal(&test.id)))?;
+        let mut names = vec![field.to_owned()];
+        for short in test.captures.iter().map(String::as_str).chain(["id"]) {
+            if is_qualified(test, field, short) {
+                names.push(short.to_owned());
             }
-            return Some((supplier.test, names));
         }
-        None
+        Some((from, names))
     }
 
-    fn by_capture(&self, fits: impl Fn(&Supplier, &str) -> bool) -> Option<(TestRef, Vec<String>)> {
-        for supplier in self.suppliers.iter().rev() {
-            if let Some(capture) = supplier
-                .captures
-                .iter()
-                .find(|capture| fits(supplier, capture))
-            {
-                return Some((supplier.test, vec![capture.clone()]));
-            }
-        }
-        None
+    fn by_capture(&self, name: &str) -> Option<(TestRef, Vec<String>)> {
+        let (from, test) = self.latest(|tests| tests.last_capturing(name))?;
+        let capture = test
+            .captures
+            .iter()
+            .find(|capture| normal(capture) == name)?;
+        Some((from, vec![capture.clone()]))
+    }
+
+    /// `<order-id>`.
+    fn by_qualified_capture(&self, name: &str) -> Option<(TestRef, Vec<String>)> {
+        let (from, test) = self.latest(|tests| {
+            let splits = name.char_indices().map(|(at, _)| name.split_at(at));
+            splits
+                .filter_map(|(noun, capture)| tests.last_capturing_about(capture, noun))
+                .max_by_key(|test| test.item)
+        })?;
+        let capture = test
+            .captures
+            .iter()
+            .find(|capture| is_qualified(test, name, capture))?;
+        Some((from, vec![capture.clone()]))
     }
 
     /// Ties every name in an expectation that an earlier test captured, and returns the spellings
     /// that are now known.
     pub fn known_in(&mut self, text: &str) -> Vec<String> {
-        if !self.suppliers.is_empty() {
+        if self.has_earlier_tests() {
             for span in code_spans(text) {
-                let mut captures = self
-                    .suppliers
-                    .iter()
-                    .flat_map(|supplier| &supplier.captures);
+                let mut suppliers = self.suppliers.iter();
                 // A field of that name stands before its verb, and a value after it.
                 let is_value = ["is", "is not", "=", "equals"]
                     .iter()
                     .any(|verb| text.contains(&format!("{verb} `{span}`")));
                 let is_variable = span.contains('_') && !span.contains(char::is_lowercase);
-                if is_variable || is_value && captures.any(|name| name == span) {
+                if is_variable
+                    || is_value && suppliers.any(|supplier| supplier.tests.captures(span))
+                {
                     self.resolve(span);
                 }
             }
@@ -179,7 +210,7 @@ impl<'a> Values<'a> {
     }
 
     fn tie_variables(&mut self, text: &str) {
-        if self.suppliers.is_empty() {
+        if !self.has_earlier_tests() {
             return;
         }
         for (at, _) in text.match_indices('$') {
@@ -206,7 +237,7 @@ impl<'a> Values<'a> {
         self.fill(
             command,
             written,
-            shell::placeholder::find(command, &self.announced),
+            shell::placeholder::find(command, &self.stand_ins(command)),
             in_script,
         )
     }
@@ -215,7 +246,7 @@ impl<'a> Values<'a> {
     pub fn fill_prose(&mut self, text: &str, written: &Text) -> Result<String, Refusal> {
         const AS_CURL: &str = "curl ";
         let as_command = format!("{AS_CURL}{}", text.replace(['\n', '|'], " "));
-        let mut found = shell::placeholder::find(&as_command, &self.announced);
+        let mut found = shell::placeholder::find(&as_command, &self.stand_ins(text));
         for range in &mut found {
             *range = range.start - AS_CURL.len()..range.end - AS_CURL.len();
         }
@@ -255,9 +286,9 @@ impl<'a> Values<'a> {
 }
 
 /// `order-id` may be the `id` of a test about orders.
-fn is_qualified(supplier: &Supplier, name: &str, field: &str) -> bool {
+fn is_qualified(test: &Earlier, name: &str, field: &str) -> bool {
     name.strip_suffix(&normal(field))
-        .is_some_and(|noun| noun.len() > 2 && supplier.words.contains(noun))
+        .is_some_and(|noun| noun.len() > 2 && test.words.contains(noun))
 }
 
 /// A reference to a variable that stays one word after the start of a script.

@@ -11,13 +11,14 @@ pub mod steps;
 mod test;
 pub mod ui;
 
+use std::sync::Arc;
+
 use lead::Leads;
 
 use super::action::Setting;
 use super::draft::Sheet;
-use super::model::check::TestRef;
 use super::model::facts::Facts;
-use super::model::plan::{Approach, FilePlan, Plan, Supplier};
+use super::model::plan::{Approach, Earlier, FilePlan, Plan, Supplier};
 use super::model::reason::{Refusal, Why};
 use super::sentence::Reader;
 use super::words::lexicon;
@@ -27,7 +28,8 @@ use crate::spec::{Body, Document, Item, Span, Test};
 
 /// Plans a file. `setup` is what the set-up file offers.
 pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> FilePlan {
-    let mut suppliers: Vec<Supplier> = setup.iter().map(as_setup).collect();
+    let mut suppliers = setup.to_vec();
+    suppliers.push(Supplier::default());
     let (prerequisites, folder) = prerequisite::read(Setting {
         document,
         facts,
@@ -62,7 +64,8 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         };
         leads.note(item, &plan);
         if let Some(test) = item.as_test() {
-            suppliers.push(supplier(index, item, test, &plan));
+            Arc::make_mut(&mut suppliers[setup.len()].tests)
+                .push(earlier(index, item, test, &plan));
         }
         items.push(plan);
     }
@@ -71,7 +74,10 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         items,
         prerequisites,
         cleanup,
-        suppliers: suppliers.split_off(setup.len()),
+        suppliers: vec![Supplier {
+            is_setup: true,
+            ..suppliers.swap_remove(setup.len())
+        }],
     }
 }
 
@@ -163,7 +169,7 @@ fn heed_request_for_person(item: &Item, reader: &mut Reader) {
     }
 }
 
-fn supplier(index: usize, item: &Item, test: &Test, plan: &Plan) -> Supplier {
+fn earlier(index: usize, item: &Item, test: &Test, plan: &Plan) -> Earlier {
     let commands = test.rounds.iter().flat_map(|round| &round.commands);
     let words: String = commands
         .map(|command| command.text().as_str())
@@ -174,19 +180,10 @@ fn supplier(index: usize, item: &Item, test: &Test, plan: &Plan) -> Supplier {
         .checks()
         .iter()
         .flat_map(|check| &check.captures);
-    Supplier {
-        test: TestRef::Here(index),
+    Earlier {
+        item: index,
         id: item.id.clone().unwrap_or_default(),
         captures: captures.map(|capture| capture.name.clone()).collect(),
         words: words.to_lowercase(),
-    }
-}
-
-/// A test of the set-up file, as another file sees it.
-fn as_setup(supplier: &Supplier) -> Supplier {
-    let (TestRef::Here(index) | TestRef::Setup(index)) = supplier.test;
-    Supplier {
-        test: TestRef::Setup(index),
-        ..supplier.clone()
     }
 }

@@ -1,6 +1,8 @@
 //! What is to be done about an item, and about a file.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::account::{Account, Complete};
 use super::check::{Action, Check, Need, TestRef};
@@ -133,12 +135,175 @@ impl Prerequisite {
 
 /// An earlier test, and what it offers.
 #[derive(Clone, Debug)]
-pub struct Supplier {
-    pub test: TestRef,
+pub struct Earlier {
+    /// Its place among the items of its file.
+    pub item: usize,
     pub id: String,
     pub captures: Vec<String>,
     /// Its title and commands in lower case, which say what kind of thing its `id` is.
     pub words: String,
+}
+
+/// A file whose tests supply values to later ones.
+#[derive(Clone, Debug, Default)]
+pub struct Supplier {
+    /// Whether it is the set-up file, as another file sees it.
+    pub is_setup: bool,
+    pub tests: Arc<EarlierTests>,
+}
+
+impl Supplier {
+    pub fn refer_to(&self, test: &Earlier) -> TestRef {
+        if self.is_setup {
+            TestRef::Setup(test.item)
+        } else {
+            TestRef::Here(test.item)
+        }
+    }
+}
+
+/// A file's tests so far, indexed so that no question has to go through them all.
+#[derive(Clone, Debug, Default)]
+pub struct EarlierTests {
+    all: Vec<Earlier>,
+    ids: Index,
+    normal_ids: Index,
+    captures: Index,
+    normal_captures: Index,
+    /// The tests with captures, by each three bytes in a row of their words.
+    trigrams: HashMap<Vec<u8>, Vec<usize>>,
+}
+
+/// For each name, the positions of the tests that have it, in order.
+#[derive(Clone, Debug, Default)]
+struct Index {
+    positions: HashMap<String, Vec<usize>>,
+    /// The first character and the length of each name.
+    shapes: BTreeSet<(char, usize)>,
+}
+
+impl Index {
+    fn add(&mut self, name: &str, position: usize) {
+        self.shapes
+            .extend(name.chars().next().map(|first| (first, name.len())));
+        self.positions
+            .entry(name.to_owned())
+            .or_default()
+            .push(position);
+    }
+
+    fn get(&self, name: &str) -> &[usize] {
+        self.positions.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each place where a text holds one of the names.
+    fn within(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for &(first, length) in &self.shapes {
+            for (at, _) in text.match_indices(first) {
+                if text
+                    .get(at..at + length)
+                    .is_some_and(|name| self.positions.contains_key(name))
+                {
+                    found.push(at..at + length);
+                }
+            }
+        }
+        found
+    }
+}
+
+impl EarlierTests {
+    pub fn push(&mut self, test: Earlier) {
+        let position = self.all.len();
+        self.ids.add(&test.id, position);
+        self.normal_ids.add(&normal(&test.id), position);
+        for capture in &test.captures {
+            self.captures.add(capture, position);
+            self.normal_captures.add(&normal(capture), position);
+        }
+        if !test.captures.is_empty() {
+            for trigram in test.words.as_bytes().windows(3) {
+                self.trigrams
+                    .entry(trigram.to_vec())
+                    .or_default()
+                    .push(position);
+            }
+        }
+        self.all.push(test);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn at(&self, item: usize) -> Option<&Earlier> {
+        let position = self
+            .all
+            .binary_search_by_key(&item, |test| test.item)
+            .ok()?;
+        Some(&self.all[position])
+    }
+
+    fn last_of(&self, positions: &[usize]) -> Option<&Earlier> {
+        Some(&self.all[*positions.last()?])
+    }
+
+    pub fn last_named(&self, id: &str) -> Option<&Earlier> {
+        self.last_of(self.ids.get(id))
+    }
+
+    /// `id` is in its [`normal`] form.
+    pub fn last_named_like(&self, id: &str) -> Option<&Earlier> {
+        self.last_of(self.normal_ids.get(id))
+    }
+
+    /// The first test whose ID a text holds.
+    pub fn first_mentioned(&self, text: &str) -> Option<&Earlier> {
+        let mut mentions = self.ids.within(text);
+        mentions.retain(|id| !text[id.end..].starts_with(char::is_alphanumeric));
+        let first = mentions
+            .into_iter()
+            .map(|id| self.ids.get(&text[id])[0])
+            .min()?;
+        Some(&self.all[first])
+    }
+
+    pub fn captures(&self, name: &str) -> bool {
+        !self.captures.get(name).is_empty()
+    }
+
+    /// The names of captures that a text holds, even inside a word.
+    pub fn captures_within<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
+        self.captures
+            .within(text)
+            .into_iter()
+            .map(|name| &text[name])
+    }
+
+    /// `capture` is in its [`normal`] form.
+    pub fn last_capturing(&self, capture: &str) -> Option<&Earlier> {
+        self.last_of(self.normal_captures.get(capture))
+    }
+
+    /// The same among the tests whose words hold a noun of three bytes or more.
+    pub fn last_capturing_about(&self, capture: &str, noun: &str) -> Option<&Earlier> {
+        let capturing = self.normal_captures.get(capture);
+        if capturing.is_empty() || noun.len() < 3 {
+            return None;
+        }
+        let mut fewest = capturing;
+        for trigram in noun.as_bytes().windows(3) {
+            let holders = self.trigrams.get(trigram)?;
+            if holders.len() < fewest.len() {
+                fewest = holders;
+            }
+        }
+        let position = fewest.iter().rfind(|position| {
+            self.all[**position].words.contains(noun) && capturing.binary_search(position).is_ok()
+        })?;
+        Some(&self.all[*position])
+    }
 }
 
 /// Names of values compare without case or separators: `order-id`, `ORDER_ID` and `orderId` are
@@ -157,6 +322,6 @@ pub struct FilePlan {
     pub items: Vec<Plan>,
     pub prerequisites: Vec<Prerequisite>,
     pub cleanup: Vec<Plan>,
-    /// What this file's tests offer to later ones.
+    /// This file, as other files see it if it is the set-up file.
     pub suppliers: Vec<Supplier>,
 }
