@@ -6,6 +6,7 @@ use crate::record::marks::inert;
 use crate::record::resolve::{Resolved, resolve};
 use crate::record::tree::{Tree, lock_folder};
 use crate::record::uat::{self, Outcome as Fate, Row, Summary};
+use crate::record::{Error, journal};
 use crate::report::diagnostic;
 use crate::report::text::{self, DIM, paint};
 use crate::run::{Trial, Verdict};
@@ -15,7 +16,8 @@ pub struct Arguments {
     /// A path, an ID, a number or a description [default: the lowest-numbered pending file]
     #[arg(value_name = "FILE")]
     words: Vec<String>,
-    /// Exit with 1 unless every test passed, is signed off or is skipped
+    /// Exit with 1 unless every test passed, is signed off or is skipped, and with 2 if no file
+    /// matches FILE
     #[arg(long)]
     check: bool,
     /// Leave recorded passes unrun; never archives
@@ -39,7 +41,15 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let project = machine.project();
     let mut tree = Tree::new(&machine.environment, arguments.dry_run);
     let wanted = Some(arguments.words.join(" ")).filter(|words| !words.trim().is_empty());
-    let path = match resolve(project, &tree, wanted.as_deref())? {
+    let resolved = resolve(project, &tree, wanted.as_deref())?;
+    // A gate that was asked about one file must not answer for another.
+    if arguments.check
+        && matches!(resolved, Resolved::Picked(_) | Resolved::NonePending)
+        && let Some(wanted) = wanted
+    {
+        return Err(Error::NoMatch { wanted }.into());
+    }
+    let path = match resolved {
         Resolved::Named(path) => path,
         Resolved::Picked(path) => {
             let unmatched = wanted
@@ -54,7 +64,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         Resolved::Archived(path) => return already_archived(&path),
         Resolved::NonePending => {
             anstream::println!("No pending UAT files found");
-            return Ok(wanted.is_none() || !arguments.check);
+            return Ok(true);
         }
     };
     // Two runs of one file would trip over each other's data. The root's own lock is taken for each
@@ -69,12 +79,23 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if !full.exists() {
         return already_archived(&path);
     }
+    recover(&mut tree, &path)?;
     let summary = uat::run(&machine, &mut tree, &path, arguments.pending_only, show)?;
     if arguments.dry_run {
         anstream::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
     }
     anstream::println!("\n{}", closing(&path, &summary, arguments.dry_run));
     Ok(!arguments.check || !summary.was_edited && summary.rows.iter().all(is_done))
+}
+
+/// Records what an interrupted run left for a file, and says whether there was any.
+pub fn recover(tree: &mut Tree, path: &str) -> Result<bool, Error> {
+    let count = journal::recover(tree, path)?;
+    if count > 0 {
+        let verdicts = text::plural(count, "verdict", "verdicts");
+        anstream::eprintln!("{path}: recorded {verdicts} from an interrupted run");
+    }
+    Ok(count > 0)
 }
 
 fn already_archived(path: &str) -> Outcome {

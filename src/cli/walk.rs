@@ -4,9 +4,10 @@ use std::io::Write;
 use std::sync::Arc;
 
 use super::options::{self, Place, Selection, Target};
-use super::{Outcome, UsageError};
+use super::{Outcome, UsageError, uat};
 use crate::plan::Approach;
-use crate::record::marks::{self, inert};
+use crate::record::marks::{Mark, inert};
+use crate::record::recorder::{self, Submit};
 use crate::record::tree::Tree;
 use crate::record::{self, today};
 use crate::report::diagnostic;
@@ -82,7 +83,15 @@ enum Error {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| arguments.target.apply_for_record(settings))?;
-    let (suite, filter) = Selection::of(&arguments.words).open(&machine)?;
+    let (mut suite, filter) = Selection::of(&arguments.words).open(&machine)?;
+    let mut tree = Tree::new(&machine.environment, false);
+    let mut is_outdated = false;
+    for file in &suite.files {
+        is_outdated |= uat::recover(&mut tree, &file.document.path)?;
+    }
+    if is_outdated {
+        suite = Selection::of(&arguments.words).open(&machine)?.0;
+    }
     let flags = [
         (Choice::Pass, &arguments.pass),
         (Choice::Fail, &arguments.fail),
@@ -159,6 +168,12 @@ struct Walk {
     by: String,
 }
 
+/// What is said once an answer is in its file.
+struct Receipt {
+    line: usize,
+    words: String,
+}
+
 impl Walk {
     fn decide(&self, id: Id, choice: Choice, note: &str) -> Result<bool, Error> {
         let entry = self.engine.suite.entry(id);
@@ -189,10 +204,36 @@ impl Walk {
             _ if note.trim().is_empty() => return Err(Error::NoNote),
             _ => {}
         }
-        self.record(entry, choice, note).map(|()| true)
+        self.recording(id.file, |submit| self.record(submit, entry, choice, note))?;
+        Ok(true)
     }
 
-    fn record(&self, entry: Entry, choice: Choice, note: &str) -> Result<(), Error> {
+    /// Does `work`, which records answers in one file.
+    fn recording<R>(
+        &self,
+        file: usize,
+        work: impl FnOnce(Submit<Receipt, Error>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let path = &self.engine.suite.files[file].document.path;
+        let mut tree = Tree::new(&self.engine.machine.environment, false);
+        let mut tell = |Receipt { line, words }, was_edited| {
+            if was_edited {
+                let path = path.clone();
+                return Err(Error::Reworded { path, line });
+            }
+            anstream::println!("{words}");
+            Ok(())
+        };
+        recorder::record(&mut tree, path, &mut tell, work)
+    }
+
+    fn record(
+        &self,
+        submit: Submit<Receipt, Error>,
+        entry: Entry,
+        choice: Choice,
+        note: &str,
+    ) -> Result<(), Error> {
         let machine = &self.engine.machine;
         let note = inert(&machine.secrets.safe(note, 1_000));
         let (status, decision) = match choice {
@@ -208,68 +249,72 @@ impl Walk {
             wording: entry.item.wording,
             note,
         });
-        let mut tree = Tree::new(&machine.environment, false);
-        let path = &entry.document.path;
-        if !marks::record(
-            &mut tree,
-            path,
-            entry.item,
-            Some(&status),
-            sign_off.as_ref(),
-        )? {
-            return Err(Error::Reworded {
-                path: path.clone(),
-                line: entry.item.line,
-            });
-        }
-        anstream::println!(
-            "{}: {}",
-            entry.item.name,
-            sign_off.map_or("skipped".into(), |signed| signed.describe())
-        );
-        Ok(())
+        let said = sign_off
+            .as_ref()
+            .map_or("skipped".into(), SignOff::describe);
+        let receipt = Receipt {
+            line: entry.item.line,
+            words: format!("{}: {said}", entry.item.name),
+        };
+        submit(receipt, Some(Mark::new(entry.item, status, sign_off)))
     }
 
     fn ask_all(&self, ids: &[Id]) -> Result<bool, Error> {
-        let mut left = ids.len();
-        for (number, &id) in (1..).zip(ids) {
-            let entry = self.engine.suite.entry(id);
-            let trial = self.engine.run(id);
-            anstream::println!(
-                "\n{} {}",
-                paint(DIM, &format!("[{number}/{}]", ids.len())),
-                paint(BOLD, &trial.name)
-            );
-            if trial.verdict() == Verdict::Pass && entry.item.rejection().is_none() {
-                anstream::println!("Its check passes now; `mdaccept uat` records that.");
-                left -= 1;
-                continue;
-            }
-            self.show(entry, &trial);
-            match ask(trial.verdict().is_red()) {
-                Answer::Quit => break,
-                Answer::Next => {}
-                Answer::Chosen(choice, note) => {
-                    self.record(entry, choice, &note)?;
-                    left -= usize::from(choice != Choice::Fail);
-                }
+        let mut tally = Tally {
+            asked: 0,
+            total: ids.len(),
+            left: ids.len(),
+        };
+        for own in ids.chunk_by(|one, next| one.file == next.file) {
+            if !self.recording(own[0].file, |submit| self.ask_each(submit, own, &mut tally))? {
+                break;
             }
         }
         anstream::println!(
             "\n{} a person.",
-            plural(left, "item still needs", "items still need")
+            plural(tally.left, "item still needs", "items still need")
         );
         Ok(true)
     }
 
+    /// Returns false if the person quit.
+    fn ask_each(
+        &self,
+        submit: Submit<Receipt, Error>,
+        ids: &[Id],
+        tally: &mut Tally,
+    ) -> Result<bool, Error> {
+        for &id in ids {
+            let entry = self.engine.suite.entry(id);
+            let trial = self.engine.run(id);
+            tally.asked += 1;
+            anstream::println!(
+                "\n{} {}",
+                paint(DIM, &format!("[{}/{}]", tally.asked, tally.total)),
+                paint(BOLD, &trial.name)
+            );
+            if trial.verdict() == Verdict::Pass && entry.item.rejection().is_none() {
+                anstream::println!("Its check passes now; `mdaccept uat` records that.");
+                tally.left -= 1;
+                continue;
+            }
+            self.show(entry, &trial);
+            match ask(trial.verdict().is_red()) {
+                Answer::Quit => return Ok(false),
+                Answer::Next => {}
+                Answer::Chosen(choice, note) => {
+                    self.record(submit, entry, choice, &note)?;
+                    tally.left -= usize::from(choice != Choice::Fail);
+                }
+            }
+        }
+        Ok(true)
+    }
+
     fn show(&self, entry: Entry, trial: &Trial) {
-        let item = entry.item;
-        let lines = entry
-            .document
-            .text
-            .lines()
-            .skip(item.line - 1)
-            .take(item.last_line + 1 - item.line);
+        let Entry { item, document, .. } = entry;
+        let lines = (item.line..=item.last_line)
+            .map(|number| &document.text[document.line(number).range()]);
         let source = self
             .engine
             .machine
@@ -286,6 +331,13 @@ impl Walk {
             anstream::println!("{} {reason}", paint(YELLOW, "    why:"));
         }
     }
+}
+
+struct Tally {
+    asked: usize,
+    total: usize,
+    /// How many items still need a person.
+    left: usize,
 }
 
 enum Answer {

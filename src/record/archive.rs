@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::sweep::{self, Evidence, Part, Proved};
 use super::tree::Tree;
 use super::wiki::{self, Page, first_id};
 use super::{Error, file_name, roadmap, today};
@@ -80,8 +81,25 @@ fn holds_open(tree: &Tree, path: &str, task: &str) -> bool {
     !is_over && task_path(tree, &text).as_deref() == Some(task)
 }
 
+/// The roadmaps and decisions whose boxes finishing this file may tick.
+pub fn parts_to_sweep(tree: &Tree, path: &str) -> Result<Vec<Part>, Error> {
+    let task = task_path(tree, &tree.read(path)?.text())
+        .filter(|task| is_in_wiki(path) && objection(tree, path, task).is_none());
+    let Some(task) = task else {
+        return Ok(Vec::new());
+    };
+    let task = Page::read(tree, &task, TASKS, "TASK")?;
+    let mut parts = roadmap::holding(tree, &task.id)?;
+    for (path, word) in decisions(tree, &task)? {
+        if let Some(lines) = section(&tree.read(&path)?, &word) {
+            parts.push(Part { path, lines });
+        }
+    }
+    Ok(parts)
+}
+
 /// Returns what was done, in words.
-pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, Error> {
+pub fn finish(tree: &mut Tree, path: &str, proved: &Proved) -> Result<Vec<String>, Error> {
     if !is_in_wiki(path) {
         wiki::flip(tree, path, "passed")?;
         return Ok(vec![format!("{path}: passed")]);
@@ -106,11 +124,14 @@ pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, Error> {
         if named.is_some_and(|named| named.matches("TASK-").count() > 1) {
             done.push("The other tasks that it names were not changed.".into());
         }
-        annotate_decisions(tree, task)?;
+        let evidence = Evidence {
+            task: &task.id,
+            uat: &uat.id,
+            proved,
+        };
+        done.extend(annotate_decisions(tree, task, &evidence)?);
         task.archive(tree, "done")?;
-        for id in roadmap::tick(tree, &task.id)? {
-            done.push(format!("{id}: done"));
-        }
+        done.extend(roadmap::tick(tree, &evidence)?);
     } else if let Some(named) = named {
         let why = objection.unwrap_or(format!("it is not in {TASKS}"));
         done.push(format!("{named}: not changed, since {why}"));
@@ -121,23 +142,42 @@ pub fn finish(tree: &mut Tree, path: &str) -> Result<Vec<String>, Error> {
     Ok(done)
 }
 
-/// For `implements::[[DEC-0003#D2]]`, dates the "Source task(s):" line of that decision.
-fn annotate_decisions(tree: &mut Tree, task: &Page) -> Result<(), Error> {
+/// For each `implements::[[DEC-0003#D2]]` in a task, the decision's file and `D2`.
+fn decisions(tree: &Tree, task: &Page) -> Result<Vec<(String, String)>, Error> {
     let text = tree.read(&task.path)?.text();
+    let mut found = Vec::new();
     for link in text.split("implements::").skip(1).filter_map(link_target) {
-        let (id, part) = link.split_once('#').unwrap_or((link, ""));
+        let (id, word) = link.split_once('#').unwrap_or((link, ""));
         let decision = DECISIONS
             .iter()
             .flat_map(|folder| tree.list(folder))
             .find(|path| first_id(file_name(path), "DEC").is_some_and(|(_, own)| own == id));
-        if let Some(path) = decision {
-            tree.edit(&path, "", |source| {
-                mark_implemented(source, part, &task.id);
-                Ok(())
-            })?;
-        }
+        found.extend(decision.map(|path| (path, word.to_owned())));
     }
-    Ok(())
+    Ok(found)
+}
+
+/// Dates the "Source task(s):" line of each decision that a task implements, and sweeps its boxes.
+fn annotate_decisions(
+    tree: &mut Tree,
+    task: &Page,
+    evidence: &Evidence,
+) -> Result<Vec<String>, Error> {
+    let mut done = Vec::new();
+    for (path, word) in decisions(tree, task)? {
+        let mut swept = None;
+        tree.edit(&path, "", |source| {
+            let lines = section(source, &word);
+            mark_implemented(source, lines.clone(), &task.id);
+            swept = lines.and_then(|lines| {
+                let path = path.clone();
+                sweep::tick(source, &Part { path, lines }, evidence)
+            });
+            Ok(())
+        })?;
+        done.extend(swept);
+    }
+    Ok(done)
 }
 
 /// The target of the `[[link]]` that a text starts with.
@@ -148,9 +188,9 @@ fn link_target(text: &str) -> Option<&str> {
         .next()
 }
 
-fn mark_implemented(decision: &mut Source, part: &str, task: &str) {
+fn mark_implemented(decision: &mut Source, section: Option<Range<usize>>, task: &str) {
     let lines = decision.lines();
-    for at in section(decision, part) {
+    for at in section.unwrap_or(0..lines.len()) {
         let line = &lines[at];
         if line.contains("Source task") && names_task(line, task) && !line.contains("— implemented")
         {
@@ -162,19 +202,19 @@ fn mark_implemented(decision: &mut Source, part: &str, task: &str) {
     }
 }
 
-/// The 0-based lines under the heading that has this word, or else all of them.
-fn section(source: &Source, word: &str) -> Range<usize> {
+/// The 0-based lines under the heading that has this word. With no word, all of them.
+fn section(source: &Source, word: &str) -> Option<Range<usize>> {
     let outline = Outline::scan(&source.text());
     let length = source.lines().len();
-    let heading = outline.blocks.iter().position(|block| {
+    if word.is_empty() {
+        return Some(0..length);
+    }
+    let at = outline.blocks.iter().position(|block| {
         let mut words = block.text.split(|c: char| !c.is_alphanumeric());
         block.level().is_some() && words.any(|own| own == word)
-    });
-    let Some(at) = heading else {
-        return 0..length;
-    };
+    })?;
     let next = outline.blocks.get(outline.section_end(at));
-    outline.blocks[at].line..next.map_or(length, |next| next.line - 1)
+    Some(outline.blocks[at].line..next.map_or(length, |next| next.line - 1))
 }
 
 fn names_task(line: &str, task: &str) -> bool {
@@ -253,7 +293,7 @@ mod tests {
         let environment = Environment::new(root, root, Vec::new());
         let mut tree = Tree::new(&environment, false);
         tree.budget = budget;
-        finish(&mut tree, FILE).is_ok()
+        finish(&mut tree, FILE, &Proved::default()).is_ok()
     }
 
     fn contents(root: &Path) -> BTreeMap<String, String> {

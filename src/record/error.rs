@@ -13,6 +13,8 @@ pub enum Error {
     NotOneFile { wanted: String },
     #[error("`{wanted}` is ambiguous; it could be:\n  {}", paths.join("\n  "))]
     Ambiguous { wanted: String, paths: Vec<String> },
+    #[error("no UAT file matches `{wanted}`; give its path, ID or number, or words of its title")]
+    NoMatch { wanted: String },
     #[error("{path}: {cause}")]
     Read { path: String, cause: Cause },
     #[error("{path} is trashed; change its `status` to run it")]
@@ -51,6 +53,13 @@ impl Error {
         Self::Move {
             from: from.to_owned(),
             to: to.to_owned(),
+            cause,
+        }
+    }
+
+    pub(super) fn write(path: impl ToString, cause: io::Error) -> Self {
+        Self::Write {
+            path: path.to_string(),
             cause,
         }
     }

@@ -1,5 +1,9 @@
 //! Writes status lines, ticks and sign-offs. No other byte of a file changes.
 
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
 use super::tree::Tree;
 use super::{Error, today};
 use crate::spec::source::Source;
@@ -21,14 +25,23 @@ pub fn inert(words: &str) -> String {
 
 /// The item in a newer reading of its file, unless its wording has changed.
 pub fn find_again<'a>(document: &'a Document, item: &Item) -> Option<&'a Item> {
+    document.items.iter().find(|other| key(other) == key(item))
+}
+
+/// What an item is known by from one reading to the next: the end of its name, and its wording.
+pub(super) fn key(item: &Item) -> (&str, u64) {
+    (
+        item.name.rsplit("::").next().unwrap_or_default(),
+        item.wording,
+    )
+}
+
+fn by_key(document: &Document) -> HashMap<(&str, u64), &Item> {
     document
         .items
         .iter()
-        .find(|other| other.wording == item.wording && leaf(other) == leaf(item))
-}
-
-fn leaf(item: &Item) -> Option<&str> {
-    item.name.rsplit("::").next()
+        .map(|item| (key(item), item))
+        .collect()
 }
 
 pub fn have_same_wording(old: &[Item], new: &[Item]) -> bool {
@@ -43,79 +56,173 @@ pub(super) fn is_skipped(item: &Item) -> bool {
     matches!(item.status, Status::Skipped(_))
 }
 
-/// Applies a status, a sign-off or both to an item as it now stands. Returns false if it has been
-/// edited or removed.
-pub fn record(
-    tree: &mut Tree,
-    path: &str,
-    item: &Item,
-    status: Option<&Status>,
-    sign_off: Option<&SignOff>,
-) -> Result<bool, Error> {
-    let mut is_there = false;
-    let file = SourceFile::new(path.to_owned());
-    tree.edit(path, "", |source| {
-        let before = spec::parse(&file, source.text());
-        let found = find_again(&before, item)
-            .filter(|found| may_overwrite(&found.status, &item.status, status));
-        is_there = found.is_some();
-        let Some(found) = found else { return Ok(()) };
-        if let Some(sign_off) = sign_off {
-            sign(source, found, sign_off);
-        }
-        if let Some(status) = status {
-            set_status(source, found, status);
-        }
-        // Front matter and the inside of a tag cannot hold a comment, so the result is read back
-        // before it is kept.
-        let after = spec::parse(&file, source.text());
-        if have_same_wording(&before.items, &after.items)
-            && find_again(&after, item).is_some_and(|new| bears(new, status, sign_off))
-        {
-            return Ok(());
-        }
-        Err(Error::Unmarkable {
-            path: path.to_owned(),
-            line: found.line,
-        })
-    })?;
-    Ok(is_there)
+/// A status, and perhaps a sign-off, to write on an item.
+#[derive(Deserialize, Serialize)]
+pub struct Mark {
+    leaf: String,
+    wording: u64,
+    /// The status that the item had when it was read.
+    old: Status,
+    status: Status,
+    sign_off: Option<SignOff>,
+    date: String,
 }
 
-/// A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the same
-/// one.
-fn may_overwrite(found: &Status, old: &Status, new: Option<&Status>) -> bool {
-    found == old
-        || Some(found) == new
-        || matches!(found, Status::Failed(why) if why.starts_with("auto-judge"))
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Written,
+    /// Its item has been reworded, removed or given a verdict by someone else.
+    Edited,
+    /// It would change what the file says.
+    Unmarkable {
+        line: usize,
+    },
 }
 
-/// Whether an item shows the skip and the sign-off that were written on it.
-fn bears(item: &Item, status: Option<&Status>, sign_off: Option<&SignOff>) -> bool {
-    (sign_off.is_none() || item.sign_off.as_ref() == sign_off)
-        && (!matches!(status, Some(Status::Skipped(_))) || is_skipped(item))
-}
+impl Mark {
+    pub fn new(item: &Item, status: Status, sign_off: Option<SignOff>) -> Self {
+        let (leaf, wording) = key(item);
+        Self {
+            leaf: leaf.to_owned(),
+            wording,
+            old: item.status.clone(),
+            status,
+            sign_off,
+            date: today(),
+        }
+    }
 
-/// Changes the words of a 1-based line.
-fn rewrite(source: &mut Source, number: usize, change: impl FnOnce(&str) -> String) {
-    let old = source.lines().swap_remove(number - 1);
-    let new = change(&old);
-    if new != old {
-        source.rewrite(number - 1, &new);
+    fn key(&self) -> (&str, u64) {
+        (&self.leaf, self.wording)
+    }
+
+    /// A verdict that someone typed in meanwhile is theirs. Another run of ours may have left the
+    /// same one.
+    fn may_overwrite(&self, found: &Status) -> bool {
+        *found == self.old
+            || *found == self.status
+            || matches!(found, Status::Failed(why) if why.starts_with("auto-judge"))
+    }
+
+    /// Whether an item shows the skip and the sign-off that were written on it.
+    fn shows_on(&self, item: &Item) -> bool {
+        (self.sign_off.is_none() || item.sign_off == self.sign_off)
+            && (!matches!(self.status, Status::Skipped(_)) || is_skipped(item))
     }
 }
 
-fn sign(source: &mut Source, item: &Item, sign_off: &SignOff) {
-    if let Some(old) = &item.sign_off {
-        for (number, line) in (1..).zip(source.lines()) {
-            if (item.line..=item.last_line).contains(&number) && line.contains(&old.comment()) {
-                rewrite(source, number, without_sign_off);
+/// Applies marks to the items of a file as it now stands, in one write.
+pub fn write(tree: &mut Tree, path: &str, marks: &[Mark]) -> Result<Vec<Fate>, Error> {
+    let file = SourceFile::new(path.to_owned());
+    let mut fates = Vec::new();
+    tree.edit(path, "", |source| {
+        fates = apply(source, &file, marks);
+        Ok(())
+    })?;
+    Ok(fates)
+}
+
+fn apply(source: &mut Source, file: &SourceFile, marks: &[Mark]) -> Vec<Fate> {
+    let before = spec::parse(file, source.text());
+    let items = by_key(&before);
+    let mut revision = Revision {
+        lines: source.lines(),
+        added: BTreeMap::new(),
+    };
+    let (mut fates, mut applied) = (Vec::new(), Vec::new());
+    for mark in marks {
+        match items.get(&mark.key()) {
+            Some(item) if mark.may_overwrite(&item.status) => {
+                revision.mark(item, mark);
+                applied.push((mark, item.line));
+                fates.push(Fate::Written);
+            }
+            _ => fates.push(Fate::Edited),
+        }
+    }
+    let mut marked = source.clone();
+    marked.revise(&revision.lines, &revision.added);
+    // Front matter and the inside of a tag cannot hold a comment, so the result is read back before
+    // it is kept.
+    let after = spec::parse(file, marked.text());
+    let now = by_key(&after);
+    let all_show = applied
+        .iter()
+        .all(|(mark, _)| now.get(&mark.key()).is_some_and(|item| mark.shows_on(item)));
+    if applied.is_empty() || all_show && have_same_wording(&before.items, &after.items) {
+        *source = marked;
+        return fates;
+    }
+    if marks.len() == 1 {
+        return vec![Fate::Unmarkable { line: applied[0].1 }];
+    }
+    // The others must not be lost with the one that is at fault.
+    let (first, second) = marks.split_at(marks.len() / 2);
+    [apply(source, file, first), apply(source, file, second)].concat()
+}
+
+/// A file's lines with their changes. Added lines are kept apart, so that line numbers hold.
+struct Revision {
+    lines: Vec<String>,
+    added: BTreeMap<usize, String>,
+}
+
+impl Revision {
+    fn mark(&mut self, item: &Item, mark: &Mark) {
+        if let Some(sign_off) = &mark.sign_off {
+            self.sign(item, sign_off);
+        }
+        self.set_status(item, &mark.status, &mark.date);
+    }
+
+    /// Changes the words of a 1-based line.
+    fn rewrite(&mut self, number: usize, change: impl FnOnce(&str) -> String) {
+        if let Some(line) = self.lines.get_mut(number - 1) {
+            *line = change(line);
+        }
+    }
+
+    fn sign(&mut self, item: &Item, sign_off: &SignOff) {
+        if let Some(old) = item.sign_off.as_ref().map(SignOff::comment) {
+            for line in self
+                .lines
+                .iter_mut()
+                .take(item.last_line)
+                .skip(item.line - 1)
+            {
+                if line.contains(&old) {
+                    *line = without_sign_off(line);
+                }
             }
         }
+        self.rewrite(item.anchor, |line| {
+            format!("{} {}", line.trim_end(), sign_off.comment())
+        });
     }
-    rewrite(source, item.anchor, |line| {
-        format!("{} {}", line.trim_end(), sign_off.comment())
-    });
+
+    fn set_status(&mut self, item: &Item, status: &Status, date: &str) {
+        match (item.as_test(), status) {
+            (Some(_), _) if item.status_lines.is_empty() && *status != Status::Pending => {
+                let last = item.last_line.min(self.lines.len()) - 1;
+                self.added
+                    .insert(last, status_line("- [ ] Pass", status, date));
+            }
+            (Some(_), _) => {
+                for &number in &item.status_lines {
+                    self.rewrite(number, |line| status_line(line, status, date));
+                }
+            }
+            (None, Status::Skipped(_)) if is_skipped(item) => {}
+            (None, Status::Skipped(reason)) => self.rewrite(item.anchor, |line| {
+                let (words, comments) = line.split_at(line.find(" <!--").unwrap_or(line.len()));
+                format!("{} [SKIP: {}]{comments}", words.trim_end(), inert(reason))
+            }),
+            (None, _) if item.has_checkbox => {
+                self.rewrite(item.line, |line| with_box(line, *status == Status::Passed))
+            }
+            (None, _) => {}
+        }
+    }
 }
 
 fn without_sign_off(line: &str) -> String {
@@ -127,56 +234,40 @@ fn without_sign_off(line: &str) -> String {
     line.to_owned()
 }
 
-fn set_status(source: &mut Source, item: &Item, status: &Status) {
-    match (item.as_test(), status) {
-        (Some(_), _) if item.status_lines.is_empty() && *status != Status::Pending => {
-            source.splice(item.last_line, 0, &[status_line("- [ ] Pass", status)])
-        }
-        (Some(_), _) => {
-            for &number in &item.status_lines {
-                rewrite(source, number, |line| status_line(line, status));
-            }
-        }
-        (None, Status::Skipped(reason)) => rewrite(source, item.anchor, |line| {
-            let (words, comments) = line.split_at(line.find(" <!--").unwrap_or(line.len()));
-            format!("{} [SKIP: {}]{comments}", words.trim_end(), inert(reason))
-        }),
-        (None, _) if item.has_checkbox => set_box(source, item.line, *status == Status::Passed),
-        (None, _) => {}
+/// Ticks or clears the first box on a 1-based line.
+pub fn set_box(source: &mut Source, number: usize, ticked: bool) {
+    let line = with_box(&source.lines()[number - 1], ticked);
+    source.rewrite(number - 1, &line);
+}
+
+pub(super) fn with_box(line: &str, ticked: bool) -> String {
+    if let Some(at) = line
+        .find(['☐', '☑', '['])
+        .filter(|at| !line[*at..].starts_with('['))
+    {
+        return format!(
+            "{}{}{}",
+            &line[..at],
+            if ticked { '☑' } else { '☐' },
+            &line[at + '☐'.len_utf8()..]
+        );
+    }
+    let Some((before, (mark, after))) = line
+        .split_once('[')
+        .and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
+    else {
+        return line.to_owned();
+    };
+    let is_ticked = matches!(mark.trim(), "x" | "X" | "✓" | "✔" | "✅");
+    if is_ticked == ticked {
+        line.to_owned()
+    } else {
+        format!("{before}[{}]{after}", if ticked { 'x' } else { ' ' })
     }
 }
 
-/// Ticks or clears the first box on a 1-based line.
-pub fn set_box(source: &mut Source, number: usize, ticked: bool) {
-    rewrite(source, number, |line| {
-        if let Some(at) = line
-            .find(['☐', '☑', '['])
-            .filter(|at| !line[*at..].starts_with('['))
-        {
-            return format!(
-                "{}{}{}",
-                &line[..at],
-                if ticked { '☑' } else { '☐' },
-                &line[at + '☐'.len_utf8()..]
-            );
-        }
-        let Some((before, (mark, after))) = line
-            .split_once('[')
-            .and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
-        else {
-            return line.to_owned();
-        };
-        let is_ticked = matches!(mark.trim(), "x" | "X" | "✓" | "✔" | "✅");
-        if is_ticked == ticked {
-            line.to_owned()
-        } else {
-            format!("{before}[{}]{after}", if ticked { 'x' } else { ' ' })
-        }
-    });
-}
-
 /// A status line with a new verdict. Its bullet, any remark and any comment but the date stay.
-fn status_line(old: &str, status: &Status) -> String {
+fn status_line(old: &str, status: &Status, date: &str) -> String {
     let (lead, rest) = old.split_at(old.find('[').unwrap_or(0));
     let (words, comments) = rest.split_at(rest.find("<!--").unwrap_or(rest.len()));
     let upper = words.to_ascii_uppercase();
@@ -213,7 +304,7 @@ fn status_line(old: &str, status: &Status) -> String {
         line += &format!(" {remark}");
     }
     if *status != Status::Pending {
-        line += &format!(" <!-- {} -->", today());
+        line += &format!(" <!-- {date} -->");
     }
     line + &comments
 }

@@ -3,9 +3,12 @@
 mod archive;
 pub mod dom;
 mod error;
+pub mod journal;
 pub mod marks;
+pub mod recorder;
 pub mod resolve;
 mod roadmap;
+mod sweep;
 pub mod tree;
 pub mod uat;
 mod wiki;

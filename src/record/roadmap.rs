@@ -1,7 +1,7 @@
 //! Ticks a finished task in the roadmaps, and archives a roadmap that has nothing left.
 
 use super::Error;
-use super::marks::set_box;
+use super::sweep::{self, Evidence, Part};
 use super::tree::Tree;
 use super::wiki::{Page, first_id};
 use crate::spec::front_matter;
@@ -18,9 +18,10 @@ fn speaks_of_order(words: &str) -> bool {
     .any(|word| words.contains(word))
 }
 
-/// Whether a box stands for the task, rather than for work that comes after it.
-fn stands_for(block: &Block, task: &str) -> bool {
-    let Some((at, id)) = first_id(&block.text, "TASK") else {
+/// Whether a box stands for a task or a UAT file, rather than for work that comes after it.
+pub fn stands_for(block: &Block, wanted: &str) -> bool {
+    let family = wanted.split('-').next().unwrap_or(wanted);
+    let Some((at, id)) = first_id(&block.text, family) else {
         return false;
     };
     let before = block.text[..at].trim_end_matches(['[', '*', '`', ' ']);
@@ -43,56 +44,70 @@ fn stands_for(block: &Block, task: &str) -> bool {
     // In "TASK-001 and TASK-002" the box is for both, and in "TASK-001, after TASK-002" for the
     // first.
     let is_shared =
-        first_id(outside, "TASK").is_some_and(|(other, _)| !speaks_of_order(&outside[..other]));
+        first_id(outside, family).is_some_and(|(other, _)| !speaks_of_order(&outside[..other]));
     let is_part = after
         .strip_prefix('.')
         .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         || after.trim_start().starts_with("follow");
-    id == task
+    // `UAT-011 and TASK-002` is also for work that this file did not test.
+    let names_task = family != "TASK"
+        && (first_id(before, "TASK").is_some() || first_id(outside, "TASK").is_some());
+    id == wanted
+        && !names_task
         && !is_shared
         && !is_part
         && (before.is_empty() || closes && !speaks_of_order(before))
 }
 
-fn boxes(text: &str) -> Vec<Block> {
+pub fn boxes(text: &str) -> Vec<Block> {
     let mut blocks = Outline::scan(text).blocks;
     blocks.retain(|block| block.checkbox().is_some());
     blocks
 }
 
-/// Returns the IDs of the roadmaps that were archived.
-pub fn tick(tree: &mut Tree, task: &str) -> Result<Vec<String>, Error> {
-    let mut archived = Vec::new();
+/// The roadmaps that have a box for the task.
+pub fn holding(tree: &Tree, task: &str) -> Result<Vec<Part>, Error> {
+    let mut parts = Vec::new();
     for path in tree.list(FOLDER) {
         let text = tree.read(&path)?.text();
         // `done` is one whose archiving was cut short.
         let is_live = front_matter::value(&text, "status")
             .is_some_and(|status| matches!(status.split(' ').next(), Some("active" | "done")));
-        if !is_live || !boxes(&text).iter().any(|block| stands_for(block, task)) {
-            continue;
+        if is_live && boxes(&text).iter().any(|block| stands_for(block, task)) {
+            parts.push(Part {
+                path,
+                lines: 0..usize::MAX,
+            });
         }
-        tree.edit(&path, "", |source| {
-            for block in boxes(&source.text()) {
-                if stands_for(&block, task) {
-                    set_box(source, block.line, true);
-                }
-            }
+    }
+    Ok(parts)
+}
+
+/// Returns what was done, in words.
+pub fn tick(tree: &mut Tree, evidence: &Evidence) -> Result<Vec<String>, Error> {
+    let mut done = Vec::new();
+    for part in holding(tree, evidence.task)? {
+        let path = &part.path;
+        let mut swept = None;
+        tree.edit(path, "", |source| {
+            swept = sweep::tick(source, &part, evidence);
             Ok(())
         })?;
-        let all = boxes(&tree.read(&path)?.text());
-        let page = Page::read(tree, &path, FOLDER, "ROADMAP")?;
+        done.extend(swept);
+        let all = boxes(&tree.read(path)?.text());
+        let page = Page::read(tree, path, FOLDER, "ROADMAP")?;
         let ticked = all
             .iter()
             .filter(|block| block.checkbox() == Some(true))
             .count();
         if ticked == all.len() {
             page.archive(tree, "done")?;
-            archived.push(page.id);
+            done.push(format!("{}: done", page.id));
         } else {
             update_count(tree, &page, ticked, all.len())?;
         }
     }
-    Ok(archived)
+    Ok(done)
 }
 
 /// The index may say "3/7 items checked".

@@ -48,7 +48,11 @@ impl<'a> Tree<'a> {
         }
     }
 
-    fn full(&self, path: &str) -> PathBuf {
+    pub fn is_dry_run(&self) -> bool {
+        self.pretend.is_some()
+    }
+
+    pub fn full(&self, path: &str) -> PathBuf {
         self.environment.root.join(path)
     }
 
@@ -125,13 +129,8 @@ impl<'a> Tree<'a> {
                     files.insert(path.to_owned(), source);
                     return Ok(());
                 }
-                let is_written =
-                    replace(&tree.full(path), before.as_deref(), &after).map_err(|cause| {
-                        Error::Write {
-                            path: path.to_owned(),
-                            cause,
-                        }
-                    })?;
+                let is_written = replace(&tree.full(path), before.as_deref(), &after)
+                    .map_err(|cause| Error::write(path, cause))?;
                 if is_written {
                     return Ok(());
                 }

@@ -1,11 +1,12 @@
-//! Runs one UAT file, records each verdict in it at once, and archives it when all is done.
+//! Runs one UAT file, records each verdict in it, and archives it when all is done.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::marks::{self, Mark};
 use super::tree::Tree;
 use super::wiki::is_trashed;
-use super::{Error, archive, marks};
+use super::{Error, archive, recorder, sweep};
 use crate::plan::Approach;
 use crate::plan::model::reason::Refusal;
 use crate::project::stub::Stubs;
@@ -60,7 +61,7 @@ pub fn run(
     tree: &mut Tree,
     path: &str,
     pending_only: bool,
-    mut show: impl FnMut(&Row),
+    mut show: impl FnMut(&Row) + Send,
 ) -> Result<Summary, Error> {
     let mut suite = open(machine, path)?;
     let selected: Vec<Id> = suite
@@ -74,26 +75,46 @@ pub fn run(
         suite.files[id.file].plan.items[id.item].refuse(Refusal::Stub(stub.clone()));
     }
     let engine = Engine::new(Arc::clone(machine), suite, selected, Store::default());
-    let rows: Result<Vec<Row>, Error> = engine
-        .suite
-        .entries()
-        .map(|entry| {
+    let mut rows = Vec::new();
+    let mut tell = |mut row: Row, was_edited| {
+        if was_edited {
+            row.outcome = Outcome::Edited;
+        }
+        show(&row);
+        rows.push(row);
+        Ok(())
+    };
+    let recorded: Result<(), Error> = recorder::record(tree, path, &mut tell, |submit| {
+        for entry in engine.suite.entries() {
             let outcome = match stubs.get(&entry.id) {
                 Some(stub) => Outcome::Stub(stub.clone()),
                 None if pending_only && has_current_pass(entry.item) => Outcome::Trusted,
                 None => Outcome::Ran(Box::new(with_rejection(engine.run(entry.id), entry))),
             };
-            record(&engine, tree, path, entry, outcome).inspect(&mut show)
-        })
-        .collect();
+            let row = row(&engine, entry, outcome);
+            let status = new_status(entry.item, &row.outcome, row.reason.as_deref());
+            submit(
+                row,
+                status.map(|status| Mark::new(entry.item, status, None)),
+            )?;
+        }
+        Ok(())
+    });
     engine.finish();
-    let rows = rows?;
+    recorded?;
 
     let ran = &engine.suite.files[0].document;
     let is_done = !pending_only
         && rows
             .iter()
             .all(|row| row.outcome.trial().is_some_and(Trial::is_done));
+    // Checks may be slow, so they run before the project is locked.
+    let parts = if is_done {
+        archive::parts_to_sweep(tree, path)?
+    } else {
+        Vec::new()
+    };
+    let proved = sweep::prove(machine, tree, &parts)?;
     tree.locked(|tree| {
         let now = spec::parse(&SourceFile::new(path.to_owned()), tree.read(path)?.text());
         let task = archive::task_path(tree, &now.text);
@@ -102,7 +123,7 @@ pub fn run(
             archive::reopen(tree, path)?;
         }
         let finished = if is_done && !was_edited {
-            Some(archive::finish(tree, path)?)
+            Some(archive::finish(tree, path, &proved)?)
         } else {
             None
         };
@@ -153,32 +174,20 @@ fn find_stubs(machine: &Machine, suite: &Suite, selected: &[Id]) -> BTreeMap<Id,
     stubs
 }
 
-/// Writes one test's outcome into its file.
-fn record(
-    engine: &Engine,
-    tree: &mut Tree,
-    path: &str,
-    entry: Entry,
-    mut outcome: Outcome,
-) -> Result<Row, Error> {
+fn row(engine: &Engine, entry: Entry, outcome: Outcome) -> Row {
     let item = entry.item;
     let reason = outcome
         .trial()
         .and_then(|trial| failure(engine, entry, trial));
-    if let Some(status) = new_status(item, &outcome, reason.as_deref())
-        && !marks::record(tree, path, item, Some(&status), None)?
-    {
-        outcome = Outcome::Edited;
-    }
     let heading = match &item.id {
         Some(id) => format!("{id}: {}", item.title),
         None => item.title.clone(),
     };
-    Ok(Row {
+    Row {
         heading: engine.machine.secrets.safe(&heading, 200),
         outcome,
         reason,
-    })
+    }
 }
 
 /// The status to write, unless the one that is there stays.
@@ -208,6 +217,7 @@ fn with_rejection(mut trial: Trial, entry: Entry) -> Trial {
     }
     trial
 }
+
 /// Whether a run of the first reading still speaks for the second.
 fn says_the_same(ran: &Document, now: &Document) -> bool {
     ran.items.len() == now.items.len()

@@ -1,5 +1,6 @@
 //! A text file as people save it: any of the usual encodings and line endings, kept byte for byte.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -35,6 +36,37 @@ enum Encoding {
 struct Line {
     content: Vec<u8>,
     ending: &'static str,
+}
+
+impl Line {
+    fn rewrite(&mut self, new: &str) {
+        let units = self.content.utf8_chunks().flat_map(|chunk| {
+            chunk
+                .valid()
+                .split_inclusive(|_| true)
+                .map(str::as_bytes)
+                .chain(chunk.invalid().chunks(1))
+        });
+        let old: Vec<&[u8]> = units.collect();
+        let new: Vec<&str> = new.split_inclusive(|_| true).collect();
+        let head = old
+            .iter()
+            .zip(&new)
+            .take_while(|(old, new)| decode_utf8(old) == **new)
+            .count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(old, new)| decode_utf8(old) == **new)
+            .count();
+        self.content = [
+            old[..head].concat(),
+            new[head..new.len() - tail].concat().into_bytes(),
+            old[old.len() - tail..].concat(),
+        ]
+        .concat();
+    }
 }
 
 /// A file whose lines can be replaced while every other byte stays.
@@ -170,43 +202,40 @@ impl Source {
     /// their encoding.
     pub fn rewrite(&mut self, index: usize, new: &str) {
         let mut lines = self.split();
-        let Some(line) = lines.get_mut(index) else {
-            return;
-        };
-        let units = line.content.utf8_chunks().flat_map(|chunk| {
-            chunk
-                .valid()
-                .split_inclusive(|_| true)
-                .map(str::as_bytes)
-                .chain(chunk.invalid().chunks(1))
-        });
-        let old: Vec<&[u8]> = units.collect();
-        let new: Vec<&str> = new.split_inclusive(|_| true).collect();
-        let head = old
-            .iter()
-            .zip(&new)
-            .take_while(|(old, new)| decode_utf8(old) == **new)
-            .count();
-        let tail = old[head..]
-            .iter()
-            .rev()
-            .zip(new[head..].iter().rev())
-            .take_while(|(old, new)| decode_utf8(old) == **new)
-            .count();
-        line.content = [
-            old[..head].concat(),
-            new[head..new.len() - tail].concat().into_bytes(),
-            old[old.len() - tail..].concat(),
-        ]
-        .concat();
+        if let Some(line) = lines.get_mut(index) {
+            line.rewrite(new);
+            self.join(&lines);
+        }
+    }
+
+    /// Makes many changes in one pass. Each line gets the words that `new` has for it, as by
+    /// [`Self::rewrite`], and is followed by any line that `added` has for its 0-based index.
+    pub fn revise(&mut self, new: &[String], added: &BTreeMap<usize, String>) {
+        let mut lines = Vec::new();
+        let mut ending = "\n";
+        for (index, (mut line, words)) in self.split().into_iter().zip(new).enumerate() {
+            if decode_utf8(&line.content) != *words {
+                line.rewrite(words);
+            }
+            if !line.ending.is_empty() {
+                ending = line.ending;
+            }
+            let next = added.get(&index).map(|words| Line {
+                content: words.as_bytes().to_vec(),
+                ending: std::mem::replace(&mut line.ending, ending),
+            });
+            lines.push(line);
+            lines.extend(next);
+        }
         self.join(&lines);
     }
 
     fn join(&mut self, lines: &[Line]) {
-        self.bytes = lines
-            .iter()
-            .flat_map(|line| line.content.iter().copied().chain(line.ending.bytes()))
-            .collect();
+        self.bytes.clear();
+        for line in lines {
+            self.bytes.extend_from_slice(&line.content);
+            self.bytes.extend_from_slice(line.ending.as_bytes());
+        }
     }
 
     /// The bytes to write, in the encoding that was read.
@@ -290,6 +319,14 @@ mod tests {
             source.encode(),
             b"\xEF\xBB\xBFcaf\xE9\r\nnew\r\nlast\r\nmore"
         );
+    }
+
+    #[test]
+    fn a_revision_keeps_every_other_byte() {
+        let mut source = Source::decode(b"caf\xE9 a\r\nb\nc\r\nlast".to_vec()).unwrap();
+        let new = ["café z", "b", "c", "last"].map(String::from);
+        source.revise(&new, &[(1, "one".into()), (3, "two".into())].into());
+        assert_eq!(source.encode(), b"caf\xE9 z\r\nb\none\nc\r\nlast\r\ntwo");
     }
 
     #[test]

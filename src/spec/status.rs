@@ -1,9 +1,11 @@
 //! What people and earlier runs wrote beside an item: status lines and sign-offs.
 
+use serde::{Deserialize, Serialize};
+
 use super::model::{Item, Use};
 use super::outline::{Block, Outline};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Status {
     Pending,
     Passed,
@@ -134,7 +136,7 @@ pub fn take_skip(text: &str) -> (&str, Option<String>) {
 }
 
 /// A person's word on an item.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct SignOff {
     pub decision: Decision,
     pub by: String,
@@ -143,7 +145,7 @@ pub struct SignOff {
     pub note: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Decision {
     /// What no check could decide holds.
     Accepted,

@@ -198,6 +198,7 @@ fn a_wiki_goes_from_pending_through_red_to_archived() {
         .run(&["uat"])
         .exits(0)
         .says(&["No pending UAT files found"]);
+    project.run(&["uat", "billing", "--check"]).exits(2);
     project.run(&["run"]).exits(0);
     assert_eq!(project.tree(), wanted);
 }
@@ -335,6 +336,12 @@ fn names_resolve_or_stop() {
         .exits(2)
         .says(&["UAT-003-user-auth.md", "UAT-010-user-list.md"]);
     project.run(&["uat", "uat/absent.md"]).exits(2);
+    let before = project.tree();
+    project
+        .run(&["uat", "billing", "--check"])
+        .exits(2)
+        .says(&["`billing`"]);
+    assert_eq!(project.tree(), before);
     project
         .run(&["uat", "billing"])
         .exits(0)
