@@ -1,5 +1,6 @@
 //! Source code, read just far enough to tell code from comments and strings.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -38,9 +39,12 @@ pub struct Code {
     pub comments: Vec<Range<usize>>,
     /// The insides of strings.
     pub strings: Vec<Range<usize>>,
+    /// The offset of each line break.
+    breaks: Vec<usize>,
 }
 
-/// The project's own source files whose path and text are `wanted`.
+/// The project's own source files whose path and text are wanted. One that links also lead to is
+/// read once, under its real path if that is in the project.
 pub fn read_all(
     root: &Path,
     by_path: impl Fn(&str) -> bool,
@@ -62,11 +66,11 @@ pub fn read_all(
         &mut Vec::new(),
         &mut files,
     );
+    files.retain(|path| Language::of(path).is_some() && by_path(path));
     files.sort();
     let mut all = Vec::new();
-    for path in files {
+    for path in without_aliases(root, files) {
         if let Some(language) = Language::of(&path)
-            && by_path(&path)
             && let Some(text) = read_source(&root.join(&path))
             && by_text(&text)
         {
@@ -74,6 +78,22 @@ pub fn read_all(
         }
     }
     all
+}
+
+fn without_aliases(root: &Path, paths: Vec<String>) -> Vec<String> {
+    let root = root.canonicalize().unwrap_or(root.to_owned());
+    let listed: HashSet<_> = paths.iter().map(|path| root.join(path)).collect();
+    let mut taken = HashSet::new();
+    let mut kept = Vec::new();
+    for path in paths {
+        let full = root.join(&path);
+        if let Ok(real) = full.canonicalize()
+            && (real == full || !listed.contains(&real) && taken.insert(real))
+        {
+            kept.push(path);
+        }
+    }
+    kept
 }
 
 fn read_source(path: &Path) -> Option<String> {
@@ -114,6 +134,7 @@ impl Code {
             path,
             language,
             bare: super::lossy(bare),
+            breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
             text,
             comments,
             strings,
@@ -122,11 +143,7 @@ impl Code {
 
     /// The 1-based line of a byte.
     pub fn line(&self, at: usize) -> usize {
-        self.text.as_bytes()[..at]
-            .iter()
-            .filter(|byte| **byte == b'\n')
-            .count()
-            + 1
+        self.breaks.partition_point(|offset| *offset < at) + 1
     }
 
     /// The offset of the bracket that closes the one at `open`.

@@ -1,10 +1,12 @@
 //! `// verifies: FR-001` above a `#[test]` binds that test to a criterion.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::plan::model::check::RustTest;
 use crate::probe::code::{self, Code};
+use crate::probe::rust_tests::outline::Outline;
 use crate::spec::config::Project;
 use crate::spec::{self, Document, Item, sources};
 
@@ -26,9 +28,15 @@ pub struct Marker {
 #[derive(Default)]
 pub struct Markers {
     pub all: Vec<Marker>,
-    /// The file and ID of every item in the sources, read only if a marker may be ambiguous.
-    ids: OnceLock<Vec<(String, String)>>,
+    /// The positions in `all` of the markers with each key.
+    by_key: HashMap<Key, Vec<usize>>,
+    /// The file of each item in the sources that a key fits, read only if a marker may be
+    /// ambiguous.
+    items: OnceLock<HashMap<Key, Vec<String>>>,
 }
+
+/// A place and an ID, in the form in which they compare.
+type Key = (String, String);
 
 #[derive(Debug, thiserror::Error)]
 pub enum MarkerError {
@@ -56,22 +64,37 @@ impl Marker {
         self.place.contains('#')
     }
 
-    /// An issue's document has the path `owner/name#19`, or `#19` in the project's own repository.
-    fn names(&self, path: &str, id: &str) -> bool {
-        let in_place = if self.names_issue() || is_issue(path) {
-            self.place.eq_ignore_ascii_case(path)
+    fn key(&self) -> Key {
+        let place = if self.names_issue() {
+            self.place.to_ascii_lowercase()
         } else {
-            let place = self.place.trim_start_matches("./").trim_matches('/');
-            self.place.is_empty() || format!("/{path}/").contains(&format!("/{place}/"))
+            self.place
+                .trim_start_matches("./")
+                .trim_matches('/')
+                .to_owned()
         };
-        in_place && self.id.eq_ignore_ascii_case(id)
+        (place, self.id.to_ascii_lowercase())
     }
+}
 
-    fn names_item(&self, document: &Document, item: &Item) -> bool {
-        item.id
-            .as_ref()
-            .is_some_and(|id| self.names(&document.path, id))
+/// The key of every marker that would name an item. Its place may be any run of the parts of its
+/// path, or none. An issue has only its whole path: `owner/name#19`, or `#19` in the project's own
+/// repository.
+fn keys(path: &str, id: &str) -> Vec<Key> {
+    let id = id.to_ascii_lowercase();
+    if is_issue(path) {
+        return vec![(path.to_ascii_lowercase(), id)];
     }
+    let parts: Vec<&str> = path.split('/').collect();
+    let mut keys = vec![(String::new(), id.clone())];
+    for first in 0..parts.len() {
+        for last in first..parts.len() {
+            keys.push((parts[first..=last].join("/"), id.clone()));
+        }
+    }
+    keys.sort();
+    keys.dedup();
+    keys
 }
 
 fn is_issue(path: &str) -> bool {
@@ -107,32 +130,44 @@ impl Markers {
         for code in &mut files {
             code.path = sources::relative(&project.root, &folder.join(&code.path));
         }
+        let all: Vec<Marker> = files.iter().flat_map(read).collect();
+        let mut by_key: HashMap<Key, Vec<usize>> = HashMap::new();
+        for (position, marker) in all.iter().enumerate() {
+            by_key.entry(marker.key()).or_default().push(position);
+        }
         Self {
-            all: files.iter().flat_map(read).collect(),
-            ids: OnceLock::new(),
+            all,
+            by_key,
+            items: OnceLock::new(),
         }
     }
 
     /// The files in which a marker's criterion may be, one for each item that fits.
     pub fn candidates(&self, project: &Project, marker: &Marker) -> Vec<&str> {
-        let ids = self.ids.get_or_init(|| {
-            let documents = sources::find(project)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|file| spec::read(&project.root, &file));
-            documents
-                .flat_map(|document| {
-                    document
-                        .items
-                        .into_iter()
-                        .filter_map(move |item| Some((document.path.clone(), item.id?)))
-                })
-                .collect()
-        });
-        ids.iter()
-            .filter(|(path, id)| marker.names(path, id))
-            .map(|(path, _)| path.as_str())
+        self.files(project, marker)
+            .iter()
+            .map(String::as_str)
             .collect()
+    }
+
+    fn files(&self, project: &Project, marker: &Marker) -> &[String] {
+        let items = self.items.get_or_init(|| self.read_items(project));
+        items.get(&marker.key()).map_or(&[], Vec::as_slice)
+    }
+
+    fn read_items(&self, project: &Project) -> HashMap<Key, Vec<String>> {
+        let mut items: HashMap<Key, Vec<String>> = HashMap::new();
+        for file in sources::find(project).unwrap_or_default() {
+            let document = spec::read(&project.root, &file);
+            for id in document.items.iter().filter_map(|item| item.id.as_ref()) {
+                for key in keys(&file.path, id) {
+                    if self.by_key.contains_key(&key) {
+                        items.entry(key).or_default().push(file.path.clone());
+                    }
+                }
+            }
+        }
+        items
     }
 
     pub fn bound(
@@ -141,12 +176,16 @@ impl Markers {
         document: &Document,
         item: &Item,
     ) -> Result<Vec<RustTest>, MarkerError> {
+        let Some(id) = item.id.as_ref().filter(|_| !self.all.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let mut positions: Vec<usize> = Vec::new();
+        for key in keys(&document.path, id) {
+            positions.extend(self.by_key.get(&key).into_iter().flatten());
+        }
+        positions.sort_unstable();
         let mut tests = Vec::new();
-        for marker in self
-            .all
-            .iter()
-            .filter(|marker| marker.names_item(document, item))
-        {
+        for marker in positions.into_iter().map(|position| &self.all[position]) {
             if self.is_ambiguous(project, document, marker) {
                 return Err(MarkerError::Ambiguous {
                     target: marker.target.clone(),
@@ -169,20 +208,17 @@ impl Markers {
     }
 
     fn is_ambiguous(&self, project: &Project, document: &Document, marker: &Marker) -> bool {
-        let elsewhere = !marker.names_issue()
-            && self
-                .candidates(project, marker)
-                .iter()
-                .any(|path| *path != document.path);
-        let here = document
-            .items
-            .iter()
-            .filter(|item| marker.names_item(document, item));
-        elsewhere || here.count() > 1
+        document.repeats_id(&marker.id)
+            || !marker.names_issue()
+                && self
+                    .files(project, marker)
+                    .iter()
+                    .any(|path| *path != document.path)
     }
 }
 
 fn read(code: &Code) -> Vec<Marker> {
+    let outline = Outline::read(code);
     let mut markers = Vec::new();
     for comment in &code.comments {
         let words = code.text[comment.clone()]
@@ -199,8 +235,8 @@ fn read(code: &Code) -> Vec<Marker> {
         for target in targets.map(|target| target.trim_end_matches(['.', ':', ';'])) {
             let issue = target.rsplit_once('/').filter(|(issue, _)| is_issue(issue));
             let (place, id) = issue.or(target.rsplit_once('#')).unwrap_or(("", target));
-            let test = test_after(code, comment.end).map(|name| RustTest {
-                name,
+            let test = outline.test_at(comment.start).map(|test| RustTest {
+                name: test.name.clone(),
                 file: Some(code.path.clone()),
             });
             markers.push(Marker {
@@ -214,44 +250,4 @@ fn read(code: &Code) -> Vec<Marker> {
         }
     }
     markers
-}
-
-/// The name, within its file, of the test function among or before whose attributes `at` lies.
-fn test_after(code: &Code, at: usize) -> Option<String> {
-    let (before, after) = code.bare.split_at(at);
-    let (head, name) = after[..after.find(['{', ';'])?].split_once("fn ")?;
-    let attributes = format!(
-        "{}{head}",
-        &before[before.rfind(['{', '}', ';']).map_or(0, |end| end + 1)..]
-    );
-    if !attributes.split("#[").skip(1).any(is_test_attribute) {
-        return None;
-    }
-    let mut path = open_modules(before);
-    path.push(name.split(['(', '<']).next()?.trim());
-    Some(path.join("::"))
-}
-
-fn is_test_attribute(attribute: &str) -> bool {
-    attribute
-        .split(['(', ']'])
-        .next()
-        .is_some_and(|path| path.trim().ends_with("test"))
-}
-
-/// The modules that are still open at the end of some code, outermost first.
-fn open_modules(code: &str) -> Vec<&str> {
-    let mut blocks: Vec<Option<&str>> = Vec::new();
-    for (offset, mark) in code.match_indices(['{', '}']) {
-        if mark == "}" {
-            blocks.pop();
-            continue;
-        }
-        let mut words = code[..offset].split_whitespace().rev();
-        blocks.push(match (words.next(), words.next()) {
-            (name, Some("mod")) => name,
-            _ => None,
-        });
-    }
-    blocks.into_iter().flatten().collect()
 }

@@ -1,6 +1,8 @@
 //! What a Markdown file says, before anyone asks what it means.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +107,8 @@ pub struct Document {
     pub files: Vec<String>,
     /// Lines of checkboxes that were not taken for criteria.
     pub stray_checkboxes: Vec<usize>,
+    /// In lower case. Found when it is first asked for, by which time the items are final.
+    repeated_ids: OnceLock<HashSet<String>>,
 }
 
 impl Document {
@@ -117,6 +121,18 @@ impl Document {
             line_starts,
             ..Self::default()
         }
+    }
+
+    /// Whether several items have an ID, in whatever case.
+    pub fn repeats_id(&self, id: &str) -> bool {
+        let repeated = self.repeated_ids.get_or_init(|| {
+            let mut seen = HashSet::new();
+            let ids = self.items.iter().filter_map(|item| item.id.as_deref());
+            ids.map(str::to_ascii_lowercase)
+                .filter(|id| !seen.insert(id.clone()))
+                .collect()
+        });
+        repeated.contains(&id.to_ascii_lowercase())
     }
 
     /// The 1-based line of a byte.

@@ -2,6 +2,7 @@
 
 mod account;
 mod blocks;
+mod bound;
 #[cfg(feature = "browser")]
 mod browser;
 mod chains;
