@@ -28,7 +28,8 @@ pub struct Arguments {
     /// the root]
     #[arg(long)]
     platform: Option<String>,
-    /// The value of {{TEST_NAME}}
+    /// The value of {{TEST_NAME}}. For Xcode, a class or CLASS/METHOD in the target SCHEMETests,
+    /// unless --set TEST_TARGET names another
     #[arg(long, value_name = "NAME")]
     test_name: Option<String>,
     /// The value of {{FILE_PATH}}

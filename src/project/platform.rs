@@ -287,8 +287,41 @@ impl Catalog {
             "SCHEME" => self
                 .marked("*.xcodeproj")
                 .map(|project| project.trim_end_matches(".xcodeproj").to_owned()),
+            "TEST_TARGET" => Some(self.value("SCHEME", values)? + "Tests"),
+            "XCODE_TEST" | "GRADLE_TASK" | "TEST_PATTERN" => self.selecting(name, values),
             _ => None,
         })
+    }
+
+    /// The placeholders with which Xcode and Gradle pick the test in `TEST_NAME`.
+    fn selecting(&self, placeholder: &str, values: &[(String, String)]) -> Option<String> {
+        let test = self.value("TEST_NAME", values)?;
+        Some(match placeholder {
+            // Android's `test` only gathers other tasks, and takes no filter.
+            "GRADLE_TASK" if !test.is_empty() && self.has_android_module() => {
+                "testDebugUnitTest".into()
+            }
+            "GRADLE_TASK" => "test".into(),
+            _ if test.is_empty() => test,
+            "TEST_PATTERN" => format!("*{}*", test.trim_matches('*')),
+            // xcodebuild takes the first part of a name for a target.
+            _ => {
+                let target = self.value("TEST_TARGET", values)?;
+                if test.split('/').next() == Some(&target) {
+                    test
+                } else {
+                    format!("{target}/{test}")
+                }
+            }
+        })
+    }
+
+    fn has_android_module(&self) -> bool {
+        let modules = self.root.read_dir().into_iter().flatten().flatten();
+        modules
+            .map(|entry| entry.path())
+            .chain([self.root.clone()])
+            .any(|module| module.join("src/main/AndroidManifest.xml").exists())
     }
 }
 

@@ -2,6 +2,7 @@
 #
 # An alternative proves as much as the primary. A fallback proves less, so it never gives a pass.
 # {{TEST_NAME}} is dropped or left empty when no name is given, and {{FILE_PATH}} is then the root.
+# {{XCODE_TEST}}, {{GRADLE_TASK}} and {{TEST_PATTERN}} follow from {{TEST_NAME}}.
 version: 1
 
 platform_detection:
@@ -119,7 +120,7 @@ go:
 ios:
   unit_tests:
     primary:
-      command: xcodebuild test -scheme {{SCHEME}} -destination {{DESTINATION}}
+      command: xcodebuild test -scheme {{SCHEME}} -destination {{DESTINATION}} -only-testing:{{XCODE_TEST}}
       expected_output: TEST SUCCEEDED
     alternatives: [{ command: "swift test --filter {{TEST_NAME}}" }]
     fallback: &swift-syntax
@@ -141,8 +142,8 @@ ios:
 
 android:
   unit_tests:
-    primary: { command: ./gradlew test }
-    alternatives: [{ command: gradle test }]
+    primary: { command: "./gradlew {{GRADLE_TASK}} --tests {{TEST_PATTERN}}" }
+    alternatives: [{ command: "gradle {{GRADLE_TASK}} --tests {{TEST_PATTERN}}" }]
     fallback: &gradle-settings { command: test -f settings.gradle -o -f settings.gradle.kts }
   lint:
     primary: { command: ./gradlew lint }

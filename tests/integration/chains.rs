@@ -226,3 +226,116 @@ fn a_tier_may_be_a_script_at_the_root() {
     );
     project.json(&[]).verdicts("fail");
 }
+
+const XCTEST: &str = "Build complete! (0.31s)\n\
+    Test Suite 'Selected tests' started at 2026-03-02 09:00:00.100.\n\
+    Test Case '-[ShopTests.CartTests testAdds]' started.\n\
+    Test Case '-[ShopTests.CartTests testAdds]' passed (0.002 seconds).\n\
+    Test Suite 'Selected tests' passed at 2026-03-02 09:00:00.102.\n\
+    \t Executed 1 test, with 0 failures (0 unexpected) in 0.002 (0.002) seconds\n";
+const NO_XCTEST: &str = "Build complete! (0.31s)\n\
+    Test Suite 'Selected tests' passed at 2026-03-02 09:00:00.102.\n\
+    \t Executed 0 tests, with 0 failures (0 unexpected) in 0.000 (0.001) seconds\n";
+const SWIFT_TESTING: &str = "◇ Test run started.\n◇ Test adds() started.\n\
+    ✔ Test adds() passed after 0.001 seconds.\n\
+    ✔ Test run with 1 test in 0 suites passed after 0.001 seconds.\n";
+
+fn ios_chain() -> String {
+    format!(
+        "## Verification Command\n{}{}{}**Expected Output**: `Test Succeeded` or `Build Succeeded`",
+        tier("Primary", "xcodebuild test -scheme Shop | absent-xcpretty")
+            .replace("**:", "** (xcodebuild + xcpretty):"),
+        tier("Alternative", "swift test --filter CartTests")
+            .replace("**:", "** (swift test, for SwiftPM packages):"),
+        tier("Fallback", "xcodebuild build -scheme Shop").replace("**:", "** (it only builds):"),
+    )
+}
+
+/// Runs a chain where `swift` is a program that prints a transcript.
+fn with_swift(chain: &str, printed: &str, code: i32) -> Ran {
+    Project::new()
+        .with_program("swift", &format!("cat printed; exit {code}"))
+        .with("printed", printed)
+        .with("uat/a.md", chain)
+        .json(&[])
+}
+
+#[test]
+fn swift_test_meets_the_banner_of_xcodebuild_only_with_a_test_that_passed() {
+    let skipped = XCTEST
+        .replace("]' passed", "]' skipped")
+        .replace("with 0 failures", "with 1 test skipped and 0 failures");
+    let none = "✔ Test run with 0 tests in 0 suites passed after 0.001 seconds.\n";
+    for (printed, code, verdict) in [
+        (XCTEST.to_owned(), 0, "pass"),
+        (format!("{NO_XCTEST}{SWIFT_TESTING}"), 0, "pass"),
+        (
+            format!("{XCTEST}✘ Test run with 1 test failed after 0.001 seconds.\n"),
+            1,
+            "fail",
+        ),
+        (format!("{NO_XCTEST}{none}"), 0, "fail"),
+        (skipped, 0, "fail"),
+    ] {
+        with_swift(&ios_chain(), &printed, code).verdicts(verdict);
+    }
+    for (old, new, verdict) in [
+        ("` or `Build Succeeded", "` and `Coverage", "fail"),
+        (
+            "`Test Succeeded` or `Build Succeeded`",
+            "`Archive Succeeded`",
+            "fail",
+        ),
+        ("for SwiftPM packages", "for empty projects", "partial"),
+        ("xcodebuild + xcpretty", "with no network", "partial"),
+    ] {
+        with_swift(&ios_chain().replace(old, new), XCTEST, 0).verdicts(verdict);
+    }
+    let build = ios_chain().replace("swift test --filter CartTests", "swift build");
+    let build = build.replace("swift test,", "swift build,");
+    with_swift(&build, "Build complete! (0.31s)", 0).verdicts("pass");
+    with_swift(&build.replace(" or `Build Succeeded`", ""), XCTEST, 0).verdicts("fail");
+}
+
+#[test]
+fn a_test_name_reaches_xcode_and_gradle() {
+    let xcode = Project::new().with("Shop.xcodeproj/project.pbxproj", "");
+    let gradle = Project::new().with("build.gradle", "");
+    let android = Project::new()
+        .with("build.gradle", "")
+        .with("app/src/main/AndroidManifest.xml", "");
+    for (project, name, command) in [
+        (
+            &xcode,
+            "Cart/testAdds",
+            "16' -only-testing:ShopTests/Cart/testAdds\n",
+        ),
+        (
+            &xcode,
+            "ShopTests/Cart",
+            "16' -only-testing:ShopTests/Cart\n",
+        ),
+        (&xcode, "", "iPhone 16'\n"),
+        (&gradle, "adds", "./gradlew test --tests '*adds*'\n"),
+        (
+            &android,
+            "adds",
+            "\ngradle testDebugUnitTest --tests '*adds*'\n",
+        ),
+        (&android, "", "./gradlew test\n"),
+    ] {
+        project
+            .run(&["commands", "--test-name", name])
+            .exits(0)
+            .says(&[command]);
+    }
+    xcode
+        .run(&[
+            "commands",
+            "--test-name",
+            "Cart",
+            "--set",
+            "TEST_TARGET=Unit",
+        ])
+        .says(&["-only-testing:Unit/Cart\n"]);
+}

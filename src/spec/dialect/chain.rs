@@ -72,6 +72,8 @@ struct Found {
     blocks: Vec<usize>,
     /// What stands above its commands.
     leads: Vec<(LeadKind, Text)>,
+    /// The labels of tiers, each with the index that its tier gets.
+    labels: Vec<(usize, Text)>,
 }
 
 impl Found {
@@ -84,6 +86,7 @@ impl Found {
             chain: Chain::default(),
             blocks: Vec::new(),
             leads: Vec::new(),
+            labels: Vec::new(),
         }
     }
 
@@ -107,7 +110,16 @@ impl Found {
             mut chain,
             blocks,
             leads,
+            labels,
         } = self;
+        for (index, label) in labels {
+            let is_name = chain
+                .tiers
+                .get(index)
+                .is_some_and(|tier| only_names(&label, tier));
+            let name = if is_name { label } else { name_in(&label) };
+            item.enter(&name, Use::Name, "tier");
+        }
         // One expectation after the last tier is for all of them.
         if let Some((last, earlier)) = chain.tiers.split_last_mut()
             && earlier.iter().all(|tier| tier.expected.is_empty())
@@ -312,7 +324,7 @@ impl Reader {
             .iter()
             .any(|word| RANKS.iter().any(|(own, _)| own == word))
         {
-            self.open.item.enter(&name_in(&name), Use::Name, "tier");
+            self.open.labels.push((self.open.chain.tiers.len(), name));
         } else {
             let kind = if block.level().is_some() {
                 LeadKind::Heading
@@ -344,4 +356,32 @@ fn name_in(title: &Text) -> Text {
     } else {
         title.part(name)
     }
+}
+
+/// Whether the parenthesis in a tier's label only repeats words of its command, or says which kind
+/// of project it is for. That of a Fallback may say anything, since a Fallback cannot pass.
+fn only_names(label: &str, tier: &Tier) -> bool {
+    const JOINTS: [&str; 5] = ["and", "with", "via", "through", "using"];
+    const KINDS: [&str; 9] = [
+        "spm", "swiftpm", "xcode", "gradle", "maven", "npm", "cargo", "expo", "flutter",
+    ];
+    let Some((_, inside)) = label.split_once('(') else {
+        return true;
+    };
+    let (inside, command) = (inside.to_lowercase(), tier.command.to_lowercase());
+    let (said, own) = (words(&inside), words(&command));
+    let rest = match said.as_slice() {
+        [rest @ .., "for", kind, "projects" | "packages"] if KINDS.contains(kind) => rest,
+        all => all,
+    };
+    tier.rank == Rank::Fallback
+        || rest
+            .iter()
+            .all(|word| own.contains(word) || JOINTS.contains(word))
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect()
 }
