@@ -1,11 +1,12 @@
 //! Runs mdaccept and its peers in turn against one local server. docs/performance.md has the
 //! results.
 //!
-//! `cargo bench --features browser -- [http] [list] [exact] [browser] [build]`
+//! `cargo bench --features browser -- [http] [list] [exact] [growth] [browser] [build]`
 //!
 //! It needs GNU time, `hurl` for `http`, and for `browser` Chromium and `playwright`, all on
 //! `PATH`.
 
+mod growth;
 mod server;
 mod work;
 
@@ -17,15 +18,20 @@ const BINARY: &str = env!("CARGO_BIN_EXE_mdaccept");
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/speed");
 
-fn main() {
-    let wanted: Vec<String> = std::env::args()
+fn words() -> Vec<String> {
+    std::env::args()
         .skip(1)
         .filter(|word| !word.starts_with('-'))
-        .collect();
-    let all: [(&str, fn()); 5] = [
+        .collect()
+}
+
+fn main() {
+    let wanted = words();
+    let all: [(&str, fn()); 6] = [
         ("http", http),
         ("list", list),
         ("exact", exact),
+        ("growth", || growth::run(&words())),
         ("browser", browser),
         ("build", build),
     ];

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{BINARY, CHECKOUT, SCRATCH};
 
-fn write(folder: &Path, path: &str, text: &str) {
+pub fn write(folder: &Path, path: &str, text: &str) {
     std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
     std::fs::write(folder.join(path), text).unwrap();
 }

@@ -1,0 +1,260 @@
+//! What ten times the input costs, in CPU time. `-- growth walk links` runs only those rows.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::work::write;
+use super::{BINARY, SCRATCH, server};
+
+const ROUNDS: usize = 5;
+const TARGET: f64 = 12.0;
+
+struct Row {
+    name: &'static str,
+    /// The smaller of its two sizes.
+    size: usize,
+    unit: &'static str,
+    arguments: &'static str,
+    /// Writes the input, and returns words that show that all of the work was done.
+    prepare: fn(&Path, usize) -> String,
+}
+
+const ROWS: [Row; 8] = [
+    Row {
+        name: "recording",
+        size: 2_000,
+        unit: "tests",
+        arguments: "uat uat/a.md",
+        prepare: recording,
+    },
+    Row {
+        name: "walk",
+        size: 2_000,
+        unit: "answers",
+        arguments: "walk --by ada",
+        prepare: walk,
+    },
+    Row {
+        name: "captures",
+        size: 2_000,
+        unit: "tests",
+        arguments: "list",
+        prepare: captures_listed,
+    },
+    Row {
+        name: "captures-run",
+        size: 500,
+        unit: "tests",
+        arguments: "run",
+        prepare: captures_run,
+    },
+    Row {
+        name: "secrets",
+        size: 200,
+        unit: "values",
+        arguments: "run",
+        prepare: secrets,
+    },
+    Row {
+        name: "markers",
+        size: 2_000,
+        unit: "markers",
+        arguments: "list",
+        prepare: markers,
+    },
+    Row {
+        name: "backticks",
+        size: 400_000,
+        unit: "bytes",
+        arguments: "list",
+        prepare: backticks,
+    },
+    Row {
+        name: "links",
+        size: 2_000,
+        unit: "links",
+        arguments: "list",
+        prepare: links,
+    },
+];
+
+pub fn run(words: &[String]) {
+    let url = server::start();
+    let is_named = |row: &Row| words.iter().any(|word| word == row.name);
+    let wants_all = !ROWS.iter().any(is_named);
+    for row in ROWS.iter().filter(|row| wants_all || is_named(row)) {
+        let (mut small, mut large) = (Vec::new(), Vec::new());
+        for _ in 0..ROUNDS {
+            small.push(cpu_seconds(row, row.size, &url));
+            large.push(cpu_seconds(row, row.size * 10, &url));
+        }
+        let (small, large) = (median(small), median(large));
+        let ratio = large / small;
+        println!(
+            "  {:<13} {:>7} {:<8} {small:>7.3} s, then {large:>7.3} s {ratio:>6.1}x  {}",
+            row.name,
+            row.size,
+            row.unit,
+            if ratio <= TARGET { "met" } else { "MISSED" }
+        );
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The input is written anew each time, since recording changes it.
+fn cpu_seconds(row: &Row, size: usize, url: &str) -> f64 {
+    let folder = fresh_project(url);
+    let proof = (row.prepare)(&folder, size);
+    // bash counts in milliseconds, and GNU time only in hundredths.
+    let script = format!(
+        r#"TIMEFORMAT='%3U %3S'; time "$0" {} >log 2>&1"#,
+        row.arguments
+    );
+    let done = Command::new("bash")
+        .args(["-c", &script, BINARY])
+        .env("LC_ALL", "C")
+        .current_dir(&folder)
+        .stdin(File::open(folder.join("answers")).unwrap())
+        .output()
+        .expect("bash");
+    let log = std::fs::read_to_string(folder.join("log")).unwrap();
+    assert!(
+        done.status.success() && log.contains(&proof),
+        "`{}` did not say `{proof}`; see {}",
+        row.name,
+        folder.join("log").display()
+    );
+    let times = String::from_utf8(done.stderr).unwrap();
+    times
+        .split_whitespace()
+        .map(|time| time.parse::<f64>().unwrap())
+        .sum()
+}
+
+fn fresh_project(url: &str) -> PathBuf {
+    let folder = Path::new(SCRATCH).join("growth");
+    let _ = std::fs::remove_dir_all(&folder);
+    write(
+        &folder,
+        "Cargo.toml",
+        "[package]\nname = \"growth\"\n\n[workspace]\n",
+    );
+    write(
+        &folder,
+        "mdaccept.yaml",
+        &format!("devServer: {{url: '{url}'}}\n"),
+    );
+    write(&folder, "answers", "");
+    folder
+}
+
+fn repeated(size: usize, part: impl Fn(usize) -> String) -> String {
+    (0..size).map(part).collect()
+}
+
+fn request(number: usize, item: &str, expected: &str) -> String {
+    format!(
+        "### UAT-API-{number:05}: Lot{number}\n- **Command**: `curl $BASE_URL/items/{item}`\n\
+         - **Expected Result**: HTTP 200. {expected}\n- [ ] Pass\n\n"
+    )
+}
+
+/// Tests that take no time, so that writing their verdicts is all there is.
+fn recording(folder: &Path, size: usize) -> String {
+    let tests = repeated(size, |number| {
+        format!("### UAT-CLI-{number}: Looks\n- **Expected Result**: It is tidy\n- [ ] Pass\n\n")
+    });
+    write(folder, "uat/a.md", &tests);
+    format!("Failed:       {size}")
+}
+
+fn walk(folder: &Path, size: usize) -> String {
+    let criteria = repeated(size, |number| format!("- [ ] Screen {number} is tidy\n"));
+    write(folder, "uat/a.md", &criteria);
+    write(folder, "answers", &"p\n".repeat(size));
+    "\n0 items still need".into()
+}
+
+/// Every other test captures a value, and the next one uses it in one of three ways.
+fn captures(folder: &Path, size: usize) {
+    let tests = repeated(size / 2, |pair| {
+        let first = pair * 2;
+        let (capture, reference) = match pair % 3 {
+            0 => (String::new(), format!("<id-from-UAT-API-{first:05}>")),
+            1 => (String::new(), format!("<lot{first}-id>")),
+            _ => (format!(" as `ITEM_{first}`"), format!("$ITEM_{first}")),
+        };
+        request(
+            first,
+            &first.to_string(),
+            &format!("Record the `id`{capture}."),
+        ) + &request(first + 1, &reference, &format!("`id` is `{first}`."))
+    });
+    write(folder, "uat/a.md", &tests);
+}
+
+fn captures_listed(folder: &Path, size: usize) -> String {
+    captures(folder, size);
+    format!(" {size} automatic")
+}
+
+fn captures_run(folder: &Path, size: usize) -> String {
+    captures(folder, size);
+    format!(" {size} passed")
+}
+
+/// Each test captures another secret, which all later reports are searched for.
+fn secrets(folder: &Path, size: usize) -> String {
+    let tests = repeated(size, |number| {
+        let item = (1_000_000 + number).to_string();
+        request(
+            number,
+            &item,
+            &format!("Record `name` as `TOKEN_{number}`."),
+        )
+    });
+    write(folder, "uat/a.md", &tests);
+    format!(" {size} passed")
+}
+
+fn markers(folder: &Path, size: usize) -> String {
+    let tests = repeated(size, |number| {
+        format!("// verifies: FR-{number}\n#[test]\nfn t{number}() {{}}\n")
+    });
+    let criteria = repeated(size, |number| {
+        format!("- [ ] **FR-{number}**: It is tidy\n")
+    });
+    write(folder, "src/lib.rs", &tests);
+    write(folder, "uat/a.md", &criteria);
+    format!(" {size} automatic")
+}
+
+/// One criterion of ever longer runs, so that none is closed.
+fn backticks(folder: &Path, size: usize) -> String {
+    let runs = repeated((size * 2).isqrt(), |length| "`".repeat(length + 1) + " ");
+    write(
+        folder,
+        "uat/a.md",
+        &format!("- [ ] Runs {runs}<!-- and a comment -->\n"),
+    );
+    "1 trial".into()
+}
+
+/// Folders that each link to all the others, among the sources.
+fn links(folder: &Path, size: usize) -> String {
+    let count = size.isqrt() + 1;
+    for from in 0..count {
+        write(folder, &format!("uat/{from}/notes.txt"), "");
+        for to in (0..count).filter(|to| *to != from) {
+            let link = folder.join(format!("uat/{from}/to-{to}"));
+            std::os::unix::fs::symlink(format!("../{to}"), link).unwrap();
+        }
+    }
+    write(folder, "uat/0/a.md", "- [ ] **FR-1**: It is tidy\n");
+    format!("\n{count} trials")
+}
