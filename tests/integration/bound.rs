@@ -182,7 +182,8 @@ fn what_a_test_prints_decides_nothing() {
 #[test]
 fn a_test_gets_the_variables_and_the_runner_that_cargo_would_give_it() {
     let check = r#"
-        let values = ["MOTTO", "WRAPPED", "CARGO_PKG_NAME"].map(|name| std::env::var(name).unwrap());
+        let names = ["MOTTO", "WRAPPED", "CARGO_PKG_NAME"];
+        let values = names.map(|name| std::env::var(name).unwrap());
         assert_eq!(values, ["it's\n`ours`", "yes", "bound-runner"]);
     "#;
     let config = "[env]\nMOTTO = \"it's\\n`ours`\"\n[target.'cfg(all())']\nrunner = \"sh wrap\"\n";

@@ -104,7 +104,7 @@ impl Session<'_> {
         Ok(names.map(str::to_owned).collect())
     }
 
-    /// A result for each of `names`. They come from the harness's log file, which no test writes to.
+    /// A result for each of `names`. They come from the harness's log, which no test writes to.
     pub fn run(
         &self,
         binary: &Binary,
