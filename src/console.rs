@@ -20,6 +20,7 @@ macro_rules! to_stdout {
     ($($part:tt)*) => { $crate::console::stdout(&format!($($part)*)) };
 }
 macro_rules! line_to_stdout {
+    () => { $crate::console::stdout("\n") };
     ($($part:tt)*) => { $crate::console::stdout(&(format!($($part)*) + "\n")) };
 }
 macro_rules! to_stderr {

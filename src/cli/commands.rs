@@ -2,6 +2,7 @@
 
 use super::options::Place;
 use super::{Outcome, UsageError};
+use crate::console;
 use crate::plan::model::script::quote;
 use crate::plan::{Facts, Gate};
 use crate::run::Machine;
@@ -101,7 +102,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         }
         block += &render(&tiers);
     }
-    anstream::print!("{block}");
+    console::print!("{block}");
     Ok(true)
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::options::{Place, Target};
 use super::{Outcome, UsageError, complain, walk};
+use crate::console;
 use crate::github::{self, Board, Client, Reference, Verification, comment};
 use crate::probe::github::{Host, Hosts};
 use crate::report::diagnostic;
@@ -160,44 +161,44 @@ fn show(machine: &Machine, verification: &Verification, arguments: &Arguments) {
         return;
     };
     let title = safe(machine, &one_line(&issue.title));
-    anstream::println!("{} {title}", paint(BOLD, &verification.label));
+    console::println!("{} {title}", paint(BOLD, &verification.label));
     for row in &verification.rows {
-        anstream::println!(
+        console::println!(
             "  {:>3}  {}  {}",
             safe(machine, &row.label),
             painted(row.status),
             safe(machine, &clip(&row.criterion, 100))
         );
         if !arguments.quiet {
-            anstream::println!("{:16}{}", "", safe(machine, &row.summary));
+            console::println!("{:16}{}", "", safe(machine, &row.summary));
         }
         if arguments.verbose
             && let Some(trial) = &row.trial
             && trial.verdict().is_red()
         {
-            anstream::println!("{}", diagnostic::failure(trial, true));
+            console::println!("{}", diagnostic::failure(trial, true));
         }
     }
-    anstream::println!("  Overall: {}", painted(verification.overall()));
+    console::println!("  Overall: {}", painted(verification.overall()));
     if arguments.quiet {
         return;
     }
     if !verification.passes() {
-        anstream::println!("  It must stay open. Gaps:");
+        console::println!("  It must stay open. Gaps:");
         for gap in verification.gaps() {
-            anstream::println!("  - {}", safe(machine, &gap));
+            console::println!("  - {}", safe(machine, &gap));
         }
     }
     for sentence in &verification.candidates {
-        anstream::println!("  Candidate: {}", safe(machine, sentence));
+        console::println!("  Candidate: {}", safe(machine, sentence));
     }
     if arguments.dry_run {
         show_writes(machine, verification);
     }
     for done in &verification.done {
-        anstream::println!("  {done}");
+        console::println!("  {done}");
     }
-    anstream::println!();
+    console::println!();
 }
 
 fn show_writes(machine: &Machine, verification: &Verification) {
@@ -208,12 +209,12 @@ fn show_writes(machine: &Machine, verification: &Verification) {
         .map(|row| &*row.label)
         .collect();
     if boxes.is_empty() {
-        anstream::println!("  Would tick: nothing");
+        console::println!("  Would tick: nothing");
     } else {
-        anstream::println!("  Would tick: {}", safe(machine, &boxes.join(", ")));
+        console::println!("  Would tick: {}", safe(machine, &boxes.join(", ")));
     }
     let comment = comment::render(machine, verification);
-    anstream::println!("  Would post:\n\n{comment}");
+    console::println!("  Would post:\n\n{comment}");
 }
 
 fn offer_move(
@@ -238,7 +239,7 @@ fn offer_move(
         Ok(_) => format!("{label} is ready to move to Done; --yes moves it."),
     };
     if !arguments.quiet {
-        anstream::println!("{news}");
+        console::println!("{news}");
     }
     Ok(())
 }

@@ -186,7 +186,7 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mdaccept", &mut script);
-            console::print!("{}", crate::probe::lossy(script));
+            console::stdout(&String::from_utf8_lossy(&script));
             Ok(true)
         }
     }

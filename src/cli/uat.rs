@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::options::{Place, Target};
+use crate::console;
 use crate::record::marks::inert;
 use crate::record::resolve::{Resolved, resolve};
 use crate::record::tree::{Tree, lock_folder};
@@ -55,7 +56,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             let unmatched = wanted
                 .as_ref()
                 .map(|wanted| format!("Input `{wanted}` did not match — "));
-            anstream::println!(
+            console::println!(
                 "{}No matching UAT file — running `{path}`",
                 unmatched.unwrap_or_default()
             );
@@ -63,7 +64,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         }
         Resolved::Archived(path) => return already_archived(&path),
         Resolved::NonePending => {
-            anstream::println!("No pending UAT files found");
+            console::println!("No pending UAT files found");
             return Ok(true);
         }
     };
@@ -72,7 +73,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let full = project.root.join(&path);
     let _turn = match full.parent() {
         Some(folder) if folder != project.root => Some(lock_folder(folder, || {
-            anstream::eprintln!("Waiting for another `mdaccept uat` to finish");
+            console::eprintln!("Waiting for another `mdaccept uat` to finish");
         })?),
         _ => None,
     };
@@ -82,9 +83,9 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     recover(&mut tree, &path)?;
     let summary = uat::run(&machine, &mut tree, &path, arguments.pending_only, show)?;
     if arguments.dry_run {
-        anstream::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
+        console::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
     }
-    anstream::println!("\n{}", closing(&path, &summary, arguments.dry_run));
+    console::println!("\n{}", closing(&path, &summary, arguments.dry_run));
     Ok(!arguments.check || !summary.was_edited && summary.rows.iter().all(is_done))
 }
 
@@ -93,13 +94,13 @@ pub fn recover(tree: &mut Tree, path: &str) -> Result<bool, Error> {
     let count = journal::recover(tree, path)?;
     if count > 0 {
         let verdicts = text::plural(count, "verdict", "verdicts");
-        anstream::eprintln!("{path}: recorded {verdicts} from an interrupted run");
+        console::eprintln!("{path}: recorded {verdicts} from an interrupted run");
     }
     Ok(count > 0)
 }
 
 fn already_archived(path: &str) -> Outcome {
-    anstream::println!("{path} is archived already; nothing to do");
+    console::println!("{path} is archived already; nothing to do");
     Ok(true)
 }
 
@@ -112,15 +113,15 @@ fn is_done(row: &Row) -> bool {
 
 fn aside(row: &Row, word: &str, why: &str) {
     let word = paint(DIM, &format!("{word:>8}"));
-    anstream::println!("{word} {} {why}", row.heading);
+    console::println!("{word} {} {why}", row.heading);
 }
 
 fn show(row: &Row) {
     match &row.outcome {
         Fate::Ran(trial) => {
-            anstream::print!("{}", text::line(trial));
+            console::print!("{}", text::line(trial));
             if trial.verdict().is_red() {
-                anstream::println!("{}\n", diagnostic::failure(trial, true));
+                console::println!("{}\n", diagnostic::failure(trial, true));
             }
         }
         Fate::Stub(stub) => aside(row, "STUB", &format!("— {stub}")),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::options::{self, Place, Selection, Target};
 use super::{Outcome, UsageError, uat};
+use crate::console;
 use crate::plan::Approach;
 use crate::record::marks::{Mark, inert};
 use crate::record::recorder::{self, Submit};
@@ -154,11 +155,11 @@ fn signer(machine: &Machine) -> Option<String> {
 
 /// A line from the person, or nothing at the end of the input.
 pub fn prompt(question: &str) -> Option<String> {
-    anstream::print!("{} ", paint(BOLD, question));
+    console::print!("{} ", paint(BOLD, question));
     let _ = std::io::stdout().flush();
     let answer = std::io::stdin().lines().next().and_then(Result::ok);
     if answer.is_none() || !std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        anstream::println!();
+        console::println!();
     }
     answer.map(|answer| answer.trim().to_owned())
 }
@@ -193,8 +194,8 @@ impl Walk {
                     return Err(Error::Automatic { name });
                 }
                 if trial.verdict().is_red() {
-                    anstream::println!("{}\n", diagnostic::failure(&trial, true));
-                    anstream::println!(
+                    console::println!("{}\n", diagnostic::failure(&trial, true));
+                    console::println!(
                         "Not signed off: its checked part fails. \
                          --override counts it as done anyway."
                     );
@@ -221,7 +222,7 @@ impl Walk {
                 let path = path.clone();
                 return Err(Error::Reworded { path, line });
             }
-            anstream::println!("{words}");
+            console::println!("{words}");
             Ok(())
         };
         recorder::record(&mut tree, path, &mut tell, work)
@@ -270,7 +271,7 @@ impl Walk {
                 break;
             }
         }
-        anstream::println!(
+        console::println!(
             "\n{} a person.",
             plural(tally.left, "item still needs", "items still need")
         );
@@ -288,13 +289,13 @@ impl Walk {
             let entry = self.engine.suite.entry(id);
             let trial = self.engine.run(id);
             tally.asked += 1;
-            anstream::println!(
+            console::println!(
                 "\n{} {}",
                 paint(DIM, &format!("[{}/{}]", tally.asked, tally.total)),
                 paint(BOLD, &trial.name)
             );
             if trial.verdict() == Verdict::Pass && entry.item.rejection().is_none() {
-                anstream::println!("Its check passes now; `mdaccept uat` records that.");
+                console::println!("Its check passes now; `mdaccept uat` records that.");
                 tally.left -= 1;
                 continue;
             }
@@ -320,15 +321,15 @@ impl Walk {
             .machine
             .secrets
             .safe(&lines.collect::<Vec<_>>().join("\n  | "), 20_000);
-        anstream::println!("  --> {}:{}\n  | {source}\n", trial.file, trial.line);
+        console::println!("  --> {}:{}\n  | {source}\n", trial.file, trial.line);
         for claim in &trial.checked {
-            anstream::println!("{} {claim}", paint(GREEN, "checked:"));
+            console::println!("{} {claim}", paint(GREEN, "checked:"));
         }
         if trial.verdict().is_red() {
-            anstream::println!("{}", diagnostic::failure(trial, true));
+            console::println!("{}", diagnostic::failure(trial, true));
         } else {
             let reason = trial.reason.replace('\n', "\n         ");
-            anstream::println!("{} {reason}", paint(YELLOW, "    why:"));
+            console::println!("{} {reason}", paint(YELLOW, "    why:"));
         }
     }
 }

@@ -43,7 +43,7 @@ pub fn tick(
             }
         }
         if count > 0 {
-            let change = serde_json::json!({ "body": crate::probe::lossy(source.encode()) });
+            let change = serde_json::json!({ "body": String::from_utf8_lossy(&source.encode()) });
             client.write("PATCH", &issue.url, &change)?;
         }
         Ok(Ticked {

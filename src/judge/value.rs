@@ -214,10 +214,11 @@ impl Tester<'_> {
                 shape::same_address(text, &self.literal(expected), self.base)
             }),
             Test::Empty => is_empty(value),
-            Test::Compare(order, bound) => compare(value, *order, *bound),
+            Test::Compare(order, bound) => compare(value, *order, Number::of_float(*bound)),
+            Test::CompareLong(order, bound) => compare(value, *order, Some(bound.clone())),
             Test::Between(low, high) => Truth::all([
-                compare(value, Order::AtLeast, *low),
-                compare(value, Order::AtMost, *high),
+                compare(value, Order::AtLeast, Number::of_float(*low)),
+                compare(value, Order::AtMost, Number::of_float(*high)),
             ]),
             Test::Type(kind) => shape::has_type(*kind, value.json(), value.string()).into(),
             Test::Length(test) => value
@@ -429,9 +430,9 @@ fn on_text(value: Value, rule: impl Fn(&str) -> bool) -> Truth {
     }
 }
 
-fn compare(value: Value, order: Order, bound: f64) -> Truth {
+fn compare(value: Value, order: Order, bound: Option<Number>) -> Truth {
     let number = value.json().and_then(Json::as_number);
-    let Some((number, bound)) = number.zip(Number::of_float(bound)) else {
+    let Some((number, bound)) = number.zip(bound) else {
         return Truth::Broken("it is not a number".into());
     };
     Truth::from(match order {

@@ -101,7 +101,7 @@ fn read_source(path: &Path) -> Option<String> {
     if !file.is_file() || file.len() > MAX_SOURCE_BYTES {
         return None;
     }
-    std::fs::read(path).ok().map(super::lossy)
+    Some(super::decode(&std::fs::read(path).ok()?, None))
 }
 
 impl Code {
@@ -133,7 +133,7 @@ impl Code {
         Self {
             path,
             language,
-            bare: super::lossy(bare),
+            bare: String::from_utf8_lossy(&bare).into_owned(),
             breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
             text,
             comments,

@@ -145,9 +145,3 @@ impl Observation {
             .join("\n")
     }
 }
-
-/// Bytes as text, without a copy where they are UTF-8 already.
-pub fn lossy(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-}

@@ -37,13 +37,13 @@ pub fn comparison(c: &mut Cursor) -> Option<Test> {
 
 fn bare(c: &mut Cursor) -> Option<Test> {
     if let Some(order) = c.choose(BEFORE) {
-        return Some(Test::Compare(order, c.number()?));
+        return Some(Test::compare(order, c.numeral()?));
     }
     if c.eat("between") {
         return Some(Test::Between(c.number()?, c.after("and", Cursor::number)?));
     }
-    let number = c.number()?;
-    Some(Test::Compare(c.choose(AFTER)?, number))
+    let number = c.numeral()?;
+    Some(Test::compare(c.choose(AFTER)?, number))
 }
 
 /// A comparison, or an exact number.

@@ -221,7 +221,7 @@ fn misses_stderr(clause: &Clause, scope: &Scope) -> bool {
 
 fn is_numeric(test: &Test) -> bool {
     match test {
-        Test::Compare(..) | Test::Between(..) => true,
+        Test::Compare(..) | Test::CompareLong(..) | Test::Between(..) => true,
         Test::Equals(text) => text.parse::<u32>().is_ok(),
         _ => false,
     }

@@ -170,7 +170,7 @@ fn alternative(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
         return Some(Test::Equals(word.into()));
     }
     c.attempt(|c| typed(c, scope, nature))
-        .or_else(|| c.number().map(Test::is))
+        .or_else(|| Some(Test::compare(Order::Equal, c.numeral()?)))
 }
 
 /// "a non-empty JSON array of 2 elements", "an integer ≥ 1", "empty".

@@ -263,6 +263,7 @@ impl Test {
     pub fn as_value(&self) -> Option<String> {
         Some(match self {
             Self::Compare(order, number) => format!("{order}{number}"),
+            Self::CompareLong(order, number) => format!("{order}{number}"),
             Self::Between(low, high) if low % 100.0 == 0.0 && high - low == 99.0 => {
                 format!("{}xx", low / 100.0)
             }
@@ -308,7 +309,7 @@ impl Display for Test {
             Self::EndsWith(text) => write!(out, "ends with `{text}`"),
             Self::Regex(pattern) => write!(out, "matches `{pattern}`"),
             Self::Empty => out.write_str("is empty"),
-            Self::Compare(..) | Self::Between(..) => {
+            Self::Compare(..) | Self::CompareLong(..) | Self::Between(..) => {
                 write!(out, "is {}", self.as_value().unwrap_or_default())
             }
             Self::Type(Type::Json) => out.write_str("is any JSON value"),

@@ -43,7 +43,8 @@ impl Number {
     pub fn as_float(&self) -> Option<f64> {
         const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
         let float: f64 = self.written.parse().ok()?;
-        if float.abs() < LARGEST_EXACT && Self::of_float(float)? == *self {
+        let is_short = self.written.len() <= f64::DIGITS as usize && self.scale.abs() < 300;
+        if float.abs() < LARGEST_EXACT && (is_short || Self::of_float(float)? == *self) {
             Some(float)
         } else {
             None

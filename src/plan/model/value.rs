@@ -1,5 +1,7 @@
 //! What can be demanded of a value, be it text, a number or JSON.
 
+use super::number::Number;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     /// Equal as text, or as JSON where the value is JSON.
@@ -21,6 +23,8 @@ pub enum Test {
     Address(String),
     Empty,
     Compare(Order, f64),
+    /// With a number that no float holds.
+    CompareLong(Order, Number),
     Between(f64, f64),
     Type(Type),
     /// Of an array, an object or else of text.
@@ -92,6 +96,13 @@ impl Test {
         Self::Compare(Order::Equal, number.into())
     }
 
+    pub fn compare(order: Order, number: Number) -> Self {
+        match number.as_float() {
+            Some(float) => Self::Compare(order, float),
+            None => Self::CompareLong(order, number),
+        }
+    }
+
     pub fn truth(value: bool) -> Self {
         Self::Equals(value.to_string())
     }
@@ -155,7 +166,10 @@ impl Test {
     pub fn is_negative(&self) -> bool {
         match self {
             Self::Not(inner) => !matches!(**inner, Self::Empty | Self::Type(Type::Null)),
-            Self::Empty | Self::Lacks(_) | Self::Compare(Order::Less | Order::AtMost, _) => true,
+            Self::Empty
+            | Self::Lacks(_)
+            | Self::Compare(Order::Less | Order::AtMost, _)
+            | Self::CompareLong(Order::Less | Order::AtMost, _) => true,
             Self::Compare(Order::Equal, number) => *number == 0.0,
             Self::At(_, test) => test.is_negative(),
             Self::All(tests) | Self::Any(tests) => tests.iter().any(Self::is_negative),

@@ -5,12 +5,11 @@
 
 use super::token::{self, Kind, Token};
 use super::{lexicon, pattern};
+use crate::plan::model::number::Number;
 use crate::spec::{Span, Text};
 
 /// Rules nest no deeper than this, which bounds both the stack and backtracking.
 const MAX_DEPTH: usize = 24;
-/// From here on, two whole numbers may be the same `f64`.
-const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 const NUMBERS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
@@ -233,17 +232,23 @@ impl<'a> Cursor<'a> {
 
     /// A number in digits or words, with or without backticks.
     pub fn number(&mut self) -> Option<f64> {
+        self.attempt(|c| c.numeral()?.as_float())
+    }
+
+    /// A number of any length.
+    pub fn numeral(&mut self) -> Option<Number> {
         self.take(|token| {
             let is_numeral = token
                 .text
                 .starts_with(|c: char| c.is_ascii_digit() || c == '-');
-            let number = match token.kind {
-                Kind::Word if is_numeral => token.text.replace(',', "").parse().ok()?,
-                Kind::Code if is_numeral => token.text.parse().ok()?,
-                Kind::Word => NUMBERS.iter().position(|word| *word == token.text)? as f64,
-                _ => return None,
-            };
-            Some(number).filter(|number: &f64| number.abs() < LARGEST_EXACT)
+            match token.kind {
+                Kind::Word if is_numeral => Number::parse(&token.text.replace(',', "")),
+                Kind::Code if is_numeral => Number::parse(&token.text),
+                Kind::Word => {
+                    Some((NUMBERS.iter().position(|word| *word == token.text)? as u64).into())
+                }
+                _ => None,
+            }
         })
     }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 
 use super::ApiError;
+use crate::console;
 use crate::probe::Response;
 
 /// What GitHub asks for when a limit comes with no time.
@@ -26,7 +27,7 @@ pub fn persist<T>(mut work: impl FnMut() -> Result<T, ApiError>) -> Result<T, Ap
         };
         if wait > Duration::from_secs(5) {
             let seconds = wait.as_secs();
-            anstream::eprintln!("note: GitHub's rate limit is reached; waiting {seconds}s");
+            console::eprintln!("note: GitHub's rate limit is reached; waiting {seconds}s");
         }
         std::thread::sleep(wait);
     }

@@ -9,7 +9,7 @@ use super::{Outcome, TestResult};
 use crate::plan::model::script::quote;
 use crate::probe::process::{self, Environment, Finished};
 use crate::probe::reaper::Scratch;
-use crate::probe::{Fault, FaultKind, lossy};
+use crate::probe::{Fault, FaultKind, decode};
 
 /// With these, cargo starts each binary and no test runs.
 const NO_TEST: [&str; 3] = ["--list", "--exact", "mdaccept-no-test"];
@@ -67,7 +67,7 @@ impl Session<'_> {
         if done.code == 127 {
             return Err(Fault::no_tool("cargo"));
         }
-        let log = lossy(std::fs::read(log)?);
+        let log = decode(&std::fs::read(log)?, None);
         let launches = launches(&log);
         let binaries: Vec<Binary> = done
             .stdout
@@ -119,7 +119,7 @@ impl Session<'_> {
             .arg("--exact")
             .args(names);
         let done = self.finish(command)?;
-        let log = lossy(std::fs::read(path)?);
+        let log = decode(&std::fs::read(path)?, None);
         let outcomes = outcomes(&log);
         // As when a runner finds a leak: something is wrong, and no one test is to blame.
         let is_unexplained = done.code != 0

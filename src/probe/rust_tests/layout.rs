@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::binary::Binary;
 use super::outline::{Module, Outline};
 use crate::probe::code::{Code, Language};
-use crate::probe::{Fault, lossy};
+use crate::probe::{Fault, decode};
 
 /// The real paths of the files that rustc read for a binary. Unlike the source, they show which of
 /// two `#[cfg]` modules was taken.
@@ -18,7 +18,7 @@ pub fn compiled_files(binary: &Binary) -> Result<HashSet<PathBuf>, Fault> {
             path.display()
         ))
     })?;
-    let files: Vec<String> = lossy(rules)
+    let files: Vec<String> = decode(&rules, None)
         .lines()
         .filter(|line| !line.starts_with('#'))
         .filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ")))
@@ -132,7 +132,7 @@ impl Layout {
         if !compiled.contains(&file) || open.contains(&file) {
             return;
         }
-        let text = lossy(std::fs::read(&file).unwrap_or_default());
+        let text = decode(&std::fs::read(&file).unwrap_or_default(), None);
         let outline = Outline::read(&Code::new(String::new(), Language::Rust, text));
         let prefix = &place.prefix;
         self.prefixes
