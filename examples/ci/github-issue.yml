@@ -6,6 +6,7 @@ on:
 permissions:
   contents: read
   issues: write
+  pull-requests: read # An epic's children may be pull requests.
 concurrency: verify-${{ github.event.issue.number }}
 jobs:
   verify:

@@ -227,7 +227,8 @@ impl Run {
         }
         if self.in_nextest {
             console::eprint!("{remarks}");
-            // nextest shows what a failing trial printed, and GitHub reads commands behind an indent.
+            // nextest shows what a failing trial printed, and GitHub reads commands behind an
+            // indent.
             console::commands(&report.annotations());
             return self.add_to_shared(report);
         }

@@ -2,6 +2,7 @@
 
 mod claim;
 mod content;
+mod culprit;
 mod denial;
 mod diagnostics;
 mod element;
@@ -63,7 +64,7 @@ impl Failure {
             kind: fault.kind,
             quote: quote.clone(),
             message: Some(fault.message),
-            quoted: fault.quoted,
+            quoted: Some(fault.output).filter(|seen| !seen.is_empty()),
             fix: fault.fix,
             ..Self::default()
         }

@@ -113,14 +113,14 @@ fn require_start(script: &Script, seen: &Observation, claims: &[Claim]) -> Resul
         && !names_the_cause
         && let Some(line) = never_started
     {
-        return Err(Fault::new("it failed only because it could not start").quoting(line));
+        return Err(Fault::new("it failed only because it could not start").output(line.into()));
     }
     if let Some(complaint) = seen
         .complaints
         .iter()
         .find(|complaint| is_trouble(complaint))
     {
-        return Err(Fault::new("the shell could not run it").quoting(complaint));
+        return Err(Fault::new("the shell could not run it").output(complaint.clone()));
     }
     Ok(())
 }

@@ -350,58 +350,6 @@ impl Tester<'_> {
             Value::Lines(_) => false,
         }
     }
-
-    fn fails(&self, test: &Test, value: Value) -> bool {
-        self.test(test, value) != Truth::Holds
-    }
-
-    /// The part of a value that fails a test, in words.
-    pub fn culprit(&self, test: &Test, value: Value) -> String {
-        let narrowed = match test {
-            Test::Not(inner) if matches!(**inner, Test::At(..)) => {
-                let Test::At(path, inner) = &**inner else {
-                    return value.show();
-                };
-                Some(self.culprit(&Test::Not(inner.clone()).at(path.clone()), value))
-            }
-            Test::At(path, test) => value
-                .json()
-                .and_then(|json| shape::follow(json, path))
-                .and_then(|found| {
-                    let field = found
-                        .iter()
-                        .find(|field| self.fails(test, Value::Json(field)))?;
-                    Some(format!(
-                        "`{}`: {}",
-                        path_text(path),
-                        self.culprit(test, Value::Json(field))
-                    ))
-                }),
-            Test::All(tests) => {
-                let value = as_described(tests, value);
-                tests
-                    .iter()
-                    .find(|test| self.fails(test, value))
-                    .map(|test| self.culprit(test, value))
-            }
-            Test::Each { test, .. } => value.elements().and_then(|elements| {
-                let index = elements
-                    .iter()
-                    .position(|element| self.fails(test, *element))?;
-                Some(format!(
-                    "element {index}: {}",
-                    self.culprit(test, elements[index])
-                ))
-            }),
-            Test::Characters(_) => value.string().map(|text| characters(text).to_string()),
-            Test::Length(_) => value.length().map(|length| length.to_string()),
-            _ => None,
-        };
-        narrowed.unwrap_or_else(|| match self.test(test, value) {
-            Truth::Broken(why) => format!("{why}: {}", value.show()),
-            _ => value.show(),
-        })
-    }
 }
 
 const NO_TEXT: &str = "it is not text";
@@ -409,7 +357,7 @@ const NO_LIST: &str = "it is not a list";
 const EMPTY_LIST: &str = "the list is empty, which proves nothing about its elements";
 
 /// The line ending that closes a program's output is not one of its characters.
-fn characters(text: &str) -> usize {
+pub(super) fn characters(text: &str) -> usize {
     text.trim_end_matches(['\n', '\r']).chars().count()
 }
 
@@ -453,7 +401,7 @@ fn sought(test: &Test) -> Option<&str> {
 }
 
 /// In "an empty array", it is the array that is empty and not its text.
-fn as_described<'a>(tests: &[Test], value: Value<'a>) -> Value<'a> {
+pub(super) fn as_described<'a>(tests: &[Test], value: Value<'a>) -> Value<'a> {
     let typed = matches!(
         tests.first(),
         Some(Test::Type(

@@ -14,8 +14,6 @@ pub struct Fault {
     pub fix: Option<String>,
     pub command: Option<String>,
     pub output: String,
-    /// Words that were seen, to follow the message once they have been redacted.
-    pub quoted: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -145,13 +143,6 @@ impl Fault {
     pub fn fix(self, fix: impl Into<String>) -> Self {
         Self {
             fix: Some(fix.into()),
-            ..self
-        }
-    }
-
-    pub fn quoting(self, seen: &str) -> Self {
-        Self {
-            quoted: Some(seen.to_owned()),
             ..self
         }
     }

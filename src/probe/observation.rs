@@ -20,6 +20,8 @@ pub struct Observation {
     pub responses: Vec<Response>,
     /// Whether the output is what a later stage made of the response.
     pub piped: bool,
+    /// Whether a curl was not given the bypass header, because it could have passed it on.
+    pub lacked_bypass: bool,
     /// The commands of a script, in the order in which they ended.
     pub trace: Vec<Ran>,
     /// What the shell itself complained of, such as a redirection from a missing file.

@@ -71,6 +71,7 @@ __mda_curl() {
     if [[ -n $__last || $__word == curl || $__word == */curl ]]; then __last=${__word:-empty}; fi
   done
   if [[ -n $__home && -z $__away && -e $__mda/bypass ]]; then __words+=(-H "@$__mda/bypass"); fi
+  if [[ -n $__home && -n $__away ]]; then : >"$__mda/withheld"; fi
   if [[ -n $__home && -n $__mda_ca_file && $* != *--cacert* ]]; then __words+=(--cacert "$__mda_ca_file"); fi
   "${__words[@]}" "$__option" "$__f.head" ${__limit:+--max-time} ${__limit:+"$__limit"} | command tee "$__f.out" &&
     __s=${PIPESTATUS[0]} || __s=${PIPESTATUS[0]}

@@ -1,5 +1,5 @@
-//! Makes sure that no process or scratch folder outlives the run. A watchdog in another process does
-//! the last of the work, so that it is done even if this one is killed outright.
+//! Makes sure that no process or scratch folder outlives the run. A watchdog in another process
+//! does the last of the work, so that it is done even if this one is killed outright.
 
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;

@@ -58,7 +58,11 @@ fn perform(
     let start = Instant::now();
     let mut response = message.send()?;
     let mut redirects = 0;
-    while request.follow && message.follow(&response, false) {
+    // Only a bare GET is followed here, so nothing has to be dropped on the way.
+    while request.follow
+        && let Some(url) = message.redirect(&response)
+    {
+        message.url = url;
         redirects += 1;
         if redirects > MAX_REDIRECTS {
             let words = format!("it redirects more than {MAX_REDIRECTS} times");

@@ -47,6 +47,10 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         ..Observation::default()
     };
     let body = read_trace(scratch.path(), script, &mut seen)?;
+    seen.lacked_bypass = scratch.path().join("withheld").exists();
+    let is_curls_own = body
+        .as_ref()
+        .is_some_and(|body| body.printed == done.stdout);
     let stdout = body.and_then(|body| body.decode_within(&done.stdout));
     let stdout = without_escapes(stdout.unwrap_or_else(|| decode(&done.stdout, None)));
     let stderr = without_escapes(decode(&done.stderr, None));
@@ -60,7 +64,7 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
     seen.complaints = own.map(str::to_owned).collect();
     seen.output = Some(as_from_bash(stdout, &prelude, &file));
     seen.stderr = as_from_bash(stderr, &prelude, &file);
-    seen.piped = seen.output.as_deref() != seen.body();
+    seen.piped = !is_curls_own && seen.output.as_deref() != seen.body();
     for ran in &mut seen.trace {
         let command = &script.commands[ran.command];
         if matches!(command.runner, Some(Runner::Direct | Runner::Script)) {

@@ -163,9 +163,14 @@ impl Build {
                 return Ok(None);
             }
             let fault = Fault::blocked(format!(
-                "`{name}` is missing from the nextest archive or is older than its source, and cannot be built here"
+                "`{name}` is missing from the nextest archive or is older than its source, and \
+                 cannot be built here"
             ));
-            return Err(fault.fix(format!("give `{}` an integration test and archive with `--workspace`, so that cargo builds it", member.name)));
+            return Err(fault.fix(format!(
+                "give `{}` an integration test and archive with `--workspace`, so that cargo \
+                 builds it",
+                member.name
+            )));
         }
         // Building it again could change its features.
         if is_on_path && self.tested.as_ref() == Some(&member.name) {

@@ -36,7 +36,8 @@ pub fn fault(was_bypassed: bool) -> Fault {
     let fault = Fault::blocked("Vercel's deployment protection answered, and not the site");
     if was_bypassed {
         return fault.fix(format!(
-            "check {BYPASS_VARIABLE}; a curl that follows redirects or has another address too is not given it"
+            "check {BYPASS_VARIABLE}; a curl that follows redirects or has another address too is \
+                not given it"
         ));
     }
     fault.fix(format!(

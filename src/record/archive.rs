@@ -290,7 +290,7 @@ mod tests {
     }
 
     fn attempt(root: &Path, budget: usize) -> bool {
-        let environment = Environment::new(root, root, Vec::new());
+        let environment = Environment::new(root, root.to_owned(), Vec::new());
         let mut tree = Tree::new(&environment, false);
         tree.budget = budget;
         finish(&mut tree, FILE, &Proved::default()).is_ok()

@@ -30,6 +30,9 @@ pub enum Error {
 impl Error {
     pub fn is_for_want_of_space(&self) -> bool {
         use io::ErrorKind::{QuotaExceeded, StorageFull};
-        matches!(self, Self::Write { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded))
+        match self {
+            Self::Write { cause, .. } => matches!(cause.kind(), StorageFull | QuotaExceeded),
+            _ => false,
+        }
     }
 }

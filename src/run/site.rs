@@ -137,19 +137,19 @@ impl Site {
         let is_unclear = responses.any(|response| {
             wall::may_have_sent(response) && response.body.as_deref().is_none_or(str::is_empty)
         });
-        if is_unclear && let Some(fault) = self.wall() {
+        if is_unclear && let Some(fault) = self.wall(!seen.lacked_bypass) {
             return Err(fault);
         }
         Ok(())
     }
 
     /// The wall before the preview's root, if there is one.
-    pub fn wall(&self) -> Option<Fault> {
+    pub fn wall(&self, with_bypass: bool) -> Option<Fault> {
         let url = self.deployment()?;
-        self.store.once("wall", || {
+        self.store.once(&format!("wall {with_bypass}"), || {
             let limit = Duration::from_millis(self.machine.config().auto_verify.http_timeout);
             let knock = Message {
-                access: self.access(),
+                access: self.access().filter(|_| with_bypass),
                 ..Message::get(url.as_str(), limit).ok()?
             };
             wall::has_sent(&knock.send().ok()?).then(|| wall::fault(self.bypass().is_some()))

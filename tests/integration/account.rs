@@ -119,7 +119,7 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | GET /order returns 200 and `items` is present with `name` = `"Mug"`
         open | `prices.txt` contains `mug` containing `24`
         open | GET /order returns 200 and the response does not include `secret: x`
-        open | `echo 9007199254740993` returns at most 9007199254740992
+        fail | `echo 9007199254740993` returns at most 9007199254740992
         open | curl -I $BASE_URL/order ==> The body does not contain `secret`
         fail | `echo '{"a": {"b": 1}}'` exits 0 and the output contains `{"a": {}}`
         pass | `echo '{"a": {}, "c": 2}'` exits 0 and the output contains `{"a": {}}`

@@ -106,6 +106,34 @@ fn libtests_flags_work() {
 }
 
 #[test]
+fn fail_fast_junit_and_a_full_disk() {
+    let items = ["File `absent` exists", "`touch ran` exits 0"];
+    let project = cargo::wired("stops", false).with("uat/a.md", criteria(&items));
+    let unstable = ["-Zunstable-options", "--test-threads=1", "--fail-fast"];
+    cargo::acceptance(&project, &unstable)
+        .exits(101)
+        .says(&["1 failed; 1 ignored", "because of --fail-fast"]);
+    assert!(!project.has("ran"));
+
+    let ran = cargo::acceptance(&project, &["-Zunstable-options", "--format", "junit"]).exits(101);
+    project.write("r.xml", ran.stdout);
+    let counted = project.tool(
+        "xmllint",
+        &[
+            "--xpath",
+            "concat(count(//testcase), count(//failure))",
+            "r.xml",
+        ],
+    );
+    assert_eq!(counted.stdout.trim(), "21");
+
+    let full = project.tool("sh", &["-c", "cargo test --test acceptance >/dev/full"]);
+    full.exits(101)
+        .says(&["cannot write the output"])
+        .never_says(&["thread '"]);
+}
+
+#[test]
 fn the_build_at_hand_is_tested_and_a_nested_cargo_test_ends() {
     let project = cargo::wired("nested", true)
         .with("src/main.rs", "fn main() { println!(\"fresh\"); }")

@@ -105,6 +105,24 @@ fn the_set_up_file_serves_every_file_and_its_token_stays_secret() {
 }
 
 #[test]
+fn the_set_up_file_runs_before_any_selection() {
+    let seeded = criteria(&["File `seeded` exists"]);
+    let project = Project::new()
+        .with("uat/setup.md", uat_test("UAT-1", "touch seeded", "Exit 0"))
+        .with("uat/a.md", &seeded)
+        .with("uat/b.md", &seeded);
+    for selection in ["uat::a", "uat/b.md", "--shard=1/3", "--shard=2/3"] {
+        project.json(&[selection]).verdicts("pass");
+        std::fs::remove_file(project.path("seeded")).unwrap();
+    }
+    project.write("uat/setup.md", uat_test("UAT-1", "false", "Exit 0"));
+    project
+        .json(&["uat::a"])
+        .verdicts("fail")
+        .says(&["it sets the run up: UAT-1 (which failed)"]);
+}
+
+#[test]
 fn a_captured_value_is_never_shell_syntax() {
     let first = uat_test(
         "UAT-1",

@@ -60,7 +60,10 @@ fn broken_checks_name_their_cause_and_a_fix() {
 #[test]
 fn endless_output_and_responses_end_at_the_limit() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let endless = format!("GET http://{}/ returns 200", listener.local_addr().unwrap());
+    let endless = format!(
+        "GET http://{}/ contains `y`",
+        listener.local_addr().unwrap()
+    );
     std::thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
         let _ = std::io::Read::read(&mut stream, &mut [0; 1024]);
@@ -93,6 +96,18 @@ fn the_server_starts_once_when_needed_and_is_stopped() {
     project.json(&["-j", "3"]).exits(0);
     assert_eq!(project.read("server.pids").lines().count(), 1);
     assert!(!is_running(&project.read("server.pids")));
+}
+
+#[test]
+fn a_failure_shows_what_the_server_logged_during_that_trial() {
+    let tests = uat_test("UAT-1", "curl -s $BASE_URL/first", "HTTP 404")
+        + &uat_test("UAT-2", "curl -s $BASE_URL/second", "HTTP 200");
+    let project = Project::new()
+        .with("mdaccept.yaml", DEV_SERVER)
+        .with("uat/a.md", tests);
+    let ran = project.run(&["run"]).exits(1);
+    ran.says(&["server log", "GET /second HTTP"])
+        .never_says(&["/first", "Serving HTTP"]);
 }
 
 #[test]

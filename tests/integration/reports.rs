@@ -81,6 +81,35 @@ fn junit_is_well_formed_whatever_was_printed() {
 }
 
 #[test]
+fn printed_text_is_no_log_command_and_keeps_its_value() {
+    const PRINTED: &str = "<job time=\"5\"/> ]]> ##[error]a ##vso[b] ##teamcity[c]";
+    let project = Project::new()
+        .with("o.txt", PRINTED)
+        .with(
+            "uat/a.md",
+            crate::support::uat_test("UAT-1", "cat o.txt; : '\n  ::error::d'", "Prints `ok`"),
+        )
+        .env("GITHUB_ACTIONS", "true");
+    for format in ["text", "json", "junit", "tap", "github", "markdown", "html"] {
+        let ran = project.run(&["run", "--format", format]).exits(1);
+        let ran = ran.never_says(&["##[", "##vso[", "##teamcity["]);
+        assert!(
+            !ran.all()
+                .lines()
+                .any(|line| line.trim().starts_with("::error::")),
+            "{format}"
+        );
+    }
+    assert_eq!(project.json(&[]).column("output"), PRINTED);
+    project.run(&["run", "--junit", "r.xml"]);
+    for place in ["string(//failure/@message)", "string(//system-out)"] {
+        project
+            .tool("xmllint", &["--xpath", place, "r.xml"])
+            .says(&[PRINTED]);
+    }
+}
+
+#[test]
 fn json_keeps_its_fields() {
     let ran = mixed().json(&[]).verdicts("pass fail manual partial fail");
     for field in [

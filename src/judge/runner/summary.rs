@@ -25,7 +25,11 @@ const FORMATS: &[(&str, &str)] = &[
     // pytest, mocha, Playwright and bun
     (
         "",
-        r"=* *(?<counts>(?:\d+ (?:pass|passed|passing|flaky|fail|failed|failing|skipped|deselected|xfailed|xpassed|rerun|subtests \w+|errors?|warnings?)[,;]? *)+)(?:in [\d.]+m?s.*|\(.*\))?\.? *=*$",
+        concat!(
+            r"=* *(?<counts>(?:\d+ (?:pass|passed|passing|flaky|fail|failed|failing|skipped|",
+            r"deselected|xfailed|xpassed|rerun|subtests \w+|errors?|warnings?)[,;]? *)+)(?:in ",
+            r"[\d.]+m?s.*|\(.*\))?\.? *=*$"
+        ),
     ),
     // node and tape
     (
@@ -40,12 +44,18 @@ const FORMATS: &[(&str, &str)] = &[
     // XCTest sums up each suite and then the run, so only its last line counts.
     (
         "Executed ",
-        r"Executed (?<all>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and )?(?<failed>\d+) failures?",
+        concat!(
+            r"Executed (?<all>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and ",
+            r")?(?<failed>\d+) failures?"
+        ),
     ),
     // Swift Testing
     (
         "Test run with",
-        r"(?:.* )?Test run with (?<all>\d+) tests?(?: in \d+ suites?)? (?:passed|(?<failed>failed))",
+        concat!(
+            r"(?:.* )?Test run with (?<all>\d+) tests?(?: in \d+ suites?)? (?:passed|",
+            r"(?<failed>failed))"
+        ),
     ),
     (
         "Test run with",
@@ -54,11 +64,17 @@ const FORMATS: &[(&str, &str)] = &[
     // RSpec and ExUnit, then Maven, dotnet, deno, CTest and PHPUnit
     (
         " failure",
-        r"(?<all>\d+) (?:example|test)s?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) (?:pending|skipped))?$",
+        concat!(
+            r"(?<all>\d+) (?:example|test)s?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) (?:pending|",
+            r"skipped))?$"
+        ),
     ),
     (
         "Tests run:",
-        r"(?:\[\w+\] )?Tests run: (?<all>\d+), Failures: (?<failed>\d+), Errors: \d+, Skipped: (?<skipped>\d+)$",
+        concat!(
+            r"(?:\[\w+\] )?Tests run: (?<all>\d+), Failures: (?<failed>\d+), Errors: \d+, Skipped: ",
+            r"(?<skipped>\d+)$"
+        ),
     ),
     (
         "- Failed:",
@@ -74,17 +90,18 @@ const FORMATS: &[(&str, &str)] = &[
 
 /// The same for reports that are meant for programs, which count where no summary does.
 const REPORTS: &[(&str, &str)] = &[
-    (
-        "numPassedTests",
-        r#".*"numFailedTests": ?(?<failed>\d+),[^\[]*"numPassedTests": ?(?<passed>\d+)"#,
-    ),
+    ("numPassedTests", r#".*"numPassedTests": ?(?<passed>\d+)"#),
+    ("numFailedTests", r#".*"numFailedTests": ?(?<failed>\d+)"#),
     (
         "\"passes\"",
         r#".*"passes": ?(?<passed>\d+),\s*"pending": ?\d+,\s*"failures": ?(?<failed>\d+)"#,
     ),
     (
         "\"unexpected\"",
-        r#""expected": ?(?<passed>\d+),\s*"skipped": ?\d+,\s*"unexpected": ?(?<failed>\d+),\s*"flaky": ?(?<all>\d+)"#,
+        concat!(
+            r#""expected": ?(?<passed>\d+),\s*"skipped": ?\d+,\s*"#,
+            r#""unexpected": ?(?<failed>\d+),\s*"flaky": ?(?<all>\d+)"#
+        ),
     ),
     (
         "\"suite\"",
@@ -93,7 +110,10 @@ const REPORTS: &[(&str, &str)] = &[
     // TAP, in which a line that ends with a brace opens a group
     (
         "1..",
-        r"(?:ok \d+ (?:.*# (?i:skip|todo).*|(?<passed>.*[^{\n]))|not ok \d+ (?:.*# (?i:todo).*|(?<failed>.*[^{\n])))$",
+        concat!(
+            r"(?:ok \d+ (?:.*# (?i:skip|todo).*|(?<passed>.*[^{\n]))|not ok \d+ (?:.*# (?i:todo).*|",
+            r"(?<failed>.*[^{\n])))$"
+        ),
     ),
 ];
 

@@ -111,7 +111,8 @@ mod tests {
 
     #[test]
     fn order_is_that_of_the_values() {
-        let rising = "-1e400 -10 -9.5 -0.001 0 1e-400 0.1 0.10000000000000000001 1 9007199254740992 \
+        let rising = "-1e400 -10 -9.5 -0.001 0 1e-400 0.1 0.10000000000000000001 1 \
+            9007199254740992 \
                       9007199254740993 123456789012345678901234567890 1e400";
         let rising: Vec<Number> = rising.split_whitespace().map(number).collect();
         for pair in rising.windows(2) {

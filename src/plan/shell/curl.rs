@@ -297,7 +297,8 @@ impl Builder {
             follow,
             ..
         } = &self.request;
-        // On a redirect curl keeps or drops the method, the body and each header by rules of its own.
+        // On a redirect curl keeps or drops the method, the body and each header by rules of its
+        // own.
         let is_bare = method == "GET" && headers.is_empty() && body.is_none();
         self.curl.is_plain &= are_plain(headers)
             && (!follow || is_bare)

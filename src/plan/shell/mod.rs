@@ -3,6 +3,7 @@
 
 pub mod curl;
 mod duty;
+mod named;
 mod parser;
 pub mod placeholder;
 mod program;
@@ -15,7 +16,8 @@ mod word;
 pub use super::model::script::Wants;
 use super::model::script::{Duty, Script};
 
-pub use program::{is_builtin, is_known, names};
+pub use named::names;
+pub use program::{is_builtin, is_known};
 pub use syntax::{Comment, Stage, Syntax};
 pub use traits::{Search, Traits};
 

@@ -1,6 +1,6 @@
 //! What is known about the programs that scripts call.
 
-use super::syntax::{Form, Stage, Syntax};
+use super::syntax::{Form, Stage};
 use super::word::Word;
 
 const SEARCHES: &[&str] = &[
@@ -145,35 +145,15 @@ pub fn is_builtin(program: &str) -> bool {
         || matches!(program, "test" | "[" | "type" | "wait" | "kill" | "")
 }
 
+/// Whether it asks if a program is installed.
+pub fn is_lookup(program: &str) -> bool {
+    matches!(program, "command" | "which" | "type" | "hash")
+}
+
 fn is_wrapper_option(word: &Word) -> bool {
     word.text
         .starts_with(|c: char| c == '-' || c.is_ascii_digit())
         || word.text.contains('=')
-}
-
-/// Whatever in a text could be a program's name or path.
-pub fn names(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c))
-        .filter(|name| !name.is_empty())
-}
-
-impl Syntax {
-    /// The words that may name a program which it starts: not the arguments of tools that start none.
-    pub fn programs(&self) -> Vec<&str> {
-        let mut words = Vec::new();
-        for stage in self.all_stages() {
-            let looks_up = matches!(stage.program(), "command" | "which" | "type" | "hash");
-            let starts_none = stage.is_talk()
-                || stage.is_filter()
-                || stage.is_chore()
-                || stage.is_predicate() && !looks_up
-                || matches!(stage.program(), "cargo" | "cd" | "curl" | "git" | "ls");
-            if !starts_none {
-                words.extend(names(&self.source[stage.range.clone()]));
-            }
-        }
-        words
-    }
 }
 
 /// What is asked of a stage again and again.

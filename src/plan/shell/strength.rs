@@ -1,6 +1,7 @@
 //! Whether a command decides anything, or only shows something. A program that is not known to
 //! decide only shows.
 
+use super::program::is_lookup;
 use super::syntax::{Form, Stage, Syntax};
 use super::{Duty, Script, Wants};
 use crate::plan::model::script::Strength;
@@ -76,7 +77,7 @@ pub fn of_stage(stage: &Stage, source: &str, duty: Duty, is_asked: bool) -> Stre
             Strength::Finds
         }
         "ls" | "stat" if is_asked => Strength::Finds,
-        "which" | "command" | "type" | "hash" => Strength::Finds,
+        program if is_lookup(program) => Strength::Finds,
         "curl" if stage.has_flag("f", &["fail", "fail-with-body"]) => Strength::Finds,
         "jq" | "sort" if !stage.is_filter() => Strength::Decides,
         "git" if stage.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"]) => {

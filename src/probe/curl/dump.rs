@@ -21,6 +21,8 @@ pub struct Dump<'a> {
 pub struct Body {
     bytes: Vec<u8>,
     text: String,
+    /// With any headers before it, and what `--write-out` adds.
+    pub printed: Vec<u8>,
 }
 
 impl Body {
@@ -60,8 +62,8 @@ impl Dump<'_> {
                 .strip_prefix("HTTP/")
                 .and_then(|rest| rest.split(' ').nth(1)?.trim().parse::<u16>().ok())
             {
-                // Only where it ends counts: not a redirect that was followed, a retry, or a proxy's
-                // greeting.
+                // Only where it ends counts: not a redirect that was followed, a retry, or a
+                // proxy's greeting.
                 let earlier = all.pop_if(|earlier| {
                     let was_followed = self.usage.follows && (300..400).contains(&earlier.status);
                     is_interim || self.usage.retries || was_followed
@@ -111,7 +113,11 @@ impl Dump<'_> {
             response.decode(&response.unpack(bytes.to_vec()).ok()?)
         };
         let bytes = bytes.to_vec();
-        Some(Body { bytes, text })
+        Some(Body {
+            bytes,
+            text,
+            printed: self.printed.clone(),
+        })
     }
 }
 

@@ -14,8 +14,6 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::process::MAX_BYTES;
 use super::{Access, Fault, FaultKind, Response, decode};
 
-/// The only headers that follow a redirect to another origin: any other may hold a credential.
-const HARMLESS: [&str; 4] = ["accept", "accept-language", "content-type", "user-agent"];
 /// How long a body that no claim needs may take. It is still worth showing.
 const GLANCE: Duration = Duration::from_millis(100);
 
@@ -118,30 +116,13 @@ impl Message {
         Ok(response)
     }
 
-    /// Becomes the request that a redirect asks for. Returns false if the response is no redirect.
-    pub fn follow(&mut self, response: &Response, keeps_method: bool) -> bool {
-        if !matches!(response.status, 301..=303 | 307 | 308) {
-            return false;
-        }
-        let location = response.header("location");
-        let Some(url) = location.and_then(|location| self.url.join(&location).ok()) else {
-            return false;
-        };
-        if url.origin() != self.url.origin() {
-            self.headers.retain(|(name, _)| {
-                HARMLESS
-                    .iter()
-                    .any(|harmless| name.eq_ignore_ascii_case(harmless))
-            });
-        }
-        if response.status < 307 {
-            self.body = None;
-            if !keeps_method && self.method != "HEAD" {
-                self.method = "GET".into();
-            }
-        }
-        self.url = url;
-        true
+    /// Where a response redirects to, if it does.
+    pub fn redirect(&self, response: &Response) -> Option<Url> {
+        let location = response.header("location")?;
+        self.url
+            .join(&location)
+            .ok()
+            .filter(|_| (300..400).contains(&response.status))
     }
 }
 

@@ -62,7 +62,8 @@ fn is_secret_field(name: &str) -> bool {
         && !ABOUT.iter().any(|word| name.ends_with(word))
 }
 
-/// The values of JSON fields, form fields and headers that are named like a secret, or are `listed`.
+/// The values of JSON fields, form fields and headers that are named like a secret, or are
+/// `listed`.
 pub fn fields(text: &[u8], listed: &[String]) -> Vec<Range<usize>> {
     static FIELDS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [

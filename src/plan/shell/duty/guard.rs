@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Assignment;
 use crate::plan::model::script::{Command, Duty, Runner, Strength};
+use crate::plan::shell::program::is_lookup;
 use crate::plan::shell::syntax::{Form, Pipeline, Statement};
 
 /// Where a command stands in its statement.
@@ -47,11 +48,24 @@ impl Assignment<'_> {
         for wanted in [&[Place::Body][..], &[Place::Body, Place::Plain]] {
             let mut found: Vec<usize> = (first..self.commands.len()).collect();
             found.retain(|at| wanted.contains(&self.places[*at]) && self.commands[*at].substance);
-            if found.iter().any(|at| is_check(&self.commands[*at])) {
+            if found.iter().any(|at| self.is_check(&self.commands[*at])) {
                 return Some(found);
             }
         }
         None
+    }
+
+    /// A program that the script looks for before it runs it is one too.
+    fn is_check(&self, command: &Command) -> bool {
+        let mut lookups = self
+            .commands
+            .iter()
+            .filter(|other| is_lookup(&other.program));
+        decides(command)
+            || lookups.any(|lookup| {
+                lookup.text.split(' ').any(|word| word == command.program)
+                    && !is_lookup(&command.program)
+            })
     }
 
     /// Whether it succeeds where something is absent, as `[ ! -f x ]` and `! command -v x` do.
@@ -59,7 +73,7 @@ impl Assignment<'_> {
         let [stage] = pipeline.stages.as_slice() else {
             return false;
         };
-        if matches!(stage.program(), "command" | "which" | "type" | "hash") {
+        if is_lookup(stage.program()) {
             return pipeline.negated;
         }
         let is_test = matches!(stage.form, Form::Test) || stage.program() == "test";
@@ -69,7 +83,7 @@ impl Assignment<'_> {
 }
 
 /// As against a step that sets things up, and may well be skipped.
-fn is_check(command: &Command) -> bool {
+fn decides(command: &Command) -> bool {
     let may_set_up = command.program.contains('/')
         || matches!(
             &*command.program,

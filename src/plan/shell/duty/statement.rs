@@ -46,8 +46,8 @@ impl Assignment<'_> {
         }
     }
 
-    /// Whether a background job gets duties. A wrapper takes its place in `$!`, so a job that may be
-    /// killed gets none.
+    /// Whether a background job gets duties. A wrapper takes its place in `$!`, so a job that may
+    /// be killed gets none.
     fn watches_job(&mut self, job: &Statement) -> bool {
         self.starts_background = true;
         let is_check = any_stage(job, |stage| {

@@ -1,6 +1,9 @@
 //! Carries out one plan: observes each action, has it judged, and tries again where the wording
 //! allows.
 
+mod evidence;
+mod visit;
+
 use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,9 +17,7 @@ use super::trial::Evidence;
 use super::{Engine, Phrase, binaries};
 use crate::judge::{self, Failure, Proof};
 use crate::plan::model::check::{Action, Check, Request, RustTest};
-use crate::plan::model::page::{Step, Visit};
-use crate::plan::model::script::quote;
-use crate::probe::browser::{Moment, Page};
+use crate::probe::browser::Page;
 use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
 
 /// The values that earlier tests supplied.
@@ -102,38 +103,6 @@ impl<'a> Execution<'a> {
         Ok(proofs)
     }
 
-    fn add_server_log(&mut self, check: &Check) {
-        let site = &self.engine.site;
-        if let Some(log) = site.last_words() {
-            let note = "the server has stopped; the output ends with its log";
-            self.evidence.notes.push(note.into());
-            self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
-        } else if !matches!(
-            check.action,
-            Action::File(_)
-                | Action::Link { .. }
-                | Action::Variable(_)
-                | Action::Tool(_)
-                | Action::RustTests(_)
-        ) {
-            self.evidence.server_log = site.log_since(self.log_start);
-        }
-    }
-
-    /// Redacts what was seen or captured, before it is mixed with our own words.
-    fn redact(&self, failure: &mut Failure) {
-        let secrets = &self.engine.machine.secrets;
-        if let (Some(message), Some(quoted)) = (&mut failure.message, failure.quoted.take()) {
-            *message += &format!(": {}", secrets.redact_seen(&quoted));
-        }
-        for (_, value) in &self.supplied.by_spelling {
-            let hidden = secrets.redact_seen(value);
-            if let Some(expected) = failure.expected.as_mut().filter(|_| hidden != *value) {
-                *expected = expected.replace(value, &hidden);
-            }
-        }
-    }
-
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
         let secrets = &self.engine.machine.secrets;
         self.page
@@ -184,31 +153,6 @@ impl<'a> Execution<'a> {
         Ok(proof)
     }
 
-    /// An action in words. Absent for a further look at a page.
-    fn command(&self, action: &Action) -> Option<String> {
-        let command = action.to_string();
-        if let Action::Visit(Visit { steps }) = action
-            && let Step::Go(address) = steps.first()?
-            && let Ok(url) = self.probe.resolve(address)
-        {
-            let url = self.engine.machine.secrets.redact_seen(&url);
-            return Some(command.replacen(&address.to_string(), &url, 1));
-        }
-        Some(command)
-    }
-
-    /// The command is for pasting into a shell that does not have the captured values.
-    fn with_values(&self, command: String) -> String {
-        let mut assignments = String::new();
-        for (name, value) in &self.supplied.by_variable {
-            if command.contains('$') && command.contains(name) {
-                let value = self.engine.machine.secrets.redact_seen(&quote(value));
-                assignments += &format!("{name}={value}; ");
-            }
-        }
-        assignments + &command
-    }
-
     fn carry_out(&mut self, check: &Check) -> Result<Judged, Fault> {
         let Engine {
             machine,
@@ -222,7 +166,7 @@ impl<'a> Execution<'a> {
         let judged = match &check.action {
             Action::Visit(visit) => self
                 .visit(check, visit)
-                .map_err(|fault| site.wall().unwrap_or(fault)),
+                .map_err(|fault| site.wall(true).unwrap_or(fault)),
             Action::Http(request) if request.curl.is_some() => self.curl(check, request),
             _ => self.poll(check),
         }?;
@@ -342,75 +286,9 @@ impl<'a> Execution<'a> {
         let batch = (*batch).as_ref().map_err(Fault::clone)?;
         Ok(batch.observe(tests, &machine.project().root))
     }
-
-    /// Waits until every claim holds at once, then lets the page settle and looks again at those
-    /// that it could undo.
-    fn visit(&mut self, check: &Check, visit: &Visit) -> Result<Judged, Fault> {
-        let probe = &self.probe;
-        let fills = &self.supplied.by_spelling;
-        let page = match &mut self.page {
-            Some(page) => page,
-            none => none.insert(self.engine.browser.page(
-                probe.environment,
-                self.path,
-                self.listens,
-            )?),
-        };
-        let earlier = take_steps(&mut **page, probe, check, visit)?;
-        let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;
-        let deadline = Instant::now()
-            + check
-                .patience
-                .unwrap_or(Duration::from_millis(probe.limits.assertion_timeout));
-        let mut judged = judge::check(check, &seen, fills);
-        while judged.is_err() && Instant::now() < deadline && !judge::is_final(&seen) {
-            seen = page.look(
-                probe,
-                &check.claims,
-                Moment::Changed(deadline.saturating_duration_since(Instant::now())),
-            )?;
-            judged = judge::check(check, &seen, fills);
-        }
-        if judged.is_ok() && check.claims.iter().any(judge::waits_for_calm) {
-            seen = page.look(probe, &check.claims, Moment::Settled)?;
-            judged = judge::after_settling(check, &seen, fills).and(judged);
-        }
-        if judged.is_ok() {
-            judged = judge::past(check, &earlier, fills).and(judged);
-        }
-        Ok((seen, judged))
-    }
 }
 
 type Judged = (Observation, Result<Proof, Box<Failure>>);
-
-/// Takes the steps and, if a claim speaks of the past, looks at the page before each that acts on
-/// it.
-fn take_steps(
-    page: &mut dyn Page,
-    probe: &Probe,
-    check: &Check,
-    visit: &Visit,
-) -> Result<Vec<Observation>, Fault> {
-    let mut earlier = Vec::new();
-    if check.claims.iter().all(|claim| claim.past.is_none()) {
-        page.act(probe, &visit.steps)?;
-        return Ok(earlier);
-    }
-    for step in &visit.steps {
-        if step.acts() {
-            // A page may still be drawing itself, but later steps keep their pace.
-            let moment = if earlier.is_empty() {
-                Moment::Settled
-            } else {
-                Moment::Loaded
-            };
-            earlier.push(page.look(probe, &check.claims, moment)?);
-        }
-        page.act(probe, std::slice::from_ref(step))?;
-    }
-    Ok(earlier)
-}
 
 fn observe_phrase(phrase: &Phrase, blanks: &[String]) -> Result<Observation, Fault> {
     // The error's `Display` is the user's code too, and may panic.

@@ -1,0 +1,66 @@
+//! What a check leaves to show.
+
+use super::Execution;
+use crate::judge::Failure;
+use crate::plan::model::check::{Action, Check};
+use crate::plan::model::page::{Step, Visit};
+use crate::plan::model::script::quote;
+
+impl Execution<'_> {
+    pub(super) fn add_server_log(&mut self, check: &Check) {
+        let site = &self.engine.site;
+        if let Some(log) = site.last_words() {
+            let note = "the server has stopped; the output ends with its log";
+            self.evidence.notes.push(note.into());
+            self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
+        } else if !matches!(
+            check.action,
+            Action::File(_)
+                | Action::Link { .. }
+                | Action::Variable(_)
+                | Action::Tool(_)
+                | Action::RustTests(_)
+        ) {
+            self.evidence.server_log = site.log_since(self.log_start);
+        }
+    }
+
+    /// Redacts what was seen or captured, before it is mixed with our own words.
+    pub(super) fn redact(&self, failure: &mut Failure) {
+        let secrets = &self.engine.machine.secrets;
+        if let (Some(message), Some(quoted)) = (&mut failure.message, failure.quoted.take()) {
+            *message += &format!(": {}", secrets.redact_seen(&quoted));
+        }
+        for (_, value) in &self.supplied.by_spelling {
+            let hidden = secrets.redact_seen(value);
+            if let Some(expected) = failure.expected.as_mut().filter(|_| hidden != *value) {
+                *expected = expected.replace(value, &hidden);
+            }
+        }
+    }
+
+    /// An action in words. Absent for a further look at a page.
+    pub(super) fn command(&self, action: &Action) -> Option<String> {
+        let command = action.to_string();
+        if let Action::Visit(Visit { steps }) = action
+            && let Step::Go(address) = steps.first()?
+            && let Ok(url) = self.probe.resolve(address)
+        {
+            let url = self.engine.machine.secrets.redact_seen(&url);
+            return Some(command.replacen(&address.to_string(), &url, 1));
+        }
+        Some(command)
+    }
+
+    /// The command is for pasting into a shell that does not have the captured values.
+    pub(super) fn with_values(&self, command: String) -> String {
+        let mut assignments = String::new();
+        for (name, value) in &self.supplied.by_variable {
+            if command.contains('$') && command.contains(name) {
+                let value = self.engine.machine.secrets.redact_seen(&quote(value));
+                assignments += &format!("{name}={value}; ");
+            }
+        }
+        assignments + &command
+    }
+}
