@@ -101,7 +101,12 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 
 /// Exits with 1 for a red result, and with 2 for bad usage or configuration.
 pub fn main() -> ExitCode {
-    let Cli { place, command } = Cli::parse();
+    let Cli { place, command } = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            run::discard_reports_of_bad_usage();
+        }
+        error.exit()
+    });
     let outcome = dispatch(&place, command);
     reaper::finish();
     match outcome.and_then(|is_well| Ok(console::outcome().map(|()| is_well)?)) {

@@ -15,7 +15,7 @@ use crate::spec::text::nearest;
 pub struct Place {
     /// The project's folder [default: MDACCEPT_ROOT, or the current directory]
     #[arg(long, global = true, value_name = "DIR")]
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
 }
 
 impl Place {

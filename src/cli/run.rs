@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -68,11 +69,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         settings.project.config.retries =
             arguments.retries.unwrap_or(settings.project.config.retries);
     });
-    let machine = machine.inspect_err(|_| {
-        let mut outputs = place.outputs();
-        arguments.files.apply(&mut outputs);
-        outputs.discard();
-    })?;
+    let machine = machine.inspect_err(|_| discard_reports(place, &arguments.files))?;
     let outputs = &machine.settings.outputs;
     let is_nested = Machine::is_nested(machine.project());
     let is_asked_for = outputs.are_asked_for();
@@ -129,6 +126,41 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     // The process ends here, and freeing a large suite piece by piece is a tenth of a quick run.
     std::mem::forget((engine, report));
     Ok(is_well)
+}
+
+/// A run whose flags are wrong must leave no green report either. They cannot be parsed, so they
+/// are searched.
+pub fn discard_reports_of_bad_usage() {
+    let mut words: Vec<String> = Vec::new();
+    for word in std::env::args_os().skip(1) {
+        words.extend(word.to_string_lossy().splitn(2, '=').map(str::to_owned));
+    }
+    let value = |flag: &str| {
+        let pair = words.windows(2).find(|pair| pair[0] == flag)?;
+        Some(PathBuf::from(&pair[1]))
+    };
+    let subcommand = match words.as_slice() {
+        [flag, _, rest @ ..] if flag == "--root" => rest.first(),
+        all => all.first(),
+    };
+    if subcommand.is_some_and(|word| word == "run") {
+        let files = ReportFiles {
+            junit: value("--junit"),
+            html: value("--html"),
+        };
+        discard_reports(
+            &Place {
+                root: value("--root"),
+            },
+            &files,
+        );
+    }
+}
+
+fn discard_reports(place: &Place, files: &ReportFiles) {
+    let mut outputs = place.outputs();
+    files.apply(&mut outputs);
+    outputs.discard();
 }
 
 /// Deals out whole files, the largest first, so that every machine arrives at the same split.

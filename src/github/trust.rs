@@ -205,7 +205,9 @@ impl Guard<'_> {
 }
 
 fn is_harmless(header: &Template) -> bool {
-    header.to_string().to_lowercase().starts_with("accept:")
+    let line = header.to_string().to_lowercase();
+    // curl would send a line break as it is, and with it any other header or request.
+    line.starts_with("accept:") && !line.contains(char::is_control)
 }
 
 fn parse_url(url: &str) -> Option<Url> {

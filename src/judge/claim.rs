@@ -108,7 +108,10 @@ impl<'a> Judge<'a> {
         let mut failure = Failure::default();
         let actual = match &claim.assertion {
             Assertion::Holds(Subject::Status, test) => self.status(test).err(),
-            Assertion::Holds(subject, test) => self.holds(subject, test, &mut failure).err(),
+            Assertion::Holds(subject, test) => self
+                .holds(subject, test, &mut failure)
+                .and_then(|()| self.denied_of_headers(claim, &mut failure))
+                .err(),
             Assertion::Element(_, fact) => self.element(index, fact).err(),
             Assertion::Jq(filter) => self.jq(filter, &mut failure).err(),
         };
@@ -223,7 +226,10 @@ impl<'a> Judge<'a> {
     }
 
     fn holds(&self, subject: &Subject, test: &Test, failure: &mut Failure) -> Result<(), Actual> {
-        let found = self.find(subject)?;
+        let found = match self.styled(subject, test) {
+            Some(found) => found,
+            None => self.find(subject)?,
+        };
         let value = found.value();
         let holds = self.tester.test(test, value) == Truth::Holds;
         if let Some(guess) = self.rival(subject, test, value, holds) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::content::Value;
-use super::{shape, words};
+use super::{escapes, shape, words};
 use crate::plan::model::json::Json;
 use crate::plan::model::value::{Segment, Test, path};
 
@@ -28,12 +28,16 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
 }
 
 /// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, the JSON of
-/// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`.
+/// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`, or the character for `\r`.
 pub fn may_stand_for(value: Value, written: &str) -> bool {
     static WILDCARD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"([\w=.-])\*|([=:] ?|\w )<[\w -]+>|([=_-])(?i:xxx+)|(\d\.)x\b|( )N\b")
             .expect("it is valid")
     });
+    let controls = escapes::controls(written);
+    if controls != written && value.string().is_some_and(|text| text.contains(&controls)) {
+        return true;
+    }
     let text = value.show();
     let words: Vec<&str> = written.split([',', '/']).map(str::trim).collect();
     let is_list = words.len() > 1

@@ -15,7 +15,8 @@ pub fn resolve(text: &str, sought: &str) -> Option<String> {
     let is_markup = is_markup(sought);
     let mut plain = text.to_owned();
     if !is_markup || Json::parse(text).is_some() {
-        plain = json(&plain);
+        // JSON may hold JSON in a string.
+        plain = json(&json(&plain));
     }
     if !is_markup {
         plain = html(&plain);
@@ -38,6 +39,41 @@ pub fn json(text: &str) -> String {
 
 fn html(text: &str) -> String {
     html_escape::decode_html_entities(text).replace('\u{A0}', " ")
+}
+
+/// The ways in which people write the escape character.
+const ESCAPE: [&str; 7] = [
+    r"\x1b", r"\x1B", r"\033", r"\u001b", r"\u001B", r"\e[", "^[[",
+];
+
+/// Whether a text or pattern is about a terminal's escape sequences: `\x1b\[`, or `[31m`.
+pub fn names_a_sequence(sought: &str) -> bool {
+    let is_colour = |rest: &str| {
+        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        after.len() < rest.len() && after.starts_with('m') && !after[1..].starts_with(['s', ']'])
+    };
+    ESCAPE.iter().any(|spelling| sought.contains(spelling))
+        || sought.split('[').skip(1).any(is_colour)
+}
+
+/// The control characters that a literal such as `\r\n` may stand for.
+pub fn controls(written: &str) -> String {
+    let mut meant = written.to_owned();
+    for spelling in ESCAPE {
+        meant = meant.replace(
+            spelling,
+            if spelling.ends_with('[') {
+                "\x1b["
+            } else {
+                "\x1b"
+            },
+        );
+    }
+    meant
+        .replace(r"\r", "\r")
+        .replace(r"\n", "\n")
+        .replace(r"\t", "\t")
+        .replace(r"\0", "\0")
 }
 
 /// A tag, or an attribute's value.

@@ -1,10 +1,11 @@
 //! Second readings of a claim, which only the observation can show to matter.
 
+use super::Failure;
 use super::claim::{Actual, Judge};
 use super::content::{Content, Value, is_undecoded};
 use super::diagnostics;
 use super::value::{Tester, Truth};
-use crate::plan::model::check::Subject;
+use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::json::Json;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
@@ -26,6 +27,13 @@ impl Judge<'_> {
             Subject::Count if self.counts_disagree() => Some(Guess::SeveralCounts),
             Subject::Lines if self.holds_with_blank_lines(test) == Some(!holds) => {
                 Some(Guess::BlankLines)
+            }
+            _ if !holds
+                && !test.is_negative()
+                && test.involves(|part| part.text().is_some_and(|text| !text.is_ascii()))
+                && is_undecoded(&value.show()) =>
+            {
+                Some(Guess::Undecoded)
             }
             _ if !holds => None,
             Subject::ErrorLines | Subject::WarningLines
@@ -51,6 +59,24 @@ impl Judge<'_> {
             _ if test.is_negative() => Some(Guess::StandIn),
             _ => Some(Guess::Whole),
         }
+    }
+
+    /// Where curl prints the headers, "the response" may take them in.
+    pub fn denied_of_headers(&self, claim: &Claim, failure: &mut Failure) -> Result<(), Actual> {
+        let Assertion::Holds(Subject::Body, test @ Test::Not(denied)) = &claim.assertion else {
+            return Ok(());
+        };
+        let printed = self
+            .seen
+            .output
+            .as_deref()
+            .filter(|output| output.starts_with("HTTP/"));
+        let is_open = denied.text().is_some() && !claim.quote.to_lowercase().contains("body");
+        if is_open && printed.is_some_and(|printed| !self.holds_of(test, printed)) {
+            failure.guess = Some(Guess::Headers);
+            return Err("the headers do".into());
+        }
+        Ok(())
     }
 
     /// A line that may report an error or a warning, though it has no form that we know.

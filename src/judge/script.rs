@@ -88,7 +88,25 @@ fn is_excused(command: &Command, ran: &Ran, seen: &Observation, check: &Check) -
     command.curl.is_some()
         && command.duty == Duty::Succeed
         && (ran.status == BAD_STATUS && check.claims.iter().any(super::claim::is_status)
-            || ran.status == TIMED_OUT && is_stream && check.is_about_the_head())
+            || ran.status == TIMED_OUT && is_stream && is_settled_early(command, check))
+}
+
+/// Whether the rest of a stream could change no claim. Its author has to have set the limit, if a
+/// claim is about its start.
+fn is_settled_early(command: &Command, check: &Check) -> bool {
+    let is_limited = command.curl.as_ref().is_some_and(|curl| curl.limits_time);
+    let mut rest = check.clone();
+    rest.claims.retain(|claim| {
+        !matches!(&claim.assertion, Assertion::Holds(Subject::Output, test) if only_finds_text(test))
+    });
+    let only_finds = rest.claims.len() < check.claims.len()
+        && (rest.is_about_the_head() || rest.claims.iter().all(|claim| claim.implied));
+    check.is_about_the_head() || is_limited && only_finds
+}
+
+fn only_finds_text(test: &Test) -> bool {
+    !test.is_negative()
+        && test.involves(|part| matches!(part, Test::Contains(_) | Test::Words(_) | Test::Line(_)))
 }
 
 /// Whether the default of exit code 0 gives way to what the claims say.
@@ -170,6 +188,9 @@ fn duty(command: &Command, ran: &Ran, claims: &[Claim]) -> Result<(), Fault> {
     let text = &command.text;
     Err(match status {
         _ if done => return Ok(()),
+        127 if matches!(&*command.program, "bash" | "sh") => {
+            Fault::new(format!("`{text}` did not find a command that it runs"))
+        }
         127 => Fault::no_tool(&command.program),
         7 if command.curl.is_some() => Fault::refused(),
         51 | 60 if command.curl.is_some() => Fault::certificate("curl could not verify it"),

@@ -3,12 +3,13 @@
 use super::claim::{Actual, Judge};
 use super::content::{Content, Value};
 use super::runner::summary;
-use super::value::Truth;
-use super::{diagnostics, script};
+use super::value::{Truth, sought};
+use super::{diagnostics, escapes, script};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
 use crate::plan::model::page::Noise;
+use crate::plan::model::value::Test;
 use crate::probe::{PageView, Response};
 
 pub enum Found<'a> {
@@ -101,6 +102,30 @@ impl<'a> Judge<'a> {
                 lines(list.iter().map(String::as_str).collect())
             }
         })
+    }
+
+    /// What was printed with its terminal escapes, for a test that is about them or that denies
+    /// what a link may hide.
+    pub fn styled(&self, subject: &Subject, test: &Test) -> Option<Found<'_>> {
+        let [stdout, stderr] = self.seen.styled.as_ref()?;
+        let printed = match subject {
+            Subject::Output => stdout.clone(),
+            Subject::Stderr => stderr.clone(),
+            Subject::Printed => format!("{stdout}\n{stderr}"),
+            _ => return None,
+        };
+        let is_asked = test.involves(|part| sought(part).is_some_and(escapes::names_a_sequence));
+        let hidden: Vec<&str> = printed
+            .split("\x1b]")
+            .skip(1)
+            .filter_map(|rest| rest.split(['\x07', '\x1b']).next())
+            .collect();
+        let hides_it = matches!(test, Test::Not(denied) if denied.text().is_some_and(|text| hidden.iter().any(|part| part.contains(text))));
+        if is_asked || hides_it {
+            Some(Found::Text(Content::new(printed)))
+        } else {
+            None
+        }
     }
 
     fn output(&self) -> Result<&'a str, Actual> {

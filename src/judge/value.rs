@@ -393,7 +393,7 @@ fn compare(value: Value, order: Order, bound: Option<Number>) -> Truth {
 }
 
 /// The text or pattern that a test looks for.
-fn sought(test: &Test) -> Option<&str> {
+pub(super) fn sought(test: &Test) -> Option<&str> {
     match test {
         Test::Regex(text) | Test::EndsWith(text) | Test::EqualsIgnoringCase(text) => Some(text),
         _ => test.text(),

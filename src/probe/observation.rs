@@ -16,6 +16,8 @@ pub struct Observation {
     /// Standard output, a file's content or a variable's value.
     pub output: Option<String>,
     pub stderr: String,
+    /// Standard output and error with their terminal escapes, if they had any.
+    pub styled: Option<[String; 2]>,
     pub exit: Option<i32>,
     pub responses: Vec<Response>,
     /// Whether the output is what a later stage made of the response.

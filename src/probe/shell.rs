@@ -52,8 +52,14 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         .as_ref()
         .is_some_and(|body| body.printed == done.stdout);
     let stdout = body.and_then(|body| body.decode_within(&done.stdout));
-    let stdout = without_escapes(stdout.unwrap_or_else(|| decode(&done.stdout, None)));
-    let stderr = without_escapes(decode(&done.stderr, None));
+    let streams = [
+        stdout.unwrap_or_else(|| decode(&done.stdout, None)),
+        decode(&done.stderr, None),
+    ];
+    if streams.iter().any(|text| text.contains('\x1b')) {
+        seen.styled = Some(streams.clone());
+    }
+    let [stdout, stderr] = streams.map(without_escapes);
 
     let prelude = format!("{}: ", prelude.display());
     let file = format!("{}: ", file.display());

@@ -235,7 +235,7 @@ fn read(code: &Code) -> Vec<Marker> {
         for target in targets.map(|target| target.trim_end_matches(['.', ':', ';'])) {
             let issue = target.rsplit_once('/').filter(|(issue, _)| is_issue(issue));
             let (place, id) = issue.or(target.rsplit_once('#')).unwrap_or(("", target));
-            let test = outline.test_at(comment.start).map(|test| RustTest {
+            let test = outline.test_at(code, comment.start).map(|test| RustTest {
                 name: test.name.clone(),
                 file: Some(code.path.clone()),
             });

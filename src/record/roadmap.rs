@@ -49,11 +49,13 @@ pub fn stands_for(block: &Block, wanted: &str) -> bool {
         .strip_prefix('.')
         .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         || after.trim_start().starts_with("follow");
-    // `UAT-011 and TASK-002` is also for work that this file did not test.
-    let names_task = family != "TASK"
-        && (first_id(before, "TASK").is_some() || first_id(outside, "TASK").is_some());
+
+    // "UAT-011 on Safari" asks for more than the file has shown.
+    let says_more =
+        family != "TASK" && (before.to_owned() + outside).contains(char::is_alphanumeric);
     id == wanted
-        && !names_task
+        && !block.text.contains("(MANUAL")
+        && !says_more
         && !is_shared
         && !is_part
         && (before.is_empty() || closes && !speaks_of_order(before))
@@ -150,6 +152,7 @@ mod tests {
             "[[TASK-1: A]] and [[TASK-2: B]]",
             "TASK-1 – TASK-5",
             "TASK-1.2",
+            "(MANUAL) Carts (TASK-1)",
             "TASK-1 follow-up",
             "Load test once it lands (TASK-1)",
         ];

@@ -1,5 +1,7 @@
 //! Brings the workspace's binaries up to date before anything uses them, each once for a run.
 
+use std::path::Path;
+
 use super::Machine;
 use super::store::Store;
 use crate::plan::model::check::Action;
@@ -10,7 +12,7 @@ pub fn prepare_action(machine: &Machine, store: &Store, action: &Action) -> Resu
     match action {
         Action::Shell(script) => prepare_command(machine, store, &script.source, &script.folder),
         Action::Tool(name) => {
-            let binary = machine.settings.build.binary(name);
+            let binary = machine.settings.build.on_path(name);
             binary.map_or(Ok(()), |binary| prepare(machine, store, &binary))
         }
         _ => Ok(()),
@@ -25,7 +27,11 @@ pub fn prepare_command(
     folder: &str,
 ) -> Result<(), Fault> {
     let folder = machine.project().root.join(folder);
-    for binary in machine.settings.build.named_in(command, &folder) {
+    for binary in machine
+        .settings
+        .build
+        .named_in(command, &folder, &machine.environment)
+    {
         prepare(machine, store, &binary)?;
     }
     Ok(())
@@ -33,14 +39,19 @@ pub fn prepare_command(
 
 fn prepare(machine: &Machine, store: &Store, binary: &Binary) -> Result<(), Fault> {
     let environment = &machine.environment;
-    let folder = store.once(&format!("{binary:?}"), || {
+    let refresh = || {
         machine
             .settings
             .build
             .refresh(binary, environment, &machine.config().cargo_args)
-    })?;
-    if let Some(folder) = folder {
-        environment.prefer(folder);
+    };
+    let mut built = store.once(&format!("{binary:?}"), refresh)?;
+    // A trial may have cleaned it away, and `PATH` would then find another.
+    if built.as_ref().is_some_and(|path| !path.exists()) {
+        built = refresh()?;
+    }
+    if let Some(folder) = built.as_deref().and_then(Path::parent) {
+        environment.prefer(folder.to_owned());
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::execute::Execution;
 use super::queue::{FileRun, Progress};
 use super::site::Site;
 use super::store::Store;
-use super::{Entry, Id, Machine, Suite, Trial};
+use super::{Entry, Id, Machine, Suite, Trial, binaries};
 use crate::console;
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, RustTest};
@@ -86,6 +86,7 @@ impl Engine {
     fn run_in_order(&self, entry: Entry) -> Trial {
         let Id { file, item } = entry.id;
         let run = &self.files[file];
+        run.built.call_once(|| self.build_for(file));
         if let Some(setup) = self.suite.setup.filter(|setup| *setup != file) {
             self.advance(setup, usize::MAX);
         }
@@ -103,6 +104,16 @@ impl Engine {
             trial.notes.extend(self.close(file));
         }
         trial
+    }
+
+    /// Builds before the first of a file's tests, so that no build of ours replaces one of theirs.
+    fn build_for(&self, file: usize) {
+        for &item in &self.files[file].queue {
+            for check in self.suite.entry(Id { file, item }).plan.approach.checks() {
+                // A failure is kept, for the trial that needs the binary.
+                let _ = binaries::prepare_action(&self.machine, &self.store, &check.action);
+            }
+        }
     }
 
     /// Runs a file's queue as far as the item `last`.

@@ -1,8 +1,8 @@
 //! Which of a file's items run one after another, and how far they have got.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, Once};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub struct FileRun {
     pub progress: Mutex<Progress>,
     /// The items whose values a later one asks for.
     pub drawn_on: BTreeSet<usize>,
+    pub built: Once,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -78,6 +79,7 @@ impl FileRun {
             left: left.into(),
             progress: Mutex::default(),
             drawn_on: drawn_on.collect(),
+            built: Once::new(),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::console;
 use crate::probe::reaper::{self, lock};
 use crate::spec::text::wording_hash;
 
-type Cell = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
+type Cell = Arc<OnceLock<Box<dyn Any + Send + Sync>>>;
 
 #[derive(Default)]
 pub struct Store {
@@ -86,19 +86,11 @@ impl Store {
     where
         T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        T::clone(&self.once_by_reference(key, compute))
-    }
-
-    /// The same, for a value that is too large to copy for each who asks.
-    pub fn once_by_reference<T>(&self, key: &str, compute: impl FnOnce() -> T) -> Arc<T>
-    where
-        T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
-    {
         let cell = Arc::clone(lock(&self.memory).entry(key.to_owned()).or_default());
-        let value = cell.get_or_init(|| Arc::new(self.stored_or(key, compute)));
-        Arc::clone(value)
-            .downcast()
+        cell.get_or_init(|| Box::new(self.stored_or(key, compute)))
+            .downcast_ref::<T>()
             .expect("one key holds one type")
+            .clone()
     }
 
     fn stored_or<T: Clone + Serialize + DeserializeOwned>(

@@ -1,6 +1,6 @@
 //! The binaries that a run uses are those of the source at hand.
 
-use crate::support::{CHECKOUT, Project, cargo, criteria};
+use crate::support::{CHECKOUT, Project, cargo, criteria, uat_test};
 
 fn saying(words: &str) -> String {
     format!("fn main() {{ println!(\"{words}\"); }}")
@@ -59,6 +59,39 @@ fn a_named_binary_is_built_wherever_cargo_puts_it() {
         .run(&["run"])
         .says(&["`till` could not be built", "expected one of"]);
     assert!(project.has("out/mdaccept") && !project.has("target/mdaccept"));
+}
+
+#[test]
+fn no_way_to_it_finds_an_old_build() {
+    let project = workspace()
+        .with("other/src/main.rs", saying("other"))
+        .with(
+            "till/src/bin/front.rs",
+            "fn main() { std::process::Command::new(\"till\").status().unwrap(); }",
+        )
+        .with("tools/show.py", "import os; os.system('ti' + 'll')")
+        .with("tools/outer.sh", "sh inner.sh")
+        .with("tools/inner.sh", "../target/release/till")
+        .with("Makefile", "show:\n\t@target/release/till\n");
+    for (round, (first, second)) in [
+        ("true", "front"),
+        ("true", "python3 tools/show.py"),
+        ("true", "cd tools && sh outer.sh"),
+        ("true", "cd target/release && ./till"),
+        ("true", "make show"),
+        ("cargo clean -q", "till"),
+    ]
+    .iter()
+    .enumerate()
+    {
+        project.tool("cargo", &["build", "-q"]).exits(0);
+        project.write("till/src/main.rs", saying(&format!("round{round}")));
+
+        let tests = uat_test("UAT-1", first, "Exit 0")
+            + &uat_test("UAT-2", second, &format!("Prints `round{round}`"));
+        project.write("uat/a.md", tests);
+        project.json(&[]).verdicts("pass pass");
+    }
 }
 
 #[test]

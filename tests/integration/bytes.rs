@@ -69,6 +69,7 @@ fn responses_are_unpacked_and_decoded() {
         pass | curl -si $BASE_URL/latin ==> Output contains `payé`
         fail | curl -si $BASE_URL/latin ==> Output does not contain `payé`
         pass | GET /undeclared contains `in full`
+        partial | GET /undeclared contains `payé`
         partial | GET /undeclared does not contain `payé`
         partial | curl -s $BASE_URL/undeclared | cat ==> Output does not contain `payé`
         pass | GET /marked returns 200 and `state` is `"ok"`
@@ -115,6 +116,14 @@ fn a_denial_sees_through_escapes() {
         fail | printf '\033[secret' ==> Output does not contain `secret`
         fail | printf '\033]8;;\nerror: no\n' ==> Exit 0 with no errors
         fail | printf 'le\033[1;31mak\033[0m\033[Ked' ==> Output does not contain `leaked`
+        fail | printf '\033[31mx\033[0m' ==> Output does not match the regex `\x1b\[`
+        fail | printf '\033[31mx\033[0m' ==> Output does not contain `[31m`
+        partial | printf '\033[31mx\033[0m' ==> Output does not contain `\033[`
+        pass | printf '\033[31mx\033[0m' ==> Output does not contain `31`
+        pass | printf x ==> Output does not contain `\033[`
+        fail | printf '\033]8;;http://inner\007x\033]8;;\007' ==> Output does not contain `inner`
+        partial | printf 'a\r\nb' ==> Output does not contain `\r\n`
+        fail | echo '{"a":"[\"Jos\\u00e9\"]"}' ==> Output does not contain `José`
         pass | printf '\033]0;title\007\033[32mok\033[m' ==> Output is `ok`
         "#,
     );
@@ -132,6 +141,8 @@ fn a_claim_on_the_head_does_not_wait_for_a_stream() {
         fail | GET /events returns 200 and does not contain `data: 2`
         pass | curl -s $BASE_URL/events ==> HTTP 200
         pass | curl -sN -m 1 $BASE_URL/events ==> HTTP 200
+        pass | curl -sN -m 1 $BASE_URL/events ==> Output contains `data: 1`
+        fail | curl -sN -m 1 $BASE_URL/events ==> Output contains `data: 2`
         fail | curl -sN -m 1 $BASE_URL/events ==> HTTP 200 and exit code 0
         fail | curl -sN -m 1 $BASE_URL/events ==> Output does not contain `data: 2`
         "#,

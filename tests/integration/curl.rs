@@ -41,6 +41,7 @@ const COMMANDS: &[(bool, &str)] = &[
     (false, "curl -sL -H 'Authorization: a' @/moved"),
     (false, r#"curl -s -d "$FILE" @/a"#),
     (false, "curl -s -d '' @/a"),
+    (false, "curl -s -A '' @/a"),
     (false, "curl -s -H 'X-Who: é' @/a"),
     (false, "curl -s -H 'x-api-KEY: 1' @/a"),
     (false, "curl -s -H 'Accept: a/b' -H 'Accept: c/d' @/a"),
@@ -91,6 +92,10 @@ fn what_real_curl_received_is_judged() {
             r#"
         pass | curl -si $BASE_URL/a ==> Output contains `200 Fine`
         fail | curl -si $BASE_URL/a ==> Output does not contain `X-Trace-ID`
+        partial | curl -si $BASE_URL/a ==> The response does not contain `Fine`
+        pass | curl -si $BASE_URL/a ==> The body does not contain `Fine`
+        fail | curl $BASE_URL/a ==> stderr is empty
+        pass | curl -s -o /dev/null -w '%{redirect_url}' $BASE_URL/moved ==> Output contains `/a`
         pass | curl -si /a ==> The `X-Who` header is `é`
         pass | curl -si $BASE_URL/moved ==> Redirects to `/a`
         pass | curl -sf $BASE_URL/moved ==> Exit 0

@@ -101,6 +101,12 @@ fn no_report_survives_a_run_that_was_killed_or_could_not_start() {
 
     green();
     project
+        .run(&[&run[..], &["--retries", "many"]].concat())
+        .exits(2);
+    assert_eq!(reports(), [false; 3]);
+
+    green();
+    project
         .run(&["report", "absent.json", "--html", "r.html"])
         .exits(2);
     assert_eq!(reports(), [true, false, true]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::server::{Server, json_reply};
+use crate::support::server::{Server, json_reply, reply};
 use crate::support::{Project, criteria, lacks, uat_test};
 
 #[test]
@@ -60,6 +60,18 @@ fn secret_fields_of_a_shown_body_are_hidden() {
         .verdicts("fail fail fail fail")
         .never_says(&["9f8e7d6c", "short"])
         .says(&[r#"\"key\":\"status\""#]);
+}
+
+#[test]
+fn a_secret_header_is_hidden_without_its_name() {
+    let server = Server::new(|_| reply(200, &[("X-Api-Key", "issued")], ""));
+    let item = criteria(&["GET / returns 200 and the `X-Api-Key` header is `x`"]);
+    server
+        .project()
+        .with("uat/a.md", item)
+        .json(&[])
+        .verdicts("fail")
+        .never_says(&["issued"]);
 }
 
 #[test]

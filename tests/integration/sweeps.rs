@@ -24,6 +24,8 @@ const BOXES: &str = "\
 - [ ] Announce it after TASK-01
 - [ ] UAT-011 and TASK-02
 - [ ] UAT-012
+- [ ] UAT-011 on a phone
+
 ";
 
 fn roadmap(boxes: &str) -> String {
@@ -64,7 +66,7 @@ fn only_evidence_ticks_a_box() {
     project
         .run(&["uat", "11", "--check"])
         .exits(0)
-        .says(&["ROADMAP-001-shop.md: 3 ticked, 9 left open"]);
+        .says(&["ROADMAP-001-shop.md: 3 ticked, 10 left open"]);
     let ticked = BOXES.replace("[?]", "[x]");
     assert_eq!(project.read(ROADMAP), roadmap(&ticked));
     assert_eq!(project.read(DECISION), decision(&ticked));

@@ -59,21 +59,21 @@ const FORMATS: &[(&str, &str)] = &[
     ),
     (
         "Test run with",
-        r"[^ \n]+ Test [^C\n].* (?<skipped>skipped)[.:]",
+        r"[^ \nA-Za-z]+ Test .* (?<skipped>skipped)[.:]",
     ),
     // RSpec and ExUnit, then Maven, dotnet, deno, CTest and PHPUnit
     (
         " failure",
         concat!(
-            r"(?<all>\d+) (?:example|test)s?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) (?:pending|",
-            r"skipped))?$"
+            r"(?<all>\d+) (?:example|test)s?, (?<failed>\d+) failures?",
+            r"(?:, (?<skipped>\d+) (?:pending|skipped))?$"
         ),
     ),
     (
         "Tests run:",
         concat!(
-            r"(?:\[\w+\] )?Tests run: (?<all>\d+), Failures: (?<failed>\d+), Errors: \d+, Skipped: ",
-            r"(?<skipped>\d+)$"
+            r"(?:\[\w+\] )?Tests run: (?<all>\d+), Failures: (?<failed>\d+), ",
+            r"Errors: \d+, Skipped: (?<skipped>\d+)$"
         ),
     ),
     (
@@ -111,8 +111,8 @@ const REPORTS: &[(&str, &str)] = &[
     (
         "1..",
         concat!(
-            r"(?:ok \d+ (?:.*# (?i:skip|todo).*|(?<passed>.*[^{\n]))|not ok \d+ (?:.*# (?i:todo).*|",
-            r"(?<failed>.*[^{\n])))$"
+            r"(?:ok \d+ (?:.*# (?i:skip|todo).*|(?<passed>.*[^{\n]))|",
+            r"not ok \d+ (?:.*# (?i:todo).*|(?<failed>.*[^{\n])))$"
         ),
     ),
 ];

@@ -210,7 +210,7 @@ impl Draft {
             .iter()
             .rfind(|stage| stage.program() == "curl")
             .is_some_and(|curl| curl.has_flag("f", &["fail", "fail-with-body"]));
-        let success = if is_by_flag {
+        let success = if is_by_flag || syntax.source.contains("%{redirect_url}") {
             Test::Between(200.0, 399.0)
         } else {
             SUCCESS

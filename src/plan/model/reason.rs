@@ -145,7 +145,7 @@ pub enum Guess {
     BlankLines,
     #[error("the target may have to exist, or only be named")]
     LinkTarget,
-    #[error("the denied text may be absent, or among bytes that could not be decoded")]
+    #[error("the text may be absent, or among bytes that could not be decoded")]
     Undecoded,
     #[error("the result may be true, or come of jq's rounding; compare the field in words")]
     Rounded,
@@ -159,6 +159,8 @@ pub enum Guess {
     Mention,
     #[error("it may be denied of what was printed, or of the body, which was not")]
     UnseenBody,
+    #[error("it may be denied of the body alone, or of the headers too; name the body")]
+    Headers,
     #[error("the header may have to be absent, or only empty")]
     EmptyHeader,
     #[error("the file may have to exist, or to be deleted")]

@@ -328,6 +328,7 @@ fn are_plain(headers: &[Template]) -> bool {
         let is_printable = value.bytes().all(|byte| matches!(byte, b' '..=b'~'));
         if !is_capitalised
             || !is_printable
+            || value.is_empty()
             || value.trim() != value
             || is_among(OWN, name)
             || names.contains(&name.to_owned())

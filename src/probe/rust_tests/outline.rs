@@ -63,15 +63,38 @@ impl Outline {
         scanner.outline
     }
 
-    /// The test among or before whose attributes a byte lies.
-    pub fn test_at(&self, at: usize) -> Option<&Function> {
+    /// The test among or before whose attributes a byte lies, unless one that is commented out
+    /// comes first.
+    pub fn test_at(&self, code: &Code, at: usize) -> Option<&Function> {
         let next = self
             .functions
             .partition_point(|function| function.head.end < at);
         self.functions
             .get(next)
             .filter(|function| function.is_test && function.head.start <= at)
+            .filter(|function| !has_dead_function(code, at..function.head.end))
     }
+}
+
+fn has_dead_function(code: &Code, within: Range<usize>) -> bool {
+    let first = code
+        .comments
+        .partition_point(|comment| comment.end <= within.start);
+    let comments = code.comments[first..]
+        .iter()
+        .take_while(|comment| comment.start < within.end);
+    let mut lines = comments
+        .map(|comment| &code.text[comment.clone()])
+        .filter(|comment| !comment.starts_with("///"))
+        .flat_map(str::lines);
+    lines.any(|line| {
+        let line = line.trim_start_matches(['/', '*', ' ', '\t']);
+        line.starts_with("#[test]")
+            || ["fn ", "async fn ", "pub fn "]
+                .iter()
+                .any(|start| line.starts_with(start))
+                && line.contains('(')
+    })
 }
 
 /// The identifier that some code starts with, which may be raw.
@@ -205,19 +228,21 @@ mod tests {
     fn a_comment_belongs_to_the_test_whose_head_holds_it() {
         let text = "mod a { fn helper() { /*0*/ } /*1*/ #[rstest] #[case(S { b: [0; 2] })] /*2*/\n\
             async fn first(#[case] s: S) {} /*3*/ fn plain() {} /*4*/ } #[test] /*5*/ fn é() {}\n\
-            /*6*/ use x; #[test] fn last() {} /*7*/";
+            /*6*/ use x; /*7*/ /* fn off() {} */ /*8*/ #[test] fn last() {} /*9*/";
         let code = Code::new(String::new(), Language::Rust, text.into());
         let outline = Outline::read(&code);
         let names: Vec<&str> = (code.comments.iter())
             .map(|comment| {
                 outline
-                    .test_at(comment.start)
+                    .test_at(&code, comment.start)
                     .map_or("-", |test| &test.name)
             })
             .collect();
         assert_eq!(
             names,
-            ["-", "a::first", "a::first", "-", "-", "é", "-", "-"]
+            [
+                "-", "a::first", "a::first", "-", "-", "é", "-", "-", "-", "last", "-"
+            ]
         );
     }
 }

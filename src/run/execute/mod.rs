@@ -16,7 +16,7 @@ use super::offer::Offer;
 use super::trial::Evidence;
 use super::{Engine, Phrase, binaries};
 use crate::judge::{self, Failure, Proof};
-use crate::plan::model::check::{Action, Check, Request, RustTest};
+use crate::plan::model::check::{Action, Assertion, Check, Request, RustTest, Subject};
 use crate::probe::browser::Page;
 use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
 
@@ -175,7 +175,11 @@ impl<'a> Execution<'a> {
     }
 
     fn curl(&self, check: &Check, request: &Request) -> Result<Judged, Fault> {
-        if curl::is_same_in_process(&self.probe, request)? {
+        let reads_stderr = check
+            .claims
+            .iter()
+            .any(|claim| matches!(claim.assertion, Assertion::Holds(Subject::Stderr, _)));
+        if !reads_stderr && curl::is_same_in_process(&self.probe, request)? {
             match self.poll(check) {
                 // Nothing has been changed yet, and curl may trust what we do not.
                 Err(fault) if fault.kind == FaultKind::Certificate => {}
@@ -274,7 +278,7 @@ impl<'a> Execution<'a> {
         };
         let config = machine.config();
         let limit = Duration::from_millis(config.auto_verify.command_timeout);
-        let batch = store.once_by_reference(&key, || {
+        let batch = store.once(&key, || {
             rust_tests::run(
                 &machine.environment,
                 &machine.settings.package,
@@ -282,8 +286,7 @@ impl<'a> Execution<'a> {
                 all,
                 limit,
             )
-        });
-        let batch = (*batch).as_ref().map_err(Fault::clone)?;
+        })?;
         Ok(batch.observe(tests, &machine.project().root))
     }
 }

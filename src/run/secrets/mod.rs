@@ -73,8 +73,12 @@ impl Secrets {
     pub fn note_seen(&self, seen: &Observation) {
         self.note_fields(seen.json_text().unwrap_or_default());
         let headers = seen.responses.iter().flat_map(|response| &response.headers);
-        for (_, cookie) in headers.filter(|(name, _)| name == "set-cookie") {
-            self.add_if_telling(cookie_value(cookie).unwrap_or_default());
+        for (name, value) in headers {
+            if name == "set-cookie" {
+                self.add_if_telling(cookie_value(value).unwrap_or_default());
+            } else if value.len() >= SHORTEST && value != "true" && names::is_secret_field(name) {
+                self.insert(value, Reach::Seen);
+            }
         }
     }
 
@@ -123,6 +127,7 @@ impl Secrets {
                 let encoded = alphabet.encode(&bytes[..bytes.len() / 3 * 3]);
                 if encoded.len() >= TELLING_START {
                     index.insert(encoded.as_bytes(), Reach::Everywhere);
+                    index.insert(encoded.replace('+', " ").as_bytes(), Reach::Everywhere);
                 }
             }
         }
@@ -268,6 +273,10 @@ mod tests {
         assert_eq!(secrets.safe("Zq9 \"é'+/...", 100), "[redacted]...");
         let basic = BASE64_STANDARD_NO_PAD.encode(format!("u:{secret}"));
         assert!(secrets.safe(&basic, 100).contains(MARK));
+        let long = "ab1".repeat(30);
+        let mut wrapped = BASE64_STANDARD_NO_PAD.encode(&long);
+        wrapped.insert(76, '\n');
+        assert_eq!(holding("TOKEN", &long).safe(&wrapped, 200), MARK);
         assert_eq!(
             secrets.safe("Zq9 and 0123456789", 100),
             "Zq9 and 0123456789"
@@ -305,6 +314,8 @@ mod tests {
                 "/a?user=b&password=c+d&e=f",
                 "/a?user=b&password=[redacted]&e=f",
             ),
+            (r#"{"secret": {"a": "b"}}"#, r#"{"secret": {[redacted]}}"#),
+            ("{ password: 'a b' }", "{ password: '[redacted]' }"),
             (
                 "Set-Cookie: sid=1; HttpOnly",
                 "Set-Cookie: [redacted]; HttpOnly",

@@ -31,7 +31,7 @@ pub fn is_secret(name: &str) -> bool {
 }
 
 /// For a field, where `key` and `token_type` are everyday data.
-fn is_secret_field(name: &str) -> bool {
+pub fn is_secret_field(name: &str) -> bool {
     const KEYS: [&str; 9] = [
         "api",
         "access",
@@ -67,8 +67,8 @@ fn is_secret_field(name: &str) -> bool {
 pub fn fields(text: &[u8], listed: &[String]) -> Vec<Range<usize>> {
     static FIELDS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
-            r#"["`]([^"`\n]{1,80})["`]\s*:\s*(?:"((?:[^"\\]|\\.)+)|\[\s*("[^\]]*))"#,
-            r"'([\w-]{1,80})'\s*:\s*'((?:[^'\\]|\\.)+)",
+            r#"["`]([^"`\n]{1,80})["`]\s*:\s*(?:"((?:[^"\\]|\\.)+)|[\[{]\s*("[^\]}]*))"#,
+            r"([\w-]{1,80})'?\s*:\s*'((?:[^'\\]|\\.)+)",
             r#"([\w-]{1,80})=([^\s&;"'<]+)"#,
             r"(?im)^[<> ]*((?:set-)?cookie|authorization|x-[\w-]+): *([^;\r\n]+)",
         ]

@@ -32,12 +32,26 @@ impl View {
     }
 
     fn of(text: &[u8]) -> Option<Self> {
-        if !b"%\\&+'".iter().any(|sign| text.contains(sign)) {
+        let is_wrapped = text.contains(&b'\n')
+            && text
+                .split(|byte| *byte == b'\n')
+                .any(is_full_line_of_base64);
+        if !is_wrapped && !b"%\\&+'".iter().any(|sign| text.contains(sign)) {
             return None;
         }
         let (mut bytes, mut origins) = (Vec::new(), Vec::new());
         let mut at = 0;
         while at < text.len() {
+            if is_wrapped
+                && text[at] == b'\n'
+                && text[..at]
+                    .rsplit(|byte| *byte == b'\n')
+                    .next()
+                    .is_some_and(is_full_line_of_base64)
+            {
+                at += 1;
+                continue;
+            }
             let length = resolve(&text[at..], &mut bytes).unwrap_or_else(|| {
                 bytes.push(text[at]);
                 1
@@ -52,6 +66,13 @@ impl View {
     pub fn origin(&self, range: Range<usize>) -> Range<usize> {
         self.origins[range.start]..self.origins[range.end]
     }
+}
+
+fn is_full_line_of_base64(line: &[u8]) -> bool {
+    matches!(line.len(), 64 | 76)
+        && line
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
 }
 
 /// If `text` starts with an escape, adds what it stands for and returns its length.

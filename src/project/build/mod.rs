@@ -1,18 +1,20 @@
 //! The build at hand: where its binaries are, and how each is brought up to date.
 
+mod named;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use named::Binary;
 use serde_json::Value;
 
 use super::workspace::{self, Member, Target, Workspace, modified};
-use crate::plan::shell::Syntax;
+
+use crate::probe::Fault;
 use crate::probe::process::{self, Environment};
-use crate::probe::{Fault, decode};
 
 /// A first build can take far longer than any check.
 const LONGEST_BUILD: Duration = Duration::from_secs(3_600);
-const LARGEST_SCRIPT: u64 = 256 << 10;
 
 pub struct Build {
     pub workspace: Option<Workspace>,
@@ -33,15 +35,6 @@ pub struct Archive {
     pub folder: PathBuf,
     /// The binaries that cargo built for it.
     pub binaries: Vec<String>,
-}
-
-/// A program that cargo builds, as a command names it.
-#[derive(Debug, PartialEq)]
-pub struct Binary {
-    name: String,
-    /// `bin` or `example`.
-    kind: &'static str,
-    profile: String,
 }
 
 impl Build {
@@ -93,67 +86,28 @@ impl Build {
         namesakes.max_by_key(|(member, _)| self.tested.as_ref() == Some(&member.name))
     }
 
-    /// The binaries that a command names, itself or in a script file that it names.
-    pub fn named_in(&self, command: &str, folder: &Path) -> Vec<Binary> {
-        let mut named = Vec::new();
-        let Some(syntax) = Syntax::parse(command)
-            .ok()
-            .filter(|_| self.workspace.is_some() || self.binaries().exists())
-        else {
-            return named;
-        };
-        let mut words: Vec<String> = syntax.programs().into_iter().map(str::to_owned).collect();
-        for word in words.clone() {
-            if let Some(text) = script_text(&folder.join(&word)) {
-                match Syntax::parse(&text) {
-                    Ok(inner) => words.extend(inner.programs().into_iter().map(str::to_owned)),
-                    Err(_) => words.extend(crate::plan::shell::names(&text).map(str::to_owned)),
-                }
-            }
-        }
-        for binary in words.iter().filter_map(|word| self.binary(word)) {
-            if !named.contains(&binary) {
-                named.push(binary);
-            }
-        }
-        named
-    }
-
-    pub fn binary(&self, word: &str) -> Option<Binary> {
-        let parts: Vec<&str> = word.split('/').collect();
-        let (kind, profile, name) = match parts[..] {
-            [name] if self.makes(name) => ("bin", &*self.profile, name),
-            [.., profile, "examples", name] => ("example", profile, name),
-            [.., profile, name] => ("bin", profile, name),
-            _ => return None,
-        };
-        let is_profile = matches!(profile, "debug" | "release") || profile == self.profile;
-        if !is_profile || parts.len() > 1 && self.target_of(kind, name).is_none() {
-            return None;
-        }
-        Some(Binary {
-            name: name.to_owned(),
-            kind,
-            profile: profile.to_owned(),
-        })
-    }
-
-    /// Makes sure that a binary is of the source at hand. Returns the folder in which `PATH` should
-    /// find it, if that is not the usual one.
+    /// Makes sure that a binary is of the source at hand. Returns its path, if `PATH` should find it.
     pub fn refresh(
         &self,
         binary: &Binary,
         environment: &Environment,
         cargo_args: &[String],
     ) -> Result<Option<PathBuf>, Fault> {
-        let name = &binary.name;
-        let usual = self.binaries().join(name);
-        let (Some(workspace), Some((member, target))) =
-            (&self.workspace, self.target_of(binary.kind, name))
-        else {
-            return require_fresh_stranger(&usual).map(|()| None);
+        let (name, kind, profile) = match binary {
+            Binary::Known {
+                name,
+                kind,
+                profile,
+            } => (name, *kind, profile),
+            Binary::Left(path) => return require_fresh(path).map(|()| None),
         };
-        let is_on_path = binary.kind == "bin" && binary.profile == self.profile;
+        let Some((workspace, (member, target))) =
+            self.workspace.as_ref().zip(self.target_of(kind, name))
+        else {
+            return Ok(None);
+        };
+        let usual = self.binaries().join(name);
+        let is_on_path = kind == "bin" && *profile == self.profile;
         if let Some(archive) = &self.archive {
             let is_built_for_it =
                 target.required_features.is_empty() && archive.binaries.contains(name);
@@ -179,34 +133,30 @@ impl Build {
             if own.is_file()
                 && (target.required_features.is_empty() || workspace.is_fresh(&own, member))
             {
-                return Ok(own.parent().map(Path::to_owned));
+                return Ok(Some(own));
             }
         }
         let mut command = environment.command(workspace::cargo());
         command
             .current_dir(&workspace.workspace_root)
-            .args(self.arguments(binary, member, target, cargo_args));
+            .args(self.arguments((kind, profile), member, target, cargo_args));
         let built = executable(command, name)?;
-        Ok(built.parent().filter(|_| is_on_path).map(Path::to_owned))
+        Ok(Some(built).filter(|_| is_on_path))
     }
 
     fn arguments(
         &self,
-        binary: &Binary,
+        (kind, profile): (&str, &str),
         member: &Member,
         target: &Target,
         cargo_args: &[String],
     ) -> Vec<String> {
-        let profile = if binary.profile == "debug" {
-            "dev"
-        } else {
-            &binary.profile
-        };
+        let profile = if profile == "debug" { "dev" } else { profile };
         let namesakes = self
             .workspace
             .iter()
-            .flat_map(|workspace| workspace.targets(binary.kind))
-            .filter(|(_, other)| other.name == binary.name);
+            .flat_map(|workspace| workspace.targets(kind))
+            .filter(|(_, other)| other.name == target.name);
         // With the whole workspace, features resolve as they do for `cargo test --workspace`.
         let scope = if namesakes.count() > 1 {
             format!("--package={}", member.name)
@@ -216,7 +166,7 @@ impl Build {
         let mut arguments = vec![
             "build".into(),
             scope,
-            format!("--{}={}", binary.kind, binary.name),
+            format!("--{kind}={}", target.name),
             format!("--profile={profile}"),
             format!("--target-dir={}", self.target.display()),
             "--message-format=json-render-diagnostics".into(),
@@ -266,9 +216,8 @@ fn executable(command: std::process::Command, name: &str) -> Result<PathBuf, Fau
     })
 }
 
-/// A binary that cargo no longer knows may be left from an earlier build, whose list of sources
-/// lies beside it.
-fn require_fresh_stranger(binary: &Path) -> Result<(), Fault> {
+/// Goes by the list of sources beside a binary.
+fn require_fresh(binary: &Path) -> Result<(), Fault> {
     let listed = std::fs::read_to_string(binary.with_extension("d")).unwrap_or_default();
     let listed = listed.replace("\\ ", "\0");
     let mut sources = listed
@@ -282,22 +231,8 @@ fn require_fresh_stranger(binary: &Path) -> Result<(), Fault> {
         return Ok(());
     }
     let fault = Fault::blocked(format!(
-        "{} is older than its source, and cargo knows no such binary",
+        "{} is older than its source, and is not where cargo builds it now",
         binary.display()
     ));
     Err(fault.fix("build it again, or remove it"))
-}
-
-fn script_text(path: &Path) -> Option<String> {
-    let file = path.metadata().ok()?;
-    if !file.is_file() || file.len() > LARGEST_SCRIPT {
-        return None;
-    }
-    let bytes = std::fs::read(path).ok()?;
-    let is_script = bytes.starts_with(b"#!") || path.extension().is_some_and(|end| end == "sh");
-    if is_script {
-        Some(decode(&bytes, None))
-    } else {
-        None
-    }
 }
