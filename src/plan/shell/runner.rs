@@ -32,6 +32,10 @@ const PATTERNS: &str = "-run -k -t --testNamePattern -g --grep --test-name-patte
 
 impl Stage {
     pub fn runner(&self) -> Option<Runner> {
+        // The commonest commands are spared the lists.
+        if self.program() == "curl" || self.is_search() || self.is_talk() {
+            return None;
+        }
         if let Some((name, _)) = self.runner_call() {
             return Some(if is_among(WELL_KNOWN, name) {
                 Runner::Direct

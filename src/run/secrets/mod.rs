@@ -19,6 +19,8 @@ pub const MARK: &str = "[redacted]";
 /// A shorter value in a variable such as `SORT_KEY` is hardly a secret, and hiding it would garble
 /// everything else.
 const SHORTEST: usize = 4;
+/// These are secrets however short.
+const ALWAYS: [&str; 2] = ["UAT_AUTH_TOKEN", "UAT_TEST_PASSWORD"];
 /// Far more than is ever shown of either end of a text.
 const MARGIN: usize = 1 << 19;
 
@@ -38,12 +40,8 @@ fn is_plain(text: &str) -> bool {
 
 impl Secrets {
     pub fn new(listed: &[String], variables: impl Iterator<Item = (String, String)>) -> Self {
-        let always = ["UAT_AUTH_TOKEN", "UAT_TEST_PASSWORD"].into_iter();
         let secrets = Self {
-            listed: always
-                .chain(listed.iter().map(String::as_str))
-                .map(normal)
-                .collect(),
+            listed: listed.iter().map(|name| normal(name)).collect(),
             index: RwLock::default(),
         };
         for (name, value) in variables {
@@ -58,6 +56,7 @@ impl Secrets {
         // `PASSWORD_FILE` says where a secret is.
         let is_path = || value.starts_with('/') && std::path::Path::new(value).exists();
         if names::is_secret(name) && is_plausible && !is_path()
+            || ALWAYS.contains(&name)
             || self.listed.contains(&normal(name))
         {
             self.add(value);
@@ -76,7 +75,11 @@ impl Secrets {
         for (name, value) in headers {
             if name == "set-cookie" {
                 self.add_if_telling(cookie_value(value).unwrap_or_default());
-            } else if value.len() >= SHORTEST && value != "true" && names::is_secret_field(name) {
+            } else if value.len() >= SHORTEST
+                && value != "true"
+                && names::may_hold_one(name)
+                && names::is_secret_field(name)
+            {
                 self.insert(value, Reach::Seen);
             }
         }

@@ -19,11 +19,15 @@ const TELLING: [&str; 9] = [
     "jwt",
 ];
 
+/// A quick test of text in lower case, which most text fails.
+pub fn may_hold_one(text: &str) -> bool {
+    text.contains("key") || TELLING.iter().any(|word| text.contains(word))
+}
+
 /// For a variable or a capture, whose author chose the name.
 pub fn is_secret(name: &str) -> bool {
     let lower = name.to_lowercase();
-    TELLING.iter().any(|word| lower.contains(word))
-        || lower.contains("key")
+    may_hold_one(&lower)
         || lower != "pwd"
             && lower
                 .split(['_', '-'])
@@ -74,12 +78,7 @@ pub fn fields(text: &[u8], listed: &[String]) -> Vec<Range<usize>> {
         ]
         .map(|pattern| Regex::new(&format!("(?-u){pattern}")).expect("it is valid"))
     });
-    let letters = normal(&String::from_utf8_lossy(text));
-    let mut signs = TELLING
-        .into_iter()
-        .chain(["key"])
-        .chain(listed.iter().map(String::as_str));
-    if !signs.any(|sign| letters.contains(sign)) {
+    if listed.is_empty() && !may_hold_one(&String::from_utf8_lossy(text).to_ascii_lowercase()) {
         return Vec::new();
     }
     let mut values = Vec::new();
