@@ -139,11 +139,7 @@ fn cpu_seconds(row: &Row, size: usize, url: &str) -> f64 {
 fn fresh_project(url: &str) -> PathBuf {
     let folder = Path::new(SCRATCH).join("growth");
     let _ = std::fs::remove_dir_all(&folder);
-    write(
-        &folder,
-        "Cargo.toml",
-        "[package]\nname = \"growth\"\n\n[workspace]\n",
-    );
+
     write(
         &folder,
         "mdaccept.yaml",
@@ -229,6 +225,12 @@ fn markers(folder: &Path, size: usize) -> String {
     let criteria = repeated(size, |number| {
         format!("- [ ] **FR-{number}**: It is tidy\n")
     });
+    // Markers need a manifest. The other rows have none, since asking cargo would flatter them.
+    write(
+        folder,
+        "Cargo.toml",
+        "[package]\nname = \"growth\"\n\n[workspace]\n",
+    );
     write(folder, "src/lib.rs", &tests);
     write(folder, "uat/a.md", &criteria);
     format!(" {size} automatic")

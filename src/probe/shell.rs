@@ -111,10 +111,15 @@ fn bash(probe: &Probe, script: &Script) -> Result<std::process::Command, Fault> 
         }
     }
     // A task may run `go test`, which tells of skipped tests only with `-v`.
-    let runs_task = script
-        .commands
-        .iter()
-        .any(|command| command.runner == Some(Runner::Script));
+    let runs_task = script.commands.iter().any(|command| match command.runner {
+        Some(Runner::Script) => true,
+        Some(Runner::Possible) => command
+            .text
+            .split(' ')
+            .take(2)
+            .any(|word| word.ends_with(".sh")),
+        _ => false,
+    });
     if runs_task && !script.judged_by_output && environment.root.join("go.mod").exists() {
         let flags = environment.ask("go", &["env", "GOFLAGS"]);
         command.env("GOFLAGS", flags.unwrap_or_default() + " -v");

@@ -35,6 +35,8 @@ fn jest_and_scripts_that_hide_it() {
         pass | npm run unit ==> Exit 0
         fail | npm run check ==> Exit 0
         fail | npm test ==> Exit 0
+        fail | npm run test:e2e --if-present ==> Exit 0
+        partial | npm run unit -- -t 'adds|refunds' ==> Exit 0
         partial | sh ci.sh 2>&1 | tail -1 ==> Exit 0
         partial | npx jest a.test absent.test ==> Exit 0
         "#,
@@ -52,6 +54,8 @@ fn reporters_for_programs() {
         r#"
         pass | npx mocha a.test.js ==> Exit 0
         fail | npx mocha a.test.js -g later ==> Exit 0
+        fail | npx mocha a.test.js absent.js ==> Exit 0
+        partial | `npx mocha a.test.js --dry-run`
         pass | npx mocha a.test.js -R json ==> Exit 0
         fail | npx mocha a.test.js -R json -g later ==> Exit 0
         pass | npx vitest run --globals --reporter=json ==> Exit 0
@@ -109,6 +113,7 @@ fn go() {
     Project::new()
         .with("go.mod", "module till\n")
         .with("a_test.go", tests)
+        .with("all.sh", "go test \"$@\" ./...")
         .with("Makefile", "test:\n\tgo test -run Later ./...\n")
         .env("GOCACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/go"))
         .judges(
@@ -121,7 +126,9 @@ fn go() {
         pass | go test -json ./... ==> Exit 0
         fail | go test -json -run Later ./... ==> Exit 0
         fail | go test -run 'Adds|Refunds' ./... ==> Exit 0
+        fail | go test -run Later/absent ./... ==> Exit 0
         fail | make test ==> Exit 0
+        partial | sh all.sh -run Later ==> Exit 0
         "#,
         );
 }

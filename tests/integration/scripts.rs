@@ -26,6 +26,20 @@ fn stored_answers() {
         pass | broken; rc=$?; echo "rc=$rc" ==> Prints `rc=3`
         pass | broken; rc=$?; [ $rc -eq 3 ] ==> Exit 0
         fail | broken; ls a.txt $? 2>/dev/null || ls a.txt ==> Exit 0
+        fail | broken | tail -1; test $? -eq 0 ==> Exit 0
+        fail | if broken | cat; then ls; else exit 1; fi ==> Exit 0
+        pass | broken | tail -1; test ${PIPESTATUS[0]} -eq 3 ==> Exit 0
+        pass | rc=$(broken; echo $?); [ $rc = 3 ] ==> Exit 0
+        fail | broken; rc=$?; ls; rc=$?; exit $rc ==> Exit 0
+        fail | for c in broken ls; do $c; rc=$?; done; [ $rc = 0 ] ==> Exit 0
+        fail | export OUT=$(broken); test $? -eq 0 ==> Exit 0
+        fail | bad=0; ls a.* | while read -r f; do grep -q beta $f || bad=1; done; [ $bad = 0 ] ==> Exit 0
+        fail | bad=0; (broken || bad=1); [ $bad = 0 ] ==> Exit 0
+        pass | (ok=; grep -q gamma a.txt && ok=1; [ -z "$ok" ]) ==> Exit 0
+        pass | n=0; for f in a.*; do grep -q beta $f && ((n++)); done; [ $n = 1 ] ==> Exit 0
+        pass | [ -f old.db ] && rm old.db; test -f a.txt ==> Exit 0
+        fail | ls; [ -f new.db ] && rm new.db; test -f a.txt ==> Exit 0
+        manual | ! { broken; } ==> Exit 0
         pass | ok=; for w in gamma beta; do grep -q $w a.txt && ok=1; done; test -n "$ok" ==> Exit 0
         fail | ok=; for w in gamma delta; do grep -q $w a.txt && ok=1; done; test -n "$ok" ==> Exit 0
         fail | bad=0; grep -q gamma a.txt || bad=1; exit $bad ==> Exit 0

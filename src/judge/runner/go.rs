@@ -24,10 +24,11 @@ pub fn summary(printed: &str) -> Option<Summary> {
             results.push((name.to_owned(), line.starts_with("--- PASS")));
         } else if line.starts_with("ok  \t") {
             // Without `-v`, go names only the package.
-            let passed = if results.is_empty() {
-                u64::from(!line.contains("[no tests to run]"))
-            } else {
-                passed(std::mem::take(&mut results))
+            let named = std::mem::take(&mut results);
+            let passed = match named.is_empty() {
+                _ if line.contains("[no tests to run]") => 0,
+                true => 1,
+                false => passed(named),
             };
             packages.push(Some(Summary { passed, failed: 0 }));
         } else if line.starts_with("FAIL\t") {

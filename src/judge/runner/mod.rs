@@ -43,9 +43,9 @@ pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(),
     // A runner's own exit status is surer than our reading of what it prints.
     let is_direct = runner == Runner::Direct
         || matches!(stages[..], [only] if only.runner() == Some(Runner::Direct));
-    let is_idle = runner == Runner::Script
-        && !stages.is_empty()
-        && stages.iter().all(|stage| stage.is_talk());
+    let is_absent = text.contains("--if-present") && printed.trim().is_empty();
+    let only_talks = !stages.is_empty() && stages.iter().all(|stage| stage.is_talk());
+    let is_idle = runner == Runner::Script && (is_absent || only_talks);
     let none_ran = Fault::new(format!("`{text}` ran no test"))
         .fix("check its filter, and that the test exists and is not ignored");
     match summary {
@@ -53,6 +53,9 @@ pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(),
             Err(Fault::new(format!("`{text}` exited with 0, although a test failed")).into())
         }
         _ if is_idle => Err(none_ran.into()),
+        Some(_) if printed.contains("Cannot find any files matching pattern") => {
+            Err(Fault::new(format!("a path given to `{text}` matches no test file")).into())
+        }
         Some(Summary { passed: 1.., .. }) => {
             let announced = stages.iter().flat_map(|stage| stage.test_filters());
             let mut filters = command.filters.iter().cloned().chain(announced);

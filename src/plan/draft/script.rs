@@ -293,10 +293,7 @@ fn doubt_of_bare(syntax: &Syntax, only_shows: bool) -> Option<Doubt> {
         && stages.iter().any(|stage| is_reminder(stage))
     {
         Some(Doubt::Reminder)
-    } else if matches!(
-        stages.last()?.call()[..],
-        ["cargo", "test", .., "--list"] | ["cargo", "nextest", "list", ..]
-    ) {
+    } else if stages.last()?.lists_tests() {
         Some(Doubt::ListsTests)
     } else if syntax.block.last()?.background {
         Some(Doubt::Background)

@@ -228,6 +228,8 @@ pub enum SyntaxError {
     TooLong(usize),
     #[error("the command is not valid shell syntax")]
     Invalid,
+    #[error("a `{{ }}` group after `!` or `time` is not understood")]
+    Group,
     #[error("the command is nested too deeply")]
     TooDeep,
     #[error("the command is empty")]

@@ -48,6 +48,16 @@ pub fn parse(source: &str) -> Result<Syntax, SyntaxError> {
     let Some(last_start) = stages.iter().map(|stage| stage.range.start).max() else {
         return Err(SyntaxError::Empty);
     };
+    // The parser takes a group after `!` or `time` for a command.
+    if stages.iter().any(|stage| {
+        stage
+            .words
+            .iter()
+            .take(2)
+            .any(|word| &source[word.range.clone()] == "{")
+    }) {
+        return Err(SyntaxError::Group);
+    }
     let templates = stages
         .iter()
         .flat_map(|stage| &stage.words)
@@ -240,7 +250,12 @@ impl<'a> Reader<'a> {
         stage.form = match node.kind() {
             "command" => return self.command(&parts, stage),
             "test_command" => Form::Test,
-            "compound_statement" if self.text(node).starts_with("((") => Form::Test,
+            "compound_statement" if self.text(node).starts_with("((") => {
+                let counts = ["++", "--", "+=", "-="]
+                    .iter()
+                    .any(|sign| self.text(node).contains(sign));
+                if counts { Form::Assignment } else { Form::Test }
+            }
             "compound_statement" | "subshell" => Form::Group(self.block(&parts)),
             "function_definition" => Form::Function {
                 name: node

@@ -5,8 +5,8 @@ use super::syntax::Stage;
 use crate::plan::model::script::Runner;
 
 /// With one of these, a test runner runs no tests.
-const INFORMING_FLAGS: &str =
-    "--help -h --version -V --list --collect-only --co --listTests --list-tests -list";
+const INFORMING_FLAGS: &str = "--help -h --version -V";
+const LISTING_FLAGS: &str = "--list --collect-only --co --listTests --list-tests -list --dry-run";
 const INFORMING_TASKS: &str = "install i add remove show info view list ls";
 /// Programs that start another, whose name is among their arguments.
 const LAUNCHERS: &str = "bun bundle bunx c8 coverage cross-env docker docker-compose dotenv hatch \
@@ -46,7 +46,9 @@ impl Stage {
         let call = self.call();
         let mut own = call.iter().take_while(|word| **word != "--");
         let is_task = is_among(TASK_RUNNERS, self.program())
-            && !call.iter().any(|word| is_among(INFORMING_FLAGS, word))
+            && !call
+                .iter()
+                .any(|word| is_among(INFORMING_FLAGS, word) || is_among(LISTING_FLAGS, word))
             && own
                 .find(|word| names_tests(word) || is_among(INFORMING_TASKS, word))
                 .is_some_and(|word| names_tests(word));
@@ -55,10 +57,21 @@ impl Stage {
 
     /// The name of a known test runner, and the arguments that say what it runs.
     fn runner_call(&self) -> Option<(&str, Vec<&str>)> {
+        let informs = self
+            .call()
+            .iter()
+            .any(|word| is_among(INFORMING_FLAGS, word) || is_among(LISTING_FLAGS, word));
+        self.any_runner_call().filter(|_| !informs)
+    }
+
+    pub fn lists_tests(&self) -> bool {
+        self.call().iter().any(|word| is_among(LISTING_FLAGS, word))
+            && self.any_runner_call().is_some()
+            || self.call().starts_with(&["cargo", "nextest", "list"])
+    }
+
+    fn any_runner_call(&self) -> Option<(&str, Vec<&str>)> {
         let call = self.call();
-        if call.iter().any(|word| is_among(INFORMING_FLAGS, word)) {
-            return None;
-        }
         let is_launcher =
             is_among(LAUNCHERS, self.program()) || self.program().starts_with("python3.");
         for (at, word) in call.iter().enumerate() {
@@ -93,9 +106,8 @@ impl Stage {
 
     /// The filters, if there are several: a runner is content if any one of them matches.
     pub fn test_filters(&self) -> Vec<String> {
-        let Some((runner, arguments)) = self.runner_call() else {
-            return Vec::new();
-        };
+        // A script may pass a pattern on to the runner behind it.
+        let (runner, arguments) = self.runner_call().unwrap_or_else(|| ("", self.call()));
         let takes_operands = matches!(
             runner,
             "cargo" | "cargo-nextest" | "jest" | "vitest" | "playwright"

@@ -60,7 +60,7 @@ impl Assignment<'_> {
             recorded: recorded || may_run_tests && stage.discards_output(),
             hides_skips: runner.is_some() && stage.hides_skips(),
             runner,
-            filters: stage.test_filters(),
+            filters: runner.map(|_| stage.test_filters()).unwrap_or_default(),
             may_be_cut_short: false,
             drains: false,
         });

@@ -36,21 +36,50 @@ impl Flow {
 
     /// Whether a variable that an assignment sets is read where it matters.
     pub fn uses(&self, assignment: &str) -> bool {
-        let head = assignment.split("$(").next().unwrap_or_default();
-        head.split_whitespace()
-            .filter_map(|word| Some(word.split_once('=')?.0.trim_end_matches('+')))
-            .any(|name| self.reads(name))
+        assigned(assignment)
+            .iter()
+            .any(|name| first_read(&self.live, name).is_some())
     }
+}
 
-    fn reads(&self, name: &str) -> bool {
-        self.live.match_indices(name).any(|(at, _)| {
-            let (before, after) = (&self.live[..at], &self.live[at + name.len()..]);
-            let is_arithmetic = before.rfind("((") > before.rfind("))");
-            let is_expanded = ["$", "${", "${#"].iter().any(|mark| before.ends_with(mark));
-            !after.starts_with(is_in_name)
-                && (is_expanded || is_arithmetic && !before.ends_with(is_in_name))
-        })
+/// The variables that `a=1`, `local b=$(c)` or `((d++))` sets.
+fn assigned(assignment: &str) -> Vec<&str> {
+    if assignment.starts_with("((") {
+        return assignment
+            .split(|c| !is_in_name(c))
+            .filter(|name| !name.is_empty())
+            .take(1)
+            .collect();
     }
+    let head = assignment.split("$(").next().unwrap_or_default();
+    let words = head.split_whitespace();
+    words
+        .filter_map(|word| Some(word.split_once('=')?.0.trim_end_matches('+')))
+        .collect()
+}
+
+/// Whether some text reads a variable that an assignment sets.
+pub fn is_read_in(assignment: &str, text: &str) -> bool {
+    assigned(assignment)
+        .iter()
+        .any(|name| first_read(text, name).is_some())
+}
+
+/// Whether it does so before it sets that variable again.
+pub fn is_read_first_in(assignment: &str, text: &str) -> bool {
+    assigned(assignment).iter().any(|name| {
+        first_read(text, name).is_some_and(|read| !text[..read].contains(&format!("{name}=$?")))
+    })
+}
+
+fn first_read(text: &str, name: &str) -> Option<usize> {
+    text.match_indices(name).map(|(at, _)| at).find(|&at| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let is_arithmetic = before.rfind("((") > before.rfind("))");
+        let is_expanded = ["$", "${", "${#"].iter().any(|mark| before.ends_with(mark));
+        !after.starts_with(is_in_name)
+            && (is_expanded || is_arithmetic && !before.ends_with(is_in_name))
+    })
 }
 
 fn is_in_name(c: char) -> bool {

@@ -30,6 +30,10 @@ pub struct Assignment<'a> {
     output_counts: bool,
     values: Flow,
     statuses: Flow,
+    /// Where the subshell that is being read ends, and its variables with it.
+    subshell_end: Option<usize>,
+    /// Where the loop that is being read ends, and with it the life of one round's values.
+    round_end: usize,
     functions: Vec<Function>,
     /// One for each command.
     places: Vec<Place>,
@@ -97,6 +101,8 @@ impl<'a> Assignment<'a> {
             output_counts,
             values: Flow::new(syntax, output_counts),
             statuses: Flow::new(syntax, output_counts && wants.names_a_number()),
+            subshell_end: None,
+            round_end: syntax.source.len(),
             functions: Vec::new(),
             places: Vec::new(),
             required: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::{Assignment, Role};
 use crate::plan::model::script::Duty;
-use crate::plan::shell::syntax::{Pipeline, Stage};
+use crate::plan::shell::syntax::{Form, Pipeline, Stage};
 
 impl Assignment<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, role: Role) {
@@ -20,6 +20,12 @@ impl Assignment<'_> {
                 && matches!(duty, Duty::Answer | Duty::Fail);
             let cut_short = stages[index + 1..].iter().any(Stage::leaves_early);
             let first = self.commands.len();
+            let outer = self.subshell_end;
+            let is_subshell = matches!(stage.form, Form::Group(_))
+                && self.source[stage.range.clone()].starts_with('(');
+            if stages.len() > 1 || is_subshell {
+                self.subshell_end = Some(stage.range.end);
+            }
             self.stage(
                 stage,
                 Role {
@@ -29,6 +35,7 @@ impl Assignment<'_> {
                     ..role
                 },
             );
+            self.subshell_end = outer;
             for command in &mut self.commands[first..] {
                 command.may_be_cut_short |= cut_short;
                 command.recorded |=
@@ -55,6 +62,14 @@ impl Assignment<'_> {
             {
                 Duty::Answer
             }
+            // Whoever asks for the pipeline's status gets that of its last stage.
+            Duty::Answer
+                if index + 1 < stages.len()
+                    && !self.keeps_statuses()
+                    && !(stage.is_predicate() && (tolerant || role.is_asked)) =>
+            {
+                Duty::Succeed
+            }
             Duty::Succeed if pipeline.negated => Duty::Fail,
             Duty::Fail if pipeline.negated => Duty::Succeed,
             Duty::Succeed if role.decisive && self.wants.exit == Some(false) => Duty::Stated,
@@ -77,6 +92,10 @@ impl Assignment<'_> {
             Duty::Succeed if self.tidies_up(stage) => Duty::Free,
             duty => duty,
         }
+    }
+
+    fn keeps_statuses(&self) -> bool {
+        self.source.contains("pipefail") || self.source.contains("PIPESTATUS")
     }
 
     /// In a script that kills something, chores may fail. A `wait` before the kill is no chore.

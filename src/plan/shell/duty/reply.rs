@@ -1,7 +1,7 @@
 //! Checks whose result the script turns into words, a flag or an exit.
 
 use super::tone::Tone;
-use super::{Assignment, Role, flatten};
+use super::{Assignment, Role, flatten, flow};
 use crate::plan::model::reason::Doubt;
 use crate::plan::model::script::Duty;
 use crate::plan::shell::syntax::{Form, Pipeline, Stage};
@@ -90,7 +90,14 @@ impl Assignment<'_> {
         for stage in all {
             match (&stage.form, stage.call().as_slice()) {
                 (Form::Assignment, _) => {
-                    reply.stores |= self.values.uses(&self.source[stage.range.clone()]);
+                    let text = &self.source[stage.range.clone()];
+                    let is_lost = self.subshell_end.is_some_and(|end| {
+                        !flow::is_read_in(
+                            text,
+                            &self.source[stage.range.end..end.max(stage.range.end)],
+                        )
+                    });
+                    reply.stores |= self.values.uses(text) && !is_lost;
                 }
                 (_, ["echo", "-e" | "-n", words @ ..] | ["echo" | "printf", words @ ..]) => {
                     reply.words += &words.join(" ");

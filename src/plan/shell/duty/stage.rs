@@ -12,7 +12,10 @@ impl Assignment<'_> {
     pub(super) fn stage(&mut self, stage: &Stage, role: Role) {
         for block in &stage.substitutions {
             let is_assigned = matches!(stage.form, Form::Assignment);
-            let inherits = role.duty == Duty::Free || is_assigned && role.duty != Duty::Stated;
+            // `local x=$(a)` has the status of `local`.
+            let first_word = self.source[stage.range.clone()].split(' ').next();
+            let passes_status = is_assigned && first_word.is_some_and(|word| word.contains('='));
+            let inherits = role.duty == Duty::Free || passes_status && role.duty != Duty::Stated;
             let feeds = if is_assigned {
                 self.values.uses(&self.source[stage.range.clone()])
             } else {
@@ -36,7 +39,11 @@ impl Assignment<'_> {
                 body: body.clone(),
                 calls: Vec::new(),
             }),
-            Form::Loop { condition, body } => self.repetition(condition, body, role),
+            Form::Loop { condition, body } => {
+                let outer = std::mem::replace(&mut self.round_end, stage.range.end);
+                self.repetition(condition, body, role);
+                self.round_end = outer;
+            }
             Form::If {
                 branches,
                 otherwise,

@@ -2,7 +2,7 @@
 
 use super::guard::Place;
 use super::reply::is_reply;
-use super::{Assignment, PLAIN, Role, flatten, has_substance, unless_free};
+use super::{Assignment, PLAIN, Role, flatten, flow, has_substance, unless_free};
 use crate::plan::model::reason::Doubt;
 use crate::plan::model::script::{Duty, Required};
 use crate::plan::shell::syntax::{Form, Pipeline, Stage, Statement};
@@ -32,12 +32,20 @@ impl Assignment<'_> {
             }
             if block
                 .get(index + 1)
-                .is_some_and(|next| self.judges_status(&next.pipelines[0].stages[0]))
+                .is_some_and(|next| self.judges_status(&next.pipelines[0].stages[0], role))
             {
                 own.duty = Duty::Answer;
             }
             let first = self.commands.len();
+            let outer = self.subshell_end;
+            if statement.background {
+                self.subshell_end = Some(statement.range().end);
+            }
+            if own.guards && self.commands.is_empty() && clears_the_way(statement) {
+                own.duty = Duty::Free;
+            }
             self.statement(&statement.pipelines, own);
+            self.subshell_end = outer;
             all_checks.extend(self.checks_from(first, statement));
         }
         for checks in all_checks {
@@ -62,17 +70,19 @@ impl Assignment<'_> {
     }
 
     /// Whether a stage takes the status of the command before it to a test or a claim.
-    fn judges_status(&self, next: &Stage) -> bool {
+    fn judges_status(&self, next: &Stage, role: Role) -> bool {
         let text = &self.source[next.range.clone()];
         match next.form {
-            _ if !text.contains("$?") => false,
-            Form::Assignment => self.statuses.uses(text),
-            _ if next.is_talk() => self.wants.exit.is_none() && self.wants.names_a_number(),
+            _ if !reads_status(text) => false,
+            Form::Assignment => {
+                let later = &self.source[next.range.end..self.round_end.max(next.range.end)];
+                self.statuses.uses(text) && flow::is_read_first_in(text, later)
+            }
+            _ if next.is_talk() => {
+                role.feeds || self.wants.exit.is_none() && self.wants.names_a_number()
+            }
             Form::Test | Form::Case(_) => true,
-            Form::If { .. } => text
-                .split("then")
-                .next()
-                .is_some_and(|condition| condition.contains("$?")),
+            Form::If { .. } => text.split("then").next().is_some_and(reads_status),
             _ => next.is_predicate() || self.functions.iter().any(|own| own.name == next.program()),
         }
     }
@@ -108,6 +118,19 @@ impl Assignment<'_> {
             self.pipeline(reply, PLAIN);
         }
     }
+}
+
+fn reads_status(text: &str) -> bool {
+    text.contains("$?") || text.contains("PIPESTATUS")
+}
+
+/// `[ -f old ] && rm old`.
+fn clears_the_way(statement: &Statement) -> bool {
+    let [test, removal] = statement.pipelines.as_slice() else {
+        return false;
+    };
+    let is_test = matches!(test.stages[0].form, Form::Test) || test.stages[0].program() == "test";
+    is_test && !removal.after_or && removal.stages[0].program() == "rm"
 }
 
 fn any_stage(statement: &Statement, fits: impl Fn(&Stage) -> bool) -> bool {
