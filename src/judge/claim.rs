@@ -11,7 +11,7 @@ use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 
 use crate::plan::model::json::Json;
-use crate::plan::model::script::{Command, Duty, Script};
+use crate::plan::model::script::{Command, CurlUse, Duty, Script};
 use crate::plan::model::value::{Segment, Test};
 use crate::probe::{Observation, Response};
 
@@ -107,7 +107,7 @@ impl<'a> Judge<'a> {
     pub fn claim(&self, index: usize, claim: &Claim) -> Result<(), Box<Failure>> {
         let mut failure = Failure::default();
         let actual = match &claim.assertion {
-            Assertion::Holds(Subject::Status, test) => self.status(test).err(),
+            Assertion::Holds(Subject::Status, test) => self.status(test, claim.implied).err(),
             Assertion::Holds(subject, test) => self
                 .holds(subject, test, &mut failure)
                 .and_then(|()| self.denied_of_headers(claim, &mut failure))
@@ -181,7 +181,13 @@ impl<'a> Judge<'a> {
 
     /// The last response that counts must have the status. So must the others, unless they may only
     /// prepare for it.
-    fn status(&self, test: &Test) -> Result<(), Actual> {
+    fn status(&self, test: &Test, is_default: bool) -> Result<(), Actual> {
+        let is_left_to_script = |response: &Response| {
+            is_default
+                && self
+                    .curl(response)
+                    .is_some_and(|curl| curl.status_is_tested)
+        };
         let counted: Vec<&Response> = self
             .seen
             .responses
@@ -200,9 +206,9 @@ impl<'a> Judge<'a> {
             .copied()
             .filter(|response| !self.prepares(response) || response.command == last.command);
         let wrong = [last].into_iter().chain(earlier).find(|response| {
-            self.tester
-                .test(test, Value::Json(&Json::count(response.status.into())))
-                != Truth::Holds
+            let status = Json::count(response.status.into());
+            !is_left_to_script(response)
+                && self.tester.test(test, Value::Json(&status)) != Truth::Holds
         });
         wrong.map_or(Ok(()), |response| Err(response.status.to_string().into()))
     }
@@ -212,6 +218,10 @@ impl<'a> Judge<'a> {
         Some(&self.script?.commands[response.command?])
     }
 
+    pub(super) fn curl(&self, response: &Response) -> Option<&'a CurlUse> {
+        self.command(response)?.curl.as_ref()
+    }
+
     fn counts(&self, response: &Response) -> bool {
         self.command(response)
             .is_none_or(|command| matches!(command.duty, Duty::Succeed | Duty::Stated))
@@ -219,10 +229,7 @@ impl<'a> Judge<'a> {
 
     fn prepares(&self, response: &Response) -> bool {
         (200..400).contains(&response.status)
-            && self
-                .command(response)
-                .and_then(|command| command.curl.as_ref())
-                .is_some_and(|curl| curl.prepares)
+            && self.curl(response).is_some_and(|curl| curl.prepares)
     }
 
     fn holds(&self, subject: &Subject, test: &Test, failure: &mut Failure) -> Result<(), Actual> {

@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use regex::{Captures, Regex};
 
 use crate::plan::model::json::Json;
 
 /// Absent if nothing is escaped. `sought` is what will be looked for in it.
 pub fn resolve(text: &str, sought: &str) -> Option<String> {
-    if !text.contains(['\\', '&', '\0']) {
+    if !text.contains(['\\', '&', '\0', '\u{A0}']) {
         return None;
     }
     // Whoever asks about markup wants to know whether it was escaped.
@@ -23,6 +24,18 @@ pub fn resolve(text: &str, sought: &str) -> Option<String> {
     }
     // UTF-16 that has no mark is valid UTF-8, with a zero byte beside each letter.
     Some(plain.replace('\0', "")).filter(|plain| plain != text)
+}
+
+/// Text with its accents written as those of `sought` are: joined to their letters, or apart.
+pub fn accented_like(text: &str, sought: &str) -> String {
+    let composer = ComposingNormalizerBorrowed::new_nfc();
+    if composer.is_normalized(sought) {
+        composer.normalize(text).into_owned()
+    } else {
+        DecomposingNormalizerBorrowed::new_nfd()
+            .normalize(text)
+            .into_owned()
+    }
 }
 
 pub fn json(text: &str) -> String {

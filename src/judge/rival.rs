@@ -90,10 +90,12 @@ impl Judge<'_> {
 
     /// Whether `curl -f` kept a body back, so that nothing can be denied of it.
     fn hides_body(&self) -> bool {
-        self.seen
-            .responses
-            .last()
-            .is_some_and(|response| response.status >= 400 && response.body.is_none())
+        self.seen.responses.last().is_some_and(|response| {
+            response.status >= 400
+                && self
+                    .curl(response)
+                    .is_some_and(|curl| curl.drops_error_body)
+        })
     }
 
     /// What is denied of a header that came several times is denied of each.

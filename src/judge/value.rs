@@ -100,6 +100,14 @@ impl Tester<'_> {
             Value::Text(content) if content.json().is_some() => Some(escapes::json(&content.text)),
             _ => None,
         };
+        let plain = match plain.as_deref().or(value.string()) {
+            Some(text)
+                if !sought.is_ascii() && (self.denies || matches!(value, Value::Text(_))) =>
+            {
+                Some(escapes::accented_like(text, sought))
+            }
+            _ => plain,
+        };
         plain.is_some_and(|plain| {
             self.test_as_written(test, Value::Text(&Content::new(plain))) == Truth::Holds
         })

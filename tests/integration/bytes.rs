@@ -84,12 +84,15 @@ fn files_and_output_take_the_same_path() {
     Project::new()
         .with("latin.txt", b"caf\xe9\n")
         .with("wide.txt", b"\xff\xfet\0e\0a\0")
+        .with("apart.txt", "cafe\u{301}\u{A0}noir")
         .with("unmarked.txt", b"t\0e\0a\0")
         .judges(
             r#"
         partial | `latin.txt` does not contain `café`
         pass | `latin.txt` contains `caf`
         partial | cat latin.txt ==> Exit 0 with no errors
+        pass | `apart.txt` contains `café`
+        fail | `apart.txt` does not contain `café noir`
         pass | `wide.txt` contains `tea`
         pass | `wide.txt` does not contain `coffee`
         fail | cat wide.txt ==> Output does not contain `tea`

@@ -96,6 +96,9 @@ fn what_real_curl_received_is_judged() {
         pass | curl -si $BASE_URL/a ==> The body does not contain `Fine`
         fail | curl $BASE_URL/a ==> stderr is empty
         pass | curl -s -o /dev/null -w '%{redirect_url}' $BASE_URL/moved ==> Output contains `/a`
+        pass | is() { [ "$(curl -so /dev/null -w '%{http_code}' $BASE_URL$1)" = $2 ]; }; is /gone 404; is /a 200 ==> Exit 0
+        fail | is() { [ "$(curl -so /dev/null -w '%{http_code}' $BASE_URL$1)" = $2 ]; }; is /gone 200; is /a 200 ==> Exit 0
+        fail | code=$(curl -so /dev/null -w '%{http_code}' $BASE_URL/gone); echo $code; [ a = a ] ==> Exit 0
         pass | curl -si /a ==> The `X-Who` header is `é`
         pass | curl -si $BASE_URL/moved ==> Redirects to `/a`
         pass | curl -sf $BASE_URL/moved ==> Exit 0

@@ -100,6 +100,10 @@ fn a_check_that_a_guard_skipped_has_proved_nothing() {
         pass | for f in b.txt a.txt; do [ -f $f ] || continue; grep -q beta $f; done ==> Exit 0
         partial | for f in b.txt c.txt; do [ -f $f ] || continue; grep -q beta $f; done ==> Exit 0
         fail | for f in b.txt a.txt; do [ -f $f ] || continue; done ==> Exit 0
+        pass | n=0; until grep -q beta a.txt; do ((n++)); [ $n -ge 2 ] && exit 1; done ==> Exit 0
+        fail | n=0; until grep -q gamma a.txt; do ((n++)); [ $n -ge 2 ] && exit 1; done ==> Exit 0
+        partial | n=0; until [ $n -ge 2 ]; do grep -q gamma a.txt && break; ((++n)); done ==> Exit 0
+        partial | n=0; until grep -q gamma a.txt || [ $n -ge 2 ]; do ((++n)); done ==> Exit 0
         partial | find . -name '*.csv' | while read -r f; do grep -q x "$f"; done ==> Exit 0
         pass | find . -name '*.txt' | while read -r f; do grep -q beta "$f"; done ==> Exit 0
         "#,

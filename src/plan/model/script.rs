@@ -98,6 +98,8 @@ pub enum Strength {
 pub struct CurlUse {
     pub prints_headers: bool,
     pub follows: bool,
+    /// Whether all that it prints is the status, and the script compares that with something.
+    pub status_is_tested: bool,
     pub unpacks: bool,
     pub drops_error_body: bool,
     /// The format of what it prints after the body.

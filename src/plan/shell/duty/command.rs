@@ -56,7 +56,11 @@ impl Assignment<'_> {
             predicate: stage.is_predicate(),
             search: stage.is_search(),
             is_filter: stage.is_filter(),
-            curl: curl_use(stage, role),
+            curl: curl_use(
+                stage,
+                role,
+                role.feeds && !self.output_counts && compares(self.source),
+            ),
             recorded: recorded || may_run_tests && stage.discards_output(),
             hides_skips: runner.is_some() && stage.hides_skips(),
             runner,
@@ -80,7 +84,14 @@ fn hook(stage: &Stage) -> Hook {
     }
 }
 
-fn curl_use(stage: &Stage, role: Role) -> Option<CurlUse> {
+fn compares(source: &str) -> bool {
+    source
+        .split_whitespace()
+        .any(|word| matches!(word, "=" | "==" | "=~" | "-eq" | "case"))
+}
+
+/// `is_compared` says that what it prints reaches a comparison.
+fn curl_use(stage: &Stage, role: Role, is_compared: bool) -> Option<CurlUse> {
     let requests = stage.program() == "curl"
         && !stage.has_flag("V", &["version", "help"])
         && !stage.call().iter().any(|word| word.starts_with("file:"));
@@ -92,7 +103,11 @@ fn curl_use(stage: &Stage, role: Role) -> Option<CurlUse> {
         pair[0] == "--write-out"
             || pair[0].starts_with('-') && !pair[0].starts_with("--") && pair[0].ends_with('w')
     });
+    let saves_body = stage.has_flag("oO", &["output", "remote-name"]);
     Some(CurlUse {
+        status_is_tested: is_compared
+            && saves_body
+            && write_out.is_some_and(|pair| pair[1].contains("_code}")),
         prints_headers: stage.has_flag("iID", &["include", "show-headers", "head", "dump-header"]),
         follows: stage.has_flag("L", &["location", "location-trusted"]),
         unpacks: stage.has_flag("", &["compressed"]),
@@ -101,7 +116,7 @@ fn curl_use(stage: &Stage, role: Role) -> Option<CurlUse> {
             .map(|pair| crate::plan::shell::curl::unescape(pair[1]))
             .unwrap_or_default(),
         dumps_headers: stage.has_flag("D", &["dump-header"]),
-        saves_body: stage.has_flag("oO", &["output", "remote-name"]),
+        saves_body,
         limits_time: stage.has_flag("m", &["max-time"]),
         retries: stage.has_flag("", &["retry"]),
         judges_status: stage.has_flag("f", &["fail", "fail-with-body"]),

@@ -79,18 +79,31 @@ impl Assignment<'_> {
 
     fn repetition(&mut self, condition: &Block, body: &Block, role: Role) {
         self.block(condition, Role::plain(Duty::Free));
-        let stages = flatten(body);
+        let (tests, stages) = (flatten(condition), flatten(body));
         // A loop that breaks out is waiting for something, and may fail until then.
-        let retries = stages.iter().any(|stage| stage.program() == "break");
-        if !retries {
-            self.body(body, role);
-            return;
-        }
-        let substance = stages.iter().filter(|stage| has_substance(stage)).count();
-        if substance == self.substance && self.wants.texts.is_empty() {
+        let breaks = stages.iter().any(|stage| stage.program() == "break");
+        let polls = tests
+            .iter()
+            .any(|stage| has_substance(stage) && !is_counter(stage));
+        let substance = tests
+            .iter()
+            .chain(&stages)
+            .filter(|stage| has_substance(stage));
+        let may_give_up =
+            breaks || polls && tests.iter().any(|stage| matches!(stage.form, Form::Test));
+        if may_give_up && substance.count() == self.substance && self.wants.texts.is_empty() {
             self.doubts.push(Doubt::Loop);
         }
-        self.block(body, Role::plain(Duty::Free));
+        let first = self.commands.len();
+        if breaks {
+            self.block(body, Role::plain(Duty::Free));
+        } else {
+            self.body(body, role);
+        }
+        // It goes round only for as long as its real check fails.
+        if polls {
+            self.place_from(first, Place::Aside);
+        }
     }
 
     fn conditional(&mut self, branches: &[(Block, Block)], otherwise: &Block, role: Role) {
@@ -174,6 +187,11 @@ pub(super) struct Function {
     pub name: String,
     body: Block,
     pub calls: Vec<Role>,
+}
+
+/// Whether a loop's condition only counts rounds or reads lines.
+fn is_counter(stage: &Stage) -> bool {
+    matches!(stage.form, Form::Test) && stage.substitutions.is_empty() || stage.program() == "read"
 }
 
 fn only_reply(bodies: &[&Block]) -> bool {
