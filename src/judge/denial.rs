@@ -28,7 +28,8 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
 }
 
 /// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, the JSON of
-/// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`, or the character for `\r`.
+/// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`. `\r` and its like
+/// may be the character.
 pub fn may_stand_for(value: Value, written: &str) -> bool {
     static WILDCARD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"([\w=.-])\*|([=:] ?|\w )<[\w -]+>|([=_-])(?i:xxx+)|(\d\.)x\b|( )N\b")

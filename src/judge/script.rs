@@ -96,15 +96,16 @@ fn is_excused(command: &Command, ran: &Ran, seen: &Observation, check: &Check) -
 fn is_settled_early(command: &Command, check: &Check) -> bool {
     let is_limited = command.curl.as_ref().is_some_and(|curl| curl.limits_time);
     let mut rest = check.clone();
-    rest.claims.retain(|claim| {
-        !matches!(&claim.assertion, Assertion::Holds(Subject::Output, test) if only_finds_text(test))
-    });
+    rest.claims.retain(|claim| !only_finds_text(claim));
     let only_finds = rest.claims.len() < check.claims.len()
         && (rest.is_about_the_head() || rest.claims.iter().all(|claim| claim.implied));
     check.is_about_the_head() || is_limited && only_finds
 }
 
-fn only_finds_text(test: &Test) -> bool {
+fn only_finds_text(claim: &Claim) -> bool {
+    let Assertion::Holds(Subject::Output, test) = &claim.assertion else {
+        return false;
+    };
     !test.is_negative()
         && test.involves(|part| matches!(part, Test::Contains(_) | Test::Words(_) | Test::Line(_)))
 }

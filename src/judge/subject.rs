@@ -120,7 +120,11 @@ impl<'a> Judge<'a> {
             .skip(1)
             .filter_map(|rest| rest.split(['\x07', '\x1b']).next())
             .collect();
-        let hides_it = matches!(test, Test::Not(denied) if denied.text().is_some_and(|text| hidden.iter().any(|part| part.contains(text))));
+        let denied = match test {
+            Test::Not(denied) => denied.text(),
+            _ => None,
+        };
+        let hides_it = denied.is_some_and(|text| hidden.iter().any(|part| part.contains(text)));
         if is_asked || hides_it {
             Some(Found::Text(Content::new(printed)))
         } else {

@@ -31,8 +31,8 @@ impl Syntax {
 
     /// Whether it runs code that we do not read, which could start any program.
     pub fn starts_any(&self, is_built: &dyn Fn(&str) -> bool) -> bool {
-        const RUN_CODE: &str = "bash bun bundle deno go just make node npm npx perl php pnpm poetry \
-            py.test pytest python python3 rake ruby sh tox uv yarn zsh";
+        const RUN_CODE: &str = "bash bun bundle deno go just make node npm npx perl php pnpm \
+            poetry py.test pytest python python3 rake ruby sh tox uv yarn zsh";
         self.all_stages().iter().any(|stage| {
             let call = stage.call();
             let is_local = call

@@ -9,7 +9,6 @@ pub use named::Binary;
 use serde_json::Value;
 
 use super::workspace::{self, Member, Target, Workspace, modified};
-
 use crate::probe::Fault;
 use crate::probe::process::{self, Environment};
 
@@ -86,7 +85,7 @@ impl Build {
         namesakes.max_by_key(|(member, _)| self.tested.as_ref() == Some(&member.name))
     }
 
-    /// Makes sure that a binary is of the source at hand. Returns its path, if `PATH` should find it.
+    /// Brings a binary up to date. Returns its path, if `PATH` should find it.
     pub fn refresh(
         &self,
         binary: &Binary,
