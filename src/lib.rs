@@ -33,7 +33,7 @@
 // dead.
 #![cfg_attr(
     not(all(feature = "cli", feature = "browser")),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, unused_macros)
 )]
 
 #[cfg(all(feature = "harness", not(unix)))]
