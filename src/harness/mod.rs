@@ -80,10 +80,16 @@ pub fn main(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Ex
 }
 
 fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<bool, Cause> {
-    let arguments = Arguments::parse();
     let build = package.build();
     let outputs = Outputs::new(&build, &package.folder());
-    // A run that cannot start must leave no green report behind. nextest's starts with a listing.
+    // A run that cannot start must leave no green report behind.
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            outputs.discard();
+        }
+        error.exit()
+    });
+    // nextest's run starts with a listing.
     let is_a_run = !arguments.list || std::env::var_os("NEXTEST").is_some();
     start(package, build, arguments, configure)
         .inspect_err(|_| {

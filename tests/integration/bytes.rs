@@ -45,6 +45,7 @@ fn server() -> RawServer {
         ("/escaped", _) => sized(JSON, r#"{"note":"pay\u00e9 a\/b \u003cb\u003e"}"#),
         ("/page", _) => sized(HTML, "<p>Tom &amp; Ann&#x27;s&nbsp;till &lt;script&gt;</p>"),
         ("/blank", _) => sized("200 OK\nX-Debug: ", ""),
+        ("/lines", _) => b"HTTP/1.1 200 OK\r\n\r\n{}\n".to_vec(),
         _ => b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: 1\n\n".to_vec(),
     })
 }
@@ -140,14 +141,15 @@ fn a_claim_on_the_head_does_not_wait_for_a_stream() {
     project.judges(
         r#"
         pass | GET /events returns 200 and the `Content-Type` header is `text/event-stream`
+        pass | GET /lines returns 200
         fail | GET /events returns 404
         fail | GET /events returns 200 and does not contain `data: 2`
         pass | curl -s $BASE_URL/events ==> HTTP 200
-        pass | curl -sN -m 1 $BASE_URL/events ==> HTTP 200
-        pass | curl -sN -m 1 $BASE_URL/events ==> Output contains `data: 1`
-        fail | curl -sN -m 1 $BASE_URL/events ==> Output contains `data: 2`
-        fail | curl -sN -m 1 $BASE_URL/events ==> HTTP 200 and exit code 0
-        fail | curl -sN -m 1 $BASE_URL/events ==> Output does not contain `data: 2`
+        pass | curl -sN -m 2 $BASE_URL/events ==> HTTP 200
+        pass | curl -sN -m 2 $BASE_URL/events ==> Output contains `data: 1`
+        fail | curl -sN -m 2 $BASE_URL/events ==> Output contains `data: 2`
+        fail | curl -sN -m 2 $BASE_URL/events ==> HTTP 200 and exit code 0
+        fail | curl -sN -m 2 $BASE_URL/events ==> Output does not contain `data: 2`
         "#,
     );
 }

@@ -127,6 +127,10 @@ fn fail_fast_junit_and_a_full_disk() {
     );
     assert_eq!(counted.stdout.trim(), "21");
 
+    assert!(cargo::saved("stops", "junit.xml").is_some());
+    cargo::acceptance(&project, &["--no-such-flag"]).exits(2);
+    assert!(cargo::saved("stops", "junit.xml").is_none());
+
     let full = project.tool("sh", &["-c", "cargo test --test acceptance >/dev/full"]);
     full.exits(101)
         .says(&["cannot write the output"])

@@ -15,7 +15,7 @@ use super::process::MAX_BYTES;
 use super::{Access, Fault, FaultKind, Response, decode};
 
 /// How long a body that no claim needs may take. It is still worth showing.
-const GLANCE: Duration = Duration::from_millis(100);
+const GLANCE: Duration = Duration::from_millis(500);
 
 /// A request with nothing left to fill in.
 #[derive(Clone)]
@@ -71,6 +71,7 @@ impl Message {
     }
 
     async fn exchange(&self, client: &Client) -> Result<Response, Fault> {
+        let start = Instant::now();
         let method = Method::from_bytes(self.method.as_bytes())
             .map_err(|_| Fault::new(format!("`{}` is not a method", self.method)))?;
         let mut request = client.request(method, self.url.clone());
@@ -92,7 +93,14 @@ impl Message {
             headers: headers.collect(),
             ..Response::default()
         };
-        let deadline = Instant::now() + if self.needs_body { self.limit } else { GLANCE };
+        let is_stream = response
+            .header("content-type")
+            .is_some_and(|kind| kind.contains("event-stream"));
+        let deadline = match (self.needs_body, is_stream) {
+            (true, _) => start + self.limit,
+            (false, true) => return Ok(response),
+            (false, false) => (Instant::now() + GLANCE).min(start + self.limit * 9 / 10),
+        };
         let mut bytes = Vec::new();
         while bytes.len() <= MAX_BYTES {
             match timeout_at(deadline, reply.chunk()).await {
