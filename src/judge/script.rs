@@ -82,13 +82,19 @@ fn skipped_check(script: &Script, seen: &Observation) -> Option<Shortfall> {
 /// Whether curl's exit code is about what a claim has settled or leaves open: a status that `-f`
 /// refuses, or the end of a stream.
 fn is_excused(command: &Command, ran: &Ran, seen: &Observation, check: &Check) -> bool {
-    let is_stream = seen.responses.iter().any(|response| {
-        response.command == Some(ran.command) && response.header("content-length").is_none()
-    });
-    command.curl.is_some()
-        && command.duty == Duty::Succeed
-        && (ran.status == BAD_STATUS && check.claims.iter().any(super::claim::is_status)
-            || ran.status == TIMED_OUT && is_stream && is_settled_early(command, check))
+    if command.curl.is_none() || command.duty != Duty::Succeed {
+        return false;
+    }
+    match ran.status {
+        BAD_STATUS => check.claims.iter().any(super::claim::is_status),
+        TIMED_OUT => {
+            let is_stream = seen.responses.iter().any(|response| {
+                response.command == Some(ran.command) && response.header("content-length").is_none()
+            });
+            is_stream && is_settled_early(command, check)
+        }
+        _ => false,
+    }
 }
 
 /// Whether the rest of a stream could change no claim. Its author has to have set the limit, if a

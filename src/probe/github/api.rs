@@ -74,8 +74,7 @@ impl Api {
             })?;
             // Unlike a browser's, a write that is redirected stays the same write.
             if matches!(response.status, 301 | 302 | 307 | 308)
-                && let Some(location) = response.header("location")
-                && let Ok(url) = message.url.join(&location)
+                && let Some(url) = message.redirect(&response)
             {
                 message.url = url;
                 continue;

@@ -7,7 +7,6 @@ mod visit;
 use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::IgnoredAny;
@@ -72,6 +71,8 @@ impl<'a> Execution<'a> {
 
     pub fn make_offer(&mut self) {
         self.offer = Some(Offer::default());
+        // A later test may name a field that nothing captures.
+        self.probe.keeps_bodies = true;
     }
 
     /// A failure in a few words, for a note.
@@ -161,8 +162,7 @@ impl<'a> Execution<'a> {
             ..
         } = self.engine;
         binaries::prepare_action(machine, store, &check.action)?;
-        // A later test may name a field that nothing captures.
-        self.probe.keeps_bodies = self.offer.is_some();
+
         let judged = match &check.action {
             Action::Visit(visit) => self
                 .visit(check, visit)

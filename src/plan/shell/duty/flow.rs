@@ -36,9 +36,7 @@ impl Flow {
 
     /// Whether a variable that an assignment sets is read where it matters.
     pub fn uses(&self, assignment: &str) -> bool {
-        assigned(assignment)
-            .iter()
-            .any(|name| first_read(&self.live, name).is_some())
+        is_read_in(assignment, &self.live)
     }
 }
 

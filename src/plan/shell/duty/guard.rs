@@ -1,7 +1,5 @@
 //! The checks that have to run. One that a guard skipped has proved nothing.
 
-use std::ops::Range;
-
 use super::Assignment;
 use crate::plan::model::script::{Command, Duty, Runner, Strength};
 use crate::plan::shell::program::is_lookup;
@@ -20,11 +18,7 @@ pub enum Place {
 impl Assignment<'_> {
     /// Marks the commands from `first` on. An aside stays one.
     pub(super) fn place_from(&mut self, first: usize, place: Place) {
-        self.place(first..self.commands.len(), place);
-    }
-
-    pub(super) fn place(&mut self, commands: Range<usize>, place: Place) {
-        for own in &mut self.places[commands] {
+        for own in &mut self.places[first..] {
             if *own != Place::Aside {
                 *own = place;
             }
