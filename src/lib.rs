@@ -25,7 +25,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | none | [`build::discover`] |
-//! | `harness` | the engine, `harness!` and `Harness` |
+//! | `harness` | the engine, `harness!`, `Harness` and `StepContext` |
 //! | `cli` (default) | the `mdaccept` binary |
 //! | `browser` | checks of the live DOM |
 
@@ -74,6 +74,8 @@ pub mod build {
 
 #[cfg(feature = "harness")]
 pub use harness::Harness;
+#[cfg(feature = "harness")]
+pub use run::StepContext;
 
 /// For the `harness!` macro and the binary alone.
 #[doc(hidden)]

@@ -13,7 +13,7 @@ use crate::run::secrets::Secrets;
 use crate::run::{Entry, File, Machine, Suite};
 use crate::spec::sources::SourceFile;
 use crate::spec::text::{clip, one_line};
-use crate::spec::{self, Use};
+use crate::spec::{self, Text, Use};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -120,8 +120,12 @@ impl Rows<'_> {
                 &format!("{} from an earlier test", need.spelling),
             );
         }
+        if let Some(cells) = &entry.item.example {
+            self.add(DIM, "example", cells);
+        }
+        let mut shown = None;
         for check in approach.checks() {
-            self.check(check);
+            self.check(check, &mut shown);
         }
         for unread in approach.unread() {
             self.add(YELLOW, "not read", &unread.describe());
@@ -152,9 +156,27 @@ impl Rows<'_> {
         }
     }
 
-    fn check(&mut self, check: &Check) {
+    /// Says in which step some words are, unless that was the last one said.
+    fn step(&mut self, words: &Text, shown: &mut Option<String>) {
+        let step = words.step().map(|step| {
+            let line = step.defined_in.line_of(words.span().start);
+            format!(
+                "\"{}\", at {}:{line}",
+                one_line(&step.sentence),
+                step.defined_in.path
+            )
+        });
+        if let Some(step) = step.as_ref().filter(|_| step != *shown) {
+            self.add(DIM, "in step", step);
+        }
+        *shown = step;
+    }
+
+    fn check(&mut self, check: &Check, shown: &mut Option<String>) {
+        self.step(&check.quote, shown);
         self.add(BOLD, "action", &check.action.to_string());
         for claim in &check.claims {
+            self.step(&claim.quote, shown);
             let words = if claim.implied {
                 "by default".into()
             } else {

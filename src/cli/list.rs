@@ -31,6 +31,8 @@ struct Listed<'a> {
     pattern: &'static str,
     tool: &'static str,
     command: Option<String>,
+    /// All that would run, in order. `command` is the last of them.
+    commands: Vec<String>,
     account: Vec<Words>,
 }
 
@@ -55,12 +57,20 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
         plan: entry.plan.approach.name(),
         reason: safe(machine, &entry.reason().unwrap_or_default()),
         id: entry.item.id.as_deref(),
-        criterion: safe(machine, &one_line(&entry.item.title)),
+        criterion: safe(machine, &one_line(&entry.item.full_title())),
         pattern,
         tool,
         command: action.map(|action| safe(machine, &action.to_string())),
+        commands: Vec::new(),
         account: Vec::new(),
     }
+}
+
+fn commands(entry: Entry, machine: &Machine) -> Vec<String> {
+    let checks = entry.plan.approach.checks().iter();
+    checks
+        .map(|check| safe(machine, &check.action.to_string()))
+        .collect()
 }
 
 fn safe(machine: &Machine, text: &str) -> String {
@@ -70,10 +80,8 @@ fn safe(machine: &Machine, text: &str) -> String {
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
     let (suite, filter) = arguments.selection.open(&machine)?;
-    console::eprint!("{}", suite.warnings());
-    let entries = suite
-        .entries()
-        .filter(|entry| filter.selects(&entry.item.name));
+    console::eprint!("{}", suite.warnings(&machine));
+    let entries = suite.entries().filter(|entry| filter.selects(entry.item));
     let text = match arguments.format {
         TextOrJson::Text => as_text(
             &entries
@@ -82,6 +90,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         ),
         TextOrJson::Json => {
             let trials = entries.map(|entry| Listed {
+                commands: commands(entry, &machine),
                 account: entry.account(&machine.secrets),
                 ..listed(entry, &machine)
             });

@@ -150,7 +150,7 @@ impl Selection {
                 skipped: Vec::new(),
                 exact: self.exact,
             };
-            if !suite.entries().any(|entry| one.selects(&entry.item.name)) {
+            if !suite.entries().any(|entry| one.selects(entry.item)) {
                 return Err(no_such(&suite, word).into());
             }
         }

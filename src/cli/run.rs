@@ -80,14 +80,14 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let (suite, filter) = arguments.selection.open(&machine)?;
     let mut ids: Vec<Id> = suite
         .entries()
-        .filter(|entry| filter.selects(&entry.item.name))
+        .filter(|entry| filter.selects(entry.item))
         .map(|entry| entry.id)
         .collect();
     let total = arguments.shard.map(|_| ids.len());
     if let Some(shard) = arguments.shard {
         ids = share(&ids, shard);
     }
-    console::eprint!("{}", suite.warnings());
+    console::eprint!("{}", suite.warnings(&machine));
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());
     let jobs = arguments

@@ -106,7 +106,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         Some((_, name)) => options::find(&suite, name),
         None => suite.entries().filter(is_left).collect(),
     };
-    entries.retain(|entry| filter.selects(&entry.item.name));
+    entries.retain(|entry| filter.selects(entry.item));
     match (named, entries.len()) {
         (Some((_, name)), 0) => return Err(options::no_such(&suite, name).into()),
         (Some((_, name)), 2..) => {

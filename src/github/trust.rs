@@ -67,7 +67,9 @@ struct Guard<'a> {
 impl Guard<'_> {
     fn restrict(&self, plan: &mut Plan) {
         let checks = plan.approach.checks();
-        if let Err(refusal) = checks.iter().try_for_each(|check| self.check(check)) {
+        let ruling = require(plan.recalls.is_empty(), Refusal::Variable)
+            .and_then(|()| checks.iter().try_for_each(|check| self.check(check)));
+        if let Err(refusal) = ruling {
             plan.refuse(reason::Refusal::Forbidden(Arc::new(refusal)));
         }
     }
@@ -96,7 +98,9 @@ impl Guard<'_> {
             }),
             Action::RustTests(_) => Ok(()),
             Action::Variable(_) => Err(Refusal::Variable),
-            Action::Tool(_) | Action::Phrase(..) => require(self.allows_commands, Refusal::Command),
+            Action::Tool(_) | Action::Phrase(..) | Action::Step(..) => {
+                require(self.allows_commands, Refusal::Command)
+            }
         }
     }
 

@@ -1,10 +1,11 @@
 //! Configuration in code.
 
 use std::error::Error;
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::Cause;
-use crate::run::{Phrase, Settings};
+use crate::run::{Phrase, RustStep, Settings, StepContext};
 
 /// Configures a run in code. [`harness!`](crate::harness!) passes one to its closure.
 ///
@@ -45,6 +46,66 @@ impl Harness {
             Err(mistake) => self.mistake = Some(mistake.into()),
         }
         self
+    }
+
+    /// Defines a step, as a `## Step:` heading does in Markdown. Each `<name>` or `{}` in the
+    /// sentence is a blank, which takes one word, one quotation or one code span.
+    ///
+    /// The sentence can be a Given, a When, a Then, a whole criterion, or a line of another step.
+    /// It holds if `body` returns `Ok`, and fails with the message of an error or a panic.
+    ///
+    /// ```no_run
+    /// #[derive(Default)]
+    /// struct Basket(Vec<u32>);
+    ///
+    /// mdaccept::harness!(|harness| {
+    ///     harness
+    ///         .step("I add an item for <price>", |context| {
+    ///             let price = context.blank("price").parse()?;
+    ///             context.state::<Basket>().0.push(price);
+    ///             Ok(())
+    ///         })
+    ///         .step("the basket is worth <total>", |context| {
+    ///             let total: u32 = context.blank("total").parse()?;
+    ///             assert_eq!(context.state::<Basket>().0.iter().sum::<u32>(), total);
+    ///             Ok(())
+    ///         })
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn step(
+        mut self,
+        sentence: &str,
+        body: impl Fn(&mut StepContext) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.steps.push(RustStep {
+            sentence: sentence.to_owned(),
+            place: Location::caller(),
+            body: Arc::new(body),
+        });
+        self
+    }
+
+    /// [`Self::step`] with an async closure. The async steps of one trial run on one tokio runtime.
+    ///
+    /// ```no_run
+    /// # async fn rows_in(_: &str) -> std::io::Result<usize> { Ok(0) }
+    /// mdaccept::harness!(|harness| {
+    ///     harness.async_step("the table <name> is empty", async |context| {
+    ///         assert_eq!(rows_in(context.blank("name")).await?, 0);
+    ///         Ok(())
+    ///     })
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn async_step(
+        self,
+        sentence: &str,
+        body: impl AsyncFn(&mut StepContext) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
+    ) -> Self {
+        self.step(sentence, move |context| {
+            context.runtime()?.block_on(body(context))
+        })
     }
 
     /// Sends routes to a service that is already running.

@@ -120,7 +120,7 @@ fn start(
         None => (Suite::open(&machine, &[])?, 0),
     };
     if !arguments.list {
-        console::eprint!("{}", suite.warnings());
+        console::eprint!("{}", suite.warnings(&machine));
     }
     Run::new(machine, suite, arguments, package.name, others).map(Some)
 }
@@ -150,6 +150,9 @@ fn narrow(package: &Package, machine: &Machine, filter: &Filter) -> Option<Narro
     let index = package
         .out
         .and_then(|out| Index::open(Path::new(out), &machine.settings.package, machine.project()));
+    if let Some(files) = index.as_ref().and_then(Index::files_with_steps) {
+        machine.learn_steps(&files);
+    }
     // With nothing at all, a whole discovery says where it looked.
     index
         .and_then(|index| index.narrow(&filter.wanted, filter.exact))

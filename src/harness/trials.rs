@@ -86,7 +86,8 @@ impl Run {
             .entries()
             .flat_map(|entry| cases(entry, machine.settings.deny_manual, in_nextest));
         let (cases, left_out): (Vec<Case>, Vec<Case>) = all.partition(|case| {
-            filter.selects(&case.name) && (case.is_ignored || !arguments.ignored)
+            filter.selects_as(&case.name, suite.entry(case.id).item)
+                && (case.is_ignored || !arguments.ignored)
         });
         let shares = in_nextest && !arguments.list;
         if shares && cases.is_empty() {

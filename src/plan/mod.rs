@@ -15,6 +15,7 @@ pub mod shell;
 mod tests;
 mod words;
 
+pub use item::definition::mistake;
 pub use item::document;
 pub use model::facts::{Facts, Gate};
 pub use model::plan::{Approach, FilePlan, Plan};

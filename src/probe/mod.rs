@@ -2,6 +2,7 @@
 
 pub mod browser;
 pub mod code;
+pub mod cookies;
 pub mod curl;
 mod fault;
 mod file;
@@ -18,6 +19,7 @@ mod shell;
 mod site;
 mod text;
 
+use std::borrow::Cow;
 use std::time::{Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
@@ -35,8 +37,8 @@ pub struct Probe<'a> {
     pub environment: &'a Environment,
     pub limits: &'a AutoVerify,
     pub site: &'a dyn Site,
-    /// Values from earlier tests, by variable.
-    pub values: &'a [(String, String)],
+    /// Values from earlier tests and steps, by variable.
+    pub values: Cow<'a, [(String, String)]>,
     /// When the trial began.
     pub start: SystemTime,
     /// Whether a later test may ask for a field of a response.
@@ -66,7 +68,7 @@ impl Probe<'_> {
                 present: Some(self.environment.find(name).is_some()),
                 ..Observation::default()
             },
-            Action::Visit(_) | Action::RustTests(_) | Action::Phrase(..) => {
+            Action::Visit(_) | Action::RustTests(_) | Action::Phrase(..) | Action::Step(..) => {
                 return Err(Fault::new("it cannot be checked here"));
             }
         };
@@ -94,7 +96,7 @@ impl Probe<'_> {
         })
     }
 
-    fn required(&self, name: &str) -> Result<String, Fault> {
+    pub fn required(&self, name: &str) -> Result<String, Fault> {
         self.variable(name)?.ok_or_else(|| {
             let what = if name == "UAT_AUTH_TOKEN" {
                 "auth token missing: "

@@ -202,6 +202,8 @@ impl Revision {
 
     fn set_status(&mut self, item: &Item, status: &Status, date: &str) {
         match (item.as_test(), status) {
+            // A box or a status line that several trials share is not one trial's to write.
+            _ if item.is_part => {}
             (Some(_), _) if item.status_lines.is_empty() && *status != Status::Pending => {
                 let last = item.last_line.min(self.lines.len()) - 1;
                 self.added

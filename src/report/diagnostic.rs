@@ -5,6 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::run::quotation::Excerpt;
+use crate::run::trace::Place;
 use crate::run::{Trial, Verdict};
 
 /// A message about some words in a file.
@@ -14,23 +15,21 @@ pub struct Message<'a> {
     pub file: &'a str,
     pub excerpt: &'a Excerpt,
     pub label: &'a str,
+    /// Further places, in the steps that the words use.
+    pub definitions: &'a [Place],
     /// Labelled lines below the source.
     pub footers: Vec<(&'a str, &'a str)>,
 }
 
 impl Message<'_> {
     pub fn render(&self, renderer: &Renderer) -> String {
-        let Excerpt { line, source, .. } = self.excerpt;
-        let group = Group::with_title(self.level.clone().primary_title(self.title));
-        let group = if source.trim().is_empty() {
-            group.element(Origin::path(self.file).line((*line).max(1)))
-        } else {
-            let annotation = AnnotationKind::Primary
-                .span(marked(self.excerpt))
-                .label(Some(self.label).filter(|label| !label.is_empty()));
-            let snippet = Snippet::source(source).path(self.file).line_start(*line);
-            group.element(snippet.fold(false).annotation(annotation))
-        };
+        let mut group = Group::with_title(self.level.clone().primary_title(self.title));
+        let (mut file, mut excerpt) = (self.file, self.excerpt);
+        for place in self.definitions {
+            group = show(group, file, excerpt, "in this step");
+            (file, excerpt) = (&place.file, &place.excerpt);
+        }
+        let group = show(group, file, excerpt, self.label);
         let footers = self
             .footers
             .iter()
@@ -38,6 +37,18 @@ impl Message<'_> {
             .map(|(name, text)| Level::NOTE.with_name(*name).message(*text));
         renderer.render(&[group.elements(footers)])
     }
+}
+
+fn show<'a>(group: Group<'a>, file: &'a str, excerpt: &'a Excerpt, label: &'a str) -> Group<'a> {
+    let Excerpt { line, source, .. } = excerpt;
+    if source.trim().is_empty() {
+        return group.element(Origin::path(file).line((*line).max(1)));
+    }
+    let annotation = AnnotationKind::Primary
+        .span(marked(excerpt))
+        .label(Some(label).filter(|label| !label.is_empty()));
+    let snippet = Snippet::source(source).path(file).line_start(*line);
+    group.element(snippet.fold(false).annotation(annotation))
 }
 
 /// A stored report may have no range, or one that its text does not have.
@@ -71,7 +82,10 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     let diff = quoted(detail.diff.as_deref().unwrap_or_default());
     let output = quoted(&detail.output);
     let server_log = quoted(&detail.server_log);
+    let after = detail.steps_before.join("\n");
     let mut footers = vec![
+        ("example", detail.example.as_deref().unwrap_or_default()),
+        ("after", after.as_str()),
         ("expected", detail.expected.as_deref().unwrap_or_default()),
         ("  actual", &actual),
         ("diff", &diff),
@@ -100,6 +114,7 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
         file: &trial.file,
         excerpt: &detail.excerpt,
         label: if is_false { "this is false" } else { "" },
+        definitions: &detail.definitions,
         footers,
     };
     let renderer = if coloured {

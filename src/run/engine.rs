@@ -225,7 +225,7 @@ impl Engine {
         let path = &self.suite.files[file].document.path;
         let supplied = self.values(file, plan, progress, true).ok()?;
         let mut execution = Execution::new(self, path, &supplied, 0);
-        let why = match execution.run(plan.approach.checks()) {
+        let why = match execution.run(plan) {
             Ok(_) if plan.approach.checks().is_empty() => plan.approach.reason()?,
             Ok(_) => return None,
             Err(failure) => format!(

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Settings;
 use super::secrets::Secrets;
+use super::{Settings, definitions};
 use crate::plan::model::check::RustTest;
+use crate::plan::model::definitions::Definitions;
 use crate::plan::model::facts::Cause;
 use crate::plan::{Facts, Gate};
 use crate::probe::browser;
@@ -16,6 +17,7 @@ use crate::project::platform::{Catalog, CatalogError};
 use crate::project::tools::Tools;
 use crate::project::url::{UrlError, tidy_url};
 use crate::spec::config::{Config, Project};
+use crate::spec::sources::{self, SourceFile};
 use crate::spec::{Chain, Document, Item};
 
 /// Runs nest no deeper than this, so a criterion that starts its own run comes to an end.
@@ -39,6 +41,7 @@ pub struct Machine {
     names: Names,
     catalog: OnceLock<Result<Catalog, CatalogError>>,
     markers: OnceLock<Markers>,
+    definitions: OnceLock<Definitions>,
     browser: OnceLock<Result<(), NoBrowser>>,
 }
 
@@ -73,6 +76,7 @@ impl Machine {
             names: Names::default(),
             catalog: OnceLock::new(),
             markers: OnceLock::new(),
+            definitions: OnceLock::new(),
             browser: OnceLock::new(),
         })
     }
@@ -101,6 +105,12 @@ impl Machine {
             .get_or_init(|| Catalog::load(self.project()))
             .as_ref()
             .map_err(Clone::clone)
+    }
+
+    /// Takes the steps from these files and no others, if none have been asked for yet.
+    pub fn learn_steps(&self, files: &[SourceFile]) {
+        self.definitions
+            .get_or_init(|| definitions::load(&self.settings, files));
     }
 
     pub fn markers(&self) -> &Markers {
@@ -162,6 +172,13 @@ impl Facts for Machine {
         self.markers()
             .bound(self.project(), document, item)
             .map_err(cause)
+    }
+
+    fn definitions(&self) -> &Definitions {
+        self.definitions.get_or_init(|| {
+            let files = sources::find(self.project()).unwrap_or_default();
+            definitions::load(&self.settings, &files)
+        })
     }
 
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {

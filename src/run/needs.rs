@@ -56,7 +56,7 @@ impl Engine {
     fn probe_prerequisite(&self, path: &str, text: &Text, plan: &Plan) -> Option<Fault> {
         let supplied = Supplied::default();
         let mut execution = Execution::new(self, path, &supplied, 0);
-        let failure = execution.run(plan.approach.checks()).err()?;
+        let failure = execution.run(plan).err()?;
         let why = execution.why(&failure);
         Some(Fault {
             fix: failure.fix,

@@ -14,11 +14,34 @@ use crate::spec::text::one_line;
 /// How many characters of a trial's name, from its end, name its screenshot.
 const SCREENSHOT_NAME: usize = 80;
 
+/// A browser context that one attempt at a scenario has to itself.
+struct OwnContext<'a> {
+    engine: &'a Engine,
+    name: String,
+}
+
+impl<'a> OwnContext<'a> {
+    /// The tests of a UAT file go on from each other, and keep their file's.
+    fn of(engine: &'a Engine, entry: Entry, retry: u32) -> Option<Self> {
+        let is_apart = entry.plan.shares_state && entry.item.as_test().is_none();
+        is_apart.then(|| Self {
+            engine,
+            name: format!("{} {retry}", entry.item.name),
+        })
+    }
+}
+
+impl Drop for OwnContext<'_> {
+    fn drop(&mut self) {
+        self.engine.browser.release(&self.name);
+    }
+}
+
 impl Engine {
     pub(super) fn perform(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
         let start = Instant::now();
         let approach = &entry.plan.approach;
-        let secrets = &self.machine.secrets;
+
         let supplied = match self
             .prerequisites(entry)
             .and_then(|()| self.supplies(entry, progress))
@@ -27,7 +50,7 @@ impl Engine {
             Err(failure) => {
                 let verdict = judge::conclude(approach, Err(failure));
                 return (
-                    Trial::new(entry, verdict, Evidence::default(), secrets),
+                    Trial::new(entry, verdict, Evidence::default(), &self.machine),
                     None,
                 );
             }
@@ -35,11 +58,13 @@ impl Engine {
         let mut retry = 0;
         let mut first_failure = None;
         loop {
-            let mut execution = Execution::new(self, &entry.document.path, &supplied, retry);
+            let own = OwnContext::of(self, entry, retry);
+            let context = own.as_ref().map_or(&entry.document.path, |own| &own.name);
+            let mut execution = Execution::new(self, context, &supplied, retry);
             if self.is_drawn_on(entry) {
                 execution.make_offer();
             }
-            let proofs = execution.run(approach.checks());
+            let proofs = execution.run(entry.plan);
             if let Err(failure) = &proofs {
                 if retry < self.machine.config().retries && !failure.kind.is_blocked() {
                     first_failure = first_failure.or(Some(execution.why(failure)));
@@ -62,7 +87,7 @@ impl Engine {
             evidence.millis = start.elapsed().as_millis() as u64;
             let verdict = judge::conclude(approach, proofs);
             return (
-                Trial::new(entry, verdict, evidence, secrets),
+                Trial::new(entry, verdict, evidence, &self.machine),
                 execution.offer,
             );
         }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Outputs;
+use super::{Outputs, RustStep};
 use crate::project::build::Build;
 use crate::spec::config::Project;
 
@@ -20,6 +20,7 @@ pub struct Settings {
     /// Given to every command and request.
     pub variables: Vec<(String, String)>,
     pub phrases: Vec<Phrase>,
+    pub steps: Vec<RustStep>,
     /// Whether planning may run a project's own tool probes, as a listing may not.
     pub runs_probes: bool,
     /// False for a look that must change nothing: no server is started and no password typed.
@@ -68,6 +69,7 @@ impl Settings {
             build,
             variables: Vec::new(),
             phrases: Vec::new(),
+            steps: Vec::new(),
             runs_probes: true,
             acts: true,
             project,

@@ -1,12 +1,13 @@
 //! Files, read and planned.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::Machine;
 use crate::plan::model::check::TestRef;
 use crate::plan::model::plan::Supplier;
 use crate::plan::model::reason::Refusal;
-use crate::plan::{self, Approach, FilePlan, Plan};
+use crate::plan::{self, Approach, Facts, FilePlan, Plan};
 use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
 use crate::spec::{self, Document, Item};
@@ -38,6 +39,8 @@ pub struct Suite {
     pub files: Vec<File>,
     pub setup: Option<usize>,
     pub idle_patterns: Vec<String>,
+    /// By their index. Known only when every source has been read.
+    pub unused_steps: Vec<usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,9 +76,16 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn selects(&self, name: &str) -> bool {
-        (self.wanted.is_empty() || self.fits_any(&self.wanted, name))
-            && !self.fits_any(&self.skipped, name)
+    pub fn selects(&self, item: &Item) -> bool {
+        self.selects_as(&item.name, item)
+    }
+
+    /// An item also answers to the names of what it was joined from or taken out of.
+    pub fn selects_as(&self, name: &str, item: &Item) -> bool {
+        let mut names = vec![name];
+        names.extend(item.former_names.iter().map(String::as_str));
+        (self.wanted.is_empty() || names.iter().any(|name| self.fits_any(&self.wanted, name)))
+            && !names.iter().any(|name| self.fits_any(&self.skipped, name))
     }
 
     fn fits_any(&self, filters: &[String], name: &str) -> bool {
@@ -123,14 +133,18 @@ impl Suite {
         } else {
             sources::named(project, paths)?
         };
-        let has_setup = paths.is_empty() || files.iter().any(|file| sources::is_setup(&file.path));
-        let setup = if has_setup {
-            None
+        let mut others = if paths.is_empty() {
+            Vec::new()
         } else {
             sources::find(project)?
-                .into_iter()
-                .find(|file| sources::is_setup(&file.path))
         };
+        let named: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        others.retain(|other| !named.contains(other.path.as_str()));
+        machine.learn_steps(&[&files[..], &others].concat());
+        let has_setup = files.iter().any(|file| sources::is_setup(&file.path));
+        let setup = others
+            .into_iter()
+            .find(|file| !has_setup && sources::is_setup(&file.path));
         let borrowed = setup.is_some();
         if let Some(setup) = setup {
             files.push(setup);
@@ -141,6 +155,7 @@ impl Suite {
         }
         if suite.entries().next().is_some() {
             if paths.is_empty() {
+                suite.unused_steps = suite.find_unused(machine);
                 suite.idle_patterns = sources::idle_patterns(project)?
                     .into_iter()
                     .map(str::to_owned)
@@ -193,13 +208,38 @@ impl Suite {
         Self {
             files,
             setup,
-            idle_patterns: Vec::new(),
+            ..Self::default()
         }
     }
 
-    /// A line for each source that was meant to yield trials, and yields none.
-    pub fn warnings(&self) -> String {
+    pub fn find_unused(&self, machine: &Machine) -> Vec<usize> {
+        let mut used = HashSet::new();
+        for file in &self.files {
+            let prerequisites = file.plan.prerequisites.iter().map(|own| &own.plan);
+            for plan in file.plan.items.iter().chain(prerequisites) {
+                used.extend(plan.definitions.iter().copied());
+            }
+        }
+        let mut unused = Vec::new();
+        for (index, defined) in machine.definitions().all.iter().enumerate() {
+            let is_checklist = defined.markdown().is_some_and(|(_, own)| own.is_checklist);
+            if !used.contains(&index) && !is_checklist {
+                unused.push(index);
+            }
+        }
+        unused
+    }
+
+    /// A line for each source that was meant to yield trials and yields none, and for each unused step.
+    pub fn warnings(&self, machine: &Machine) -> String {
         let mut warnings = String::new();
+        for &index in &self.unused_steps {
+            let place = machine.definitions().all[index].place();
+            warnings += &format!(
+                "warning: nothing uses the step at {}\n",
+                place.escape_debug()
+            );
+        }
         for pattern in &self.idle_patterns {
             warnings += &format!(
                 "warning: the `include` pattern `{}` matches no file\n",
@@ -209,7 +249,7 @@ impl Suite {
         for file in self
             .files
             .iter()
-            .filter(|file| file.listed && file.document.items.is_empty())
+            .filter(|file| file.listed && file.document.is_idle())
         {
             warnings += &format!(
                 "warning: {} yields no trial; `mdaccept lint` says more\n",

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::quotation::{self, Excerpt, Words};
 use super::secrets::{Secrets, printable};
+use super::trace::{self, Place};
 use super::{Entry, Machine};
 use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
@@ -111,6 +112,15 @@ pub struct Diagnostic {
     /// What the project's server logged during the trial.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub server_log: String,
+    /// The steps of its scenario that come before the one that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps_before: Vec<String>,
+    /// The words that failed in each step that was used, outermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<Place>,
+    /// The cells of its row of examples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
 }
 
 /// What carrying a plan out left to show, as it came.
@@ -132,8 +142,9 @@ impl Trial {
         entry: Entry,
         verdict: judge::Verdict,
         evidence: Evidence,
-        secrets: &Secrets,
+        machine: &Machine,
     ) -> Self {
+        let secrets = &machine.secrets;
         let Entry {
             document,
             item,
@@ -146,7 +157,7 @@ impl Trial {
             file: printable(&document.path),
             line: item.line,
             id: item.id.as_deref().map(|id| clip(&printable(id), SUMMARY)),
-            criterion: secrets.safe(&one_line(&item.title), DETAIL),
+            criterion: secrets.safe(&one_line(&item.full_title()), DETAIL),
             pattern: pattern.into(),
             tool: tool.into(),
             command: evidence
@@ -176,13 +187,13 @@ impl Trial {
             judge::Verdict::Partial => Verdict::Partial,
             judge::Verdict::Undecided(guess, failure) => {
                 return trial
-                    .failed(entry, *failure, &evidence, secrets)
+                    .failed(entry, *failure, &evidence, machine)
                     .undecided(entry, guess, secrets);
             }
             judge::Verdict::Manual => Verdict::Manual,
             judge::Verdict::Skipped => Verdict::Skipped,
             judge::Verdict::Fail(failure) => {
-                return trial.failed(entry, *failure, &evidence, secrets);
+                return trial.failed(entry, *failure, &evidence, machine);
             }
         };
         trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
@@ -228,8 +239,9 @@ impl Trial {
         entry: Entry,
         failure: Failure,
         evidence: &Evidence,
-        secrets: &Secrets,
+        machine: &Machine,
     ) -> Self {
+        let secrets = &machine.secrets;
         let Failure {
             kind,
             false_claim,
@@ -277,7 +289,19 @@ impl Trial {
             reason,
             suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
             diagnostic: Some(Diagnostic {
-                excerpt: Excerpt::of(entry.document, quote.span(), entry.item.line, secrets),
+                excerpt: Excerpt::of(
+                    entry.document,
+                    quote.outermost().span(),
+                    entry.item.line,
+                    secrets,
+                ),
+                steps_before: trace::steps_before(entry, &quote, secrets),
+                definitions: trace::definitions(entry, &quote, machine),
+                example: entry
+                    .item
+                    .example
+                    .as_ref()
+                    .map(|cells| secrets.safe(cells, SUMMARY)),
                 clause: secrets.safe(&quote, DETAIL),
                 expected,
                 actual,
@@ -357,7 +381,7 @@ impl Entry<'_> {
             self,
             judge::conclude(&self.plan.approach, Ok(Vec::new())),
             Evidence::default(),
-            &machine.secrets,
+            machine,
         )
     }
 

@@ -10,8 +10,10 @@ use super::sources::{self, SourceFile};
 
 /// A stamp line, then `module`, trial count and path for each file.
 const FILES: &str = "mdaccept-files.tsv";
-/// Every trial name, in the order of the files.
+/// A line for each trial with its names, in the order of the files.
 const NAMES: &str = "mdaccept-names.txt";
+/// The path of each file that defines a step.
+const STEPS: &str = "mdaccept-steps.txt";
 
 /// Indexes the package's Markdown criteria, and tells cargo to watch them. Call it from `build.rs`.
 ///
@@ -60,15 +62,24 @@ fn write(package: &Path, out: &Path) -> Option<()> {
     }
     let mut files = stamp(package, &project) + "\n";
     let mut names = String::new();
+    let mut steps = String::new();
     for file in sources::find(&project).ok()? {
         if file.path.contains(['\n', '\t']) {
             return None;
         }
-        let items = super::read(&project.root, &file).items;
+        let document = super::read(&project.root, &file);
+        if !document.definitions.is_empty() {
+            steps += &format!("{}\n", file.path);
+        }
+        let items = document.items;
         files += &format!("{}\t{}\t{}\n", file.module, items.len(), file.path);
-        names.extend(items.iter().flat_map(|item| [item.name.as_str(), "\n"]));
+        for item in items {
+            names += &[&[item.name], &item.former_names[..]].concat().join("\t");
+            names.push('\n');
+        }
     }
     std::fs::write(out.join(NAMES), names)
+        .and_then(|()| std::fs::write(out.join(STEPS), steps))
         .and_then(|()| std::fs::write(out.join(FILES), files))
         .ok()
 }
@@ -105,6 +116,16 @@ impl Index {
             folder: out.to_owned(),
             rows: rows.to_owned(),
         })
+    }
+
+    pub fn files_with_steps(&self) -> Option<Vec<SourceFile>> {
+        let paths = std::fs::read_to_string(self.folder.join(STEPS)).ok()?;
+        Some(
+            paths
+                .lines()
+                .map(|path| SourceFile::new(path.to_owned()))
+                .collect(),
+        )
     }
 
     /// The files that hold a trial which one of the filters selects, and any set-up file.

@@ -30,7 +30,7 @@ pub fn read(ledger: &mut Ledger, index: usize) -> usize {
         Kind::Paragraph => return paragraph(ledger, index),
         Kind::TableHeader if has_rows => {}
         Kind::Row(_) => ledger.add(table::row(outline, block), [index]),
-        Kind::Fence(language) if language == "gherkin" => scenario(ledger, index),
+        Kind::Fence(_) if block.passage().is_gherkin() => scenario(ledger, index),
         // A sample of a document, or a diagram, demands nothing.
         Kind::Fence(language) if matches!(language.as_str(), "markdown" | "md" | "mermaid") => {}
         Kind::Fence(_) | Kind::TableHeader | Kind::Tag | Kind::Rule | Kind::Heading(_) => {
@@ -69,7 +69,18 @@ pub fn criterion(ledger: &mut Ledger, index: usize) -> usize {
 
 pub fn scenario(ledger: &mut Ledger, index: usize) {
     let block = &ledger.outline.blocks[index];
-    ledger.add(Item::sentence(block.line, block.text.clone()), [index]);
+    let sentence = Sentence {
+        details: vec![block.passage()],
+        ..Sentence::default()
+    };
+    let item = Item::new(block.line, block.text.as_str(), Body::Sentence(sentence));
+    ledger.add(
+        Item {
+            last_line: block.last_line,
+            ..item
+        },
+        [index],
+    );
 }
 
 /// Whether a paragraph is a criterion whatever stands around it: it has an ID, or is a check.

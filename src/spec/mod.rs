@@ -4,6 +4,7 @@
 //! include it by path.
 
 pub mod backticks;
+pub mod call;
 pub mod config;
 mod dialect;
 mod folders;
@@ -18,6 +19,7 @@ mod model;
 pub mod name;
 pub mod outline;
 mod role;
+pub mod scenario;
 mod sections;
 mod signs;
 pub mod source;
@@ -31,6 +33,7 @@ pub mod text;
 
 use std::path::Path;
 
+pub use dialect::step::may_define;
 use ledger::Ledger;
 pub use model::*;
 use outline::Outline;
@@ -69,5 +72,6 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     document.leads.sort_by_key(|lead| lead.lines.start);
     status::attach_comments(&outline, &mut document.items);
     name::assign(&file.module, &mut document.items);
+    scenario::regroup(&outline, &file.module, &mut document);
     document
 }

@@ -85,6 +85,11 @@ impl Passage {
         matches!(self, Self::Fence { language, .. } if SHELLS.contains(&language.as_str()))
     }
 
+    pub fn is_gherkin(&self) -> bool {
+        const NAMES: [&str; 3] = ["gherkin", "feature", "cucumber"];
+        matches!(self, Self::Fence { language, .. } if NAMES.contains(&language.as_str()))
+    }
+
     /// Whether it is a fence that counts as a script where a command is called for.
     pub fn may_be_script(&self) -> bool {
         self.is_script() || matches!(self, Self::Fence { language, .. } if language.is_empty())
@@ -103,6 +108,7 @@ pub struct Document {
     pub leads: Vec<Lead>,
     pub prerequisites: Vec<Prerequisite>,
     pub cleanup: Vec<Passage>,
+    pub definitions: Vec<Definition>,
     /// Paths that a plan says it touches; they give a bare file name its folder.
     pub files: Vec<String>,
     /// Lines of checkboxes that were not taken for criteria.
@@ -121,6 +127,11 @@ impl Document {
             line_starts,
             ..Self::default()
         }
+    }
+
+    /// Whether it yields no trial, and defines no step either.
+    pub fn is_idle(&self) -> bool {
+        self.items.is_empty() && self.definitions.is_empty()
     }
 
     /// Whether several items have an ID, in whatever case.
@@ -194,10 +205,28 @@ pub struct Prerequisite {
     pub scope: Range<usize>,
 }
 
+/// A step that is defined in Markdown.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub sentence: Text,
+    /// Each line of its body, with what is nested in that.
+    pub lines: Vec<Vec<Passage>>,
+    /// What has to be accounted for, each time that it is used.
+    pub item: Item,
+    /// Whether its boxes are criteria as well.
+    pub is_checklist: bool,
+}
+
 /// A criterion or a UAT test: one trial.
 #[derive(Clone, Debug)]
 pub struct Item {
     pub name: String,
+    /// The names of what it was joined from or taken out of. They select it too.
+    pub former_names: Vec<String>,
+    /// Whether it is one of several trials that the same words give.
+    pub is_part: bool,
+    /// For a row of examples, its cells.
+    pub example: Option<String>,
     /// Whether it takes the suffix alone where it would share its name with a list item or a test.
     pub yields_name: bool,
     pub id: Option<String>,
@@ -229,6 +258,9 @@ impl Item {
         let title = title.into();
         Self {
             name: String::new(),
+            former_names: Vec::new(),
+            is_part: false,
+            example: None,
             yields_name: false,
             id: None,
             wording: wording_hash([title.as_str()]),
@@ -264,6 +296,14 @@ impl Item {
 
     pub fn unreadable(line: usize, cause: impl ToString) -> Self {
         Self::new(line, "unreadable", Body::Unreadable(cause.to_string()))
+    }
+
+    /// Its title, with the cells of its row.
+    pub fn full_title(&self) -> String {
+        match &self.example {
+            Some(cells) => format!("{} — {cells}", self.title),
+            None => self.title.clone(),
+        }
     }
 
     pub fn as_test(&self) -> Option<&Test> {
@@ -304,6 +344,8 @@ pub struct Sentence {
     pub verify: Vec<Passage>,
     /// Nested bullets and fences: further clauses.
     pub details: Vec<Passage>,
+    /// The steps of its Gherkin, each followed by any doc string.
+    pub gherkin: Vec<Passage>,
     /// Whether it stands where a command may be written without backticks.
     pub may_be_command: bool,
     /// Table cells, with their headers, that may say in what circumstances it holds.

@@ -1,6 +1,6 @@
 //! Trial names: the path, the ID if there is one, then a slug.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::model::Item;
 use super::text::{plain, wording_hash};
@@ -74,6 +74,46 @@ pub fn assign(module: &str, items: &mut [Item]) {
                 format!("{hashed}_{count}")
             };
         }
+    }
+}
+
+/// Names the items that have no name yet. The others keep theirs.
+pub fn assign_anew(module: &str, items: &mut [Item]) {
+    let wanted: Vec<String> = items
+        .iter()
+        .map(|item| match &item.example {
+            _ if !item.name.is_empty() => item.name.clone(),
+            Some(cells) => format!("{module}::{}::{}", leaf(item), row(cells)),
+            None => format!("{module}::{}", leaf(item)),
+        })
+        .collect();
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    for name in &wanted {
+        *uses.entry(name).or_default() += 1;
+    }
+    let mut taken: HashSet<String> = items.iter().map(|item| item.name.clone()).collect();
+    for (item, name) in items.iter_mut().zip(&wanted) {
+        if !item.name.is_empty() {
+            continue;
+        }
+        let mut stem = name.clone();
+        if uses[name.as_str()] > 1 {
+            stem = format!("{name}_{}", short_hash(item.wording));
+        }
+        item.name.clone_from(&stem);
+        let mut count = 1;
+        while !taken.insert(item.name.clone()) {
+            count += 1;
+            item.name = format!("{stem}_{count}");
+        }
+    }
+}
+
+/// A row is named by its cells, and never by its place in the table.
+fn row(cells: &str) -> String {
+    match slug(cells) {
+        slug if slug.is_empty() => format!("row_{}", short_hash(wording_hash([cells]))),
+        slug => slug,
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use super::call::{Call, StepUse};
 
 /// Bytes of a document's text. An empty span is no place at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +25,13 @@ impl Span {
 
 /// Words from a file. They need not be contiguous there: indentation, comments and escapes
 /// fall between the pieces.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Text {
     words: String,
     span: Span,
     seams: Vec<Seam>,
+    /// Every part of the text keeps it.
+    call: Option<Arc<Call>>,
 }
 
 /// Where one piece of a text ends and the next begins.
@@ -45,7 +50,7 @@ impl Text {
         Self {
             words: words.to_owned(),
             span: Span { start, end },
-            seams: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -64,6 +69,25 @@ impl Text {
 
     pub fn as_str(&self) -> &str {
         &self.words
+    }
+
+    /// Gives its blanks their values.
+    pub fn bind(&mut self, call: &Arc<Call>) {
+        self.call = Some(Arc::clone(call));
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        self.call.as_deref()
+    }
+
+    /// Present for words of a step's body, whose span is one of the file that defines the step.
+    pub fn step(&self) -> Option<&StepUse> {
+        self.call()?.step.as_ref()
+    }
+
+    /// The words of the item itself that these are, or that lead to them through steps.
+    pub fn outermost(&self) -> &Self {
+        self.step().map_or(self, |step| step.sentence.outermost())
     }
 
     /// From its first byte to its last.
@@ -138,6 +162,7 @@ impl Text {
             span: self.span_of(range.clone()),
             words: self.words[range].to_owned(),
             seams,
+            call: self.call.clone(),
         }
     }
 
@@ -175,6 +200,19 @@ impl Text {
         self.span.end = next.span.end;
     }
 
+    /// The text with other words in place of a range of it.
+    pub fn replace_range(&self, range: Range<usize>, words: &str) -> Self {
+        let mut text = self.slice(0..range.start);
+        let new = Self {
+            span: self.span_of(range.clone()),
+            call: self.call.clone(),
+            ..Self::unplaced(words)
+        };
+        text.append("", &new);
+        text.append("", &self.slice(range.end..self.words.len()));
+        text
+    }
+
     /// The text with each escape replaced by what it stands for.
     pub fn unescape(&self, escapes: &[(&str, &str)]) -> Self {
         let mut plain = Self::default();
@@ -200,6 +238,7 @@ impl Text {
             }
         }
         plain.append("", &self.slice(done..self.words.len()));
+        plain.call.clone_from(&self.call);
         plain
     }
 }
@@ -213,6 +252,12 @@ fn range_in(whole: &str, part: &str) -> Range<usize> {
         return whole.len()..whole.len();
     }
     start..start + part.len()
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.words, self.span, &self.seams) == (&other.words, other.span, &other.seams)
+    }
 }
 
 impl Deref for Text {

@@ -252,6 +252,17 @@ impl Item {
     }
 }
 
+/// Gives a row of examples the sign-off at the end of its own line.
+pub fn attach_sign_offs(outline: &Outline, items: &mut [Item]) {
+    for comment in &outline.comments {
+        if let Ok(index) = items.binary_search_by_key(&comment.line, |item| item.line)
+            && let Some(sign_off) = SignOff::read(&comment.text)
+        {
+            items[index].sign_off = Some(sign_off);
+        }
+    }
+}
+
 /// Gives each HTML comment, as a note or a sign-off, to the innermost item around it. The items
 /// are in the order of their lines.
 pub fn attach_comments(outline: &Outline, items: &mut [Item]) {

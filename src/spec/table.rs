@@ -46,7 +46,7 @@ fn column(header: &str) -> Column {
     }
 }
 
-fn cells(row: &Text) -> Vec<Text> {
+pub fn cells(row: &Text) -> Vec<Text> {
     let inner = row.part(row.trim_matches('|'));
     let (mut cells, mut start) = (Vec::new(), 0);
     let bars = inner.match_indices('|').map(|(at, _)| at);

@@ -1,7 +1,9 @@
 //! `mdaccept lint`.
 
 mod rules;
+mod steps;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use annotate_snippets::{Level, Renderer};
@@ -59,7 +61,19 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if arguments.paths.is_empty() {
         findings.extend(rules::markers(&machine));
     }
+    findings.extend(steps::findings(&suite, &machine));
     findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+    // What is wrong in a step, or in the words above a table, is found at each use.
+    let mut seen = HashSet::new();
+    findings.retain(|found| {
+        seen.insert((
+            found.file.clone(),
+            found.line,
+            found.excerpt.marked.clone(),
+            found.message.clone(),
+            found.help.clone(),
+        ))
+    });
     let errors = findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
@@ -108,6 +122,7 @@ fn render(finding: &Finding) -> String {
         file: &finding.file,
         excerpt: &finding.excerpt,
         label: "",
+        definitions: &[],
         footers: vec![("help", &finding.help)],
     };
     message.render(&Renderer::styled())

@@ -16,16 +16,16 @@ use crate::run::{File, Machine};
 use crate::spec::sources::SourceFile;
 use crate::spec::{Document, Item, Text};
 
-struct Findings<'a> {
+pub struct Findings<'a> {
     document: &'a Document,
     secrets: &'a Secrets,
     /// The line of a finding that has no words of its own in the file.
     line: usize,
-    all: Vec<Finding>,
+    pub all: Vec<Finding>,
 }
 
 impl<'a> Findings<'a> {
-    fn new(document: &'a Document, secrets: &'a Secrets) -> Self {
+    pub fn new(document: &'a Document, secrets: &'a Secrets) -> Self {
         Self {
             document,
             secrets,
@@ -34,7 +34,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    fn add(
+    pub fn add(
         &mut self,
         severity: Severity,
         rule: &'static str,
@@ -42,9 +42,10 @@ impl<'a> Findings<'a> {
         message: &str,
         help: &str,
     ) {
-        let [file, words, message, help] = [&self.document.path, quote.as_str(), message, help]
+        let document = quote.step().map_or(self.document, |step| &step.defined_in);
+        let [file, words, message, help] = [&document.path, quote.as_str(), message, help]
             .map(|text| self.secrets.safe(text, 4_000));
-        let excerpt = Excerpt::of(self.document, quote.span(), self.line, self.secrets);
+        let excerpt = Excerpt::of(document, quote.span(), self.line, self.secrets);
         self.all.push(Finding {
             severity,
             rule,
@@ -78,7 +79,7 @@ impl<'a> Findings<'a> {
 pub fn file(file: &File, secrets: &Secrets) -> Vec<Finding> {
     let document = &file.document;
     let mut found = Findings::new(document, secrets);
-    if document.items.is_empty() {
+    if document.is_idle() {
         let help = "put its criteria in a list under \"## Acceptance Criteria\", or name the file \
                     in `exclude`";
         found.add_at(Error, "no-trial", 1, "this file yields no trial", help);

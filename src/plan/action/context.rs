@@ -7,6 +7,7 @@ use crate::plan::model::reason::{Refusal, SyntaxError};
 use crate::plan::model::template::Template;
 use crate::plan::shell::{self, Syntax};
 use crate::plan::words::Cursor;
+use crate::plan::words::blank::{self, Notation};
 use crate::spec::{Document, Text};
 
 /// Where an item stands.
@@ -82,8 +83,23 @@ impl<'a, 'v> Context<'a, 'v> {
 
     /// Text with its placeholders tied to values. `written` is where it stands.
     pub fn template(&mut self, text: &str, written: &Text) -> Option<Template> {
-        let filled = self.values.fill_prose(text, written);
-        self.require(filled).map(|filled| Template::parse(&filled))
+        let Some(call) = written.call() else {
+            let filled = self.values.fill_prose(text, written);
+            return self.require(filled).map(|filled| Template::parse(&filled));
+        };
+        // A token has its blanks filled already, and a value may look like one.
+        let is_filled = call
+            .blanks
+            .iter()
+            .any(|blank| !call.blanks_in(&blank.value).is_empty() && text.contains(&blank.value));
+        let text = if is_filled {
+            text.to_owned()
+        } else {
+            blank::fill(text, call, Notation::of(text, call))
+        };
+        let filled = self.values.fill_prose(&text, written);
+        let template = Template::parse(&self.require(filled)?);
+        Some(self.values.keep_text(template, call))
     }
 
     /// A route or URL, as it is written and as a template.

@@ -1,6 +1,7 @@
 //! Words to actions. A rule applies only where its grammar finds a target; a keyword alone never
 //! does.
 
+pub mod browser;
 mod command;
 mod context;
 mod environment;

@@ -76,13 +76,14 @@ pub fn request(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     if must_be_anonymous && !draft.scope.anonymous {
         return None;
     }
+    draft.is_stranger = must_be_anonymous;
     draft.standalone = context.mode() == Mode::Verify && c.at_boundary();
     Some(vec![draft])
 }
 
 fn in_span(c: &mut Cursor, context: &mut Context) -> Option<Request> {
+    let (verb, url) = c.look(Cursor::code)?.trim().split_once(' ')?;
     let span = c.placed_code()?;
-    let (verb, url) = span.split_once(' ')?;
     let (method, url) = (method(verb)?, url.trim());
     if !is_target(url) || url.contains([' ', '*']) {
         return None;

@@ -110,6 +110,8 @@ pub struct Clause {
     pub within: Option<Duration>,
     /// The command is only said to build.
     pub compiles: bool,
+    /// The request is said to carry no credentials.
+    pub is_anonymous: bool,
 }
 
 impl Clause {
@@ -124,6 +126,7 @@ impl Clause {
             captures: Vec::new(),
             within: None,
             compiles: false,
+            is_anonymous: false,
         }
     }
 

@@ -238,7 +238,10 @@ pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         || c.eat("when no token|credentials is|are sent|given|provided")
         || c.eat("when unauthenticated|not_authenticated|not_logged_in");
     if is_said && scope.anonymous {
-        Some(Clause::of(Use::Action))
+        Some(Clause {
+            is_anonymous: true,
+            ..Clause::of(Use::Action)
+        })
     } else {
         None
     }

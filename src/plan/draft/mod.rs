@@ -1,8 +1,10 @@
 //! Checks under construction.
 
+mod blanks;
 mod defaults;
 mod script;
 mod sheet;
+mod story;
 mod values;
 
 use std::time::Duration;
@@ -52,6 +54,10 @@ pub struct Draft {
     /// Whether it is a search that need not find anything.
     pub may_find_nothing: bool,
     pub guess: Option<Guess>,
+    /// The headers that earlier steps said to send from then on.
+    pub standing_headers: Vec<Template>,
+    /// Whether it is said to carry no credentials, and so gets none from earlier steps.
+    pub is_stranger: bool,
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -89,6 +95,8 @@ impl Draft {
             status_in_doubt: false,
             may_find_nothing: false,
             guess: None,
+            standing_headers: Vec::new(),
+            is_stranger: false,
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),

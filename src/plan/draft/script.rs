@@ -115,7 +115,9 @@ impl Draft {
             });
             from = start.map_or(from, |start| start + text.len());
             if text.starts_with("#!") || *is_caption && !mentions(text, lexicon::OUTCOME) {
-                ledger.enter(quote.span(), Use::Note, "comment");
+                if ledger.holds(&quote) {
+                    ledger.enter(quote.span(), Use::Note, "comment");
+                }
                 continue;
             }
             ledger.leave(quote, Why::Comment);

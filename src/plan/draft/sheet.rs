@@ -3,14 +3,16 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::story::{Session, Story};
 use super::{Draft, Values};
 use crate::plan::model::account::{Balance, Ledger, Length};
 use crate::plan::model::check::{Action, Check};
+use crate::plan::model::definitions::StepError;
 use crate::plan::model::facts::Facts;
 use crate::plan::model::plan::{Approach, Plan, Supplier};
 use crate::plan::model::reason::{Guess, Refusal, Unread, Why};
 use crate::plan::words::{Words, lexicon};
-use crate::spec::{Document, Item, Use};
+use crate::spec::{Document, Item, Passage, Use};
 
 pub struct Sheet<'a> {
     drafts: Vec<Draft>,
@@ -18,6 +20,7 @@ pub struct Sheet<'a> {
     focus: Range<usize>,
     ledger: Ledger<'a>,
     values: Values<'a>,
+    story: Story,
     /// Why nothing at all may run.
     refusal: Option<Refusal>,
 }
@@ -28,6 +31,8 @@ pub struct Checkpoint {
     focus: Range<usize>,
     ledger: Length,
     needs: usize,
+    headers: usize,
+    steps: usize,
     was_refused: bool,
 }
 
@@ -46,6 +51,7 @@ impl<'a> Sheet<'a> {
             focus: 0..0,
             ledger,
             values,
+            story: Story::default(),
             refusal: None,
         }
     }
@@ -60,6 +66,8 @@ impl<'a> Sheet<'a> {
             focus: self.focus.clone(),
             ledger: self.ledger.length(),
             needs: self.values.needs.len(),
+            headers: self.story.headers.len(),
+            steps: self.story.steps.len(),
             was_refused: self.refusal.is_some(),
         }
     }
@@ -76,6 +84,8 @@ impl<'a> Sheet<'a> {
         self.focus = to.focus.clone();
         self.ledger.truncate(to.ledger);
         self.values.needs.truncate(to.needs);
+        self.story.headers.truncate(to.headers);
+        self.story.steps.truncate(to.steps);
         if !to.was_refused {
             self.refusal = None;
         }
@@ -91,6 +101,42 @@ impl<'a> Sheet<'a> {
     pub fn is_whole_since(&self, checkpoint: &Checkpoint) -> bool {
         !self.ledger.has_left_since(checkpoint.ledger)
             && self.refusal.is_some() == checkpoint.was_refused
+    }
+
+    /// Whether any claim was made since.
+    pub fn claims_since(&self, checkpoint: &Checkpoint) -> bool {
+        let before: usize = checkpoint.drafts.iter().map(|(claims, ..)| claims).sum();
+        self.drafts
+            .iter()
+            .map(|draft| draft.claims.len())
+            .sum::<usize>()
+            > before
+    }
+
+    /// Leaves to a person whatever has no use yet in some passages.
+    pub fn leave_gaps(&mut self, passages: &[Passage]) {
+        for passage in passages {
+            self.ledger.leave_gaps(passage.text());
+        }
+    }
+
+    pub fn story(&mut self) -> &mut Story {
+        &mut self.story
+    }
+
+    /// Lets the words to come refer to what has been recorded so far.
+    pub fn note_recorded(&mut self) {
+        if self.story.is_shared {
+            let captures = self.drafts.iter().flat_map(|draft| &draft.captures);
+            self.values.recorded = captures.map(|capture| capture.name.clone()).collect();
+        }
+    }
+
+    pub fn mistake(&self) -> Option<&StepError> {
+        match &self.refusal {
+            Some(Refusal::BadStep(mistake)) => Some(mistake),
+            _ => None,
+        }
     }
 
     pub fn ledger(&mut self) -> &mut Ledger<'a> {
@@ -122,6 +168,7 @@ impl<'a> Sheet<'a> {
         for Unread { quote, why } in draft.doubts.drain(..) {
             self.ledger.doubt(quote, why);
         }
+        draft.standing_headers.clone_from(&self.story.headers);
         self.focus = self.drafts.len()..self.drafts.len() + 1;
         self.drafts.push(draft);
     }
@@ -144,7 +191,12 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn refuse(&mut self, refusal: Refusal) {
-        self.refusal.get_or_insert(refusal);
+        // A mistake in the steps is an error, whatever else was not understood.
+        if self.refusal.is_none()
+            || matches!(refusal, Refusal::BadStep(_)) && self.mistake().is_none()
+        {
+            self.refusal = Some(refusal);
+        }
     }
 
     /// From now on, a false claim of any draft so far is no failure.
@@ -180,6 +232,7 @@ impl<'a> Sheet<'a> {
             drafts,
             mut ledger,
             values,
+            story,
             mut refusal,
             ..
         } = self;
@@ -190,7 +243,11 @@ impl<'a> Sheet<'a> {
         if runs {
             for mut draft in drafts {
                 notes.append(&mut draft.notes);
-                checks.extend(draft.finish(facts.http_first(), &mut ledger));
+                let session = Session::of(&draft, &story);
+                for mut check in draft.finish(facts.http_first(), &mut ledger) {
+                    session.join(&mut check);
+                    checks.push(check);
+                }
             }
         }
         if refusal.is_none()
@@ -212,14 +269,24 @@ impl<'a> Sheet<'a> {
                 Approach::Partial { checks, unread }
             }
             Balance::Open { unread, .. } => {
-                let refusal = refusal.unwrap_or_else(|| why_manual(&unread));
-                return Plan::new(Approach::Manual { refusal, unread }, account);
+                let approach = match refusal.unwrap_or_else(|| why_manual(&unread)) {
+                    Refusal::BadStep(mistake) => Approach::Unreadable(mistake.to_string()),
+                    refusal => Approach::Manual { refusal, unread },
+                };
+                return Plan {
+                    definitions: story.used,
+                    ..Plan::new(approach, account)
+                };
             }
         };
         Plan {
             approach,
             account,
             needs: values.needs,
+            recalls: values.recalls,
+            steps: story.steps,
+            definitions: story.used,
+            shares_state: story.is_shared,
             after: values.after,
             notes,
         }

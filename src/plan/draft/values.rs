@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::plan::model::check::{Need, TestRef};
+use crate::plan::model::check::{Need, Recall, TestRef};
 use crate::plan::model::plan::{Earlier, EarlierTests, Supplier, normal};
 use crate::plan::model::reason::Refusal;
 use crate::plan::shell::{self, Quoting};
@@ -19,6 +19,10 @@ pub struct Values<'a> {
     /// Words that the steps say to replace.
     announced: Vec<String>,
     pub(super) after: Option<usize>,
+    /// The names of what the item's own steps have recorded so far.
+    pub(super) recorded: Vec<String>,
+    pub(super) recalls: Vec<Recall>,
+    pub has_rust_step: bool,
 }
 
 /// `order_id` or `orderId`, which unlike `id` is no word that a route would have of its own.
@@ -33,13 +37,19 @@ impl<'a> Values<'a> {
             needs: Vec::new(),
             announced: Vec::new(),
             after: None,
+            recorded: Vec::new(),
+            recalls: Vec::new(),
+            has_rust_step: false,
         }
     }
 
-    fn has_earlier_tests(&self) -> bool {
-        self.suppliers
-            .iter()
-            .any(|supplier| !supplier.tests.is_empty())
+    fn has_earlier_values(&self) -> bool {
+        !self.recorded.is_empty()
+            || self.has_rust_step
+            || self
+                .suppliers
+                .iter()
+                .any(|supplier| !supplier.tests.is_empty())
     }
 
     /// The latest test that `find` gives.
@@ -124,11 +134,16 @@ impl<'a> Values<'a> {
     }
 
     /// The variable that will carry a placeholder's value.
-    fn resolve(&mut self, spelling: &str) -> Option<String> {
+    pub(super) fn resolve(&mut self, spelling: &str) -> Option<String> {
+        let name = normal(spelling);
+        let is_supplied = !self.recorded.iter().any(|own| normal(own) == name)
+            && self.by_capture(&name).is_some();
+        if !is_supplied && let Some(variable) = self.recall(spelling) {
+            return Some(variable);
+        }
         if let Some(need) = self.needs.iter().find(|need| need.spelling == spelling) {
             return Some(need.variable.clone());
         }
-        let name = normal(spelling);
         let (from, names) = self
             .by_test(&name)
             .or_else(|| self.by_capture(&name))
@@ -155,7 +170,7 @@ impl<'a> Values<'a> {
         Some((from, names))
     }
 
-    fn by_capture(&self, name: &str) -> Option<(TestRef, Vec<String>)> {
+    pub(super) fn by_capture(&self, name: &str) -> Option<(TestRef, Vec<String>)> {
         let (from, test) = self.latest(|tests| tests.last_capturing(name))?;
         let capture = test
             .captures
@@ -181,8 +196,9 @@ impl<'a> Values<'a> {
 
     /// Ties every name in an expectation that an earlier test captured, and returns the spellings
     /// that are now known.
-    pub fn known_in(&mut self, text: &str) -> Vec<String> {
-        if self.has_earlier_tests() {
+    pub fn known_in(&mut self, text: &Text) -> Vec<String> {
+        let mut known = self.known_in_blanks(text);
+        if self.has_earlier_values() {
             for span in code_spans(text) {
                 let mut suppliers = self.suppliers.iter();
                 // A field of that name stands before its verb, and a value after it.
@@ -198,19 +214,21 @@ impl<'a> Values<'a> {
             }
             self.tie_variables(text);
             for range in angles(text) {
-                if is_telling(&text[range.clone()]) {
+                let is_blank = text
+                    .call()
+                    .is_some_and(|call| call.blank_at(&text[range.clone()]).is_some());
+                if is_telling(&text[range.clone()]) && !is_blank {
                     self.resolve(&text[range]);
                 }
             }
         }
-        self.needs
-            .iter()
-            .map(|need| need.spelling.clone())
-            .collect()
+        known.extend(self.needs.iter().map(|need| need.spelling.clone()));
+        known.extend(self.recalls.iter().map(|recall| recall.spelling.clone()));
+        known
     }
 
-    fn tie_variables(&mut self, text: &str) {
-        if !self.has_earlier_tests() {
+    pub(super) fn tie_variables(&mut self, text: &str) {
+        if !self.has_earlier_values() {
             return;
         }
         for (at, _) in text.match_indices('$') {
@@ -234,12 +252,27 @@ impl<'a> Values<'a> {
 
     /// A command with a variable in place of each placeholder. `written` is where it stands.
     pub fn fill_command(&mut self, command: &str, written: &Text) -> Result<String, Refusal> {
-        self.fill(
-            command,
-            written,
-            shell::placeholder::find(command, &self.stand_ins(command)),
-            in_script,
-        )
+        let mut found = shell::placeholder::find(command, &self.stand_ins(command));
+        let Some(call) = written.call() else {
+            return self.fill(command, written, found, in_script);
+        };
+        let blanks = call.blanks_in(command);
+        found.retain(|range| {
+            blanks
+                .iter()
+                .all(|(own, _)| own.end <= range.start || range.end <= own.start)
+        });
+        let command = self.fill(command, written, found, in_script)?;
+        let (mut filled, mut at) = (String::new(), 0);
+        for (range, blank) in call.blanks_in(&command) {
+            if range.len() == command.len() {
+                return Err(Refusal::ValueAsSyntax(blank.name.clone()));
+            }
+            filled += &command[at..range.start];
+            filled += &self.in_command(blank, &command[..range.start])?;
+            at = range.end;
+        }
+        Ok(filled + &command[at..])
     }
 
     /// The same for a URL, a body or words to type.
@@ -249,6 +282,9 @@ impl<'a> Values<'a> {
         let mut found = shell::placeholder::find(&as_command, &self.stand_ins(text));
         for range in &mut found {
             *range = range.start - AS_CURL.len()..range.end - AS_CURL.len();
+        }
+        if let Some(call) = written.call() {
+            found.retain(|range| !self.is_in_a_value(&text[range.clone()], call));
         }
         self.fill(text, written, found, |variable, _| {
             Some(format!("${{{variable}}}"))
@@ -292,7 +328,7 @@ fn is_qualified(test: &Earlier, name: &str, field: &str) -> bool {
 }
 
 /// A reference to a variable that stays one word after the start of a script.
-fn in_script(variable: &str, before: &str) -> Option<String> {
+pub(super) fn in_script(variable: &str, before: &str) -> Option<String> {
     // A quoted here-document would pass the variable on unexpanded.
     if before.contains("<<'") || before.contains("<<\"") || before.contains("<< '") {
         return None;

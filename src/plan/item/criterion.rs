@@ -1,5 +1,6 @@
 //! A criterion: its sentence, and what its tag and its table's columns ask for besides.
 
+use super::scenario;
 use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
 use crate::plan::model::check::{Action, RustTest};
@@ -9,7 +10,9 @@ use crate::spec::{Item, Sentence};
 
 pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<RustTest>) {
     let is_bound = !bound.is_empty();
-    verify::read(reader, sentence, bound, Mode::Criterion);
+    if !read_scenario(reader, sentence, &bound) {
+        verify::read(reader, sentence, bound, Mode::Criterion);
+    }
     if is_bound {
         return;
     }
@@ -26,6 +29,29 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ru
     {
         reader.doubt(&sentence.text, Why::BeyondTheDom(review));
     }
+}
+
+/// Reads a scenario step by step, unless a `Verify:` line or a test is to vouch for it.
+fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[RustTest]) -> bool {
+    let has_verify_line = !sentence.verify.is_empty() || sentence.text.contains("erify:");
+    let Some(scenario) = scenario::find(sentence).filter(|_| !has_verify_line) else {
+        return false;
+    };
+    let checkpoint = reader.sheet().checkpoint();
+    scenario::read(reader, &scenario);
+    if bound.is_empty() {
+        return true;
+    }
+    if !reader.sheet().is_whole_since(&checkpoint) {
+        reader.sheet().rollback(&checkpoint);
+        return false;
+    }
+    let tests = Action::RustTests(bound.to_vec());
+    reader
+        .sheet()
+        .open(Draft::closed(tests, true, sentence.text.clone()));
+    reader.sheet().ledger().vouch_for_the_rest("bound test");
+    true
 }
 
 /// What a `(BROWSER:…)` tag calls for that the drafts do not do.
@@ -55,6 +81,7 @@ fn only_loads(draft: &Draft) -> bool {
 fn is_authors_check(draft: &Draft) -> bool {
     matches!(
         draft.target,
-        Target::Script { .. } | Target::Ready(Action::RustTests(_) | Action::Phrase(..))
+        Target::Script { .. }
+            | Target::Ready(Action::RustTests(_) | Action::Phrase(..) | Action::Step(..))
     )
 }

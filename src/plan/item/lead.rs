@@ -9,6 +9,7 @@ use crate::plan::model::plan::{Approach, Plan};
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Words, mentions};
+use crate::spec::scenario::keyword;
 use crate::spec::{Document, Item, Lead, LeadKind, Use};
 
 /// The leads of a file, for items that are met in the order of their lines.
@@ -48,11 +49,15 @@ impl<'a> Leads<'a> {
 
     pub fn apply(&mut self, item: &Item, reader: &mut Reader) {
         self.advance(item.line);
+        let is_scenario = !reader.sheet().story().steps.is_empty();
         for &(lead, bearing) in &self.open {
             let is_own = item.owned.contains(&lead.text.span()) && lead.lines.start != item.line;
             match bearing {
                 Bearing::None => {}
                 _ if is_own => {}
+                _ if is_scenario && keyword::is_title(&lead.text) => {
+                    reader.enter(&lead.text, Use::Name, "title")
+                }
                 Bearing::Filler => reader.enter(&lead.text, Use::Joint, "lead-in"),
                 // Tests can arrange any circumstances, as they can prove any prose.
                 _ if is_vouched_by_tests(reader) && !mentions(&lead.text, "fail|fails") => {

@@ -4,13 +4,16 @@ mod bearing;
 mod chain;
 mod cleanup;
 mod criterion;
+pub mod definition;
 mod lead;
 mod must_have;
 mod prerequisite;
+mod scenario;
 pub mod steps;
 mod test;
-pub mod ui;
+mod ui;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lead::Leads;
@@ -148,7 +151,15 @@ fn manual_tag(item: &Item) -> Option<&str> {
 fn heed_request_for_person(item: &Item, reader: &mut Reader) {
     let document = reader.setting().document;
     let mut before = String::new();
-    for number in (item.line..=item.last_line).filter(|number| !item.status_lines.contains(number))
+    // A row of examples stands below the words that it fills in.
+    let owned = item.owned.iter().map(|span| document.line_of(span.start));
+    let lines: BTreeSet<usize> = owned
+        .filter(|_| item.is_part)
+        .chain(item.line..=item.last_line)
+        .collect();
+    for number in lines
+        .into_iter()
+        .filter(|number| !item.status_lines.contains(number))
     {
         let line = &document.text[document.line(number).range()];
         // The phrase may be wrapped, so each line is read with the one above it.

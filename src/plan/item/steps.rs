@@ -52,9 +52,6 @@ pub const RULES: &[Rule] = &[
     },
 ];
 
-pub const ASSERTS: &str =
-    "confirm|verify|check_that|ensure_that|assert|expect|observe_that|make_sure that?";
-
 /// Reads the start of a step. The cursor is left on whatever more it says.
 pub fn read(c: &mut Cursor, context: &mut Context) -> Option<(&'static str, Step)> {
     RULES
@@ -213,7 +210,7 @@ fn earlier_test(c: &mut Cursor, context: &mut Context) -> Option<Step> {
 }
 
 fn expectation(c: &mut Cursor, _: &mut Context) -> Option<Step> {
-    if c.eat(ASSERTS) && !c.is_done() || c.sees(capture::VERBS) {
+    if c.eat(lexicon::ASSERTS) && !c.is_done() || c.sees(capture::VERBS) {
         Some(Step::Expectation)
     } else {
         None

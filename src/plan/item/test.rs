@@ -10,7 +10,7 @@ use crate::plan::clause::status::code_word;
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Action, RustTest, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
-use crate::plan::sentence::Reader;
+use crate::plan::sentence::{Phase, Reader};
 use crate::plan::shell;
 use crate::plan::words::{Cursor, Words, lexicon, mentions, read_whole};
 use crate::spec::text::code_spans;
@@ -47,7 +47,8 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>)
             }
         }
     }
-    if !has_command && !test.steps.iter().any(Passage::is_fence) && ui::applies(item, test) {
+    if !has_command && !test.steps.iter().any(Passage::is_fence) && ui::applies(reader, item, test)
+    {
         ui::read(reader, test);
     } else {
         read_commands(reader, test, has_command);
@@ -264,6 +265,12 @@ impl<'t> Walk<'t> {
             if !self.is_past_command {
                 action(reader, passage);
             }
+            return;
+        }
+        if !self.is_past_command && reader.names_a_step(passage.text()) {
+            let checkpoint = reader.sheet().checkpoint();
+            reader.read_step(std::slice::from_ref(passage), Phase::When);
+            self.needs_arranging |= !reader.sheet().is_whole_since(&checkpoint);
             return;
         }
         let introduces = self.steps.get(index + 1).is_some_and(Passage::is_fence);

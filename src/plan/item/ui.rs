@@ -1,75 +1,29 @@
 //! The steps of a UI test. One step that is not understood leaves the whole test to a person.
 
-use super::steps::ASSERTS;
-use crate::plan::action::{Context, Mode};
-use crate::plan::clause::locator::{capitalised, locator};
+use crate::plan::action::{Mode, browser};
+use crate::plan::clause::locator::locator;
 use crate::plan::clause::{Medium, Topic};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim};
-use crate::plan::model::page::{ElementFact, Locator, Step, Visit};
+use crate::plan::model::page::{ElementFact, Step, Visit};
 use crate::plan::model::reason::{Refusal, Why};
-use crate::plan::model::template::Template;
-use crate::plan::sentence::Reader;
-use crate::plan::words::{Cursor, Words, read_whole};
-use crate::spec::{Item, Test, Text, Use};
 
-const DIALOG: &str = "the? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt";
-const KEYS: &[(&str, &str)] = &[
-    ("enter|return", "Enter"),
-    ("tab", "Tab"),
-    ("escape|esc", "Escape"),
-    ("backspace", "Backspace"),
-    ("delete", "Delete"),
-    ("space|spacebar", " "),
-    ("arrowdown|down_arrow|arrow_down|down", "ArrowDown"),
-    ("arrowup|up_arrow|arrow_up|up", "ArrowUp"),
-    ("arrowleft|left_arrow|arrow_left", "ArrowLeft"),
-    ("arrowright|right_arrow|arrow_right", "ArrowRight"),
-];
+use crate::plan::sentence::{Phase, Reader};
+use crate::plan::words::{Cursor, Words, lexicon, read_whole};
+use crate::spec::{Item, Passage, Test, Text, Use};
 
-pub struct Rule {
-    pub name: &'static str,
-    /// `None` inside means that nothing needs doing.
-    read: fn(&mut Cursor, &mut Context) -> Option<Option<Step>>,
-}
-
-pub const RULES: &[Rule] = &[
-    Rule {
-        name: "fill",
-        read: fill,
-    },
-    Rule {
-        name: "select",
-        read: select,
-    },
-    Rule {
-        name: "click",
-        read: click,
-    },
-    Rule {
-        name: "tick",
-        read: tick,
-    },
-    Rule {
-        name: "press",
-        read: press,
-    },
-    Rule {
-        name: "answer",
-        read: answer,
-    },
-    Rule {
-        name: "go",
-        read: go,
-    },
-    Rule {
-        name: "idle",
-        read: idle,
-    },
-];
-
-pub fn applies(item: &Item, test: &Test) -> bool {
-    test.page.is_some()
+pub fn applies(reader: &Reader, item: &Item, test: &Test) -> bool {
+    let goes_on = |step: &Passage| {
+        let words = Words::new(step.text());
+        words.cursor().sees("click|type|fill|select|press|navigate")
+    };
+    let follows_a_step = test
+        .steps
+        .first()
+        .is_some_and(|first| reader.names_a_step(first.text()))
+        && test.steps.iter().any(goes_on);
+    follows_a_step
+        || test.page.is_some()
         || test.components.is_some()
         || item.id.as_ref().is_some_and(|id| id.contains("-UI-"))
         || test
@@ -93,7 +47,11 @@ pub fn read(reader: &mut Reader, test: &Test) {
     }
     for passage in &test.steps {
         let checkpoint = reader.sheet().checkpoint();
-        tour.read(reader, passage.text());
+        if reader.names_a_step(passage.text()) {
+            tour.call(reader, passage);
+        } else {
+            tour.read(reader, passage.text());
+        }
         if !reader.sheet().is_whole_since(&checkpoint) {
             return reader.sheet().refuse(Refusal::Step(passage.text().clone()));
         }
@@ -143,7 +101,7 @@ impl Tour {
                 continue;
             }
             let awaited = c.after("wait for", locator);
-            if awaited.is_none() && !c.eat(ASSERTS) && !c.eat("wait until") {
+            if awaited.is_none() && !c.eat(lexicon::ASSERTS) && !c.eat("wait until") {
                 return reader.leave(text.clone(), Why::NoRule);
             }
             self.look(reader);
@@ -176,29 +134,34 @@ impl Tour {
     }
 
     fn read_step(&mut self, reader: &mut Reader, c: &mut Cursor, start: usize) -> bool {
-        for rule in RULES {
-            let mut after = *c;
-            let Some(step) =
-                reader.with_context(Mode::Expected, |context| (rule.read)(&mut after, context))
-            else {
-                continue;
-            };
-            if !after.at_boundary() || after.sees("(|—") {
-                continue;
-            }
-            let usage = if step.is_some() {
-                Use::Action
-            } else {
-                Use::Joint
-            };
-            if step.is_some_and(|step| !self.take(step, after.quote_from(start))) {
-                return false;
-            }
-            *c = after;
-            reader.enter_from(c, start, usage, rule.name);
-            return true;
+        let mut after = *c;
+        let found =
+            reader.with_context(Mode::Expected, |context| browser::read(&mut after, context));
+        let Some((rule, step)) = found else {
+            return false;
+        };
+        let usage = if step.is_some() {
+            Use::Action
+        } else {
+            Use::Joint
+        };
+        if step.is_some_and(|step| !self.take(step, after.quote_from(start))) {
+            return false;
         }
-        false
+        *c = after;
+        reader.enter_from(c, start, usage, rule);
+        true
+    }
+
+    /// A step that the project defines goes on from the steps so far.
+    fn call(&mut self, reader: &mut Reader, step: &Passage) {
+        if !self.steps.is_empty() {
+            self.look(reader);
+        }
+        reader.read_step(std::slice::from_ref(step), Phase::When);
+        self.page = reader.open_page();
+        self.is_unvisited = false;
+        self.quote = step.text().clone();
     }
 
     /// Adds a step, if it can be taken here.
@@ -239,90 +202,4 @@ impl Tour {
         draft.scope.is_called_page = true;
         reader.sheet().open(draft);
     }
-}
-
-/// A form control, which a name alone finds by its label.
-fn control(c: &mut Cursor) -> Option<Locator> {
-    locator(c).map(|found| {
-        if let Locator::Text(label) = found {
-            Locator::Label(label)
-        } else {
-            found
-        }
-    })
-}
-
-fn typed(c: &mut Cursor, context: &mut Context) -> Option<Template> {
-    let start = c.position();
-    context.template(&c.literal()?.text, &c.quote_from(start))
-}
-
-fn fill(c: &mut Cursor, context: &mut Context) -> Option<Option<Step>> {
-    Some(Some(if c.eat("type|enter|input") {
-        let text = typed(c, context)?;
-        Step::Fill(c.after("into|in", control)?, text)
-    } else if c.eat("clear") {
-        Step::Fill(control(c)?, Template::default())
-    } else {
-        Step::Fill(
-            c.after("fill in?", control)?,
-            c.after("with", |c| typed(c, context))?,
-        )
-    }))
-}
-
-fn select(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    let option = c.after("select|choose|pick", Cursor::literal)?.text;
-    Some(Some(Step::Select(c.after("from|in", control)?, option)))
-}
-
-fn click(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    c.need("click|tap on?")?;
-    let target = locator(c).or_else(|| Some(Locator::Text(capitalised(c)?.into())))?;
-    Some(Some(Step::Click(target)))
-}
-
-fn tick(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    let is_on = c.choose(&[("check|tick", true), ("uncheck|untick", false)])?;
-    Some(Some(Step::Tick(control(c)?, is_on)))
-}
-
-fn key(c: &mut Cursor) -> Option<&'static str> {
-    let key = c.choose(KEYS).or_else(|| c.inside(|c| c.choose(KEYS)))?;
-    if c.sees("button") { None } else { Some(key) }
-}
-
-fn press(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    c.need("press|hit the?")?;
-    let Some(key) = c.attempt(key) else {
-        return Some(Some(Step::Click(
-            locator(c).filter(|target| !matches!(target, Locator::Text(_)))?,
-        )));
-    };
-    c.eat("key");
-    Some(Some(Step::Press(key.into(), c.after("in|on", control))))
-}
-
-fn answer(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    let accepts = c.choose(&[("accept|confirm", true), ("dismiss|cancel", false)])?;
-    c.need(DIALOG)?;
-    Some(Some(Step::Answer(accepts)))
-}
-
-fn go(c: &mut Cursor, context: &mut Context) -> Option<Option<Step>> {
-    if c.eat("reload|refresh the_page?") {
-        return Some(Some(Step::Reload));
-    }
-    c.need("navigate_to|go_to|browse_to|open|visit|load the_page_at?")?;
-    let (_, url) = context.address(c)?;
-    c.eat("in a|the browser");
-    Some(Some(Step::Go(url)))
-}
-
-/// What happens anyway.
-fn idle(c: &mut Cursor, _: &mut Context) -> Option<Option<Step>> {
-    let is_idle = c.eat("wait for the? page to load")
-        || c.eat("observe|look_at the page|result")
-        || c.eat("navigate_to|go_to|open|visit|load the page");
-    if is_idle { Some(None) } else { None }
 }

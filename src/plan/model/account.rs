@@ -1,7 +1,10 @@
 //! The use of every word of an item. Only a ledger with nothing unread yields a [`Complete`] plan.
 
+use std::sync::Arc;
+
 use super::check::Check;
 use super::reason::{Unread, Why};
+use crate::spec::call::Call;
 use crate::spec::{Document, Entry, Item, Span, Text, Use};
 
 /// Checks that account for every word of an item. Nothing else can lead to a pass.
@@ -89,6 +92,8 @@ pub struct Ledger<'a> {
     item: &'a Item,
     entries: Vec<Entry>,
     unread: Vec<Unread>,
+    /// Whether the item is the body of a step.
+    is_of_step: bool,
 }
 
 /// How much a ledger held.
@@ -105,11 +110,48 @@ impl<'a> Ledger<'a> {
             item,
             entries: Vec::new(),
             unread: Vec::new(),
+            is_of_step: false,
         };
         for entry in &item.entries {
             ledger.enter(entry.span, entry.usage, entry.rule);
         }
         ledger
+    }
+
+    /// For one use of a step.
+    pub fn of_step(document: &'a Document, body: &'a Item) -> Self {
+        Self {
+            is_of_step: true,
+            ..Self::open(document, body)
+        }
+    }
+
+    /// Whether a text's span is one of this ledger's file. The checks of a step outlive its ledger.
+    pub fn holds(&self, text: &Text) -> bool {
+        self.is_of_step || text.step().is_none()
+    }
+
+    /// What is unread in a step's body is unread where it is used.
+    pub fn adopt(&mut self, mut body: Self, call: &Arc<Call>) {
+        for gap in body.gaps(&Account::of(&body.entries), &body.item.owned) {
+            let mut quote = body.document.quote(gap);
+            quote.bind(call);
+            body.doubt(quote, Why::NoRule);
+        }
+        if let Some(step) = call.step.as_ref().filter(|_| !body.unread.is_empty()) {
+            self.mark_unread(&step.sentence);
+        }
+        self.unread.append(&mut body.unread);
+    }
+
+    /// Leaves to a person whatever has no use yet among some words.
+    pub fn leave_gaps(&mut self, text: &Text) {
+        let pieces = text.pieces();
+        let mut near = self.entries.clone();
+        near.retain(|entry| entry.span.end > text.span().start);
+        for gap in self.gaps(&Account::of(&near), &pieces) {
+            self.leave(self.document.quote(gap), Why::NoRule);
+        }
     }
 
     pub fn enter(&mut self, span: Span, usage: Use, rule: &'static str) {
@@ -121,14 +163,18 @@ impl<'a> Ledger<'a> {
 
     /// Leaves words to a person.
     pub fn leave(&mut self, quote: Text, why: Why) {
-        if !quote.span().is_empty() {
+        self.mark_unread(&quote);
+        self.doubt(quote, why);
+    }
+
+    fn mark_unread(&mut self, quote: &Text) {
+        if !quote.span().is_empty() && self.holds(quote) {
             self.entries.push(Entry {
                 span: quote.span(),
                 usage: Use::Unread,
                 rule: "",
             });
         }
-        self.doubt(quote, why);
     }
 
     /// Keeps the item from passing, although these words keep their use.
@@ -138,7 +184,7 @@ impl<'a> Ledger<'a> {
 
     /// Enters as vouched all of the item's words that have no use yet.
     pub fn vouch_for_the_rest(&mut self, rule: &'static str) {
-        for gap in self.gaps(&Account::of(&self.entries)) {
+        for gap in self.gaps(&Account::of(&self.entries), &self.item.owned) {
             self.enter(gap, Use::Vouched, rule);
         }
     }
@@ -159,10 +205,10 @@ impl<'a> Ledger<'a> {
         self.unread.truncate(length.unread);
     }
 
-    /// The item's words that nothing has entered.
-    fn gaps(&self, account: &Account) -> Vec<Span> {
+    /// Those of some words that nothing has entered.
+    fn gaps(&self, account: &Account, owned: &[Span]) -> Vec<Span> {
         let text = &self.document.text;
-        let mut owned = self.item.owned.clone();
+        let mut owned = owned.to_vec();
         owned.sort();
         let mut gaps: Vec<Span> = Vec::new();
         for gap in owned.into_iter().flat_map(|span| account.gaps(span)) {
@@ -185,7 +231,7 @@ impl<'a> Ledger<'a> {
     /// A word with no entry is unread.
     pub fn close(mut self, checks: Vec<Check>) -> (Balance, Account) {
         let mut account = Account::of(&self.entries);
-        let gaps = self.gaps(&account);
+        let gaps = self.gaps(&account, &self.item.owned);
         if !gaps.is_empty() {
             for gap in gaps {
                 self.leave(self.document.quote(gap), Why::NoRule);
@@ -196,7 +242,8 @@ impl<'a> Ledger<'a> {
         if self.unread.is_empty() && claims_something {
             return (Balance::Complete(Complete(checks)), account);
         }
-        self.unread.sort_by_key(|unread| unread.quote.span());
+        self.unread
+            .sort_by_key(|unread| unread.quote.outermost().span());
         (
             Balance::Open {
                 checks,

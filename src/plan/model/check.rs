@@ -61,6 +61,8 @@ pub enum Action {
     RustTests(Vec<RustTest>),
     /// A phrase registered in code, by index, with the words that its blanks matched.
     Phrase(usize, Vec<String>),
+    /// A step in Rust, by index, with the names and values of its blanks.
+    Step(usize, Vec<(String, Template)>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,6 +73,8 @@ pub struct Request {
     pub headers: Vec<Template>,
     pub body: Option<Template>,
     pub follow: bool,
+    /// Whether it sends and keeps the cookies of its scenario.
+    pub shares_cookies: bool,
     pub timeout: Option<Duration>,
     /// Set when the request stands for a curl command.
     pub curl: Option<Curl>,
@@ -211,6 +215,13 @@ pub struct Need {
     pub from: TestRef,
     /// Captures or JSON fields that may hold it, best first.
     pub names: Vec<String>,
+}
+
+/// A value that the item itself records, or a variable that one of its blanks names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recall {
+    pub spelling: String,
+    pub variable: String,
 }
 
 /// A UAT test, by its index among the items of this file or of the set-up file.

@@ -50,6 +50,7 @@ impl Action {
             Self::Visit(_) => ("page", "browser"),
             Self::RustTests(_) => ("Rust test", "cargo"),
             Self::Phrase(..) => ("custom phrase", "rust"),
+            Self::Step(..) => ("step", "rust"),
         }
     }
 }
@@ -83,6 +84,11 @@ impl Display for Action {
                     "cargo test --{exact} {}",
                     join(tests.iter().map(|test| &test.name), " ")
                 )
+            }
+            Self::Step(_, blanks) if blanks.is_empty() => out.write_str("the step in Rust"),
+            Self::Step(_, blanks) => {
+                let values = blanks.iter().map(|(_, value)| format!("\"{value}\""));
+                write!(out, "the step in Rust, with {}", join(values, ", "))
             }
             Self::Phrase(_, blanks) => {
                 write!(out, "the phrase registered in code, with {blanks:?}")

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use super::check::RustTest;
+use super::definitions::Definitions;
 use crate::spec::{Chain, Document, Item};
 
 /// Why the project cannot give what was asked of it.
@@ -33,6 +34,7 @@ pub trait Facts {
     fn gate(&self, gate: Gate) -> Result<Vec<Chain>, Cause>;
     /// The Rust tests whose markers name this item.
     fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, Cause>;
+    fn definitions(&self) -> &Definitions;
     /// The registered phrase that a whole sentence matches, and the words in its blanks.
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)>;
 }

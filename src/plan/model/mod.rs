@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod check;
+pub mod definitions;
 pub mod describe;
 pub mod facts;
 pub mod json;

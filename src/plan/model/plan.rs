@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::account::{Account, Complete};
-use super::check::{Action, Check, Need, TestRef};
+use super::check::{Action, Check, Need, Recall, TestRef};
 use super::reason::{Refusal, Unread, Why};
 use crate::spec::Text;
 
@@ -14,6 +14,13 @@ pub struct Plan {
     pub approach: Approach,
     pub account: Account,
     pub needs: Vec<Need>,
+    pub recalls: Vec<Recall>,
+    /// The steps of a scenario, as they are written.
+    pub steps: Vec<Text>,
+    /// The project's steps that it uses, by index.
+    pub definitions: Vec<usize>,
+    /// Whether its checks share captures and cookies.
+    pub shares_state: bool,
     /// The earliest test of this file that this one refers to.
     pub after: Option<usize>,
     /// Choices that a reader should know of, such as which tier was taken.
@@ -81,6 +88,12 @@ impl Approach {
                 [only] if only.why != Why::NoRule => only.why.to_string(),
                 _ => format!("not understood: {all}"),
             },
+            Self::Manual {
+                refusal: refusal @ Refusal::Step(_),
+                unread,
+            } if unread.iter().any(|unread| unread.quote.step().is_some()) => {
+                format!("{refusal}: {all}")
+            }
             Self::Manual { refusal, .. } => refusal.to_string(),
             Self::Skipped(reason) | Self::Unreadable(reason) => reason.clone(),
         })
@@ -93,6 +106,10 @@ impl Plan {
             approach,
             account,
             needs: Vec::new(),
+            recalls: Vec::new(),
+            steps: Vec::new(),
+            definitions: Vec::new(),
+            shares_state: false,
             after: None,
             notes: Vec::new(),
         }
@@ -112,7 +129,10 @@ impl Plan {
 
     /// Leaves the whole item to a person.
     pub fn refuse(&mut self, refusal: Refusal) {
-        *self = Self::new(Approach::manual(refusal), std::mem::take(&mut self.account));
+        *self = Self {
+            definitions: std::mem::take(&mut self.definitions),
+            ..Self::new(Approach::manual(refusal), std::mem::take(&mut self.account))
+        };
     }
 }
 

@@ -2,6 +2,7 @@
 
 use thiserror::Error;
 
+use super::definitions::StepError;
 use super::facts::Cause;
 use crate::spec::Text;
 use crate::spec::text::one_line;
@@ -15,10 +16,14 @@ pub struct Unread {
 
 impl Unread {
     pub fn describe(&self) -> String {
-        let words = one_line(&self.quote);
+        let mut words = format!("\"{}\"", one_line(&self.quote));
+        if let Some(step) = self.quote.step() {
+            let line = step.defined_in.line_of(self.quote.span().start);
+            words += &format!(" in the step at {}:{line}", step.defined_in.path);
+        }
         match self.why {
-            Why::NoRule => format!("\"{words}\""),
-            _ => format!("\"{words}\" ({})", self.why),
+            Why::NoRule => words,
+            _ => format!("{words} ({})", self.why),
         }
     }
 }
@@ -57,6 +62,8 @@ pub enum Why {
     SeveralOutcomes,
     #[error("the test has no Expected Result, and its title is only a name")]
     NoExpectation,
+    #[error("the scenario has no Then that checks anything")]
+    NoThen,
     #[error("a Fallback tier proves less than the tiers before it")]
     Fallback,
     #[error("its command is no test runner that we know")]
@@ -186,6 +193,12 @@ pub enum Refusal {
     Unavailable(Cause),
     #[error("`{0}` is a placeholder that no earlier test gives a value")]
     Placeholder(Text),
+    #[error(
+        "the value of `<{0}>` would be read as a command, or as a part of a program, and a value is never syntax"
+    )]
+    ValueAsSyntax(String),
+    #[error("{0}")]
+    BadStep(StepError),
     #[error("{0}")]
     Syntax(#[from] SyntaxError),
     #[error("its `{0}` block is not a shell command")]

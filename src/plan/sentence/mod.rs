@@ -6,7 +6,9 @@ mod prose;
 mod reader;
 mod reading;
 mod recovery;
+pub mod step;
 pub mod verify;
 mod vouch;
 
 pub use reader::Reader;
+pub use step::Phase;

@@ -1,6 +1,6 @@
 //! Passages in a row: nested bullets, fences, and the lists that complete a sentence.
 
-use super::Reader;
+use super::{Phase, Reader};
 use crate::plan::action::Mode;
 use crate::plan::clause::OutputLabel;
 use crate::plan::model::reason::{Guess, Refusal, Why};
@@ -38,6 +38,13 @@ impl Reader<'_> {
             // What follows a further command is about that command.
             if first.is_fence() && !is_data(first) {
                 return;
+            }
+            if !first.is_fence() && self.names_a_step(first.text()) {
+                let length = 1 + usize::from(rest.first().is_some_and(is_data));
+                let line = &passages[passages.len() - rest.len() - 1..][..length];
+                self.read_step(line, Phase::Then);
+                rest = &rest[length - 1..];
+                continue;
             }
             let mut words = words_of(first);
             let leads = !first.is_fence() && first.text().trim_end_matches('*').ends_with(':');

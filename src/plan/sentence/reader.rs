@@ -10,7 +10,7 @@ use crate::plan::model::plan::{Plan, Supplier};
 use crate::plan::model::reason::{Guess, Why};
 
 use crate::plan::words::{Cursor, Words, lexicon};
-use crate::spec::{Item, Text, Use};
+use crate::spec::{Document, Item, Text, Use};
 
 /// A longer passage is data, not a criterion.
 const MAX_TOKENS: usize = 2_000;
@@ -45,6 +45,11 @@ impl<'a> Reader<'a> {
 
     pub fn setting(&self) -> Setting<'a> {
         self.setting
+    }
+
+    /// Turns to the file in which a step is defined, or back. Returns the one that it leaves.
+    pub(super) fn move_to(&mut self, document: &'a Document) -> &'a Document {
+        std::mem::replace(&mut self.setting.document, document)
     }
 
     pub fn sheet(&mut self) -> &mut Sheet<'a> {
@@ -111,6 +116,7 @@ impl<'a> Reader<'a> {
         if words.count() > MAX_TOKENS {
             return self.leave(words.text().clone(), Why::TooLong(MAX_TOKENS));
         }
+        self.sheet.note_recorded();
         self.sheet.values().note_mentions(words.text());
         let known = self.sheet.values().known_in(words.text());
         let captured = self.sheet.values().captured_in(words.text());
@@ -225,10 +231,22 @@ impl<'a> Reader<'a> {
         true
     }
 
+    /// The first draft that words can name again. In a scenario a later step may have changed what an
+    /// earlier action would show, so naming that one takes it anew.
+    fn first_in_reach(&mut self, c: &Cursor) -> usize {
+        if self.sheet.story().is_shared && !c.sees("the? first|second|third") {
+            self.drafts().len().saturating_sub(1)
+        } else {
+            0
+        }
+    }
+
     /// Reads words that refer to an action which is open already, and turns to it.
     pub(super) fn turn_back(&mut self, c: &mut Cursor) -> bool {
         let start = c.position();
-        let Some(index) = c.attempt(|c| again::read(c, self.drafts())) else {
+        let first = self.first_in_reach(c);
+        let Some(index) = c.attempt(|c| Some(first + again::read(c, &self.drafts()[first..])?))
+        else {
             return false;
         };
         self.sheet.turn_to(index..index + 1);
@@ -247,10 +265,11 @@ impl<'a> Reader<'a> {
         else {
             return false;
         };
+        let first = self.first_in_reach(c);
         if mode == Mode::Expected
             && drafts
                 .iter()
-                .any(|draft| again::would_repeat(draft, self.drafts()))
+                .any(|draft| again::would_repeat(draft, &self.drafts()[first..]))
         {
             return false;
         }

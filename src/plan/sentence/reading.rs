@@ -102,6 +102,7 @@ impl Reading {
         draft.captures.extend(clause.captures);
         draft.patience = clause.within.or(draft.patience);
         draft.compiles |= clause.compiles;
+        draft.is_stranger |= clause.is_anonymous;
     }
 }
 

@@ -1,6 +1,6 @@
 //! A criterion's sentence, with its `Verify:` lines, its nested bullets and its bound tests.
 
-use super::{Reader, again, prose, vouch};
+use super::{Phase, Reader, again, prose, vouch};
 use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
 use crate::plan::model::check::{Action, Assertion, RustTest};
@@ -68,6 +68,10 @@ fn read_alone(reader: &mut Reader, sentence: &Sentence, mode: Mode) {
     if mode == Mode::Prerequisite {
         return read_or_call(reader, text, mode);
     }
+    if reader.names_a_step(text) {
+        let line = [&[Passage::Prose(text.clone())], &details[..]].concat();
+        return reader.read_step(&line, Phase::Then);
+    }
     // In "`cmd` prints:" the fence below completes the sentence.
     if text.ends_with(':') && details.first().is_some_and(Passage::is_fence) {
         return reader.read_all(
@@ -93,17 +97,13 @@ fn read_alone(reader: &mut Reader, sentence: &Sentence, mode: Mode) {
     }
 }
 
-/// Reads words, unless a phrase that was registered in code matches them all.
+/// Reads words, which may be a step or a phrase that the project defines.
 fn read_or_call(reader: &mut Reader, words: &Text, mode: Mode) {
-    let Some((index, blanks)) = reader.setting().facts.phrase(words) else {
-        return reader.read(words, mode);
-    };
-    reader.enter(words, Use::Claim, "phrase in code");
-    reader.sheet().open(Draft::closed(
-        Action::Phrase(index, blanks),
-        true,
-        words.clone(),
-    ));
+    if reader.names_a_step(words) {
+        reader.read_step(&[Passage::Prose(words.clone())], Phase::Then);
+    } else if !reader.read_phrase(words) {
+        reader.read(words, mode);
+    }
 }
 
 fn read_line(reader: &mut Reader, line: &Passage) {
@@ -197,7 +197,7 @@ fn beside(mut own: Draft, check: &Draft) -> Option<Draft> {
             }
             shown.is_some() || name.contains('/') || AT_THE_ROOT.contains(&name.as_str())
         }
-        Target::Ready(Action::Variable(_) | Action::Phrase(..)) => true,
+        Target::Ready(Action::Variable(_) | Action::Phrase(..) | Action::Step(..)) => true,
         Target::Script { shared: false, .. } => {
             stays_at_root
                 && !own.claims.is_empty()

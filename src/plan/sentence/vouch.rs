@@ -18,7 +18,7 @@ use crate::spec::Use;
 pub fn strength(draft: &Draft) -> Strength {
     let own = match &draft.target {
         Target::Ready(Action::RustTests(_)) => Strength::Tests,
-        Target::Ready(Action::Phrase(..)) => Strength::Decides,
+        Target::Ready(Action::Phrase(..) | Action::Step(..)) => Strength::Decides,
         Target::Script { syntax, .. } if !draft.compiles => syntax.strength(),
         Target::Script { .. } => Strength::Decides,
         _ => Strength::Shows,

@@ -1,6 +1,7 @@
 //! Shell commands: their syntax, what kind of answer they give, and what each of their parts must
 //! do.
 
+pub mod blank;
 pub mod curl;
 mod duty;
 mod named;

@@ -5,13 +5,16 @@ mod patterns;
 mod properties;
 mod readings;
 
+use std::sync::Arc;
+
 use super::model::check::RustTest;
+use super::model::definitions::Definitions;
 use super::model::facts::Cause;
 use super::{Facts, FilePlan, Gate};
 use crate::spec::sources::SourceFile;
 use crate::spec::{self, Chain, Document, Item, Rank, Text, Tier};
 
-struct Equipped;
+struct Equipped(Definitions);
 
 impl Facts for Equipped {
     fn automation_enabled(&self) -> bool {
@@ -55,6 +58,10 @@ impl Facts for Equipped {
         Ok(Vec::new())
     }
 
+    fn definitions(&self) -> &Definitions {
+        &self.0
+    }
+
     fn phrase(&self, _: &str) -> Option<(usize, Vec<String>)> {
         None
     }
@@ -69,7 +76,9 @@ fn plan(markdown: &str) -> (Document, FilePlan) {
     };
     let file = SourceFile::new("uat/case.md".into());
     let document = spec::parse(&file, format!("{heading}{markdown}\n"));
-    let plan = super::document(&document, &[], &Equipped);
+    let mut definitions = Definitions::default();
+    definitions.add_markdown(&Arc::new(document.clone()));
+    let plan = super::document(&document, &[], &Equipped(definitions));
     (document, plan)
 }
 

@@ -139,6 +139,9 @@ fn steps() {
 
 #[test]
 fn browser_steps() {
-    let rules: Vec<&str> = item::ui::RULES.iter().map(|rule| rule.name).collect();
+    let rules: Vec<&str> = action::browser::RULES
+        .iter()
+        .map(|rule| rule.name)
+        .collect();
     check(BROWSER_STEPS, &rules, true);
 }

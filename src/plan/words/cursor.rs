@@ -196,8 +196,13 @@ impl<'a> Cursor<'a> {
     /// A word as it was written.
     pub fn word(&mut self) -> Option<&'a str> {
         let range = self.peek()?.range.clone();
-        self.token(Kind::Word)?;
-        Some(&self.source[range])
+        let (text, written) = (self.token(Kind::Word)?, &self.source[range]);
+        // A number in a blank.
+        Some(if written.starts_with('<') {
+            text
+        } else {
+            written
+        })
     }
 
     /// A name, with or without backticks or quotation marks.

@@ -1,6 +1,6 @@
 //! Classes of words, as [patterns](super::pattern).
 //!
-//! Only [`JOINT`] is ever consumed for nothing. The others recognise words that were not read, so
+//! Only [`JOINT`] and [`ASSERTS`] are consumed for nothing. The others recognise words that were not read, so
 //! as to make a verdict more careful.
 
 /// Filler between two clauses.
@@ -49,6 +49,9 @@ pub const OUTCOME: &str = "confirm|check_that|ensure|stays|stop|stopped|\
 pub const SETUP: &str = "add|authenticate|break|change|configure|copy|create|delete|disable|edit|\
     enable|ensure|export|first|insert|install|kill|log|make|move|open|remove|rename|repeat|\
     replace|reset|restart|seed|set|sign|simulate|start|stop|temporarily|unset|update|use|wait";
+/// Words with which a step says that what follows is expected.
+pub const ASSERTS: &str =
+    "confirm|verify|check_that|ensure_that|assert|expect|observe_that|make_sure that?";
 pub const DETERMINER: &str = "first|second|last|each|every|any|one|this|that|same|other|only|no";
 /// Verbs that make the clause before them their subject, as in "no match is a failure".
 pub const JUDGEMENT: &str = "is|are|means|indicates|counts|would";
@@ -93,6 +96,9 @@ pub const ASKS_FOR_PERSON: [&str; 12] = [
     "needs human verification",
     "human verification required",
 ];
+
+/// Parts of the names of variables that hold secrets.
+pub const SECRETS: [&str; 5] = ["token", "password", "secret", "key", "cookie"];
 
 pub const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 

@@ -1,5 +1,6 @@
 //! Text as tokens, and the means to read them.
 
+pub mod blank;
 mod cursor;
 pub mod lexicon;
 pub mod pattern;
@@ -21,13 +22,17 @@ impl Words {
     pub fn new(text: &Text) -> Self {
         Self {
             text: text.clone(),
-            tokens: token::tokenize(text),
+            tokens: token::with_values(text, text.call()),
         }
     }
 
     /// A fence, which is one token.
     pub fn fence(content: &Text) -> Self {
-        let token = Token::new(Kind::Fence, content.to_string(), 0..content.len());
+        let text = match content.call() {
+            Some(call) => blank::in_literal(Kind::Fence, content, call, &[]),
+            None => content.to_string(),
+        };
+        let token = Token::new(Kind::Fence, text, 0..content.len());
         Self {
             text: content.clone(),
             tokens: vec![token],
@@ -60,7 +65,7 @@ impl Words {
 
 /// Reads `text` with `rule`, which must consume all of it.
 pub fn read_whole<T>(text: &Text, rule: impl FnOnce(&mut Cursor) -> Option<T>) -> Option<T> {
-    let tokens = token::tokenize(text);
+    let tokens = token::with_values(text, text.call());
     let mut cursor = Cursor::new(text, &tokens);
     let value = rule(&mut cursor)?;
     cursor.eat(".|:");

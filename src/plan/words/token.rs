@@ -3,7 +3,9 @@
 
 use std::ops::Range;
 
+use super::blank;
 use crate::spec::backticks::Backticks;
+use crate::spec::call::Call;
 use crate::spec::text::plain;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +66,11 @@ const MARKS: &[(&str, &str)] = &[
 ];
 
 pub fn tokenize(text: &str) -> Vec<Token> {
+    with_values(text, None)
+}
+
+/// The tokens of a text, with the values of any blanks in them.
+pub fn with_values(text: &str, call: Option<&Call>) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4);
     let backticks = Backticks::new(text);
     let mut at = 0;
@@ -77,7 +84,14 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             bold ^= double;
             at += 1 + usize::from(double);
         } else {
-            let (kind, content, length) = read(text, at, first, &backticks);
+            let (mut kind, mut content, mut length) = read(text, at, first, &backticks);
+            if let Some(call) = call {
+                if let Some((blank, written)) = call.blank_at(rest) {
+                    ((kind, content), length) = (blank::alone(&blank.value), written);
+                } else if content.contains('<') {
+                    content = blank::in_literal(kind, &content, call, &tokens);
+                }
+            }
             tokens.push(Token {
                 bold,
                 ..Token::new(kind, content, at..at + length)

@@ -16,6 +16,7 @@ mod tab;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::cookies::Cookie;
 use super::process::Environment;
 use super::{Fault, FaultKind, Observation, Probe};
 use crate::plan::model::check::Claim;
@@ -109,6 +110,9 @@ pub trait Page {
         claims: &[Claim],
         moment: Moment,
     ) -> Result<Observation, Fault>;
+    fn cookies(&mut self) -> Result<Vec<Cookie>, Fault>;
+    /// Replaces the cookies that it was known to have.
+    fn change_cookies(&mut self, old: &[Cookie], new: &[Cookie]) -> Result<(), Fault>;
     /// A PNG, unless `is_secret` says so of the words on the page.
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>>;
 }

@@ -9,6 +9,7 @@ use super::tab::Tab;
 use super::{Moment, Page, Settings, locate};
 use crate::plan::model::check::Claim;
 use crate::plan::model::page::Step;
+use crate::probe::cookies::Cookie;
 use crate::probe::process::Environment;
 use crate::probe::reaper::lock;
 use crate::probe::{Fault, Observation, Probe};
@@ -154,6 +155,14 @@ impl Page for Lease {
         moment: Moment,
     ) -> Result<Observation, Fault> {
         self.tab().look(probe, claims, moment)
+    }
+
+    fn cookies(&mut self) -> Result<Vec<Cookie>, Fault> {
+        self.tab().cookies()
+    }
+
+    fn change_cookies(&mut self, old: &[Cookie], new: &[Cookie]) -> Result<(), Fault> {
+        self.tab().change_cookies(old, new)
     }
 
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {

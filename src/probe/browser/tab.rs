@@ -14,6 +14,7 @@ use super::link::{CallError, Link, Pending, answer, failed, send};
 use super::{Moment, Page};
 use crate::plan::model::check::{Assertion, Claim};
 use crate::plan::model::page::{Locator, Step};
+use crate::probe::cookies::Cookie;
 use crate::probe::http::Message;
 use crate::probe::{Fault, FaultKind, Observation, PageView, Probe, Response};
 
@@ -409,6 +410,24 @@ impl Page for Tab {
             page: Some(page),
             ..Observation::default()
         })
+    }
+
+    fn cookies(&mut self) -> Result<Vec<Cookie>, Fault> {
+        self.allow(Duration::from_secs(5));
+        let mut stored = self.finish(|tab| send!(tab.next_link(), "Network.getAllCookies", {}))?;
+        serde_json::from_value(stored["cookies"].take())
+            .map_err(|error| Fault::new(format!("the browser's cookies cannot be read: {error}")))
+    }
+
+    fn change_cookies(&mut self, old: &[Cookie], new: &[Cookie]) -> Result<(), Fault> {
+        self.allow(Duration::from_secs(5));
+        for cookie in old.iter().filter(|cookie| !new.contains(cookie)) {
+            self.finish(|tab| send!(tab.next_link(), "Network.deleteCookies", cookie))?;
+        }
+        for cookie in new.iter().filter(|cookie| !old.contains(cookie)) {
+            self.finish(|tab| send!(tab.next_link(), "Network.setCookie", cookie))?;
+        }
+        Ok(())
     }
 
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {

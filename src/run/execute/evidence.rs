@@ -31,7 +31,7 @@ impl Execution<'_> {
         if let (Some(message), Some(quoted)) = (&mut failure.message, failure.quoted.take()) {
             *message += &format!(": {}", secrets.redact_seen(&quoted));
         }
-        for (_, value) in &self.supplied.by_spelling {
+        for (_, value) in self.fills.iter() {
             let hidden = secrets.redact_seen(value);
             if let Some(expected) = failure.expected.as_mut().filter(|_| hidden != *value) {
                 *expected = expected.replace(value, &hidden);
@@ -55,7 +55,7 @@ impl Execution<'_> {
     /// The command is for pasting into a shell that does not have the captured values.
     pub(super) fn with_values(&self, command: String) -> String {
         let mut assignments = String::new();
-        for (name, value) in &self.supplied.by_variable {
+        for (name, value) in self.probe.values.iter() {
             if command.contains('$') && command.contains(name) {
                 let value = self.engine.machine.secrets.redact_seen(&quote(value));
                 assignments += &format!("{name}={value}; ");

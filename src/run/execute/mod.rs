@@ -2,9 +2,12 @@
 //! allows.
 
 mod evidence;
+mod session;
 mod visit;
 
 use std::any::Any;
+use std::borrow::Cow;
+use std::error::Error;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant, SystemTime};
@@ -13,11 +16,13 @@ use serde::de::IgnoredAny;
 
 use super::offer::Offer;
 use super::trial::Evidence;
-use super::{Engine, Phrase, binaries};
+use super::{Engine, binaries};
 use crate::judge::{self, Failure, Proof};
+use crate::plan::Plan;
 use crate::plan::model::check::{Action, Assertion, Check, Request, RustTest, Subject};
 use crate::probe::browser::Page;
 use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
+use session::Session;
 
 /// The values that earlier tests supplied.
 #[derive(Default)]
@@ -28,10 +33,13 @@ pub struct Supplied {
 
 pub struct Execution<'a> {
     engine: &'a Engine,
-    /// The file, whose browser context it uses.
-    path: &'a str,
+    /// Whose browser context it uses: its file's, or a scenario's own.
+    context: &'a str,
     probe: Probe<'a>,
-    supplied: &'a Supplied,
+    /// Placeholders as they are spelt, and their values.
+    fills: Cow<'a, [(String, String)]>,
+    /// Present if the checks share what they record.
+    session: Option<Session<'a>>,
     /// Which retry this is, so that it is not answered from an earlier one.
     retry: u32,
     page: Option<Box<dyn Page + 'a>>,
@@ -45,21 +53,22 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(engine: &'a Engine, path: &'a str, supplied: &'a Supplied, retry: u32) -> Self {
+    pub fn new(engine: &'a Engine, context: &'a str, supplied: &'a Supplied, retry: u32) -> Self {
         let machine = &engine.machine;
         let probe = Probe {
             environment: &machine.environment,
             limits: &machine.config().auto_verify,
             site: &engine.site,
-            values: &supplied.by_variable,
+            values: Cow::Borrowed(&supplied.by_variable),
             start: SystemTime::now(),
             keeps_bodies: false,
         };
         Self {
             engine,
-            path,
+            context,
             probe,
-            supplied,
+            fills: Cow::Borrowed(&supplied.by_spelling),
+            session: None,
             retry,
             page: None,
             listens: false,
@@ -85,7 +94,15 @@ impl<'a> Execution<'a> {
     }
 
     /// Stops at the first check that does not hold.
-    pub fn run(&mut self, checks: &[Check]) -> Result<Vec<Proof>, Box<Failure>> {
+    pub fn run(&mut self, plan: &'a Plan) -> Result<Vec<Proof>, Box<Failure>> {
+        let checks = plan.approach.checks();
+        if plan.shares_state || !plan.recalls.is_empty() {
+            self.session.get_or_insert_default().recalls = &plan.recalls;
+        }
+        // A step in Rust may ask for the last body.
+        self.probe.keeps_bodies |= checks
+            .iter()
+            .any(|check| matches!(check.action, Action::Step(..)));
         self.listens = checks
             .iter()
             .flat_map(|check| &check.claims)
@@ -126,7 +143,7 @@ impl<'a> Execution<'a> {
             if fault.kind == FaultKind::Broken
                 && matches!(
                     check.action,
-                    Action::Visit(_) | Action::Phrase(..) | Action::Http(_)
+                    Action::Visit(_) | Action::Phrase(..) | Action::Step(..) | Action::Http(_)
                 )
             {
                 fault.message = secrets.redact_seen(&fault.message);
@@ -151,6 +168,7 @@ impl<'a> Execution<'a> {
         self.evidence
             .checked
             .extend(claims.map(|claim| check.action.describe(&claim.assertion)));
+        self.remember(check, seen);
         Ok(proof)
     }
 
@@ -162,13 +180,15 @@ impl<'a> Execution<'a> {
             ..
         } = self.engine;
         binaries::prepare_action(machine, store, &check.action)?;
+        self.recall(check)?;
 
         let judged = match &check.action {
             Action::Visit(visit) => self
                 .visit(check, visit)
                 .map_err(|fault| site.wall(true).unwrap_or(fault)),
             Action::Http(request) if request.curl.is_some() => self.curl(check, request),
-            _ => self.poll(check),
+            Action::Step(index, blanks) => self.rust_step(check, *index, blanks),
+            _ => self.poll(&*self.with_cookies(check)?),
         }?;
         site.require_no_wall(&judged.0)?;
         Ok(judged)
@@ -193,27 +213,28 @@ impl<'a> Execution<'a> {
     }
 
     fn capture(&mut self, check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
-        let Some(offer) = &mut self.offer else {
-            return Ok(());
-        };
         let secrets = &self.engine.machine.secrets;
-        if let Some(json) = seen
-            .json_text()
-            .filter(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
-        {
-            offer.json = json.to_owned();
-        }
         let mut outcome = Ok(());
         for capture in &check.captures {
-            match judge::captured(&capture.from, &capture.path, seen) {
-                Some(value) => {
-                    secrets.note(&capture.from.to_string(), &value);
-                    offer.captures.push((capture.name.clone(), value));
-                }
-                None => outcome = outcome.and(Err(Box::new(Failure::nothing_to_capture(capture)))),
+            let Some(value) = judge::captured(&capture.from, &capture.path, seen) else {
+                outcome = outcome.and(Err(Box::new(Failure::nothing_to_capture(capture))));
+                continue;
+            };
+            secrets.note(&capture.from.to_string(), &value);
+            self.record(&capture.name, &value);
+            if let Some(offer) = &mut self.offer {
+                offer.captures.push((capture.name.clone(), value));
             }
         }
-        offer.note_secrets(secrets);
+        if let Some(offer) = &mut self.offer {
+            if let Some(json) = seen
+                .json_text()
+                .filter(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
+            {
+                offer.json = json.to_owned();
+            }
+            offer.note_secrets(secrets);
+        }
         outcome
     }
 
@@ -245,7 +266,7 @@ impl<'a> Execution<'a> {
     }
 
     fn judge(&self, check: &Check, seen: Observation) -> Judged {
-        let judged = judge::check(check, &seen, &self.supplied.by_spelling);
+        let judged = judge::check(check, &seen, &self.fills);
         (seen, judged)
     }
 
@@ -257,7 +278,7 @@ impl<'a> Execution<'a> {
             }
             Action::RustTests(tests) => self.observe_rust_tests(tests),
             Action::Phrase(index, blanks) => {
-                observe_phrase(&machine.settings.phrases[*index], blanks)
+                run_code(|| (machine.settings.phrases[*index].check)(blanks))
             }
             _ => self.probe.observe(check),
         }
@@ -293,10 +314,10 @@ impl<'a> Execution<'a> {
 
 type Judged = (Observation, Result<Proof, Box<Failure>>);
 
-fn observe_phrase(phrase: &Phrase, blanks: &[String]) -> Result<Observation, Fault> {
+/// Calls a phrase or a step of the user's.
+fn run_code(code: impl FnOnce() -> Result<(), Box<dyn Error>>) -> Result<Observation, Fault> {
     // The error's `Display` is the user's code too, and may panic.
-    let call =
-        AssertUnwindSafe(|| (phrase.check)(blanks).map_err(|error| Fault::new(error.to_string())));
+    let call = AssertUnwindSafe(|| code().map_err(|error| Fault::new(error.to_string())));
     catch_unwind(call).map_err(|panic| panicked(&*panic))??;
     Ok(Observation {
         present: Some(true),

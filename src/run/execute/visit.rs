@@ -14,15 +14,18 @@ impl Execution<'_> {
     /// that it could undo.
     pub(super) fn visit(&mut self, check: &Check, visit: &Visit) -> Result<Judged, Fault> {
         let probe = &self.probe;
-        let fills = &self.supplied.by_spelling;
+        let fills = &self.fills;
         let page = match &mut self.page {
             Some(page) => page,
             none => none.insert(self.engine.browser.page(
                 probe.environment,
-                self.path,
+                self.context,
                 self.listens,
             )?),
         };
+        if let Some(session) = &self.session {
+            page.change_cookies(&session.in_browser, &session.jar.0)?;
+        }
         let earlier = take_steps(&mut **page, probe, check, visit)?;
         let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;
         let deadline = Instant::now()
@@ -44,6 +47,10 @@ impl Execution<'_> {
         }
         if judged.is_ok() {
             judged = judge::past(check, &earlier, fills).and(judged);
+        }
+        if let Some(session) = &mut self.session {
+            session.in_browser = page.cookies()?;
+            session.jar.0.clone_from(&session.in_browser);
         }
         Ok((seen, judged))
     }

@@ -10,7 +10,9 @@ mod gsd_plan;
 mod gsd_uat;
 mod kiro;
 mod openspec;
+mod scenario;
 mod spec_kit;
+pub mod step;
 mod tagged;
 mod uat;
 mod unnamed;
@@ -24,6 +26,7 @@ use super::text::key;
 /// In order: an earlier dialect takes blocks first.
 const ALL: &[Dialect] = &[
     uat::DIALECT,
+    step::DIALECT,
     gsd_plan::DIALECT,
     gsd_front_matter::DIALECT,
     gsd_uat::DIALECT,
@@ -36,6 +39,7 @@ const ALL: &[Dialect] = &[
     kiro::DIALECT,
     backlog::DIALECT,
     bmad::DIALECT,
+    scenario::DIALECT,
 ];
 
 pub struct Dialect {

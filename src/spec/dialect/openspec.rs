@@ -9,6 +9,8 @@ use crate::spec::list;
 use crate::spec::model::{Body, Document, Item, Passage, Sentence, Use};
 use crate::spec::name::slug;
 use crate::spec::outline::{Block, Kind, Outline};
+use crate::spec::role::is_note;
+use crate::spec::scenario::keyword;
 use crate::spec::text::{key, wording_hash};
 
 pub const DIALECT: Dialect = Dialect {
@@ -121,6 +123,10 @@ fn add(ledger: &mut Ledger, range: Range<usize>, title: &str, yields_name: bool)
     };
     item.enter(&blocks[0].text, Use::Name, "title");
     let mut sentence = Sentence::default();
+    // A `Verify:` line vouches for the steps as one sentence.
+    let has_steps = blocks.get(1).is_some_and(|first| {
+        keyword::opening(&first.text).is_some() || first.passage().is_gherkin()
+    }) && !blocks.iter().any(|block| block.is_labelled(&["verify"]));
     for child in blocks[1..].iter().filter(|child| child.has_words()) {
         match child.label() {
             Some(label) if label.key == "verify" => {
@@ -129,6 +135,10 @@ fn add(ledger: &mut Ledger, range: Range<usize>, title: &str, yields_name: bool)
                     .verify
                     .push(Passage::Prose(child.text.part(label.value)));
             }
+            Some(label) if has_steps && is_note(&label) => {
+                item.enter(&child.text, Use::Note, "note")
+            }
+            _ if has_steps => sentence.details.push(child.passage()),
             // A sentence's words have to stand together, so any after the check are clauses of it.
             _ if !sentence.verify.is_empty() => sentence.details.push(child.passage()),
             _ if sentence.text.is_empty() => sentence.text = child.text.clone(),

@@ -159,7 +159,7 @@ impl Walk<'_, '_> {
             Kind::Row(_) if self.every_checkbox && table::is_test(self.outline, block) => {
                 self.ledger.add(table::row(self.outline, block), [index])
             }
-            Kind::Fence(language) if language == "gherkin" => list::scenario(self.ledger, index),
+            Kind::Fence(_) if block.passage().is_gherkin() => list::scenario(self.ledger, index),
             _ if block.checkbox().is_some() => self.document.stray_checkboxes.push(block.line),
             _ => {}
         }

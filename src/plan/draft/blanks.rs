@@ -1,0 +1,135 @@
+//! Values that an item gives itself: those of its blanks, and those that its own steps record.
+
+use super::Values;
+use super::values::in_script;
+use crate::plan::model::check::Recall;
+use crate::plan::model::plan::normal;
+use crate::plan::model::reason::Refusal;
+use crate::plan::model::template::{Piece, Template};
+use crate::plan::shell;
+use crate::plan::words::placeholder::{angles, in_expectation, is_telling};
+use crate::plan::words::{blank, lexicon};
+use crate::spec::Text;
+use crate::spec::call::{Blank, Call};
+
+impl Values<'_> {
+    /// The variable for a placeholder that names what one of the item's own steps records.
+    pub(super) fn recall(&mut self, spelling: &str) -> Option<String> {
+        let name = normal(spelling);
+        let is_recorded = self.recorded.iter().any(|own| normal(own) == name);
+        // What a step in Rust records is known only once it has run.
+        if is_recorded || self.has_rust_step && spelling.starts_with('$') {
+            Some(self.recall_anyway(spelling))
+        } else {
+            None
+        }
+    }
+
+    fn recall_anyway(&mut self, spelling: &str) -> String {
+        if let Some(known) = self.recalls.iter().find(|old| old.spelling == spelling) {
+            return known.variable.clone();
+        }
+        let variable = match spelling.strip_prefix('$') {
+            Some(name) => name.trim_matches(['{', '}']).to_owned(),
+            None => format!("MDACCEPT_OWN_{}", self.recalls.len() + 1),
+        };
+        self.recalls.push(Recall {
+            spelling: spelling.to_owned(),
+            variable: variable.clone(),
+        });
+        variable
+    }
+
+    /// Whether `$NAME` in a value is only text. A table may name a secret, which nobody would write
+    /// into it, or a value that was recorded.
+    pub fn is_text(&self, blank: &Blank) -> bool {
+        if !blank.is_cell || !blank::is_variable(&blank.value) {
+            return blank.is_cell;
+        }
+        let name = normal(&blank.value);
+        !lexicon::SECRETS.iter().any(|word| name.contains(word))
+            && !self.recorded.iter().any(|own| normal(own) == name)
+            && self.by_capture(&name).is_none()
+    }
+
+    /// Ties what the values of a text's blanks refer to, and returns the spellings in them that are
+    /// no placeholders.
+    pub(super) fn known_in_blanks(&mut self, text: &Text) -> Vec<String> {
+        let mut known = Vec::new();
+        for (_, blank) in text.call().map_or(Vec::new(), |call| call.blanks_in(text)) {
+            let is_text = self.is_text(blank);
+            for spelling in in_expectation(&blank.value) {
+                if !is_text && self.resolve(spelling).is_none() {
+                    if !spelling.starts_with('$') {
+                        continue;
+                    }
+                    self.recall_anyway(spelling);
+                }
+                known.push(spelling.to_owned());
+            }
+        }
+        known
+    }
+
+    /// Whether what looks like a placeholder is a part of some blank's value.
+    pub(super) fn is_in_a_value(&self, spelling: &str, call: &Call) -> bool {
+        let asks_for_value = spelling.starts_with('<') && is_telling(spelling);
+        call.blanks
+            .iter()
+            .any(|blank| blank.value.contains(spelling) && (blank.is_cell || !asks_for_value))
+    }
+
+    /// Turns back into text what only looked like a variable.
+    pub fn keep_text(&self, template: Template, call: &Call) -> Template {
+        let mut kept = Template::default();
+        for piece in template.0 {
+            let spelling = match &piece {
+                Piece::Variable(name) => [format!("${{{name}}}"), format!("${name}")]
+                    .into_iter()
+                    .find(|spelling| self.is_spelt_in_text(spelling, call)),
+                Piece::Literal(_) => None,
+            };
+            kept.append(&Template(vec![spelling.map_or(piece, Piece::Literal)]));
+        }
+        kept
+    }
+
+    fn is_spelt_in_text(&self, spelling: &str, call: &Call) -> bool {
+        let mut blanks = call.blanks.iter();
+        blanks.any(|blank| self.is_text(blank) && in_expectation(&blank.value).contains(&spelling))
+    }
+
+    /// A blank's value as it is written after the start of a script.
+    pub(super) fn in_command(&mut self, blank: &Blank, before: &str) -> Result<String, Refusal> {
+        let refusal = || Refusal::ValueAsSyntax(blank.name.clone());
+        let mut value = blank.value.clone();
+        let pieces = if self.is_text(blank) || value.is_empty() {
+            vec![Piece::Literal(value)]
+        } else {
+            for range in angles(&blank.value) {
+                let spelling = &blank.value[range];
+                if is_telling(spelling) {
+                    let unknown = || Refusal::Placeholder(Text::unplaced(spelling));
+                    let variable = self.resolve(spelling).ok_or_else(unknown)?;
+                    value = value.replace(spelling, &format!("${{{variable}}}"));
+                }
+            }
+            self.tie_variables(&blank.value);
+            Template::parse(&value).0
+        };
+        let mut written = String::new();
+        for piece in pieces {
+            let words = match piece {
+                Piece::Literal(text) => shell::blank::write(&text, before),
+                Piece::Variable(name)
+                    if name.contains(|c: char| !c.is_alphanumeric() && c != '_') =>
+                {
+                    shell::blank::write(&format!("${{{name}}}"), before)
+                }
+                Piece::Variable(name) => in_script(&name, before),
+            };
+            written += &words.ok_or_else(refusal)?;
+        }
+        Ok(written)
+    }
+}

@@ -1,0 +1,297 @@
+//! One step of a scenario or of a definition: other steps, requests, commands, what a person does
+//! in a browser, or claims.
+
+mod browser;
+mod call;
+mod matching;
+mod voice;
+
+use super::Reader;
+use crate::plan::action::Mode;
+
+use crate::plan::model::reason::{Guess, Refusal};
+use crate::plan::words::{Cursor, Words, lexicon, read_whole};
+use crate::spec::{Passage, Text, Use};
+
+/// What may stand between two steps on one line.
+const JOINT: &str = ",|;|.|and|but";
+/// Verbs that open an action, which needs no claim.
+const ACTS: &str =
+    "send|run|call|request|make|fetch|upload|repeat|get|post|put|patch|delete|head|options";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Given,
+    When,
+    Then,
+    /// A line of a definition, which may prepare, act or check.
+    Body,
+}
+
+impl Phase {
+    pub fn prepares(self) -> bool {
+        matches!(self, Self::Given | Self::When)
+    }
+
+    fn mode(self) -> Mode {
+        match self {
+            Self::When => Mode::Verify,
+            Self::Then => Mode::Expected,
+            Self::Given | Self::Body => Mode::Criterion,
+        }
+    }
+}
+
+/// Whether words may tell of something that is done, on which what follows could depend.
+pub fn may_act(text: &Text) -> bool {
+    let words = Words::new(text);
+    let mut c = words.cursor();
+    let perceives = "should|can|cannot|can't|will|do|does|don't|see|sees|get|gets|receive|\
+        receives|am|is|are|have|has";
+    if c.eat(voice::ACTOR) {
+        return !c.sees(perceives);
+    }
+    c.sees(lexicon::SETUP) || c.sees("run|send|click|type|press|select|submit")
+}
+
+impl Reader<'_> {
+    /// Whether a step that the project defines is among some words.
+    pub fn names_a_step(&self, text: &Text) -> bool {
+        let definitions = self.setting().facts.definitions();
+        if definitions.all.is_empty() {
+            return false;
+        }
+        let words = Words::new(text);
+        let c = words.cursor();
+        let mut starts = (0..c.end()).map(|at| c.moved_to(at));
+        starts.any(|c| (c.position() == 0 || c.follows(JOINT)) && definitions.longest(&c).is_some())
+    }
+
+    /// Reads a step's words, and the passages under them.
+    pub fn read_step(&mut self, line: &[Passage], phase: Phase) {
+        let [first, rest @ ..] = line else {
+            return;
+        };
+        self.sheet().note_recorded();
+        match first {
+            Passage::Prose(text) => self.read_parts(text, rest, phase),
+            Passage::Fence { content, .. } if first.may_be_script() && !self.awaits_text(first) => {
+                self.run(content);
+                self.read_all(rest, Mode::Expected, None);
+            }
+            _ => self.read_all(line, Mode::Expected, None),
+        }
+    }
+
+    /// A fence with no language, after an action, may be what that shows.
+    fn awaits_text(&self, fence: &Passage) -> bool {
+        let program = fence.text().split([' ', '\n']).next().unwrap_or_default();
+        !fence.is_script() && !crate::plan::shell::is_known(program) && !program.starts_with("./")
+    }
+
+    fn read_parts(&mut self, text: &Text, rest: &[Passage], phase: Phase) {
+        if self.read_call_with_fence(text, rest, phase) {
+            return;
+        }
+        let definitions = self.setting().facts.definitions();
+        let words = Words::new(text);
+        let mut c = words.cursor();
+        let (start, mut unsure) = (self.sheet().checkpoint(), usize::MAX);
+        let mut below = rest;
+        loop {
+            let at = c.position();
+            while c.eat(JOINT) || c.position() > at && c.eat("then") {}
+            if phase == Phase::Body && at == 0 {
+                c.eat("given|when|then :?");
+            }
+            self.enter_from(&c, at, Use::Joint, "joint");
+            if c.is_done() {
+                break;
+            }
+            if !self.sheet().is_whole_since(&start) {
+                unsure = unsure.min(self.drafts().len());
+            }
+            self.sheet().note_recorded();
+            if let Some(found) = definitions.longest(&c) {
+                let is_last = c.moved_to(found.end).look(is_at_end).is_some();
+                let must_check = is_last && rest.is_empty();
+                self.read_call(&mut c, &found, phase, must_check);
+                continue;
+            }
+            let (from, end) = (c.position(), self.end_of_part(&c));
+            c = c.moved_to(end);
+            let own = if c.is_done() {
+                std::mem::take(&mut below)
+            } else {
+                &[]
+            };
+            self.read_plain(&c.quote_from(from), own, phase);
+        }
+        self.read_all(below, Mode::Expected, None);
+        for draft in self.sheet().drafts_mut().iter_mut().skip(unsure) {
+            draft.guess = Some(Guess::Unarranged);
+        }
+    }
+
+    /// A fence under a step's words fills its last blank.
+    fn read_call_with_fence(&mut self, text: &Text, rest: &[Passage], phase: Phase) -> bool {
+        let [Passage::Fence { content, .. }, later @ ..] = rest else {
+            return false;
+        };
+        let mut words = Words::new(text);
+        words.append(Words::fence(content), None);
+        let mut c = words.cursor();
+        let found = self.setting().facts.definitions().longest(&c);
+        let Some(found) = found.filter(|found| found.end == c.end()) else {
+            return false;
+        };
+        self.read_call(&mut c, &found, phase, later.is_empty());
+        self.read_all(later, Mode::Expected, None);
+        true
+    }
+
+    /// A step that stands as a check has to be one, and leaves the claims after it to the action
+    /// before it.
+    fn read_call(
+        &mut self,
+        c: &mut Cursor,
+        found: &matching::Match,
+        phase: Phase,
+        must_check: bool,
+    ) {
+        let (checkpoint, focus) = (self.sheet().checkpoint(), self.sheet().focus());
+        let defined = self.call(c, found, phase);
+        if phase != Phase::Then || !must_check {
+            return;
+        }
+        if self.sheet().is_whole_since(&checkpoint) && !self.decides_since(&checkpoint) {
+            let mistake = call::checks_nothing(defined);
+            self.sheet().refuse(Refusal::BadStep(mistake));
+        }
+        if !focus.is_empty() {
+            self.sheet().turn_to(focus);
+        }
+    }
+
+    /// Where the next step on the same line begins.
+    fn end_of_part(&self, c: &Cursor) -> usize {
+        let definitions = self.setting().facts.definitions();
+        for at in c.position() + 1..c.end() {
+            let mut next = c.moved_to(at);
+            if !next.eat(JOINT) {
+                continue;
+            }
+            next.eat("and? then?");
+            if next.sees(voice::ACTOR) || definitions.longest(&next).is_some() {
+                return at;
+            }
+        }
+        c.end()
+    }
+
+    /// Words of the grammar's own.
+    fn read_plain(&mut self, text: &Text, below: &[Passage], phase: Phase) {
+        if self.read_phrase(text) {
+            return self.read_all(below, Mode::Expected, None);
+        }
+        let medium = self.sheet().current().map(|draft| draft.scope.medium);
+        let told = voice::retell(text, !phase.prepares(), medium);
+        for filler in &told.filler {
+            self.enter(filler, Use::Joint, "who acts");
+        }
+        let is_read = self.read_standing_header(&told.words)
+            || self.read_script(&told.words, below)
+            || self.read_in_browser(&told.words, phase);
+        if is_read {
+            let skipped = usize::from(below.first().is_some_and(Passage::is_script));
+            return self.read_all(&below[skipped..], Mode::Expected, None);
+        }
+        let words = Words::new(&told.words);
+        let mut c = words.cursor();
+        let asserts = c.eat(lexicon::ASSERTS);
+        self.enter_from(&c, 0, Use::Joint, "expectation");
+        // "I get 404" tells of a response, and "I get /orders" of a request.
+        let receives = c.sees("get") && !c.moved_to(1).look(Cursor::target).is_some();
+        let acts = c.sees(ACTS) && !receives && (told.has_actor || phase != Phase::Then)
+            || phase == Phase::Body && c.look(Cursor::code).is_some_and(is_request);
+        let mode = if acts {
+            self.sheet().turn_to(0..0);
+            Mode::Verify
+        } else if asserts && phase.prepares() {
+            Mode::Criterion
+        } else {
+            phase.mode()
+        };
+        let mut words = c.moved_to(c.end()).quote_from(c.position());
+        let has_fence = below.first().is_some_and(Passage::is_fence);
+        if has_fence && !words.ends_with(':') {
+            words = words.replace_range(words.len()..words.len(), ":");
+        }
+        let (completing, later) = below.split_at(if has_fence { 1 } else { 0 });
+        if words.ends_with(':') && !has_fence {
+            return self.read_all(&[&[Passage::Prose(words)], below].concat(), mode, None);
+        }
+        self.read_all(&[&[Passage::Prose(words)], completing].concat(), mode, None);
+        self.read_all(later, Mode::Expected, None);
+    }
+
+    /// "Send the header `Authorization: Bearer $TOKEN` from now on".
+    fn read_standing_header(&mut self, text: &Text) -> bool {
+        let Some(line) = read_whole(text, standing_header) else {
+            return false;
+        };
+        let header = self.with_context(Mode::Verify, |context| context.template(&line, text));
+        self.enter(text, Use::Action, "standing header");
+        let story = self.sheet().story();
+        story.is_shared = true;
+        story.headers.extend(header);
+        true
+    }
+
+    /// "Run:" above a script.
+    fn read_script(&mut self, text: &Text, below: &[Passage]) -> bool {
+        let Some(script) = below.first().filter(|fence| fence.is_script()) else {
+            return false;
+        };
+        let pattern = "run the_following|this|these|the? commands|command|script?";
+        if read_whole(text, |c| c.need(pattern)).is_none() {
+            return false;
+        }
+        self.enter(text, Use::Joint, "run");
+        self.run(script.text());
+        true
+    }
+}
+
+fn is_at_end(c: &mut Cursor) -> Option<()> {
+    c.eat(".");
+    Some(()).filter(|()| c.is_done())
+}
+
+fn is_request(span: &str) -> bool {
+    span.split_once(' ')
+        .is_some_and(|(first, _)| lexicon::METHODS.contains(&first))
+}
+
+fn standing_header(c: &mut Cursor) -> Option<String> {
+    const ALWAYS: &str = "from_now_on|with_every_request|on_every_request|with_each_request";
+    let mut is_lasting = c.eat(ALWAYS) && c.eat(",? i?");
+    let is_set = c.choose(&[("send", false), ("set|use", true)])?;
+    c.eat("the|a");
+    let line = if c.eat("bearer token") {
+        format!("Authorization: Bearer {}", c.literal()?.text)
+    } else {
+        let says_header = c.eat("header");
+        let first = c.literal()?.text;
+        if !says_header {
+            c.need("header")?;
+        }
+        match c.after("to", Cursor::literal) {
+            Some(value) if !first.contains(':') => format!("{first}: {}", value.text),
+            None if first.contains(": ") => first,
+            _ => return None,
+        }
+    };
+    is_lasting |= c.eat(ALWAYS) || is_set;
+    Some(line).filter(|_| is_lasting)
+}
