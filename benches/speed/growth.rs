@@ -20,7 +20,7 @@ struct Row {
     prepare: fn(&Path, usize) -> String,
 }
 
-const ROWS: [Row; 8] = [
+const ROWS: [Row; 9] = [
     Row {
         name: "recording",
         size: 2_000,
@@ -69,6 +69,13 @@ const ROWS: [Row; 8] = [
         unit: "bytes",
         arguments: "list",
         prepare: backticks,
+    },
+    Row {
+        name: "scenarios",
+        size: 1_000,
+        unit: "trials",
+        arguments: "list",
+        prepare: scenarios,
     },
     Row {
         name: "links",
@@ -167,6 +174,31 @@ fn recording(folder: &Path, size: usize) -> String {
     });
     write(folder, "uat/a.md", &tests);
     format!("Failed:       {size}")
+}
+
+/// One step for every twenty scenarios, so that the larger size is 10,000 over 500.
+fn scenarios(folder: &Path, size: usize) -> String {
+    let count = size / 20;
+    let steps = repeated(count, |number| {
+        format!(
+            "## Step: shelf{number} holds <item>\n- GET /items/<item> returns 200\n\
+             - `name` is \"<item>\"\n\n"
+        )
+    });
+    write(folder, "uat/steps.md", &steps);
+    let scenarios = repeated(size, |number| {
+        let shelf = number % count;
+        format!(
+            "- Given shelf{shelf} holds \"a{number}\", When I send `GET /items/{number}`, \
+             Then the status is 200 And shelf{shelf} holds b\n"
+        )
+    });
+    write(
+        folder,
+        "uat/a.md",
+        &format!("## Acceptance Criteria\n{scenarios}"),
+    );
+    format!("{size} automatic")
 }
 
 fn walk(folder: &Path, size: usize) -> String {

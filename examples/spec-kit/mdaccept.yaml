@@ -1,2 +1,3 @@
 include:
   - specs/**/spec.md
+  - specs/steps.md

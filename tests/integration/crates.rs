@@ -220,7 +220,7 @@ fn bound_tests_must_all_run_and_pass_in_one_cargo() {
 }
 
 #[test]
-fn the_spec_kit_example_goes_green_through_markers_alone() {
+fn the_spec_kit_example_decides_scenarios_through_steps_and_the_rest_through_markers() {
     let example = files(format!("{CHECKOUT}/examples/spec-kit").as_ref());
     let project = cargo::offline(
         example
@@ -233,11 +233,17 @@ fn the_spec_kit_example_goes_green_through_markers_alone() {
     project.replace("src/lib.rs", "// verifies:", "// was:");
     acceptance(&project, &[])
         .exits(0)
-        .says(&["0 passed; 0 failed; 4 ignored"]);
+        .says(&["4 passed; 0 failed; 3 ignored"]);
     project.replace("src/lib.rs", "// was:", "// verifies:");
     acceptance(&project, &[])
         .exits(0)
-        .says(&["4 passed; 0 failed; 0 ignored"]);
+        .says(&["7 passed; 0 failed; 0 ignored"]);
+    project.replace("src/lib.rs", "basket >= 100", "basket > 100");
+    acceptance(&project, &["US1"]).exits(101).says(&[
+        "3 passed; 1 failed",
+        "US1-1",
+        "specs/steps.md",
+    ]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub fn price(basket: u32) -> u32 {
 mod tests {
     use super::price;
 
-    // verifies: FR-001, US1-1
+    // verifies: FR-001
     #[test]
     fn large_orders_get_a_tenth_off() {
         assert_eq!((price(100), price(250)), (90, 225));

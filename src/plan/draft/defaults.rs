@@ -76,6 +76,7 @@ impl Draft {
             0,
             Claim {
                 implied: true,
+                guess: self.default_guess,
                 ..claim
             },
         );

@@ -54,6 +54,8 @@ pub struct Draft {
     /// Whether it is a search that need not find anything.
     pub may_find_nothing: bool,
     pub guess: Option<Guess>,
+    /// Set if what holds by default may not be meant to.
+    pub default_guess: Option<Guess>,
     /// The headers that earlier steps said to send from then on.
     pub standing_headers: Vec<Template>,
     /// Whether it is said to carry no credentials, and so gets none from earlier steps.
@@ -95,6 +97,7 @@ impl Draft {
             status_in_doubt: false,
             may_find_nothing: false,
             guess: None,
+            default_guess: None,
             standing_headers: Vec::new(),
             is_stranger: false,
             names: Vec::new(),

@@ -1,5 +1,6 @@
 //! Given, When and Then: one trial, whose steps run in order.
 
+use crate::plan::draft::Draft;
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::sentence::step::may_act;
 use crate::plan::sentence::{Phase, Reader};
@@ -144,6 +145,7 @@ fn starts(c: &Cursor) -> Vec<usize> {
 pub fn read(reader: &mut Reader, scenario: &Scenario) {
     reader.sheet().story().is_shared = true;
     let mut is_checked = false;
+    let mut doubted = Vec::new();
     for step in &scenario.steps {
         let checkpoint = reader.sheet().checkpoint();
         reader.sheet().story().steps.push(step.written.clone());
@@ -155,13 +157,16 @@ pub fn read(reader: &mut Reader, scenario: &Scenario) {
         if !is_whole && (step.phase.prepares() || may_act(words)) {
             reader.sheet().refuse(Refusal::Step(step.written.clone()));
         } else if !is_whole {
-            doubt_defaults(reader);
+            doubted.extend(reader.sheet().focus());
         }
         reader.mark_preparations(checkpoint.drafts(), step.phase);
         is_checked |= step.phase == Phase::Then && (!is_whole || reader.decides_since(&checkpoint));
     }
     for draft in reader.sheet().drafts_mut() {
         draft.preparatory &= draft.claims.is_empty();
+    }
+    for index in doubted {
+        doubt_defaults(&mut reader.sheet().drafts_mut()[index]);
     }
     if let Some(last) = scenario.steps.last().filter(|_| !is_checked) {
         reader.doubt(&last.written, Why::NoThen);
@@ -172,14 +177,14 @@ pub fn read(reader: &mut Reader, scenario: &Scenario) {
 }
 
 /// A Then that was not read may say that the action fails. The action is still taken.
-fn doubt_defaults(reader: &mut Reader) {
-    for draft in reader.sheet().focused() {
-        if draft.claims.is_empty() {
-            draft.guess = Some(Guess::Unarranged);
-            draft.preparatory = false;
-            draft.standalone = true;
-            draft.status_in_doubt = false;
-        }
+fn doubt_defaults(draft: &mut Draft) {
+    draft.default_guess = Some(Guess::Unarranged);
+    if draft.claims.is_empty() {
+        draft.guess = Some(Guess::Unarranged);
+        draft.standalone = true;
+        draft.preparatory = false;
+        draft.status_in_doubt = false;
+        draft.exit_in_doubt = false;
     }
 }
 

@@ -212,7 +212,7 @@ pub enum Refusal {
     NoPage,
     #[error("its page is not an address: \"{}\"", one_line(.0))]
     NotAnAddress(Text),
-    #[error("a step is not understood: \"{}\"", one_line(.0))]
+    #[error("a step is not understood: \"{}\"", one_line(.0).replace("**", ""))]
     Step(Text),
     #[error(
         "Automated verification unavailable.\nReason: {reason}\nSteps: {steps}\nSuccess criteria: \

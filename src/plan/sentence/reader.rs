@@ -131,6 +131,10 @@ impl<'a> Reader<'a> {
                 checkpoint: self.sheet.checkpoint(),
             };
             self.read_sentence(&mut c, &sentence, mode, &known);
+            // "Without a token" is a part of the request, and no claim.
+            for draft in self.sheet.focused() {
+                draft.standalone |= mode == Mode::Verify && draft.is_stranger;
+            }
             // An action of which nothing was said is only being talked about.
             let opened = &self.drafts()[sentence.checkpoint.drafts()..];
             if opened.iter().any(|draft| {

@@ -7,7 +7,7 @@ use super::lexicon::METHODS;
 use super::token::{Kind, Token, is_target};
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
-use crate::spec::call::Call;
+use crate::spec::call::{Blank, Call};
 
 /// What could end a value in a URL or a form. `$` and braces stay, since they may name a variable.
 const DELIMITERS: &AsciiSet = &NON_ALPHANUMERIC
@@ -59,7 +59,7 @@ impl Notation {
                 let string = serde_json::Value::from(value).to_string();
                 if is_in_string(before) {
                     string[1..string.len() - 1].to_owned()
-                } else if Json::parse(value).is_some() || is_variable(value) {
+                } else if Json::parse(value).is_some() {
                     value.to_owned()
                 } else {
                     string
@@ -92,11 +92,11 @@ pub fn is_variable(value: &str) -> bool {
     super::placeholder::in_expectation(value) == [value] && value.starts_with('$')
 }
 
-fn replace(text: &str, call: &Call, write: impl Fn(&str, &str) -> String) -> String {
+fn replace(text: &str, call: &Call, write: impl Fn(&Blank, &str) -> String) -> String {
     let (mut filled, mut at) = (String::new(), 0);
     for (range, blank) in call.blanks_in(text) {
         filled += &text[at..range.start];
-        filled += &write(&blank.value, &text[..range.start]);
+        filled += &write(blank, &text[..range.start]);
         at = range.end;
     }
     filled + &text[at..]
@@ -106,7 +106,14 @@ fn replace(text: &str, call: &Call, write: impl Fn(&str, &str) -> String) -> Str
 pub fn fill(text: &str, call: &Call, notation: Notation) -> String {
     match call.blank_at(text) {
         Some((blank, length)) if length == text.len() => blank.value.clone(),
-        _ => replace(text, call, |value, before| notation.escape(value, before)),
+        _ => replace(text, call, |blank, before| {
+            // A variable is escaped when its value is known.
+            if !blank.is_cell && is_variable(&blank.value) {
+                blank.value.clone()
+            } else {
+                notation.escape(&blank.value, before)
+            }
+        }),
     }
 }
 

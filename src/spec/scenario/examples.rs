@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::part_of;
 use crate::spec::call::{self, Blank, Call};
-use crate::spec::model::{Body, Item, Passage, Use};
+use crate::spec::model::{Body, Item, Lead, Passage, Use};
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::span::{Span, Text};
 use crate::spec::table::cells;
@@ -31,7 +31,7 @@ pub struct Table<'a> {
     pub rows: Vec<(usize, &'a Text)>,
 }
 
-pub fn split(items: Vec<Item>, outline: &Outline) -> Vec<Item> {
+pub fn split(items: Vec<Item>, outline: &Outline, leads: &mut Vec<Lead>) -> Vec<Item> {
     let mut all = Vec::with_capacity(items.len());
     // The rows of a table that follows its item were read as criteria of their own.
     let mut taken = HashSet::new();
@@ -53,6 +53,8 @@ pub fn split(items: Vec<Item>, outline: &Outline) -> Vec<Item> {
         let table = detach(&mut item, blocks);
         all.extend(rows(&item, &table));
     }
+    // "Examples:" leads up to its table, and to nothing after that.
+    leads.retain(|lead| !taken.contains(&(lead.lines.start - 1)));
     all
 }
 
@@ -108,7 +110,11 @@ fn detach<'a>(item: &mut Item, blocks: &'a [Block]) -> Table<'a> {
 
 fn passages_mut(body: &mut Body) -> Vec<&mut Vec<Passage>> {
     match body {
-        Body::Sentence(sentence) => vec![&mut sentence.verify, &mut sentence.details, &mut sentence.gherkin],
+        Body::Sentence(sentence) => vec![
+            &mut sentence.verify,
+            &mut sentence.details,
+            &mut sentence.gherkin,
+        ],
         Body::Test(test) => {
             let mut all = vec![&mut test.steps];
             for round in &mut test.rounds {
@@ -125,7 +131,10 @@ fn blanks_of(item: &Item) -> Vec<&str> {
     let (first, passages): (_, Vec<&Passage>) = match &item.body {
         Body::Sentence(sentence) => (
             Some(&sentence.text),
-            [&sentence.verify, &sentence.details, &sentence.gherkin].into_iter().flatten().collect(),
+            [&sentence.verify, &sentence.details, &sentence.gherkin]
+                .into_iter()
+                .flatten()
+                .collect(),
         ),
         Body::Test(test) => {
             let rounds = test.rounds.iter();

@@ -16,7 +16,7 @@ pub fn regroup(outline: &Outline, module: &str, document: &mut Document) {
     let items = std::mem::take(&mut document.items);
     let items = bullets::join(items, document);
     let items = gherkin::split(items, document);
-    let mut items = examples::split(items, outline);
+    let mut items = examples::split(items, outline, &mut document.leads);
     if items.iter().any(|item| !item.former_names.is_empty()) {
         items.sort_by_key(|item| item.line);
         name::assign_anew(module, &mut items);

@@ -57,6 +57,8 @@ enum Place {
 struct Parser {
     feature: Part,
     rule: Option<Part>,
+    /// The line and the title of a Rule that has no scenario yet.
+    bare_rule: Option<(Text, Text)>,
     /// The tags that wait for what they are about.
     waiting: Part,
     scenarios: Vec<Scenario>,
@@ -67,6 +69,7 @@ pub fn parse(fence: &Text) -> Vec<Scenario> {
     let mut parser = Parser {
         feature: Part::default(),
         rule: None,
+        bare_rule: None,
         waiting: Part::default(),
         scenarios: Vec::new(),
         place: Place::Description,
@@ -89,6 +92,8 @@ pub fn parse(fence: &Text) -> Vec<Scenario> {
             None => parser.read(line),
         }
     }
+    parser.close_rule();
+
     parser.scenarios
 }
 
@@ -164,7 +169,21 @@ impl Parser {
         self.current().steps.push(step);
     }
 
+    /// A Rule with no scenario is a criterion that nothing checks.
+    fn close_rule(&mut self) {
+        if let Some((line, title)) = self.bare_rule.take() {
+            self.open_scenario(&line, title.clone());
+            let part = self.current();
+            *part = Part {
+                tags: std::mem::take(&mut part.tags),
+                preamble: vec![title],
+                ..Part::default()
+            };
+        }
+    }
+
     fn open_scenario(&mut self, line: &Text, title: Text) {
+        self.bare_rule = None;
         let mut part = self.feature.clone();
         if let Some(rule) = &self.rule {
             part.extend(rule);
@@ -187,12 +206,16 @@ impl Parser {
         };
         match word.trim().to_lowercase().as_str() {
             "feature" => {
+                self.close_rule();
                 self.feature = std::mem::take(&mut self.waiting);
                 self.rule = None;
                 self.place = Place::Description;
             }
             "rule" => {
-                self.rule = Some(std::mem::take(&mut self.waiting));
+                let tags = std::mem::take(&mut self.waiting);
+                self.close_rule();
+                self.rule = Some(tags);
+                self.bare_rule = Some((line.clone(), line.part(title.trim())));
                 self.place = Place::Description;
             }
             "background" => self.place = Place::Background,

@@ -1,0 +1,389 @@
+//! Given, When and Then: one trial, whose steps run in order and share what they record.
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+use crate::support::server::{Server, header, json_reply, reply};
+
+/// The shop, with routes that show what was sent and a session in a cookie.
+pub fn site() -> (Server, Project) {
+    let server = Server::shop_with(|request| {
+        let url = request.url().to_owned();
+        let cookie = header(request, "Cookie");
+        let set = |line| Some(reply(200, &[("Set-Cookie", line)], ""));
+        let html = [("Content-Type", "text/html")];
+        match url.split('?').next().unwrap() {
+            "/enter" => set("visit=v-1234567; Path=/; HttpOnly"),
+            "/leave" => set("visit=; Path=/; Max-Age=0"),
+            "/staff/enter" => set("staff=s-1234567"),
+            "/inside" if cookie.contains("visit=v-1234567") => Some(reply(200, &html, "Welcome")),
+            "/inside" => Some(reply(401, &html, "Stranger")),
+            "/door" => Some(reply(
+                200,
+                &html,
+                "<link rel=icon href=data:,><button onclick=\"fetch('/enter').then(() => \
+                 document.body.append('Entered'))\">Enter</button>",
+            )),
+            path if path.starts_with("/echo") => {
+                let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                let seen = json!({
+                    "url": url, "body": body, "cookie": cookie, "trace": header(request, "X-Trace"),
+                });
+                Some(json_reply(200, &seen))
+            }
+            _ => None,
+        }
+    });
+    let project = server.project().with("prices.txt", "mug 8\nteapot 24\n");
+    (server, project)
+}
+
+/// Runs cases that each start with `=== ` and the verdicts of their trials. One that starts with no
+/// heading stands under "Acceptance Criteria".
+#[track_caller]
+pub fn cases(project: &Project, text: &str) {
+    let all: Vec<(&str, &str)> = text
+        .split("=== ")
+        .skip(1)
+        .map(|case| case.split_once('\n').unwrap())
+        .collect();
+    for (index, (_, body)) in all.iter().enumerate() {
+        let heading = if body.starts_with('#') {
+            ""
+        } else {
+            "## Acceptance Criteria\n\n"
+        };
+        project.write(&format!("uat/{index:03}.md"), format!("{heading}{body}"));
+    }
+    let trials = project.json(&[]).trials();
+    let mut wrong = String::new();
+    for (index, (wanted, body)) in all.iter().enumerate() {
+        let file = format!("uat/{index:03}.md");
+        let own: Vec<&Value> = trials.iter().filter(|own| own["file"] == file).collect();
+        let column = |field: &str| -> Vec<&str> {
+            own.iter().map(|own| own[field].as_str().unwrap()).collect()
+        };
+        if column("verdict").join(" ") != *wanted {
+            let (got, why) = (column("verdict"), column("reason"));
+            wrong += &format!("wanted {wanted}, got {got:?}: {why:?}\n{body}\n");
+        }
+    }
+    assert!(wrong.is_empty(), "\n{wrong}");
+}
+
+#[test]
+fn a_scenario_is_one_trial_in_any_layout() {
+    let (_server, project) = site();
+    cases(
+        &project,
+        r#"
+=== pass fail
+1. **Given** the service is running, **When** I send `GET /health`, **Then** the status is 200
+2. **Given** the service is running, **When** I send `GET /absent`, **Then** the status is 200
+=== pass fail
+- [ ] Given `prices.txt` exists, when I run `sort prices.txt`, then the output contains `mug`, then `teapot`
+- [ ] Given `prices.txt` exists, when I run `sort -r prices.txt`, then the output contains `mug`, then `teapot`
+=== pass fail
+- **When** I send `GET /health`
+- **Then** the status should be 200
+- **And** `status` should be "ok"
+
+- **When** I send `GET /health`
+- **Then** the status should be 200
+- **But** `status` should not be "ok"
+=== pass fail
+### Scenario 1: The shop is up
+
+- Given the service is running
+- When the user requests `GET /health`
+- Then I should see "ok"
+
+### Scenario 2: The shop is down
+
+- When `GET /health` is requested
+- Then I should see "down"
+=== pass
+# Shop
+
+## Health
+
+**Given** the service is running
+
+**When** I send `GET /health`
+
+**Then** the status is 200
+=== pass partial
+- [ ] **Scenario: Sorting**
+  - When I run `sort prices.txt`
+  - Then it prints `mug`
+- [ ] Prices are audited
+  - When I run `sort prices.txt`
+  - Then it prints `mug`
+=== pass fail
+### Requirement: Health
+
+#### Scenario: Up
+- **WHEN** I send `GET /health`
+- **THEN** the status is 200
+- **AND** `status` is "ok"
+
+#### Scenario: Down
+- **WHEN** I send `GET /health`
+- **THEN** the status is 200
+- **AND** `status` is "down"
+=== 
+# Notes
+
+## Out of scope
+
+- Given a refund
+- When I send `GET /health`
+- Then the status is 500
+
+## Design
+
+When the till is empty, then we close it.
+"#,
+    );
+}
+
+#[test]
+fn what_is_not_read_never_passes_and_an_unread_action_runs_nothing() {
+    let (server, project) = site();
+    cases(
+        &project,
+        r#"
+=== manual manual manual manual manual
+1. **Given** the shop is closed, **When** I send `DELETE /never`, **Then** the status is 404
+2. **When** I send `DELETE /never` as an admin, **Then** the status is 404
+3. **When** an admin sends `DELETE /never`, **Then** the status is 404
+4. **When** I send `DELETE /never`, **Then** I restart the shop **And** the status is 404
+5. **When** I send `DELETE /never` **And** the cache is cold, **Then** the status is 404
+=== partial partial manual fail
+1. **When** I send `GET /health`, **Then** the status is 200 **And** the call is logged
+2. **When** I send `GET /absent`, **Then** the caller is turned away
+3. **When** I send `GET /health`, **Then** I record `status` as `STATE`
+4. **When** I send `GET /health`, **Then** the call is logged **And** the status is 500
+=== partial manual
+```gherkin
+Scenario: A mistyped first step
+  Givn the shop is closed
+  When I send `GET /health`
+  Then the status is 200
+
+Scenario: A table that nothing reads
+  When I send `DELETE /never`
+    | role | admin |
+  Then the status is 404
+```
+"#,
+    );
+    assert!(!server.log().contains(&"DELETE /never".to_owned()));
+}
+
+#[test]
+fn steps_share_captures_and_cookies_with_each_other_alone() {
+    let (_server, project) = site();
+    cases(
+        &project,
+        r#"
+=== pass fail fail
+```gherkin
+Scenario: A value passes to a command and to a claim
+  When I send `GET /api/products/1`
+  And I record `name` as `NAME`
+  And I run `echo "a $NAME"`
+  Then it prints exactly `a $NAME`
+
+Scenario: It is the recorded value that is compared
+  When I send `GET /api/products/1`
+  And I record `name` as `NAME`
+  And I send `GET /api/products/2`
+  Then `name` is `$NAME`
+
+Scenario: No other scenario has it
+  When I run `echo "$NAME"`
+  Then the exit code is 0
+```
+=== pass pass pass pass pass pass
+1. **Given** I send `GET /enter`, **When** I send `GET /inside`, **Then** the status is 200
+2. **When** I send `GET /inside`, **Then** the status is 401
+3. **Given** I send `GET /enter` **And** I send `GET /leave`, **When** I send `GET /inside`, **Then** the status is 401
+4. **Given** I send `GET /enter`, **When** I send `GET /inside` without credentials, **Then** the status is 401
+5. **Given** I send `GET /staff/enter`, **When** I send `GET /echo`, **Then** `cookie` is empty
+6. **Given** I send `GET /enter`, **When** I run `curl -s "$BASE_URL/inside"`, **Then** the status is 401
+=== pass pass fail
+1. **Given** I set the header `X-Trace` to "a", **When** I send `GET /echo`, **Then** `trace` is "a"
+2. **Given** I set the header `X-Trace` to "a", **When** I send `GET /echo` with header `X-Trace: b`, **Then** `trace` is "b"
+3. **When** I send `GET /echo` **And** I set the header `X-Trace` to "a", **Then** `trace` is "a"
+=== pass fail
+1. **Given** I run `touch kept` **And** I run `cat kept`, **When** I run `echo new > kept`, **Then** `cat kept` prints `new`
+2. **Given** I run `echo old > lost` **And** I run `cat lost`, **When** I run `echo new > lost`, **Then** `cat lost` prints `old`
+=== fail
+1. **Given** I run `false`, **When** I run `touch too-far`, **Then** the exit code is 0
+"#,
+    );
+    assert!(!project.has("too-far"));
+}
+
+const FEATURE: &str = r#"## Acceptance Criteria
+
+```gherkin
+@shop
+Feature: Prices
+  As a buyer, I want to see prices.
+
+  Background:
+    Given I run `echo feature >> trail`
+
+  Scenario: Doc strings are expected text
+    When I run `sort -r prices.txt`
+    Then it prints:
+      """
+      teapot 24
+      mug 8
+      """
+
+  Rule: Unknown products are refused
+
+    Background:
+      * I run `echo rule >> trail`
+
+    # A comment.
+    Scenario Outline: Looking up
+      When I send `GET /api/products/<id>`
+      Then the status is <status>
+
+      Examples: Known
+        | id | status |
+        | 1  | 200    |
+
+      @manual
+      Examples: By hand
+        | id | status |
+        | 2  | 200    |
+
+    @skip
+    Example: Not yet
+      When I send `GET /refunds`
+      Then the status is 200
+
+  Rule: Prices are rounded
+```
+"#;
+
+#[test]
+fn gherkin_gives_a_named_trial_for_each_scenario_and_row() {
+    let (_server, project) = site();
+    project.write("uat/a.md", FEATURE);
+    let ran = project.json(&["--jobs", "1"]);
+    assert_eq!(
+        ran.column("name").replace("uat::a::", ""),
+        "doc_strings_are_expected_text looking_up::1_200 looking_up::2_200 not_yet \
+         prices_are_rounded"
+    );
+    ran.verdicts("pass pass manual skipped manual");
+    assert_eq!(project.read("trail"), "feature\nfeature\nrule\n");
+    project.replace("uat/a.md", "      mug 8", "      mug 9");
+    project.json(&["doc_strings"]).verdicts("fail");
+}
+
+#[test]
+fn the_names_of_what_was_joined_or_split_still_select_it() {
+    let (_server, project) = site();
+    project.write("uat/a.md", FEATURE);
+    let fence = "uat::a::shop_feature_prices_as_a_buyer_i_want_to_see_prices";
+    assert_eq!(project.list(&["--exact", fence]).trials().len(), 5);
+    let bullets = "## Acceptance Criteria\n- When I send `GET /health`\n- Then the status is 200\n";
+    project.write("uat/b.md", bullets);
+    project
+        .json(&["--exact", "uat::b::then_the_status_is_200"])
+        .verdicts("pass");
+}
+
+#[test]
+fn a_failure_marks_its_step_and_lists_those_before() {
+    let (_server, project) = site();
+    project.write(
+        "uat/a.md",
+        "## Acceptance Criteria\n\n- **Given** the service is running\n\
+         - **When** I send `GET /health`\n- **Then** `status` is \"down\"\n\
+         - **And** the status is 200\n",
+    );
+    let trial = &project.json(&[]).trials()[0];
+    assert_eq!(trial["diagnostic"]["line"], 5);
+    assert_eq!(
+        trial["diagnostic"]["steps_before"],
+        json!(["Given the service is running", "When I send `GET /health`"])
+    );
+    project
+        .run(&["run"])
+        .exits(1)
+        .says(&["uat/a.md:5", "after: Given the service is running"]);
+}
+
+#[cfg(feature = "browser")]
+#[test]
+fn a_scenario_mixes_requests_commands_and_a_page() {
+    let (_server, project) = site();
+    project.write("mdaccept.yaml", "autoVerify:\n  assertionTimeout: 1500\n");
+    cases(
+        &project,
+        r#"
+=== pass pass pass fail fail pass
+```gherkin
+Scenario: A request signs the page in
+  Given I send `GET /enter`
+  When I open /inside
+  Then I should see "Welcome"
+
+Scenario: The page signs a request in
+  Given I am on /door
+  When I click the "Enter" button
+  Then the page shows "Entered"
+  When I run `true`
+  And I send `GET /inside`
+  Then the status is 200
+
+Scenario: A request signs the page out
+  Given I send `GET /enter`
+  And I open /inside
+  When I send `GET /leave`
+  And I open /echo
+  Then I should not see "visit="
+
+Scenario: No other scenario is signed in
+  When I open /inside
+  Then I should see "Welcome"
+
+Scenario: A step that cannot be taken
+  Given I open /door
+  When I click the "Leave" button
+  And I click the "Enter" button
+  Then I should see "Entered"
+
+Scenario: The page stays open over a command
+  Given I open /door
+  And I run `true`
+  When the user clicks the "Enter" button
+  Then I should see "Entered"
+  And I should be on /door
+```
+=== pass
+## Step: I have entered
+
+1. Open /door
+2. Click the "Enter" button
+3. The page shows "Entered"
+
+### UAT-UI-001: Inside
+- **Steps**:
+  1. I have entered
+  2. Navigate to /inside
+- **Expected Result**: The page shows "Welcome"
+- [ ] Pass
+"#,
+    );
+    let trial = &project.json(&["cannot_be_taken"]).trials()[0];
+    assert_eq!(trial["diagnostic"]["clause"], "click the \"Leave\" button");
+}
