@@ -77,8 +77,14 @@ impl Shop {
             }
             ("GET", ["api", "reviews"]) => json_reply(200, &json!([])),
             ("POST", ["api", "login"]) if body["password"] == "oolong" => {
-                json_reply(200, &json!({ "token": TOKEN }))
+                let cookie = format!("sid={TOKEN}; HttpOnly; SameSite=Lax");
+                let headers = [
+                    ("Content-Type", "application/json"),
+                    ("Set-Cookie", &cookie),
+                ];
+                reply(200, &headers, &json!({ "token": TOKEN }).to_string())
             }
+            ("POST", ["api", "logout"]) => reply(204, &[("Set-Cookie", "sid=; Max-Age=0")], ""),
             ("GET", ["api", "me"]) if is_signed_in => json_reply(200, &json!({ "name": "demo" })),
             (_, ["api", "login" | "me"]) => error(401, "sign in first"),
             ("POST", ["api", "orders"]) => {

@@ -35,6 +35,8 @@ enum Refusal {
     PageAction,
     #[error("an issue's requests are only GET or HEAD")]
     Method,
+    #[error("an issue's requests send no files")]
+    Upload,
     #[error("an issue's requests carry no headers and follow no redirects")]
     RequestOptions,
 }
@@ -118,6 +120,7 @@ impl Guard<'_> {
     }
 
     fn request(&self, request: &Request) -> Ruling {
+        require(request.upload.is_none(), Refusal::Upload)?;
         let templates = request
             .headers
             .iter()

@@ -60,6 +60,12 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Its field of this name, if it is an object that has one, and otherwise itself.
+    pub fn list_named(self, name: &str) -> Self {
+        let field = self.json().and_then(|json| json.get(name));
+        field.map_or(self, Self::Json)
+    }
+
     pub fn length(self) -> Option<usize> {
         match (self, self.json()) {
             (Self::Lines(lines), _) => Some(lines.len()),

@@ -49,6 +49,7 @@ impl Tester<'_> {
                     self.culprit(test, elements[index])
                 ))
             }),
+            Test::Listed(name, test) => Some(self.culprit(test, value.list_named(name))),
             Test::Characters(_) => value.string().map(|text| characters(text).to_string()),
             Test::Length(_) => value.length().map(|length| length.to_string()),
             _ => None,

@@ -2,11 +2,13 @@
 
 mod claim;
 mod content;
+mod cookie;
 mod culprit;
 mod denial;
 mod diagnostics;
 mod element;
 mod escapes;
+mod order;
 mod rival;
 mod rounding;
 mod runner;

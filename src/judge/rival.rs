@@ -6,6 +6,7 @@ use super::content::{Content, Value, is_undecoded};
 use super::diagnostics;
 use super::value::{Tester, Truth};
 use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::cookie::{ABSENT, CookiePart, SET};
 use crate::plan::model::json::Json;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
@@ -35,6 +36,12 @@ impl Judge<'_> {
             {
                 Some(Guess::Undecoded)
             }
+            Subject::Cookie(_, CookiePart::State)
+                if !holds && test.text() == Some(ABSENT) && value.string() != Some(SET) =>
+            {
+                Some(Guess::ClearedCookie)
+            }
+            _ if !holds && may_mean_another_list(test, value) => Some(Guess::WhichList),
             _ if !holds => None,
             Subject::ErrorLines | Subject::WarningLines
                 if test.is_negative() && is_undecoded(self.all_printed()) =>
@@ -55,6 +62,9 @@ impl Judge<'_> {
                 Some(Guess::Depth)
             }
             _ if strict.test(test, value) == Truth::Holds => None,
+            _ if test.involves(|part| matches!(part, Test::Sorted { .. })) => {
+                Some(Guess::Collation)
+            }
             _ if is_undecoded(&value.show()) => Some(Guess::Undecoded),
             _ if test.is_negative() => Some(Guess::StandIn),
             _ => Some(Guess::Whole),
@@ -159,4 +169,12 @@ impl Judge<'_> {
             && self.tester.test(test, value) == Truth::Holds
             && self.tester.test(inner, value) != Truth::Holds
     }
+}
+
+/// Whether "the items" are not there under that name, beside a list that has another.
+fn may_mean_another_list(test: &Test, value: Value) -> bool {
+    let (Test::Listed(name, _), Some(Json::Object(fields))) = (test, value.json()) else {
+        return false;
+    };
+    !fields.contains_key(name) && fields.values().any(|field| field.as_array().is_some())
 }

@@ -4,7 +4,7 @@ use super::claim::{Actual, Judge};
 use super::content::{Content, Value};
 use super::runner::summary;
 use super::value::{Truth, sought};
-use super::{diagnostics, escapes, script};
+use super::{cookie, diagnostics, escapes, script};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
@@ -60,6 +60,11 @@ impl<'a> Judge<'a> {
             Subject::Header(name) => Found::Text(Content::new(
                 self.response()?.header(name).unwrap_or_default(),
             )),
+            Subject::Cookie(name, part) => {
+                let now = seen.time.ok_or("no time was measured")?;
+                let found = cookie::find(self.response()?, name.as_deref(), part, now);
+                text(found.map_err(|missing| missing.to_string())?)
+            }
             Subject::Location => Found::Text(Content::new(
                 self.response()?.header("location").unwrap_or_default(),
             )),

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::content::{Content, Value, is_undecoded};
-use super::{denial, escapes, shape, words};
+use super::{denial, escapes, order, shape, words};
 use crate::plan::model::describe::path_text;
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
@@ -314,6 +314,10 @@ impl Tester<'_> {
                     Truth::all(elements.into_iter().map(|element| self.test(test, element)))
                 }
             },
+            Test::Listed(name, test) => self.test(test, value.list_named(name)),
+            Test::Sorted { by, descending } => {
+                order::is_sorted(value, by, *descending, self.is_strict)
+            }
             Test::Exists(test) => value
                 .elements()
                 .map_or(Truth::Broken(NO_LIST.into()), |all| {

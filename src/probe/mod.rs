@@ -11,6 +11,7 @@ pub mod github;
 pub mod http;
 mod jq;
 mod observation;
+mod payload;
 pub mod process;
 pub mod reaper;
 mod request;
@@ -72,6 +73,7 @@ impl Probe<'_> {
                 return Err(Fault::new("it cannot be checked here"));
             }
         };
+        seen.time = Some(SystemTime::now());
         for claim in &check.claims {
             if let Assertion::Jq(filter) = &claim.assertion {
                 let results = jq::apply(self, filter, seen.json_text().unwrap_or_default())?;
@@ -110,6 +112,14 @@ impl Probe<'_> {
 
     pub fn fill(&self, template: &Template) -> Result<String, Fault> {
         template.fill(|name| self.required(name))
+    }
+
+    fn fill_escaped(
+        &self,
+        template: &Template,
+        escape: fn(&str, String) -> String,
+    ) -> Result<String, Fault> {
+        template.fill_escaped(|name| self.required(name), escape)
     }
 
     /// The whole URL for a route, a URL or `host:port`.

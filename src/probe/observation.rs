@@ -1,6 +1,7 @@
 //! What a probe saw.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,8 @@ pub struct Observation {
     /// A command that reproduces it, where the action's own words do not.
     pub command: Option<String>,
     pub millis: f64,
+    /// When it was made, which says whether a cookie has expired.
+    pub time: Option<SystemTime>,
     /// Standard output, a file's content or a variable's value.
     pub output: Option<String>,
     pub stderr: String,

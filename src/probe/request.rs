@@ -2,16 +2,25 @@
 
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::http::{self, Message};
-use super::{Fault, Observation, Probe, millis_since};
+use super::{Fault, Observation, Probe, millis_since, payload};
 use crate::plan::model::check::{Curl, Request};
+use crate::plan::model::encoding;
 use crate::plan::model::template::Template;
 
 /// As many as curl follows.
 const MAX_REDIRECTS: usize = 50;
 
 pub fn send(probe: &Probe, request: &Request, needs_body: bool) -> Result<Observation, Fault> {
-    let url = probe.resolve(&request.url)?;
+    let url = match request.curl {
+        Some(_) => probe.resolve(&request.url)?,
+        None => {
+            let address = probe.fill_escaped(&request.url, encoding::in_url)?;
+            probe.resolve(&Template::literal(address))?
+        }
+    };
     let command = if request.curl.is_none() {
         Some(request.as_curl(&url))
     } else {
@@ -28,13 +37,26 @@ fn message(probe: &Probe, request: &Request, url: &str) -> Result<Message, Fault
     let mut message = Message::get(url, request.timeout.unwrap_or(limit))?;
     message.method.clone_from(&request.method);
     message.access = probe.site.access();
-    if let Some(body) = &request.body {
-        message.body = Some(probe.fill(body)?);
-    }
+    let payload = payload::of(probe, request)?;
+    let boundary = payload
+        .as_ref()
+        .and_then(|payload| payload.boundary.clone());
+    message.body = payload.map(|payload| payload.bytes);
     for line in &request.headers {
         if let Some((name, value)) = probe.fill(line)?.split_once(':') {
-            let header = (name.trim().to_owned(), value.trim().to_owned());
-            message.headers.push(header);
+            let (name, mut value) = (name.trim(), value.trim().to_owned());
+            if let Some(boundary) = &boundary
+                && name.eq_ignore_ascii_case("content-type")
+            {
+                value += &format!("; boundary={boundary}");
+            }
+            if request.encodes_credentials
+                && name == "Authorization"
+                && let Some(credentials) = value.strip_prefix("Basic ")
+            {
+                value = format!("Basic {}", BASE64_STANDARD.encode(credentials));
+            }
+            message.headers.push((name.to_owned(), value));
         }
     }
     let names_agent = message.headers.iter().any(|(name, _)| name == "User-Agent");

@@ -29,6 +29,7 @@ mod preview;
 mod processes;
 mod recording;
 mod reports;
+mod requests;
 mod runners;
 mod scenarios;
 mod scripts;

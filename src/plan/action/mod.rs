@@ -8,11 +8,15 @@ mod environment;
 mod file;
 mod gate;
 mod page;
+mod repetition;
 mod request;
+mod request_assembly;
+mod request_part;
 mod service;
 pub mod tier;
 
 pub use context::{Context, Mode, Setting};
+pub use request::{Outline, with_credentials};
 
 use super::draft::Draft;
 use super::words::Cursor;
@@ -27,6 +31,10 @@ pub const RULES: &[Rule] = &[
     Rule {
         name: "request",
         read: request::request,
+    },
+    Rule {
+        name: "same request",
+        read: repetition::same_request,
     },
     Rule {
         name: "part of a response",

@@ -1,22 +1,18 @@
 //! HTTP requests in prose: "POST /api/orders with body {…}".
 
-use super::{Context, Mode};
+use super::repetition::{self, Repetition};
+use super::request_part::{self, Part};
+use super::{Context, Mode, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Claim, Request};
-use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind, is_target, lexicon};
 use crate::spec::Text;
 
-const HEADERS: [&str; 5] = [
-    "Authorization:",
-    "Cookie:",
-    "Accept:",
-    "Content-Type:",
-    "X-",
-];
+pub(super) const SENDS: &str = "the_client|a_client? send|sends|sending|make|makes|making|\
+    perform|performs|performing|issue|issues|issuing|call|calls|calling";
 
-fn method(word: &str) -> Option<String> {
+pub(super) fn method(word: &str) -> Option<String> {
     let known = lexicon::METHODS
         .iter()
         .find(|method| method.eq_ignore_ascii_case(word))?;
@@ -24,11 +20,10 @@ fn method(word: &str) -> Option<String> {
 }
 
 fn draft(request: Request, quote: Text) -> Draft {
-    let is_anonymous = request
-        .headers
-        .iter()
-        .all(|line| line.to_string().starts_with("Content-Type"))
-        && request.url.variables().all(|name| name == "BASE_URL");
+    let is_anonymous = request.headers.iter().all(|line| {
+        let line = line.to_string();
+        line.starts_with("Content-Type") || line.starts_with("Content-Length")
+    }) && request.url.variables().all(|name| name == "BASE_URL");
     let mut draft = Draft::new(
         Target::Ready(Action::Http(Box::new(request))),
         Medium::Http,
@@ -38,59 +33,166 @@ fn draft(request: Request, quote: Text) -> Draft {
     draft
 }
 
+/// A request as far as it has been read. Further passages may add parts to it.
+pub struct Outline {
+    /// The method and the address.
+    line: Request,
+    parts: Vec<Part>,
+    repetition: Option<Repetition>,
+    must_be_anonymous: bool,
+}
+
+impl Outline {
+    pub fn read(c: &mut Cursor, context: &mut Context) -> Option<Self> {
+        let is_sent = c.eat(SENDS);
+        let is_second = c.eat("a second|duplicate");
+        let is_fetched = !is_sent && c.sees("the_client|a_client? request|requests|fetch|fetches");
+        c.eat("the_client|a_client? request|requests|requesting|fetch|fetches|fetching");
+        c.eat("a|an|the");
+        if context.current().is_some() {
+            c.eat("subsequent|follow-up");
+        }
+        c.eat("endpoint|http");
+        let must_be_anonymous = c.eat("unauthenticated|anonymous");
+        let is_get = is_fetched || c.eat("request to|for");
+        let (line, parts) = match c.attempt(|c| request_line(c, context)) {
+            Some(line) => (line, Vec::new()),
+            None if is_get => (Request::get(context.address(c)?.1), Vec::new()),
+            None => c
+                .attempt(|c| upload_first(c, context))
+                .or_else(|| body_first(c, context, is_sent))?,
+        };
+        let is_method_assumed = is_get && line.method == "GET";
+        let mut outline = Self {
+            line,
+            parts,
+            repetition: is_second.then_some(Repetition::Second),
+            must_be_anonymous,
+        };
+        c.eat("endpoint|request");
+        outline.read_unannounced_body(c, context);
+        outline.read_parts(c, context);
+        if !is_second {
+            outline.repetition = repetition::read(c);
+            outline.read_parts(c, context);
+        }
+        if is_method_assumed && outline.parts.iter().any(Part::is_content) {
+            return None;
+        }
+        Some(outline)
+    }
+
+    /// "POST /x {…}", and the doc string of a step.
+    fn read_unannounced_body(&mut self, c: &mut Cursor, context: &mut Context) {
+        let is_json = c.peek().is_some_and(|token| token.text.starts_with('{'));
+        // In a criterion, the fence under "POST /x:" may be the response.
+        let is_doc_string = context.mode() == Mode::Verify
+            && c.sees(":")
+            && c.moved_to(c.position() + 1).sees_kind(Kind::Fence);
+        if !self.line.is_safe() && (is_json || is_doc_string) {
+            self.parts
+                .extend(c.attempt(|c| request_part::read(c, context, &self.line)));
+        }
+    }
+
+    fn read_parts(&mut self, c: &mut Cursor, context: &mut Context) {
+        while let Some(part) = c.attempt(|c| {
+            let is_joined = c.eat(",? and_with|with|and|using")
+                || c.sees("uploading")
+                || !self.parts.is_empty() && c.eat(",");
+            if is_joined {
+                request_part::read(c, context, &self.line)
+            } else {
+                None
+            }
+        }) {
+            self.parts.push(part);
+        }
+    }
+
+    /// Reads the parts with which a passage of its own starts: "with header …", "Body: …".
+    pub fn read_further(&mut self, c: &mut Cursor, context: &mut Context) -> Option<()> {
+        let is_sent = c.eat("and? with|using|send|sending|request");
+        c.eat("and");
+        let part = request_part::read(c, context, &self.line)?;
+        // Under a GET, "Body: …" is the response.
+        if !is_sent && part.is_content() && (self.line.is_safe() || self.line.method == "DELETE") {
+            return None;
+        }
+        self.parts.push(part);
+        self.read_parts(c, context);
+        Some(())
+    }
+
+    pub fn into_drafts(self, quote: &Text, context: &Context) -> Option<Vec<Draft>> {
+        let earlier = context.current().and_then(Draft::request);
+        let denies_body = self.parts.iter().any(|part| matches!(part, Part::NoBody));
+        let is_same_line =
+            |other: &&Request| other.method == self.line.method && other.url == self.line.url;
+        let same = earlier.filter(is_same_line);
+        let request = match (same, &self.parts[..]) {
+            (Some(same), [Part::SameBody]) => same.clone(),
+            (Some(same), []) if self.repetition.is_some_and(Repetition::refers_back) => {
+                same.clone()
+            }
+            _ => request_assembly::assemble(self.line.clone(), self.parts, earlier)?,
+        };
+        let mut draft = draft(request, quote.clone());
+        if self.must_be_anonymous && !draft.scope.anonymous {
+            return None;
+        }
+        draft.is_stranger = self.must_be_anonymous;
+draft.is_spelt_out = denies_body || self.repetition.is_some();
+        draft.standalone = context.mode() == Mode::Verify;
+        match self.repetition {
+            None => Some(vec![draft]),
+            Some(repetition) => repetition.drafts(draft, same.is_some(), context),
+        }
+    }
+}
+
 pub fn request(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let start = c.position();
-    c.eat("send|sending|call|calling|request|requesting? a|an|the?");
-    if context.current().is_some() {
-        c.eat("subsequent|follow-up");
+    let mut drafts = Outline::read(c, context)?.into_drafts(&c.quote_from(start), context)?;
+    drafts.last_mut()?.standalone &= c.at_boundary();
+    if let [first, second] = &mut drafts[..] {
+        c.attempt(|c| repetition::statuses_in_turn(c, first, second));
     }
-    c.eat("endpoint|http");
-    let must_be_anonymous = c.eat("unauthenticated|anonymous");
-    let mut request = c
-        .attempt(|c| in_span(c, context))
-        .or_else(|| in_words(c, context))?;
-    c.eat("endpoint|request");
-    if !request.is_safe() && c.peek().is_some_and(|token| token.text.starts_with('{')) {
-        c.attempt(|c| part(c, &mut request, context));
-    }
-    while c
-        .after(",? with|and", |c| part(c, &mut request, context))
-        .is_some()
-    {}
-    let has_type = request
-        .headers
-        .iter()
-        .any(|line| line.to_string().to_lowercase().starts_with("content-type:"));
-    if !has_type && let Some(body) = &request.body {
-        let is_json = body.to_string().starts_with(['{', '[']);
-        let kind = if is_json {
-            "application/json"
-        } else {
-            "application/x-www-form-urlencoded"
-        };
-        request
-            .headers
-            .push(Template::literal(format!("Content-Type: {kind}")));
-    }
-    let mut draft = draft(request, c.quote_from(start));
-    if must_be_anonymous && !draft.scope.anonymous {
+    Some(drafts)
+}
+
+/// A request with the credentials that follow its status, which no response would have.
+pub fn with_credentials(c: &mut Cursor, context: &mut Context) -> Option<Request> {
+    let request = context.current()?.request()?;
+    // A login may answer with a bearer token.
+    let is_named = c.sees("a|the? basic") || request.is_safe() && c.sees("a|the? bearer");
+    let line = c.look(|c| c.after("the|a|an? header?", Cursor::code));
+    let is_line =
+        line.is_some_and(|line| line.starts_with("Authorization:") || line.starts_with("Cookie:"));
+    if !is_named && !is_line {
         return None;
     }
-    draft.is_stranger = must_be_anonymous;
-    draft.standalone = context.mode() == Mode::Verify && c.at_boundary();
-    Some(vec![draft])
+    let part = request_part::read(c, context, request)?;
+    c.need_boundary()?;
+    request_assembly::assemble(request.clone(), vec![part], None)
+}
+
+fn request_line(c: &mut Cursor, context: &mut Context) -> Option<Request> {
+    c.attempt(|c| in_span(c, context))
+        .or_else(|| in_words(c, context))
 }
 
 fn in_span(c: &mut Cursor, context: &mut Context) -> Option<Request> {
-    let (verb, url) = c.look(Cursor::code)?.trim().split_once(' ')?;
-    let span = c.placed_code()?;
+    let start = c.position();
+    let span = c.code().or_else(|| c.token(Kind::Quote))?;
+    let (verb, url) = span.trim().split_once(' ')?;
     let (method, url) = (method(verb)?, url.trim());
     if !is_target(url) || url.contains([' ', '*']) {
         return None;
     }
     Some(Request {
         method,
-        url: context.template(url, &span)?,
+        url: context.template(url, &c.quote_from(start))?,
         ..Request::default()
     })
 }
@@ -98,7 +200,13 @@ fn in_span(c: &mut Cursor, context: &mut Context) -> Option<Request> {
 fn in_words(c: &mut Cursor, context: &mut Context) -> Option<Request> {
     // "Delete /tmp/x" is an instruction, not a request.
     let method = method(c.name().filter(|word| *word != "Delete")?)?;
-    c.eat("request? to|on|of?");
+    if !c.eat("request is sent|made to") {
+        c.eat("request? to|on|of|for?");
+    }
+    to_address(c, context, method)
+}
+
+fn to_address(c: &mut Cursor, context: &mut Context, method: String) -> Option<Request> {
     Some(Request {
         method,
         url: context.address(c)?.1,
@@ -106,40 +214,49 @@ fn in_words(c: &mut Cursor, context: &mut Context) -> Option<Request> {
     })
 }
 
-/// Adds a header or the body.
-fn part(c: &mut Cursor, request: &mut Request, context: &mut Context) -> Option<()> {
-    let start = c.position();
-    c.eat("the|a|an");
-    let says_header = c.eat("header");
-    let says_body = !says_header && (c.eat("json? body|payload") || c.eat("json"));
-    let literal = c.after(":?", Cursor::literal)?;
-    let text = if literal.text.contains('"') {
-        literal.text
-    } else {
-        literal.text.replace(['“', '”'], "\"")
-    };
-    if says_body || !says_header && text.starts_with(['{', '[']) {
-        c.eat("as? the? body");
-        if text.contains("...") || text.contains('…') || request.body.is_some() {
-            return None;
-        }
-        request.body = Some(context.template(&text, &c.quote_from(start))?);
-        return Some(());
-    }
-    let is_header =
-        c.eat("header") || says_header || HEADERS.iter().any(|name| text.starts_with(name));
-    if !is_header
-        || literal.kind == Kind::Json
-        || text
-            .split_once(": ")
-            .is_none_or(|(name, _)| name.contains(' '))
-    {
+/// "POST `{…}` to /x", "send `{…}` to `POST /x`", "PUT the following JSON to /x:" before a fence.
+fn body_first(
+    c: &mut Cursor,
+    context: &mut Context,
+    is_sent: bool,
+) -> Option<(Request, Vec<Part>)> {
+    let verb = c.choose(&[
+        ("post|posts|posting", "POST"),
+        ("put", "PUT"),
+        ("patch", "PATCH"),
+    ]);
+    if verb.is_none() && !is_sent {
         return None;
     }
-    request
-        .headers
-        .push(context.template(&text, &c.quote_from(start))?);
-    Some(())
+    // The fence is then read as a part, at the colon.
+    let is_below = c.eat("the_following|following|this json? body|payload?");
+    let mut parts = Vec::new();
+    if !is_below {
+        c.eat("request with");
+        parts.push(request_part::content(c, context)?);
+    }
+    c.need("to")?;
+    let line = match verb {
+        Some(verb) => to_address(c, context, verb.into())?,
+        None => request_line(c, context)?,
+    };
+    if is_below {
+        parts.push(request_part::content(c, context)?);
+    }
+    Some((line, parts))
+}
+
+/// "Upload `logo.png` as `file` to /x", "uploading `logo.png` to `PUT /x` as `file`".
+fn upload_first(c: &mut Cursor, context: &mut Context) -> Option<(Request, Vec<Part>)> {
+    c.need("upload|uploads|uploading the? file?")?;
+    let path = request_part::path(c, context)?;
+    let field = c.attempt(|c| request_part::field_of_file(c, context));
+    c.need("to")?;
+    let line = c
+        .attempt(|c| request_line(c, context))
+        .or_else(|| to_address(c, context, "POST".into()))?;
+    let field = field.or_else(|| request_part::field_of_file(c, context))?;
+    Some((line, vec![Part::File { field, path }]))
 }
 
 /// "The status code of GET /api/me is 401", "The `Location` header of /old is /new".

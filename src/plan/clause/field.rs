@@ -1,7 +1,7 @@
 //! JSON fields by path, and the explicit `jq` form.
 
 use super::predicate::{Nature, description, predicate, text, type_name, typed};
-use super::{Clause, Scope, copula, header, json, negation};
+use super::{Clause, Scope, copula, header, json, negation, response_field};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::words::{Cursor, Kind, lexicon, placeholder, read_whole};
@@ -70,6 +70,8 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if let Some(clause) = c
         .attempt(|c| in_one_span(c, scope))
         .or_else(|| c.attempt(|c| customary(c, scope)))
+        .or_else(|| c.attempt(|c| response_field::error_text(c, scope)))
+        .or_else(|| c.attempt(|c| response_field::quoted(c, scope)))
     {
         return Some(clause);
     }
@@ -77,10 +79,16 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_sure =
         scope.has_response() || c.finds(c.position() + 3, NOUN) || scope.is_about(&Subject::Json);
     let is_vague = may_be_adjective(*c);
-    let Some(path) = named(c) else {
+    let Some(path) = c
+        .attempt(|c| response_field::of_response(c, scope))
+        .or_else(|| named(c))
+    else {
         return prefixed(c, scope);
     };
     let kind = noun(c);
+    if scope.has_response() && !scope.traits.piped {
+        c.eat("in|of the response_body|json_response|response|body|json");
+    }
     let test = match c.attempt(presence) {
         Some(is_present) if !is_sure || is_vague && !is_present => return None,
         Some(true) => return Some(Clause::about(Subject::Json, path, kind.unwrap_or(PRESENT))),
@@ -164,6 +172,8 @@ pub fn listing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     } else if c.follows("with") && scope.is_about(&Subject::Status) || c.eat("returns") {
         c.attempt(|c| lone_pair(c, scope))
             .or_else(|| several_words_of_fields(c, scope))?
+    } else if c.follows("and") && scope.is_about(&Subject::Status) && c.sees("a|an") {
+        several_words_of_fields(c, scope)?
     } else {
         let paths = c.list(named)?.all()?;
         c.need("fields? are both|all? present")?;
@@ -302,7 +312,11 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
                     .filter(|_| c.sees_kind(Kind::Code))
             })
         });
-    let path = named(c).or_else(|| value::path(c.token(Kind::Quote)?))?;
+    let path = named(c).or_else(|| {
+        let is_thing = c.eat("a|an|the");
+        let name = c.token(Kind::Quote)?;
+        value::path(name).filter(|_| !is_thing || c.sees("of|equal_to|set_to"))
+    })?;
     let is_close = c.sees("(|=|:") || has_article;
     let after = in_brackets(c, scope)
         .or_else(|| {

@@ -1,10 +1,10 @@
 //! Response headers.
 
-use super::predicate::{Nature, has_placeholder, predicate};
+use super::predicate::{Nature, has_placeholder, predicate, text};
 use super::{Clause, Scope, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{Test, Type};
-use crate::plan::words::Cursor;
+use crate::plan::words::{Cursor, Kind};
 use crate::spec::Use;
 
 const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|\
@@ -64,6 +64,7 @@ pub fn header(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     c.attempt(|c| described(c, scope))
+        .or_else(|| c.attempt(|c| content_type(c, scope)))
         .or_else(|| listed(c, scope))
 }
 
@@ -89,6 +90,16 @@ fn described(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         None => as_header_test(&name, predicate(c, scope, Nature::Text)?),
     };
     Some(clause(&name, test))
+}
+
+/// "responds with content type `text/html`", and the same after a status.
+fn content_type(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    if !(c.follows("with|and") && scope.is_about(&Subject::Status)) {
+        c.need("the_response|it? should|must? has|have|returns|return|responds_with|respond_with")?;
+    }
+    c.need("a|the? content_type|content-type of?")?;
+    let value = text(c, scope).or_else(|| Some(unquoted(c)?.to_owned()))?;
+    Some(clause("content-type", equals("content-type", &value)))
 }
 
 fn presence(c: &mut Cursor) -> Option<bool> {
@@ -152,19 +163,31 @@ fn line(
     is_announced: bool,
     negated: bool,
 ) -> Option<(String, Test)> {
-    let span = c
-        .after("the|a|an?", Cursor::code)
-        .filter(|span| !has_placeholder(span, scope))?;
+    c.eat("the|a|an");
+    let (is_code, is_word) = (c.sees_kind(Kind::Code), c.sees_kind(Kind::Word));
+    let span = c.name().filter(|span| !has_placeholder(span, scope))?;
     let (name, value) = span
         .split_once(':')
         .map_or((span, None), |(name, value)| (name, Some(value.trim())));
 
-    let is_known = is_plainly_one(name) || value.is_some() && name.starts_with("x-");
+    // "Security headers" names none, and a quotation may be text or a value.
+    let is_plain = is_plainly_one(name);
+    let is_named = c.sees("header") && (is_plain || !is_word) || is_announced && is_plain;
+    if !is_code && !is_named {
+        return None;
+    }
+    let is_known = is_plain || value.is_some() && name.starts_with("x-");
     if !(c.eat("response? headers|header") || is_announced || is_known) || !is_name(name) {
         return None;
     }
     let name = name.to_lowercase();
-    let test = match value {
+    let stated = match value {
+        None => c.after("with_value|with_the_value|set_to|equal_to|of", |c| {
+            text(c, scope)
+        }),
+        Some(_) => None,
+    };
+    let test = match value.or(stated.as_deref()) {
         None => Test::Empty.negated(),
         // A denied value is denied as a part of a longer one too.
         Some(value) if negated => Test::Contains(value.into()),

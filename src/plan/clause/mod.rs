@@ -7,18 +7,21 @@ mod aside;
 mod bound;
 pub mod capture;
 mod containment;
+mod cookie;
 mod count;
 mod element;
 mod exit;
 mod field;
 mod header;
 mod json;
+mod list;
 pub mod locator;
 mod output;
 mod page;
 mod predicate;
 mod printed;
 mod quantifier;
+mod response_field;
 mod scope;
 pub mod status;
 mod time;
@@ -28,6 +31,7 @@ use std::time::Duration;
 use Medium::{File, Http, Page, Shell, Variable};
 pub use predicate::regex;
 pub use scope::{Medium, OutputLabel, Scope, Topic};
+pub use time::duration;
 
 use super::model::check::{Assertion, Capture, Subject};
 use super::model::value::{Path, Test};
@@ -76,6 +80,7 @@ pub const RULES: &[Rule] = &[
     rule("matches for", &[Shell], count::matches_for),
     rule("entry", &[File], output::entry),
     rule("nothing", &[Http, Shell], printed::nothing),
+    rule("cookie", &[Http, Shell, Page], cookie::cookie),
     rule("header", &[Http, Shell, Page], header::header),
     rule("fields", &[Http, Shell], field::listing),
     rule("prints", &[Http, Shell], printed::prints),
@@ -89,6 +94,9 @@ pub const RULES: &[Rule] = &[
     rule("no lines", &[Shell], printed::no_lines),
     rule("unordered lines", &[Shell], printed::unordered_lines),
     rule("quantifier", &[Http, Shell], quantifier::quantified),
+    rule("order", &[Http, Shell], list::order),
+    rule("size", &[Http, Shell], list::size),
+    rule("only", &[Http, Shell], list::only),
     rule("jq", &[Http, Shell, File], field::jq),
     rule("time limit", &[Http, Shell, Page], time::limit),
     rule("record", &[Http, Shell], capture::record),

@@ -126,7 +126,7 @@ fn several_lines(c: &mut Cursor, scope: &Scope) -> Option<Vec<String>> {
 
 /// "contains `x`" or "is a string", said of whatever was last spoken of.
 pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    use Subject::{Count, Entry, Exit, Lines, Location, Millis, Status};
+    use Subject::{Cookie, Count, Entry, Exit, Lines, Location, Millis, Status};
     // In "prints `a`: `b`", the colon is part of what is printed.
     if c.sees(":") && scope.is_about(&Subject::Output) {
         return None;
@@ -139,7 +139,7 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             (scope.main_subject(), Path::new())
         }
         Some(
-            Topic::Value(Count | Location, _)
+            Topic::Value(Count | Location | Cookie(..), _)
             | Topic::Element(_)
             | Topic::Unclear
             | Topic::Elsewhere,

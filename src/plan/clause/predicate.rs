@@ -2,7 +2,7 @@
 
 use super::bound::{amount, bound, comparison};
 use super::json::{self, Fit};
-use super::{Medium, Scope, containment, copula, field, negate_if, negation};
+use super::{Medium, Scope, containment, copula, field, list, negate_if, negation};
 use crate::plan::model::value::{Order, Test, Type};
 use crate::plan::words::{Cursor, Kind, Literal, placeholder, read_whole};
 use crate::spec::Text;
@@ -155,6 +155,12 @@ fn alternative(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
     if let Some(test) = comparison(c) {
         return Some(test);
     }
+    // The output of a command may be sorted by its lines.
+    if (nature == Nature::Field || nature != Nature::Text && scope.has_response())
+        && let Some(test) = c.attempt(list::sorted)
+    {
+        return Some(test);
+    }
     if let Some(words) = c.after("the string|text", |c| text(c, scope)) {
         return Some(Test::String(
             between(&words, '"', '"').unwrap_or(&words).into(),
@@ -187,7 +193,7 @@ pub fn typed(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
         ("positive", Test::Compare(Order::More, 0.0)),
         ("non-negative", Test::Compare(Order::AtLeast, 0.0)),
     ]);
-    let is_json = c.eat("json");
+    let is_json = c.eat("in_json_format|json");
     let kind = match type_name(c) {
         Some(kind) => kind,
         None if is_json => Type::Json,
@@ -202,6 +208,9 @@ pub fn typed(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
     let mut tests = vec![Test::Type(kind)];
     tests.extend(quality);
     tests.extend(c.attempt(|c| detail(c, scope, kind)));
+    if kind == Type::Array {
+        tests.extend(c.after(",?", list::sorted));
+    }
     Some(Test::join(tests, false))
 }
 

@@ -20,7 +20,9 @@ const STREAMS: &[(&str, Subject)] = &[
 pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
     c.eat("prints|outputs|returns|produces|shows|has|gives|there_is");
-    if scope.has_response() && c.eat("an? empty|no response_body|body|response") {
+    // "Returns no content" may name a status.
+    let follows_status = scope.is_about(&Subject::Status) && c.eat("no content");
+    if follows_status || scope.has_response() && c.eat("an? empty|no response_body|body|response") {
         return Some(Clause::holds(Subject::Body, Test::Empty));
     }
     if scope.medium != Medium::Shell {

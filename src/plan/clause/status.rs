@@ -127,12 +127,30 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.has_response() {
         return None;
     }
-    c.eat("the? request|endpoint|server|api|call|route|it");
+    let is_of_response =
+        c.sees("the? response has|have|is|should|must|does") && c.eat("the? response");
+    // After a field, "has status 200" may be said of that field.
+    let may_have = c.eat("the? request|endpoint|server|api|call|route")
+        || is_of_response
+        || c.eat("it?") && scope.topic.is_none();
     let mut negated = negation(c);
+    if !negated
+        && scope.medium != Medium::Shell
+        && let Some(clause) = c.attempt(success_with)
+    {
+        return Some(clause);
+    }
+    if may_have && c.sees("has|have the|a|an? http|response? status_code|status") {
+        c.eat("has|have");
+    } else if is_of_response && !is_said_of_response(c, scope) {
+        return None;
+    }
     let has_verb = c.eat(
         "returns|return|responds|respond|replies|answers|gives|give|yields|gets|\
         get|receives|receive|→ with?",
-    ) || c.eat("is_rejected|are_rejected|is_refused|are_refused|fails|fail with")
+    ) || c.eat("is|are|be rejected|refused|denied with")
+        || c.eat("fails_with|fail_with|results_in|result_in")
+        || is_of_response && c.eat("is|be")
         || scope.medium == Medium::Http && scope.opening && c.eat("is");
     let is_continued = scope.is_about(&Subject::Status) && (negated || c.sees("not"));
     negated ^= c.eat("not|no");
@@ -142,7 +160,9 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         || !has_verb && c.eat("response");
     if says_http || has_noun {
         negated ^= copula(c).unwrap_or(false);
-        c.eat("of|:|=");
+        if !c.eat("should|must? equals|equal to?") {
+            c.eat("of|:|=");
+        }
         negated ^= c.eat("not|≠");
     }
     if !negated && let Some(clause) = c.attempt(|c| with_body(c, scope)) {
@@ -166,6 +186,25 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     None
 }
 
+/// Whether "the response is 404" gives the status. Said later, or of any other number, it may give
+/// the body.
+fn is_said_of_response(c: &Cursor, scope: &Scope) -> bool {
+    let Some(Code { test, is_named }) = c.look(|c| c.after("is|be not? a|an?", code)) else {
+        return false;
+    };
+    let is_common = PHRASES.iter().any(|(number, _)| Test::is(*number) == test);
+    is_named || is_common && scope.opening && !scope.traits.piped
+}
+
+/// "succeeds with 201".
+fn success_with(c: &mut Cursor) -> Option<Clause> {
+    c.need("succeeds|succeed|is_accepted|be_accepted with a|an? http? status_code|status?")?;
+    let is_success = c.peek()?.text.starts_with('2');
+    let test = code(c).filter(|_| is_success)?.test;
+    c.eat("status_code|status|response");
+    Some(Clause::holds(Subject::Status, test))
+}
+
 /// `404 {"error":"x"}` in one span.
 fn with_body(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let (head, tail) = c.code()?.split_at_checked(3)?;
@@ -183,7 +222,7 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut is_permanent = c.eat("permanently");
     if !(scope.is_about(&Subject::Status) && c.sees("to")) {
         c.need(
-            "redirects|redirect|is_redirected|are_redirected|a_redirect|returns_a_redirect|\
+            "redirects|redirect|is_redirected|are_redirected|be_redirected|a_redirect|returns_a_redirect|\
             redirecting",
         )?;
     }
@@ -220,6 +259,9 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     if !names_request {
         c.eat("the_page|page|it");
+    }
+    if c.eat("the? response is|should_be|must_be successful") {
+        return Some(Clause::holds(Subject::Status, SUCCESS));
     }
     affirmation(c)?;
     if !c.eat("succeeds|succeed|loads|load|responds|respond successfully?") {

@@ -15,7 +15,7 @@ const UNITS: &[(&str, f64)] = &[
 ];
 
 /// "500 ms" or "2s", in milliseconds.
-fn duration(c: &mut Cursor) -> Option<f64> {
+pub fn duration(c: &mut Cursor) -> Option<f64> {
     let millis = c
         .attempt(|c| Some(c.number()? * c.choose(UNITS)?))
         .or_else(|| c.attempt(in_one_word))

@@ -48,6 +48,8 @@ pub struct Draft {
     pub standalone: bool,
     /// Whether it only prepares for a later action.
     pub preparatory: bool,
+    /// Whether its words set it apart from any other request to its route, as "a second" does.
+    pub is_spelt_out: bool,
     /// Whether unread words may state another exit code, so that none can be assumed.
     pub exit_in_doubt: bool,
     pub status_in_doubt: bool,
@@ -93,6 +95,7 @@ impl Draft {
             compiles: false,
             standalone: false,
             preparatory: false,
+            is_spelt_out: false,
             exit_in_doubt: false,
             status_in_doubt: false,
             may_find_nothing: false,
@@ -129,6 +132,15 @@ impl Draft {
             Test::truth(answer),
             quote,
         )
+    }
+
+    /// The same action once more, of which nothing has been said.
+    pub fn repeated(&self, quote: Text) -> Self {
+        let mut draft = Self::new(self.target.clone(), self.scope.medium, quote);
+        draft.scope.anonymous = self.scope.anonymous;
+        draft.scope.action.clone_from(&self.scope.action);
+        draft.is_spelt_out = true;
+        draft
     }
 
     /// Adds a claim that the words which name the action make.

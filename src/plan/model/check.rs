@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::cookie::CookiePart;
 use super::page::{ElementFact, Locator, Noise, Visit};
 use super::reason::Guess;
 use super::script::{Script, Wants};
@@ -28,7 +29,7 @@ impl Check {
         let is_head = |subject: &Subject| {
             matches!(
                 subject,
-                Subject::Status | Subject::Header(_) | Subject::Location
+                Subject::Status | Subject::Header(_) | Subject::Cookie(..) | Subject::Location
             )
         };
         self.claims.iter().any(|claim| !claim.implied)
@@ -72,6 +73,9 @@ pub struct Request {
     /// `Name: value` lines.
     pub headers: Vec<Template>,
     pub body: Option<Template>,
+    pub upload: Option<Upload>,
+    /// Whether its `Authorization: Basic` line holds `user:password`, which is still to be encoded.
+    pub encodes_credentials: bool,
     pub follow: bool,
     /// Whether it sends and keeps the cookies of its scenario.
     pub shares_cookies: bool,
@@ -92,6 +96,23 @@ impl Request {
     pub fn is_safe(&self) -> bool {
         matches!(self.method.as_str(), "GET" | "HEAD")
     }
+
+    /// The value of a header, as it is written.
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.headers.iter().find_map(|line| {
+            let line = line.to_string();
+            let (own, value) = line.split_once(':')?;
+            Some(value.trim().to_owned()).filter(|_| own.eq_ignore_ascii_case(name))
+        })
+    }
+}
+
+/// Files that a request sends, by their paths from the root.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Upload {
+    Body(Template),
+    /// Each after the name of its field. The request's body holds the other fields, as a form.
+    Multipart(Vec<(Template, Template)>),
 }
 
 /// A curl command whose request is understood.
@@ -174,6 +195,8 @@ pub enum Subject {
     FirstLine,
     LastLine,
     Header(String),
+    /// Of the cookie with this name, or of any.
+    Cookie(Option<String>, CookiePart),
     Location,
     /// The number that a counting command printed.
     Count,

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::check::{Action, Assertion, Request, Subject};
+use super::check::{Action, Assertion, Request, Subject, Upload};
+use super::cookie::CookiePart;
 use super::json::Json;
 use super::page::{ElementFact, Locator, Noise, Property, Step};
 use super::script::quote;
@@ -106,12 +107,37 @@ impl Request {
             command += &format!(" -X {}", self.method);
         }
         for header in &self.headers {
-            command += &format!(" -H {}", shell_word(header));
+            command += &match header.to_string().strip_prefix("Authorization: Basic ") {
+                Some(credentials) if self.encodes_credentials => {
+                    format!(" -u {}", shell_word(&Template::parse(credentials)))
+                }
+                _ => format!(" -H {}", shell_word(header)),
+            };
         }
-        if let Some(body) = &self.body {
-            command += &format!(" --data-raw {}", shell_word(body));
+        format!("{command}{} {}", self.body_as_curl(), quote(url))
+    }
+
+    fn body_as_curl(&self) -> String {
+        let mut options = String::new();
+        match (&self.upload, &self.body) {
+            (Some(Upload::Body(path)), _) => {
+                options += &format!(" --data-binary @{}", shell_word(path));
+            }
+            (Some(Upload::Multipart(files)), fields) => {
+                let form = fields.clone().unwrap_or_default().to_string();
+                for (name, value) in form_urlencoded::parse(form.as_bytes()) {
+                    let field = Template::parse(&format!("{name}={value}"));
+                    options += &format!(" --form-string {}", shell_word(&field));
+                }
+                for (field, path) in files {
+                    options += &format!(" -F {}=@{}", shell_word(field), shell_word(path));
+                }
+            }
+            (None, Some(body)) if body.0.is_empty() => options += " --data-raw ''",
+            (None, Some(body)) => options += &format!(" --data-raw {}", shell_word(body)),
+            (None, None) => {}
         }
-        format!("{command} {}", quote(url))
+        options
     }
 }
 
@@ -189,6 +215,17 @@ impl Display for Assertion {
             Self::Holds(Subject::Lines, Test::Length(test)) => {
                 write!(out, "the number of lines {test}")
             }
+            Self::Holds(Subject::Cookie(Some(name), CookiePart::Has(attribute)), test) => {
+                let verb = if *test == Test::truth(true) {
+                    "has"
+                } else {
+                    "lacks"
+                };
+                write!(out, "the `{name}` cookie {verb} `{attribute}`")
+            }
+            Self::Holds(subject @ Subject::Cookie(_, CookiePart::State), test) => {
+                write!(out, "{subject} {}", test.to_string().replace('`', ""))
+            }
             Self::Holds(subject, test) => write!(out, "{subject} {test}"),
             Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
             Self::Element(target, fact) => match fact {
@@ -222,6 +259,11 @@ impl Display for Subject {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Header(name) => return write!(out, "the `{name}` header"),
+            Self::Cookie(Some(name), CookiePart::Attribute(attribute)) => {
+                return write!(out, "`{attribute}` of the `{name}` cookie");
+            }
+            Self::Cookie(Some(name), _) => return write!(out, "the `{name}` cookie"),
+            Self::Cookie(None, _) => "a cookie",
             Self::Status => "the HTTP status",
             Self::Exit => "the exit code",
             Self::Output => "the output",
@@ -346,6 +388,19 @@ impl Display for Test {
                     "is a list where each element{}: {test}",
                     if *if_any { ", if any" } else { "" }
                 )
+            }
+            Self::Listed(name, test) => write!(out, "or its `{name}` {test}"),
+            Self::Sorted { by, descending } => {
+                let order = if *descending {
+                    "descending"
+                } else {
+                    "ascending"
+                };
+                write!(out, "is a list in {order} order")?;
+                if by.is_empty() {
+                    return Ok(());
+                }
+                write!(out, " of `{}`", path_text(by))
             }
             Self::Exists(test) => write!(out, "is a list where some element: {test}"),
             Self::Not(test) => write_negation(out, test),

@@ -2,8 +2,10 @@
 
 pub mod account;
 pub mod check;
+pub mod cookie;
 pub mod definitions;
 pub mod describe;
+pub mod encoding;
 pub mod facts;
 pub mod json;
 pub mod number;

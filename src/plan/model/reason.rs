@@ -133,6 +133,16 @@ pub enum Guess {
     Part,
     #[error("the result may be expected of this command too, or only of the last")]
     WhichCommand,
+    #[error("the result may be expected of the first request too, or only of the second")]
+    WhichRequest,
+    #[error("the first request may have to be sent here, or have been sent before")]
+    FirstRequest,
+    #[error("the list may be the JSON itself, or one of its fields; name it")]
+    WhichList,
+    #[error("a cookie that is cleared may count as one that is set, or not")]
+    ClearedCookie,
+    #[error("text may be sorted by its code points, as it is, or as a person would sort it")]
+    Collation,
     #[error("one header of that name may have to hold it all, or several together")]
     SeveralHeaders,
     #[error(

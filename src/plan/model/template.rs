@@ -68,6 +68,30 @@ impl Template {
         }
     }
 
+    pub fn join(parts: &[Self], separator: &str) -> Self {
+        let mut joined = Self::default();
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                joined.push_str(separator);
+            }
+            joined.append(part);
+        }
+        joined
+    }
+
+    pub fn map_literals(mut self, change: fn(&str) -> String) -> Self {
+        for piece in &mut self.0 {
+            if let Piece::Literal(text) = piece {
+                *text = change(text);
+            }
+        }
+        self
+    }
+
+    pub fn is_one_variable(&self) -> bool {
+        matches!(self.0[..], [Piece::Variable(_)])
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|piece| {
             if let Piece::Variable(name) = piece {
@@ -79,11 +103,20 @@ impl Template {
     }
 
     pub fn fill<E>(&self, value: impl Fn(&str) -> Result<String, E>) -> Result<String, E> {
+        self.fill_escaped(value, |_, value| value)
+    }
+
+    /// `escape` is given the text so far, and the value that follows it.
+    pub fn fill_escaped<E>(
+        &self,
+        value: impl Fn(&str) -> Result<String, E>,
+        escape: fn(&str, String) -> String,
+    ) -> Result<String, E> {
         let mut filled = String::new();
         for piece in &self.0 {
             match piece {
                 Piece::Literal(text) => filled += text,
-                Piece::Variable(name) => filled += &value(name)?,
+                Piece::Variable(name) => filled += &escape(&filled, value(name)?),
             }
         }
         Ok(filled)

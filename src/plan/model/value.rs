@@ -48,6 +48,13 @@ pub enum Test {
         test: Box<Test>,
         if_any: bool,
     },
+    /// Of the value if it is a list, and otherwise of its field with this name.
+    Listed(String, Box<Test>),
+    /// Of a list, by a field of its elements. With an empty path, by the elements themselves.
+    Sorted {
+        by: Path,
+        descending: bool,
+    },
     /// Holds of at least one element.
     Exists(Box<Test>),
     Not(Box<Test>),
@@ -148,7 +155,7 @@ impl Test {
     pub fn parts(&self) -> Vec<&Self> {
         let mut parts = vec![self];
         match self {
-            Self::Not(test) | Self::At(_, test) | Self::Somewhere(test) => {
+            Self::Not(test) | Self::At(_, test) | Self::Listed(_, test) | Self::Somewhere(test) => {
                 parts.extend(test.parts())
             }
             Self::All(tests) | Self::Any(tests) => parts.extend(tests.iter().flat_map(Self::parts)),
@@ -171,7 +178,7 @@ impl Test {
             | Self::Compare(Order::Less | Order::AtMost, _)
             | Self::CompareLong(Order::Less | Order::AtMost, _) => true,
             Self::Compare(Order::Equal, number) => *number == 0.0,
-            Self::At(_, test) => test.is_negative(),
+            Self::At(_, test) | Self::Listed(_, test) => test.is_negative(),
             Self::All(tests) | Self::Any(tests) => tests.iter().any(Self::is_negative),
             _ => false,
         }

@@ -1,11 +1,13 @@
 //! The reading loop, its recovery from words that no rule reads, and `Verify:` lines.
 
 mod again;
+mod opening;
 mod passages;
 mod prose;
 mod reader;
 mod reading;
 mod recovery;
+mod request;
 pub mod step;
 pub mod verify;
 mod vouch;

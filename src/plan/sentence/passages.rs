@@ -8,7 +8,7 @@ use crate::plan::words::{Words, lexicon, read_whole};
 use crate::spec::{Passage, Use};
 
 /// Whether a passage is a fence of expected text.
-fn is_data(passage: &Passage) -> bool {
+pub(super) fn is_data(passage: &Passage) -> bool {
     matches!(passage, Passage::Fence { language, .. } if !passage.is_script() && language != "sql")
 }
 
@@ -16,7 +16,7 @@ fn is_value(passage: &Passage) -> bool {
     matches!(passage, Passage::Prose(words) if read_whole(words, |c| c.literal()).is_some())
 }
 
-fn words_of(passage: &Passage) -> Words {
+pub(super) fn words_of(passage: &Passage) -> Words {
     if passage.is_fence() {
         Words::fence(passage.text())
     } else {
@@ -27,6 +27,9 @@ fn words_of(passage: &Passage) -> Words {
 impl Reader<'_> {
     /// Reads passages in turn. `label` says what a bare value among them is.
     pub fn read_all(&mut self, passages: &[Passage], mode: Mode, label: Option<OutputLabel>) {
+        if self.read_request(passages, mode) {
+            return;
+        }
         let (mut rest, mut own_label) = (passages, None);
         while let [first, tail @ ..] = rest {
             rest = tail;

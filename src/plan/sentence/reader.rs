@@ -1,7 +1,7 @@
 //! Reads a passage clause by clause, and enters each word's use in the ledger.
 
-use super::again;
 use super::reading::Reading;
+use super::{again, opening};
 use crate::plan::action::{self, Context, Mode, Setting};
 use crate::plan::clause::{Clause, Medium, Topic};
 use crate::plan::draft::{Checkpoint, Draft, Sheet};
@@ -125,7 +125,9 @@ impl<'a> Reader<'a> {
         }
         let main = self.sheet.focus();
         let mut c = words.cursor();
+        self.label(&mut c, mode);
         while !c.is_done() {
+            let limit = c.attempt(opening::time_limit);
             let sentence = Sentence {
                 start: c.position(),
                 checkpoint: self.sheet.checkpoint(),
@@ -141,6 +143,9 @@ impl<'a> Reader<'a> {
                 draft.claims.is_empty() && draft.captures.is_empty() && !draft.standalone
             }) {
                 self.retract(&c, &sentence, Why::NoRule);
+            }
+            if let Some(limit) = limit {
+                self.apply_time_limit(limit, &c, &sentence);
             }
             c.eat(".|;");
             self.end_sentence(&main);
@@ -165,7 +170,7 @@ impl<'a> Reader<'a> {
                 c.eat(":");
                 continue;
             }
-            if self.note(c) {
+            if self.note(c) || self.add_credentials(c, sentence) {
                 continue;
             }
             let is_joined = last == Last::Subject && c.follows(",|and");
@@ -174,7 +179,7 @@ impl<'a> Reader<'a> {
                 draft.scope.in_parenthesis = depth > 0;
                 known.clone_into(&mut draft.scope.known);
             }
-            last = if mode == Mode::Expected && self.turn_back(c) {
+            last = if mode == Mode::Expected && self.turn_back(c) || self.turn_to_request(c) {
                 Last::Subject
             } else if self.clause(c, |_| true) {
                 Last::Clause

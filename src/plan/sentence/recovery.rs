@@ -81,6 +81,7 @@ impl Reader<'_> {
                 end,
                 "token|credentials|auth|invalid|valid|missing|expired|wrong|bad|empty",
             );
+        let is_about_input = is_about_input || first.follows("with") && first.sees("cookie|query");
         let is_conditional = first.sees(lexicon::CONDITION)
             || is_request && (first.sees(lexicon::MANNER) || is_about_input);
         let is_opened_here = self.drafts().len() > sentence.checkpoint.drafts();

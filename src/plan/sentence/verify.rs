@@ -72,6 +72,12 @@ fn read_alone(reader: &mut Reader, sentence: &Sentence, mode: Mode) {
         let line = [&[Passage::Prose(text.clone())], &details[..]].concat();
         return reader.read_step(&line, Phase::Then);
     }
+    if !details.is_empty() && reader.setting().facts.phrase(text).is_none() {
+        let passages = [&[Passage::Prose(text.clone())], &details[..]].concat();
+        if reader.read_request(&passages, mode) {
+            return;
+        }
+    }
     // In "`cmd` prints:" the fence below completes the sentence.
     if text.ends_with(':') && details.first().is_some_and(Passage::is_fence) {
         return reader.read_all(
@@ -177,6 +183,7 @@ fn is_same_action(check: &Draft, own: &Draft) -> bool {
         .is_some_and(|request| !request.headers.is_empty() && Some(request) != check.request());
     is_same_route(check, own)
         && !is_spelt_out
+        && !own.is_spelt_out
         && (!is_browsed || matches!(check.target, Target::Page(_)))
 }
 

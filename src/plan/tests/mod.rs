@@ -4,6 +4,7 @@ mod layers;
 mod patterns;
 mod properties;
 mod readings;
+mod requests;
 
 use std::sync::Arc;
 

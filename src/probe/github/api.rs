@@ -63,7 +63,7 @@ impl Api {
         let mut message = get(url)?;
         message.method = method.into();
         message.headers = self.headers();
-        message.body = body.map(Value::to_string);
+        message.body = body.map(|json| json.to_string().into_bytes());
         for _ in 0..MAX_REDIRECTS {
             if message.url.origin() != origin {
                 return Err(ApiError::OtherHost);

@@ -23,7 +23,7 @@ pub struct Message {
     pub method: String,
     pub url: Url,
     pub headers: Vec<(String, String)>,
-    pub body: Option<String>,
+    pub body: Option<Vec<u8>>,
     pub limit: Duration,
     /// If not, a body that is endless, huge or unreadable is left out of the response.
     pub needs_body: bool,

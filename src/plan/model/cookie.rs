@@ -1,0 +1,17 @@
+//! What can be asked about a cookie.
+
+/// The states in which a response can leave one.
+pub const SET: &str = "set";
+pub const EMPTIED: &str = "emptied";
+pub const EXPIRED: &str = "expired";
+pub const ABSENT: &str = "not set";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CookiePart {
+    State,
+    Value,
+    /// Whether it has this attribute.
+    Has(&'static str),
+    /// The value of this attribute.
+    Attribute(&'static str),
+}
