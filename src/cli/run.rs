@@ -203,7 +203,7 @@ fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<
 }
 
 fn is_test(engine: &Engine, id: Id) -> bool {
-    engine.suite.entry(id).item.as_test().is_some()
+    engine.suite.entry(id).item.is_ordered()
 }
 
 /// What the workers share.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::content::{Content, Value, is_undecoded};
 use super::value::{Fills, Tester, Truth};
-use super::{ClaimKind, Failure, element, rounding, shape};
+use super::{ClaimKind, Failure, element, rounding, shape, transcript};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
@@ -260,6 +260,7 @@ impl<'a> Judge<'a> {
                 Some((pretty(&self.as_near_as(test, json)), pretty(json)))
             }
             (Test::Lines(lines), _) => Some((lines.join("\n") + "\n", value.show() + "\n")),
+            (Test::Shown(lines), _) => value.string().map(|text| transcript::sides(text, lines)),
             _ => None,
         };
         if *subject == Subject::Output

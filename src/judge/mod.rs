@@ -15,6 +15,7 @@ mod runner;
 mod script;
 mod shape;
 mod subject;
+mod transcript;
 
 mod value;
 mod words;
@@ -114,9 +115,16 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         });
     }
     // A wrong status explains whatever went wrong after it, so it is reported first.
-    claims.sort_by_key(|(_, claim)| !claim::is_status(claim));
-    let statuses =
-        claims.partition_point(|(_, claim)| claim::is_status(claim) && !seen.responses.is_empty());
+    // So is a command of a transcript, which a claim can mark where a duty cannot.
+    claims.sort_by_key(|(_, claim)| {
+        (
+            !transcript::is_about_a_turn(claim),
+            !claim::is_status(claim),
+        )
+    });
+    let statuses = claims.partition_point(|(_, claim)| {
+        transcript::is_about_a_turn(claim) || claim::is_status(claim) && !seen.responses.is_empty()
+    });
     let early = first_guess(&judge, &claims[..statuses])?;
     let mut doubt = None;
     if let Some(script) = script {

@@ -44,6 +44,11 @@ impl<'a> Judge<'a> {
             ),
             Subject::Output => text(self.output()?),
             Subject::Stderr => text(&seen.stderr),
+            Subject::TurnOutput(turn) => text(&seen.turns.get(*turn).ok_or("it never ran")?.0),
+            Subject::TurnExit(turn) => {
+                let (_, code) = seen.turns.get(*turn).ok_or("it never ran")?;
+                number(code.unsigned_abs().into())
+            }
             Subject::Printed if seen.stderr.is_empty() => text(self.output()?),
             Subject::Printed => {
                 Found::Text(Content::new(format!("{}\n{}", self.output()?, seen.stderr)))

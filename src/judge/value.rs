@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::content::{Content, Value, is_undecoded};
-use super::{denial, escapes, order, shape, words};
+use super::{denial, escapes, order, shape, transcript, words};
 use crate::plan::model::describe::path_text;
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
@@ -198,6 +198,10 @@ impl Tester<'_> {
                         .map(|line| self.literal(line))
                         .collect::<Vec<_>>(),
                 )
+            }),
+            Test::Shown(lines) => on_text(value, |text| {
+                let lines: Vec<_> = lines.iter().map(|line| self.literal(line)).collect();
+                transcript::matches(text, &lines)
             }),
             Test::StartsWith(start) => on_text(value, |text| {
                 text.trim_start()

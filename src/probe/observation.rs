@@ -29,6 +29,8 @@ pub struct Observation {
     pub lacked_bypass: bool,
     /// The commands of a script, in the order in which they ended.
     pub trace: Vec<Ran>,
+    /// For a transcript, what each command printed and its exit code.
+    pub turns: Vec<(String, i32)>,
     /// What the shell itself complained of, such as a redirection from a missing file.
     pub complaints: Vec<String>,
     /// `file`, `directory` or `nothing`.

@@ -14,6 +14,14 @@ __mda_run() {
   __mda_note "$__i" "$__s"
 }
 
+# Between two commands of a transcript: prints how the first ended, or ends the script if $1 says that it had to succeed.
+__mda_turn() {
+  local __s=$?
+  if [[ $1 == true && $__s != 0 ]]; then exit "$__s"; fi
+  builtin printf '\n%s/turn %s\n' "$__mda" "$__s"
+  return "$__s"
+}
+
 # For a stage that stops reading early: reads on, so that the stage before it ends with a status of its own.
 __mda_drain() {
   local __s
@@ -73,6 +81,8 @@ __mda_curl() {
   if [[ -n $__home && -z $__away && -e $__mda/bypass ]]; then __words+=(-H "@$__mda/bypass"); fi
   if [[ -n $__home && -n $__away ]]; then : >"$__mda/withheld"; fi
   if [[ -n $__home && -n $__mda_ca_file && $* != *--cacert* ]]; then __words+=(--cacert "$__mda_ca_file"); fi
+  # In a terminal, curl shows no progress beside a body.
+  if [[ -n ${__mda_quiet:-} ]]; then __words+=(--no-progress-meter); fi
   "${__words[@]}" "$__option" "$__f.head" ${__limit:+--max-time} ${__limit:+"$__limit"} | command tee "$__f.out" &&
     __s=${PIPESTATUS[0]} || __s=${PIPESTATUS[0]}
   __mda_note "$__i" "$__s" "${__f##*/}"

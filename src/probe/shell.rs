@@ -70,6 +70,9 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
     seen.complaints = own.map(str::to_owned).collect();
     seen.output = Some(as_from_bash(stdout, &prelude, &file));
     seen.stderr = as_from_bash(stderr, &prelude, &file);
+    if !script.turns.is_empty() {
+        split_turns(&mut seen, scratch.path(), done.code);
+    }
     seen.piped = !is_curls_own && seen.output.as_deref() != seen.body();
     for ran in &mut seen.trace {
         let command = &script.commands[ran.command];
@@ -79,6 +82,22 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         }
     }
     Ok(seen)
+}
+
+/// Takes the lines that `__mda_turn` printed out of the output, and parts it there.
+fn split_turns(seen: &mut Observation, scratch: &Path, exit: i32) {
+    let mark = format!("\n{}/turn ", scratch.display());
+    let all = seen.output.take().unwrap_or_default();
+    let mut rest = all.as_str();
+    while let Some((printed, after)) = rest.split_once(&mark)
+        && let Some((status, later)) = after.split_once('\n')
+        && let Ok(status) = status.parse()
+    {
+        seen.turns.push((printed.to_owned(), status));
+        rest = later;
+    }
+    seen.turns.push((rest.to_owned(), exit));
+    seen.output = Some(seen.turns.iter().map(|turn| turn.0.as_str()).collect());
 }
 
 /// bash, with the variables that the script reads.
@@ -177,6 +196,12 @@ fn as_from_bash(text: String, prelude: &str, file: &str) -> String {
 
 fn instrument(script: &Script, http_millis: u64) -> String {
     let mut insertions: Vec<(usize, String)> = Vec::new();
+    if !script.turns.is_empty() {
+        insertions.push((0, "exec 2>&1; __mda_quiet=1; ".into()));
+    }
+    for (before, turn) in script.turns.iter().zip(script.turns.iter().skip(1)) {
+        insertions.push((turn.start, format!("__mda_turn {}; ", before.is_vital)));
+    }
     for (index, command) in script.commands.iter().enumerate() {
         match &command.hook {
             Hook::Before(at) => insertions.push((*at, wrapper(index, command, http_millis))),

@@ -182,6 +182,17 @@ impl Revision {
         }
     }
 
+    /// Changes an item's anchor. Nothing may follow the end of a fence, so that gets a line below.
+    fn annotate(&mut self, item: &Item, change: impl FnOnce(&str) -> String) {
+        let line = self.lines.get(item.anchor - 1).map_or("", String::as_str);
+        let margin = line.trim_end().trim_end_matches(['`', '~']);
+        if !margin.trim().is_empty() || line.trim().len() < 3 {
+            return self.rewrite(item.anchor, change);
+        }
+        let added = self.added.entry(item.anchor - 1).or_default();
+        *added = format!("{margin}{}", change(added).trim_start());
+    }
+
     fn sign(&mut self, item: &Item, sign_off: &SignOff) {
         if let Some(old) = item.sign_off.as_ref().map(SignOff::comment) {
             for line in self
@@ -195,7 +206,7 @@ impl Revision {
                 }
             }
         }
-        self.rewrite(item.anchor, |line| {
+        self.annotate(item, |line| {
             format!("{} {}", line.trim_end(), sign_off.comment())
         });
     }
@@ -215,7 +226,7 @@ impl Revision {
                 }
             }
             (None, Status::Skipped(_)) if is_skipped(item) => {}
-            (None, Status::Skipped(reason)) => self.rewrite(item.anchor, |line| {
+            (None, Status::Skipped(reason)) => self.annotate(item, |line| {
                 let (words, comments) = line.split_at(line.find(" <!--").unwrap_or(line.len()));
                 format!("{} [SKIP: {}]{comments}", words.trim_end(), inert(reason))
             }),

@@ -51,7 +51,7 @@ impl FileRun {
         let mut queue = Vec::new();
         let mut from = usize::MAX;
         for entry in entries.iter().rev() {
-            let is_ordered = entry.item.as_test().is_some() || is_setup || shares_cleanup;
+            let is_ordered = entry.item.is_ordered() || is_setup || shares_cleanup;
             let is_wanted = all_wanted || selected.contains(&entry.id) || entry.id.item >= from;
             if is_ordered && is_wanted {
                 queue.push(entry.id.item);
@@ -86,5 +86,5 @@ impl FileRun {
 
 /// Whether it leaves a browser's cookies or a background job to later tests.
 fn holds_state(entry: &Entry) -> bool {
-    entry.item.as_test().is_some() && (entry.plan.uses_browser() || entry.plan.starts_background())
+    entry.item.is_ordered() && (entry.plan.uses_browser() || entry.plan.starts_background())
 }

@@ -12,6 +12,7 @@ pub mod front_matter;
 mod html;
 pub mod index;
 mod item;
+pub mod layout;
 mod lead;
 mod ledger;
 mod list;
@@ -30,6 +31,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+pub mod transcript;
 
 use std::path::Path;
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::layout::Pair;
 use super::sources::SourceFile;
 use super::span::{Span, Text};
 use super::status::{SignOff, Status};
@@ -313,6 +314,11 @@ impl Item {
         }
     }
 
+    /// Whether it runs after those of its kind above it, and may use what they captured.
+    pub fn is_ordered(&self) -> bool {
+        matches!(self.body, Body::Test(_) | Body::Pair(_))
+    }
+
     pub fn own(&mut self, text: &Text) {
         self.owned.extend(text.pieces());
     }
@@ -331,6 +337,7 @@ pub enum Body {
     Sentence(Sentence),
     Test(Test),
     Chain(Chain),
+    Pair(Pair),
     /// A file that a GSD plan must leave behind.
     Artifact(Vec<Field>),
     /// A GSD key link between two files.

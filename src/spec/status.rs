@@ -115,6 +115,18 @@ fn marker(text: &str) -> Option<(Status, &str)> {
     }
 }
 
+/// Whether the value of a `Status:` line only records how far a test has come.
+pub fn is_record(value: &str) -> bool {
+    const WORDS: &str = "|pending|todo|to do|tbd|not run|not started|not tested|untested|\
+        in progress|done|complete|completed|verified|pass|passed|passing|fail|failed|failing";
+    let words = value.trim_matches(|c: char| !c.is_alphanumeric());
+    let words = words.strip_prefix("x] ").unwrap_or(words);
+    !value.is_empty()
+        && WORDS
+            .split('|')
+            .any(|word| word.eq_ignore_ascii_case(words))
+}
+
 /// A criterion without any leading or trailing `[SKIP: …]`, and the reason in that.
 pub fn take_skip(text: &str) -> (&str, Option<String>) {
     let Some(start) = ["[SKIP", "[skip", "[Skip"]
@@ -186,7 +198,7 @@ impl SignOff {
         )
     }
 
-    fn read(comment: &str) -> Option<Self> {
+    pub fn read(comment: &str) -> Option<Self> {
         let text = comment.strip_prefix("mdaccept:")?.trim_start();
         let decision = Decision::ALL
             .into_iter()

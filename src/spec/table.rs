@@ -9,7 +9,7 @@ use super::span::Text;
 use super::text::{key, wording_hash};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Column {
+pub enum Column {
     Name,
     Statement,
     Description,
@@ -22,7 +22,7 @@ enum Column {
     Unknown,
 }
 
-fn column(header: &str) -> Column {
+pub fn column(header: &str) -> Column {
     match key(header).as_str() {
         "" if header.trim_matches(['#', '*', ' ']).is_empty() => Column::Name,
         "id" | "no" | "ref" | "ac" | "name" | "title" | "priority" | "owner" => Column::Name,
@@ -103,7 +103,7 @@ pub fn is_announced(outline: &Outline, row: &Block) -> bool {
     names.iter().any(|name| role::is_plain_announcement(name))
 }
 
-fn is_record(cell: &str) -> bool {
+pub fn is_record(cell: &str) -> bool {
     const WORDS: [&str; 9] = [
         "x", "done", "pass", "passed", "fail", "failed", "pending", "todo", "met",
     ];

@@ -170,7 +170,7 @@ fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
         }
         _ if item.signed().is_some() => return,
         Approach::Manual { refusal, unread }
-            if unread.is_empty() && item.as_test().is_some() && item.tag.is_none() =>
+            if unread.is_empty() && item.is_ordered() && item.tag.is_none() =>
         {
             let message = format!("it is left to a person: {refusal}");
             found.add_at(Warning, "manual", item.line, &message, "");

@@ -3,12 +3,12 @@
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target, Values};
 use crate::plan::model::facts::Facts;
-use crate::plan::model::reason::{Refusal, SyntaxError};
+use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::Template;
 use crate::plan::shell::{self, Syntax};
 use crate::plan::words::Cursor;
 use crate::plan::words::blank::{self, Notation};
-use crate::spec::{Document, Text};
+use crate::spec::{Document, Text, transcript};
 
 /// Where an item stands.
 #[derive(Clone, Copy)]
@@ -115,8 +115,8 @@ impl<'a, 'v> Context<'a, 'v> {
     }
 
     pub fn command(&mut self, command: &Text) -> Result<Draft, Refusal> {
-        if shell::is_transcript(command) {
-            return Err(SyntaxError::Transcript.into());
+        if let Some(turns) = transcript::read(command) {
+            return super::transcript::draft(self, turns);
         }
         let syntax = Syntax::parse(&self.values.fill_command(&shell::tidy(command), command)?)?;
         let folder = self.folder_of(&syntax).to_owned();

@@ -7,6 +7,7 @@ mod context;
 mod environment;
 mod file;
 mod gate;
+pub mod message;
 mod page;
 mod repetition;
 mod request;
@@ -14,6 +15,7 @@ mod request_assembly;
 mod request_part;
 mod service;
 pub mod tier;
+mod transcript;
 
 pub use context::{Context, Mode, Setting};
 pub use request::{Outline, with_credentials};

@@ -19,7 +19,7 @@ pub(super) fn method(word: &str) -> Option<String> {
     Some((*known).to_owned())
 }
 
-fn draft(request: Request, quote: Text) -> Draft {
+pub(super) fn draft(request: Request, quote: Text) -> Draft {
     let is_anonymous = request.headers.iter().all(|line| {
         let line = line.to_string();
         line.starts_with("Content-Type") || line.starts_with("Content-Length")

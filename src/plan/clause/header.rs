@@ -30,7 +30,7 @@ pub fn is_plainly_one(name: &str) -> bool {
             || name.starts_with("Access-Control-"))
 }
 
-fn equals(name: &str, value: &str) -> Test {
+pub(super) fn equals(name: &str, value: &str) -> Test {
     match name {
         "location" if value.contains('?') => Test::Address(value.into()),
         // "Redirects to" leaves the query open, and "is" does not.
@@ -52,7 +52,7 @@ fn equals(name: &str, value: &str) -> Test {
     }
 }
 
-fn clause(name: &str, test: Test) -> Clause {
+pub(super) fn clause(name: &str, test: Test) -> Clause {
     if name == "location" && test.involves(|test| matches!(test, Test::Address(_))) {
         return Clause::holds(Subject::Location, test);
     }

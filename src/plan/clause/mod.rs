@@ -21,6 +21,7 @@ mod page;
 mod predicate;
 mod printed;
 mod quantifier;
+pub mod response;
 mod response_field;
 mod scope;
 pub mod status;

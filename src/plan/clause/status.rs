@@ -127,7 +127,8 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.has_response() {
         return None;
     }
-    let is_of_response =
+    let is_first = c.position() == 0 && scope.opening && scope.medium == Medium::Http;
+let is_of_response =
         c.sees("the? response has|have|is|should|must|does") && c.eat("the? response");
     // After a field, "has status 200" may be said of that field.
     let may_have = c.eat("the? request|endpoint|server|api|call|route")
@@ -176,6 +177,7 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         || is_continued;
     let traits = scope.traits;
     let is_plain = has_verb
+        || is_first && (c.at_boundary() || c.sees("with"))
         || scope.in_parenthesis && scope.is_about(&Subject::Status) && c.sees(")")
         || negated && traits.prints_status
         || scope.opening && scope.medium == Medium::Shell;

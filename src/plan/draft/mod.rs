@@ -5,11 +5,13 @@ mod defaults;
 mod script;
 mod sheet;
 mod story;
+mod transcript;
 mod values;
 
 use std::time::Duration;
 
 pub use sheet::{Checkpoint, Sheet};
+pub use transcript::{Turn, reads_as_complaint};
 pub use values::Values;
 
 use super::clause::status::code_word;
@@ -44,6 +46,8 @@ pub struct Draft {
     pub captures: Vec<Capture>,
     pub patience: Option<Duration>,
     pub compiles: bool,
+    /// For a transcript, its commands.
+    pub turns: Vec<Turn>,
     /// Whether it says enough with no claim: that it succeeds.
     pub standalone: bool,
     /// Whether it only prepares for a later action.
@@ -93,6 +97,7 @@ impl Draft {
             captures: Vec::new(),
             patience: None,
             compiles: false,
+            turns: Vec::new(),
             standalone: false,
             preparatory: false,
             is_spelt_out: false,

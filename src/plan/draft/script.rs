@@ -40,6 +40,9 @@ impl Draft {
         if !shared {
             self.account_for(&syntax.comments, ledger);
         }
+        if !self.turns.is_empty() {
+            return self.finish_transcript(syntax, folder, ledger);
+        }
         let is_bare = self.claims.is_empty() && self.captures.is_empty() && !self.preparatory;
         if is_bare && let Some(doubt) = doubt_of_bare(syntax, traits.only_shows) {
             ledger.doubt(self.quote.clone(), Why::CannotFail(doubt));
@@ -127,7 +130,7 @@ impl Draft {
         }
     }
 
-    fn wants(&self) -> Wants {
+    pub(super) fn wants(&self) -> Wants {
         let mut texts = Vec::new();
         for test in self
             .tests_of(is_printed)

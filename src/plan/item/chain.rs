@@ -67,6 +67,10 @@ pub fn read(reader: &mut Reader, chain: &Chain) {
     } else {
         &chosen.expected
     };
+    let expected = match &expected[..] {
+        [first, rest @ ..] if reader.read_output(first) => rest,
+        all => all,
+    };
     // A tool prints more than a chain's expected output, and build tools print it on stderr.
     reader.read_all(expected, Mode::Expected, Some(OutputLabel::Extract));
     if takes_shared

@@ -16,6 +16,7 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ru
     if is_bound {
         return;
     }
+    super::past::refuse(reader, &sentence.details);
     for header in &sentence.circumstances {
         reader.leave(header.clone(), Why::Lead);
         reader.sheet().guess(Guess::Unarranged);

@@ -54,7 +54,7 @@ impl<'a> Leads<'a> {
             let is_own = item.owned.contains(&lead.text.span()) && lead.lines.start != item.line;
             match bearing {
                 Bearing::None => {}
-                _ if is_own => {}
+                _ if is_own || super::pair::reads_itself(item, lead) => {}
                 _ if is_scenario && keyword::is_title(&lead.text) => {
                     reader.enter(&lead.text, Use::Name, "title")
                 }
@@ -108,7 +108,7 @@ impl<'a> Leads<'a> {
     }
 }
 
-fn is_vouched_by_tests(reader: &Reader) -> bool {
+pub fn is_vouched_by_tests(reader: &Reader) -> bool {
     reader.drafts().iter().any(|draft| {
         matches!(draft.target, Target::Ready(Action::RustTests(_)))
             || draft.scope.traits.runner && draft.standalone

@@ -2,12 +2,16 @@
 
 mod bearing;
 mod chain;
+mod circumstances;
 mod cleanup;
 mod criterion;
 pub mod definition;
 mod lead;
 mod must_have;
+mod pair;
+mod past;
 mod prerequisite;
+mod row;
 mod scenario;
 pub mod steps;
 mod test;
@@ -16,6 +20,7 @@ mod ui;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use circumstances::Circumstances;
 use lead::Leads;
 
 use super::action::Setting;
@@ -27,7 +32,7 @@ use super::sentence::Reader;
 use super::words::lexicon;
 use crate::spec::status::Status;
 use crate::spec::text::{clip, one_line};
-use crate::spec::{Body, Document, Item, Span, Test};
+use crate::spec::{Body, Document, Item, Span};
 
 /// Plans a file. `setup` is what the set-up file offers.
 pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> FilePlan {
@@ -44,20 +49,23 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         folder: &folder,
     };
     let mut leads = Leads::new(document);
+    let mut circumstances = Circumstances::default();
     let may_ask = ["erif", "ERIF", " review"]
         .iter()
         .any(|word| document.text.contains(word));
     let mut items = Vec::with_capacity(document.items.len());
     for (index, item) in document.items.iter().enumerate() {
         // Plain criteria are independent, so only the set-up file can supply them.
-        let offered = if item.as_test().is_some() {
+        let offered = if item.is_ordered() {
             &suppliers[..]
         } else {
             &suppliers[..setup.len()]
         };
+        circumstances.advance(item);
         let plan = match read(item, Reader::new(setting, item, offered)) {
             Ok(mut reader) => {
                 leads.apply(item, &mut reader);
+                circumstances.apply(item, &mut reader);
                 if may_ask {
                     heed_request_for_person(item, &mut reader);
                 }
@@ -66,9 +74,8 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
             Err(approach) => Sheet::new(document, item, &[]).dismiss(approach),
         };
         leads.note(item, &plan);
-        if let Some(test) = item.as_test() {
-            Arc::make_mut(&mut suppliers[setup.len()].tests)
-                .push(earlier(index, item, test, &plan));
+        if item.is_ordered() {
+            Arc::make_mut(&mut suppliers[setup.len()].tests).push(earlier(index, item, &plan));
         }
         items.push(plan);
     }
@@ -115,6 +122,7 @@ fn read<'a>(item: &Item, mut reader: Reader<'a>) -> Result<Reader<'a>, Approach>
         Body::Sentence(sentence) => criterion::read(&mut reader, item, sentence, bound),
         Body::Test(test) => test::read(&mut reader, item, test, bound),
         Body::Chain(chain) => chain::read(&mut reader, chain),
+        Body::Pair(found) => pair::read(&mut reader, item, found, bound),
         Body::Artifact(fields) => must_have::artifact(&mut reader, fields),
         Body::Link(fields) => must_have::link(&mut reader, fields),
         Body::Unreadable(_) => {}
@@ -180,8 +188,9 @@ fn heed_request_for_person(item: &Item, reader: &mut Reader) {
     }
 }
 
-fn earlier(index: usize, item: &Item, test: &Test, plan: &Plan) -> Earlier {
-    let commands = test.rounds.iter().flat_map(|round| &round.commands);
+fn earlier(index: usize, item: &Item, plan: &Plan) -> Earlier {
+    let rounds = item.as_test().into_iter().flat_map(|test| &test.rounds);
+    let commands = rounds.flat_map(|round| &round.commands);
     let words: String = commands
         .map(|command| command.text().as_str())
         .chain([item.title.as_str()])

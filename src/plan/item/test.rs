@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::steps::{self, Step};
-use super::ui;
+use super::{past, ui};
 use crate::plan::action::Mode;
 use crate::plan::clause::capture;
 use crate::plan::clause::status::code_word;
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Action, RustTest, Subject};
+use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
+use crate::plan::model::value;
 use crate::plan::sentence::{Phase, Reader};
 use crate::plan::shell;
 use crate::plan::words::{Cursor, Words, lexicon, mentions, read_whole};
@@ -131,7 +132,7 @@ fn read_commands(reader: &mut Reader, test: &Test, has_command: bool) {
 }
 
 /// The drafts from `first` on belong to this round.
-fn read_round(reader: &mut Reader, round: &Round, first: usize) {
+pub fn read_round(reader: &mut Reader, round: &Round, first: usize) {
     for command in &round.commands {
         action(reader, command);
     }
@@ -143,8 +144,12 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
     }
     let main = reader.sheet().focus();
     let checkpoint = reader.sheet().checkpoint();
+    let expected = match &round.expected[..] {
+        [first, rest @ ..] if reader.read_output(first) => rest,
+        all => all,
+    };
     reader.read_all(
-        &round.expected,
+        expected,
         if main.is_empty() {
             Mode::Criterion
         } else {
@@ -153,6 +158,8 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
         None,
     );
     let is_whole = reader.sheet().is_whole_since(&checkpoint);
+    past::refuse(reader, expected);
+    deny_printed_failure(reader, expected);
     let is_numbered = round
         .expected
         .iter()
@@ -171,6 +178,22 @@ fn read_round(reader: &mut Reader, round: &Round, first: usize) {
         draft.may_find_nothing |= is_whole && mentions(passage.text(), lexicon::DENIAL);
     }
     reader.sheet().turn_to(main);
+}
+
+/// Of anything but a test runner, "PASS" may be the word that it prints, whatever it exits with.
+fn deny_printed_failure(reader: &mut Reader, expected: &[Passage]) {
+    let Some(words) = expected.first().map(Passage::text) else {
+        return;
+    };
+    if let Some(draft) = reader.sheet().focused().last_mut()
+        && words.starts_with("PASS")
+        && draft.syntax().is_some()
+        && !draft.scope.traits.runner
+    {
+        let test = value::Test::Regex(r"\bFAIL".into()).negated();
+        let assertion = Assertion::Holds(Subject::Printed, test);
+        draft.claims.push(Claim::stated(assertion, words.clone()));
+    }
 }
 
 /// An Expected Result is checked on the last command. It may be meant for an earlier one too, if
@@ -368,11 +391,12 @@ impl<'t> Walk<'t> {
 }
 
 /// Opens the action in a Command field or a fence.
-fn action(reader: &mut Reader, passage: &Passage) {
+pub fn action(reader: &mut Reader, passage: &Passage) {
     let text = passage.text();
     let first_word = text.split(' ').next().unwrap_or_default();
     let is_request = lexicon::METHODS.contains(&first_word) && !text.contains('\n');
     match passage {
+        Passage::Fence { .. } if reader.read_fence(passage) => {}
         Passage::Fence { .. } if !is_request && passage.may_be_script() => reader.run(text),
         Passage::Fence { language, .. } if !is_request => {
             reader.sheet().refuse(Refusal::NotShell(language.clone()))

@@ -189,6 +189,9 @@ pub enum Subject {
     Stderr,
     /// Standard output and error together. What must not be printed may be on neither.
     Printed,
+    /// Both streams of one command of a transcript, in the order in which they were written.
+    TurnOutput(usize),
+    TurnExit(usize),
     Body,
     /// The JSON in which fields are looked up: the body, or what a later stage made of it.
     Json,

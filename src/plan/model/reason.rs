@@ -113,6 +113,12 @@ pub enum Guess {
     ExitOfError,
     #[error("the request may have to succeed, or to fail with this message; state its status")]
     StatusOfError,
+    #[error("the command may have to print nothing, or its output may be left out; write `...`")]
+    Omitted,
+    #[error("the text may be what is printed, or only stand for it; write `[..]` for what varies")]
+    Sample,
+    #[error("the command may print otherwise in a terminal; use an option such as `-1` or `-q`")]
+    Terminal,
     #[error("the count may be that of each file, or their sum")]
     SeveralCounts,
     #[error(
@@ -218,6 +224,14 @@ pub enum Refusal {
     #[error("`{}` only changes a shell that ends with it; put it in one block with the commands \
         that need it", one_line(.0))]
     LostSetting(Text),
+    #[error("it expects a failure from before the code was written, so it is not run")]
+    PastState,
+    #[error("`{}` installs, publishes or starts something, so it is not run as a check", one_line(.0))]
+    Errand(String),
+    #[error("it relies on `{}`, which stands above it and does not run in its shell", one_line(.0))]
+    UnmadeSetting(String),
+    #[error("its `http` block is not one request: a request line, headers, a blank line, a body")]
+    NotARequest,
     #[error("it names no page to open")]
     NoPage,
     #[error("its page is not an address: \"{}\"", one_line(.0))]
@@ -245,8 +259,6 @@ pub enum Refusal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Error)]
 pub enum SyntaxError {
-    #[error("its block mixes commands with their output; move the output to the Expected Result")]
-    Transcript,
     #[error("the command is longer than the limit of {0} KiB")]
     TooLong(usize),
     #[error("the command is not valid shell syntax")]

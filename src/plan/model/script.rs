@@ -24,6 +24,17 @@ pub struct Script {
     pub folder: String,
     /// Whether one run serves every trial that has this command.
     pub shared: bool,
+    /// For a transcript, its commands. Then stdout and stderr are one stream.
+    pub turns: Vec<Turn>,
+}
+
+/// One command of a transcript.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    /// Where it starts in the source.
+    pub start: usize,
+    /// Whether the commands after it must not run if it fails.
+    pub is_vital: bool,
 }
 
 impl Script {

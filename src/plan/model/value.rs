@@ -16,6 +16,8 @@ pub enum Test {
     Line(String),
     /// Line for line, where a line of `...` stands for any lines.
     Lines(Vec<String>),
+    /// The same with its indentation, where `[..]` stands for any text within a line.
+    Shown(Vec<String>),
     StartsWith(String),
     EndsWith(String),
     Regex(String),

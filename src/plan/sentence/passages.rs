@@ -38,6 +38,9 @@ impl Reader<'_> {
                 own_label = Some(OutputLabel::Prints);
                 continue;
             }
+            if self.read_response(first) {
+                continue;
+            }
             // What follows a further command is about that command.
             if first.is_fence() && !is_data(first) {
                 return;

@@ -115,6 +115,7 @@ fn read_or_call(reader: &mut Reader, words: &Text, mode: Mode) {
 fn read_line(reader: &mut Reader, line: &Passage) {
     reader.sheet().turn_to(0..0);
     match line {
+        Passage::Fence { .. } if reader.read_fence(line) => {}
         Passage::Fence { content, .. } if line.may_be_script() => reader.run(content),
         Passage::Prose(words) if is_bare_command(words) => reader.run(words),
         Passage::Prose(words) => read_or_call(reader, words, Mode::Verify),

@@ -4,6 +4,7 @@
 pub mod blank;
 pub mod curl;
 mod duty;
+mod errand;
 mod named;
 mod parser;
 pub mod placeholder;
@@ -48,6 +49,7 @@ impl Script {
             commands: assignment.commands,
             folder: String::new(),
             shared: false,
+            turns: Vec::new(),
         }
     }
 }
@@ -99,27 +101,6 @@ impl Quoting {
             _ => {}
         }
     }
-}
-
-/// Whether a line that is no command follows one with a prompt.
-pub fn is_transcript(text: &str) -> bool {
-    if !text.starts_with("$ ") || text.contains("<<") {
-        return false;
-    }
-    let mut quoting = Quoting::default();
-    for (line, next) in text.lines().zip(text.lines().skip(1)) {
-        for c in line.chars().chain(['\n']) {
-            quoting.advance(c);
-        }
-        let is_followed_by_output = quoting.open.is_none()
-            && !line.trim_end().ends_with(['\\', '|', '&'])
-            && !next.trim().is_empty()
-            && !next.starts_with(['$', '#']);
-        if is_followed_by_output {
-            return true;
-        }
-    }
-    false
 }
 
 /// Undoes what Markdown and word processors do to a command: prompts, curly quotes and escaped

@@ -211,6 +211,10 @@ impl Reader {
             item, chain, leads, ..
         } = &mut self.open;
         match self.part {
+            Part::Tier(_) if passage.is_output() && !chain.tiers.is_empty() => {
+                self.part = Part::Expected;
+                self.add(block, passage)
+            }
             Part::Tier(rank) if block.is_fence() => self.add_command(block, rank, text),
             Part::Expected | Part::Foreign if passage.is_script() && !text.starts_with("$ ") => {
                 self.add_command(block, Rank::Primary, text)

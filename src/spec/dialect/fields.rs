@@ -153,6 +153,9 @@ impl Reader {
             }
             return self.add(block.passage());
         };
+        if label.key == "status" && label.bold && status::is_record(label.value) {
+            return self.item.enter(&block.text, Use::Note, "record");
+        }
         let is_listed = block.indent > 0
             || matches!(
                 block.kind,

@@ -13,7 +13,7 @@ use super::outline::{Block, Kind, Outline};
 use super::role::{Role, is_task_field};
 use super::status::Status;
 use super::text::{Label, one_line, wording_hash};
-use super::{list, signs, table};
+use super::{layout, list, signs, table};
 
 struct Section<'a> {
     /// The index of its heading.
@@ -21,6 +21,8 @@ struct Section<'a> {
     level: usize,
     title: &'a str,
     role: Role,
+    /// Whether its heading says that nothing under it is demanded.
+    is_aside: bool,
     /// The lines that prerequisites in this section guard.
     scope: Range<usize>,
 }
@@ -52,13 +54,16 @@ pub fn read(
         sections: Vec::new(),
         label: None,
     };
+    let mut may_check = Vec::with_capacity(outline.blocks.len());
     let mut index = 0;
     while index < outline.blocks.len() {
         let first = walk.ledger.items().len();
         let next = walk.visit(index);
         walk.give_ids(first, index..next);
+        may_check.resize(next, walk.may_hold_checks(index));
         index = next;
     }
+    layout::read(ledger, &may_check, document);
 }
 
 impl Walk<'_, '_> {
@@ -73,6 +78,16 @@ impl Walk<'_, '_> {
             Some((role, end)) if index < end => role,
             _ if self.ledger.is_required(index) => Role::Criteria,
             _ => self.section_role(),
+        }
+    }
+
+    /// Whether a block stands outside prerequisites, clean-up, bookkeeping and notes.
+    fn may_hold_checks(&self, index: usize) -> bool {
+        let is_aside = self.sections.iter().any(|section| section.is_aside);
+        match self.role(index) {
+            Role::Criteria => true,
+            Role::Other => !is_aside,
+            Role::Prerequisites | Role::Cleanup | Role::Bookkeeping => false,
         }
     }
 
@@ -212,7 +227,8 @@ impl Walk<'_, '_> {
         self.sections.retain(|section| section.level < level);
         let title = blocks[index].text.as_str();
         let inherited = self.section_role();
-        let role = match dialect::role(title, self.dialects) {
+        let announced = dialect::role(title, self.dialects);
+        let role = match announced {
             Some(_) if level == 1 && self.names_document(index) => Role::Other,
             Some(Role::Cleanup) if inherited == Role::Criteria => inherited,
             Some(Role::Other)
@@ -246,6 +262,7 @@ impl Walk<'_, '_> {
             level,
             title,
             role,
+            is_aside: announced == Some(Role::Other) && level > 1,
             scope,
         });
     }

@@ -1,0 +1,209 @@
+//! A command with its expectation, outside any test.
+
+use super::bearing::{Bearing, bearing, of_heading};
+use super::lead::is_vouched_by_tests;
+use super::{criterion, past, row, test};
+use crate::plan::action::Mode;
+use crate::plan::clause::Medium;
+use crate::plan::draft::{Draft, reads_as_complaint};
+use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
+use crate::plan::model::reason::{Guess, Refusal, Why};
+use crate::plan::model::value::Test;
+use crate::plan::sentence::Reader;
+use crate::plan::words::{Words, lexicon, mentions, read_whole};
+use crate::spec::layout::{Caption, CaptionKind, Form, Pair};
+use crate::spec::{Body, Item, Lead, LeadKind, Passage, Round, Text, Use};
+
+/// Lead-ins that say no more than "run this".
+const FILLERS: [&str; 4] = [
+    "now|then|next|finally? ,? run|execute|try|test|verify|check|send it|this|the_following|the? \
+     command|commands|request|tests|test|check|checks? again? with?",
+    "run the? tests|test to|and verify|confirm|make_sure that? it|they passes|pass",
+    "for? example|examples|usage",
+    "to verify|check|test|confirm it|this? ,? run?",
+];
+/// What a server says once it is up, and from then on it does not end.
+const SERVES: &str = "listening|server_starts|server_started|server_running|serving|ctrl+c|ctrl-c";
+
+pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<RustTest>) {
+    match &pair.form {
+        Form::Sentence(sentence) => {
+            criterion::read(reader, item, sentence, bound);
+            return refuse_errands(reader);
+        }
+        _ if !bound.is_empty() => {
+            let quote = Text::unplaced(&item.title);
+            let tests = Draft::closed(Action::RustTests(bound), true, quote);
+            reader.sheet().open(tests);
+            return reader.sheet().ledger().vouch_for_the_rest("bound test");
+        }
+        Form::Cells(cells) => row::read(reader, cells, pair.is_demanded),
+        Form::Rounds(rounds) => {
+            for round in rounds {
+                read_round(reader, round, pair.is_demanded);
+            }
+        }
+    }
+    refuse_errands(reader);
+    // "Output: a list of orders" describes a command, and is no reason to run it.
+    if !pair.is_demanded && reader.drafts().iter().all(|draft| draft.claims.is_empty()) {
+        reader.sheet().refuse(Refusal::NotUnderstood);
+    }
+    for caption in &pair.captions {
+        past::refuse_step(reader, &caption.text);
+        read_caption(reader, caption);
+    }
+    for text in pair.below.iter().filter(|text| demands_more(text)) {
+        reader.leave(text.clone(), Why::NoRule);
+    }
+}
+
+/// Whether a lead stands in the section of a pair, which has its own rules for those.
+pub fn reads_itself(item: &Item, lead: &Lead) -> bool {
+    matches!(&item.body, Body::Pair(pair)
+        if matches!(pair.form, Form::Rounds(_))
+            && lead.lines.start > pair.section + 1
+            && lead.kind != LeadKind::Announcement)
+}
+
+fn read_round(reader: &mut Reader, round: &Round, is_demanded: bool) {
+    let first = reader.drafts().len();
+    reader.sheet().turn_to(0..0);
+    let mut round = round.clone();
+    if let [.., Passage::Fence { language, content }] = &mut round.expected[..]
+        && !matches!(language.as_str(), "json" | "http")
+        && (content.contains("[..]") || reads_as_complaint(content))
+        && !content.trim_start().starts_with(['{', '['])
+        && !content.starts_with("HTTP/")
+    {
+        // An error goes to stderr, and only a transcript compares that too.
+        *language = "output".into();
+        if matches!(round.expected[..], [Passage::OutputLabel(_), _]) {
+            round.expected.remove(0);
+        }
+    }
+    let plain = match &round.expected[..] {
+        [Passage::OutputLabel(_), Passage::Prose(text)] => Some(text),
+        _ => None,
+    };
+    let start = reader.sheet().checkpoint();
+    if let Some(text) = plain.filter(|text| is_plain_output(text, is_demanded)) {
+        for command in &round.commands {
+            test::action(reader, command);
+        }
+        read_output(reader, text);
+    } else {
+        test::read_round(reader, &round, first);
+    }
+    let mut texts = round
+        .expected
+        .iter()
+        .chain(&round.commands)
+        .map(Passage::text);
+    if let Some(draft) = reader
+        .drafts()
+        .get(first)
+        .filter(|draft| draft.syntax().is_some())
+        && !draft.scope.traits.http
+        && !draft.scope.traits.search
+        && texts.any(|text| mentions(text, SERVES))
+    {
+        let command = draft.quote.to_string();
+        reader.sheet().refuse(Refusal::Errand(command));
+    }
+    // "Output (roughly):" and "something like this:" make a sample of the fence.
+    if let [Passage::Prose(_), .., fence @ Passage::Fence { .. }] = &round.expected[..]
+        && !reader.sheet().is_whole_since(&start)
+    {
+        let drafts = &mut reader.sheet().drafts_mut()[first..];
+        for claim in drafts.iter_mut().flat_map(|draft| &mut draft.claims) {
+            if claim.quote.span().end >= fence.text().span().start {
+                claim.guess = Some(Guess::Sample);
+            }
+        }
+    }
+}
+
+/// Whether words after "Output" may be the output itself, without backticks.
+pub fn is_plain_output(text: &str, is_demanded: bool) -> bool {
+    !text.contains(['`', '"', '\n']) && (is_demanded || !text.contains(' '))
+}
+
+/// Reads such words as a clause if they are one, and otherwise as all that is printed.
+pub fn read_output(reader: &mut Reader, text: &Text) {
+    let checkpoint = reader.sheet().checkpoint();
+    reader.read(text, Mode::Expected);
+    let is_read = reader.sheet().is_whole_since(&checkpoint);
+    let current = reader.sheet().current();
+    if is_read || current.is_none_or(|draft| draft.scope.medium != Medium::Shell) {
+        return;
+    }
+    reader.sheet().rollback(&checkpoint);
+    let is_empty = read_whole(text, |c| c.need("(? empty|none|nothing )?")).is_some();
+    let test = if is_empty {
+        Test::Empty
+    } else {
+        Test::Equals(text.to_string())
+    };
+    let is_sure = is_empty || text.parse::<f64>().is_ok();
+    reader.enter(text, Use::Claim, "plain output");
+    for draft in reader.sheet().focused() {
+        let assertion = Assertion::Holds(Subject::Output, test.clone());
+        draft.claims.push(Claim {
+            guess: Some(Guess::Sample).filter(|_| !is_sure),
+            ..Claim::stated(assertion, text.clone())
+        });
+    }
+}
+
+fn refuse_errands(reader: &mut Reader) {
+    let mut scripts = reader.drafts().iter().filter_map(Draft::syntax);
+    if let Some(command) = scripts.find_map(|syntax| syntax.errand()) {
+        let refusal = Refusal::Errand(command.to_owned());
+        reader.sheet().refuse(refusal);
+    }
+}
+
+pub fn bearing_of(caption: &Caption) -> Bearing {
+    let text = &caption.text;
+    if FILLERS
+        .iter()
+        .any(|filler| read_whole(text, |c| c.need(filler)).is_some())
+    {
+        return Bearing::Filler;
+    }
+    if caption.kind == CaptionKind::Title {
+        return of_heading(&Words::new(text).cursor());
+    }
+    bearing(&Lead {
+        kind: LeadKind::LeadIn,
+        text: text.clone(),
+        lines: 0..0,
+    })
+}
+
+fn read_caption(reader: &mut Reader, caption: &Caption) {
+    let text = &caption.text;
+    match bearing_of(caption) {
+        Bearing::None => reader.enter(text, Use::Name, "title"),
+        Bearing::Filler => reader.enter(text, Use::Joint, "lead-in"),
+        _ if caption.kind != CaptionKind::Criterion && is_vouched_by_tests(reader) => {
+            reader.enter(text, Use::Vouched, "test run")
+        }
+        Bearing::Unread => reader.leave(text.clone(), Why::Lead),
+        Bearing::Condition => {
+            reader.leave(text.clone(), Why::Condition);
+            reader.sheet().guess(Guess::Unarranged);
+        }
+    }
+}
+
+/// Whether prose below an expectation may go on with it.
+fn demands_more(text: &Text) -> bool {
+    let words = Words::new(text);
+    let c = words.cursor();
+    !c.sees("note|notes|if")
+        && (c.finds(c.end(), "must|should|shall|also|additionally")
+            || c.sees("verify|confirm|check|ensure|make_sure|afterwards")
+            || c.sees(lexicon::JOINT))
+}

@@ -1,0 +1,54 @@
+//! "Expected: FAIL" in a plan is about the time before its code was written.
+
+use crate::plan::model::reason::Refusal;
+use crate::plan::sentence::Reader;
+use crate::plan::words::{Words, lexicon, mentions};
+use crate::spec::{Passage, Text};
+
+const FAILS: &str = "the|all|both|it|they? new? test|tests? should|will|must? \
+    fail|fails|failing|failure|failures|red";
+const DOES_NOT_BUILD: &str = "a? compile|compilation|build|import error|errors|failure|fails";
+const TOO_EARLY: &str = "yet|not_implemented|unimplemented|before_implementation|\
+    before_the_implementation|before_the_fix|before_the_change|before_the_code|red_phase";
+
+fn runs_tests(reader: &Reader) -> bool {
+    let mut drafts = reader.drafts().iter();
+    drafts.any(|draft| draft.scope.traits.runner)
+}
+
+/// Runs nothing if the expectation is of a past state.
+pub fn refuse(reader: &mut Reader, expected: &[Passage]) {
+    let first = expected.iter().find_map(|passage| match passage {
+        Passage::Prose(text) => Some(text),
+        _ => None,
+    });
+    let Some(text) = first.filter(|_| reader.drafts().iter().any(|draft| draft.syntax().is_some()))
+    else {
+        return;
+    };
+    let bare = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`' && c != '"');
+    let words = Words::new(text);
+    let c = words.cursor();
+    let is_verdict = matches!(
+        bare.split(|c: char| !c.is_alphabetic()).next(),
+        Some("FAIL" | "FAILS")
+    );
+    let fails = c.sees(FAILS) || c.sees(DOES_NOT_BUILD);
+    let states_code = c.finds(c.end(), "exit|exits");
+    let is_early = c.finds(c.end(), TOO_EARLY) && (fails || c.finds(c.end(), lexicon::FAILURE));
+    if is_verdict || is_early || fails && runs_tests(reader) && !states_code {
+        reader.sheet().refuse(Refusal::PastState);
+    }
+}
+
+/// The same for a step such as "Run the test to verify it fails".
+pub fn refuse_step(reader: &mut Reader, step: &Text) {
+    let watches = mentions(
+        step,
+        "verify|confirm|check|see|watch|ensure|make_sure that? it|they|them|test|tests|the_test|\
+         the_tests fail|fails",
+    );
+    if watches && (runs_tests(reader) || mentions(step, "test|tests")) {
+        reader.sheet().refuse(Refusal::PastState);
+    }
+}
