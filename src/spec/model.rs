@@ -389,6 +389,12 @@ pub struct Round {
     pub expected: Vec<Passage>,
 }
 
+impl Round {
+    pub fn passages(&self) -> impl Iterator<Item = &Passage> {
+        self.commands.iter().chain(&self.expected)
+    }
+}
+
 /// Commands to try in turn, by which tools are present.
 #[derive(Clone, Debug, Default)]
 pub struct Chain {

@@ -6,6 +6,7 @@ use crate::plan::draft::Draft;
 use crate::plan::model::check::Request;
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::Template;
+use crate::plan::words::blank::{self, Notation};
 use crate::plan::words::{is_target, lexicon};
 use crate::spec::Text;
 use crate::spec::layout::is_request_line;
@@ -46,15 +47,19 @@ pub fn fenced(context: &mut Context, message: &Message) -> Option<Draft> {
 pub fn draft(context: &mut Context, parts: &Parts, quote: Text) -> Option<Draft> {
     let method = parts.method.to_uppercase();
     let target = &parts.target;
+    let address = target.call().map_or(target.to_string(), |call| {
+        blank::fill(target, call, Notation::Url)
+    });
     let mut request = Request {
-        url: context.template(target, target)?,
+        url: context.template(&address, target)?,
         ..Request::default()
     };
     let mut texts = parts.headers.iter().chain(parts.body).chain([target]);
     if let Some(cut) = texts.find(|text| text.contains("...") || text.contains('…')) {
         return context.require(Err(Refusal::Placeholder(cut.clone())));
     }
-    if !lexicon::METHODS.contains(&method.as_str()) || !is_target(target) || target.contains(' ') {
+    if !lexicon::METHODS.contains(&method.as_str()) || !is_target(&address) || address.contains(' ')
+    {
         return context.require(Err(Refusal::NotUnderstood));
     }
     request.method = method;

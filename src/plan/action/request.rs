@@ -142,7 +142,7 @@ impl Outline {
             return None;
         }
         draft.is_stranger = self.must_be_anonymous;
-draft.is_spelt_out = denies_body || self.repetition.is_some();
+        draft.is_spelt_out = denies_body || self.repetition.is_some();
         draft.standalone = context.mode() == Mode::Verify;
         match self.repetition {
             None => Some(vec![draft]),

@@ -6,6 +6,7 @@ use super::{Scope, header};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
+use crate::plan::words::blank;
 use crate::spec::Text;
 
 /// Headers whose value in a document may be that of one day, or of one way to lay out the body.
@@ -51,15 +52,16 @@ pub fn name_and_value(line: &str) -> Option<(String, &str)> {
 /// The claims of a response, each with its words. Words that make none are not read.
 pub fn claims(response: &Message, scope: &Scope) -> Vec<Claim> {
     let mut claims = Vec::new();
-    let code = response.start.split_whitespace().nth(1);
+    let start = blank::filled(&response.start);
+    let code = start.split_whitespace().nth(1);
     if let Some(test) = code.and_then(code_word) {
         let assertion = Assertion::Holds(Subject::Status, test);
         claims.push(Claim::stated(assertion, response.start.clone()));
     }
     for line in &response.headers {
-        claims.extend(header_claim(line));
+        claims.extend(header_claim(&blank::filled(line)));
     }
-    let body = &response.body;
+    let body = &blank::filled(&response.body);
     let test = if body.trim_start().starts_with(['{', '[']) && !body.starts_with("[..]") {
         json::pattern(body, scope, Fit::Whole)
     } else {

@@ -128,7 +128,7 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     let is_first = c.position() == 0 && scope.opening && scope.medium == Medium::Http;
-let is_of_response =
+    let is_of_response =
         c.sees("the? response has|have|is|should|must|does") && c.eat("the? response");
     // After a field, "has status 200" may be said of that field.
     let may_have = c.eat("the? request|endpoint|server|api|call|route")

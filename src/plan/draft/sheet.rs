@@ -168,6 +168,7 @@ impl<'a> Sheet<'a> {
         for Unread { quote, why } in draft.doubts.drain(..) {
             self.ledger.doubt(quote, why);
         }
+        draft.enter_turns(&mut self.ledger);
         draft.standing_headers.clone_from(&self.story.headers);
         self.focus = self.drafts.len()..self.drafts.len() + 1;
         self.drafts.push(draft);

@@ -10,7 +10,7 @@ use crate::plan::model::script::{self, Duty, Hook, Script};
 use crate::plan::model::value::Test;
 use crate::plan::shell::{Stage, Syntax};
 use crate::plan::words::placeholder::{angles, is_telling};
-use crate::plan::words::{lexicon, mentions};
+use crate::plan::words::{blank, lexicon, mentions};
 use crate::spec::{Text, Use};
 
 /// One command of a transcript.
@@ -42,7 +42,10 @@ pub fn reads_as_complaint(output: &str) -> bool {
 
 impl Draft {
     /// Makes a transcript of a script, with what each of its commands prints.
-    pub fn show(&mut self, turns: Vec<Turn>) {
+    pub fn show(&mut self, mut turns: Vec<Turn>) {
+        for turn in &mut turns {
+            turn.output = blank::filled(&turn.output);
+        }
         let stages = self.syntax().map(Syntax::stages).unwrap_or_default();
         let mut claims = Vec::new();
         for (index, turn) in turns.iter().enumerate() {
@@ -57,6 +60,15 @@ impl Draft {
         self.scope.traits.moves_stderr = true;
         self.scope.opening = false;
         self.turns = turns;
+    }
+
+    pub(super) fn enter_turns(&self, ledger: &mut Ledger) {
+        for turn in &self.turns {
+            let exit = turn.exit.iter().map(|(_, words)| words);
+            for words in exit.chain([&turn.output]) {
+                ledger.enter(words.span(), Use::Claim, "transcript");
+            }
+        }
     }
 
     pub(super) fn finish_transcript(
@@ -83,10 +95,6 @@ impl Draft {
         let stages = syntax.stages();
         let mut exempt = Vec::new();
         for (index, turn) in turns.iter().enumerate() {
-            ledger.enter(turn.output.span(), Use::Claim, "transcript");
-            if let Some((_, words)) = &turn.exit {
-                ledger.enter(words.span(), Use::Claim, "transcript");
-            }
             // The next command shows the exit code, or the words around the transcript state it.
             let is_said = match turns.get(index + 1) {
                 Some(next) => next.command.contains("$?"),

@@ -17,7 +17,7 @@ impl Reader<'_> {
         if passage.is_transcript() {
             self.run(passage.text());
         } else if passage.is_request() {
-            self.read_request(passage.text());
+            self.read_message(passage.text());
         } else {
             return self.read_output(passage) || self.read_response(passage);
         }
@@ -44,6 +44,7 @@ impl Reader<'_> {
             exit: None,
         };
         draft.show(vec![turn]);
+        self.enter(output, Use::Claim, "transcript");
         true
     }
 
@@ -61,7 +62,7 @@ impl Reader<'_> {
         false
     }
 
-    fn read_request(&mut self, text: &Text) {
+    fn read_message(&mut self, text: &Text) {
         let mut rest = text.trim_start();
         while rest.starts_with(['#', '/'])
             && let Some((line, later)) = rest.split_once('\n')

@@ -1,26 +1,14 @@
 //! Values in the place of `<blanks>`. A value is one token or a part of one, so it never adds words
 //! to a sentence, and it is escaped for the notation that it stands in.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use super::lexicon::METHODS;
 use super::token::{Kind, Token, is_target};
+use crate::plan::model::encoding;
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
+use crate::plan::model::template::{Piece, Template};
+use crate::spec::Text;
 use crate::spec::call::{Blank, Call};
-
-/// What could end a value in a URL or a form. `$` and braces stay, since they may name a variable.
-const DELIMITERS: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~')
-    .remove(b'/')
-    .remove(b':')
-    .remove(b'@')
-    .remove(b'$')
-    .remove(b'{')
-    .remove(b'}');
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Notation {
@@ -54,17 +42,9 @@ impl Notation {
             Self::Regex => regex::escape(value),
             // The value is the address itself.
             Self::Url if before.is_empty() || before.ends_with(' ') => value.replace(' ', "%20"),
-            Self::Url => utf8_percent_encode(value, DELIMITERS).to_string(),
-            Self::Json => {
-                let string = serde_json::Value::from(value).to_string();
-                if is_in_string(before) {
-                    string[1..string.len() - 1].to_owned()
-                } else if Json::parse(value).is_some() {
-                    value.to_owned()
-                } else {
-                    string
-                }
-            }
+            Self::Url if is_variable(value) => value.to_owned(),
+            Self::Url => encoding::percent(value).replace("%2F", "/"),
+            Self::Json => encoding::in_json(&before.replace(['“', '”'], "\""), value.to_owned()),
         }
     }
 }
@@ -72,19 +52,6 @@ impl Notation {
 /// `[<a>, 2]`, and not `[<level>] ready`.
 fn is_json_list(text: &str, call: &Call) -> bool {
     text.starts_with('[') && Json::parse(&replace(text, call, |_, _| "0".into())).is_some()
-}
-
-fn is_in_string(json: &str) -> bool {
-    let (mut is_open, mut is_escaped) = (false, false);
-    for c in json.chars() {
-        match c {
-            _ if std::mem::take(&mut is_escaped) => {}
-            '\\' => is_escaped = true,
-            '"' | '“' | '”' => is_open = !is_open,
-            _ => {}
-        }
-    }
-    is_open
 }
 
 /// Whether a value is `$NAME` or `${name}`, and no more.
@@ -102,19 +69,44 @@ fn replace(text: &str, call: &Call, write: impl Fn(&Blank, &str) -> String) -> S
     filled + &text[at..]
 }
 
+/// A variable is left as it is, and escaped when its value is known.
+fn write(blank: &Blank, before: &str, notation: Notation) -> String {
+    let value = &blank.value;
+    if blank.is_cell || notation != Notation::Url && !is_variable(value) {
+        return notation.escape(value, before);
+    }
+    let mut written = String::new();
+    for piece in Template::parse(value).0 {
+        written += &match piece {
+            Piece::Literal(text) => notation.escape(&text, before),
+            Piece::Variable(name) if value.contains(&format!("${{{name}}}")) => {
+                format!("${{{name}}}")
+            }
+            Piece::Variable(name) => format!("${name}"),
+        };
+    }
+    written
+}
+
 /// Text with its blanks filled. A blank that is all of it is written as it is.
 pub fn fill(text: &str, call: &Call, notation: Notation) -> String {
     match call.blank_at(text) {
         Some((blank, length)) if length == text.len() => blank.value.clone(),
-        _ => replace(text, call, |blank, before| {
-            // A variable is escaped when its value is known.
-            if !blank.is_cell && is_variable(&blank.value) {
-                blank.value.clone()
-            } else {
-                notation.escape(&blank.value, before)
-            }
-        }),
+        _ => replace(text, call, |blank, before| write(blank, before, notation)),
     }
+}
+
+/// The same for words that are taken as they stand, with no tokens made of them.
+pub fn filled(text: &Text) -> Text {
+    let Some(call) = text.call() else {
+        return text.clone();
+    };
+    let notation = Notation::of(text, call);
+    let mut filled = text.clone();
+    for (range, blank) in call.blanks_in(text).into_iter().rev() {
+        filled = filled.replace_range(range.clone(), &write(blank, &text[..range.start], notation));
+    }
+    filled
 }
 
 /// The content of a literal, which may have blanks in it. `before` are the tokens that lead up to it.
@@ -127,7 +119,9 @@ pub(super) fn in_literal(kind: Kind, text: &str, call: &Call, before: &[Token]) 
         "matches" | "match" | "matching" if text.starts_with('^') || text.ends_with('$') => {
             Notation::Regex
         }
-        "form" => Notation::Url,
+        "form" | "query" | "data" | "fields" | "parameters" | "params" if text.contains('=') => {
+            Notation::Url
+        }
         word if is_target(text) && leads_to_address(word) => Notation::Url,
         _ if kind == Kind::Quote && !is_target(text) && !text.starts_with('{') => Notation::Text,
         _ => Notation::of(text, call),

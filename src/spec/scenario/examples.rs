@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::part_of;
 use crate::spec::call::{self, Blank, Call};
-use crate::spec::model::{Body, Item, Lead, Passage, Use};
+use crate::spec::layout::{Form, Pair};
+use crate::spec::model::{Body, Item, Lead, Passage, Round, Use};
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::span::{Span, Text};
 use crate::spec::table::cells;
@@ -117,13 +118,22 @@ fn passages_mut(body: &mut Body) -> Vec<&mut Vec<Passage>> {
         ],
         Body::Test(test) => {
             let mut all = vec![&mut test.steps];
-            for round in &mut test.rounds {
-                all.extend([&mut round.commands, &mut round.expected]);
-            }
+            all.extend(of_rounds(&mut test.rounds));
             all
         }
+        Body::Pair(Pair {
+            form: Form::Rounds(rounds),
+            ..
+        }) => of_rounds(rounds),
         _ => Vec::new(),
     }
+}
+
+fn of_rounds(rounds: &mut [Round]) -> Vec<&mut Vec<Passage>> {
+    rounds
+        .iter_mut()
+        .flat_map(|round| [&mut round.commands, &mut round.expected])
+        .collect()
 }
 
 /// The names of all that could be a blank in the words that say what to check.
@@ -137,10 +147,13 @@ fn blanks_of(item: &Item) -> Vec<&str> {
                 .collect(),
         ),
         Body::Test(test) => {
-            let rounds = test.rounds.iter();
-            let later = rounds.flat_map(|round| round.commands.iter().chain(&round.expected));
+            let later = test.rounds.iter().flat_map(Round::passages);
             (test.page.as_ref(), test.steps.iter().chain(later).collect())
         }
+        Body::Pair(Pair {
+            form: Form::Rounds(rounds),
+            ..
+        }) => (None, rounds.iter().flat_map(Round::passages).collect()),
         _ => return Vec::new(),
     };
     let texts = first.into_iter().chain(passages.iter().map(|p| p.text()));

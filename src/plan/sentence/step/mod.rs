@@ -16,8 +16,7 @@ use crate::spec::{Passage, Text, Use};
 /// What may stand between two steps on one line.
 const JOINT: &str = ",|;|.|and|but";
 /// Verbs that open an action, which needs no claim.
-const ACTS: &str =
-    "send|run|call|request|make|fetch|upload|repeat|get|post|put|patch|delete|head|options";
+const ACTS: &str = "send|run|call|request|make|fetch|upload|repeat|resend|retry|perform|issue|get|post|put|patch|delete|head|options";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
@@ -74,7 +73,8 @@ impl Reader<'_> {
         };
         self.sheet().note_recorded();
         match first {
-            Passage::Prose(text) => self.read_parts(text, rest, phase),
+            Passage::Prose(text) => self.read_line(text, rest, phase),
+            _ if self.read_fence(first) => self.read_all(rest, Mode::Expected, None),
             Passage::Fence { content, .. } if first.may_be_script() && !self.awaits_text(first) => {
                 self.run(content);
                 self.read_all(rest, Mode::Expected, None);
@@ -89,7 +89,7 @@ impl Reader<'_> {
         !fence.is_script() && !crate::plan::shell::is_known(program) && !program.starts_with("./")
     }
 
-    fn read_parts(&mut self, text: &Text, rest: &[Passage], phase: Phase) {
+    fn read_line(&mut self, text: &Text, rest: &[Passage], phase: Phase) {
         if self.read_call_with_fence(text, rest, phase) {
             return;
         }
@@ -215,7 +215,6 @@ impl Reader<'_> {
         let acts = c.sees(ACTS) && !receives && (told.has_actor || phase != Phase::Then)
             || phase == Phase::Body && c.look(Cursor::code).is_some_and(is_request);
         let mode = if acts {
-            self.sheet().turn_to(0..0);
             Mode::Verify
         } else if asserts && phase.prepares() {
             Mode::Criterion
@@ -227,11 +226,17 @@ impl Reader<'_> {
         if has_fence && !words.ends_with(':') {
             words = words.replace_range(words.len()..words.len(), ":");
         }
-        let (completing, later) = below.split_at(if has_fence { 1 } else { 0 });
-        if words.ends_with(':') && !has_fence {
-            return self.read_all(&[&[Passage::Prose(words)], below].concat(), mode, None);
+        let is_completed = has_fence || !words.ends_with(':');
+        let line = [&[Passage::Prose(words)], below].concat();
+        if self.read_request(&line, mode) {
+            return;
         }
-        self.read_all(&[&[Passage::Prose(words)], completing].concat(), mode, None);
+        let (own, later) = line.split_at(if is_completed {
+            1 + usize::from(has_fence)
+        } else {
+            line.len()
+        });
+        self.read_all(own, mode, None);
         self.read_all(later, Mode::Expected, None);
     }
 
