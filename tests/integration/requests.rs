@@ -48,7 +48,8 @@ fn service() -> (Server, Project) {
             }
             "/in" => {
                 return cookies(&[
-                    "sid=Secure; HttpOnly; samesite=lax; Path=/; Expires=Fri, 01 Jan 2100 00:00:00 GMT",
+                    "sid=Secure; HttpOnly; samesite=lax; Path=/; \
+                     Expires=Fri, 01 Jan 2100 00:00:00 GMT",
                     "theme=dark; Secure",
                 ]);
             }
@@ -90,6 +91,7 @@ fn credentials_cookies_and_queries_are_sent() {
         pass | GET /echo with token "Bearer x" returns 200 and `who` is "Bearer x"
         pass | GET /echo returns 200 with bearer token `x` and `who` is "Bearer x"
         pass | GET /echo returns 200 with header `Cookie: a=1` and `jar` is "a=1"
+        open | GET /echo returns 200 without a token with bearer token `x`
         open | POST /echo returns 200 with bearer token `x`
         open | GET /echo returns 200 with cookie `a=1`
         fail | GET /echo with bearer token `$UNSET_WORD` returns 200
@@ -172,6 +174,9 @@ fn parts_may_stand_under_a_request() {
         open | POST /unsent⏎- with body `{"n": 1}` as an admin⏎- returns 200
         open | POST /unsent⏎- Body: `{"n": 1}`⏎- Status: 200
         open | POST /unsent⏎- with body `{"n": "<order-id>"}`⏎- returns 200
+        open | POST /unsent⏎- body `{"n": 1}`⏎- is JSON
+        open | POST /unsent⏎- `X-Extra: 1`⏎- `n` is 1
+        fail | GET /echo⏎- `Content-Type: text/html`⏎- returns 200
         open | POST /unsent twice⏎- returns 200
         open | POST /unsent returns 200⏎- with body `{"n": 1}`
         "#,
@@ -221,6 +226,7 @@ fn a_cookie_has_only_its_own_attributes() {
         fail | POST /in sets cookie `theme=light`
         open | POST /in sets the `sid` cookie and does not contain `{`
         open | POST /in sets a signed `sid` cookie
+        fail | POST /in sets the `sid` cookie with HttpOnly and `path` = "/"
         open | POST /in sets the session cookie
         pass | `curl -s "$BASE_URL/in" | cat` sets an HttpOnly `sid` cookie
         pass | GET /sum does not set a cookie
@@ -252,6 +258,7 @@ fn lists_are_judged_by_their_elements() {
         fail | GET /pens returns an array sorted by `rare`
         fail | GET /one returns an array sorted by `id`
         fail | GET /one returns 200 and the response is not sorted by `id`
+        pass | GET /pens returns 200 with items sorted by `id`
         pass | GET /v2/pens returns pens sorted by `id` descending
         pass | GET /sum returns 200 and `tags` is in ascending order
         pass | GET /pens returns only items where `cost` is at least 3
@@ -277,6 +284,7 @@ fn a_response_is_described_in_everyday_words() {
         pass | GET /sum returns 200 and a `total`
         fail | GET /sum returns 200 and a `gap`
         pass | GET /sum responds with `Content-Type: application/json`
+        pass | GET /sum returns 200 and has no `Content-Encoding: gzip`
         fail | GET /sum responds with content type "text/html"
         pass | GET /sum⏎- the response should have a status code of 200⏎- the response field "total" should equal 2
         fail | GET /sum⏎- the response should be 404

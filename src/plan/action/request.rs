@@ -6,6 +6,7 @@ use super::{Context, Mode, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Claim, Request};
+use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind, is_target, lexicon};
 use crate::spec::Text;
 
@@ -115,8 +116,12 @@ impl Outline {
         let is_sent = c.eat("and? with|using|send|sending|request");
         c.eat("and");
         let part = request_part::read(c, context, &self.line)?;
-        // Under a GET, "Body: …" is the response.
-        if !is_sent && part.is_content() && (self.line.is_safe() || self.line.method == "DELETE") {
+        // Under a GET, "Body: …" and "Content-Type: …" are the response's.
+        let is_type = matches!(&part, Part::Headers(lines) if lines.iter().any(is_content_type));
+        if !is_sent
+            && (part.is_content() || is_type)
+            && (self.line.is_safe() || self.line.method == "DELETE")
+        {
             return None;
         }
         self.parts.push(part);
@@ -149,6 +154,10 @@ impl Outline {
             Some(repetition) => repetition.drafts(draft, same.is_some(), context),
         }
     }
+}
+
+fn is_content_type(line: &Template) -> bool {
+    line.to_string().to_lowercase().starts_with("content-type")
 }
 
 pub fn request(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
@@ -214,7 +223,7 @@ fn to_address(c: &mut Cursor, context: &mut Context, method: String) -> Option<R
     })
 }
 
-/// "POST `{…}` to /x", "send `{…}` to `POST /x`", "PUT the following JSON to /x:" before a fence.
+/// "POST `{…}` to /x", "send `{…}` to `POST /x`", "PUT the following to /x:" before a fence.
 fn body_first(
     c: &mut Cursor,
     context: &mut Context,

@@ -186,8 +186,11 @@ fn attributes(c: &mut Cursor, scope: &Scope) -> Option<Vec<Fact>> {
 }
 
 fn attribute(c: &mut Cursor, scope: &Scope) -> Option<Vec<Fact>> {
+    let is_quoted = !c.sees_kind(Kind::Word);
     let written = c.name().filter(|words| !has_placeholder(words, scope))?;
-    if c.sees("cookie") {
+    // `path` and `secure` may be fields of the body.
+    let may_be_field = is_quoted && written.chars().all(char::is_lowercase);
+    if may_be_field || c.sees("cookie") {
         return None;
     }
     if c.eat("=|set_to|of") {

@@ -10,6 +10,11 @@ use crate::spec::Use;
 const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|\
     retry-after|www-authenticate";
 
+/// These are headers too, where a value follows them.
+const STANDARD: &str = "content-encoding|content-disposition|content-language|content-range|\
+    content-security-policy|strict-transport-security|referrer-policy|permissions-policy|\
+    last-modified|transfer-encoding|accept-ranges";
+
 fn is_name(name: &str) -> bool {
     !name.is_empty()
         && name
@@ -176,7 +181,10 @@ fn line(
     if !is_code && !is_named {
         return None;
     }
-    let is_known = is_plain || value.is_some() && name.starts_with("x-");
+    let is_standard = STANDARD
+        .split('|')
+        .any(|known| known.eq_ignore_ascii_case(name));
+    let is_known = is_plain || value.is_some() && (name.starts_with("x-") || is_standard);
     if !(c.eat("response? headers|header") || is_announced || is_known) || !is_name(name) {
         return None;
     }

@@ -118,7 +118,8 @@ pub fn order(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     let mut tests = Vec::new();
-    let noun = if c.attempt(returns).is_some() {
+    let follows_status = c.follows("with") && scope.is_about(&Subject::Status);
+    let noun = if follows_status || c.attempt(returns).is_some() {
         c.eat("a_list_of|an_array_of|the");
         tests.extend(c.attempt(count));
         let noun = elements(c, scope)?;

@@ -13,6 +13,10 @@ use crate::plan::model::reason::Guess;
 use crate::plan::words::{Cursor, Words};
 use crate::spec::{Passage, Text, Use};
 
+const ANSWERS: &str = "it|the_request|the_first_request|the_first? should|must? returns|return|\
+    responds|respond|gives|succeeds|succeed|fails|fail|is_rejected|be_rejected|redirects|redirect|\
+    sets|set|response_:|→";
+
 /// What the passages after a request's parts begin with.
 struct Rest {
     passages: Vec<Passage>,
@@ -122,6 +126,10 @@ impl Reader<'_> {
         if !is_own || !c.follows("with") {
             return false;
         }
+        let before = c.moved_to(sentence.start);
+        if before.finds(start, "without|with_no|unauthenticated|anonymous") {
+            return false;
+        }
         let amended = self.with_context(Mode::Criterion, |context| {
             c.attempt(|c| action::with_credentials(c, context))
         });
@@ -167,13 +175,13 @@ impl Reader<'_> {
 }
 
 /// Whether a claim comes right after the parts. Words between them could be a part that was not
-/// read, and "Status: 201" after "Body: …" may make both a description of the response.
+/// read. Without a verb after it, "Body: …" may be the start of a description of the response.
 fn is_answered(drafts: &[Draft], rest: &Rest) -> bool {
     let Some(next) = rest.passages.first() else {
         return false;
     };
     let words = words_of(next);
-    if rest.follows_label && words.cursor().sees("http? status|code") {
+    if rest.follows_label && !words.cursor().sees(ANSWERS) {
         return false;
     }
     // Under "GET /x twice", a claim may be about either or both.
