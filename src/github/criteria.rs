@@ -23,6 +23,7 @@ pub fn parse(label: &str, body: &str) -> Document {
         path: label.into(),
         module: "issue".into(),
         every_checkbox: true,
+        is_issue: true,
     };
     let mut document = spec::parse(&file, Source::from_text(body).text());
     // An issue's Cleanup section is work to do, not commands to run.

@@ -66,7 +66,7 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     for dialect in &dialects {
         (dialect.extract)(&mut ledger, &mut document);
     }
-    sections::read(&mut ledger, &dialects, file.every_checkbox, &mut document);
+    sections::read(&mut ledger, &dialects, file, &mut document);
     for (line, problem) in &outline.problems {
         ledger.add(Item::unreadable(*line, problem), []);
     }

@@ -32,6 +32,8 @@ pub struct SourceFile {
     pub module: String,
     /// Whether a box counts even when no heading announces criteria.
     pub every_checkbox: bool,
+    /// Whether it is the body of an issue.
+    pub is_issue: bool,
 }
 
 impl SourceFile {
@@ -40,6 +42,7 @@ impl SourceFile {
         Self {
             module: name::module(&path),
             every_checkbox,
+            is_issue: false,
             path,
         }
     }

@@ -21,6 +21,7 @@ mod grammar;
 mod init;
 mod input;
 mod interruption;
+mod layouts;
 mod links;
 mod lint;
 mod nextest;

@@ -78,6 +78,7 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             Some(Clause::holds(Subject::Exit, Test::is(0).negated()))
         };
     }
+    let is_terse = c.position() == 0 && scope.opening;
     let compiles = c.eat("compiles|compile|builds|type-checks|typechecks");
     let has_verb = compiles
         || c.eat(
@@ -85,6 +86,7 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             returns_success",
         )
         || c.sees("runs|run successfully|cleanly|clean|without") && c.eat("runs|run")
+        || is_terse && (c.eat("success") || c.sees("clean"))
         || scope.traits.silent && c.eat("returns_true");
     if !has_verb {
         c.need("is|be")?;
@@ -150,12 +152,22 @@ pub fn tests(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     let success = Clause::holds(Subject::Exit, Test::is(0));
+    let follows_pass = c.position() > 1 && c.moved_to(c.position() - 2).sees("pass|passes (");
     c.eat("reports|shows|prints|runs");
     if c.eat("0|zero|no tests|test? failed|failures|failing|failure") {
         return Some(success).filter(|_| traits.runner);
     }
     let says_all = c.eat("all the?") || c.sees("every test") && c.eat("every");
     let count = bound(c);
+    // "PASS (3 tests)".
+    let is_aside = traits.runner && scope.in_parenthesis && c.sees("tests|test )");
+    if is_aside
+        && follows_pass
+        && let Some(count) = count
+    {
+        c.eat("tests|test");
+        return Some(Clause::holds(Subject::TestsPassed, count));
+    }
     if !(c.eat("tests|test|specs") || count.is_some() || says_all && traits.runner) {
         return None;
     }

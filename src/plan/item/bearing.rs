@@ -4,7 +4,7 @@ use crate::plan::words::{Cursor, Kind, Words, lexicon};
 use crate::spec::{Lead, LeadKind};
 
 /// Lead-ins that say no more than "these are the criteria".
-const FILLERS: [&str; 4] = [
+const FILLERS: [&str; 5] = [
     "all_of|each_of|all? the_following|these criteria|checks|conditions|items|requirements|\
         commands? \
      must|should|shall? all? hold|pass|succeed|apply|be_true|be_met|are_true|are_met?",
@@ -12,6 +12,7 @@ const FILLERS: [&str; 4] = [
         accepted \
      when|if all_of? the_following? are_true|hold?",
     "run|execute the_following|this|these|the? commands|command|checks|tests?",
+    "test|testing plan",
     "verify|confirm|check|ensure that? all_of? the_following?",
 ];
 

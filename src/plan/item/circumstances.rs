@@ -194,7 +194,7 @@ fn lasts(stage: &Stage) -> bool {
 }
 
 /// Whether some sentence says how things must stand, or tells the reader to change them.
-fn sets_conditions(text: &Text) -> bool {
+pub fn sets_conditions(text: &Text) -> bool {
     let words = Words::new(text);
     let mut c = words.cursor();
     // A step of a plan is work that the repository holds by now, unless it upsets something.

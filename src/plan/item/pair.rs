@@ -1,6 +1,7 @@
 //! A command with its expectation, outside any test.
 
 use super::bearing::{Bearing, bearing, of_heading};
+use super::circumstances::sets_conditions;
 use super::lead::is_vouched_by_tests;
 use super::{criterion, past, row, test};
 use crate::plan::action::Mode;
@@ -10,6 +11,7 @@ use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::value::Test;
 use crate::plan::sentence::Reader;
+use crate::plan::shell;
 use crate::plan::words::{Words, lexicon, mentions, read_whole};
 use crate::spec::layout::{Caption, CaptionKind, Form, Pair};
 use crate::spec::{Body, Item, Lead, LeadKind, Passage, Round, Text, Use};
@@ -23,13 +25,13 @@ const FILLERS: [&str; 4] = [
     "to verify|check|test|confirm it|this? ,? run?",
 ];
 /// What a server says once it is up, and from then on it does not end.
-const SERVES: &str = "listening|server_starts|server_started|server_running|serving|ctrl+c|ctrl-c";
+const SERVES: &str = "listening|server_starts|server_started|server_running|serving";
 
 pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<RustTest>) {
     match &pair.form {
         Form::Sentence(sentence) => {
             criterion::read(reader, item, sentence, bound);
-            return refuse_errands(reader);
+            return refuse_errands(reader, pair);
         }
         _ if !bound.is_empty() => {
             let quote = Text::unplaced(&item.title);
@@ -44,17 +46,27 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<RustTest>)
             }
         }
     }
-    refuse_errands(reader);
+    refuse_errands(reader, pair);
     // "Output: a list of orders" describes a command, and is no reason to run it.
-    if !pair.is_demanded && reader.drafts().iter().all(|draft| draft.claims.is_empty()) {
+    let is_check = pair.is_demanded || pair.is_criterion;
+    if !is_check && reader.drafts().iter().all(|draft| draft.claims.is_empty()) {
         reader.sheet().refuse(Refusal::NotUnderstood);
     }
     for caption in &pair.captions {
         past::refuse_step(reader, &caption.text);
         read_caption(reader, caption);
     }
-    for text in pair.below.iter().filter(|text| demands_more(text)) {
+    for text in &pair.between {
+        // After "Open the shop and order a mug", the expectation is not the command's.
+        if sets_conditions(text) || mentions(text, "then|click|type|press|visit|go_to|navigate") {
+            reader.sheet().refuse(Refusal::Step(text.clone()));
+        }
         reader.leave(text.clone(), Why::NoRule);
+    }
+    for (index, text) in pair.below.iter().enumerate() {
+        if demands_more(text, index == 0 && ends_in_prose(pair)) {
+            reader.leave(text.clone(), Why::NoRule);
+        }
     }
 }
 
@@ -69,6 +81,13 @@ pub fn reads_itself(item: &Item, lead: &Lead) -> bool {
 fn read_round(reader: &mut Reader, round: &Round, is_demanded: bool) {
     let first = reader.drafts().len();
     reader.sheet().turn_to(0..0);
+    if round
+        .commands
+        .iter()
+        .any(|command| may_be_data(reader, command))
+    {
+        return reader.sheet().refuse(Refusal::NotShell("plain".into()));
+    }
     let mut round = round.clone();
     if let [.., Passage::Fence { language, content }] = &mut round.expected[..]
         && !matches!(language.as_str(), "json" | "http")
@@ -124,6 +143,18 @@ fn read_round(reader: &mut Reader, round: &Round, is_demanded: bool) {
     }
 }
 
+/// A fence with no language and no label may hold the input of some program.
+fn may_be_data(reader: &Reader, passage: &Passage) -> bool {
+    let program = passage.text().split_whitespace().next().unwrap_or_default();
+    let is_command = shell::is_known(program)
+        || program == "$"
+        || program.starts_with("./")
+        || passage.is_request()
+        || passage.is_transcript();
+    let is_plain = passage.may_be_script() && !passage.is_script();
+    is_plain && !is_command && !reader.setting().facts.builds(program)
+}
+
 /// Whether words after "Output" may be the output itself, without backticks.
 pub fn is_plain_output(text: &str, is_demanded: bool) -> bool {
     !text.contains(['`', '"', '\n']) && (is_demanded || !text.contains(' '))
@@ -156,7 +187,10 @@ pub fn read_output(reader: &mut Reader, text: &Text) {
     }
 }
 
-fn refuse_errands(reader: &mut Reader) {
+fn refuse_errands(reader: &mut Reader, pair: &Pair) {
+    if pair.is_criterion {
+        return;
+    }
     let mut scripts = reader.drafts().iter().filter_map(Draft::syntax);
     if let Some(command) = scripts.find_map(|syntax| syntax.errand()) {
         let refusal = Refusal::Errand(command.to_owned());
@@ -198,12 +232,21 @@ fn read_caption(reader: &mut Reader, caption: &Caption) {
     }
 }
 
-/// Whether prose below an expectation may go on with it.
-fn demands_more(text: &Text) -> bool {
+fn ends_in_prose(pair: &Pair) -> bool {
+    let Form::Rounds(rounds) = &pair.form else {
+        return false;
+    };
+    let last = rounds.last().and_then(|round| round.expected.last());
+    last.is_some_and(|passage| !passage.is_fence())
+}
+
+/// Whether prose below an expectation may go on with it. Right after a sentence, a statement does.
+fn demands_more(text: &Text, follows_prose: bool) -> bool {
     let words = Words::new(text);
     let c = words.cursor();
     !c.sees("note|notes|if")
         && (c.finds(c.end(), "must|should|shall|also|additionally")
             || c.sees("verify|confirm|check|ensure|make_sure|afterwards")
-            || c.sees(lexicon::JOINT))
+            || c.sees(lexicon::JOINT)
+            || follows_prose && (c.sees("the|it|its|no|each|every|all") || text.starts_with('`')))
 }

@@ -11,6 +11,17 @@ const DOES_NOT_BUILD: &str = "a? compile|compilation|build|import error|errors|f
 const TOO_EARLY: &str = "yet|not_implemented|unimplemented|before_implementation|\
     before_the_implementation|before_the_fix|before_the_change|before_the_code|red_phase";
 
+const NOT_WRITTEN: [&str; 8] = [
+    "not defined",
+    "undefined",
+    "annot find",
+    "unresolved",
+    "No module named",
+    "ModuleNotFound",
+    "ImportError",
+    "is not a function",
+];
+
 fn runs_tests(reader: &Reader) -> bool {
     let mut drafts = reader.drafts().iter();
     drafts.any(|draft| draft.scope.traits.runner)
@@ -34,9 +45,11 @@ pub fn refuse(reader: &mut Reader, expected: &[Passage]) {
         Some("FAIL" | "FAILS")
     );
     let fails = c.sees(FAILS) || c.sees(DOES_NOT_BUILD);
-    let states_code = c.finds(c.end(), "exit|exits");
+    let lacks_code = NOT_WRITTEN.iter().any(|sign| text.contains(sign));
+    // "Fails with `x`" demands a failure, unless `x` is that something is not written yet.
+    let is_demand = c.finds(c.end(), "exit|exits|fails_with|fail_with") && !lacks_code;
     let is_early = c.finds(c.end(), TOO_EARLY) && (fails || c.finds(c.end(), lexicon::FAILURE));
-    if is_verdict || is_early || fails && runs_tests(reader) && !states_code {
+    if is_verdict || is_early || fails && runs_tests(reader) && !is_demand {
         reader.sheet().refuse(Refusal::PastState);
     }
 }

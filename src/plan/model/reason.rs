@@ -226,7 +226,7 @@ pub enum Refusal {
     LostSetting(Text),
     #[error("it expects a failure from before the code was written, so it is not run")]
     PastState,
-    #[error("`{}` installs, publishes or starts something, so it is not run as a check", one_line(.0))]
+    #[error("`{}` installs, publishes or starts something, so it is not run", one_line(.0))]
     Errand(String),
     #[error("it relies on `{}`, which stands above it and does not run in its shell", one_line(.0))]
     UnmadeSetting(String),

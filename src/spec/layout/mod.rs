@@ -139,7 +139,9 @@ impl Scan<'_, '_> {
         Pair {
             form,
             is_demanded,
+            is_criterion: false,
             captions: Vec::new(),
+            between: Vec::new(),
             section: self.section(),
             above: std::mem::take(&mut self.above),
             below: Vec::new(),
@@ -156,7 +158,10 @@ impl Scan<'_, '_> {
         if known.is_none() && self.ledger.is_owned(index) {
             return;
         }
-        let body = Body::Pair(self.pair(index..index + 1, row.form, row.is_demanded));
+        let body = Body::Pair(Pair {
+            is_criterion: known.is_some(),
+            ..self.pair(index..index + 1, row.form, row.is_demanded)
+        });
         self.last = None;
         if let Some(at) = known {
             let item = &mut self.ledger.items()[at];
@@ -329,15 +334,20 @@ impl Scan<'_, '_> {
         if !is_known || own[0].is_fence() {
             self.place_anchor(&mut item, own);
         }
-        let mut rounds = Vec::new();
+        let (mut rounds, mut between) = (Vec::new(), Vec::new());
         for found in found {
+            between.extend(found.between);
             item.entries.extend(found.entries);
             skip = skip.or(found.skip);
             rounds.push(found.round);
         }
         item.status = skip.map_or(item.status, Status::Skipped);
         let pair = self.pair(blocks, Form::Rounds(rounds), is_demanded);
-        item.body = Body::Pair(Pair { captions, ..pair });
+        item.body = Body::Pair(Pair {
+            captions,
+            between,
+            ..pair
+        });
         item
     }
 
@@ -376,5 +386,40 @@ fn caption_kind(block: &Block) -> CaptionKind {
         CaptionKind::Title
     } else {
         CaptionKind::LeadIn
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spec::sources::SourceFile;
+    use crate::spec::{Body, parse};
+
+    const SESSION: &str = "```console\n$ shop total\n11\n```\n";
+
+    fn count(text: &str, is_issue: bool) -> usize {
+        let file = SourceFile {
+            is_issue,
+            ..SourceFile::new("case.md".into())
+        };
+        let items = parse(&file, text.to_owned()).items;
+        let pairs = items
+            .iter()
+            .filter(|item| matches!(item.body, Body::Pair(_)));
+        pairs.count()
+    }
+
+    #[test]
+    fn a_session_in_an_issue_counts_only_among_its_criteria() {
+        let report = format!("## To reproduce\n\n{SESSION}");
+        assert_eq!((count(&report, false), count(&report, true)), (1, 0));
+        let demand = format!("## Acceptance Criteria\n\n{SESSION}");
+        assert_eq!(count(&demand, true), 1);
+    }
+
+    #[test]
+    fn prerequisites_and_clean_up_hold_no_pair() {
+        for heading in ["Prerequisites", "Cleanup", "Notes"] {
+            assert_eq!(count(&format!("## {heading}\n\n{SESSION}"), false), 0);
+        }
     }
 }

@@ -11,7 +11,11 @@ pub struct Pair {
     pub form: Form,
     /// Whether the author called it expected, where "Output" may only describe.
     pub is_demanded: bool,
+    /// Whether it is a row among criteria, whose command runs whatever it does.
+    pub is_criterion: bool,
     pub captions: Vec<Caption>,
+    /// The prose between a command and its expectation.
+    pub between: Vec<Text>,
     /// The line of the heading that it stands under.
     pub section: usize,
     /// What stands between the pair before it and this one.

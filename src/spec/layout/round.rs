@@ -62,6 +62,7 @@ pub struct Found {
     pub is_demanded: bool,
     /// Whether a criterion that holds these blocks reads them as well.
     pub is_sentence: bool,
+    pub between: Vec<Text>,
     pub entries: Vec<Entry>,
     /// The reason in a `[SKIP: …]`.
     pub skip: Option<String>,
@@ -182,13 +183,43 @@ pub fn find(blocks: &[Block]) -> Found {
         return Found::default();
     }
     let commands = found.length;
+    if !found.is_pair() {
+        read_between(blocks, &mut found);
+    }
     while let Some(block) = blocks.get(found.length)
         && read_expectation(block, blocks, &mut found)
     {}
+    // "`total`", then "Returns: `11`", documents a function.
+    if blocks[0].text.starts_with('`') && found.is_sentence && !found.is_demanded {
+        found.round.expected.clear();
+    }
     if !found.is_pair() {
         found.length = commands;
     }
     found
+}
+
+/// Takes a paragraph or two that keep a command from its expectation.
+fn read_between(blocks: &[Block], found: &mut Found) {
+    let rest = &blocks[found.length..];
+    let count = rest
+        .iter()
+        .take(2)
+        .take_while(|block| is_remark(block))
+        .count();
+    if rest.get(count).is_some_and(|next| is_demand(&key_of(next))) {
+        for block in &rest[..count] {
+            let words = found.take(block);
+            found.between.push(words);
+        }
+    }
+}
+
+fn is_remark(block: &Block) -> bool {
+    block.kind == Kind::Paragraph
+        && !is_label(block)
+        && !is_bare_command(block)
+        && !block.is_labelled(&["note", "status"])
 }
 
 fn read_commands(blocks: &[Block], found: &mut Found) {
@@ -220,7 +251,14 @@ fn read_commands(blocks: &[Block], found: &mut Found) {
         while let Some(next) = blocks.get(found.length)
             && (is_command_fence(next) || is_listed(next, block) && next.text.starts_with('`'))
         {
-            let command = found.passage(next);
+            let mut command = found.passage(next);
+            // Under such a label, a fence with no language is a script.
+            if !command.is_request()
+                && let Passage::Fence { language, .. } = &mut command
+                && language.is_empty()
+            {
+                language.push_str("sh");
+            }
             found.round.commands.push(command);
         }
     }
@@ -239,7 +277,7 @@ fn add_command(words: Text, found: &mut Found) {
     let Some(at) = inline else {
         return found.round.commands.push(Passage::Prose(words));
     };
-    let command = words[..at].trim_end_matches([' ', '\n', '—', '–', '-', '>', '→', ',', ';', '.']);
+    let command = words[..at].trim_end_matches(|c| " \n—–->→,;.".contains(c));
     found.enter(&words.slice(command.len()..at), Use::Joint, "label");
     found
         .round

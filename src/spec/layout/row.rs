@@ -8,6 +8,9 @@ use crate::spec::span::Text;
 use crate::spec::table::{self, Column};
 use crate::spec::text::key;
 
+/// Columns that may hold the command, where no other does.
+const STEPS: [&str; 5] = ["action", "step", "steps", "check", "test"];
+
 pub struct Row {
     /// With the name and the hash that the row has as a criterion.
     pub item: Item,
@@ -77,8 +80,20 @@ pub fn read(outline: &Outline, block: &Block) -> Option<Row> {
             None => others.push((header, text)),
         }
     }
-    if !cells.iter().any(|cell| cell.part.is_expectation()) || !find_action(&mut cells) {
+    if !cells.iter().any(|cell| cell.part.is_expectation()) {
         return None;
+    }
+    if !has_action(&cells) {
+        let input = cells.iter_mut().find(|cell| cell.part == Part::Input);
+        if let Some(input) = input.filter(|input| is_action(&input.text)) {
+            input.part = Part::Command;
+        } else {
+            let at = others.iter().position(|(header, text)| {
+                STEPS.contains(&key(header).as_str()) && is_action(text)
+            })?;
+            let (part, text) = (Part::Command, others.remove(at).1);
+            cells.push(Cell { part, text });
+        }
     }
     let mut item = table::row(outline, block);
     let has_own_column = cells.iter().any(|cell| cell.part == Part::Status)
@@ -115,25 +130,25 @@ fn is_blank(cell: &str) -> bool {
     matches!(cell, "" | "-" | "—" | "–")
 }
 
-/// Whether some cell says what to run. With no other, the input may.
-fn find_action(cells: &mut [Cell]) -> bool {
+fn has_action(cells: &[Cell]) -> bool {
     let has_method = cells.iter().any(|cell| cell.part == Part::Method);
-    for cell in cells.iter() {
+    cells.iter().any(|cell| {
         let words = cell.text.trim_matches('`');
         let is_address = words.starts_with(['/', '$']) || words.starts_with("http");
         let is_request = has_method || is_address || is_request_line(words);
-        if cell.part == Part::Command || cell.part == Part::Path && is_request {
-            return true;
-        }
-    }
-    let Some(input) = cells.iter_mut().find(|cell| cell.part == Part::Input) else {
-        return false;
-    };
-    let is_request = is_request_line(input.text.trim_matches('`'));
-    if is_request || input.text.starts_with("`$ ") || input.text.starts_with("`curl ") {
-        input.part = Part::Command;
-    }
-    input.part == Part::Command
+        cell.part == Part::Command || cell.part == Part::Path && is_request
+    })
+}
+
+/// Whether a cell shows by itself that it is a request or a command, as a function's input is not.
+fn is_action(cell: &str) -> bool {
+    let has_option = cell.contains(" -") && cell.ends_with('`');
+    let is_call = cell.starts_with('`') && cell[1..].starts_with(char::is_lowercase) && has_option;
+    is_request_line(cell.trim_matches('`'))
+        || ["Run `", "`$ ", "`./", "`curl "]
+            .iter()
+            .any(|start| cell.starts_with(start))
+        || is_call && !cell.contains(" - ")
 }
 
 /// Gives a cell that neither runs nor expects anything its use, or leaves it to the planner.

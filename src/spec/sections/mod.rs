@@ -2,6 +2,7 @@
 //! each block that no dialect took to the reader for its role.
 
 mod prerequisites;
+mod reach;
 
 use std::ops::Range;
 
@@ -11,6 +12,7 @@ use super::ledger::Ledger;
 use super::model::{Body, Document, Item, Sentence, Use};
 use super::outline::{Block, Kind, Outline};
 use super::role::{Role, is_task_field};
+use super::sources::SourceFile;
 use super::status::Status;
 use super::text::{Label, one_line, wording_hash};
 use super::{layout, list, signs, table};
@@ -41,26 +43,30 @@ struct Walk<'a, 'b> {
 pub fn read(
     ledger: &mut Ledger,
     dialects: &[&'static Dialect],
-    every_checkbox: bool,
+    file: &SourceFile,
     document: &mut Document,
 ) {
     let outline = ledger.outline;
+    let mut may_check: Vec<bool> = (0..outline.blocks.len())
+        .map(|index| !ledger.is_owned(index))
+        .collect();
     let mut walk = Walk {
         outline,
         ledger,
         document,
         dialects,
-        every_checkbox,
+        every_checkbox: file.every_checkbox,
         sections: Vec::new(),
         label: None,
     };
-    let mut may_check = Vec::with_capacity(outline.blocks.len());
     let mut index = 0;
     while index < outline.blocks.len() {
         let first = walk.ledger.items().len();
         let next = walk.visit(index);
         walk.give_ids(first, index..next);
-        may_check.resize(next, walk.may_hold_checks(index));
+        if !walk.may_hold_checks(index, file.is_issue) {
+            may_check[index..next].fill(false);
+        }
         index = next;
     }
     layout::read(ledger, &may_check, document);
@@ -78,16 +84,6 @@ impl Walk<'_, '_> {
             Some((role, end)) if index < end => role,
             _ if self.ledger.is_required(index) => Role::Criteria,
             _ => self.section_role(),
-        }
-    }
-
-    /// Whether a block stands outside prerequisites, clean-up, bookkeeping and notes.
-    fn may_hold_checks(&self, index: usize) -> bool {
-        let is_aside = self.sections.iter().any(|section| section.is_aside);
-        match self.role(index) {
-            Role::Criteria => true,
-            Role::Other => !is_aside,
-            Role::Prerequisites | Role::Cleanup | Role::Bookkeeping => false,
         }
     }
 
