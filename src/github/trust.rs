@@ -1,19 +1,20 @@
 //! What an issue may make us do. Anyone can write one, so each kind of action is refused unless it
 //! is allowed here.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::Url;
 
 use crate::plan::model::check::{Action, Assertion, Check, Request};
+use crate::plan::model::disk::Input;
 use crate::plan::model::page::Step;
 use crate::plan::model::reason;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::{Piece, Template};
 use crate::plan::{FilePlan, Plan};
-use crate::probe::process;
+use crate::probe::{disk, process};
 use crate::run::Machine;
 use crate::spec::config::Project;
 
@@ -87,12 +88,19 @@ impl Guard<'_> {
             .iter()
             .any(|claim| matches!(claim.assertion, Assertion::Jq(_)));
         require(self.allows_commands || !has_filter, Refusal::Command)?;
+        for effect in check.effects() {
+            self.folder(&effect.path)?;
+        }
+        for likeness in check.likenesses() {
+            self.file(&likeness.file)?;
+        }
         match &check.action {
             Action::Shell(script) if script.shared => Ok(()),
             Action::Shell(script) => self.script(script),
             Action::Http(request) => self.request(request),
             Action::Health(url) | Action::Connect(url) => self.address(url),
             Action::File(path) => self.file(path),
+            Action::Folder(path) => self.folder(path),
             Action::Link { from, to } => self.file(from).and(self.file(to)),
             Action::Visit(visit) => visit.steps.iter().try_for_each(|step| match step {
                 Step::Go(url) => self.address(url),
@@ -111,8 +119,32 @@ impl Guard<'_> {
         self.path(&path.to_string())
     }
 
+    /// A path, with all that lies below it.
+    fn folder(&self, path: &Template) -> Ruling {
+        self.file(path)?;
+        let root = &self.machine.project().root;
+        let folder = root.join(path.to_string());
+        let folder = folder.canonicalize().unwrap_or(folder);
+        let entries = disk::entries(&folder).map_err(|_| Refusal::Outside)?;
+        let mut inside = Vec::new();
+        for entry in entries {
+            let full = folder.join(entry);
+            require(!full.is_symlink(), Refusal::Outside)?;
+            let path = full.strip_prefix(root).map_err(|_| Refusal::Outside)?;
+            inside.push(path.to_owned());
+        }
+        self.are_public(&inside)
+    }
+
     fn script(&self, script: &Script) -> Ruling {
         require(self.allows_commands, Refusal::Command)?;
+        match &script.input {
+            Some(Input::File(path)) => self.file(path)?,
+            Some(Input::Text(text)) => {
+                require(text.variables().next().is_none(), Refusal::Variable)?
+            }
+            None => {}
+        }
         require(
             script.variables.iter().all(|name| name == "BASE_URL"),
             Refusal::Variable,
@@ -187,25 +219,33 @@ impl Guard<'_> {
             .map_err(|_| Refusal::Outside)?
             .join(full.strip_prefix(existing).map_err(|_| Refusal::Outside)?);
         let inside = real.strip_prefix(root).map_err(|_| Refusal::Outside)?;
+        self.are_public(&[inside.components().collect()])
+    }
+
+    /// Each path is relative to the root, and has no link in it.
+    fn are_public(&self, paths: &[PathBuf]) -> Ruling {
+        let root = &self.machine.project().root;
+        let parts = || paths.iter().flatten();
         require(
-            !inside.iter().any(|part| part.eq_ignore_ascii_case(".git")),
+            !parts().any(|part| part.eq_ignore_ascii_case(".git")),
             Refusal::Outside,
         )?;
         if !root.ancestors().any(|folder| folder.join(".git").exists()) {
             // With no git to ask, hidden files are where secrets lie.
             return require(
-                !inside
-                    .iter()
-                    .any(|part| part.as_encoded_bytes().starts_with(b".")),
+                !parts().any(|part| part.as_encoded_bytes().starts_with(b".")),
                 Refusal::Outside,
             );
         }
+        let mut list = String::new();
+        for path in paths {
+            let path = path.to_str().filter(|path| !path.contains('\0'));
+            list += &format!("./{}\0", path.ok_or(Refusal::Outside)?);
+        }
         let mut command = self.machine.environment.command("git");
-        command
-            .args(["check-ignore", "--quiet", "--"])
-            .arg(Path::new(".").join(inside.components().collect::<std::path::PathBuf>()));
+        command.args(["check-ignore", "--stdin", "-z"]);
         require(
-            process::run(command, None, LONGEST_WAIT).is_ok_and(|done| done.code == 1),
+            process::run(command, Some(&list), LONGEST_WAIT).is_ok_and(|done| done.code == 1),
             Refusal::Outside,
         )
     }

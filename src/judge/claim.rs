@@ -32,6 +32,7 @@ pub fn waits_for_calm(claim: &Claim) -> bool {
             !wanted
         }
         Assertion::Element(..) => true,
+        Assertion::Effect(_) | Assertion::Likeness(_) | Assertion::Holding(_) => false,
         Assertion::Jq(_) => false,
     }
 }
@@ -113,6 +114,9 @@ impl<'a> Judge<'a> {
                 .and_then(|()| self.denied_of_headers(claim, &mut failure))
                 .err(),
             Assertion::Element(_, fact) => self.element(index, fact).err(),
+            Assertion::Effect(effect) => self.effect(effect, &mut failure).err(),
+            Assertion::Likeness(likeness) => self.likeness(likeness, &mut failure).err(),
+            Assertion::Holding(holding) => self.holding(holding, &mut failure).err(),
             Assertion::Jq(filter) => self.jq(filter, &mut failure).err(),
         };
         let Some(Actual(actual)) = actual else {

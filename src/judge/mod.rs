@@ -6,6 +6,7 @@ mod cookie;
 mod culprit;
 mod denial;
 mod diagnostics;
+mod disk;
 mod element;
 mod escapes;
 mod order;

@@ -13,33 +13,46 @@ use crate::plan::model::check::{Assertion, Check, Subject};
 use crate::plan::model::template::Template;
 
 pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation, Fault> {
-    let written = probe.fill(path)?;
-    let path = match (written.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => probe.environment.root.join(&written),
-    };
     let reads = check.claims.iter().any(|claim| {
         !matches!(
             claim.assertion,
             Assertion::Holds(Subject::Entry | Subject::Bytes | Subject::Change, _)
         )
     });
-    // A hung mount blocks for ever, and only another thread can be given up on.
-    let (sender, receiver) = mpsc::channel();
-    let start = probe.start;
-    std::thread::spawn(move || {
-        let has_changed = has_changed(&path, start);
-        sender
-            .send(inspect(&path, reads).map(|seen| Observation {
-                has_changed,
-                ..seen
-            }))
-            .is_ok()
-    });
+    read(probe, path, reads)
+}
+
+/// What is at a path and, if `reads`, what it holds.
+pub fn read(probe: &Probe, path: &Template, reads: bool) -> Result<Observation, Fault> {
+    let (path, start) = (resolve(probe, path)?, probe.start);
     let limit = Duration::from_millis(probe.limits.file_timeout);
+    within(limit, "fileTimeout", move || {
+        Ok(Observation {
+            has_changed: has_changed(&path, start),
+            ..inspect(&path, reads)?
+        })
+    })
+}
+
+pub fn resolve(probe: &Probe, path: &Template) -> Result<PathBuf, Fault> {
+    let written = probe.fill(path)?;
+    Ok(match (written.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => probe.environment.root.join(&written),
+    })
+}
+
+/// A hung mount blocks for ever, and only another thread can be given up on.
+pub fn within<T: Send + 'static>(
+    limit: Duration,
+    setting: &str,
+    look: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(look()).is_ok());
     receiver
         .recv_timeout(limit)
-        .map_err(|_| Fault::timeout(limit, "fileTimeout"))?
+        .map_err(|_| Fault::timeout(limit, setting))?
 }
 
 /// GSD looks for a key link's pattern in its source, and then in its target.
@@ -96,14 +109,15 @@ fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {
     if reads && metadata.len() > MAX_BYTES as u64 {
         return Err(Fault::too_large("the file").fix("search it with `grep`"));
     }
-    let output = if reads {
-        Some(decode(&std::fs::read(&path).map_err(unreadable)?, None))
+    let bytes = if reads {
+        Some(std::fs::read(&path).map_err(unreadable)?)
     } else {
         None
     };
     Ok(Observation {
         size: Some(metadata.len()),
-        output,
+        output: bytes.as_deref().map(|bytes| decode(bytes, None)),
+        bytes,
         ..entry("file")
     })
 }
@@ -115,7 +129,7 @@ fn entry(kind: &str) -> Observation {
     }
 }
 
-fn unreadable(error: std::io::Error) -> Fault {
+pub fn unreadable(error: std::io::Error) -> Fault {
     Fault::new(format!("the path cannot be read: {error}"))
 }
 

@@ -4,6 +4,7 @@ pub mod browser;
 pub mod code;
 pub mod cookies;
 pub mod curl;
+pub mod disk;
 mod fault;
 mod file;
 pub mod git;
@@ -50,12 +51,14 @@ impl Probe<'_> {
     /// Performs any action but those that need the run's own state: visits, Rust tests and phrases.
     pub fn observe(&self, check: &Check) -> Result<Observation, Fault> {
         let needs_body = self.keeps_bodies || !check.is_about_the_head();
+        let before = disk::snapshots(self, check)?;
         let mut seen = match &check.action {
             Action::Http(request) => request::send(self, request, needs_body)?,
             Action::Health(url) => request::health(self, url, needs_body)?,
             Action::Connect(url) => request::connect(self, url)?,
             Action::Shell(script) => shell::run(self, script)?,
             Action::File(path) => file::look(self, path, check)?,
+            Action::Folder(path) => disk::search(self, path, check)?,
             Action::Link { from, to } => file::link(self, from, to, check)?,
             Action::Variable(name) => {
                 let output = self.variable(name)?;
@@ -74,6 +77,11 @@ impl Probe<'_> {
             }
         };
         seen.time = Some(SystemTime::now());
+        let after = disk::snapshots(self, check)?;
+        seen.snapshots = before.into_iter().zip(after).collect();
+        for likeness in check.likenesses() {
+            seen.compared.push(disk::bytes(self, &likeness.file)?);
+        }
         for claim in &check.claims {
             if let Assertion::Jq(filter) = &claim.assertion {
                 let results = jq::apply(self, filter, seen.json_text().unwrap_or_default())?;

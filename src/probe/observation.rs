@@ -1,10 +1,12 @@
 //! What a probe saw.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::disk::Snapshot;
 use super::jq::Filtered;
 
 /// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that
@@ -19,6 +21,20 @@ pub struct Observation {
     /// Standard output, a file's content or a variable's value.
     pub output: Option<String>,
     pub stderr: String,
+    /// Standard output or a file's content, as it came.
+    #[serde(skip)]
+    pub bytes: Option<Vec<u8>>,
+    #[serde(skip)]
+    pub stderr_bytes: Option<Vec<u8>>,
+    /// For each likeness, the bytes of its file.
+    #[serde(skip)]
+    pub compared: Vec<Vec<u8>>,
+    /// For each effect, its path before and after the action.
+    #[serde(skip)]
+    pub snapshots: Vec<(Snapshot, Snapshot)>,
+    /// What lies below a folder, with the text of each file.
+    #[serde(skip)]
+    pub folder: Vec<(PathBuf, Option<String>)>,
     /// Standard output and error with their terminal escapes, if they had any.
     pub styled: Option<[String; 2]>,
     pub exit: Option<i32>,
@@ -53,6 +69,9 @@ pub struct Response {
     /// Names are in lower case.
     pub headers: Vec<(String, String)>,
     pub body: Option<String>,
+    /// The body, unpacked and not decoded.
+    #[serde(skip)]
+    pub bytes: Option<Vec<u8>>,
     /// For real curl, the index of its command in the script.
     pub command: Option<usize>,
 }

@@ -140,7 +140,7 @@ pub struct Finished<T = String> {
 }
 
 pub fn run(command: Command, input: Option<&str>, limit: Duration) -> Result<Finished, Fault> {
-    let done = run_watched(command, input, limit, &|| false)?;
+    let done = run_watched(command, input.map(str::as_bytes), limit, &|| false)?;
     Ok(Finished {
         code: done.code,
         stdout: as_text(&done.stdout),
@@ -155,7 +155,7 @@ fn as_text(printed: &[u8]) -> String {
 /// Runs a command to its end. `overflowing` says whether it has written too much somewhere else.
 pub fn run_watched(
     mut command: Command,
-    input: Option<&str>,
+    input: Option<&[u8]>,
     limit: Duration,
     overflowing: &dyn Fn() -> bool,
 ) -> Result<Finished<Vec<u8>>, Fault> {
@@ -215,7 +215,7 @@ pub fn run_watched(
     }
 }
 
-fn spawn(command: &mut Command, input: Option<&str>) -> Result<Group, Fault> {
+fn spawn(command: &mut Command, input: Option<&[u8]>) -> Result<Group, Fault> {
     command
         .stdin(input.map_or(Ok(Stdio::null()), as_file)?)
         .stdout(Stdio::piped())
@@ -227,9 +227,9 @@ fn spawn(command: &mut Command, input: Option<&str>) -> Result<Group, Fault> {
 }
 
 /// Input goes through a file, so that a command which never reads it cannot block us.
-fn as_file(input: &str) -> std::io::Result<Stdio> {
+fn as_file(input: &[u8]) -> std::io::Result<Stdio> {
     let mut file = tempfile::tempfile()?;
-    file.write_all(input.as_bytes())?;
+    file.write_all(input)?;
     file.rewind()?;
     Ok(file.into())
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::curl::dump::{Body, Dump};
 use super::process::{self, MAX_BYTES};
 use super::reaper::Scratch;
-use super::{Fault, Observation, Probe, Ran, decode, file, millis_since, without_escapes};
+use super::{Fault, Observation, Probe, Ran, decode, disk, file, millis_since, without_escapes};
+use crate::plan::model::disk::Input;
 use crate::plan::model::script::{Command, Hook, Runner, Script, quote};
 
 pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
@@ -19,6 +20,11 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         )));
     }
     let mut command = bash(probe, script)?;
+    let input = match &script.input {
+        Some(Input::Text(text)) => Some(probe.fill(text)?.into_bytes()),
+        Some(Input::File(path)) => Some(disk::bytes(probe, path)?),
+        None => None,
+    };
 
     // A file rather than `-c`, so that `pgrep -f` and `pkill -f` do not find the script itself.
     let scratch = Scratch::new()?;
@@ -38,7 +44,7 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         .iter()
         .any(|command| command.recorded || command.curl.is_some());
     let limit = Duration::from_millis(probe.limits.command_timeout);
-    let done = process::run_watched(command, None, limit, &|| {
+    let done = process::run_watched(command, input.as_deref(), limit, &|| {
         keeps_output && is_overflowing(scratch.path())
     })?;
     let mut seen = Observation {
@@ -74,6 +80,7 @@ pub fn run(probe: &Probe, script: &Script) -> Result<Observation, Fault> {
         split_turns(&mut seen, scratch.path(), done.code);
     }
     seen.piped = !is_curls_own && seen.output.as_deref() != seen.body();
+    (seen.bytes, seen.stderr_bytes) = (Some(done.stdout), Some(done.stderr));
     for ran in &mut seen.trace {
         let command = &script.commands[ran.command];
         if matches!(command.runner, Some(Runner::Direct | Runner::Script)) {

@@ -148,6 +148,10 @@ impl Facts for Machine {
         self.names.is_elsewhere(&self.project().root, name)
     }
 
+    fn has_folder(&self, path: &str) -> bool {
+        !path.starts_with(['/', '.']) && self.project().root.join(path).is_dir()
+    }
+
     fn browser(&self) -> Result<(), Cause> {
         // A mere look reports the lack itself, and has to know which criteria it keeps from being
         // looked at.

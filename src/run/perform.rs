@@ -8,7 +8,7 @@ use super::queue::Progress;
 use super::trial::Evidence;
 use super::{Engine, Entry, Trial};
 use crate::judge;
-
+use crate::plan::model::check::Check;
 use crate::spec::text::one_line;
 
 /// How many characters of a trial's name, from its end, name its screenshot.
@@ -55,6 +55,12 @@ impl Engine {
                 );
             }
         };
+        // A second try would start from what the first did to the disk.
+        let mut effects = approach.checks().iter().flat_map(Check::effects);
+        let retries = match effects.next() {
+            Some(_) => 0,
+            None => self.machine.config().retries,
+        };
         let mut retry = 0;
         let mut first_failure = None;
         loop {
@@ -66,7 +72,7 @@ impl Engine {
             }
             let proofs = execution.run(entry.plan);
             if let Err(failure) = &proofs {
-                if retry < self.machine.config().retries && !failure.kind.is_blocked() {
+                if retry < retries && !failure.kind.is_blocked() {
                     first_failure = first_failure.or(Some(execution.why(failure)));
                     retry += 1;
                     continue;

@@ -102,7 +102,7 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | `ls absent 2>&1` fails and stderr is empty
         open | `cat prices.txt` prints `mug` and `teapot` in that order
         open | `cat prices.txt` prints a line starting with `teapot`
-        open | `src/` does not contain `FIXME`
+        pass | `src/` does not contain `FIXME`
         open | Run `touch made` :: echo done ==> ⏎1. Exit 0⏎2. Prints `done`
         open | GET /order returns 200 and the body has a `name` field containing "PT"
         open | curl $BASE_URL/order | jq '{id, token}' ==> The response has a `token` field.

@@ -30,6 +30,7 @@ fn phrase_book() -> (Server, Project) {
     let project = project
         .env("SHOP_TOKEN", "shop-session-7f3a9c")
         .with("mdaccept.yaml", commands)
+        .with("shop.json", r#"{"currency": "EUR", "open": true}"#)
         .with("sum.test.js", "require('node:test')('adds', () => {});")
         .with(
             "docs/phrase-book.md",

@@ -12,6 +12,7 @@ mod connections;
 mod crates;
 mod curl;
 mod dialects;
+mod disk;
 #[cfg(feature = "browser")]
 mod dom;
 mod endings;

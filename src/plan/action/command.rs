@@ -1,8 +1,9 @@
 //! Commands in backticks, and Rust tests by name.
 
-use super::{Context, Mode};
+use super::{Context, Mode, effect, input, likeness};
+use crate::plan::clause::{self, Topic};
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Action, RustTest};
+use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
 use crate::plan::shell;
 use crate::plan::words::{Cursor, is_target};
 
@@ -13,9 +14,18 @@ pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     if mode == Mode::Prerequisite {
         return None;
     }
-    let is_first = c.position() == 0;
+    let start = c.position();
+    let is_first = start == 0;
+    let leading = input::read(c, context);
+    if leading.is_some() {
+        c.eat(",");
+    }
     let is_announced = c.eat("running|run|executing the? command?") || c.eat("the? command");
     let span = c.placed_code()?;
+    let input = leading.or_else(|| c.after(",?", |c| input::read(c, context)));
+    let is_announced = is_announced
+        || c.moved_to(start)
+            .finds(c.position(), "stdin|standard_input");
     let mut words = span.trim_start_matches(['(', '$', ' ']).split(' ');
     let program = words
         .find(|word| !word.contains('=') || word.contains("$("))
@@ -38,6 +48,7 @@ pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     } else {
         context.require(draft)?
     };
+    draft.input = input;
     // A command that only ends a sentence is being talked about, unless it is all that was said.
     let is_alone = is_first && (c.is_done() || c.sees(".|(|—"));
     draft.standalone = mode == Mode::Verify && c.at_boundary()
@@ -61,6 +72,74 @@ fn acts_like_one(verb: &Cursor, span: &str, program: &str, context: &Context) ->
         || span.contains(" -") && verb.sees("should|must? passes|fails|returns|pass|fail")
         || verb.sees("should|must? prints|outputs|succeeds|fails|print|succeed|fail")
             && context.facts().builds(program)
+        || acts_on_files_or_streams(verb) && is_a_program(span, program, context)
+}
+
+fn acts_on_files_or_streams(verb: &Cursor) -> bool {
+    let mut c = *verb;
+    c.eat(",");
+    clause::negation(&mut c);
+    c.sees(effect::SIGNS)
+        || c.sees("leaves|leave|keeps|keep|writes|write|prints|print|fails_with|fail_with")
+}
+
+fn is_a_program(span: &str, program: &str, context: &Context) -> bool {
+    let facts = context.facts();
+    matches!(span, "true" | "false" | "cat" | "wc" | "sort")
+        || facts.builds(program)
+        || span.contains(' ') && (shell::is_known(program) || facts.has_tool(program))
+}
+
+/// "The output of `ls` contains `a`", "the exit code of `make` is 2".
+pub fn output_of(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
+    let start = c.position();
+    c.eat("the");
+    let subject = c.choose(&[
+        ("stdout|standard_output|output", Subject::Output),
+        (
+            "stderr_output|stderr|standard_error|error_output",
+            Subject::Stderr,
+        ),
+        ("exit code|status", Subject::Exit),
+    ])?;
+    let noun = start..c.position();
+    c.need("of|from")?;
+    let is_announced = c.eat("running the? command?") || c.eat("the command");
+    let span = c.placed_code()?;
+    let program = span.split(' ').next().unwrap_or_default();
+    // A function has an output too.
+    let is_one = is_announced
+        || subject != Subject::Output
+        || is_evidently_one(&span, program)
+        || is_a_program(&span, program, context);
+    if !is_one || is_target(&span) || context.mode() == Mode::Prerequisite {
+        return None;
+    }
+    let mut draft = context.command(&span).ok()?;
+    draft.input = input::read(c, context);
+    let has_bytes = subject == Subject::Output
+        || subject == Subject::Stderr && !draft.scope.traits.moves_stderr;
+    let likeness = c.attempt(|c| likeness::of(c, context, subject.clone()).filter(|_| has_bytes));
+    let (assertions, topic) = match likeness {
+        Some(likeness) => (
+            vec![Assertion::Likeness(likeness)],
+            Some(Topic::Value(subject, Vec::new())),
+        ),
+        None => {
+            let clause = c.resuming(noun, |c| clause::read(c, &draft.scope))?;
+            (clause.assertions, clause.topic)
+        }
+    };
+    if assertions.is_empty() || !c.at_boundary() {
+        return None;
+    }
+    draft.scope.topic = topic;
+    draft.scope.opening = false;
+    for assertion in assertions {
+        let claim = Claim::stated(assertion, c.quote_from(start));
+        draft.claims.push(claim);
+    }
+    Some(vec![draft])
 }
 
 /// "test `orders::rounds_up`".

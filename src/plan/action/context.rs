@@ -102,6 +102,14 @@ impl<'a, 'v> Context<'a, 'v> {
         Some(self.values.keep_text(template, call))
     }
 
+    /// [`Self::template`] for words that may be no path after all, and so refuse nothing.
+    pub fn path(&mut self, text: &str, written: &Text) -> Option<Template> {
+        let refusal = self.refusal.take();
+        let path = self.template(text, written);
+        self.refusal = refusal;
+        path.filter(|path| !path.to_string().contains('<'))
+    }
+
     /// A route or URL, as it is written and as a template.
     pub fn address(&mut self, c: &mut Cursor) -> Option<(String, Template)> {
         let start = c.position();

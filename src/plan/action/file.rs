@@ -27,18 +27,31 @@ const ABOUT_CONTENT: &str = "contains|includes|has|matches|is|does|doesn't|must|
     still|starts|ends|mentions|lacks|jq|satisfies";
 
 /// A bare name that the root lacks may be meant for a file in another folder.
-fn draft(path: &str, quote: Text, context: &Context) -> Draft {
+pub fn draft(path: &str, quote: Text, context: &mut Context) -> Option<Draft> {
     let path = context.locate(path);
     let name = path.trim_end_matches('/');
-    let mut draft = Draft::new(
-        Target::Ready(Action::File(Template::parse(&path))),
-        Medium::File,
-        quote,
-    );
+    let template = match context.path(&path, &quote) {
+        None if !path.contains('<') => Template::parse(&path),
+        filled => filled?,
+    };
+    let mut draft = at(template, quote);
+    // Beside another action, a field may be that action's.
+    draft.scope.is_json &= context.current().is_none();
     if !name.contains(['/', '$']) && context.facts().is_elsewhere(name) {
         draft.guess = Some(Guess::Namesake);
     }
+    Some(draft)
+}
+
+pub fn at(path: Template, quote: Text) -> Draft {
+    let is_json = is_json(&path.to_string());
+    let mut draft = Draft::new(Target::Ready(Action::File(path)), Medium::File, quote);
+    draft.scope.is_json = is_json;
     draft
+}
+
+pub fn is_json(path: &str) -> bool {
+    path.ends_with(".json")
 }
 
 fn claiming(mut draft: Draft, subject: Subject, test: Test) -> Draft {
@@ -54,7 +67,7 @@ fn claiming(mut draft: Draft, subject: Subject, test: Test) -> Draft {
 }
 
 /// What follows could be about something else.
-fn closed(mut draft: Draft) -> Draft {
+pub fn closed(mut draft: Draft) -> Draft {
     draft.scope.medium = Medium::Closed;
     draft
 }
@@ -63,8 +76,8 @@ fn nothing() -> Test {
     Test::Equals("nothing".into())
 }
 
-fn is_usable(path: &str) -> bool {
-    !path.contains(['*', '?', '<', '{', '…', '(', '\n'])
+pub fn is_usable(path: &str) -> bool {
+    !path.contains(['*', '?', '{', '…', '(', '\n'])
         && !["://", "::", "..."].iter().any(|sign| path.contains(sign))
 }
 
@@ -128,7 +141,8 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
         {
             return None;
         }
-        let draft = draft(path, c.quote_from(start), context);
+        let mut draft = draft(path, c.quote_from(start), context)?;
+        draft.scope.is_json = is_json(path);
         return Some(vec![match noun {
             Some(kind) if !kind.is_empty() && c.sees("is not? empty|non-empty") => {
                 claiming(draft, Subject::Entry, Test::Equals(kind.into()))
@@ -169,7 +183,7 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
             (*path).to_owned()
         };
         let mut draft = claiming(
-            draft(&path, c.quote_from(start), context),
+            draft(&path, c.quote_from(start), context)?,
             Subject::Entry,
             test,
         );
@@ -212,7 +226,7 @@ pub fn located(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
         return None;
     }
     let mut draft = claiming(
-        draft(path, c.quote_from(start), context),
+        draft(path, c.quote_from(start), context)?,
         Subject::Entry,
         Test::Equals(kind.into()),
     );
@@ -254,21 +268,28 @@ pub fn text_in_file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>>
         return None;
     }
     Some(vec![closed(claiming(
-        draft(path, c.quote_from(start), context),
+        draft(path, c.quote_from(start), context)?,
         Subject::Output,
         test,
     ))])
 }
 
-/// "`docs/` contains `guide.md`".
+/// "`docs/` has `guide.md`", "`docs/` contains the file `guide.md`".
 pub fn folder(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let start = c.position();
     let is_announced = c.eat("the? directory|folder");
     let folder = c.code().filter(|path| is_usable(path))?;
-    if !(c.eat("directory|folder") || is_announced || folder.ends_with('/')) {
+    if !(c.eat("directory|folder") || is_announced || folder.ends_with('/'))
+        && !context.facts().has_folder(folder)
+    {
         return None;
     }
     c.need("exists_and? contains|has|holds")?;
+    let test = if c.eat("the|a? files|file") {
+        Test::Equals("file".into())
+    } else {
+        nothing().negated()
+    };
     let names = c
         .list(|c| {
             c.code()
@@ -282,8 +303,8 @@ pub fn folder(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
             &format!("{}/{name}", folder.trim_end_matches('/')),
             c.quote_from(start),
             context,
-        );
-        drafts.push(closed(claiming(draft, Subject::Entry, nothing().negated())));
+        )?;
+        drafts.push(closed(claiming(draft, Subject::Entry, test.clone())));
     }
     Some(drafts)
 }

@@ -4,15 +4,21 @@
 pub mod browser;
 mod command;
 mod context;
+pub mod effect;
 mod environment;
 mod file;
 mod gate;
+pub mod input;
+mod json_file;
+pub mod likeness;
 pub mod message;
 mod page;
+mod path;
 mod repetition;
 mod request;
 mod request_assembly;
 mod request_part;
+mod search;
 mod service;
 pub mod tier;
 mod transcript;
@@ -71,6 +77,18 @@ pub const RULES: &[Rule] = &[
         read: file::located,
     },
     Rule {
+        name: "two files",
+        read: likeness::two_files,
+    },
+    Rule {
+        name: "in a JSON file",
+        read: json_file::read,
+    },
+    Rule {
+        name: "text in a folder",
+        read: search::read,
+    },
+    Rule {
         name: "text in a file",
         read: file::text_in_file,
     },
@@ -81,6 +99,10 @@ pub const RULES: &[Rule] = &[
     Rule {
         name: "file",
         read: file::file,
+    },
+    Rule {
+        name: "output of a command",
+        read: command::output_of,
     },
     Rule {
         name: "command",

@@ -2,10 +2,10 @@
 
 use super::repetition::{self, Repetition};
 use super::request_part::{self, Part};
-use super::{Context, Mode, request_assembly};
+use super::{Context, Mode, likeness, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
-use crate::plan::model::check::{Action, Claim, Request};
+use crate::plan::model::check::{Action, Assertion, Claim, Request, Subject};
 use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind, is_target, lexicon};
 use crate::spec::Text;
@@ -282,6 +282,12 @@ pub fn part_of_response(c: &mut Cursor, context: &mut Context) -> Option<Vec<Dra
         Some(mut drafts) => drafts.pop()?,
         None => draft(Request::get(context.address(c)?.1), c.quote_from(start)),
     };
+    let is_body = c.moved_to(noun.end - 1).sees("body|response");
+    if is_body && let Some(likeness) = c.attempt(|c| likeness::of(c, context, Subject::Body)) {
+        let claim = Claim::stated(Assertion::Likeness(likeness), c.quote_from(start));
+        draft.claims.push(claim);
+        return Some(vec![draft]);
+    }
     // With the request taken out, the rest is an ordinary clause.
     let clause = c.resuming(noun, |c| clause::read(c, &draft.scope))?;
     if clause.assertions.is_empty() || !c.at_boundary() {

@@ -70,7 +70,10 @@ fn code_then_noun(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 /// "succeeds", "compiles", "is clean", "fails".
 pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
-    affirmation(c)?;
+    if negation(c) {
+        let is_said = c.eat("fail") && c.at_boundary() && !scope.traits.http;
+        return Some(Clause::holds(Subject::Exit, Test::is(0))).filter(|_| is_said);
+    }
     if c.eat("fails|fail") {
         return if scope.traits.http {
             None
@@ -133,16 +136,34 @@ pub fn every_command(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "fails with `No such file`", "the error message contains `usage`": on either stream.
 pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
-    let is_said = c.eat("fails with the? error? message?")
-        || c.eat("the? error message contains|includes|mentions");
-    if !is_said || scope.traits.http {
-        return None;
-    }
-    let words = text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
+    let words = c
+        .attempt(|c| complaint(c, scope))
+        .filter(|words| words.parse::<f64>().is_err() && !scope.traits.http)?;
     Some(
         Clause::holds(Subject::Printed, Test::Contains(words))
             .and(Subject::Exit, Test::is(0).negated()),
     )
+}
+
+fn complaint(c: &mut Cursor, scope: &Scope) -> Option<String> {
+    const SAYS: &str = "that? should|must? contains|contain|containing|includes|include|\
+        mentions|mention|mentioning|says|say|saying";
+    if let Some(words) = c.after("the? error message", |c| c.after(SAYS, |c| text(c, scope))) {
+        return Some(words);
+    }
+    // "Exits 1 with a `usage` error".
+    let goes_on = c.follows("with") && scope.is_about(&Subject::Exit);
+    if !goes_on {
+        c.need("should|must? fails|fail with")?;
+    }
+    c.eat("the|a|an");
+    let is_named = c.eat("error");
+    if (c.eat("message") || is_named) && !c.eat(SAYS) {
+        c.eat(":");
+    }
+    let words = text(c, scope)?;
+    let is_error = is_named || c.eat("error message?");
+    Some(words).filter(|_| is_error || !goes_on)
 }
 
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".

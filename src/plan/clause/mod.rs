@@ -9,6 +9,7 @@ pub mod capture;
 mod containment;
 mod cookie;
 mod count;
+mod document;
 mod element;
 mod exit;
 mod field;
@@ -75,6 +76,7 @@ pub const RULES: &[Rule] = &[
     rule("every command", &[Shell], exit::every_command),
     rule("tests", &[Shell], exit::tests),
     rule("no errors", &[Shell], exit::no_errors),
+    rule("JSON file", &[File], document::json),
     rule("lines", &[Shell, File], count::lines),
     rule("number", &[Shell], count::number),
     rule("found", &[Shell], count::found),
@@ -85,6 +87,7 @@ pub const RULES: &[Rule] = &[
     rule("header", &[Http, Shell, Page], header::header),
     rule("fields", &[Http, Shell], field::listing),
     rule("prints", &[Http, Shell], printed::prints),
+    rule("stream", &[Shell], printed::stream),
     rule("returns", &[Http, Shell], output::returns),
     rule(
         "subject",
@@ -174,7 +177,7 @@ impl Clause {
     }
 }
 
-fn is_textual(test: &Test) -> bool {
+pub fn is_textual(test: &Test) -> bool {
     matches!(
         test,
         Test::Contains(_) | Test::Words(_) | Test::Line(_) | Test::Regex(_)
@@ -240,7 +243,7 @@ fn is_numeric(test: &Test) -> bool {
 }
 
 /// Reads the words that soften or negate a verb, and says whether they negate it.
-fn negation(c: &mut Cursor) -> bool {
+pub fn negation(c: &mut Cursor) -> bool {
     let negated = c.eat(
         "does_not|do_not|doesn't|don't|must_not|should_not|shouldn't|shall_not|will_not|\
          must_never|should_never|never|no_longer",
@@ -257,7 +260,7 @@ fn affirmation(c: &mut Cursor) -> Option<()> {
 }
 
 /// Reads `is`, `is not`, `must be` and the like, and says whether they negate.
-fn copula(c: &mut Cursor) -> Option<bool> {
+pub fn copula(c: &mut Cursor) -> Option<bool> {
     c.attempt(|c| {
         if c.eat("isn't|aren't") {
             return Some(true);

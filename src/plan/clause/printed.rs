@@ -7,19 +7,21 @@ use super::exit::actor;
 use super::json::{self, Fit};
 use super::predicate::{Nature, equality, has_placeholder, text};
 use super::{Clause, Medium, OutputLabel, Scope, copula, negate_if, negation};
-use crate::plan::model::check::Subject;
+use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Kind, Literal};
 
 const STREAMS: &[(&str, Subject)] = &[
-    ("on|to stderr", Subject::Stderr),
-    ("on|to stdout", Subject::Output),
+    ("on|to stderr|standard_error", Subject::Stderr),
+    ("on|to stdout|standard_output", Subject::Output),
 ];
 
 /// "No output", "prints nothing", "empty body".
 pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
-    c.eat("prints|outputs|returns|produces|shows|has|gives|there_is");
+    if !c.eat("should|must print|output|produce|have|be") {
+        c.eat("prints|outputs|returns|produces|shows|has|gives|there_is|there_should_be");
+    }
     // "Returns no content" may name a status.
     let follows_status = scope.is_about(&Subject::Status) && c.eat("no content");
     if follows_status || scope.has_response() && c.eat("an? empty|no response_body|body|response") {
@@ -32,11 +34,57 @@ pub fn nothing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return Some(Clause::holds(Subject::Output, Test::Empty.negated()));
     }
     c.need("nothing|no_output|an_empty_output|empty_output|is_silent")?;
-    c.eat("is? printed|produced|returned|expected");
+    c.eat("is|should_be|must_be? printed|produced|returned|expected");
     Some(Clause::holds(
         c.choose(STREAMS).unwrap_or(Subject::Printed),
         Test::Empty,
     ))
+}
+
+/// "writes nothing to stderr", "nothing is written to stdout", "`a` is printed on stderr". Without
+/// a stream, what is written may be a file.
+pub fn stream(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let test = c
+        .attempt(|c| written_by_it(c, scope))
+        .or_else(|| is_written(c, scope))?;
+    Some(on_stream(c.choose(STREAMS)?, test))
+}
+
+/// What is denied of one stream by name may be on the other.
+fn on_stream(stream: Subject, test: Test) -> Clause {
+    Clause {
+        assertions: vec![Assertion::Holds(stream.clone(), test.clone())],
+        ..Clause::holds(stream, test)
+    }
+}
+
+fn written_by_it(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    actor(c);
+    let negated = negation(c);
+    c.need("writes|write|prints|print|emits|emit|logs|log")?;
+    if c.eat("nothing|no_output") {
+        return Some(Test::Empty).filter(|_| !negated);
+    }
+    if negated && (c.eat("anything") || c.sees("to|on")) {
+        return Some(Test::Empty);
+    }
+    Some(negate_if(negated, values(c, scope, negated)?))
+}
+
+fn is_written(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    let words = if c.eat("nothing|no_output") {
+        None
+    } else {
+        Some(text(c, scope)?)
+    };
+    let negated = copula(c)?;
+    c.need("written|printed|sent|logged")?;
+    match words {
+        None if negated => None,
+        None => Some(Test::Empty),
+        Some(words) if negated => Some(Test::Contains(words).negated()),
+        Some(words) => Some(Test::Words(words)),
+    }
 }
 
 /// The test that a literal is printed: as whole words, unless it is JSON, a bound or a block.
@@ -98,10 +146,10 @@ pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     } else {
         negate_if(negated, values(c, scope, negated)?)
     };
-    Some(Clause::holds(
-        c.choose(STREAMS).unwrap_or(Subject::Output),
-        test,
-    ))
+    Some(match c.choose(STREAMS) {
+        Some(stream) => on_stream(stream, test),
+        None => Clause::holds(Subject::Output, test),
+    })
 }
 
 fn values(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {

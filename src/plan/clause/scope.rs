@@ -53,6 +53,10 @@ pub struct Scope {
     pub page: Option<String>,
     /// Whether the address was called a page, so that it "contains" what it shows.
     pub is_called_page: bool,
+    /// Whether it is a file whose fields may be spoken of.
+    pub is_json: bool,
+    /// Whether a JSON file has been named since, so that a field may be that file's.
+    pub has_other_json: bool,
     /// The spellings of values that earlier tests supply.
     pub known: Vec<String>,
     /// Names of captures that may also be names of fields.
@@ -74,6 +78,8 @@ impl Scope {
             anonymous: false,
             page: None,
             is_called_page: false,
+            is_json: false,
+            has_other_json: false,
             known: Vec::new(),
             captured: Vec::new(),
             action: String::new(),

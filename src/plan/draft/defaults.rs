@@ -16,8 +16,9 @@ use crate::plan::words::{lexicon, mentions};
 impl Draft {
     pub(super) fn finish(mut self, http_first: bool, ledger: &mut Ledger) -> Vec<Check> {
         // Trying again would repeat a side effect, so there the time limit is on the one attempt.
-        let is_repeatable =
-            self.request().is_none_or(Request::is_safe) && !self.scope.traits.mutates;
+        let is_repeatable = self.request().is_none_or(Request::is_safe)
+            && !self.scope.traits.mutates
+            && !self.has_effects();
         if let Some(limit) = self.patience
             && (!is_repeatable
                 || limit < Duration::from_secs(1) && self.scope.medium != Medium::Page)

@@ -17,6 +17,7 @@ pub use values::Values;
 use super::clause::status::code_word;
 use super::clause::{Medium, Scope};
 use super::model::check::{Action, Assertion, Capture, Claim, Request, Subject};
+use super::model::disk::Input;
 use super::model::reason::{Guess, Unread};
 use super::model::template::Template;
 use super::model::value::Test;
@@ -42,6 +43,7 @@ pub struct Draft {
     pub target: Target,
     pub scope: Scope,
     pub quote: Text,
+    pub input: Option<Input>,
     pub claims: Vec<Claim>,
     pub captures: Vec<Capture>,
     pub patience: Option<Duration>,
@@ -93,6 +95,7 @@ impl Draft {
             target,
             scope,
             quote,
+            input: None,
             claims: Vec::new(),
             captures: Vec::new(),
             patience: None,
@@ -201,6 +204,12 @@ impl Draft {
 
     pub fn states(&self, subject: &Subject) -> bool {
         self.tests_of(|other| other == subject).next().is_some()
+    }
+
+    /// Whether a claim compares the disk before and after it, so that it can run only once.
+    pub fn has_effects(&self) -> bool {
+        let mut assertions = self.claims.iter().map(|claim| &claim.assertion);
+        assertions.any(|assertion| matches!(assertion, Assertion::Effect(_)))
     }
 
     /// Whether a claim is about the console or the page's requests.

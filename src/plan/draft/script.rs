@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::plan::clause::status::{REDIRECT, SUCCESS, code_word};
 use crate::plan::model::account::Ledger;
-use crate::plan::model::check::{Action, Request, Subject};
+use crate::plan::model::check::{Action, Assertion, Request, Subject};
 use crate::plan::model::reason::{Doubt, Guess, Why};
 use crate::plan::model::script::{Duty, Script};
 use crate::plan::model::value::Test;
@@ -63,7 +63,9 @@ impl Draft {
         if may_complain {
             wants.exit = Some(false);
         }
-        let request = if traits.http {
+        // Only a process has an input, and prints bytes.
+        let needs_process = self.input.is_some() || self.compares_what_is_printed();
+        let request = if traits.http && !needs_process {
             shell::curl::request(syntax, &wants)
         } else {
             None
@@ -78,8 +80,10 @@ impl Draft {
         let mut script = Script {
             folder,
             shared,
+            input: self.input.take(),
             ..Script::new(syntax, &wants)
         };
+        script.judged_by_output |= self.has_effects() || self.compares_what_is_printed();
         for doubt in std::mem::take(&mut script.doubts) {
             if !self.preparatory {
                 ledger.doubt(self.quote.clone(), Why::CannotFail(doubt));
@@ -106,6 +110,12 @@ impl Draft {
             );
         }
         Action::Shell(Box::new(script))
+    }
+
+    fn compares_what_is_printed(&self) -> bool {
+        self.claims.iter().any(|claim| {
+            matches!(&claim.assertion, Assertion::Likeness(same) if same.subject != Subject::Body)
+        })
     }
 
     /// A comment above a command is a note, unless it says what the command will do.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::cookie::CookiePart;
+use super::disk::{Effect, Holding, Likeness};
 use super::page::{ElementFact, Locator, Noise, Visit};
 use super::reason::Guess;
 use super::script::{Script, Wants};
@@ -51,6 +52,8 @@ pub enum Action {
     Connect(Template),
     Shell(Box<Script>),
     File(Template),
+    /// The files below a folder.
+    Folder(Template),
     /// The text of a file, with that of the file which it links to if that exists.
     Link {
         from: Template,
@@ -176,6 +179,9 @@ impl Claim {
 pub enum Assertion {
     Holds(Subject, Test),
     Element(Locator, ElementFact),
+    Effect(Effect),
+    Likeness(Likeness),
+    Holding(Holding),
     /// A jq filter, all of whose results must be `true`.
     Jq(String),
 }

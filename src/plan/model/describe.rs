@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::check::{Action, Assertion, Request, Subject, Upload};
 use super::cookie::CookiePart;
+use super::disk::Input;
 use super::json::Json;
 use super::page::{ElementFact, Locator, Noise, Property, Step};
 use super::script::quote;
@@ -28,6 +29,7 @@ impl Action {
             (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
                 format!("the file {test}")
             }
+            (Self::File(_), Assertion::Likeness(likeness)) => format!("the file {likeness}"),
             (Self::Link { .. }, Assertion::Holds(Subject::Output, test)) => {
                 format!("one of the two files {test}")
             }
@@ -45,7 +47,7 @@ impl Action {
             Self::Health(_) => ("health", "http"),
             Self::Connect(_) => ("port", "tcp"),
             Self::Shell(_) => ("command", "bash"),
-            Self::File(_) | Self::Link { .. } => ("file", "file"),
+            Self::File(_) | Self::Folder(_) | Self::Link { .. } => ("file", "file"),
             Self::Variable(_) => ("environment variable", "env"),
             Self::Tool(_) => ("tool", "env"),
             Self::Visit(_) => ("page", "browser"),
@@ -67,7 +69,19 @@ impl Display for Action {
                 write!(out, "GET {}/health", url.to_string().trim_end_matches('/'))
             }
             Self::Connect(url) => write!(out, "connect to {url}"),
-            Self::Shell(script) => out.write_str(&script.source),
+            Self::Shell(script) => match &script.input {
+                None => out.write_str(&script.source),
+                Some(Input::File(path)) => {
+                    write!(out, "({}) < {}", script.source, shell_word(path))
+                }
+                Some(Input::Text(text)) if text.0.is_empty() => {
+                    write!(out, "({}) < /dev/null", script.source)
+                }
+                Some(Input::Text(text)) => {
+                    write!(out, "printf %s {} | ({})", shell_word(text), script.source)
+                }
+            },
+            Self::Folder(path) => write!(out, "ls -RA {}", shell_word(path)),
             Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
             Self::Link { from, to } => write!(out, "cat {} {}", shell_word(from), shell_word(to)),
             Self::Variable(name) => write!(out, "printenv {name}"),
@@ -227,6 +241,9 @@ impl Display for Assertion {
                 write!(out, "{subject} {}", test.to_string().replace('`', ""))
             }
             Self::Holds(subject, test) => write!(out, "{subject} {test}"),
+            Self::Effect(effect) => effect.fmt(out),
+            Self::Likeness(likeness) => write!(out, "{} {likeness}", likeness.subject),
+            Self::Holding(holding) => holding.fmt(out),
             Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
             Self::Element(target, fact) => match fact {
                 ElementFact::Every(fact) => {

@@ -29,6 +29,8 @@ pub trait Facts {
     fn builds(&self, program: &str) -> bool;
     /// Whether something of this name lies in some folder of the project, but not at its root.
     fn is_elsewhere(&self, name: &str) -> bool;
+    /// Whether a path from the root leads to a folder.
+    fn has_folder(&self, path: &str) -> bool;
     fn browser(&self) -> Result<(), Cause>;
     /// A stock gate's commands: one chain for each platform of the project.
     fn gate(&self, gate: Gate) -> Result<Vec<Chain>, Cause>;

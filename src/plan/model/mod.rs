@@ -5,6 +5,7 @@ pub mod check;
 pub mod cookie;
 pub mod definitions;
 pub mod describe;
+pub mod disk;
 pub mod encoding;
 pub mod facts;
 pub mod json;

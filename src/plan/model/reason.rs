@@ -135,6 +135,16 @@ pub enum Guess {
     TimeLimits,
     #[error("it holds now, but the words also say how it was before")]
     Past,
+    #[error(
+        "the command may have done that, or an earlier run; reset the path in an earlier command"
+    )]
+    Leftover,
+    #[error("nothing was there to look at, so it may hold, or the path may be wrong")]
+    NeverThere,
+    #[error("it may be a path, or the name of something else; write \"the file …\"")]
+    NotAPath,
+    #[error("it may be the name of a file, or text in one; write \"the file …\" or \"the text …\"")]
+    NameOrText,
     #[error("it may be about the whole JSON, or about the field before it; name the list")]
     Part,
     #[error("the result may be expected of this command too, or only of the last")]

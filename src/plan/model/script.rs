@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::disk::Input;
 use super::reason::Doubt;
 
 /// A script, and what is demanded of each command in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Script {
     pub source: String,
+    pub input: Option<Input>,
     pub commands: Vec<Command>,
     /// Variables that must be set. Empty if the script reads others' definitions; then the shell
     /// itself is strict.

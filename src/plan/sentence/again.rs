@@ -113,5 +113,5 @@ pub fn would_repeat(new: &Draft, drafts: &[Draft]) -> bool {
         .iter()
         .filter_map(Draft::syntax)
         .flat_map(Syntax::all_stages);
-    stages.any(|stage| abbreviates(source, stage))
+    new.input.is_none() && stages.any(|stage| abbreviates(source, stage))
 }

@@ -1,6 +1,7 @@
 //! The reading loop, its recovery from words that no rule reads, and `Verify:` lines.
 
 mod again;
+mod disk;
 mod fence;
 mod opening;
 mod passages;

@@ -18,6 +18,7 @@ const MAX_TOKENS: usize = 2_000;
 pub struct Reader<'a> {
     setting: Setting<'a>,
     sheet: Sheet<'a>,
+    is_test: bool,
 }
 
 /// Where a sentence began.
@@ -40,6 +41,7 @@ impl<'a> Reader<'a> {
         Self {
             setting,
             sheet: Sheet::new(setting.document, item, suppliers),
+            is_test: item.as_test().is_some(),
         }
     }
 
@@ -50,6 +52,10 @@ impl<'a> Reader<'a> {
     /// Turns to the file in which a step is defined, or back. Returns the one that it leaves.
     pub(super) fn move_to(&mut self, document: &'a Document) -> &'a Document {
         std::mem::replace(&mut self.setting.document, document)
+    }
+
+    pub(super) fn is_test(&self) -> bool {
+        self.is_test
     }
 
     pub fn sheet(&mut self) -> &mut Sheet<'a> {
@@ -161,6 +167,9 @@ impl<'a> Reader<'a> {
                 depth = depth.saturating_sub(usize::from(c.follows(")")));
                 continue;
             }
+            if self.input(c, sentence, mode) {
+                continue;
+            }
             if c.eat(lexicon::JOINT) || last != Last::Nothing && c.eat("with") {
                 self.enter_from(c, start, Use::Joint, "joint");
                 continue;
@@ -181,7 +190,7 @@ impl<'a> Reader<'a> {
             }
             last = if mode == Mode::Expected && self.turn_back(c) || self.turn_to_request(c) {
                 Last::Subject
-            } else if self.clause(c, |_| true) {
+            } else if self.disk(c, mode) || self.clause(c, |_| true) {
                 Last::Clause
             } else if self.action(c, mode) {
                 if self
@@ -215,9 +224,11 @@ impl<'a> Reader<'a> {
             )
         {
             let has_left = self.sheet.focus() != *main;
+            let is_json = self.sheet.focused().iter().any(|draft| draft.scope.is_json);
             self.sheet.turn_to(main.clone());
             for draft in self.sheet.focused().iter_mut().filter(|_| has_left) {
                 draft.scope.topic = Some(Topic::Elsewhere);
+                draft.scope.has_other_json |= is_json;
             }
         }
         // A new sentence names its own subject, or means the response or the output.

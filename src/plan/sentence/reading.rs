@@ -22,6 +22,9 @@ impl Reading {
         }
         let mut c = start;
         let clause = clause::read(&mut c, &draft.scope)?;
+        if draft.scope.has_other_json && may_be_about_a_file(&clause, &start, c.position()) {
+            return None;
+        }
         let last = draft.claims.last().map(|claim| &claim.assertion);
         // "Does not appear within 5 s" asks for a watch, not for a retry.
         let is_watch = last.is_none_or(|last| matches!(last, Assertion::Holds(_, Test::Not(_))));
@@ -104,6 +107,12 @@ impl Reading {
         draft.compiles |= clause.compiles;
         draft.is_stranger |= clause.is_anonymous;
     }
+}
+
+/// Whether a clause, up to token `end`, is about some JSON and does not say whose.
+fn may_be_about_a_file(clause: &Clause, c: &Cursor, end: usize) -> bool {
+    matches!(clause.assertions[..], [Assertion::Holds(Subject::Json, _)])
+        && !c.finds(end, "response|response's|body|output|stdout|returns")
 }
 
 /// Whether a claim turns to an object or a list within the JSON, or to each of its elements.
@@ -254,7 +263,7 @@ fn counts(assertion: &Assertion) -> bool {
 fn is_denial(assertion: &Assertion) -> bool {
     match assertion {
         Assertion::Holds(subject, test) => *subject != Subject::Exit && test.is_negative(),
-        Assertion::Element(..) | Assertion::Jq(_) => true,
+        _ => true,
     }
 }
 

@@ -172,7 +172,8 @@ fn is_same_route(check: &Draft, own: &Draft) -> bool {
 
 fn is_same_action(check: &Draft, own: &Draft) -> bool {
     if let Some((full, stated)) = check.syntax().zip(own.syntax()) {
-        return again::is_name_for(&stated.source, full);
+        return again::is_name_for(&stated.source, full)
+            && (own.input.is_none() || own.input == check.input);
     }
     let is_browsed = own
         .claims
@@ -209,6 +210,8 @@ fn beside(mut own: Draft, check: &Draft) -> Option<Draft> {
         Target::Script { shared: false, .. } => {
             stays_at_root
                 && !own.claims.is_empty()
+                // The `Verify:` line may have done the same already.
+                && !own.has_effects()
                 && !again::would_repeat(&own, std::slice::from_ref(check))
         }
         // A test runner brings its own server, so a route in the sentence is not ours to fetch.

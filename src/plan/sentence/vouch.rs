@@ -7,6 +7,7 @@ use super::prose::BREAK;
 use crate::plan::clause::status::SUCCESS;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
+use crate::plan::model::disk::{Change, Files};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::script::Strength;
@@ -59,6 +60,8 @@ fn of_claim(claim: &Claim, draft: &Draft) -> Strength {
         {
             Strength::Finds
         }
+        Assertion::Holding(holding) if holding.files == Files::Some => Strength::Finds,
+        Assertion::Effect(effect) if effect.change == Change::Created => Strength::Finds,
         Assertion::Element(_, ElementFact::Visible(true) | ElementFact::Present(true)) => {
             Strength::Finds
         }

@@ -33,6 +33,7 @@ impl Script {
 
         Self {
             source: syntax.source.clone(),
+            input: None,
             variables: syntax
                 .variables
                 .iter()

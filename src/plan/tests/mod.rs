@@ -38,6 +38,10 @@ impl Facts for Equipped {
         false
     }
 
+    fn has_folder(&self, path: &str) -> bool {
+        path == "src"
+    }
+
     fn browser(&self) -> Result<(), Cause> {
         Ok(())
     }

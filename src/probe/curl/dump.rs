@@ -20,6 +20,7 @@ pub struct Dump<'a> {
 /// A body as curl printed it, and as text.
 pub struct Body {
     bytes: Vec<u8>,
+    unpacked: Vec<u8>,
     text: String,
     /// With any headers before it, and what `--write-out` adds.
     pub printed: Vec<u8>,
@@ -46,6 +47,7 @@ impl Dump<'_> {
         };
         let body = self.body(only);
         only.body = body.as_ref().map(|body| body.text.clone());
+        only.bytes = body.as_ref().map(|body| body.unpacked.clone());
         (all, body)
     }
 
@@ -107,14 +109,16 @@ impl Dump<'_> {
             None if self.command.may_be_cut_short || CUT_OFF.contains(&self.status) => return None,
             None => without_write_out(printed, &usage.write_out, response.status),
         };
-        let text = if is_unpacked {
-            response.decode(bytes)
+        let unpacked = if is_unpacked {
+            bytes.to_vec()
         } else {
-            response.decode(&response.unpack(bytes.to_vec()).ok()?)
+            response.unpack(bytes.to_vec()).ok()?
         };
+        let text = response.decode(&unpacked);
         let bytes = bytes.to_vec();
         Some(Body {
             bytes,
+            unpacked,
             text,
             printed: self.printed.clone(),
         })

@@ -117,7 +117,10 @@ impl Message {
             response.unpack(bytes)
         };
         match unpacked {
-            Ok(bytes) => response.body = Some(response.decode(&bytes)),
+            Ok(bytes) => {
+                response.body = Some(response.decode(&bytes));
+                response.bytes = Some(bytes);
+            }
             Err(fault) if self.needs_body => return Err(fault),
             Err(_) => {}
         }

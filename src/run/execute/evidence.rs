@@ -16,6 +16,7 @@ impl Execution<'_> {
         } else if !matches!(
             check.action,
             Action::File(_)
+                | Action::Folder(_)
                 | Action::Link { .. }
                 | Action::Variable(_)
                 | Action::Tool(_)
