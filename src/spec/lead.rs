@@ -154,7 +154,7 @@ pub fn introduces(outline: &Outline, index: usize) -> bool {
         return false;
     };
     // What leads up to a fence makes one item with it.
-    opens_group(block) && !next.is_fence() && !ends_group(next)
+    opens_group(block) && (!next.is_fence() || next.passage().is_gherkin()) && !ends_group(next)
 }
 
 fn is_bold_line(block: &Block) -> bool {

@@ -5,6 +5,7 @@ use super::ledger::Ledger;
 use super::model::{Body, Item, Passage, Sentence};
 use super::outline::{Block, Kind, Outline};
 use super::role::is_note;
+
 use super::{lead, table};
 
 /// Reads the block at `index` with all that belongs to it, and returns the next to read.

@@ -88,7 +88,14 @@ impl Passage {
 
     pub fn is_gherkin(&self) -> bool {
         const NAMES: [&str; 3] = ["gherkin", "feature", "cucumber"];
-        matches!(self, Self::Fence { language, .. } if NAMES.contains(&language.as_str()))
+        let Self::Fence { language, content } = self else {
+            return false;
+        };
+        let is_titled = ["Feature:", "Scenario:", "Scenario Outline:"]
+            .iter()
+            .any(|title| content.trim_start().starts_with(title));
+        NAMES.contains(&language.as_str())
+            || language.is_empty() && is_titled && content.contains("Then ")
     }
 
     /// Whether it is a fence that counts as a script where a command is called for.
@@ -353,6 +360,8 @@ pub struct Sentence {
     pub details: Vec<Passage>,
     /// The steps of its Gherkin, each followed by any doc string.
     pub gherkin: Vec<Passage>,
+    /// The steps of a Background that stands apart from it.
+    pub background: Vec<Passage>,
     /// Whether it stands where a command may be written without backticks.
     pub may_be_command: bool,
     /// Table cells, with their headers, that may say in what circumstances it holds.

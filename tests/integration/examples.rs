@@ -105,6 +105,31 @@ fn a_cell_is_never_syntax() {
   | plain |
   | a; touch made |
 === manual
+- [ ] `(( <sum> > 0 ))` exits 0
+
+  | sum |
+  |---|
+  | a[$(touch made)] |
+=== manual
+- [ ] `echo <word> | sh` exits 0
+
+  | word |
+  |---|
+  | touch made |
+=== partial partial
+- [ ] GET /api/products/1 response contains `{"name": "<name>"}`
+
+  | name |
+  |---|
+  | ... |
+  | `<string>` |
+=== fail
+- [ ] GET /api/<part> returns 200
+
+  | part |
+  |---|
+  | ../health |
+=== manual
 - [ ] Run `<command>` exits 0
 
   | command |

@@ -3,8 +3,8 @@
 use crate::support::server::{Server, closed_url, header, json_reply, reply};
 use crate::support::{CHECKOUT, Project, criteria};
 
-/// How many examples in the phrase book are a command with its expectation, and have no box.
-const LAYOUTS: usize = 8;
+/// The trials of the phrase book that have no box of their own: layouts, rows and Gherkin.
+const UNBOXED: usize = 12;
 const PRICES: &str = "mug 8\nteapot 24\n";
 
 fn shop() -> (Server, Project) {
@@ -49,7 +49,7 @@ fn every_example_in_the_phrase_book_passes() {
             .read("docs/phrase-book.md")
             .matches("\n- [ ] ")
             .count()
-            + LAYOUTS
+            + UNBOXED
     );
     let lacks_browser =
         |reason: &str| !cfg!(feature = "browser") && reason.contains("needs a browser");

@@ -226,6 +226,125 @@ Scenario: No other scenario has it
     assert!(!project.has("too-far"));
 }
 
+#[test]
+fn nothing_around_a_scenario_is_lost() {
+    let (_server, project) = site();
+    cases(
+        &project,
+        r#"
+=== pass pass
+# Shop
+
+## Background
+- Given I send `GET /enter`
+
+## Scenario: Inside
+- When I send `GET /inside`
+- Then the status is 200
+
+## Other checks
+- [ ] GET /inside returns 401
+=== manual
+```gherkin
+Background:
+  Given the shop is closed
+```
+
+```gherkin
+Scenario: Up
+  When I send `GET /health`
+  Then the status is 200
+```
+=== manual manual
+- Given the shop is closed
+<!-- for the night -->
+- When I send `GET /health`
+- Then the status is 200
+
+- When I send `GET /health`
+- Then
+=== fail manual
+## Examples of use
+- When I send `GET /health`
+- Then the status is 200
+- Adn the call is logged
+
+Note: the next line matters.
+
+- And `status` is "down"
+- The till is quiet
+=== fail fail fail fail
+## Examples of use
+- AC1: When I send `GET /health`, Then the status is 404
+- **Health**: **When** I send `GET /health`, **Then** the status is 404
+
+**Scenario 3**: When I send `GET /health`, Then the status is 404
+
+```
+Scenario: No language
+  When I send `GET /health`
+  Then the status is 404
+```
+=== pass fail
+## Examples of use
+| ID | Given | When | Then |
+|---|---|---|---|
+| S1 | I send `GET /enter` | I send `GET /inside` | the status is 200 |
+| S2 | | I send `GET /inside` | the status is 200 |
+=== pass fail partial
+- [ ] **Health**
+  - **When** I send `GET /health`
+  - **Then**:
+    - the status is 200
+    - `status` is "ok"
+- [ ] **Health**
+  - **When** I send `GET /health`
+  - **Then**:
+    - the status is 200
+    - `status` is "down"
+- [ ] **As an admin**
+  - When I send `GET /health`
+  - Then the status is 200
+=== partial
+## Examples of use
+For an admin:
+```gherkin
+* I send `GET /health`
+* the status is 200
+```
+=== partial
+```gherkin
+Scenario Outline: No examples
+  When I send `GET /health`
+  Then the body does not contain "<word>"
+```
+=== manual
+1. Given I run `export MODE=loud`, When I run `env`, Then I should not see `MODE=loud`
+"#,
+    );
+}
+
+#[test]
+fn a_recorded_value_is_the_latest_of_its_name() {
+    let (_server, project) = site();
+    cases(
+        &project,
+        r#"
+=== pass fail partial
+1. When I send `GET /api/products/2` And I record `id` as `ID`, Then `id` is `$ID`
+2. Given I send `GET /api/products/1` And I record `id` as `ID`, When I send `GET /api/products/2` And I record `id` as `ID`, Then `id` is not `$ID`
+3. Given I send `GET /api/products/1` And I record `id` as `ID`, When I send `GET /api/products/2`, Then `id` is not `$ID` And I record `id` as `ID` And `id` is `$ID`
+=== pass fail
+## Step: the list lacks <name>
+- the body does not contain "<name>"
+
+## Acceptance Criteria
+1. Given I send `GET /api/products/2` And I record `id` as `mugId`, When I send `GET /api/products/$mugId`, Then `name` is "Mug"
+2. Given I send `GET /api/products/2` And I record `name` as `mug`, When I send `GET /api/products`, Then the list lacks "$mug"
+"#,
+    );
+}
+
 const FEATURE: &str = r#"## Acceptance Criteria
 
 ```gherkin

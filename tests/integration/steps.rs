@@ -135,6 +135,57 @@ Scenario: A doc string fills the last blank
 }
 
 #[test]
+fn a_value_that_goes_nowhere_or_a_blank_without_one_never_passes() {
+    let (_server, project) = site();
+    cases(
+        &project,
+        r#"
+=== partial partial partial partial
+## Step: The shop sells <thing>
+- GET /api/products returns 200
+
+## Step: <a> equals <a>
+- `test <a> = <a>` succeeds
+
+## Step: The shop lacks <thing>
+- GET /api/products response does not contain "<thing>" or "<thnig>"
+
+## Step: The shop is fine
+- GET /health returns 200
+
+### Also
+- GET /absent returns 200
+
+## Acceptance Criteria
+- The shop sells "Kettle"
+- 1 equals 2
+- The shop lacks "Kettle"
+- The shop is fine
+=== pass fail
+## Step: The pair <a> and <b> is shown
+```console
+$ echo <a> <b>
+<b> <a>
+```
+
+## Acceptance Criteria
+- The pair x and x is shown
+- The pair x and y is shown
+=== pass fail
+## Step: Product <id> is called <name>
+```http
+GET /api/products/<id>
+```
+- `name` is "<name>"
+
+## Acceptance Criteria
+- Product 2 is called Mug
+- Product 1 is called Mug
+"#,
+    );
+}
+
+#[test]
 fn a_failure_points_at_the_use_and_at_each_definition() {
     let (_server, project) = site();
     project.write("uat/steps.md", STEPS.replace("with oolong", "with sencha"));
@@ -188,8 +239,8 @@ fn list_explain_and_lint_see_through_steps() {
 
 #[test]
 fn mistakes_in_steps_are_errors_that_name_their_lines() {
-    let steps = "## Step: A <x> holds\n- `test -d .` succeeds\n\
-        ## Step: A one <y>\n- `test -d .` succeeds\n\
+    let steps = "## Step: A <x> holds\n- `test -n <x>` succeeds\n\
+        ## Step: A one <y>\n- `test -n <y>` succeeds\n\
         ## Step: Ping\n- Pong\n## Step: Pong\n- Ping\n\
         ## Step: All is well\nNote: to do\n\
         ## Step: Twice\n- `true` exits 0\n## Step: twice.\n- `true` exits 0\n";

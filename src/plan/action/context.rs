@@ -84,7 +84,8 @@ impl<'a, 'v> Context<'a, 'v> {
     /// Text with its placeholders tied to values. `written` is where it stands.
     pub fn template(&mut self, text: &str, written: &Text) -> Option<Template> {
         let Some(call) = written.call() else {
-            let filled = self.values.fill_prose(text, written);
+            let text = self.values.with_braces(text);
+            let filled = self.values.fill_prose(&text, written);
             return self.require(filled).map(|filled| Template::parse(&filled));
         };
         // A token has its blanks filled already, and a value may look like one.
@@ -97,6 +98,7 @@ impl<'a, 'v> Context<'a, 'v> {
         } else {
             blank::fill(text, call, Notation::of(text, call))
         };
+        let text = self.values.with_braces(&text);
         let filled = self.values.fill_prose(&text, written);
         let template = Template::parse(&self.require(filled)?);
         Some(self.values.keep_text(template, call))

@@ -69,6 +69,7 @@ pub fn record(c: &mut Cursor, _: &Scope) -> Option<Clause> {
             name,
             from: source.0,
             path: source.1,
+            is_needed_at_once: false,
             quote: c.quote_from(start),
         });
     }
@@ -92,6 +93,7 @@ fn one_of_field(c: &mut Cursor) -> Option<Capture> {
         name,
         from,
         path,
+        is_needed_at_once: false,
         quote: c.quote_from(start),
     })
 }

@@ -31,6 +31,7 @@ mod time;
 use std::time::Duration;
 
 use Medium::{File, Http, Page, Shell, Variable};
+pub use json::wildcard;
 pub use predicate::regex;
 pub use scope::{Medium, OutputLabel, Scope, Topic};
 pub use time::duration;

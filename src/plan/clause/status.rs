@@ -131,7 +131,7 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_of_response =
         c.sees("the? response has|have|is|should|must|does") && c.eat("the? response");
     // After a field, "has status 200" may be said of that field.
-    let may_have = c.eat("the? request|endpoint|server|api|call|route")
+    let may_have = c.eat("the? request|endpoint|server|service|system|api|call|route")
         || is_of_response
         || c.eat("it?") && scope.topic.is_none();
     let mut negated = negation(c);

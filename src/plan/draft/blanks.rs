@@ -40,6 +40,26 @@ impl Values<'_> {
         variable
     }
 
+    /// Text in which a recorded `$name` is a variable, as only one in upper case would be.
+    pub fn with_braces(&mut self, text: &str) -> String {
+        if self.recorded.is_empty() {
+            return text.to_owned();
+        }
+        let mut parts = text.split('$');
+        let mut braced = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let name = &part[..part.len() - rest.len()];
+            if name.contains(char::is_lowercase) && self.recorded.iter().any(|own| own == name) {
+                self.recall_anyway(&format!("${name}"));
+                braced += &format!("${{{name}}}{rest}");
+            } else {
+                braced += &format!("${part}");
+            }
+        }
+        braced
+    }
+
     /// Whether `$NAME` in a value is only text. A table may name a secret, which nobody would write
     /// into it, or a value that was recorded.
     pub fn is_text(&self, blank: &Blank) -> bool {
@@ -58,6 +78,9 @@ impl Values<'_> {
         let mut known = Vec::new();
         for (_, blank) in text.call().map_or(Vec::new(), |call| call.blanks_in(text)) {
             let is_text = self.is_text(blank);
+            if !is_text {
+                self.tie_variables(&blank.value);
+            }
             for spelling in in_expectation(&blank.value) {
                 if !is_text && self.resolve(spelling).is_none() {
                     if !spelling.starts_with('$') {
@@ -99,8 +122,13 @@ impl Values<'_> {
         blanks.any(|blank| self.is_text(blank) && in_expectation(&blank.value).contains(&spelling))
     }
 
-    /// A blank's value as it is written after the start of a script.
-    pub(super) fn in_command(&mut self, blank: &Blank, before: &str) -> Result<String, Refusal> {
+    /// A blank's value as it is written at a place in a script.
+    pub(super) fn in_command(
+        &mut self,
+        blank: &Blank,
+        script: &str,
+        at: usize,
+    ) -> Result<String, Refusal> {
         let refusal = || Refusal::ValueAsSyntax(blank.name.clone());
         let mut value = blank.value.clone();
         let pieces = if self.is_text(blank) || value.is_empty() {
@@ -115,18 +143,18 @@ impl Values<'_> {
                 }
             }
             self.tie_variables(&blank.value);
-            Template::parse(&value).0
+            Template::parse(&self.with_braces(&value)).0
         };
         let mut written = String::new();
         for piece in pieces {
             let words = match piece {
-                Piece::Literal(text) => shell::blank::write(&text, before),
+                Piece::Literal(text) => shell::blank::write(&text, script, at),
                 Piece::Variable(name)
                     if name.contains(|c: char| !c.is_alphanumeric() && c != '_') =>
                 {
-                    shell::blank::write(&format!("${{{name}}}"), before)
+                    shell::blank::write(&format!("${{{name}}}"), script, at)
                 }
-                Piece::Variable(name) => in_script(&name, before),
+                Piece::Variable(name) => in_script(&name, &script[..at]),
             };
             written += &words.ok_or_else(refusal)?;
         }

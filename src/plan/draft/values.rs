@@ -269,7 +269,7 @@ impl<'a> Values<'a> {
                 return Err(Refusal::ValueAsSyntax(blank.name.clone()));
             }
             filled += &command[at..range.start];
-            filled += &self.in_command(blank, &command[..range.start])?;
+            filled += &self.in_command(blank, &command, range.start)?;
             at = range.end;
         }
         Ok(filled + &command[at..])

@@ -170,7 +170,7 @@ fn has_qualifier(c: &Cursor) -> bool {
 }
 
 /// Whether words are a statement, and not only a name.
-fn states_something(c: &Cursor) -> bool {
+pub fn states_something(c: &Cursor) -> bool {
     c.finds(c.end(), lexicon::VERB) || c.finds(c.end(), lexicon::MODAL)
 }
 /// "No `a.txt` left", "`a.txt` created", "Exit code 2".

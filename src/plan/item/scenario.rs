@@ -1,5 +1,6 @@
 //! Given, When and Then: one trial, whose steps run in order.
 
+use super::bearing::{self, Bearing};
 use crate::plan::draft::Draft;
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::sentence::step::may_act;
@@ -11,8 +12,11 @@ use crate::spec::{Passage, Sentence, Text, Use};
 pub struct Step {
     /// With its keyword.
     written: Text,
-    opening: Text,
+    /// Its keyword, and what parts it from the next step.
+    filler: Vec<Text>,
     phase: Phase,
+    /// Whether it is a keyword alone, or one of the lines below that.
+    is_list: bool,
     /// Its own words, then any passages under them.
     passages: Vec<Passage>,
 }
@@ -21,6 +25,8 @@ pub struct Scenario {
     /// What stands before the first step.
     preamble: Vec<Text>,
     steps: Vec<Step>,
+    /// The first of its own steps, after those of a Background.
+    first: usize,
 }
 
 /// The scenario that a criterion is, if it is one.
@@ -28,16 +34,21 @@ pub fn find(sentence: &Sentence) -> Option<Scenario> {
     let mut scenario = Scenario {
         preamble: Vec::new(),
         steps: Vec::new(),
+        first: 0,
     };
     let mut texts = sentence
         .details
         .iter()
         .map(Passage::text)
         .chain([&sentence.text]);
-    if sentence.gherkin.is_empty() && !texts.any(|text| opens(keyword::past_title(text))) {
+    if sentence.gherkin.is_empty() && !texts.any(|text| keyword::opens(keyword::steps(text))) {
         return None;
     }
-    let steps = keyword::past_title(&sentence.text);
+    for passage in &sentence.background {
+        scenario.add(passage, true);
+    }
+    scenario.first = scenario.steps.len();
+    let steps = keyword::steps(&sentence.text);
     scenario.preamble.push(sentence.text.before(steps));
     let own = Passage::Prose(sentence.text.part(steps));
     for passage in [&own].into_iter().chain(&sentence.details) {
@@ -50,20 +61,28 @@ pub fn find(sentence: &Sentence) -> Option<Scenario> {
     Some(scenario).filter(|_| concludes || !sentence.gherkin.is_empty())
 }
 
-fn opens(text: &str) -> bool {
-    matches!(keyword::opening(text), Some(Keyword::Given | Keyword::When))
-}
-
 impl Scenario {
     /// In Gherkin each line is one step.
     fn add(&mut self, passage: &Passage, is_gherkin: bool) {
         let text = passage.text();
         let is_step = matches!(passage, Passage::Prose(_))
-            && (opens(text)
-                || keyword::opening(text).is_some() && (is_gherkin || !self.steps.is_empty())
+            && (keyword::opens(text)
+                || keyword::opening(text).is_some()
+                    && (is_gherkin || self.steps.len() > self.first)
                 || is_gherkin && text.starts_with("* "));
         if !is_step {
-            match self.steps.last_mut() {
+            match self.steps[self.first..].last_mut() {
+                // "Then:" heads a list of steps.
+                Some(step) if step.is_list && !passage.is_fence() => {
+                    let phase = step.phase;
+                    self.steps.push(Step {
+                        written: text.clone(),
+                        filler: Vec::new(),
+                        phase,
+                        is_list: true,
+                        passages: vec![passage.clone()],
+                    });
+                }
                 Some(step) => step.passages.push(passage.clone()),
                 None => self.preamble.push(text.clone()),
             }
@@ -87,18 +106,30 @@ impl Scenario {
             Some(Keyword::Then) => Phase::Then,
             Some(Keyword::And) | None => before,
         };
-        c.eat("given|when|then|and|but :|,?");
-        while end > c.position() && c.moved_to(end).follows(",|;|—|→|and") {
+        if !c.eat("given that") {
+            c.eat("given|when|then|and|but :|,?");
+        }
+        let whole = c.moved_to(end);
+        if end >= start + 3 && c.moved_to(end - 3).sees("< br >") {
+            end -= 3;
+        }
+        while end > c.position() && is_separator(&c.moved_to(end - 1)) {
             end -= 1;
         }
         let last = c.moved_to(end);
         self.steps.push(Step {
             written: last.quote_from(start),
-            opening: c.quote_from(start),
+            filler: vec![c.quote_from(start), whole.quote_from(end)],
             phase,
+            is_list: end <= c.position(),
             passages: vec![Passage::Prose(last.quote_from(c.position()))],
         });
     }
+}
+
+fn is_separator(c: &Cursor) -> bool {
+ // Markdown's line break.
+ c.sees(",|;|—|→|and") || c.look(|c| c.token(Kind::Mark)) == Some("\\")
 }
 
 fn keyword_at(c: &Cursor) -> Option<Keyword> {
@@ -146,21 +177,33 @@ pub fn read(reader: &mut Reader, scenario: &Scenario) {
     reader.sheet().story().is_shared = true;
     let mut is_checked = false;
     let mut doubted = Vec::new();
-    for step in &scenario.steps {
+    for (index, step) in scenario.steps.iter().enumerate() {
         let checkpoint = reader.sheet().checkpoint();
         reader.sheet().story().steps.push(step.written.clone());
-        reader.enter(&step.opening, Use::Joint, "keyword");
+        for filler in &step.filler {
+            reader.enter(filler, Use::Joint, "keyword");
+        }
         reader.read_step(&step.passages, step.phase);
         reader.sheet().leave_gaps(&step.passages);
         let words = step.passages[0].text();
-        let is_whole = reader.sheet().is_whole_since(&checkpoint) && !words.is_empty();
+        let heads_list = scenario
+            .steps
+            .get(index + 1)
+            .is_some_and(|next| next.filler.is_empty());
+        if words.is_empty() && !heads_list {
+            reader.sheet().refuse(Refusal::Step(step.written.clone()));
+        }
+        let is_whole = reader.sheet().is_whole_since(&checkpoint);
         if !is_whole && (step.phase.prepares() || may_act(words)) {
             reader.sheet().refuse(Refusal::Step(step.written.clone()));
         } else if !is_whole {
             doubted.extend(reader.sheet().focus());
         }
         reader.mark_preparations(checkpoint.drafts(), step.phase);
-        is_checked |= step.phase == Phase::Then && (!is_whole || reader.decides_since(&checkpoint));
+        let is_last_star =
+            index + 1 == scenario.steps.len() && step.filler.iter().all(|words| words.is_empty());
+        is_checked |= (step.phase == Phase::Then || is_last_star)
+            && (!is_whole || reader.decides_since(&checkpoint));
     }
     for draft in reader.sheet().drafts_mut() {
         draft.preparatory &= draft.claims.is_empty();
@@ -192,9 +235,13 @@ fn doubt_defaults(draft: &mut Draft) {
 fn read_preamble(reader: &mut Reader, text: &Text) {
     let is_bold = read_whole(text, |c| {
         while c.take(|token| Some(()).filter(|()| token.bold)).is_some() {}
+        c.eat("—");
         Some(())
     });
-    if keyword::is_title(text) || is_bold.is_some() {
+    let words = Words::new(text);
+    let sets_circumstances = bearing::of_heading(&words.cursor()) != Bearing::None
+        || bearing::states_something(&words.cursor());
+    if keyword::is_title(text) || is_bold.is_some() && !sets_circumstances {
         reader.enter(text, Use::Name, "title");
     }
 }

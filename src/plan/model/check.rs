@@ -164,6 +164,11 @@ pub enum Past {
 }
 
 impl Claim {
+    /// Whether it expects a text in which a value's spelling stands.
+    pub fn names(&self, spelling: &str) -> bool {
+        self.assertion.to_string().contains(spelling)
+    }
+
     pub fn stated(assertion: Assertion, quote: Text) -> Self {
         Self {
             assertion,
@@ -235,6 +240,8 @@ pub struct Capture {
     pub from: Subject,
     pub path: super::value::Path,
     pub quote: Text,
+    /// Whether a claim about the same action names it.
+    pub is_needed_at_once: bool,
 }
 
 /// A value that an earlier test must supply.

@@ -64,6 +64,12 @@ pub enum Why {
     NoExpectation,
     #[error("the scenario has no Then that checks anything")]
     NoThen,
+    #[error("no column or argument gives it a value")]
+    NoValue,
+    #[error("its value may be meant as text, or as a wildcard")]
+    Wildcard,
+    #[error("the step does not use it")]
+    UnusedValue,
     #[error("a Fallback tier proves less than the tiers before it")]
     Fallback,
     #[error("its command is no test runner that we know")]
@@ -174,6 +180,8 @@ pub enum Guess {
     StandIn,
     #[error("it may be meant of a part, of which it holds, or of the whole")]
     Whole,
+    #[error("the name may mean the value before this step recorded it, or after; use two names")]
+    Recorded,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

@@ -156,6 +156,11 @@ impl<'a> Reader<'a> {
             c.eat(".|;");
             self.end_sentence(&main);
         }
+        if self.doubt_blanks(words.text(), &known) {
+            for draft in self.sheet.focused() {
+                draft.guess = Some(Guess::Unarranged);
+            }
+        }
     }
 
     fn read_sentence(&mut self, c: &mut Cursor, sentence: &Sentence, mode: Mode, known: &[String]) {
@@ -340,7 +345,9 @@ impl<'a> Reader<'a> {
                 draft.guess = Some(Guess::TimeLimits);
                 self.leave(quote.clone(), Why::Guess(Guess::TimeLimits));
             } else {
+                let first = draft.claims.len();
                 reading.add_to(draft, &quote);
+                self.note_own_captures(index, first);
             }
         }
         true

@@ -5,24 +5,17 @@ use crate::plan::model::script::quote;
 use crate::plan::words::blank::Notation;
 use crate::plan::words::is_target;
 
-/// After these, a quoted word is a program of its own, in which a value would be syntax again.
-const PROGRAMS: [&str; 12] = [
-    "sh -c",
-    "sh -lc",
-    "sh -ec",
-    "eval ",
-    "ssh ",
-    "python -c",
-    "python3 -c",
-    "node -e",
-    "node -p",
-    "perl -e",
-    "ruby -e",
-    "awk ",
+/// Signs that a script hands its words to something that reads them as a program or a sum, in which
+/// a value would be syntax again.
+const EVALUATORS: &str = "sh -c|sh -lc|sh -ec|eval |ssh |trap |xargs |let |((|[[|$[|$'|${!|\
+    python -c|python3 -c|node -e|node -p|perl -e|ruby -e|awk |sed |<<";
+const INTERPRETERS: [&str; 9] = [
+    "sh", "bash", "zsh", "python", "python3", "node", "perl", "ruby", "source",
 ];
 
-/// How to write a value after the start of a script. Absent where no way is known to be safe.
-pub fn write(value: &str, before: &str) -> Option<String> {
+/// How to write a value at a place in a script. Absent where no way is known to be safe.
+pub fn write(value: &str, script: &str, at: usize) -> Option<String> {
+    let before = &script[..at];
     let word = last_word(before);
     let content = word.trim_start_matches(['\'', '"']);
     let is_json = word.starts_with(['\'', '"']) && content.starts_with(['{', '['])
@@ -37,10 +30,9 @@ pub fn write(value: &str, before: &str) -> Option<String> {
     if quote(&value) == value {
         return Some(value);
     }
-    let is_nested = before.contains("<<") && !before.contains("<<<")
+    let is_nested = evaluates(script)
         || before.matches('`').count() % 2 == 1
-        || word.starts_with('"') && word.matches("$(").count() > word.matches(')').count()
-        || PROGRAMS.iter().any(|program| before.contains(program));
+        || word.starts_with('"') && word.matches("$(").count() > word.matches(')').count();
     if is_nested {
         return None;
     }
@@ -49,6 +41,22 @@ pub fn write(value: &str, before: &str) -> Option<String> {
         Some('\'') => value.replace('\'', r"'\''"),
         Some(_) => value.chars().flat_map(in_double_quotes).collect(),
     })
+}
+
+fn evaluates(script: &str) -> bool {
+    let script = script.replace("<<<", "");
+    let starts_word = |at: usize| !script[..at].ends_with(char::is_alphanumeric);
+    let has_sign = EVALUATORS.split('|').any(|sign| {
+        let mut places = script.match_indices(sign);
+        places.any(|(at, _)| starts_word(at) || !sign.ends_with(' '))
+    });
+    let mut stages = script.split('|').skip(1).map(str::split_whitespace);
+    has_sign
+        || stages.any(|mut words| {
+            words
+                .next()
+                .is_some_and(|name| INTERPRETERS.contains(&name))
+        })
 }
 
 fn is_jq_filter(before: &str, word: &str) -> bool {

@@ -126,7 +126,9 @@ impl Syntax {
             sets_state: self
                 .pipelines()
                 .flat_map(|pipeline| &pipeline.stages)
-                .any(sets_state),
+                .any(|stage| {
+                    sets_state(stage) || self.source[stage.range.clone()].starts_with("export ")
+                }),
             moves_stderr: self.source.contains("2>") || self.source.contains("&>"),
             silent: silent && !replies,
             runner: all.iter().any(|stage| stage.runner().is_some()),

@@ -15,6 +15,7 @@ use super::{Facts, FilePlan, Gate};
 use crate::spec::sources::SourceFile;
 use crate::spec::{self, Chain, Document, Item, Rank, Text, Tier};
 
+#[derive(Default)]
 struct Equipped(Definitions);
 
 impl Facts for Equipped {

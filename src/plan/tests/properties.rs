@@ -51,12 +51,12 @@ const BLOCKS: &[&str] = &[
 fn items() -> Vec<String> {
     let book = include_str!("../../../docs/phrase-book.md");
     let mut items: Vec<String> = Vec::new();
-    for line in book.lines() {
-        if line.starts_with("- [ ] ") {
-            items.push(line.to_owned());
-        } else if line.starts_with("  ") {
-            *items.last_mut().unwrap() += &format!("\n{line}");
-        }
+    for piece in book.split("\n- [ ] ").skip(1) {
+        let mut lines = piece.lines();
+        let first = lines.next().unwrap();
+        let below = lines.take_while(|line| line.is_empty() || line.starts_with("  "));
+        let item = below.fold(format!("- [ ] {first}"), |item, line| item + "\n" + line);
+        items.push(with_its_steps(item.trim_end(), book));
     }
     assert!(items.len() > 50);
     let rows = readings::all_rows()
@@ -67,6 +67,21 @@ fn items() -> Vec<String> {
         assert!(checks_of_file(item).iter().all(Option::is_some), "{item}");
     }
     items
+}
+
+/// An item, followed by the definitions that it uses.
+fn with_its_steps(item: &str, book: &str) -> String {
+    let mut markdown = item.to_owned();
+    for step in book
+        .split("\n## ")
+        .filter(|part| part.starts_with("Step: "))
+    {
+        let opening = step["Step: ".len()..].split('<').next().unwrap();
+        if item.to_lowercase().contains(&opening.to_lowercase()) {
+            markdown += &format!("\n\n## {}", step.trim_end());
+        }
+    }
+    markdown
 }
 
 /// All that decides a verdict, or nothing if the item cannot pass.
@@ -148,7 +163,7 @@ fn no_word_can_be_slipped_in() {
 fn restates(word: &str, before: &str, after: &str) -> bool {
     let next = after.trim_start_matches([' ', '`']);
     word == "only" && (next.starts_with(|c: char| c.is_ascii_digit()) || next.starts_with("zero"))
-        || word == "then" && before.ends_with("1.")
+        || word == "then" && (before.ends_with("1.") || before.contains("Given"))
 }
 
 /// Whether the last line holds only indentation and markers so far.

@@ -16,7 +16,7 @@ fn sent(step: &str) -> Option<String> {
     };
     let setting = Setting {
         document: &document,
-        facts: &Equipped,
+        facts: &Equipped::default(),
         folder: "",
     };
     let mut reader = Reader::new(setting, item, &[]);

@@ -43,6 +43,8 @@ impl Notation {
             // The value is the address itself.
             Self::Url if before.is_empty() || before.ends_with(' ') => value.replace(' ', "%20"),
             Self::Url if is_variable(value) => value.to_owned(),
+            // `..` would lead out of the path.
+            Self::Url if value.contains("..") => encoding::percent(value),
             Self::Url => encoding::percent(value).replace("%2F", "/"),
             Self::Json => encoding::in_json(&before.replace(['“', '”'], "\""), value.to_owned()),
         }
@@ -56,7 +58,15 @@ fn is_json_list(text: &str, call: &Call) -> bool {
 
 /// Whether a value is `$NAME` or `${name}`, and no more.
 pub fn is_variable(value: &str) -> bool {
-    super::placeholder::in_expectation(value) == [value] && value.starts_with('$')
+    let Some(name) = value.strip_prefix('$') else {
+        return false;
+    };
+    let name = name
+        .strip_prefix('{')
+        .and_then(|name| name.strip_suffix('}'))
+        .unwrap_or(name);
+    name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn replace(text: &str, call: &Call, write: impl Fn(&Blank, &str) -> String) -> String {
@@ -72,7 +82,10 @@ fn replace(text: &str, call: &Call, write: impl Fn(&Blank, &str) -> String) -> S
 /// A variable is left as it is, and escaped when its value is known.
 fn write(blank: &Blank, before: &str, notation: Notation) -> String {
     let value = &blank.value;
-    if blank.is_cell || notation != Notation::Url && !is_variable(value) {
+    if !blank.is_cell && is_variable(value) {
+        return value.clone();
+    }
+    if blank.is_cell || notation != Notation::Url {
         return notation.escape(value, before);
     }
     let mut written = String::new();

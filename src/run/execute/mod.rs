@@ -266,7 +266,7 @@ impl<'a> Execution<'a> {
     }
 
     fn judge(&self, check: &Check, seen: Observation) -> Judged {
-        let judged = judge::check(check, &seen, &self.fills);
+        let judged = judge::check(check, &seen, &self.fills_for(check, &seen));
         (seen, judged)
     }
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::{Execution, Judged, run_code};
-use crate::plan::model::check::{Action, Check, Recall};
+use crate::judge;
+use crate::plan::model::check::{Action, Capture, Check, Recall};
 use crate::plan::model::plan::normal;
 use crate::plan::model::template::Template;
 use crate::probe::cookies::{Cookie, Jar};
@@ -22,6 +23,18 @@ pub struct Session<'a> {
     last_response: Option<Observation>,
     last_command: Option<Observation>,
     state: State,
+}
+
+fn own_capture<'c>(check: &'c Check, spelling: &str) -> Option<&'c Capture> {
+    let mut captures = check.captures.iter();
+    captures.rfind(|own| own.is_needed_at_once && normal(&own.name) == normal(spelling))
+}
+
+fn set(fills: &mut Vec<(String, String)>, spelling: &str, value: String) {
+    fills.retain(|(old, _)| old != spelling);
+    fills.push((spelling.to_owned(), value));
+    // `$ID` must not be taken for the start of `$ID_2`.
+    fills.sort_by_key(|(spelling, _)| Reverse(spelling.len()));
 }
 
 impl Execution<'_> {
@@ -49,16 +62,29 @@ impl Execution<'_> {
         let recalls = self.session.as_ref().map_or(&[][..], |own| own.recalls);
         for Recall { spelling, variable } in recalls {
             let mut claims = check.claims.iter();
-            if claims.any(|claim| format!("{:?}", claim.assertion).contains(spelling)) {
+            if claims.any(|claim| claim.names(spelling)) && own_capture(check, spelling).is_none() {
                 let value = self.probe.required(variable)?;
-                let fills = self.fills.to_mut();
-                fills.retain(|(old, _)| old != spelling);
-                fills.push((spelling.clone(), value));
-                // `$ID` must not be taken for the start of `$ID_2`.
-                fills.sort_by_key(|(spelling, _)| Reverse(spelling.len()));
+                set(self.fills.to_mut(), spelling, value);
             }
         }
         Ok(())
+    }
+
+    /// The values for a check's claims, with those that it has itself just recorded.
+    pub(super) fn fills_for(
+        &self,
+        check: &Check,
+        seen: &Observation,
+    ) -> Cow<'_, [(String, String)]> {
+        let mut fills = Cow::Borrowed(&*self.fills);
+        for recall in self.session.iter().flat_map(|own| own.recalls) {
+            if let Some(capture) = own_capture(check, &recall.spelling)
+                && let Some(value) = judge::captured(&capture.from, &capture.path, seen)
+            {
+                set(fills.to_mut(), &recall.spelling, value);
+            }
+        }
+        fills
     }
 
     /// A check with the cookies that its request is to carry. Those that it names itself win.

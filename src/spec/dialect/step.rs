@@ -8,6 +8,7 @@ use crate::spec::ledger::Ledger;
 use crate::spec::model::{Body, Definition, Document, Item, Passage, Sentence, Use};
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::role::{self, EXPECTED, VERIFY};
+use crate::spec::scenario::keyword;
 use crate::spec::{call, signs};
 
 pub const DIALECT: Dialect = Dialect {
@@ -38,6 +39,14 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
         };
         let end = outline.end_where(index, ends_body);
         let mut definition = define(outline, index..end, words);
+        // A subsection may be meant as more of the step.
+        if let Some(below) = outline
+            .blocks
+            .get(end)
+            .filter(|next| is_subsection(next, heading))
+        {
+            definition.item.own(&below.text);
+        }
         // Boxes under a heading with no blank may be a task's criteria, which must not be lost.
         definition.is_checklist = call::names_in(words).next().is_none()
             && outline.blocks[index..end]
@@ -50,11 +59,21 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
     }
 }
 
+fn is_subsection(block: &Block, heading: &Block) -> bool {
+    block.level() > heading.level()
+        && heading.level() > Some(1)
+        && sentence(block).is_none()
+        && role::role(&block.text).is_none()
+        && !keyword::is_title(&block.text)
+        && !block.text.starts_with("UAT-")
+}
+
 fn ends_body(block: &Block) -> bool {
     let announces = block
         .label()
         .is_some_and(|label| role::is_plain_announcement(&label.key));
-    block.level().is_some() || announces || signs::is_bare_announcement(block)
+    let has_scenarios = block.passage().is_gherkin() && block.text.contains("Scenario");
+    block.level().is_some() || has_scenarios || announces || signs::is_bare_announcement(block)
 }
 
 fn define(outline: &Outline, section: Range<usize>, words: &str) -> Definition {

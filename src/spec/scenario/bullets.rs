@@ -1,15 +1,28 @@
 //! A scenario whose steps are bullets or paragraphs in a row.
 
 use super::keyword::{self, Keyword};
-use crate::spec::model::{Body, Document, Item, Passage, Sentence};
+use crate::spec::model::{Body, Item, Passage, Sentence};
+use crate::spec::outline::Outline;
 use crate::spec::status::Status;
 use crate::spec::text::wording_hash;
 
-pub fn join(items: Vec<Item>, document: &Document) -> Vec<Item> {
+pub fn join(items: Vec<Item>, outline: &Outline) -> Vec<Item> {
     let mut joined = Vec::with_capacity(items.len());
     let mut steps: Vec<Item> = Vec::new();
-    for item in items {
-        if !continues(&steps, &item, document) {
+    let mut items = items.into_iter().peekable();
+    while let Some(item) = items.next() {
+        // A line between two steps may be a mistyped one.
+        let is_between = keyword_of(&item).is_none()
+            && items.peek().is_some_and(|next| {
+                matches!(keyword_of(next), Some(Keyword::Then | Keyword::And))
+                    && is_adjacent(&item, next, outline)
+            });
+        let is_step = sentence(&item).is_some() && (is_between || continues(&steps, &item));
+        if !is_step
+            || !steps
+                .last()
+                .is_some_and(|last| is_adjacent(last, &item, outline))
+        {
             flush(&mut steps, &mut joined);
         }
         if steps.is_empty() && !opens(&item) {
@@ -22,6 +35,21 @@ pub fn join(items: Vec<Item>, document: &Document) -> Vec<Item> {
     joined
 }
 
+/// Whether nothing but notes stands between two items.
+fn is_adjacent(first: &Item, second: &Item, outline: &Outline) -> bool {
+    let start = outline
+        .blocks
+        .partition_point(|block| block.line <= first.last_line);
+    let mut between = outline.blocks[start..]
+        .iter()
+        .take_while(|block| block.line < second.line);
+    between.all(|block| {
+        block
+            .label()
+            .is_some_and(|label| label.key.starts_with("note"))
+    })
+}
+
 fn sentence(item: &Item) -> Option<&Sentence> {
     match &item.body {
         Body::Sentence(sentence) => Some(sentence),
@@ -30,7 +58,7 @@ fn sentence(item: &Item) -> Option<&Sentence> {
 }
 
 fn keyword_of(item: &Item) -> Option<Keyword> {
-    keyword::opening(keyword::past_title(&sentence(item)?.text))
+    keyword::opening(keyword::steps(&sentence(item)?.text))
 }
 
 fn opens(item: &Item) -> bool {
@@ -48,12 +76,11 @@ fn concludes(item: &Item) -> bool {
     })
 }
 
-fn continues(steps: &[Item], next: &Item, document: &Document) -> bool {
+fn continues(steps: &[Item], next: &Item) -> bool {
     let (Some(last), Some(keyword)) = (steps.last(), keyword_of(next)) else {
         return false;
     };
-    let is_adjacent = (last.last_line + 1..next.line)
-        .all(|line| document.text[document.line(line).range()].trim().is_empty());
+
     let starts_anew = match keyword {
         Keyword::Given => steps.iter().any(concludes),
         // After a Then, a When goes on in the same list, unless it is a scenario by itself.
@@ -63,8 +90,9 @@ fn continues(steps: &[Item], next: &Item, document: &Document) -> bool {
         }
         Keyword::Then | Keyword::And => false,
     };
-    let is_titled = sentence(next).is_some_and(|sentence| keyword::is_title(&sentence.text));
-    is_adjacent && !starts_anew && !is_titled
+    let is_titled =
+        sentence(next).is_some_and(|sentence| keyword::opening(&sentence.text).is_none());
+    !starts_anew && !is_titled
 }
 
 fn flush(steps: &mut Vec<Item>, joined: &mut Vec<Item>) {

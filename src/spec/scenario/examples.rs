@@ -14,13 +14,11 @@ use crate::spec::table::cells;
 use crate::spec::text::{code_spans, key, wording_hash};
 
 /// Columns that fill no blank, and only say which row it is.
-const LABELS: [&str; 9] = [
+const LABELS: [&str; 7] = [
     "",
     "case",
     "description",
     "example",
-    "id",
-    "name",
     "note",
     "notes",
     "scenario",
@@ -115,6 +113,7 @@ fn passages_mut(body: &mut Body) -> Vec<&mut Vec<Passage>> {
             &mut sentence.verify,
             &mut sentence.details,
             &mut sentence.gherkin,
+            &mut sentence.background,
         ],
         Body::Test(test) => {
             let mut all = vec![&mut test.steps];
@@ -168,6 +167,13 @@ fn is_blank(column: &str, blanks: &[&str]) -> bool {
     blanks.iter().any(|blank| call::is_same(blank, column))
 }
 
+/// Further on in a row, an ID or a name may be what is expected.
+fn is_label(column: &str, is_first: bool) -> bool {
+    let key = key(column);
+    column.is_ascii()
+        && (LABELS.contains(&key.as_str()) || is_first && matches!(key.as_str(), "id" | "name"))
+}
+
 /// A cell in backticks stands for what is between them.
 fn value(cell: &str) -> &str {
     match code_spans(cell)[..] {
@@ -186,7 +192,8 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
         let cells = cells(row);
         let mut call = Call::default();
         item.own(row);
-        for (header, cell) in headers.iter().zip(&cells) {
+        let missing = Text::default();
+for (header, cell) in headers.iter().zip(cells.iter().chain(std::iter::repeat(&missing))) {
             let name = column_name(header);
             let is_repeated = call.blanks.iter().any(|old| call::is_same(&old.name, name));
             if is_blank(name, &blanks) && !is_repeated {
@@ -196,9 +203,8 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
                     value: value(cell).to_owned(),
                     is_cell: true,
                 });
-            } else if LABELS.contains(&key(name).as_str()) && name.is_ascii() {
-                item.enter(cell, Use::Name, "name cell");
-            }
+            } else if is_label(name, header == &headers[0]) {
+                item.enter(cell, Use::Name, "name cell"); } else { item.own(header); }
         }
         let words: Vec<&str> = cells.iter().map(Text::as_str).collect();
         item.example = Some(words.join(", "));
@@ -212,7 +218,7 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
 }
 
 /// Gives the blanks their values, and returns the words that they stand in.
-fn bind(body: &mut Body, call: &Arc<Call>) -> Vec<String> {
+pub fn bind(body: &mut Body, call: &Arc<Call>) -> Vec<String> {
     let mut written = Vec::new();
     let first = match body {
         Body::Sentence(sentence) => Some(&mut sentence.text),

@@ -24,11 +24,16 @@ impl Keyword {
     }
 }
 
-/// The keyword that a text starts with, past any emphasis.
+/// The keyword that a text starts with, past any emphasis or tick.
 pub fn opening(text: &str) -> Option<Keyword> {
-    let text = text.trim_start_matches(['*', '_', ' ']);
-    let end = text.find([' ', '*', '_', ':', '\n', '\t'])?;
-    Keyword::named(&text[..end])
+    let text = text.trim_start_matches(['*', '_', ' ', '✅', '✓', '✔']);
+    let end = text.find([' ', '*', '_', ':', '\n', '\t']);
+    Keyword::named(&text[..end.unwrap_or(text.len())])
+}
+
+/// Whether a text starts with Given or When.
+pub fn opens(text: &str) -> bool {
+    matches!(opening(text), Some(Keyword::Given | Keyword::When))
 }
 
 /// Whether words start with "Scenario:" or "Scenario 2:".
@@ -37,6 +42,7 @@ pub fn is_title(text: &str) -> bool {
     let Some((word, rest)) = text.split_at_checked("scenario".len()) else {
         return false;
     };
+    let rest = rest.strip_prefix('s').unwrap_or(rest);
     let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit() || "*_ .".contains(c));
     word.eq_ignore_ascii_case("scenario")
         && (rest.is_empty()
@@ -44,12 +50,30 @@ pub fn is_title(text: &str) -> bool {
             || rest.starts_with("Outline"))
 }
 
-/// The lines after a first one that only gives a scenario its title.
-pub fn past_title(text: &str) -> &str {
-    match text.split_once('\n') {
-        Some((first, rest)) if is_title(first) => rest,
-        _ => text,
+/// A text from its first step on, past any title, label or sentence before that.
+pub fn steps(text: &str) -> &str {
+    if opening(text).is_some() || !text.contains(['G', 'W']) {
+        return text;
     }
+    let words = ["Given", "When", "GIVEN", "WHEN"].into_iter();
+    let mut starts: Vec<usize> = words
+        .flat_map(|word| text.match_indices(word))
+        .map(|(at, _)| at)
+        .collect();
+    starts.sort();
+    for at in starts {
+        let before = text[..at].trim_end_matches(['*', '_']);
+        let is_set_off = before.ends_with('\n')
+            || before.ends_with(' ')
+                && before
+                    .trim_end()
+                    .ends_with([':', '.', ')', '-', '—', '–', '*']);
+        let is_quoted = before.matches(['`', '"']).count() % 2 == 1;
+        if is_set_off && !is_quoted && opens(&text[at..]) {
+            return &text[before.len()..];
+        }
+    }
+    text
 }
 
 /// Whether a Then is set off by a capital or by emphasis, as it never is in ordinary prose.

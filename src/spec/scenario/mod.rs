@@ -3,6 +3,7 @@
 //!
 //! This comes after the items have their names, so that no other item's name depends on it.
 
+pub mod background;
 mod bullets;
 mod examples;
 mod gherkin;
@@ -14,8 +15,9 @@ use super::{name, status};
 
 pub fn regroup(outline: &Outline, module: &str, document: &mut Document) {
     let items = std::mem::take(&mut document.items);
-    let items = bullets::join(items, document);
-    let items = gherkin::split(items, document);
+    let items = bullets::join(items, outline);
+    let mut items = gherkin::split(items, document);
+    background::apply(&mut items, outline);
     let mut items = examples::split(items, outline, &mut document.leads);
     if items.iter().any(|item| !item.former_names.is_empty()) {
         items.sort_by_key(|item| item.line);

@@ -8,12 +8,12 @@ use crate::plan::draft::{Checkpoint, Draft};
 use crate::plan::model::account::Ledger;
 use crate::plan::model::check::Action;
 use crate::plan::model::definitions::{Defined, StepBody, StepError};
-use crate::plan::model::reason::{Guess, Refusal};
+use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::script::Strength;
 use crate::plan::sentence::{Reader, vouch};
 use crate::plan::words::Cursor;
 use crate::plan::words::blank::{self, Notation};
-use crate::spec::call::{Blank, Call, StepUse};
+use crate::spec::call::{self, Blank, Call, StepUse};
 use crate::spec::text::one_line;
 use crate::spec::{Definition, Document, Text, Use};
 
@@ -42,7 +42,17 @@ impl<'a> Reader<'a> {
         }
         let mut blanks = Vec::new();
         for (name, &at) in defined.blanks.iter().zip(&found.arguments) {
-            blanks.push(self.argument(name, &c.moved_to(at)));
+            let blank = self.argument(name, &c.moved_to(at));
+            let earlier = blanks
+                .iter()
+                .find(|old: &&Blank| call::is_same(&old.name, name));
+            let is_used = defined
+                .markdown()
+                .is_none_or(|(_, body)| has_blank(body, name));
+            if !is_used || earlier.is_some_and(|old| old.value != blank.value) {
+                self.leave(c.moved_to(at + 1).quote_from(at), Why::UnusedValue);
+            }
+            blanks.push(blank);
         }
         match &defined.body {
             StepBody::Rust(number) => self.call_rust(*number, &blanks, sentence),
@@ -192,6 +202,22 @@ impl<'a> Reader<'a> {
         strengths.any(|strength| strength > Strength::Shows)
             || self.sheet().claims_since(checkpoint)
     }
+}
+
+/// Whether a blank stands in a step's body, outside the comments of its scripts.
+fn has_blank(definition: &Definition, name: &str) -> bool {
+    definition.lines.iter().flatten().any(|passage| {
+        let mut lines = passage.text().lines().map(|line| {
+            if !passage.is_script() {
+                line
+            } else if line.trim_start().starts_with('#') {
+                ""
+            } else {
+                line.split(" # ").next().unwrap_or(line)
+            }
+        });
+        lines.any(|line| call::names_in(line).any(|own| call::is_same(own, name)))
+    })
 }
 
 pub(super) fn checks_nothing(defined: &Defined) -> StepError {

@@ -60,6 +60,8 @@ impl Definitions {
 
 /// A sentence in which each blank is one token, whose text is the blank itself.
 fn with_own_blanks(sentence: &str) -> Words {
+    // Escaped, a blank shows when the heading is rendered.
+    let sentence = &sentence.replace("\\<", "<").replace("\\>", ">");
     let blanks = call::names_in(sentence).map(|name| Blank {
         name: name.to_owned(),
         value: format!("<{name}>"),

@@ -4,6 +4,7 @@
 mod browser;
 mod call;
 mod matching;
+mod values;
 mod voice;
 
 use super::Reader;

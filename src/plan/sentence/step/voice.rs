@@ -21,7 +21,7 @@ const VERBS: &[(&str, &str)] = &[
     ("goes|went|gone", "go"),
     ("navigates|navigated", "navigate"),
     ("reloads|refreshes", "reload"),
-    ("clicks|clicked", "click"),
+    ("clicks|clicked|follow|follows", "click"),
     ("types|typed", "type"),
     ("enters|entered", "enter"),
     ("fills|filled", "fill"),
@@ -48,7 +48,7 @@ pub fn retell(text: &Text, expects: bool, medium: Option<Medium>) -> Told {
     let mut c = words.cursor();
     let has_actor = c.eat(ACTOR);
     if has_actor {
-        c.eat("have|has|also|then? already?");
+        c.eat("have|has|also|then? already|successfully?");
     }
     let (mut filler, start) = (vec![c.quote_from(0)], c.position());
     let mut end = c.end();
@@ -116,7 +116,8 @@ fn perception(c: &mut Cursor, medium: Medium) -> Option<String> {
     c.need("am|is|are|be")?;
     let verb = match medium {
         _ if is_denied => return None,
-        Medium::Page if c.eat("on|at|redirected_to|taken_to") => "the URL is",
+        Medium::Page if c.eat("on|at") => "the URL is",
+        Medium::Page if c.eat("redirected|taken to") => "the URL changes to",
         Medium::Http if c.eat("redirected") => "it redirects",
         _ => return None,
     };

@@ -2,6 +2,9 @@
 
 mod parser;
 
+use std::sync::Arc;
+
+pub use parser::background;
 use parser::{Part, Scenario};
 
 use super::examples::{self, Table};
@@ -20,6 +23,7 @@ pub fn split(items: Vec<Item>, document: &Document) -> Vec<Item> {
             [] => all.push(item),
             [only] if only.examples.is_empty() => {
                 adopt(&mut item, &only.part);
+                mark_outline(&mut item, only);
                 all.push(item);
             }
             several => {
@@ -84,7 +88,19 @@ fn trials(whole: &Item, scenario: &Scenario, document: &Document) -> Vec<Item> {
         rows.extend(examples::rows(&outline, &table));
     }
     // An outline with no rows must not vanish.
-    if rows.is_empty() { vec![item] } else { rows }
+    if rows.is_empty() {
+        mark_outline(&mut item, scenario);
+        rows.push(item);
+    }
+    rows
+}
+
+/// What looks like a blank in an outline is one, even if nothing gives it a value.
+fn mark_outline(item: &mut Item, scenario: &Scenario) {
+    let keyword = scenario.first.split(':').next().unwrap_or_default();
+    if keyword.contains(' ') || !scenario.examples.is_empty() {
+        examples::bind(&mut item.body, &Arc::default());
+    }
 }
 
 /// Makes the lines of a part an item's own.

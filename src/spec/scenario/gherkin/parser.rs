@@ -66,6 +66,20 @@ struct Parser {
 }
 
 pub fn parse(fence: &Text) -> Vec<Scenario> {
+    read(fence).scenarios
+}
+
+/// The steps of a fence that has no scenario.
+pub fn background(fence: &Text) -> Vec<Passage> {
+    let parser = read(fence);
+    if parser.scenarios.is_empty() {
+        parser.feature.steps
+    } else {
+        Vec::new()
+    }
+}
+
+fn read(fence: &Text) -> Parser {
     let mut parser = Parser {
         feature: Part::default(),
         rule: None,
@@ -93,8 +107,7 @@ pub fn parse(fence: &Text) -> Vec<Scenario> {
         }
     }
     parser.close_rule();
-
-    parser.scenarios
+    parser
 }
 
 /// A doc string that is closed, and how many lines it holds.
@@ -218,7 +231,15 @@ impl Parser {
                 self.bare_rule = Some((line.clone(), line.part(title.trim())));
                 self.place = Place::Description;
             }
-            "background" => self.place = Place::Background,
+            "background" => {
+                // Below a scenario, it may be meant for that one too.
+                if matches!(self.place, Place::Scenario | Place::Examples) {
+                    for scenario in &mut self.scenarios {
+                        scenario.part.preamble.push(line.clone());
+                    }
+                }
+                self.place = Place::Background;
+            }
             "scenario" | "example" | "scenario outline" | "scenario template" => {
                 self.open_scenario(line, line.part(title.trim()))
             }
