@@ -133,6 +133,15 @@ impl Rows<'_> {
                 self.add(DIM, "help", &suggest::advice(&unread.quote));
             }
         }
+        if let Some((tests, own)) = entry
+            .plan
+            .suite_tests()
+            .zip(entry.plan.without_suites.as_ref())
+        {
+            let (id, plan) = (&tests.id, own.approach.name());
+            let words = format!("if no test of a suite names `{id}`, the plan is {plan}");
+            self.add(DIM, "note", &words);
+        }
         for note in &entry.plan.notes {
             self.add(DIM, "note", note);
         }

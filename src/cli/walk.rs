@@ -143,7 +143,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
 }
 
 fn is_left(entry: &Entry) -> bool {
-    entry.is_open() || entry.runs() && matches!(entry.item.status, Status::Failed(_))
+    // Only a run shows whether a suite's test stands in for the person.
+    let plan = entry.plan.without_suites.as_deref().unwrap_or(entry.plan);
+    Entry { plan, ..*entry }.is_open()
+        || entry.runs() && matches!(entry.item.status, Status::Failed(_))
 }
 
 fn signer(machine: &Machine) -> Option<String> {
@@ -188,8 +191,8 @@ impl Walk {
             (Choice::Pass, approach) => {
                 let trial = self.engine.run(id);
                 // Only a run can show that an automatic check decides nothing.
-                let is_decided = matches!(approach, Approach::Automatic(_))
-                    && trial.verdict() != Verdict::Partial;
+                let is_decided =
+                    matches!(approach, Approach::Automatic(_)) && !trial.is_for_a_person();
                 if is_decided && entry.item.rejection().is_none() {
                     return Err(Error::Automatic { name });
                 }

@@ -106,7 +106,7 @@ impl Guard<'_> {
                 Step::Go(url) => self.address(url),
                 _ => Err(Refusal::PageAction),
             }),
-            Action::RustTests(_) => Ok(()),
+            Action::RustTests(_) | Action::Suites(_) => Ok(()),
             Action::Variable(_) => Err(Refusal::Variable),
             Action::Tool(_) | Action::Phrase(..) | Action::Step(..) => {
                 require(self.allows_commands, Refusal::Command)

@@ -139,6 +139,7 @@ fn settings(
         return Err(mistake);
     }
     harness.settings.apply_variables()?;
+    harness.settings.ignores_ahead = std::env::var_os("NEXTEST").is_some();
     Ok(harness.settings)
 }
 

@@ -277,6 +277,9 @@ impl<'a> Judge<'a> {
             failure.fix =
                 Some("that is on stderr: write \"prints … to stderr\", or add `2>&1`".into());
         }
+        if self.seen.may_be_anothers {
+            failure.guess = Some(Guess::SharedId);
+        }
         Err(Actual(match (subject, self.seen.present) {
             (Subject::Presence, Some(false)) if !self.seen.detail.is_empty() => {
                 self.seen.detail.clone()

@@ -11,6 +11,7 @@ pub mod git;
 pub mod github;
 pub mod http;
 mod jq;
+pub mod junit;
 mod observation;
 mod payload;
 pub mod process;
@@ -19,6 +20,7 @@ mod request;
 pub mod rust_tests;
 mod shell;
 mod site;
+pub mod suite;
 mod text;
 
 use std::borrow::Cow;
@@ -72,7 +74,11 @@ impl Probe<'_> {
                 present: Some(self.environment.find(name).is_some()),
                 ..Observation::default()
             },
-            Action::Visit(_) | Action::RustTests(_) | Action::Phrase(..) | Action::Step(..) => {
+            Action::Visit(_)
+            | Action::RustTests(_)
+            | Action::Suites(_)
+            | Action::Phrase(..)
+            | Action::Step(..) => {
                 return Err(Fault::new("it cannot be checked here"));
             }
         };

@@ -57,6 +57,8 @@ pub struct Observation {
     pub present: Option<bool>,
     /// Why it is not present.
     pub detail: String,
+    /// Whether the tests that did not pass may be those of another criterion with the same ID.
+    pub may_be_anothers: bool,
     /// The results of each jq filter.
     pub jq: BTreeMap<String, Filtered>,
     pub page: Option<PageView>,

@@ -97,7 +97,7 @@ fn keys(path: &str, id: &str) -> Vec<Key> {
     keys
 }
 
-fn is_issue(path: &str) -> bool {
+pub fn is_issue(path: &str) -> bool {
     path.rsplit_once('#')
         .is_some_and(|(_, number)| number.parse::<u64>().is_ok())
 }

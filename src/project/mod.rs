@@ -6,6 +6,7 @@ pub mod names;
 pub mod platform;
 pub mod preview;
 pub mod stub;
+pub mod suites;
 pub mod tools;
 pub mod url;
 pub mod wall;

@@ -7,6 +7,7 @@ use super::{Settings, definitions};
 use crate::plan::model::check::RustTest;
 use crate::plan::model::definitions::Definitions;
 use crate::plan::model::facts::Cause;
+use crate::plan::model::suite::SuiteTests;
 use crate::plan::{Facts, Gate};
 use crate::probe::browser;
 use crate::probe::browser::NoBrowser;
@@ -14,6 +15,7 @@ use crate::probe::process::{Environment, NESTED};
 use crate::project::markers::Markers;
 use crate::project::names::Names;
 use crate::project::platform::{Catalog, CatalogError};
+use crate::project::suites::{self, Suites};
 use crate::project::tools::Tools;
 use crate::project::url::{UrlError, tidy_url};
 use crate::spec::config::{Config, Project};
@@ -37,6 +39,7 @@ pub struct Machine {
     pub settings: Settings,
     pub environment: Environment,
     pub secrets: Secrets,
+    pub suites: Suites,
     tools: Tools,
     names: Names,
     catalog: OnceLock<Result<Catalog, CatalogError>>,
@@ -72,6 +75,7 @@ impl Machine {
             settings,
             environment,
             secrets,
+            suites: Suites::default(),
             tools: Tools::default(),
             names: Names::default(),
             catalog: OnceLock::new(),
@@ -183,6 +187,14 @@ impl Facts for Machine {
             let files = sources::find(self.project()).unwrap_or_default();
             definitions::load(&self.settings, &files)
         })
+    }
+
+    fn suite_tests(&self, document: &Document, item: &Item) -> Option<SuiteTests> {
+        suites::tests_for(self.project(), document, item).filter(|_| self.settings.acts)
+    }
+
+    fn expects_test(&self, tests: &SuiteTests) -> bool {
+        !self.settings.ignores_ahead || self.suites.foresees(self.project(), tests)
     }
 
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::execute::Execution;
+use super::execute::{Execution, Supplied};
 use super::offer::Offer;
 use super::queue::Progress;
 use super::trial::Evidence;
@@ -38,7 +38,28 @@ impl Drop for OwnContext<'_> {
 }
 
 impl Engine {
+    /// Where no test of a suite names an item, it is judged as if there were no suites.
     pub(super) fn perform(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
+        if let Some(plan) = &entry.plan.without_suites
+            && let Some(tests) = entry.plan.suite_tests()
+            && let Some(why) =
+                Execution::new(self, &entry.document.path, &Supplied::default(), 0).silence(tests)
+        {
+            let entry = Entry { plan, ..entry };
+            let (mut trial, offer) = if entry.runs() {
+                self.follow_plan(entry, progress)
+            } else {
+                (entry.without_running(&self.machine), None)
+            };
+            if trial.is_open() {
+                trial.reason += &format!("; {}", self.machine.secrets.safe_seen(&why, 500));
+            }
+            return (trial, offer);
+        }
+        self.follow_plan(entry, progress)
+    }
+
+    fn follow_plan(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
         let start = Instant::now();
         let approach = &entry.plan.approach;
 

@@ -25,6 +25,8 @@ pub struct Settings {
     pub runs_probes: bool,
     /// False for a look that must change nothing: no server is started and no password typed.
     pub acts: bool,
+    /// Whether a trial can be ignored only in the listing, as under nextest.
+    pub ignores_ahead: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -72,6 +74,7 @@ impl Settings {
             steps: Vec::new(),
             runs_probes: true,
             acts: true,
+            ignores_ahead: false,
             project,
         };
         settings.apply_variables()?;

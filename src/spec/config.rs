@@ -1,12 +1,14 @@
 //! The one configuration schema, read from `mdaccept.yaml` or else
 //! `.claude/verification-config.json`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::source::{Source, SourceError};
+use super::sources;
 use super::text::nearest;
 
 /// The files that may hold the configuration, in order of preference. Only the last is another
@@ -32,6 +34,22 @@ pub struct Config {
     pub browser: Browser,
     /// Added to the `cargo test` that runs bound Rust tests.
     pub cargo_args: Vec<String>,
+    pub suites: BTreeMap<String, Suite>,
+}
+
+/// Tests in any language, whose command writes JUnit XML to `$JUNIT`.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Suite {
+    pub command: String,
+    /// The files, folders or patterns that its tests speak for. With none, all.
+    pub specs: Vec<String>,
+}
+
+impl Suite {
+    pub fn covers(&self, path: &str) -> bool {
+        self.specs.is_empty() || sources::any_of(&self.specs).is_ok_and(|names| names(path))
+    }
 }
 
 /// Timeouts are in milliseconds.
@@ -310,6 +328,10 @@ fn check(
         };
         let wanted = match (default, &value) {
             (_, Value::Null) => continue,
+            _ if prefix.is_empty() && key == "suites" => {
+                kept.insert(key, check_suites(value, strict)?);
+                continue;
+            }
             (Value::Object(_), _) => {
                 let section = check(value, default, &format!("{key}."), strict)?;
                 kept.insert(key, Value::Object(section));
@@ -346,6 +368,36 @@ fn check(
         });
     }
     Ok(kept)
+}
+
+/// The keys of this section are the user's own names.
+fn check_suites(value: Value, strict: bool) -> Result<Value, FileError> {
+    let Value::Object(suites) = value else {
+        return Err(FileError::NotASection {
+            key: "suites".into(),
+        });
+    };
+    let schema = serde_json::to_value(Suite::default())?;
+    let mut kept = Map::new();
+    for (name, value) in suites {
+        let prefix = format!("suites.{name}.");
+        let checked = Value::Object(check(value, &schema, &prefix, strict)?);
+        let suite = Suite::deserialize(&checked)?;
+        let (key, wanted) = if suite.command.trim().is_empty() {
+            ("command", "a command")
+        } else if sources::any_of(&suite.specs).is_err() {
+            ("specs", "paths or patterns")
+        } else {
+            kept.insert(name, checked);
+            continue;
+        };
+        return Err(FileError::WrongType {
+            key: prefix + key,
+            wanted,
+            value: checked[key].clone(),
+        });
+    }
+    Ok(Value::Object(kept))
 }
 
 fn unknown(key: &str, schema: &Value, prefix: &str) -> FileError {

@@ -218,9 +218,12 @@ fn last_part(path: &str) -> &str {
 
 /// Says whether `exclude` names a path or one of its folders.
 pub fn excluded(project: &Project) -> Result<impl Fn(&str) -> bool + use<>, SourcesError> {
-    let patterns = project
-        .config
-        .exclude
+    any_of(&project.config.exclude)
+}
+
+/// Says whether one of some patterns names a path or one of its folders.
+pub fn any_of(patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>, SourcesError> {
+    let patterns = patterns
         .iter()
         .map(|pattern| matcher(pattern.trim_start_matches("./").trim_end_matches('/')));
     let patterns: Vec<Pattern> = patterns.collect::<Result<_, _>>()?;

@@ -40,6 +40,7 @@ mod shell;
 mod snapshots;
 mod steps;
 mod stubs;
+mod suites;
 mod support;
 mod sweeps;
 mod tls;

@@ -3,7 +3,7 @@
 use crate::support::{Project, cargo};
 
 /// A project with the runners that `scripts/test` installs.
-fn javascript(scripts: &str) -> Project {
+pub fn javascript(scripts: &str) -> Project {
     let modules = concat!(env!("CARGO_TARGET_TMPDIR"), "/runners/node_modules");
     assert!(
         std::path::Path::new(modules).exists(),

@@ -290,6 +290,7 @@ impl<'a> Sheet<'a> {
             shares_state: story.is_shared,
             after: values.after,
             notes,
+            without_suites: None,
         }
     }
 

@@ -3,12 +3,12 @@
 use super::scenario;
 use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::model::check::{Action, RustTest};
+use crate::plan::model::check::Action;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::{Reader, verify};
 use crate::spec::{Item, Sentence};
 
-pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<RustTest>) {
+pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Action>) {
     let is_bound = !bound.is_empty();
     if !read_scenario(reader, sentence, &bound) {
         verify::read(reader, sentence, bound, Mode::Criterion);
@@ -33,7 +33,7 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ru
 }
 
 /// Reads a scenario step by step, unless a `Verify:` line or a test is to vouch for it.
-fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[RustTest]) -> bool {
+fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[Action]) -> bool {
     let has_verify_line = !sentence.verify.is_empty() || sentence.text.contains("erify:");
     let Some(scenario) = scenario::find(sentence).filter(|_| !has_verify_line) else {
         return false;
@@ -47,10 +47,11 @@ fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[RustTest]) -
         reader.sheet().rollback(&checkpoint);
         return false;
     }
-    let tests = Action::RustTests(bound.to_vec());
-    reader
-        .sheet()
-        .open(Draft::closed(tests, true, sentence.text.clone()));
+    for tests in bound {
+        reader
+            .sheet()
+            .open(Draft::closed(tests.clone(), true, sentence.text.clone()));
+    }
     reader.sheet().ledger().vouch_for_the_rest("bound test");
     true
 }

@@ -110,7 +110,9 @@ impl<'a> Leads<'a> {
 
 pub fn is_vouched_by_tests(reader: &Reader) -> bool {
     reader.drafts().iter().any(|draft| {
-        matches!(draft.target, Target::Ready(Action::RustTests(_)))
-            || draft.scope.traits.runner && draft.standalone
+        matches!(
+            draft.target,
+            Target::Ready(Action::RustTests(_) | Action::Suites(_))
+        ) || draft.scope.traits.runner && draft.standalone
     })
 }

@@ -14,6 +14,7 @@ mod prerequisite;
 mod row;
 mod scenario;
 pub mod steps;
+mod suite;
 mod test;
 mod ui;
 
@@ -25,6 +26,7 @@ use lead::Leads;
 
 use super::action::Setting;
 use super::draft::Sheet;
+use super::model::check::Action;
 use super::model::facts::Facts;
 use super::model::plan::{Approach, Earlier, FilePlan, Plan, Supplier};
 use super::model::reason::{Refusal, Why};
@@ -62,7 +64,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
             &suppliers[..setup.len()]
         };
         circumstances.advance(item);
-        let plan = match read(item, Reader::new(setting, item, offered)) {
+        let mut plan_with = |suites| match read(item, Reader::new(setting, item, offered), suites) {
             Ok(mut reader) => {
                 leads.apply(item, &mut reader);
                 circumstances.apply(item, &mut reader);
@@ -73,6 +75,8 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
             }
             Err(approach) => Sheet::new(document, item, &[]).dismiss(approach),
         };
+        let own = plan_with(None);
+        let plan = suite::plan(own, document, item, facts, |tests| plan_with(Some(tests)));
         leads.note(item, &plan);
         if item.is_ordered() {
             Arc::make_mut(&mut suppliers[setup.len()].tests).push(earlier(index, item, &plan));
@@ -91,8 +95,12 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
     }
 }
 
-/// Reads an item, unless it is to be left alone.
-fn read<'a>(item: &Item, mut reader: Reader<'a>) -> Result<Reader<'a>, Approach> {
+/// Reads an item, unless it is to be left alone. `suites` are to vouch for it.
+fn read<'a>(
+    item: &Item,
+    mut reader: Reader<'a>,
+    suites: Option<Action>,
+) -> Result<Reader<'a>, Approach> {
     let Setting {
         document, facts, ..
     } = reader.setting();
@@ -114,10 +122,14 @@ fn read<'a>(item: &Item, mut reader: Reader<'a>) -> Result<Reader<'a>, Approach>
     }
     let mut bound = Vec::new();
     if item.id.is_some() {
-        bound = facts
+        let tests = facts
             .bound_tests(document, item)
             .map_err(|cause| Approach::Unreadable(cause.to_string()))?;
+        if !tests.is_empty() {
+            bound.push(Action::RustTests(tests));
+        }
     }
+    bound.extend(suites);
     match &item.body {
         Body::Sentence(sentence) => criterion::read(&mut reader, item, sentence, bound),
         Body::Test(test) => test::read(&mut reader, item, test, bound),

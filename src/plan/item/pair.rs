@@ -7,7 +7,7 @@ use super::{criterion, past, row, test};
 use crate::plan::action::Mode;
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, reads_as_complaint};
-use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
+use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::value::Test;
 use crate::plan::sentence::Reader;
@@ -27,18 +27,14 @@ const FILLERS: [&str; 4] = [
 /// What a server says once it is up, and from then on it does not end.
 const SERVES: &str = "listening|server_starts|server_started|server_running|serving";
 
-pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<RustTest>) {
+pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
+    let start = reader.sheet().checkpoint();
     match &pair.form {
         Form::Sentence(sentence) => {
             criterion::read(reader, item, sentence, bound);
             return refuse_errands(reader, pair);
         }
-        _ if !bound.is_empty() => {
-            let quote = Text::unplaced(&item.title);
-            let tests = Draft::closed(Action::RustTests(bound), true, quote);
-            reader.sheet().open(tests);
-            return reader.sheet().ledger().vouch_for_the_rest("bound test");
-        }
+
         Form::Cells(cells) => row::read(reader, cells, pair.is_demanded),
         Form::Rounds(rounds) => {
             for round in rounds {
@@ -68,6 +64,19 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<RustTest>)
             reader.leave(text.clone(), Why::NoRule);
         }
     }
+    if bound.is_empty() {
+        return;
+    }
+    // A command that is read whole is run beside the tests that vouch for its criterion.
+    if !reader.sheet().is_whole_since(&start) {
+        reader.sheet().rollback(&start);
+    }
+    for tests in bound {
+        reader
+            .sheet()
+            .open(Draft::closed(tests, true, Text::unplaced(&item.title)));
+    }
+    reader.sheet().ledger().vouch_for_the_rest("bound test");
 }
 
 /// Whether a lead stands in the section of a pair, which has its own rules for those.

@@ -128,8 +128,8 @@ impl Scenario {
 }
 
 fn is_separator(c: &Cursor) -> bool {
- // Markdown's line break.
- c.sees(",|;|—|→|and") || c.look(|c| c.token(Kind::Mark)) == Some("\\")
+    // Markdown's line break.
+    c.sees(",|;|—|→|and") || c.look(|c| c.token(Kind::Mark)) == Some("\\")
 }
 
 fn keyword_at(c: &Cursor) -> Option<Keyword> {

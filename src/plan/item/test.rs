@@ -8,7 +8,7 @@ use crate::plan::action::Mode;
 use crate::plan::clause::capture;
 use crate::plan::clause::status::code_word;
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
+use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::value;
 use crate::plan::sentence::{Phase, Reader};
@@ -17,14 +17,14 @@ use crate::plan::words::{Cursor, Words, lexicon, mentions, read_whole};
 use crate::spec::text::code_spans;
 use crate::spec::{Item, Passage, Round, Test, Text, Use};
 
-pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<RustTest>) {
+pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<Action>) {
     let has_command = test.rounds.iter().any(|round| !round.commands.is_empty());
     if !bound.is_empty() {
-        reader.sheet().open(Draft::closed(
-            Action::RustTests(bound),
-            true,
-            test.title.clone(),
-        ));
+        for tests in bound {
+            reader
+                .sheet()
+                .open(Draft::closed(tests, true, test.title.clone()));
+        }
         if !has_command {
             return reader.sheet().ledger().vouch_for_the_rest("bound test");
         }

@@ -15,6 +15,11 @@ impl Complete {
     pub fn checks(&self) -> &[Check] {
         &self.0
     }
+
+    /// One more check can only make a pass harder.
+    pub fn add(&mut self, check: Check) {
+        self.0.push(check);
+    }
 }
 
 /// An item's words in the order of the file, each with one use.

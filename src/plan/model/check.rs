@@ -7,6 +7,7 @@ use super::disk::{Effect, Holding, Likeness};
 use super::page::{ElementFact, Locator, Noise, Visit};
 use super::reason::Guess;
 use super::script::{Script, Wants};
+use super::suite::SuiteTests;
 use super::template::Template;
 use super::value::Test;
 use crate::spec::Text;
@@ -63,6 +64,7 @@ pub enum Action {
     Tool(String),
     Visit(Visit),
     RustTests(Vec<RustTest>),
+    Suites(SuiteTests),
     /// A phrase registered in code, by index, with the words that its blanks matched.
     Phrase(usize, Vec<String>),
     /// A step in Rust, by index, with the names and values of its blanks.

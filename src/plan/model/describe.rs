@@ -19,6 +19,7 @@ impl Action {
             Self::Tool(_) => ("it is installed", "it is not installed"),
             Self::Connect(_) => ("something listens there", "nothing listens there"),
             Self::RustTests(_) => ("every test ran and passed", ""),
+            Self::Suites(_) => ("every test with its ID ran and passed", ""),
             _ => ("its check holds", ""),
         };
         match (self, assertion) {
@@ -52,6 +53,7 @@ impl Action {
             Self::Tool(_) => ("tool", "env"),
             Self::Visit(_) => ("page", "browser"),
             Self::RustTests(_) => ("Rust test", "cargo"),
+            Self::Suites(_) => ("suite", "bash"),
             Self::Phrase(..) => ("custom phrase", "rust"),
             Self::Step(..) => ("step", "rust"),
         }
@@ -104,6 +106,10 @@ impl Display for Action {
             Self::Step(_, blanks) => {
                 let values = blanks.iter().map(|(_, value)| format!("\"{value}\""));
                 write!(out, "the step in Rust, with {}", join(values, ", "))
+            }
+
+            Self::Suites(tests) => {
+                out.write_str(&join(tests.suites.iter().map(|(_, command)| command), "; "))
             }
             Self::Phrase(_, blanks) => {
                 write!(out, "the phrase registered in code, with {blanks:?}")

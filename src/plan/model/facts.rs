@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::check::RustTest;
 use super::definitions::Definitions;
+use super::suite::SuiteTests;
 use crate::spec::{Chain, Document, Item};
 
 /// Why the project cannot give what was asked of it.
@@ -37,6 +38,10 @@ pub trait Facts {
     /// The Rust tests whose markers name this item.
     fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, Cause>;
     fn definitions(&self) -> &Definitions;
+    /// The suites in which a test may name this item.
+    fn suite_tests(&self, document: &Document, item: &Item) -> Option<SuiteTests>;
+    /// False if the item has to be listed now as one that no such test names.
+    fn expects_test(&self, tests: &SuiteTests) -> bool;
     /// The registered phrase that a whole sentence matches, and the words in its blanks.
     fn phrase(&self, sentence: &str) -> Option<(usize, Vec<String>)>;
 }

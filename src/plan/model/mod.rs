@@ -14,5 +14,6 @@ pub mod page;
 pub mod plan;
 pub mod reason;
 pub mod script;
+pub mod suite;
 pub mod template;
 pub mod value;

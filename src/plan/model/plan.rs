@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::account::{Account, Complete};
 use super::check::{Action, Check, Need, Recall, TestRef};
 use super::reason::{Refusal, Unread, Why};
+use super::suite::SuiteTests;
 use crate::spec::Text;
 
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub struct Plan {
     pub after: Option<usize>,
     /// Choices that a reader should know of, such as which tier was taken.
     pub notes: Vec<String>,
+    /// The plan in its place if no test of a suite turns out to name the item.
+    pub without_suites: Option<Box<Plan>>,
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +115,7 @@ impl Plan {
             shares_state: false,
             after: None,
             notes: Vec::new(),
+            without_suites: None,
         }
     }
 
@@ -120,6 +124,14 @@ impl Plan {
             .checks()
             .iter()
             .any(|check| matches!(check.action, Action::Visit(_)))
+    }
+
+    pub fn suite_tests(&self) -> Option<&SuiteTests> {
+        let mut actions = self.approach.checks().iter().map(|check| &check.action);
+        actions.find_map(|action| match action {
+            Action::Suites(tests) => Some(tests),
+            _ => None,
+        })
     }
 
     pub fn starts_background(&self) -> bool {

@@ -194,6 +194,10 @@ pub enum Guess {
     Skipped,
     #[error("the tests may have run, or not; use a reporter that names and counts them")]
     Unreported,
+    #[error(
+        "the test may be for this criterion, or for another with its ID; name the feature in it"
+    )]
+    SharedId,
     #[error("it may be meant to run tests, or only to succeed")]
     NoTests,
     #[error("that line may report a problem, or only mention one")]

@@ -3,7 +3,7 @@
 use super::{Phase, Reader, again, prose, vouch};
 use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::model::check::{Action, Assertion, RustTest};
+use crate::plan::model::check::{Action, Assertion};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::template::Template;
@@ -17,7 +17,7 @@ const ENGLISH: &str =
 const PROSE: &str = "the that should is returns shows passes exits prints and succeeds";
 const AT_THE_ROOT: [&str; 4] = ["README.md", "Cargo.toml", "LICENSE", "CHANGELOG.md"];
 
-pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<RustTest>, mode: Mode) {
+pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: Mode) {
     let (text, inline) = split_inline_verify(reader, &sentence.text);
     let lines: Vec<&Passage> = inline.iter().chain(&sentence.verify).collect();
     if lines.is_empty() && bound.is_empty() {
@@ -54,11 +54,11 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<RustTest>, mode
     drop_denied_defaults(reader);
     if is_bound {
         // The marker says that its tests prove the whole criterion, nested bullets too.
-        reader.sheet().open(Draft::closed(
-            Action::RustTests(bound),
-            true,
-            sentence.text.clone(),
-        ));
+        for tests in bound {
+            reader
+                .sheet()
+                .open(Draft::closed(tests, true, sentence.text.clone()));
+        }
         reader.sheet().ledger().vouch_for_the_rest("bound test");
     }
 }

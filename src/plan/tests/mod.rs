@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::model::check::RustTest;
 use super::model::definitions::Definitions;
 use super::model::facts::Cause;
+use super::model::suite::SuiteTests;
 use super::{Facts, FilePlan, Gate};
 use crate::spec::sources::SourceFile;
 use crate::spec::{self, Chain, Document, Item, Rank, Text, Tier};
@@ -66,6 +67,14 @@ impl Facts for Equipped {
 
     fn definitions(&self) -> &Definitions {
         &self.0
+    }
+
+    fn suite_tests(&self, _: &Document, _: &Item) -> Option<SuiteTests> {
+        None
+    }
+
+    fn expects_test(&self, _: &SuiteTests) -> bool {
+        true
     }
 
     fn phrase(&self, _: &str) -> Option<(usize, Vec<String>)> {

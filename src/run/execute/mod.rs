@@ -3,6 +3,7 @@
 
 mod evidence;
 mod session;
+mod suites;
 mod visit;
 
 use std::any::Any;
@@ -277,6 +278,7 @@ impl<'a> Execution<'a> {
                 store.once(&self.key(script), || self.probe.observe(check))
             }
             Action::RustTests(tests) => self.observe_rust_tests(tests),
+            Action::Suites(tests) => self.observe_suites(tests),
             Action::Phrase(index, blanks) => {
                 run_code(|| (machine.settings.phrases[*index].check)(blanks))
             }

@@ -193,7 +193,10 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
         let mut call = Call::default();
         item.own(row);
         let missing = Text::default();
-for (header, cell) in headers.iter().zip(cells.iter().chain(std::iter::repeat(&missing))) {
+        for (header, cell) in headers
+            .iter()
+            .zip(cells.iter().chain(std::iter::repeat(&missing)))
+        {
             let name = column_name(header);
             let is_repeated = call.blanks.iter().any(|old| call::is_same(&old.name, name));
             if is_blank(name, &blanks) && !is_repeated {
@@ -204,7 +207,10 @@ for (header, cell) in headers.iter().zip(cells.iter().chain(std::iter::repeat(&m
                     is_cell: true,
                 });
             } else if is_label(name, header == &headers[0]) {
-                item.enter(cell, Use::Name, "name cell"); } else { item.own(header); }
+                item.enter(cell, Use::Name, "name cell");
+            } else {
+                item.own(header);
+            }
         }
         let words: Vec<&str> = cells.iter().map(Text::as_str).collect();
         item.example = Some(words.join(", "));
