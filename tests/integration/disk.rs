@@ -61,6 +61,11 @@ fn streams_and_errors() {
         fail | `sh both.sh` fails with an "err" error
         pass | `sh no.sh` should fail with an error containing "bad"
         pass | `sh no.sh` exits 2 with a "bad flag" error
+        pass | `sh no.sh` exits 2 and prints a "bad flag" error
+        pass | `sh no.sh` fails with an error
+        fail | `sh -c 'exit 1'` fails with an error
+        pass | `sh no.sh` fails with the message "bad flag" on stderr
+        fail | `sh no.sh` fails with the message "bad flag" on stdout
         fail | `sh no.sh` exits 1 with a "bad flag" error
         pass | The stderr of `sh both.sh` contains `err`
         fail | The output of `sh both.sh` contains `err`
@@ -136,6 +141,11 @@ fn effects_compare_before_and_after() {
         fail | `true` removes `old.txt`
         fail | `rm -f never.txt` deletes `never.txt`
         pass | `true` does not delete `old.txt`
+        pass | `true` exits 0 without modifying `old.txt`
+        fail | `touch s.txt` exits 0 without creating `s.txt`
+        pass | `echo hi > t.txt` creates a file named `t.txt` with the content `hi`
+        fail | `echo hi > u.txt` creates `u.txt` with the content `ho`
+        fail | File `old.txt` exists and the file `never.txt` should exist
         pass | `true` does not create `never.txt`
         fail | `touch p.txt` does not create `never.txt` or `p.txt`
         partial | `true` does not create `old.txt`
@@ -206,6 +216,9 @@ fn identical_means_bytes() {
         fail | The output of `printf '\033[1mtea\n'` is identical to `tea.txt`
         pass | `echo tea >&2` exits 0 and stderr matches the contents of `tea.txt`
         pass | `tea.txt` is identical to `copy.txt`
+        pass | `echo tea` prints exactly the contents of `tea.txt`
+        fail | `echo tea` produces output identical to `bare.txt`
+        open | The output of `echo tea` matches `tea.txt`
         fail | `tea.txt` is identical to `bare.txt`
         pass | `tea.txt` differs from `bare.txt`
         fail | `absent.txt` differs from `bare.txt`
@@ -247,6 +260,10 @@ fn json_in_a_file() {
         fail | In `absent.json`, `debug` is absent
         pass | `app.json` contains `{"db":{"pool":4}}`
         pass | `app.json` has `pool`
+        pass | `app.json` is valid JSON and has `db.pool` = 4
+        fail | `app.json` is valid JSON and has `db.pool` = 5
+        pass | The `port` field of `app.json` is 8080
+        fail | `torn.json` contains valid JSON
         pass | `app.json` is valid JSON
         fail | `torn.json` is valid JSON
         fail | In `torn.json`, `port` is `8080`

@@ -1,6 +1,6 @@
 //! Commands in backticks, and Rust tests by name.
 
-use super::{Context, Mode, effect, input, likeness};
+use super::{Context, Mode, effect, input, likeness, path};
 use crate::plan::clause::{self, Topic};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
@@ -38,6 +38,7 @@ pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let is_the_check = mode == Mode::Verify && context.current().is_none() && !is_target(&span);
     if !(is_evident
         || is_the_check
+        || is_name && input.is_some() && c.sees("should|must? prints|print|outputs|writes|write")
         || is_name && (is_announced || acts_like_one(c, &span, program, context)))
     {
         return None;
@@ -126,6 +127,11 @@ pub fn output_of(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
             Some(Topic::Value(subject, Vec::new())),
         ),
         None => {
+            // "Matches `a.txt`" may be about that file, or about its name.
+            let matched = c.look(|c| c.after("should|must? matches|match", Cursor::code));
+            if matched.is_some_and(path::looks_like_one) {
+                return None;
+            }
             let clause = c.resuming(noun, |c| clause::read(c, &draft.scope))?;
             (clause.assertions, clause.topic)
         }

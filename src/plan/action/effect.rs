@@ -11,7 +11,7 @@ use crate::plan::words::Cursor;
 /// One of these is in every clause that [`read`] takes.
 pub const SIGNS: &str = "creates|create|created|deletes|delete|deleted|removes|remove|removed|\
     modifies|modify|modified|changes|change|changed|updates|update|updated|alters|alter|altered|\
-    unchanged|unmodified|untouched|intact";
+    unchanged|unmodified|untouched|intact|creating|deleting|removing|modifying|changing";
 const VERBS: &[(&str, Change)] = &[
     ("creates|create", Change::Created),
     ("deletes|delete|removes|remove", Change::Deleted),
@@ -19,6 +19,11 @@ const VERBS: &[(&str, Change)] = &[
         "modifies|modify|changes|change|updates|update|alters|alter",
         Change::Modified,
     ),
+];
+const GERUNDS: &[(&str, Change)] = &[
+    ("creating", Change::Created),
+    ("deleting|removing", Change::Deleted),
+    ("modifying|changing", Change::Modified),
 ];
 const STATES: &[(&str, Change)] = &[
     ("created", Change::Created),
@@ -83,12 +88,16 @@ pub fn read(
 
 fn turns_to_content(c: &mut Cursor, is_passive: bool) -> bool {
     c.sees("containing")
+        || c.sees("with the? content|contents") && c.eat("with")
         || c.sees(",? and it should|must? contains|contain|has|have")
         || is_passive && c.sees(",? and contains|includes|has|is|does|matches|should|must|it")
         || c.eat(",? which|that")
 }
 
 fn active<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<(Change, Vec<Named<'a>>)> {
+    if let Some(change) = c.after("without", |c| c.choose(GERUNDS)) {
+        return Some((change.negated(), path::several(c, context, true)?));
+    }
     c.eat("the? command|script|program|it");
     let negated = clause::negation(c);
     if !negated && c.eat("leaves|leave|keeps|keep") {

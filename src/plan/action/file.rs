@@ -279,9 +279,8 @@ pub fn folder(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let start = c.position();
     let is_announced = c.eat("the? directory|folder");
     let folder = c.code().filter(|path| is_usable(path))?;
-    if !(c.eat("directory|folder") || is_announced || folder.ends_with('/'))
-        && !context.facts().has_folder(folder)
-    {
+    let is_said = c.eat("directory|folder") || is_announced || folder.ends_with('/');
+    if !is_said && !context.facts().has_folder(folder) {
         return None;
     }
     c.need("exists_and? contains|has|holds")?;

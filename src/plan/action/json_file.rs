@@ -26,7 +26,7 @@ pub fn read(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
 
 fn place(c: &mut Cursor, context: &mut Context) -> Option<Draft> {
     let start = c.position();
-    c.need("in")?;
+    c.need("in|of")?;
     let is_announced = c.eat("the json");
     let named = path::one(c, context)?;
     if !is_announced && !file::is_json(named.written) {
@@ -38,6 +38,9 @@ fn place(c: &mut Cursor, context: &mut Context) -> Option<Draft> {
 }
 
 fn named_first(c: &mut Cursor, context: &mut Context) -> Option<Draft> {
+    if !c.sees("in") {
+        return None;
+    }
     let mut draft = place(c, context)?;
     c.eat(",|:");
     // The bullets below say the rest. Under another action they would be about that one.
@@ -52,7 +55,10 @@ fn named_later(c: &mut Cursor, context: &mut Context) -> Option<Draft> {
     if !c.sees_kind(Kind::Code) && !c.sees("the") {
         return None;
     }
-    let (mut after, ()) = c.find_in_sentence(|c| c.need("in"))?;
+    let (mut after, ()) = c.find_in_sentence(|c| {
+        c.need("in")
+            .or_else(|| c.need("of").filter(|()| c.sees_kind(Kind::Code)))
+    })?;
     let before = start..after.position();
     let mut draft = place(&mut after, context)?;
     let clause = if after.at_boundary() {

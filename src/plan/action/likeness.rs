@@ -11,6 +11,14 @@ const BYTES: &str = "byte-for-byte|byte_for_byte";
 
 /// "the output is identical to `expected.txt`", "the body matches the contents of `a.json`".
 pub fn read(c: &mut Cursor, context: &mut Context, scope: &Scope) -> Option<Likeness> {
+    if scope.medium == Medium::Shell
+        && c.eat("it? should|must? prints|print|outputs|output exactly the contents|content of")
+    {
+        return with_file(c, context, Subject::Output, true);
+    }
+    if scope.medium == Medium::Shell && c.eat("produces|prints output identical to") {
+        return with_file(c, context, Subject::Output, true);
+    }
     let subject = c.attempt(|c| subject(c, scope)).or_else(|| {
         c.eat("it");
         match &scope.topic {
@@ -29,6 +37,15 @@ pub fn read(c: &mut Cursor, context: &mut Context, scope: &Scope) -> Option<Like
 /// What follows the subject.
 pub fn of(c: &mut Cursor, context: &mut Context, subject: Subject) -> Option<Likeness> {
     let is_identical = verb(c)?;
+    with_file(c, context, subject, is_identical)
+}
+
+fn with_file(
+    c: &mut Cursor,
+    context: &mut Context,
+    subject: Subject,
+    is_identical: bool,
+) -> Option<Likeness> {
     let is_announced = c.eat("the? contents|content of");
     let file = path::one(c, context).filter(|file| file.is_sure || is_announced)?;
     c.eat(BYTES);

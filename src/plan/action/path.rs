@@ -35,6 +35,9 @@ pub fn one<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<Named<'a>> {
     c.attempt(|c| {
         c.eat("the|a|an");
         let noun = c.choose(NOUNS);
+        if noun.is_some() {
+            c.eat("named|called");
+        }
         after_noun(c, context, noun)
     })
 }

@@ -42,8 +42,12 @@ fn folder<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<path::Named<'
 }
 
 fn files_first<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<Search<'a>> {
-    let files = c.choose(QUANTIFIERS)?;
-    c.need("files|file in|under|below")?;
+    let files = if c.eat("nothing") {
+        Files::None
+    } else {
+        c.choose(QUANTIFIERS).filter(|_| c.eat("files|file"))?
+    };
+    c.need("in|under|below")?;
     let folder = folder(c, context)?;
     let holdings = match (files, content(c)?) {
         (Files::Every, Test::Not(test)) => vec![holding(Files::None, *test)],

@@ -2,7 +2,7 @@
 
 use super::{Clause, Medium, Scope, Topic, field, output, quantifier};
 use crate::plan::model::check::{Assertion, Subject};
-use crate::plan::model::value::Test;
+use crate::plan::model::value::{Test, Type};
 use crate::plan::words::Cursor;
 
 type Read = fn(&mut Cursor, &Scope) -> Option<Clause>;
@@ -19,6 +19,9 @@ const RULES: [Read; 5] = [
 pub fn json(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.is_json || c.sees("the? response|response's|body|payload|result|returns") {
         return None;
+    }
+    if c.eat("contains|contain|holds valid json") {
+        return Some(Clause::holds(Subject::Json, Test::Type(Type::Json)));
     }
     let mut as_text = *c;
     let text_scope = Scope {
@@ -41,7 +44,9 @@ pub fn json(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // "Has `port`" is about the text, as it is of any file.
     let says_more = !is_text || c.position() > as_text.position() || is_about_a_field;
     for assertion in &mut clause.assertions {
-        let Assertion::Holds(subject @ (Subject::Json | Subject::Body), test) = assertion else {
+        let Assertion::Holds(subject @ (Subject::Json | Subject::Body | Subject::Output), test) =
+            assertion
+        else {
             return None;
         };
         let is_pattern = test.involves(|part| matches!(part, Test::Object { .. }));

@@ -2,6 +2,7 @@
 
 use super::bound::{AT_LEAST_ONE, amount, bound};
 use super::predicate::text;
+use super::printed::STREAMS;
 use super::{Clause, Scope, affirmation, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::Test;
@@ -135,35 +136,44 @@ pub fn every_command(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "fails with `No such file`", "the error message contains `usage`": on either stream.
 pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    actor(c);
-    let words = c
-        .attempt(|c| complaint(c, scope))
-        .filter(|words| words.parse::<f64>().is_err() && !scope.traits.http)?;
-    Some(
-        Clause::holds(Subject::Printed, Test::Contains(words))
-            .and(Subject::Exit, Test::is(0).negated()),
-    )
-}
-
-fn complaint(c: &mut Cursor, scope: &Scope) -> Option<String> {
-    const SAYS: &str = "that? should|must? contains|contain|containing|includes|include|\
-        mentions|mention|mentioning|says|say|saying";
-    if let Some(words) = c.after("the? error message", |c| c.after(SAYS, |c| text(c, scope))) {
-        return Some(words);
+    if scope.traits.http {
+        return None;
     }
+    actor(c);
+    let fails = c.eat("should|must? fails|fail with");
+    let is_subject = !fails && c.sees("the? error message");
     // "Exits 1 with a `usage` error".
-    let goes_on = c.follows("with") && scope.is_about(&Subject::Exit);
-    if !goes_on {
-        c.need("should|must? fails|fail with")?;
+    let goes_on = scope.is_about(&Subject::Exit) && (c.follows("with") || c.eat("prints|reports"));
+    if !(fails || is_subject || goes_on) {
+        return None;
     }
     c.eat("the|a|an");
-    let is_named = c.eat("error");
-    if (c.eat("message") || is_named) && !c.eat(SAYS) {
-        c.eat(":");
+    let mut is_error = c.eat("error");
+    let is_named = c.eat("message") || is_error;
+    let says = is_named
+        && c.eat(
+            "that? should|must? contains|contain|containing|includes|include|mentions|mention|\
+            mentioning|says|say|saying",
+        );
+    if is_subject && !says {
+        return None;
     }
-    let words = text(c, scope)?;
-    let is_error = is_named || c.eat("error message?");
-    Some(words).filter(|_| is_error || !goes_on)
+    let test = if fails && is_error && !says && c.at_boundary() {
+        Test::Empty.negated()
+    } else {
+        let words = c.after(":?", |c| text(c, scope))?;
+        Test::Contains(Some(words).filter(|words| words.parse::<f64>().is_err())?)
+    };
+    if !is_named {
+        is_error = c.eat("error");
+        c.eat("message");
+    }
+    let clause = Clause::holds(c.choose(STREAMS).unwrap_or(Subject::Printed), test);
+    if fails || is_subject {
+        Some(clause.and(Subject::Exit, Test::is(0).negated()))
+    } else {
+        Some(clause).filter(|_| is_error)
+    }
 }
 
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".

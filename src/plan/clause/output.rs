@@ -20,8 +20,15 @@ fn nature(subject: &Subject, scope: &Scope) -> Nature {
 fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
     c.eat("the|a");
     if scope.medium == Medium::File {
+        // "The file `b`" is another one.
+        if c.look(|c| c.after("file", Cursor::literal)).is_some() {
+            return None;
+        }
         return c.choose(&[
-            ("file|it|its_content|its_contents", Subject::Output),
+            (
+                "file|it|its_content|its_contents|content|contents",
+                Subject::Output,
+            ),
             ("its? first line", Subject::FirstLine),
             ("its? last line", Subject::LastLine),
         ]);

@@ -11,7 +11,7 @@ use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Kind, Literal};
 
-const STREAMS: &[(&str, Subject)] = &[
+pub const STREAMS: &[(&str, Subject)] = &[
     ("on|to stderr|standard_error", Subject::Stderr),
     ("on|to stdout|standard_output", Subject::Output),
 ];

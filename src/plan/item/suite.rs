@@ -6,7 +6,7 @@ use crate::plan::model::plan::{Approach, Plan};
 use crate::plan::model::value::Test;
 use crate::spec::{Body, Document, Item};
 
-/// `own` is the plan with no such test. `vouched` reads the item again, as one that tests vouch for.
+/// `own` is the plan with no such test. `vouched` reads the item again, with tests to vouch for it.
 pub fn plan(
     own: Plan,
     document: &Document,

@@ -3,7 +3,8 @@
 use super::{Phase, Reader, again, prose, vouch};
 use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::model::check::{Action, Assertion};
+use crate::plan::model::check::{Action, Assertion, Claim};
+use crate::plan::model::disk::{Files, Holding};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::template::Template;
@@ -206,6 +207,8 @@ fn beside(mut own: Draft, check: &Draft) -> Option<Draft> {
             }
             shown.is_some() || name.contains('/') || AT_THE_ROOT.contains(&name.as_str())
         }
+        // The `Verify:` line says how the text in a folder is searched.
+        Target::Ready(Action::Folder(_)) => stays_at_root && own.claims.iter().all(names_an_entry),
         Target::Ready(Action::Variable(_) | Action::Phrase(..) | Action::Step(..)) => true,
         Target::Script { shared: false, .. } => {
             stays_at_root
@@ -220,6 +223,13 @@ fn beside(mut own: Draft, check: &Draft) -> Option<Draft> {
         _ => false,
     };
     if can_run { Some(own) } else { None }
+}
+
+fn names_an_entry(claim: &Claim) -> bool {
+    matches!(
+        &claim.assertion,
+        Assertion::Holding(Holding { files: Files::Some, name: Some(name), .. }) if name.is_likely
+    )
 }
 
 /// A selector alone means "visible" only where the sentence does not say otherwise.

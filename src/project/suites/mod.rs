@@ -20,7 +20,7 @@ type Ids = HashMap<String, Vec<String>>;
 
 #[derive(Default)]
 pub struct Suites {
-    /// Those of the configured sources, under no name, and those beside any other file.
+    /// For each file, the IDs that its own could be taken for.
     ids: Mutex<HashMap<String, Arc<Ids>>>,
     test_files: OnceLock<Vec<foresight::TestFile>>,
 }
@@ -33,8 +33,8 @@ pub struct Binding<'a> {
     pub unsure: Vec<&'a Case>,
 }
 
-/// What could speak for an item. An ID with no digit is a word, which any test may have in its
-/// name, and an issue's are only positions.
+/// What could speak for an item. Any test may have a word or a plain number in its name, and an
+/// issue's IDs are only positions.
 pub fn tests_for(project: &Project, document: &Document, item: &Item) -> Option<SuiteTests> {
     let id = item.id.as_ref()?;
     let mut suites = Vec::new();
@@ -43,7 +43,8 @@ pub fn tests_for(project: &Project, document: &Document, item: &Item) -> Option<
             suites.push((name.clone(), suite.command.clone()));
         }
     }
-    if suites.is_empty() || !id.contains(|c: char| c.is_ascii_digit()) || is_issue(&document.path) {
+    let is_telling = id.contains(|c: char| c.is_ascii_digit()) && id.parse::<u64>().is_err();
+    if suites.is_empty() || !is_telling || is_issue(&document.path) {
         return None;
     }
     Some(SuiteTests {

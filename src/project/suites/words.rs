@@ -85,7 +85,7 @@ pub fn mentions(id: &[Word], words: &[Word], is_id: &dyn Fn(&str) -> bool) -> Ve
     let mut found = places(id, words);
     found.retain(|place| {
         is_spelt_alike(id, &words[place.clone()])
-            && starts_whole(words, place.start)
+            && starts_whole(words, place)
             && ends_whole(id, &words[place.end..])
             && !is_in_longer(words, place, is_id)
     });
@@ -102,13 +102,15 @@ fn is_spelt_alike(id: &[Word], words: &[Word]) -> bool {
     })
 }
 
-fn starts_whole(words: &[Word], start: usize) -> bool {
+fn starts_whole(words: &[Word], place: &Range<usize>) -> bool {
+    let start = place.start;
     let first = &words[start];
     let Some(before) = words[..start].last().filter(|_| first.is_number()) else {
         return true;
     };
     // pytest puts a case's parameters in brackets, with no space before them.
-    let opens = first.gap.contains(['>', '›', '"', '\''])
+    let opens = first.gap.contains(['>', '›']) && place.end < words.len()
+        || first.gap.contains(['"', '\''])
         || first.gap.ends_with(" [")
         || first.gap.ends_with("][");
     let is_labelled = LABELS.contains(&before.text.to_lowercase().as_str());
@@ -189,6 +191,7 @@ mod tests {
             ("1.2", "test_1_2_3"),
             ("1.2", "3.1.2 adds"),
             ("1.2", "weighs 1.2 kg"),
+            ("1.2", "warns if load > 1.2"),
             ("1.2", "test_add[1.2]"),
             ("1.2", "test[1-2]"),
         ] {
