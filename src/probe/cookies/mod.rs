@@ -78,7 +78,7 @@ impl Cookie {
             .map(|name| name.trim_start_matches('.'))
         {
             // A browser takes no subdomains for an address or a bare name.
-            Some(name) if !name.is_empty() && !(name == host && is_loopback(url)) => {
+            Some(name) if !(name.is_empty() || name == host && is_loopback(url)) => {
                 format!(".{}", name.to_lowercase())
             }
             _ => host.to_owned(),

@@ -212,7 +212,7 @@ impl Reader<'_> {
         let asserts = c.eat(lexicon::ASSERTS);
         self.enter_from(&c, 0, Use::Joint, "expectation");
         // "I get 404" tells of a response, and "I get /orders" of a request.
-        let receives = c.sees("get") && !c.moved_to(1).look(Cursor::target).is_some();
+        let receives = c.sees("get") && c.moved_to(1).look(Cursor::target).is_none();
         let acts = c.sees(ACTS) && !receives && (told.has_actor || phase != Phase::Then)
             || phase == Phase::Body && c.look(Cursor::code).is_some_and(is_request);
         let mode = if acts {
