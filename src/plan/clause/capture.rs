@@ -14,6 +14,11 @@ struct Source(Subject, Path);
 impl Source {
     fn read(c: &mut Cursor) -> Option<Self> {
         c.eat("the? returned|new|generated|resulting|response's?");
+        if c.look(|c| c.after("response field?", Cursor::literal))
+            .is_some()
+        {
+            c.eat("response field?");
+        }
         if c.eat("output|stdout|body") {
             return Some(Self(Subject::Output, Path::new()));
         }

@@ -1,7 +1,8 @@
 //! JSON fields by path, and the explicit `jq` form.
 
+use super::bound;
 use super::predicate::{Nature, description, predicate, text, type_name, typed};
-use super::{Clause, Scope, copula, header, json, negation, response_field};
+use super::{Clause, Medium, Scope, Topic, copula, header, json, negation, response_field};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::words::{Cursor, Kind, lexicon, placeholder, read_whole};
@@ -78,6 +79,17 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // In the output of a command, a name may well be a word rather than a field.
     let is_sure =
         scope.has_response() || c.finds(c.position() + 3, NOUN) || scope.is_about(&Subject::Json);
+    let is_of_whole = match &scope.topic {
+        Some(Topic::Value(subject, path)) => {
+            path.is_empty()
+                && (matches!(subject, Subject::Json | Subject::Body | Subject::Status)
+                    || scope.is_json)
+        }
+        topic => topic.is_none() && scope.has_response(),
+    };
+    if is_of_whole {
+        c.eat("its|my");
+    }
     let is_vague = may_be_adjective(*c);
     let Some(path) = c
         .attempt(|c| response_field::of_response(c, scope))
@@ -140,6 +152,7 @@ fn prefixed(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// Fields that people name without backticks: `with status "ok"`, `the error is "not found"`.
 fn customary(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("the|an");
+    let is_message = c.sees("message");
     let names = c.choose(&[
         ("error_message", &["error", "message"][..]),
         ("error", &["error"]),
@@ -152,13 +165,19 @@ fn customary(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     let value = Test::String(words.trim_matches('"').into());
-    let tests = names
+    let key = |name: &str| vec![Segment::Key(name.into())];
+    let mut tests: Vec<Test> = names
         .iter()
-        .map(|name| value.clone().at(vec![Segment::Key((*name).into())]));
-    Some(Clause::holds(
-        Subject::Json,
-        Test::join(tests.collect(), true),
-    ))
+        .map(|name| value.clone().at(key(name)))
+        .collect();
+    // Where no field has that name, the message is that of the error.
+    if is_message {
+        tests.push(Test::All(vec![
+            Test::Lacks(key("message")),
+            value.at(key("error")),
+        ]));
+    }
+    Some(Clause::holds(Subject::Json, Test::join(tests, true)))
 }
 
 /// "with an `error` field", "no `password` field", "`a` and `b` are present", "returns `a` and
@@ -169,7 +188,12 @@ pub fn listing(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     let test = if c.eat("there_is? no") {
         absent(c).filter(|_| c.follows(NOUN))?
-    } else if c.follows("with") && scope.is_about(&Subject::Status) || c.eat("returns") {
+    } else if c.follows("with") && scope.is_about(&Subject::Status)
+        || c.eat("returns")
+        || scope.medium == Medium::Http
+            && c.eat("reports|shows")
+            && c.finds(c.sentence_end(), "as|of")
+    {
         c.attempt(|c| lone_pair(c, scope))
             .or_else(|| several_words_of_fields(c, scope))?
     } else if c.follows("and") && scope.is_about(&Subject::Status) && c.sees("a|an") {
@@ -324,7 +348,8 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
                 description(c, scope, Nature::Field)
             })
         })
-        .or_else(|| c.after("with|as?", |c| typed(c, scope, Nature::Field)));
+        .or_else(|| c.after("with|as?", |c| typed(c, scope, Nature::Field)))
+        .or_else(|| c.attempt(|c| value_beside(c, scope, &path)));
     let described = match (&before, &after) {
         (Some(_), _) => Described::Before,
         _ if is_close => Described::Closely,
@@ -342,6 +367,32 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
     };
     Some((test.at(path), described))
 }
+
+/// A value with no verb before it: "`name` "Ada"", "`open` as false", "a `year` below 1900".
+fn value_beside(c: &mut Cursor, scope: &Scope, path: &Path) -> Option<Test> {
+    if let Some(test) = bound::comparison(c) {
+        return Some(test).filter(|_| c.at_list_boundary());
+    }
+    // "`status` 404" may be that of the response.
+    let is_status = matches!(&path[..], [Segment::Key(key)] if key == "status" || key == "code");
+    let is_number = c
+        .peek()?
+        .text
+        .starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    let is_value = c.eat("as")
+        || c.sees_kind(Kind::Quote)
+        || c.sees("true|false")
+        || c.sees_kind(Kind::Word) && is_number && !is_status;
+    // In "`id` as `ORDER`", the second is a name.
+    let is_name = c
+        .look(Cursor::code)
+        .is_some_and(|span| serde_json::from_str::<serde_json::Value>(span).is_err());
+    if !is_value || is_name {
+        return None;
+    }
+    description(c, scope, Nature::Field).filter(|_| c.at_list_boundary())
+}
+
 /// The fields after "has no".
 pub fn absent(c: &mut Cursor) -> Option<Test> {
     let paths = c

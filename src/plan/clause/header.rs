@@ -1,10 +1,10 @@
 //! Response headers.
 
 use super::predicate::{Nature, has_placeholder, predicate, text};
-use super::{Clause, Scope, copula, negate_if, negation};
+use super::{Clause, Medium, Scope, Topic, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
-use crate::plan::model::value::{Test, Type};
-use crate::plan::words::{Cursor, Kind};
+use crate::plan::model::value::{Path, Test, Type};
+use crate::plan::words::{Cursor, Kind, lexicon};
 use crate::spec::Use;
 
 const WELL_KNOWN: &str = "content-type|location|cache-control|set-cookie|etag|content-length|\
@@ -70,6 +70,8 @@ pub fn header(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     c.attempt(|c| described(c, scope))
         .or_else(|| c.attempt(|c| content_type(c, scope)))
+        .or_else(|| c.attempt(|c| html(c, scope)))
+        .or_else(|| c.attempt(|c| set_to(c, scope)))
         .or_else(|| listed(c, scope))
 }
 
@@ -105,6 +107,32 @@ fn content_type(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.need("a|the? content_type|content-type of?")?;
     let value = text(c, scope).or_else(|| Some(unquoted(c)?.to_owned()))?;
     Some(clause("content-type", equals("content-type", &value)))
+}
+
+/// "returns an HTML page". What follows is about the body.
+fn html(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    if !(c.follows("with|and") && scope.is_about(&Subject::Status)) {
+        c.need("it? should|must? returns|return|serves|serve|responds_with|respond_with")?;
+    }
+    c.need("an? html page|document?")?;
+    let mut page = clause("content-type", equals("content-type", "text/html"));
+    if let Some(words) = c.after("containing|that_contains", |c| text(c, scope)) {
+        page = page.and(Subject::Body, Test::Contains(words));
+    }
+    page.topic = Some(Topic::Value(Subject::Body, Path::new()));
+    Some(page).filter(|_| scope.medium == Medium::Http && c.at_boundary())
+}
+
+/// "sets the `X-Total` header to 5".
+fn set_to(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let name = c.after("it? should|must? sets|set the|a|an?", Cursor::name)?;
+    c.need("response? header to")?;
+    let value = text(c, scope).or_else(|| {
+        let number = c.attempt(|c| c.word().filter(|word| word.parse::<u64>().is_ok()));
+        Some(number.or_else(|| unquoted(c))?.to_owned())
+    })?;
+    let name = Some(name).filter(|name| is_name(name))?.to_lowercase();
+    Some(clause(&name, equals(&name, &value)))
 }
 
 fn presence(c: &mut Cursor) -> Option<bool> {
@@ -189,6 +217,10 @@ fn line(
         return None;
     }
     let name = name.to_lowercase();
+    if value.is_none() && !negated && c.sees(lexicon::PARTICIPLE) {
+        let test = as_header_test(&name, predicate(c, scope, Nature::Text)?);
+        return Some((name, test));
+    }
     let stated = match value {
         None => c.after("with_value|with_the_value|set_to|equal_to|of", |c| {
             text(c, scope)

@@ -87,14 +87,18 @@ fn of_list(noun: Option<&str>, test: Test) -> Clause {
     let Some(noun) = noun else {
         return Clause::holds(Subject::Json, test);
     };
-    let plural = match noun.to_lowercase() {
-        noun if noun == "entry" => "entries".into(),
-        noun => format!("{}s", noun.strip_suffix('s').unwrap_or(&noun)),
-    };
     Clause {
         topic: Some(Topic::Unclear),
-        ..Clause::holds(Subject::Json, Test::Listed(plural, Box::new(test)))
+        ..Clause::holds(Subject::Json, listed(noun, test))
     }
+}
+
+pub fn listed(noun: &str, test: Test) -> Test {
+    let plural = match noun.to_lowercase().trim_end_matches("'s") {
+        "entry" => "entries".into(),
+        noun => format!("{}s", noun.strip_suffix('s').unwrap_or(noun)),
+    };
+    Test::Listed(plural, Box::new(test))
 }
 
 fn returns(c: &mut Cursor) -> Option<()> {
@@ -122,6 +126,11 @@ pub fn order(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let noun = if follows_status || c.attempt(returns).is_some() {
         c.eat("a_list_of|an_array_of|the");
         tests.extend(c.attempt(count));
+        if let Some(list) = field::path(c) {
+            c.eat("array|list? ,?");
+            tests.push(sorted(c)?);
+            return Some(Clause::about(Subject::Json, list, Test::join(tests, false)));
+        }
         let noun = elements(c, scope)?;
         c.eat(",");
         Some(noun)
@@ -160,9 +169,20 @@ pub fn size(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     c.eat("a_list_of|an_array_of|a_json_array_of");
-    let test = count(c)?;
+    let is_one = c.sees("exactly|only|just? one|1");
+    let mut test = count(c)?;
+    if let Some(list) = field::path(c) {
+        return Some(Clause::about(Subject::Json, list, test));
+    }
     let noun = elements(c, scope)?;
-    if is_there && let Some(list) = c.after("in", field::named) {
+    if is_one && let Some(own) = c.after(",? whose", |c| conditions(c, scope)) {
+        test = Test::All(vec![test, own.at(vec![Segment::Index(0)])]);
+        // A further field may be the element's, or the response's.
+        if c.look(|c| c.after(",? and?", field::named)).is_some() {
+            return None;
+        }
+    } else if let Some(list) = c.after("in", field::named) {
+        c.eat("array|list");
         return Some(Clause::about(Subject::Json, list, test));
     }
     c.eat("in the response|body|list");
@@ -221,14 +241,25 @@ pub fn only(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     })
 }
 
+/// What follows "whose" or "where", with those that say so again.
+pub fn conditions(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    let mut tests = vec![stated(c, scope)?];
+    while let Some(next) = c.after(",? and where|whose", |c| stated(c, scope)) {
+        tests.push(next);
+    }
+    Some(Test::join(tests, false))
+}
+
+fn stated(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    let path = field::named(c)?;
+    let test = c
+        .after("of?", comparison)
+        .or_else(|| predicate(c, scope, Nature::Field))?;
+    Some(test.at(path))
+}
+
 /// "`price` is at least 1", "a `price` above 1", "`state` = "open"".
 fn condition(c: &mut Cursor, scope: &Scope) -> Option<Test> {
-    c.attempt(|c| {
-        let path = field::named(c)?;
-        let test = c
-            .after("of?", comparison)
-            .or_else(|| predicate(c, scope, Nature::Field))?;
-        Some(test.at(path))
-    })
-    .or_else(|| field::fields(c, scope))
+    c.attempt(|c| stated(c, scope))
+        .or_else(|| field::fields(c, scope))
 }

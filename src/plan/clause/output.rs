@@ -2,8 +2,8 @@
 
 use super::exit::actor;
 use super::json::{self, Fit};
-use super::predicate::{Nature, description, equality, length, predicate, text, typed};
-use super::{Clause, Medium, Scope, Topic, affirmation, copula, negate_if};
+use super::predicate::{ELEMENTS, Nature, description, equality, length, predicate, text, typed};
+use super::{Clause, Medium, Scope, Topic, affirmation, copula, field, list, negate_if};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{Path, Test, Type};
 use crate::plan::words::Cursor;
@@ -18,7 +18,9 @@ fn nature(subject: &Subject, scope: &Scope) -> Nature {
 }
 
 fn subject(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
-    c.eat("the|a");
+    if !c.eat("the|a") && scope.is_about(&Subject::Status) && c.sees("whose|its body") {
+        c.eat("whose|its");
+    }
     if scope.medium == Medium::File {
         // "The file `b`" is another one.
         if c.look(|c| c.after("file", Cursor::literal)).is_some() {
@@ -194,7 +196,18 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if scope.has_response()
         && let Some(test) = c.attempt(length)
     {
+        let noun = c
+            .moved_to(c.position() - 1)
+            .word()
+            .filter(|_| c.follows(ELEMENTS));
+        let test = match noun {
+            Some(noun) => list::listed(noun, test),
+            None => test,
+        };
         return Some(Clause::holds(scope.main_subject(), test));
+    }
+    if let Some(test) = c.attempt(|c| one_thing(c, scope)) {
+        return Some(Clause::holds(Subject::Json, test));
     }
     if scope.traits.silent || c.sees("zero|one|0|1") {
         return None;
@@ -210,6 +223,19 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     Some(Clause::holds(scope.main_subject(), test))
+}
+
+/// "a book whose `year` is 1815", of a route to one book.
+fn one_thing(c: &mut Cursor, scope: &Scope) -> Option<Test> {
+    let noun = c.after("a|an|the", Cursor::word)?;
+    if scope.medium != Medium::Http || !scope.action.contains(&format!("/{noun}s/")) {
+        return None;
+    }
+    let test = c
+        .after("whose|where", |c| list::conditions(c, scope))
+        .or_else(|| c.after("with", |c| field::fields(c, scope)))?;
+    let whole = Test::All(vec![Test::Type(Type::Object), test]);
+    Some(whole)
 }
 
 /// "is a directory", "is not empty": what kind of thing a path is.

@@ -6,7 +6,7 @@ use super::{Clause, Scope, Topic, negate_if, negation};
 use crate::plan::model::check::Subject;
 use crate::plan::model::page::Noise;
 use crate::plan::model::value::Test;
-use crate::plan::words::Cursor;
+use crate::plan::words::{Cursor, Kind};
 use crate::spec::Use;
 
 /// "on /app", which names the page that is already being looked at.
@@ -152,7 +152,16 @@ fn shown(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {
     if !is_word && !c.eat("the? text|message") && sees_selector(c) {
         return None;
     }
+    let is_code = c.sees_kind(Kind::Code);
     let words = text(c, scope)?;
+    // An entity in backticks is probably meant of the source, which nobody sees.
+    if is_code
+        && ["&amp;", "&lt;", "&gt;", "&quot;", "&nbsp;", "&#"]
+            .iter()
+            .any(|entity| words.contains(entity))
+    {
+        return None;
+    }
     Some(if negated && !is_word {
         Test::Contains(words)
     } else {

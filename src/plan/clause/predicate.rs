@@ -208,6 +208,10 @@ pub fn typed(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
     let mut tests = vec![Test::Type(kind)];
     tests.extend(quality);
     tests.extend(c.attempt(|c| detail(c, scope, kind)));
+    // Within a field, what follows an "and" could be about that or about the whole.
+    if matches!(kind, Type::Object | Type::Json) && nature != Nature::Field {
+        tests.extend(c.after(",? whose|where|in_which", |c| list::conditions(c, scope)));
+    }
     if kind == Type::Array {
         tests.extend(c.after(",?", list::sorted));
     }

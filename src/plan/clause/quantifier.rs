@@ -1,7 +1,7 @@
 //! Claims about the elements of an array, or the lines of some output.
 
 use super::predicate::{ELEMENTS, Nature, predicate};
-use super::{Clause, Medium, Scope, Topic, field};
+use super::{Clause, Medium, Scope, Topic, field, list};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{Path, Segment, Test};
 use crate::plan::words::Cursor;
@@ -51,6 +51,7 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut list = field::path(c);
     let of_lines = c.eat("output|printed? lines|line")
         || scope.traits.line_per_match && c.eat("matching lines|line");
+    let noun = c.look(Cursor::word);
     let is_possessive = !of_lines && c.eat("element's|item's|entry's|result's");
     if !of_lines && !is_possessive {
         element_noun(c, scope)?;
@@ -107,6 +108,9 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         (Some(list), _) => Clause::about(Subject::Json, list, test),
         (None, Some(Topic::Value(Subject::Json, list))) => {
             Clause::about(Subject::Json, list.clone(), test)
+        }
+        (None, _) if scope.has_response() => {
+            Clause::holds(Subject::Json, list::listed(noun?, test))
         }
         (None, _) => Clause::holds(Subject::Json, test),
     };

@@ -234,9 +234,13 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     is_permanent |= c.eat("permanently");
     let mut statuses = Vec::new();
-    if let Some(code) = c.after("with a|an? status?", codes) {
-        statuses.push(code.test);
-    }
+    statuses.extend(c.attempt(redirect_status));
+    let target = if c.eat("to") {
+        Test::Address(c.target()?.to_owned())
+    } else {
+        Test::Empty.negated()
+    };
+    statuses.extend(c.attempt(redirect_status));
     if is_permanent {
         statuses.push(Test::Any(vec![Test::is(301), Test::is(308)]));
     }
@@ -245,12 +249,13 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     } else {
         Test::join(statuses, false)
     };
-    let target = if c.eat("to") {
-        Test::Address(c.target()?.to_owned())
-    } else {
-        Test::Empty.negated()
-    };
     Some(Clause::holds(Subject::Status, status).and(Subject::Location, target))
+}
+
+fn redirect_status(c: &mut Cursor) -> Option<Test> {
+    let code = c.after("with a|an? status?", codes)?;
+    c.eat("status_code|status");
+    Some(code.test)
 }
 
 /// "succeeds", "loads", "is reachable".
@@ -275,7 +280,7 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "without a token", of a request that has none.
 pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_said = c.eat(
-        "without|with_no a|an|any? auth_token|token|authentication|auth|\
+        "without|with_no a|an|any? session_cookie|session|cookie|cookies|bearer_token|api_key|logging_in|auth_token|token|authentication|auth|\
         credentials|authorization header?",
     ) || c
         .eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")

@@ -131,6 +131,14 @@ impl Test {
         }
     }
 
+    /// The test of the list itself, if this is about one that may be in a field.
+    pub fn unlisted(&self) -> &Self {
+        match self {
+            Self::Listed(_, test) => test,
+            other => other,
+        }
+    }
+
     /// Joins tests as alternatives, or else as a conjunction.
     pub fn join(mut tests: Vec<Self>, alternatives: bool) -> Self {
         match (tests.len(), alternatives) {

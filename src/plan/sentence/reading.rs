@@ -121,7 +121,7 @@ fn names_a_part(claim: &Claim) -> bool {
     else {
         return false;
     };
-    match test {
+    match test.unlisted() {
         Test::Each { .. } | Test::Exists(_) => true,
         Test::At(_, inner) => inner.involves(|part| {
             matches!(
@@ -153,12 +153,15 @@ fn looks_into_a_field(assertion: &Assertion) -> bool {
 }
 
 fn quantifies(test: &Test) -> bool {
-    matches!(test, Test::Each { .. } | Test::Exists(_))
+    matches!(test.unlisted(), Test::Each { .. } | Test::Exists(_))
 }
 
 fn first_step(assertion: &Assertion) -> Option<&Segment> {
-    match assertion {
-        Assertion::Holds(_, Test::At(path, _) | Test::Lacks(path)) => path.first(),
+    let Assertion::Holds(_, test) = assertion else {
+        return None;
+    };
+    match test.unlisted() {
+        Test::At(path, _) | Test::Lacks(path) => path.first(),
         _ => None,
     }
 }

@@ -163,6 +163,8 @@ fn no_word_can_be_slipped_in() {
 fn restates(word: &str, before: &str, after: &str) -> bool {
     let next = after.trim_start_matches([' ', '`']);
     word == "only" && (next.starts_with(|c: char| c.is_ascii_digit()) || next.starts_with("zero"))
+        || word == "then" && next.starts_with("repeating")
+        || word == "both" && before.ends_with("for") && after.contains(" and ")
         || word == "then" && (before.ends_with("1.") || before.contains("Given"))
 }
 
