@@ -27,7 +27,7 @@ pub mod source;
 pub mod sources;
 mod span;
 pub mod status;
-mod table;
+pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -24,7 +24,7 @@ pub mod tier;
 mod transcript;
 
 pub use context::{Context, Mode, Setting};
-pub use request::{Outline, with_credentials};
+pub use request::{Outline, draft as request_draft, with_credentials};
 
 use super::draft::Draft;
 use super::words::Cursor;

@@ -20,7 +20,7 @@ pub(super) fn method(word: &str) -> Option<String> {
     Some((*known).to_owned())
 }
 
-pub(super) fn draft(request: Request, quote: Text) -> Draft {
+pub fn draft(request: Request, quote: Text) -> Draft {
     let is_anonymous = request.headers.iter().all(|line| {
         let line = line.to_string();
         line.starts_with("Content-Type") || line.starts_with("Content-Length")
@@ -109,6 +109,8 @@ impl Outline {
         }) {
             self.parts.push(part);
         }
+        // No request in prose follows one.
+        c.eat(",? without following any|the? redirects|redirect");
     }
 
     /// Reads the parts with which a passage of its own starts: "with header …", "Body: …".
@@ -242,7 +244,13 @@ fn body_first(
     let mut parts = Vec::new();
     if !is_below {
         c.eat("request with");
-        parts.push(request_part::content(c, context)?);
+        let file = c.after("the contents|content of the? file?", |c| {
+            request_part::path(c, context).filter(|_| c.sees("to"))
+        });
+        parts.push(
+            file.map(Part::BodyFromFile)
+                .or_else(|| request_part::content(c, context))?,
+        );
     }
     c.need("to")?;
     let line = match verb {
@@ -268,19 +276,34 @@ fn upload_first(c: &mut Cursor, context: &mut Context) -> Option<(Request, Vec<P
     Some((line, vec![Part::File { field, path }]))
 }
 
+/// "`version` field", "every item in `items`".
+fn part_of_json(c: &mut Cursor) -> Option<()> {
+    if c.eat("every|each|all|first|last") {
+        c.word()?;
+        c.after("in|of", |c| c.code().filter(|span| !span.contains(' ')));
+        return Some(());
+    }
+    c.code()?;
+    c.need("field")
+}
+
 /// "The status code of GET /api/me is 401", "The `Location` header of /old is /new".
 pub fn part_of_response(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let start = c.position();
     c.eat("the");
-    if !c.eat("http? status_code|status|response_body|response|body|json") {
-        c.name()?;
-        c.need("header")?;
+    let is_part = c.eat("http? status_code|status|response_body|response|body|json")
+        || c.attempt(|c| c.name().and_then(|_| c.need("header")))
+            .is_some();
+    if !is_part {
+        part_of_json(c)?;
     }
     let noun = start..c.position();
-    c.need("of|from|for")?;
+    c.need("of|from|for|to|returned_by|in_the_response_to|in_the_response_of")?;
+    let needs_method = !is_part || !c.follows("of|from|for");
     let mut draft = match c.attempt(|c| request(c, context)) {
-        Some(mut drafts) => drafts.pop()?,
-        None => draft(Request::get(context.address(c)?.1), c.quote_from(start)),
+        Some(mut drafts) if drafts.len() == 1 || !needs_method => drafts.pop()?,
+        _ if needs_method => return None,
+        _ => draft(Request::get(context.address(c)?.1), c.quote_from(start)),
     };
     let is_body = c.moved_to(noun.end - 1).sees("body|response");
     if is_body && let Some(likeness) = c.attempt(|c| likeness::of(c, context, Subject::Body)) {

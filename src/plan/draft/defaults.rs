@@ -40,6 +40,9 @@ impl Draft {
                 if matches!(action, Action::Http(_) | Action::Health(_)) {
                     self.imply_status(SUCCESS);
                 }
+                if self.logs_in && self.captures.is_empty() {
+                    self.imply_cookie();
+                }
                 if let Action::Visit(Visit { steps }) = &action
                     && let Some(Step::Go(url)) = steps.last()
                     && !self.claims.is_empty()
@@ -94,6 +97,12 @@ impl Draft {
         }
         let may_redirect =
             test == SUCCESS && self.tests_of(is_location).any(|test| !test.is_negative());
+        // On the way to a later step, a redirect may be what is wanted, or may lead to a login page.
+        if test == SUCCESS && self.preparatory && self.claims.is_empty() {
+            self.imply(Subject::Status, SUCCESS);
+            self.claims[0].guess = Some(Guess::Redirected);
+            return self.imply(Subject::Status, Test::Any(vec![SUCCESS, REDIRECT]));
+        }
         self.imply(
             Subject::Status,
             if may_redirect {
@@ -105,6 +114,16 @@ impl Draft {
         if self.expects_complaint() {
             self.claims[0].guess = Some(Guess::StatusOfError);
         }
+    }
+
+    /// Without a cookie or a recorded value, the later steps would be those of a stranger.
+    fn imply_cookie(&mut self) {
+        let cookie = Assertion::Holds(Subject::Header("set-cookie".into()), Test::Empty.negated());
+        self.claims.push(Claim {
+            implied: true,
+            guess: Some(Guess::NoSession),
+            ..Claim::stated(cookie, self.quote.clone())
+        });
     }
 
     /// Whether a claim asks for what looks like an error message, which success would not bring.

@@ -68,6 +68,8 @@ pub struct Draft {
     pub standing_headers: Vec<Template>,
     /// Whether it is said to carry no credentials, and so gets none from earlier steps.
     pub is_stranger: bool,
+    /// Whether it is said to log in, so that later steps need something from it.
+    pub logs_in: bool,
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -111,6 +113,7 @@ impl Draft {
             default_guess: None,
             standing_headers: Vec::new(),
             is_stranger: false,
+            logs_in: false,
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),
@@ -210,6 +213,17 @@ impl Draft {
     pub fn has_effects(&self) -> bool {
         let mut assertions = self.claims.iter().map(|claim| &claim.assertion);
         assertions.any(|assertion| matches!(assertion, Assertion::Effect(_)))
+    }
+
+    /// Whether it only looks at a file, a variable or a port.
+    pub fn only_looks(&self) -> bool {
+        matches!(
+            self.scope.medium,
+            Medium::File | Medium::Variable | Medium::Closed
+        ) && !matches!(
+            self.target,
+            Target::Ready(Action::Step(..) | Action::Phrase(..) | Action::Http(_))
+        )
     }
 
     /// Whether a claim is about the console or the page's requests.

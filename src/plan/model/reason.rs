@@ -182,6 +182,12 @@ pub enum Guess {
     Whole,
     #[error("the name may mean the value before this step recorded it, or after; use two names")]
     Recorded,
+    #[error("a redirect may be what the step is for, or a refusal; state its status")]
+    Redirected,
+    #[error("no cookie was set, so later steps may be a stranger's; record the token and send it")]
+    NoSession,
+    #[error("the address may be another host's, which must not get this scenario's headers")]
+    OtherHost,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

@@ -4,6 +4,9 @@
 mod browser;
 mod call;
 mod matching;
+mod returned;
+mod session;
+mod table;
 mod values;
 mod voice;
 
@@ -195,12 +198,32 @@ impl Reader<'_> {
         if self.read_phrase(text) {
             return self.read_all(below, Mode::Expected, None);
         }
+        if self.read_table(text, below) {
+            return;
+        }
+        if self.read_stranger(text, phase) {
+            return self.read_all(below, Mode::Expected, None);
+        }
+        if let Some(purpose) = session::purpose(text).filter(|_| phase != Phase::Then) {
+            let first = self.drafts().len();
+            self.enter(&purpose.words, Use::Action, "purpose");
+            self.read_plain(&purpose.request, below, phase);
+            if let Some(request) = self.sheet().drafts_mut().get_mut(first) {
+                request.logs_in = purpose.logs_in;
+            }
+            return;
+        }
         let medium = self.sheet().current().map(|draft| draft.scope.medium);
-        let told = voice::retell(text, !phase.prepares(), medium);
+        let mut told = voice::retell(text, !phase.prepares(), medium);
         for filler in &told.filler {
             self.enter(filler, Use::Joint, "who acts");
         }
-        let is_read = self.read_standing_header(&told.words)
+        if let Some(request) = self.with_returned(&told.words) {
+            told.words = request;
+        }
+        let is_read = self.read_standing_header(&told.words, phase)
+            || self.read_returned_token(&told.words)
+            || self.read_location(&told.words)
             || self.read_script(&told.words, below)
             || self.read_in_browser(&told.words, phase);
         if is_read {
@@ -223,6 +246,9 @@ impl Reader<'_> {
             phase.mode()
         };
         let mut words = c.moved_to(c.end()).quote_from(c.position());
+        if phase == Phase::Given && below.is_empty() && read_whole(&words, named_file).is_some() {
+            words = words.replace_range(words.len()..words.len(), " exists");
+        }
         let has_fence = below.first().is_some_and(Passage::is_fence);
         if has_fence && !words.ends_with(':') {
             words = words.replace_range(words.len()..words.len(), ":");
@@ -239,19 +265,6 @@ impl Reader<'_> {
         });
         self.read_all(own, mode, None);
         self.read_all(later, Mode::Expected, None);
-    }
-
-    /// "Send the header `Authorization: Bearer $TOKEN` from now on".
-    fn read_standing_header(&mut self, text: &Text) -> bool {
-        let Some(line) = read_whole(text, standing_header) else {
-            return false;
-        };
-        let header = self.with_context(Mode::Verify, |context| context.template(&line, text));
-        self.enter(text, Use::Action, "standing header");
-        let story = self.sheet().story();
-        story.is_shared = true;
-        story.headers.extend(header);
-        true
     }
 
     /// "Run:" above a script.
@@ -274,30 +287,12 @@ fn is_at_end(c: &mut Cursor) -> Option<()> {
     Some(()).filter(|()| c.is_done())
 }
 
+/// "Given the file `a.csv`".
+fn named_file(c: &mut Cursor) -> Option<()> {
+    c.after("the|a file", Cursor::literal).map(drop)
+}
+
 fn is_request(span: &str) -> bool {
     span.split_once(' ')
         .is_some_and(|(first, _)| lexicon::METHODS.contains(&first))
-}
-
-fn standing_header(c: &mut Cursor) -> Option<String> {
-    const ALWAYS: &str = "from_now_on|with_every_request|on_every_request|with_each_request";
-    let mut is_lasting = c.eat(ALWAYS) && c.eat(",? i?");
-    let is_set = c.choose(&[("send", false), ("set|use", true)])?;
-    c.eat("the|a");
-    let line = if c.eat("bearer token") {
-        format!("Authorization: Bearer {}", c.literal()?.text)
-    } else {
-        let says_header = c.eat("header");
-        let first = c.literal()?.text;
-        if !says_header {
-            c.need("header")?;
-        }
-        match c.after("to", Cursor::literal) {
-            Some(value) if !first.contains(':') => format!("{first}: {}", value.text),
-            None if first.contains(": ") => first,
-            _ => return None,
-        }
-    };
-    is_lasting |= c.eat(ALWAYS) || is_set;
-    Some(line).filter(|_| is_lasting)
 }

@@ -5,7 +5,8 @@ use crate::plan::words::{Cursor, Words};
 use crate::spec::Text;
 
 /// Whoever acts. One with a role, such as "an admin", is a circumstance and is not among them.
-pub const ACTOR: &str = "i|we|the_user|a_user|the_client|a_client|the_caller|the_visitor|a_visitor";
+pub const ACTOR: &str =
+    "i|we|they|the_user|a_user|the_client|a_client|the_caller|the_visitor|a_visitor";
 
 const VERBS: &[(&str, &str)] = &[
     ("sends|sent", "send"),
@@ -21,7 +22,7 @@ const VERBS: &[(&str, &str)] = &[
     ("goes|went|gone", "go"),
     ("navigates|navigated", "navigate"),
     ("reloads|refreshes", "reload"),
-    ("clicks|clicked|follow|follows", "click"),
+    ("clicks|clicked", "click"),
     ("types|typed", "type"),
     ("enters|entered", "enter"),
     ("fills|filled", "fill"),
@@ -90,6 +91,13 @@ fn passive(c: &mut Cursor) -> Option<&'static str> {
 fn verb(c: &mut Cursor, expects: bool, medium: Option<Medium>) -> Option<String> {
     if expects && let Some(verb) = c.attempt(|c| perception(c, medium?)) {
         return Some(verb);
+    }
+    // A link is followed by a click, and a header by a request.
+    if !c.finds(c.end(), "header|url")
+        && !c.sees("follow|follows the location")
+        && c.eat("follow|follows")
+    {
+        return Some("click".into());
     }
     c.choose(VERBS).map(str::to_owned)
 }

@@ -1,0 +1,56 @@
+//! A step's data table of the fields that a response has, and their values.
+
+use crate::plan::clause::Medium;
+use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::value::{self, Test};
+use crate::plan::sentence::Reader;
+use crate::plan::words::read_whole;
+use crate::spec::table::cells;
+use crate::spec::{Passage, Text, Use};
+
+const LEAD: &str = "the? json? response|body|json body? should|must? \
+    has|have|contains|contain|includes|include the_following|these|the? fields|values? :?";
+
+fn is_header(row: &Text) -> bool {
+    let names: Vec<String> = cells(row).iter().map(|cell| cell.to_lowercase()).collect();
+    matches!(&names[..], [name, value]
+        if ["field", "key", "path", "property"].contains(&name.as_str()) && value == "value")
+}
+
+fn claim(row: &Text) -> Option<Claim> {
+    let [name, value] = &cells(row)[..] else {
+        return None;
+    };
+    // An empty cell may mean no value or any, and the others may stand for one.
+    if !row.starts_with('|') || value.is_empty() || value.contains(['<', '{', '$', '`', '\\', '…'])
+    {
+        return None;
+    }
+    let test = Test::Equals(value.to_string()).at(value::path(name)?);
+    Some(Claim::stated(
+        Assertion::Holds(Subject::Json, test),
+        row.clone(),
+    ))
+}
+
+impl Reader<'_> {
+    /// "The response has these fields:", above `| field | value |` and its rows.
+    pub(super) fn read_table(&mut self, text: &Text, below: &[Passage]) -> bool {
+        let [Passage::Prose(header), rows @ ..] = below else {
+            return false;
+        };
+        let claims: Option<Vec<Claim>> = rows.iter().map(|row| claim(row.text())).collect();
+        let is_table = read_whole(text, |c| c.need(LEAD)).is_some() && is_header(header);
+        let (Some(claims), [draft]) = (claims, self.sheet().focused()) else {
+            return false;
+        };
+        if !is_table || claims.is_empty() || draft.scope.medium != Medium::Http {
+            return false;
+        }
+        draft.claims.extend(claims);
+        for words in below.iter().map(Passage::text).chain([text]) {
+            self.enter(words, Use::Claim, "table of fields");
+        }
+        true
+    }
+}

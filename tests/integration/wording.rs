@@ -1,0 +1,122 @@
+//! Everyday ways to speak of a response, each beside a near miss.
+
+use serde_json::json;
+
+use crate::scenarios::cases;
+use crate::support::Project;
+use crate::support::server::{Server, json_reply, reply};
+
+fn pottery() -> (Server, Project) {
+    let server = Server::new(|request| {
+        let jug = json!({"name": "Jug", "litres": 1.5, "glazed": false, "maker": {"id": 7}});
+        let cup = json!({"name": "Cup", "litres": 0.2, "glazed": true});
+        match request.url() {
+            "/pots/1" => json_reply(200, &jug),
+            "/pots" => json_reply(200, &json!({"items": [cup, jug], "total": 2})),
+            "/pots?one" => json_reply(200, &json!({"pots": [jug], "name": "Cup"})),
+            "/wrapped" => json_reply(200, &json!({"data": [cup, jug]})),
+            "/both" => json_reply(400, &json!({"error": "cracked", "message": "sorry"})),
+            "/old" => reply(302, &[("Location", "/pots/1"), ("X-Count", "5")], ""),
+            "/" => reply(200, &[("Content-Type", "text/html")], "<p>Clay &amp; fire"),
+            _ => json_reply(404, &json!({"error": "no such pot"})),
+        }
+    });
+    let project = server.project();
+    (server, project)
+}
+
+/// Each line is a verdict and a criterion.
+fn check(lines: &str) {
+    let (_server, project) = pottery();
+    let mut text = String::new();
+    for line in lines.trim().lines() {
+        let (verdict, criterion) = line.split_once(' ').unwrap();
+        text += &format!("=== {verdict}\n- [ ] {criterion}\n");
+    }
+    cases(&project, &text);
+}
+
+#[test]
+fn a_value_needs_no_verb() {
+    check(
+        r#"
+pass GET /pots/1 returns 200 with `name` "Jug" and `litres` 1.5
+fail GET /pots/1 returns 200 with `name` "Jug" and `litres` 1
+fail GET /pots/1 returns 200 with `name` "Ju"
+pass GET /pots/1 shows `glazed` as false
+fail GET /pots/1 shows `glazed` as true
+pass GET /pots/1 returns a `litres` less than 2
+fail GET /pots/1 returns a `litres` less than 1.5
+pass GET /pots/1 reports a `maker.id` of 7
+fail GET /pots/1 reports a `maker.id` of 8
+partial GET /pots/1 returns 200 with `name` and `litres` 1.5
+partial GET /pots/1 returns 200 with `maker.id` 7 times
+"#,
+    );
+}
+
+#[test]
+fn whose_and_where_speak_of_the_thing_before_them() {
+    check(
+        r#"
+pass GET /pots/1 returns a pot whose `name` is "Jug" and whose `litres` is 1.5
+fail GET /pots/1 returns a pot whose `name` is "Jug" and whose `litres` is 2
+manual GET /pots/1 returns a bargain whose `name` is "Jug"
+pass GET /pots/1 returns JSON where `litres` is a number
+fail GET /pots/1 returns JSON where `name` is a number
+pass GET /pots?one returns one pot, whose `name` is "Jug"
+fail GET /pots?one returns one pot, whose `name` is "Cup"
+manual GET /pots?one returns one pot whose `litres` is 1.5 and `name` is "Cup"
+pass GET /pots/9 gives a 404 whose body mentions "no such pot"
+fail GET /pots/9 gives a 404 whose body mentions "no such cup"
+pass GET /pots/1 returns 200 and its `name` is "Jug"
+partial GET /pots returns 200, `items` is an array and its `total` is 2
+"#,
+    );
+}
+
+#[test]
+fn a_list_may_stand_in_a_field_of_its_name() {
+    check(
+        r#"
+pass GET /pots returns 2 items
+fail GET /pots returns 3 items
+partial GET /wrapped returns 2 items
+pass GET /wrapped returns 2 entries in `data`
+fail GET /wrapped returns 1 entry in `data`
+pass GET /pots returns `items` sorted by `litres`
+fail GET /pots returns `items` in descending order of `litres`
+pass GET /pots returns 200 and the first item's `name` is "Cup"
+fail GET /pots returns 200 and the first item's `name` is "Jug"
+fail GET /pots returns 200 and no item has `name` = "Jug"
+partial GET /pots returns 200 and every item has `name`, and `total` is 2
+pass Every item returned by GET /pots has a `name`
+fail Every entry in `data` from GET /wrapped has `glazed` equal to true
+"#,
+    );
+}
+
+#[test]
+fn headers_messages_and_redirects() {
+    check(
+        r#"
+pass GET /old redirects to /pots/1 with a 302
+fail GET /old redirects to /pots/1 with a 301
+pass GET /old without following redirects returns 302 and sets the `X-Count` header to 5
+fail GET /old returns 302 and sets the `X-Count` header to 55
+pass GET /old returns 302 and a `Location` header starting with `/pots/`
+fail GET /old returns 302 and a `Location` header starting with `/cups/`
+pass GET / returns an HTML page containing "Clay"
+fail GET / returns an HTML page containing "Glass"
+fail GET /pots/1 returns an HTML page containing "Jug"
+manual The page at / contains `Clay &amp; fire`
+pass GET /pots/9 returns 404 with the message "no such pot"
+fail GET /both returns 400 with the message "cracked"
+pass The response to GET /pots/1 has no `password` field
+fail The response to GET /pots/1 has no `maker` field
+fail The response to GET /pots/9 has no `password` field
+pass The `name` field returned by GET /pots/1 is "Jug"
+fail The `name` field returned by GET /pots/1 is "Cup"
+"#,
+    );
+}
