@@ -9,6 +9,8 @@ pub struct Case {
     pub name: String,
     pub class: String,
     pub file: String,
+    /// The names of the `testsuite` elements around it.
+    pub groups: String,
     pub outcome: Outcome,
     /// Why it failed or was skipped, in its own words.
     pub message: String,
@@ -113,7 +115,10 @@ impl Parser {
             "notrun" | "skipped" | "disabled" | "ignored" | "pending" => Outcome::Skipped,
             _ => Outcome::Passed,
         };
+        let suites = self.open.iter().filter(|open| open.tag == "testsuite");
+        let groups: Vec<&str> = suites.map(|suite| suite.name.as_str()).collect();
         let case = Case {
+            groups: groups.join(" > "),
             name: element.name.clone(),
             class: attribute(start, "classname")?,
             file: files
@@ -187,7 +192,25 @@ impl Parser {
                 ..Case::default()
             });
         }
+        fail_groups(&mut self.cases);
         Ok(self.cases)
+    }
+}
+
+/// vitest reports a failed hook as a case with the name of its `describe`.
+fn fail_groups(cases: &mut [Case]) {
+    let failed = cases.iter().filter(|case| case.outcome == Outcome::Failed);
+    for hook in failed.cloned().collect::<Vec<_>>() {
+        for case in cases.iter_mut() {
+            let rest = case.name.strip_prefix(&hook.name);
+            if case.outcome == Outcome::Passed
+                && rest.is_some_and(|rest| rest.starts_with(" > "))
+                && case.class == hook.class
+            {
+                case.outcome = Outcome::Failed;
+                case.message = format!("a hook of `{}` failed: {}", hook.name, hook.message);
+            }
+        }
     }
 }
 

@@ -49,6 +49,9 @@ fn cases(probe: &Probe, source: &str) -> Result<Vec<Case>, Fault> {
     if code >= CRASHED {
         return Err(broke(&done, format!("it crashed with exit code {code}")));
     }
+    if code != 0 && done.stdout.lines().any(is_interruption) {
+        return Err(broke(&done, "it stopped before its last test".into()));
+    }
     if code != 0 && cases.iter().all(|case| case.outcome != Outcome::Failed) {
         let words = format!("it exited with {code}, although no test in its report failed");
         return Err(broke(&done, words));
@@ -60,6 +63,12 @@ fn cases(probe: &Probe, source: &str) -> Result<Vec<Case>, Fault> {
         case.class = case.class.replace(&root, "");
     }
     Ok(cases)
+}
+
+/// pytest's banner, as in `!!! KeyboardInterrupt !!!`.
+fn is_interruption(line: &str) -> bool {
+    const CAUSES: [&str; 3] = ["Interrupt", "stopping after", "Exit:"];
+    line.contains("!! ") && line.contains(" !!") && CAUSES.iter().any(|cause| line.contains(cause))
 }
 
 fn broke(done: &Finished, message: String) -> Fault {

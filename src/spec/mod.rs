@@ -74,6 +74,7 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     document.leads.sort_by_key(|lead| lead.lines.start);
     status::attach_comments(&outline, &mut document.items);
     name::assign(&file.module, &mut document.items);
+    document.items = layout::join(std::mem::take(&mut document.items));
     scenario::regroup(&outline, &file.module, &mut document);
     document
 }

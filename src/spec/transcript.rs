@@ -14,16 +14,21 @@ pub struct Turn {
 
 /// The turns of a session, if it shows what some command printed or how it ended.
 pub fn read(text: &Text) -> Option<Vec<Turn>> {
-    if !opens_with_prompt(text) {
+    let mut lines: Vec<&str> = text.trim_start().lines().collect();
+    let first = lines.iter().find(|line| !is_remark(line, '$'))?;
+    let sign = if first.starts_with('❯') { '❯' } else { '$' };
+    if past_place(first).len() < first.len() {
+        lines = lines.into_iter().map(past_place).collect();
+    }
+    if !is_prompt(lines.iter().find(|line| !is_remark(line, sign))?, sign) {
         return None;
     }
-    let lines: Vec<&str> = text.trim_start().lines().collect();
     let mut rest = &lines[..];
     let mut turns = Vec::new();
-    while let Some(command) = take_command(text, &mut rest) {
+    while let Some(command) = take_command(text, &mut rest, sign) {
         let exit = rest.first().and_then(|line| exit_in(line));
         rest = &rest[usize::from(exit.is_some())..];
-        let (shown, later) = rest.split_at(output_length(rest));
+        let (shown, later) = rest.split_at(output_length(rest, sign));
         rest = later;
         turns.push(Turn {
             command,
@@ -38,21 +43,30 @@ fn shows_something(turn: &Turn) -> bool {
     turn.exit.is_some() || !turn.output.is_empty()
 }
 
-pub fn opens_with_prompt(text: &str) -> bool {
-    let mut lines = text.trim_start().lines();
-    lines
-        .find(|line| !is_remark(line))
-        .is_some_and(|line| line.starts_with("$ "))
+/// A line from its `$` on, if `user@host:~/folder` or `(venv) ` stands before that.
+fn past_place(line: &str) -> &str {
+    let Some(at) = line.find("$ ").or(line.strip_suffix('$').map(str::len)) else {
+        return line;
+    };
+    let place = match line[..at].split_once(") ") {
+        Some((name, place)) if name.starts_with('(') && !name.contains(' ') => place,
+        _ => &line[..at],
+    };
+    let is_place = place.is_empty()
+        || !place.contains([' ', '='])
+            && (place.starts_with('~') || place.contains('@') && place.contains(':'));
+    if is_place { &line[at..] } else { line }
 }
 
 /// A blank line, a comment, or a prompt with no command.
-fn is_remark(line: &str) -> bool {
-    let words = line.strip_prefix('$').unwrap_or(line).trim();
+fn is_remark(line: &str, sign: char) -> bool {
+    let words = line.strip_prefix(sign).unwrap_or(line).trim();
     words.is_empty() || words.starts_with('#')
 }
 
-fn is_prompt(line: &str) -> bool {
-    line.starts_with("$ ") || line == "$"
+fn is_prompt(line: &str, sign: char) -> bool {
+    line.strip_prefix(sign)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 fn exit_in(line: &str) -> Option<&str> {
@@ -62,11 +76,13 @@ fn exit_in(line: &str) -> Option<&str> {
 }
 
 /// Comments that a blank line sets off from the output belong to the next command.
-fn output_length(lines: &[&str]) -> usize {
-    let Some(prompt) = lines.iter().position(|line| is_prompt(line)) else {
+fn output_length(lines: &[&str], sign: char) -> usize {
+    let Some(prompt) = lines.iter().position(|line| is_prompt(line, sign)) else {
         return lines.len();
     };
-    let last_shown = lines[..prompt].iter().rposition(|line| !is_remark(line));
+    let last_shown = lines[..prompt]
+        .iter()
+        .rposition(|line| !is_remark(line, sign));
     (last_shown.map_or(0, |at| at + 1)..prompt)
         .find(|&at| lines[at].trim().is_empty() && (last_shown.is_some() || at == 0))
         .unwrap_or(prompt)
@@ -84,12 +100,12 @@ fn offset(text: &str, line: &str) -> usize {
     line.as_ptr() as usize - text.as_ptr() as usize
 }
 
-fn take_command(text: &Text, rest: &mut &[&str]) -> Option<Text> {
+fn take_command(text: &Text, rest: &mut &[&str], sign: char) -> Option<Text> {
     let mut command = Text::default();
     let mut typing = Typing::default();
-    let prompt = rest.iter().position(|line| !is_remark(line))?;
+    let prompt = rest.iter().position(|line| !is_remark(line, sign))?;
     for line in &rest[..=prompt] {
-        let words = line.strip_prefix('$').unwrap_or(line).trim_start();
+        let words = line.strip_prefix(sign).unwrap_or(line).trim_start();
         if !words.is_empty() {
             let separator = if command.is_empty() { "" } else { "\n" };
             command.append(separator, &text.part(words));
@@ -201,6 +217,12 @@ mod tests {
             ("$ a <<< b\n1", &["a <<< b → 1"]),
             ("$ a # don't\n1", &["a # don't → 1"]),
             ("$ a\n1\n\n# Next\n$ b", &["a → 1", "# Next\nb → "]),
+            (
+                "me@pc:~/x$ a\n1\n(env) me@pc:~$ b\n2$ c",
+                &["a → 1", "b → 2$ c"],
+            ),
+            ("❯ a\n$ 1\n❯ b", &["a → $ 1", "b → "]),
+            ("$ a\n❯ 1", &["a → ❯ 1"]),
             ("$ a\n# Title\n$ b", &["a → # Title", "b → "]),
         ] {
             assert_eq!(turns(session).expect(session), wanted);

@@ -4,7 +4,7 @@ use crate::support::server::{Server, closed_url, header, json_reply, reply};
 use crate::support::{CHECKOUT, Project, criteria};
 
 /// The trials of the phrase book that have no box of their own: layouts, rows and Gherkin.
-const UNBOXED: usize = 13;
+const UNBOXED: usize = 17;
 const PRICES: &str = "mug 8\nteapot 24\n";
 
 fn shop() -> (Server, Project) {

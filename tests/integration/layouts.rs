@@ -4,7 +4,10 @@ use crate::support::Project;
 use crate::support::server::Server;
 
 /// `=== VERDICTS | name` opens a file. A command that must not run makes the file `ran`.
-const CASES: &str = include_str!("layouts.txt");
+const CASES: &str = concat!(
+    include_str!("layouts.txt"),
+    include_str!("surroundings.txt")
+);
 
 fn with_prices(project: Project) -> Project {
     project
@@ -91,4 +94,37 @@ fn a_sign_off_keeps_each_layout_whole() {
 
     project.replace("uat/prices.md", "echo a\na", "echo b\nb");
     project.run(&["lint"]).says(&["the wording has changed"]);
+}
+
+const APART: &str =
+    "## Acceptance Criteria\n\n```sh\nsort -c prices.txt\n```\n\nExpected: a tidy list\n";
+
+#[test]
+fn a_joined_expectation_keeps_its_name_and_takes_a_sign_off() {
+    let project = with_prices(Project::new())
+        .with("uat/a.md", APART)
+        .commit("Add prices");
+    let ran = project
+        .json(&["--exact", "uat::a::expected_a_tidy_list"])
+        .verdicts("partial");
+    project
+        .run(&["walk", "--pass", &ran.column("name")])
+        .exits(0);
+    let after = project.json(&[]).says(&["signed off by"]);
+    assert_eq!(after.column("name"), ran.column("name"));
+}
+
+#[test]
+fn an_expectation_with_a_sign_off_of_its_own_stays_apart() {
+    let alone = "## Acceptance Criteria\n\nExpected: a tidy list\n";
+    let project = with_prices(Project::new())
+        .with("uat/a.md", alone)
+        .commit("Add prices");
+    project.run(&["walk", "--pass", "tidy"]).exits(0);
+    project.replace(
+        "uat/a.md",
+        "Expected",
+        "```sh\nsort -c prices.txt\n```\n\nExpected",
+    );
+    assert_eq!(project.json(&[]).says(&["signed off by"]).trials().len(), 2);
 }

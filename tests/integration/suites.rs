@@ -203,7 +203,7 @@ fn one_features_test_never_passes_anothers() {
     project
         .json(&["specs/001-cart"])
         .verdicts("manual")
-        .says(&["several criteria"]);
+        .says(&["of another feature"]);
     project.replace("mdaccept.yaml", "include: [specs]\n", "");
     project.json(&["specs/001-cart"]).verdicts("manual");
     project.replace(
@@ -247,4 +247,90 @@ fn cargo_test_and_nextest_show_only_a_pass_as_one() {
     holds(&ran, &["1 passed, 3 failed, 1 skipped"]);
     lacks(&ran, &["FR-004"]);
     assert_eq!(project.read("runs"), "\n");
+}
+
+#[test]
+fn a_loose_mention_passes_nothing_and_its_failure_counts() {
+    let good = "<testcase name='FR-001 adds'/>";
+    for (cases, verdict) in [
+        ("<testcase name='test_sku[FR-001]'/>".to_owned(), "manual"),
+        ("<testcase name='FR-000/001'/>".to_owned(), "manual"),
+        (
+            format!("{good}<testcase name='FR-000/001'><failure/></testcase>"),
+            "fail",
+        ),
+        (
+            format!("{good}<testcase name='FR-000..FR-004'><failure/></testcase>"),
+            "fail",
+        ),
+        (
+            format!("{good}<testcase name='FR-002/003'><failure/></testcase>"),
+            "pass",
+        ),
+        (
+            format!("{good}<testcase name='test_sku[FR-001]'><failure/></testcase>"),
+            "partial",
+        ),
+        (
+            format!("{good}<testsuite name='FR-001'><testcase><failure/></testcase></testsuite>"),
+            "fail",
+        ),
+        (
+            "<testcase name='a > FR-001'/><testcase name='a'><failure/></testcase>".to_owned(),
+            "fail",
+        ),
+        (
+            "<testcase name='ab > FR-001'/><testcase name='a'><failure/></testcase>".to_owned(),
+            "pass",
+        ),
+    ] {
+        reporting("cp report.xml $JUNIT", &cases)
+            .json(&[])
+            .verdicts(verdict);
+    }
+}
+
+#[test]
+fn an_interrupted_run_proves_nothing() {
+    till(Project::new(), &["Sums are right"])
+        .with("test_z.py", "def test_z(): raise KeyboardInterrupt")
+        .json(&[])
+        .verdicts("fail")
+        .says(&["stopped before its last test"]);
+}
+
+#[test]
+fn a_test_of_another_feature_passes_nothing() {
+    for (name, verdict) in [
+        ("001-cart FR-002", "manual"),
+        ("FR-002", "pass"),
+        ("cart-rules FR-002", "pass"),
+    ] {
+        let project = features(&format!("<testcase name='{name}'/>"));
+        project.write(
+            "specs/002-cart-rules/spec.md",
+            requirements(&["It works"; 2]),
+        );
+        project.json(&["FR-002"]).verdicts(verdict);
+    }
+}
+
+#[test]
+fn tests_do_not_vouch_for_what_is_seen_to_be_false() {
+    for (words, verdict) in [
+        ("Sums are right\n  - File `report.xml` exists", "pass"),
+        ("Sums are right\n  - File `absent.txt` exists", "partial"),
+        ("`false` exits 0. Sums are right.", "partial"),
+        ("Sums are right. `touch ran` exits 1.", "pass"),
+        (
+            "Sums are saved after each sale\n  - File `sums.txt` exists",
+            "pass",
+        ),
+        ("Sums are [NEEDS CLARIFICATION: rounded?]", "partial"),
+    ] {
+        let project = reporting("cp report.xml $JUNIT", "<testcase name='FR-001'/>");
+        project.write("uat/a.md", requirements(&[words]));
+        project.json(&[]).verdicts(verdict);
+        assert!(!project.has("ran"));
+    }
 }

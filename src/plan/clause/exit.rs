@@ -6,7 +6,7 @@ use super::printed::STREAMS;
 use super::{Clause, Scope, affirmation, copula, negate_if, negation};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::Test;
-use crate::plan::words::Cursor;
+use crate::plan::words::{Cursor, lexicon, mentions};
 use crate::spec::Use;
 
 /// Words for the one command that a clause is about.
@@ -96,7 +96,7 @@ pub fn outcome(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         c.need("is|be")?;
     }
     let is_clean = c.eat("cleanly|clean");
-    c.eat("successfully");
+    c.eat("successfully? locally?");
     // Of a search or a listing, "clean" means that it shows nothing, and "passes" says too little.
     if !has_verb && !is_clean || scope.traits.only_shows || is_clean && scope.traits.search {
         return None;
@@ -143,7 +143,9 @@ pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let fails = c.eat("should|must? fails|fail with");
     let is_subject = !fails && c.sees("the? error message");
     // "Exits 1 with a `usage` error".
-    let goes_on = scope.is_about(&Subject::Exit) && (c.follows("with") || c.eat("prints|reports"));
+    let is_quoted = c.follows("with|,") && c.look(Cursor::code).is_some_and(is_error_message);
+    let goes_on = scope.is_about(&Subject::Exit)
+        && (c.follows("with") || is_quoted || c.eat("prints|reports"));
     if !(fails || is_subject || goes_on) {
         return None;
     }
@@ -172,8 +174,16 @@ pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if fails || is_subject {
         Some(clause.and(Subject::Exit, Test::is(0).negated()))
     } else {
-        Some(clause).filter(|_| is_error)
+        Some(clause).filter(|_| is_error || is_quoted)
     }
+}
+
+/// After "exits 2 with", any other code span may be what the command is given.
+fn is_error_message(span: &str) -> bool {
+    span.contains(' ')
+        && span.starts_with(char::is_alphabetic)
+        && !span.contains(" -")
+        && mentions(span, lexicon::COMPLAINT)
 }
 
 /// "all tests pass", "12 passed", "reports at least 6 tests passing", "0 failed".

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use super::bearing::Bearing;
+use super::illustration::warns;
 use super::lead::is_vouched_by_tests;
 use super::pair::bearing_of;
+use super::title;
 use crate::plan::draft::Draft;
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::shell::{self, Stage, Syntax};
-use crate::plan::words::{Cursor, Words, lexicon};
-use crate::spec::layout::{Aside, CaptionKind, Form, Pair};
-use crate::spec::{Body, Item, Passage, Text};
+use crate::plan::words::{Cursor, Words, lexicon, mentions};
+use crate::spec::layout::{Aside, Caption, CaptionKind, Form, Pair, is_marked_note};
+use crate::spec::{Body, Document, Item, Passage, Text};
 
 /// Labels whose value says how things must stand.
 const GIVENS: &str = "setup|set_up|given|precondition|preconditions|requires|assumes|\
@@ -37,17 +39,29 @@ struct Unmade {
     condition: Option<Text>,
     /// A `cd`, without which a command would act on the wrong folder.
     folder: Option<String>,
+    /// Words that say not to run what follows.
+    warning: Option<Text>,
+    /// What is demanded of all that follows.
+    demand: Option<Text>,
+    /// The heading, if it names a value that no pair under it checks.
+    title: Option<(Text, String)>,
 }
 
 impl Circumstances {
-    /// Takes in what stands between the last pair and this item.
-    pub fn advance(&mut self, item: &Item) {
-        let Body::Pair(pair) = &item.body else { return };
+    /// Takes in what stands between the last pair and the item at `index`.
+    pub fn advance(&mut self, document: &Document, index: usize) {
+        let Body::Pair(pair) = &document.items[index].body else {
+            return;
+        };
         if pair.section != self.section {
             self.section = pair.section;
-            self.here = Unmade::default();
+            self.here = Unmade {
+                title: unchecked_heading(document, index, pair),
+                ..Unmade::default()
+            };
         }
         for aside in &pair.above {
+            self.note_instruction(aside, pair);
             match &aside.passage {
                 Passage::Prose(text) => self.note_prose(aside, text),
                 fence if fence.is_script() => self.note_script(aside),
@@ -66,6 +80,29 @@ impl Circumstances {
             Some(&mut self.here)
         } else {
             None
+        }
+    }
+
+    fn note_instruction(&mut self, aside: &Aside, pair: &Pair) {
+        let Passage::Prose(text) = &aside.passage else {
+            return;
+        };
+        if aside.section != self.section {
+            return;
+        }
+        if warns(text) {
+            self.here.warning = Some(text.clone());
+        }
+        let is_demand = mentions(text, "must|should|shall");
+        let is_general = Words::new(text).cursor().sees("each|every|all|both|none");
+        let points_on = mentions(text, "below|following");
+        let is_of_all = if pair.is_row() {
+            is_demand || is_general
+        } else {
+            is_demand && is_general
+        };
+        if !is_marked_note(text) && (aside.is_free && is_of_all || is_demand && points_on) {
+            self.here.demand = Some(text.clone());
         }
     }
 
@@ -120,8 +157,22 @@ impl Circumstances {
         if let Some(setting) = self.unmade_setting(reader.drafts()) {
             reader.sheet().refuse(Refusal::UnmadeSetting(setting));
         }
+        if let Some(warning) = &self.here.warning {
+            reader.sheet().refuse(Refusal::NotACheck(warning.clone()));
+        }
         // Tests arrange their own circumstances.
         if !is_vouched_by_tests(reader) {
+            if let Some(demand) = self
+                .here
+                .demand
+                .as_ref()
+                .filter(|own| !is_plain_filler(own))
+            {
+                reader.leave(demand.clone(), Why::Lead);
+            }
+            if let Some((heading, value)) = &self.here.title {
+                reader.leave(heading.clone(), Why::UncheckedTitle(format!("`{value}`")));
+            }
             for unmade in [&self.everywhere, &self.here] {
                 if let Some(text) = &unmade.condition {
                     reader.leave(text.clone(), Why::Condition);
@@ -177,6 +228,11 @@ impl Circumstances {
             let mut alone = syntax.block.iter().filter(|own| own.pipelines.len() == 1);
             self.has_shell_state |= alone.any(|own| lasts(&own.pipelines[0].stages[0]));
         }
+        for Caption { text, .. } in &pair.captions {
+            if warns(text) && mentions(text, "these|following|below|any") {
+                self.here.warning = Some(text.clone());
+            }
+        }
         let mut lead_ins = pair.captions.iter();
         let condition = lead_ins.find(|caption| {
             caption.kind != CaptionKind::Criterion
@@ -187,6 +243,26 @@ impl Circumstances {
             self.here.condition = Some(caption.text.clone());
         }
     }
+}
+
+/// "All of the following must pass".
+fn is_plain_filler(text: &Text) -> bool {
+    let caption = Caption {
+        kind: CaptionKind::LeadIn,
+        text: text.clone(),
+    };
+    bearing_of(&caption) == Bearing::Filler
+}
+
+/// `pair` is the first of its section, and the item at `index`.
+fn unchecked_heading(document: &Document, index: usize, pair: &Pair) -> Option<(Text, String)> {
+    let heading = pair.headings.last()?;
+    let later = document.items[index..].iter();
+    let own = later
+        .take_while(|item| !matches!(&item.body, Body::Pair(next) if next.section != pair.section));
+    let pairs = own.filter(|item| matches!(item.body, Body::Pair(_)));
+    let value = title::unchecked(heading, || title::words_of(document, pairs, 0))?;
+    Some((heading.clone(), value))
 }
 
 fn lasts(stage: &Stage) -> bool {

@@ -10,7 +10,7 @@ use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Words, mentions};
 use crate::spec::scenario::keyword;
-use crate::spec::{Document, Item, Lead, LeadKind, Use};
+use crate::spec::{Body, Document, Item, Lead, LeadKind, Use};
 
 /// The leads of a file, for items that are met in the order of their lines.
 pub struct Leads<'a> {
@@ -56,6 +56,9 @@ impl<'a> Leads<'a> {
                 Bearing::None => {}
                 _ if is_own || super::pair::reads_itself(item, lead) => {}
                 _ if is_scenario && keyword::is_title(&lead.text) => {
+                    reader.enter(&lead.text, Use::Name, "title")
+                }
+                _ if is_title_of(item, lead, reader.setting().document) => {
                     reader.enter(&lead.text, Use::Name, "title")
                 }
                 Bearing::Filler => reader.enter(&lead.text, Use::Joint, "lead-in"),
@@ -106,6 +109,19 @@ impl<'a> Leads<'a> {
             }
         }
     }
+}
+
+/// A heading above one pair and nothing else is its title, as a test has one.
+fn is_title_of(item: &Item, lead: &Lead, document: &Document) -> bool {
+    let Body::Pair(pair) = &item.body else {
+        return false;
+    };
+    let before = |line| document.items.partition_point(|other| other.line < line);
+    lead.kind == LeadKind::Heading
+        && lead.lines.start == pair.section + 1
+        && before(lead.lines.end) - before(lead.lines.start) == 1
+        && !super::title::sets_scene(&lead.text)
+        && !mentions(&lead.text, "no|not|never|only")
 }
 
 pub fn is_vouched_by_tests(reader: &Reader) -> bool {

@@ -6,16 +6,20 @@ mod circumstances;
 mod cleanup;
 mod criterion;
 pub mod definition;
+mod illustration;
 mod lead;
 mod must_have;
 mod pair;
 mod past;
 mod prerequisite;
+mod printout;
 mod row;
 mod scenario;
+mod sequel;
 pub mod steps;
 mod suite;
 mod test;
+mod title;
 mod ui;
 
 use std::collections::BTreeSet;
@@ -63,7 +67,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         } else {
             &suppliers[..setup.len()]
         };
-        circumstances.advance(item);
+        circumstances.advance(document, index);
         let mut plan_with = |suites| match read(item, Reader::new(setting, item, offered), suites) {
             Ok(mut reader) => {
                 leads.apply(item, &mut reader);
@@ -130,6 +134,9 @@ fn read<'a>(
         }
     }
     bound.extend(suites);
+    if !bound.is_empty() {
+        suite::doubt_open_question(&mut reader, item);
+    }
     match &item.body {
         Body::Sentence(sentence) => criterion::read(&mut reader, item, sentence, bound),
         Body::Test(test) => test::read(&mut reader, item, test, bound),

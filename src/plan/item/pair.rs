@@ -3,18 +3,19 @@
 use super::bearing::{Bearing, bearing, of_heading};
 use super::circumstances::sets_conditions;
 use super::lead::is_vouched_by_tests;
-use super::{criterion, past, row, test};
+use super::{criterion, illustration, past, printout, row, sequel, test, title};
 use crate::plan::action::Mode;
 use crate::plan::clause::Medium;
+use crate::plan::clause::status::code_word;
 use crate::plan::draft::{Draft, reads_as_complaint};
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::value::Test;
 use crate::plan::sentence::Reader;
 use crate::plan::shell;
-use crate::plan::words::{Words, lexicon, mentions, read_whole};
+use crate::plan::words::{Cursor, Words, mentions, read_whole};
 use crate::spec::layout::{Caption, CaptionKind, Form, Pair};
-use crate::spec::{Body, Item, Lead, LeadKind, Passage, Round, Text, Use};
+use crate::spec::{Body, Item, Lead, LeadKind, Passage, Round, Sentence, Text, Use};
 
 /// Lead-ins that say no more than "run this".
 const FILLERS: [&str; 4] = [
@@ -30,12 +31,17 @@ const SERVES: &str = "listening|server_starts|server_started|server_running|serv
 pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
     let start = reader.sheet().checkpoint();
     match &pair.form {
-        Form::Sentence(sentence) => {
+        Form::Sentence { sentence, is_case } => {
+            let is_bound = !bound.is_empty();
             criterion::read(reader, item, sentence, bound);
+            if !is_bound && !pair.is_announced() {
+                doubt_sentence(reader, sentence, *is_case);
+                sequel::read(reader, pair);
+            }
+            illustration::refuse(reader, pair);
             return refuse_errands(reader, pair);
         }
-
-        Form::Cells(cells) => row::read(reader, cells, pair.is_demanded),
+        Form::Cells(cells) => row::read(reader, cells, pair),
         Form::Rounds(rounds) => {
             for round in rounds {
                 read_round(reader, round, pair.is_demanded);
@@ -43,6 +49,10 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
         }
     }
     refuse_errands(reader, pair);
+    illustration::refuse(reader, pair);
+    if let Some(heading) = pair.headings.last() {
+        past::refuse_title(reader, heading);
+    }
     // "Output: a list of orders" describes a command, and is no reason to run it.
     let is_check = pair.is_demanded || pair.is_criterion;
     if !is_check && reader.drafts().iter().all(|draft| draft.claims.is_empty()) {
@@ -50,19 +60,22 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
     }
     for caption in &pair.captions {
         past::refuse_step(reader, &caption.text);
-        read_caption(reader, caption);
+        past::refuse_title(reader, &caption.text);
+        read_caption(reader, item, caption);
     }
     for text in &pair.between {
         // After "Open the shop and order a mug", the expectation is not the command's.
-        if sets_conditions(text) || mentions(text, "then|click|type|press|visit|go_to|navigate") {
+        if sets_conditions(text)
+            || mentions(text, "then|click|type|press|visit|go_to|navigate")
+            || may_be_sent(text)
+        {
             reader.sheet().refuse(Refusal::Step(text.clone()));
         }
         reader.leave(text.clone(), Why::NoRule);
     }
-    for (index, text) in pair.below.iter().enumerate() {
-        if demands_more(text, index == 0 && ends_in_prose(pair)) {
-            reader.leave(text.clone(), Why::NoRule);
-        }
+    sequel::read(reader, pair);
+    for draft in reader.sheet().drafts_mut() {
+        printout::doubt_samples(draft);
     }
     if bound.is_empty() {
         return;
@@ -77,6 +90,41 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
             .open(Draft::closed(tests, true, Text::unplaced(&item.title)));
     }
     reader.sheet().ledger().vouch_for_the_rest("bound test");
+}
+
+/// Outside criteria, a row's command vouches for no circumstances, as none of its cells does.
+fn doubt_sentence(reader: &mut Reader, sentence: &Sentence, is_case: bool) {
+    let words = Words::new(&sentence.text);
+    let c = words.cursor();
+    let is_condition =
+        of_heading(&c) == Bearing::Condition || is_case && title::names_circumstances(&c);
+    if is_condition && !is_vouched_by_tests(reader) {
+        reader.leave(sentence.text.clone(), Why::Condition);
+        reader.sheet().guess(Guess::Unarranged);
+    }
+    doubt_lone_values(reader, &sentence.details);
+}
+
+fn doubt_lone_values(reader: &mut Reader, expected: &[Passage]) {
+    for passages in expected.windows(2) {
+        if let [Passage::OutputLabel(_), Passage::Prose(value)] = passages
+            && let Some(draft) = reader
+                .sheet()
+                .drafts_mut()
+                .iter_mut()
+                .rfind(|own| own.syntax().is_some())
+        {
+            printout::doubt_the_rest(draft, value);
+        }
+    }
+}
+
+/// Whether words between a command and its expectation may be its input.
+fn may_be_sent(text: &Text) -> bool {
+    text.starts_with(['{', '['])
+        || Words::new(text)
+            .cursor()
+            .sees("request? body|headers|header|payload|input|stdin :")
 }
 
 /// Whether a lead stands in the section of a pair, which has its own rules for those.
@@ -121,7 +169,16 @@ fn read_round(reader: &mut Reader, round: &Round, is_demanded: bool) {
         }
         read_output(reader, text);
     } else {
-        test::read_round(reader, &round, first);
+        read_expected(reader, &round, first);
+    }
+    let mut labels = round
+        .expected
+        .iter()
+        .filter(|own| matches!(own, Passage::OutputLabel(_)));
+    let names_stdout = labels.any(|label| mentions(label.text(), "stdout"));
+    doubt_lone_values(reader, &round.expected);
+    if !names_stdout && let Some(draft) = reader.sheet().focused().last_mut() {
+        printout::allow_stderr(draft);
     }
     let mut texts = round
         .expected
@@ -150,6 +207,62 @@ fn read_round(reader: &mut Reader, round: &Round, is_demanded: bool) {
             }
         }
     }
+}
+
+/// Reads a round, whose expectation may be as terse as a cell: "15", "non-zero", "200 `{…}`".
+pub fn read_expected(reader: &mut Reader, round: &Round, first: usize) {
+    let mut round = round.clone();
+    if let Some(Passage::Prose(text)) = round.expected.first().cloned()
+        && let Some(at) = text.find(" `")
+        && read_whole(&text.slice(0..at), status_line).is_some()
+        && text[at..]
+            .trim_start_matches([' ', '`'])
+            .starts_with(['{', '['])
+    {
+        let parts = [text.slice(0..at), text.slice(at + 1..text.len())];
+        round.expected.splice(..1, parts.map(Passage::Prose));
+    }
+    for command in std::mem::take(&mut round.commands) {
+        test::action(reader, &command);
+    }
+    let terse = match (&round.expected[..], reader.sheet().current()) {
+        ([Passage::Prose(text)], Some(draft)) => terse_claim(text, draft),
+        _ => None,
+    };
+    if let Some(claim) = terse {
+        reader.enter(&claim.quote, Use::Claim, "terse value");
+        for draft in reader.sheet().focused() {
+            draft.claims.push(claim.clone());
+        }
+        round.expected.clear();
+    }
+    test::read_round(reader, &round, first);
+}
+
+fn status_line(c: &mut Cursor) -> Option<()> {
+    code_word(c.word()?)?;
+    c.need("ok|created|accepted|bad_request|unauthorized|forbidden|not_found|conflict?")
+}
+
+fn terse_claim(text: &Text, draft: &Draft) -> Option<Claim> {
+    let traits = draft.scope.traits;
+    if draft.syntax().is_none() || traits.http || traits.runner || traits.counts {
+        return None;
+    }
+    let number = text.trim_end_matches('.');
+    // These may be exit codes.
+    let is_code = matches!(number.parse::<u8>(), Ok(0..=2 | 64..=78 | 101 | 124..));
+    let assertion = if number.starts_with(|c: char| c.is_ascii_digit())
+        && number.parse::<f64>().is_ok()
+        && !is_code
+        && !traits.silent
+    {
+        Assertion::Holds(Subject::Output, Test::Equals(number.into()))
+    } else {
+        read_whole(text, |c| c.need("non-zero|nonzero")).filter(|()| !traits.only_shows)?;
+        Assertion::Holds(Subject::Exit, Test::is(0).negated())
+    };
+    Some(Claim::stated(assertion, text.clone()))
 }
 
 /// A fence with no language and no label may hold the input of some program.
@@ -225,10 +338,18 @@ pub fn bearing_of(caption: &Caption) -> Bearing {
     })
 }
 
-fn read_caption(reader: &mut Reader, caption: &Caption) {
+fn read_caption(reader: &mut Reader, item: &Item, caption: &Caption) {
     let text = &caption.text;
     match bearing_of(caption) {
-        Bearing::None => reader.enter(text, Use::Name, "title"),
+        Bearing::None => {
+            let document = reader.setting().document;
+            match title::unchecked(text, || title::words_of(document, [item], text.span().end)) {
+                Some(value) if !is_vouched_by_tests(reader) => {
+                    reader.leave(text.clone(), Why::UncheckedTitle(format!("`{value}`")))
+                }
+                _ => reader.enter(text, Use::Name, "title"),
+            }
+        }
         Bearing::Filler => reader.enter(text, Use::Joint, "lead-in"),
         _ if caption.kind != CaptionKind::Criterion && is_vouched_by_tests(reader) => {
             reader.enter(text, Use::Vouched, "test run")
@@ -239,23 +360,4 @@ fn read_caption(reader: &mut Reader, caption: &Caption) {
             reader.sheet().guess(Guess::Unarranged);
         }
     }
-}
-
-fn ends_in_prose(pair: &Pair) -> bool {
-    let Form::Rounds(rounds) = &pair.form else {
-        return false;
-    };
-    let last = rounds.last().and_then(|round| round.expected.last());
-    last.is_some_and(|passage| !passage.is_fence())
-}
-
-/// Whether prose below an expectation may go on with it. Right after a sentence, a statement does.
-fn demands_more(text: &Text, follows_prose: bool) -> bool {
-    let words = Words::new(text);
-    let c = words.cursor();
-    !c.sees("note|notes|if")
-        && (c.finds(c.end(), "must|should|shall|also|additionally")
-            || c.sees("verify|confirm|check|ensure|make_sure|afterwards")
-            || c.sees(lexicon::JOINT)
-            || follows_prose && (c.sees("the|it|its|no|each|every|all") || text.starts_with('`')))
 }

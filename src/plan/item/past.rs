@@ -1,5 +1,6 @@
 //! "Expected: FAIL" in a plan is about the time before its code was written.
 
+use crate::plan::model::check::Subject;
 use crate::plan::model::reason::Refusal;
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Words, lexicon, mentions};
@@ -49,7 +50,40 @@ pub fn refuse(reader: &mut Reader, expected: &[Passage]) {
     // "Fails with `x`" demands a failure, unless `x` is that something is not written yet.
     let is_demand = c.finds(c.end(), "exit|exits|fails_with|fail_with") && !lacks_code;
     let is_early = c.finds(c.end(), TOO_EARLY) && (fails || c.finds(c.end(), lexicon::FAILURE));
-    if is_verdict || is_early || fails && runs_tests(reader) && !is_demand {
+    let is_red = fails && !is_demand || opens_with_error(text) && !c.finds(c.end(), "exit|exits");
+    if is_verdict || is_early || is_red && runs_tests(reader) {
+        reader.sheet().refuse(Refusal::PastState);
+    }
+}
+
+/// "`NameError`", "Cannot find module".
+fn opens_with_error(text: &str) -> bool {
+    let words = text.trim_start_matches(['`', '"', '*']);
+    let first = words
+        .split(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
+    first.ends_with("Error")
+        || first.ends_with("Exception")
+        || ["error[E", "Cannot find", "No module named", "undefined: "]
+            .iter()
+            .any(|start| words.starts_with(start))
+}
+
+/// The same under "RED" or "Run the failing test", unless the tests are said to pass by now.
+pub fn refuse_title(reader: &mut Reader, title: &Text) {
+    let words = Words::new(title);
+    let c = words.cursor();
+    let is_red = title
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| word == "RED")
+        || c.sees("red") && c.end() == 1
+        || c.finds(c.end(), "red_phase|failing_test|failing_tests");
+    let has_outcome = reader
+        .drafts()
+        .iter()
+        .any(|draft| draft.states(&Subject::Exit) || draft.states(&Subject::TestsPassed));
+    if is_red && runs_tests(reader) && !has_outcome && !c.finds(c.end(), "green|fix|pass|passes") {
         reader.sheet().refuse(Refusal::PastState);
     }
 }

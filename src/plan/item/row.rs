@@ -1,9 +1,9 @@
 //! A table's row, whose header says what each cell is.
 
-use super::{pair, past, test};
+use super::{pair, past, printout, test, title};
 use crate::plan::action::message::{self, Parts};
 use crate::plan::action::{Context, Mode};
-use crate::plan::clause::OutputLabel;
+use crate::plan::clause::{self, OutputLabel};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Refusal, Why};
@@ -11,11 +11,11 @@ use crate::plan::model::script::quote;
 use crate::plan::model::value::Test;
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Cursor, lexicon, read_whole};
-use crate::spec::layout::{Cell, Part, is_request_line};
+use crate::spec::layout::{Cell, Pair, Part, is_request_line};
 use crate::spec::text::code_spans;
 use crate::spec::{Passage, Round, Text, Use};
 
-pub fn read(reader: &mut Reader, cells: &[Cell], is_demanded: bool) {
+pub fn read(reader: &mut Reader, cells: &[Cell], pair: &Pair) {
     let given: Vec<&Cell> = cells
         .iter()
         .filter(|cell| cell.part < Part::Status)
@@ -25,7 +25,7 @@ pub fn read(reader: &mut Reader, cells: &[Cell], is_demanded: bool) {
         return reader.sheet().refuse(Refusal::NotUnderstood);
     }
     let main = reader.sheet().focus();
-    for Cell { part, text } in &cells[given.len()..] {
+    for cell @ Cell { part, text } in &cells[given.len()..] {
         reader.sheet().turn_to(main.clone());
         let has_response = reader.drafts()[main.start].scope.has_response();
         let prose = [Passage::Prose(text.clone())];
@@ -33,19 +33,25 @@ pub fn read(reader: &mut Reader, cells: &[Cell], is_demanded: bool) {
             Part::Status if has_response => reader.read(text, Mode::Expected),
             Part::Status | Part::Exit => claim(reader, text, Subject::Exit, exit_code),
             Part::Stderr => claim(reader, text, Subject::Stderr, printed),
-            Part::Output if pair::is_plain_output(text, is_demanded) => {
+            Part::Excerpt | Part::StdoutExcerpt | Part::Error => read_excerpt(reader, *part, text),
+            Part::Title | Part::Description | Part::Note => title::read_cell(reader, cell, cells),
+            Part::Output | Part::Stdout if pair::is_plain_output(text, pair.is_demanded) => {
                 pair::read_output(reader, text)
             }
-            Part::Output => {
+            Part::Output | Part::Stdout => {
                 reader.read_all(&prose, Mode::Expected, Some(OutputLabel::Prints));
                 past::refuse(reader, &prose);
+                // Among criteria, "Expected output" means what it does in a UAT test.
+                if !(pair.is_demanded && pair.is_announced()) {
+                    printout::doubt_the_rest(&mut reader.sheet().drafts_mut()[main.start], text);
+                }
             }
             Part::Expected => {
                 let round = Round {
                     commands: Vec::new(),
                     expected: prose.into(),
                 };
-                test::read_round(reader, &round, main.start);
+                pair::read_expected(reader, &round, main.start);
             }
             _ => {
                 reader.leave(text.clone(), Why::Condition);
@@ -53,6 +59,36 @@ pub fn read(reader: &mut Reader, cells: &[Cell], is_demanded: bool) {
             }
         }
     }
+    if cells
+        .iter()
+        .all(|cell| !matches!(cell.part, Part::Stdout | Part::StdoutExcerpt))
+    {
+        printout::allow_stderr(&mut reader.sheet().drafts_mut()[main.start]);
+    }
+}
+
+/// Reads the values under "Body contains" or "Error" as the clause that they stand for.
+fn read_excerpt(reader: &mut Reader, part: Part, cell: &Text) {
+    let Some(draft) = reader.sheet().focused().last_mut() else {
+        return;
+    };
+    let has_response = draft.scope.has_response() && !draft.scope.traits.piped;
+    let subject = if has_response { "body" } else { "output" };
+    let words = Text::unplaced(format!("the {subject} contains {cell}"));
+    let clause = read_whole(cell, |c| c.list(Cursor::literal))
+        .and_then(|_| read_whole(&words, |c| clause::read(c, &draft.scope)));
+    let Some(clause) = clause else {
+        return reader.leave(cell.clone(), Why::NoRule);
+    };
+    for mut assertion in clause.assertions {
+        if let (Part::Error, Assertion::Holds(subject @ Subject::Output, _)) =
+            (part, &mut assertion)
+        {
+            *subject = Subject::Printed;
+        }
+        draft.claims.push(Claim::stated(assertion, cell.clone()));
+    }
+    reader.enter(cell, Use::Claim, "table cell");
 }
 
 /// A cell without the backticks around it.

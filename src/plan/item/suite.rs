@@ -3,7 +3,9 @@
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
 use crate::plan::model::facts::Facts;
 use crate::plan::model::plan::{Approach, Plan};
+use crate::plan::model::reason::Why;
 use crate::plan::model::value::Test;
+use crate::plan::sentence::Reader;
 use crate::spec::{Body, Document, Item};
 
 /// `own` is the plan with no such test. `vouched` reads the item again, with tests to vouch for it.
@@ -34,6 +36,15 @@ pub fn plan(
     }
     plan.without_suites = Some(Box::new(own));
     plan
+}
+
+/// No test can prove a requirement that does not yet say what it requires.
+pub fn doubt_open_question(reader: &mut Reader, item: &Item) {
+    let document = reader.setting().document;
+    let mut own = item.owned.iter().map(|span| document.quote(*span));
+    if let Some(words) = own.find(|words| words.contains("[NEEDS CLARIFICATION")) {
+        reader.doubt(&words, Why::Unclarified);
+    }
 }
 
 fn check(action: Action, document: &Document, item: &Item) -> Check {

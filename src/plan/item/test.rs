@@ -126,6 +126,14 @@ fn read_commands(reader: &mut Reader, test: &Test, has_command: bool) {
     for text in &walk.deferred {
         expect(reader, text, last.clone());
     }
+    for (step, first) in &walk.headers {
+        // A command sends only the headers that it states.
+        let later = &reader.drafts()[*first..];
+        if later.is_empty() || later.iter().any(|draft| draft.syntax().is_some()) {
+            reader.leave(step.clone(), Why::Condition);
+            walk.needs_arranging = true;
+        }
+    }
     if walk.needs_arranging {
         reader.sheet().guess(Guess::Unarranged);
     }
@@ -260,6 +268,8 @@ struct Walk<'t> {
     is_past_command: bool,
     /// Expectations of the test's own command.
     deferred: Vec<Text>,
+    /// Steps that set a header, each with the first draft after it.
+    headers: Vec<(Text, usize)>,
     /// Whether a step that was not read may set something up.
     needs_arranging: bool,
 }
@@ -278,6 +288,7 @@ impl<'t> Walk<'t> {
             command: command.unwrap_or_default(),
             is_past_command: false,
             deferred: Vec::new(),
+            headers: Vec::new(),
             needs_arranging: false,
         }
     }
@@ -344,7 +355,10 @@ impl<'t> Walk<'t> {
             c.eat(".|:|;");
         }
         c.eat(".");
-        if !c.is_done() && !self.read_request(reader, &c, passage) {
+        if !c.is_done()
+            && !self.read_request(reader, &c, passage)
+            && !self.read_header(reader, &c, passage)
+        {
             self.leave(reader, c);
         }
     }
@@ -374,6 +388,28 @@ impl<'t> Walk<'t> {
         let opened = &reader.drafts()[checkpoint.drafts()..];
         let is_request = matches!(opened, [only] if only.request().is_some());
         if is_request && reader.sheet().is_whole_since(&checkpoint) {
+            return true;
+        }
+        reader.sheet().rollback(&checkpoint);
+        false
+    }
+
+    /// "Set the header `a: b`", for the requests in prose after it.
+    fn read_header(&mut self, reader: &mut Reader, c: &Cursor, passage: &Passage) -> bool {
+        if self.has_command || c.position() > 0 || !c.finds(c.end(), "header|headers") {
+            return false;
+        }
+        let (checkpoint, known) = (
+            reader.sheet().checkpoint(),
+            reader.sheet().story().headers.len(),
+        );
+        reader.read_step(std::slice::from_ref(passage), Phase::Given);
+        if reader.sheet().is_whole_since(&checkpoint)
+            && reader.drafts().len() == checkpoint.drafts()
+            && reader.sheet().story().headers.len() > known
+        {
+            self.headers
+                .push((passage.text().clone(), checkpoint.drafts()));
             return true;
         }
         reader.sheet().rollback(&checkpoint);

@@ -38,6 +38,12 @@ pub enum Why {
     Lead,
     #[error("it sets circumstances that no check arranges")]
     Condition,
+    #[error("it follows the expectation, and may go on with it; if not, start it with `Note:`")]
+    Sequel,
+    #[error("it names {0}, which nothing under it checks")]
+    UncheckedTitle(String),
+    #[error("it is marked as still to be clarified")]
+    Unclarified,
     #[error("the test sends no credentials")]
     NoCredentials,
     #[error("it asks for a person")]
@@ -256,6 +262,8 @@ pub enum Refusal {
     PastState,
     #[error("`{}` installs, publishes or starts something, so it is not run", one_line(.0))]
     Errand(String),
+    #[error("\"{}\" shows that it is no check, so it is not run", one_line(.0).replace("**", ""))]
+    NotACheck(Text),
     #[error("it relies on `{}`, which stands above it and does not run in its shell", one_line(.0))]
     UnmadeSetting(String),
     #[error("its `http` block is not one request: a request line, headers, a blank line, a body")]

@@ -1,6 +1,7 @@
 //! The reading loop, its recovery from words that no rule reads, and `Verify:` lines.
 
 mod again;
+mod beside;
 mod disk;
 mod fence;
 mod opening;

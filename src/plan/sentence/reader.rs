@@ -179,6 +179,14 @@ impl<'a> Reader<'a> {
                 self.enter_from(c, start, Use::Joint, "joint");
                 continue;
             }
+            // "Run `x` and confirm that it prints `y`".
+            if last == Last::Subject
+                && c.follows("and")
+                && (c.eat(lexicon::ASSERTS) || c.eat("check|ensure"))
+            {
+                self.enter_from(c, start, Use::Joint, "joint");
+                continue;
+            }
             // In "GET /health: `status` is `ok`", the colon is no verb.
             if last == Last::Subject && c.sees(":") && !c.moved_to(start + 2).at_boundary() {
                 c.eat(":");

@@ -46,7 +46,8 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
     }
     let strengths: Vec<_> = reader.drafts().iter().map(vouch::strength).collect();
     let words = Words::new(&text);
-    if !read_whole_beside(reader, &words, mode) {
+    let is_read = read_whole_beside(reader, &words, mode);
+    if !is_read {
         let gaps = prose::read(reader, &words);
         if !is_bound {
             vouch::judge(reader, &words, &gaps, &strengths);
@@ -54,7 +55,10 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
     }
     drop_denied_defaults(reader);
     if is_bound {
-        // The marker says that its tests prove the whole criterion, nested bullets too.
+        if lines.is_empty() {
+            reader.read_beside_tests(&text, is_read, &sentence.details);
+        }
+        // The marker says that its tests prove the rest, nested bullets too.
         for tests in bound {
             reader
                 .sheet()

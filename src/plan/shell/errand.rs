@@ -42,7 +42,7 @@ impl Stage {
     }
 
     /// Whether it leaves things as they are.
-    fn only_looks(&self) -> bool {
+    pub fn only_looks(&self) -> bool {
         let looks = self.is_predicate()
             || self.is_talk()
             || self.runner().is_some()

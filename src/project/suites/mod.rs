@@ -2,20 +2,22 @@
 
 mod feature;
 mod foresight;
+mod list;
 mod words;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::markers::is_issue;
 use crate::plan::model::suite::SuiteTests;
-use crate::probe::junit::Case;
+use crate::probe::junit::{Case, Outcome};
 use crate::probe::reaper::lock;
 use crate::spec::config::{Project, Suite};
 use crate::spec::sources::{self, SourcesError};
 use crate::spec::{self, Document, Item};
 
-/// For the key of each ID, the file of each item that has it.
+/// For the key of each ID, the file of each item that has it. For each kind of ID, its files.
 type Ids = HashMap<String, Vec<String>>;
 
 #[derive(Default)]
@@ -80,21 +82,34 @@ impl Suites {
             .iter()
             .rfind(|word| word.is_number())
             .map_or("", |word| word.text);
+        let kin = OnceCell::new();
         let mut binding = Binding::default();
         for case in cases {
-            if !case.name.contains(digits) && !case.class.contains(digits) {
+            let has_passed = case.outcome == Outcome::Passed;
+            if has_passed && !case.name.contains(digits) && !case.class.contains(digits) {
                 continue;
             }
-            let places = words::mentions(&id, &words::split(&case.name), &is_id);
-            if places.is_empty()
-                && words::mentions(&id, &words::split(&case.class), &is_id).is_empty()
-            {
+            let mentions = |text| words::mentions(&id, &words::split(text), &is_id);
+            let places = mentions(words::without_parameters(&case.name));
+            // A looser mention passes nothing, but its failure counts.
+            let is_named = !places.is_empty()
+                || !mentions(&case.class).is_empty()
+                || !has_passed && (!mentions(&case.groups).is_empty() || is_listed(&id, case));
+            if !is_named {
+                if !has_passed && !mentions(&case.name).is_empty() {
+                    binding.unsure.push(case);
+                }
                 continue;
             }
+            let is_anothers = || {
+                let (own, all) =
+                    kin.get_or_init(|| features_with(&ids, &id, suite, &tests.document));
+                feature::named_by(case, &places, all).is_some_and(|named| Some(named) != *own)
+            };
             match feature::named_by(case, &places, &features) {
                 Some(other) if is_shared && Some(other) != own => {}
                 None if is_shared => binding.unsure.push(case),
-                _ if is_repeated => binding.unsure.push(case),
+                _ if is_repeated || !is_shared && is_anothers() => binding.unsure.push(case),
                 _ => binding.bound.push(case),
             }
         }
@@ -145,6 +160,31 @@ impl Suites {
     }
 }
 
+fn is_listed(id: &[words::Word], case: &Case) -> bool {
+    let names = [
+        words::without_parameters(&case.name),
+        &case.class,
+        &case.groups,
+    ];
+    names
+        .iter()
+        .any(|name| list::takes_in(id, &words::split(name)))
+}
+
+/// The feature of a file, and those of all files with IDs of the same kind.
+fn features_with<'a>(
+    ids: &'a Ids,
+    id: &[words::Word],
+    suite: &Suite,
+    document: &'a str,
+) -> (Option<&'a str>, Vec<&'a str>) {
+    let holders = ids.get(&words::kind(id)).into_iter().flatten();
+    let mut files: Vec<&str> = holders.map(String::as_str).collect();
+    files.retain(|path| suite.covers(path));
+    let all = files.iter().filter_map(|path| feature::name(path, &files));
+    (feature::name(document, &files), all.collect())
+}
+
 fn read_ids(project: &Project, files: &[sources::SourceFile]) -> Ids {
     let mut ids = Ids::new();
     for file in files {
@@ -153,8 +193,15 @@ fn read_ids(project: &Project, files: &[sources::SourceFile]) -> Ids {
             .into_iter()
             .filter_map(|item| item.id)
         {
-            let key = words::key(&words::split(&id));
-            ids.entry(key).or_default().push(file.path.clone());
+            let id = words::split(&id);
+            ids.entry(words::key(&id))
+                .or_default()
+                .push(file.path.clone());
+            if id.iter().any(words::Word::is_number) {
+                let kin = ids.entry(words::kind(&id)).or_default();
+                kin.push(file.path.clone());
+                kin.dedup();
+            }
         }
     }
     ids

@@ -15,6 +15,10 @@ const LABELS: [&str; 9] = [
     "verifies",
 ];
 
+/// Words before which it is a quantity.
+const UNITS: &str = "is are equals kg g mg lb km m cm mm mi l ml s ms sec seconds minutes hours \
+    days px kb mb gb times percent usd eur dollars";
+
 /// A run of letters or of digits.
 pub struct Word<'a> {
     pub text: &'a str,
@@ -87,9 +91,43 @@ pub fn mentions(id: &[Word], words: &[Word], is_id: &dyn Fn(&str) -> bool) -> Ve
         is_spelt_alike(id, &words[place.clone()])
             && starts_whole(words, place)
             && ends_whole(id, &words[place.end..])
+            && !is_quantity(words, place)
             && !is_in_longer(words, place, is_id)
     });
     found
+}
+
+fn is_quantity(words: &[Word], place: &Range<usize>) -> bool {
+    let is_labelled = words[..place.start].last().is_some_and(is_label);
+    let is_measured = words.get(place.end).is_some_and(|next| {
+        next.gap.starts_with('%')
+            || next.gap == " "
+                && UNITS
+                    .split(' ')
+                    .any(|unit| unit.eq_ignore_ascii_case(next.text))
+    });
+    words[place.start].is_number() && is_measured && !is_labelled
+}
+
+fn is_label(word: &Word) -> bool {
+    LABELS.contains(&word.text.to_lowercase().as_str())
+}
+
+/// Without the data that pytest puts in brackets after it.
+pub fn without_parameters(name: &str) -> &str {
+    match name.split_once('[') {
+        Some((own, _)) if name.ends_with(']') && !own.is_empty() && !own.contains(' ') => own,
+        _ => name,
+    }
+}
+
+/// The [`key`] that all IDs of one kind share, such as `fr #`.
+pub fn kind(id: &[Word]) -> String {
+    let texts: Vec<&str> = id
+        .iter()
+        .map(|word| if word.is_number() { "#" } else { word.text })
+        .collect();
+    texts.join(" ").to_lowercase()
 }
 
 fn is_spelt_alike(id: &[Word], words: &[Word]) -> bool {
@@ -102,7 +140,7 @@ fn is_spelt_alike(id: &[Word], words: &[Word]) -> bool {
     })
 }
 
-fn starts_whole(words: &[Word], place: &Range<usize>) -> bool {
+pub fn starts_whole(words: &[Word], place: &Range<usize>) -> bool {
     let start = place.start;
     let first = &words[start];
     let Some(before) = words[..start].last().filter(|_| first.is_number()) else {
@@ -113,8 +151,7 @@ fn starts_whole(words: &[Word], place: &Range<usize>) -> bool {
         || first.gap.contains(['"', '\''])
         || first.gap.ends_with(" [")
         || first.gap.ends_with("][");
-    let is_labelled = LABELS.contains(&before.text.to_lowercase().as_str());
-    opens || is_labelled && first.gap != "["
+    opens || is_label(before) && first.gap != "["
 }
 
 fn ends_whole(id: &[Word], rest: &[Word]) -> bool {
@@ -194,6 +231,8 @@ mod tests {
             ("1.2", "warns if load > 1.2"),
             ("1.2", "test_add[1.2]"),
             ("1.2", "test[1-2]"),
+            ("1.2", "ships loads > 1.2 kg by road"),
+            ("1.2", "1.2 is a float"),
         ] {
             assert!(!names(id, name), "{id} in {name}");
         }

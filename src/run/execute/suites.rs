@@ -42,9 +42,9 @@ impl Execution<'_> {
         Some(match unsure.first() {
             None => format!("no test in a suite names `{}`", tests.id),
             Some(case) => format!(
-                "several criteria have the ID `{}`, and the test `{}` does not say which it is \
-                 for; name the feature in it, or set the suite's `specs`",
-                tests.id, case.name
+                "the test `{}` may be for the `{}` of another feature; name this feature in it, \
+                 or set the suite's `specs`",
+                case.name, tests.id
             ),
         })
     }

@@ -156,6 +156,20 @@ impl Reader {
         if label.key == "status" && label.bold && status::is_record(label.value) {
             return self.item.enter(&block.text, Use::Note, "record");
         }
+        // The rest of such a label is the subject of its clause.
+        if matches!(
+            label.key.as_str(),
+            "expected exit code"
+                | "expected exit status"
+                | "expected status"
+                | "expected status code"
+        ) {
+            let start = block.text.before(label.name.trim_start()).len() + "expected".len();
+            self.item
+                .enter(&block.text.slice(0..start), Use::Joint, "label");
+            (self.field, self.outer) = (Field::Expected, None);
+            return self.add(Passage::Prose(block.text.slice(start..block.text.len())));
+        }
         let is_listed = block.indent > 0
             || matches!(
                 block.kind,

@@ -3,6 +3,9 @@
 //!
 //! It reads last. Where a criterion stands in the same blocks, the pair takes its name and hash.
 
+mod around;
+mod join;
+mod labels;
 mod model;
 mod round;
 mod row;
@@ -11,6 +14,7 @@ mod test_plan;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub use join::join;
 pub use model::*;
 use round::Found;
 
@@ -19,16 +23,7 @@ use super::ledger::Ledger;
 use super::model::{Body, Document, Item, Round};
 use super::outline::{Block, Kind};
 use super::status::{SignOff, Status, take_skip};
-use super::text::{clip, key, one_line, wording_hash};
-
-const SETUPS: [&str; 6] = [
-    "setup",
-    "set up",
-    "setting up",
-    "prepar",
-    "fixtures",
-    "test data",
-];
+use super::text::{clip, one_line, wording_hash};
 
 struct Scan<'a, 'b> {
     ledger: &'b mut Ledger<'a>,
@@ -37,12 +32,15 @@ struct Scan<'a, 'b> {
     may_check: &'b [bool],
     /// The criteria so far, by their first line.
     criteria: HashMap<usize, usize>,
-    heading: Option<&'a Block>,
+    /// Outermost first.
+    headings: Vec<&'a Block>,
     /// The first block that is neither in a pair nor among the asides of one.
     unplaced: usize,
     above: Vec<Aside>,
-    /// The last pair's item, while prose may still follow it.
-    last: Option<usize>,
+    /// The last pair's item, or those of a table's rows, while more may still follow.
+    last: Vec<usize>,
+    /// The header of that table.
+    table: Option<usize>,
 }
 
 pub fn read(ledger: &mut Ledger, may_check: &[bool], document: &mut Document) {
@@ -54,10 +52,11 @@ pub fn read(ledger: &mut Ledger, may_check: &[bool], document: &mut Document) {
         ledger,
         blocks,
         may_check,
-        heading: None,
+        headings: Vec::new(),
         unplaced: 0,
         above: Vec::new(),
-        last: None,
+        last: Vec::new(),
+        table: None,
     };
     let mut index = 0;
     while index < blocks.len() {
@@ -76,10 +75,11 @@ impl Scan<'_, '_> {
         let block = &self.blocks[index];
         if block.level().is_some() {
             self.place_until(index);
-            self.last = None;
+            self.last.clear();
             // "### Request" is a label in the section above it.
-            if !round::is_label(block) {
-                self.heading = Some(block);
+            if !labels::is_label(block) || labels::heads_session(&self.blocks[index..]) {
+                self.headings.retain(|outer| outer.level() < block.level());
+                self.headings.push(block);
             }
             return index + 1;
         }
@@ -99,38 +99,7 @@ impl Scan<'_, '_> {
     }
 
     fn section(&self) -> usize {
-        self.heading.map_or(0, |heading| heading.line)
-    }
-
-    /// Gives the blocks before `end` to the pairs around them.
-    fn place_until(&mut self, end: usize) {
-        let start = std::mem::replace(&mut self.unplaced, end);
-        if start >= end {
-            return;
-        }
-        let title = self.heading.map(|heading| key(&heading.text));
-        let is_setup = title.is_some_and(|title| SETUPS.iter().any(|word| title.contains(word)));
-        for index in start..end {
-            let block = &self.blocks[index];
-            let is_prose = block.kind == Kind::Paragraph || block.is_item();
-            let is_free = !self.ledger.is_owned(index);
-            self.last = self.last.filter(|_| is_prose && is_free && !is_step(block));
-            if let Some(last) = self.last
-                && let Body::Pair(pair) = &mut self.ledger.items()[last].body
-            {
-                pair.below.push(block.text.clone());
-            }
-            let next = self.blocks.get(index + 1).filter(|next| next.is_fence());
-            let introduces_source = next.is_some_and(|next| next.passage().is_source());
-            let counts = is_prose && !introduces_source || block.is_fence() && is_free;
-            if counts && self.may_check[index] {
-                self.above.push(Aside {
-                    passage: block.passage(),
-                    section: self.section(),
-                    is_setup,
-                });
-            }
-        }
+        self.headings.last().map_or(0, |heading| heading.line)
     }
 
     fn pair(&mut self, blocks: Range<usize>, form: Form, is_demanded: bool) -> Pair {
@@ -143,6 +112,8 @@ impl Scan<'_, '_> {
             captions: Vec::new(),
             between: Vec::new(),
             section: self.section(),
+            headings: self.headings.iter().map(|own| own.text.clone()).collect(),
+            last_line: self.blocks[blocks.end - 1].last_line,
             above: std::mem::take(&mut self.above),
             below: Vec::new(),
         }
@@ -162,7 +133,12 @@ impl Scan<'_, '_> {
             is_criterion: known.is_some(),
             ..self.pair(index..index + 1, row.form, row.is_demanded)
         });
-        self.last = None;
+        if let Kind::Row(header) = block.kind
+            && std::mem::replace(&mut self.table, header) != header
+        {
+            self.last.clear();
+        }
+        self.last.push(known.unwrap_or(self.ledger.items().len()));
         if let Some(at) = known {
             let item = &mut self.ledger.items()[at];
             (item.body, item.entries) = (body, row.item.entries);
@@ -258,7 +234,8 @@ impl Scan<'_, '_> {
             Some(at) => self.ledger.items()[at] = item,
             None => self.ledger.add(item, []),
         }
-        self.last = known.or(Some(self.ledger.items().len() - 1));
+        self.last = vec![known.unwrap_or(self.ledger.items().len() - 1)];
+        self.table = None;
         Some(end)
     }
 
@@ -266,7 +243,9 @@ impl Scan<'_, '_> {
     fn new_item(&self, first: usize, index: usize, round: &Round) -> Item {
         let block = &self.blocks[first];
         let is_titled = first < index && caption_kind(block) != CaptionKind::LeadIn;
-        let title = Some(block).filter(|_| is_titled).or(self.heading);
+        let title = Some(block)
+            .filter(|_| is_titled)
+            .or(self.headings.last().copied());
         let (tag, title) = take_tag(title.map_or("", |block| take_skip(&block.text).0));
         let lines = round.commands.last().map_or("", |last| last.text()).lines();
         let command = lines
@@ -330,7 +309,7 @@ impl Scan<'_, '_> {
         // A box that stands above several pairs is ticked by none of them.
         let next = self.blocks.get(blocks.end);
         item.has_checkbox &= blocks.start == index
-            || !next.is_some_and(|next| next.checkbox().is_none() && round::is_label(next));
+            || !next.is_some_and(|next| next.checkbox().is_none() && labels::is_label(next));
         if !is_known || own[0].is_fence() {
             self.place_anchor(&mut item, own);
         }

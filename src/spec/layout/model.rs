@@ -1,7 +1,9 @@
 //! A command with its expectation, and the words around it.
 
 use crate::spec::model::{Passage, Round, Sentence};
+use crate::spec::role::{Role, is_note, role};
 use crate::spec::span::Text;
+use crate::spec::text::label;
 use crate::spec::transcript;
 
 /// A command or a request with what is expected of it, outside any test. The pairs of one file
@@ -18,10 +20,26 @@ pub struct Pair {
     pub between: Vec<Text>,
     /// The line of the heading that it stands under.
     pub section: usize,
+    /// That heading, after those that it stands under.
+    pub headings: Vec<Text>,
+    /// Where its last block ends.
+    pub last_line: usize,
     /// What stands between the pair before it and this one.
     pub above: Vec<Aside>,
-    /// The prose after it, which may go on with the expectation.
-    pub below: Vec<Text>,
+    /// What follows it or its table, up to the next pair, step or heading.
+    pub below: Vec<Passage>,
+}
+
+impl Pair {
+    pub fn is_row(&self) -> bool {
+        !matches!(self.form, Form::Rounds(_))
+    }
+
+    /// Whether a heading above it announces criteria.
+    pub fn is_announced(&self) -> bool {
+        let mut roles = self.headings.iter().map(|heading| role(heading));
+        roles.any(|role| role == Some(Role::Criteria))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +48,11 @@ pub enum Form {
     /// A table's row.
     Cells(Vec<Cell>),
     /// A row whose command vouches for its words.
-    Sentence(Sentence),
+    Sentence {
+        sentence: Sentence,
+        /// Whether those describe a case, where others state a requirement.
+        is_case: bool,
+    },
 }
 
 /// A line that introduces a pair.
@@ -57,6 +79,8 @@ pub struct Aside {
     pub section: usize,
     /// Whether that heading says that it prepares for the rest of the file.
     pub is_setup: bool,
+    /// Whether it belongs to no item, and to no pair before it.
+    pub is_free: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -79,7 +103,17 @@ pub enum Part {
     Exit,
     Expected,
     Output,
+    Stdout,
+    /// Some of the body or the output.
+    Excerpt,
+    StdoutExcerpt,
     Stderr,
+    /// Some of an error message. By itself, it may be a symptom to look up.
+    Error,
+    /// The name of the case.
+    Title,
+    Description,
+    Note,
     /// Its column is not known, so it may set circumstances.
     Unknown,
 }
@@ -107,6 +141,13 @@ pub fn is_status_line(line: &str) -> bool {
     let mut words = line.split_whitespace();
     words.next().is_some_and(|word| word.starts_with("HTTP/"))
         && words.next().is_some_and(|code| code.len() == 3)
+}
+
+/// Whether a paragraph is marked as asserting nothing.
+pub fn is_marked_note(words: &str) -> bool {
+    const ALERTS: [&str; 2] = ["[!NOTE]", "[!TIP]"];
+    ALERTS.iter().any(|alert| words.starts_with(alert))
+        || label(words).is_some_and(|label| is_note(&label) || label.key == "tip")
 }
 
 impl Passage {
@@ -145,6 +186,10 @@ impl Passage {
     pub fn is_response(&self) -> bool {
         self.fenced_as(&["http", "rest", "", "text"])
             .is_some_and(|text| is_status_line(text))
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.fenced_as(&["json"]).is_some()
     }
 
     /// Whether it is a fence of source code, which is part of the work and of no check.

@@ -1,59 +1,16 @@
 //! Finds commands and the expectation after them in a row of blocks.
 
+use super::labels::{
+    DEMANDS_OUTPUT, OUTPUTS, PARTS, RUN, claim_in, heads_session, is_demand, is_label, key_of,
+    label_in, opens_expectation, subject_of,
+};
 use super::model::is_status_line;
 use crate::spec::model::{Entry, Passage, Round, Use};
 use crate::spec::outline::{Block, Kind};
-use crate::spec::role::{EXPECTED, is_note};
+use crate::spec::role::is_note;
 use crate::spec::span::Text;
 use crate::spec::status::{self, is_record};
 use crate::spec::text::{Label, code_spans};
-
-const RUN: &[&str] = &[
-    "run",
-    "then run",
-    "command",
-    "commands",
-    "execute",
-    "request",
-    "send",
-    "test command",
-    "run command",
-    "check",
-];
-/// Beside [`EXPECTED`].
-const DEMANDS: &[&str] = &["expectation", "expected body", "expected response body"];
-const DEMANDS_OUTPUT: &[&str] = &[
-    "expected output",
-    "expected stdout",
-    "you should see",
-    "you should get",
-    "should print",
-    "should output",
-    "it should print",
-    "this should print",
-    "output should be",
-    "the output should be",
-];
-const OUTPUTS: &[&str] = &[
-    "output",
-    "outputs",
-    "stdout",
-    "prints",
-    "it prints",
-    "this prints",
-    "which prints",
-    "this outputs",
-    "the output is",
-];
-const RESULTS: &[&str] = &["result", "results", "response", "returns"];
-/// Labels that are the subject of a clause: "Exit code: 2".
-const SUBJECTS: &[&str] = &[
-    "exit code",
-    "exit status",
-    "status code",
-    "http status",
-    "stderr",
-];
 
 /// One round, and the blocks that it is made of.
 #[derive(Default)]
@@ -122,41 +79,6 @@ fn is_whole(passage: &Passage) -> bool {
     passage.is_transcript() || passage.is_request() && passage.text().lines().any(is_status_line)
 }
 
-fn label_in<'a>(block: &Block, words: &'a str) -> Option<Label<'a>> {
-    match block.kind {
-        Kind::Heading(_) => Some(Label::of_heading(words)),
-        Kind::Paragraph | Kind::Item { .. } => crate::spec::text::label(words),
-        _ => None,
-    }
-}
-
-fn key_of(block: &Block) -> String {
-    label_in(block, &block.text).map_or_else(String::new, |label| label.key)
-}
-
-fn is_demand(key: &str) -> bool {
-    [EXPECTED, DEMANDS, DEMANDS_OUTPUT]
-        .iter()
-        .any(|keys| keys.contains(&key))
-        || subject_of(key).is_some_and(|subject| subject != key)
-}
-
-/// The "exit code" of "Expected exit code".
-fn subject_of(key: &str) -> Option<&str> {
-    let subject = key.strip_prefix("expected ").unwrap_or(key);
-    Some(subject).filter(|_| SUBJECTS.contains(&subject) || key == "expected status")
-}
-
-fn opens_expectation(key: &str) -> bool {
-    is_demand(key) || OUTPUTS.contains(&key) || RESULTS.contains(&key) || SUBJECTS.contains(&key)
-}
-
-/// Whether a block is a label of a command or of an expectation.
-pub fn is_label(block: &Block) -> bool {
-    let key = key_of(block);
-    RUN.contains(&key.as_str()) || opens_expectation(&key)
-}
-
 fn is_command_fence(block: &Block) -> bool {
     block.is_fence() && {
         let passage = block.passage();
@@ -183,7 +105,7 @@ pub fn find(blocks: &[Block]) -> Found {
         return Found::default();
     }
     let commands = found.length;
-    if !found.is_pair() {
+    if !found.is_pair() && !read_unlabelled(blocks, &mut found) {
         read_between(blocks, &mut found);
     }
     while let Some(block) = blocks.get(found.length)
@@ -197,6 +119,36 @@ pub fn find(blocks: &[Block]) -> Found {
         found.length = commands;
     }
     found
+}
+
+/// Takes an expectation that needs no label: a sentence, or the JSON that answers a request.
+fn read_unlabelled(blocks: &[Block], found: &mut Found) -> bool {
+    let Some(block) = blocks.get(found.length) else {
+        return false;
+    };
+    if block.passage().is_json() && found.round.commands.last().is_some_and(needs_no_body) {
+        let answer = found.passage(block);
+        found.round.expected.push(answer);
+        return true;
+    }
+    let is_sentence = block.kind == Kind::Paragraph && !is_label(block);
+    let Some(start) = claim_in(&block.text).filter(|_| is_sentence) else {
+        return false;
+    };
+    let words = found.take(block);
+    found.enter(&words.slice(0..start), Use::Joint, "label");
+    let claim = words.slice(start..words.len());
+    found.is_demanded |= block.text.contains("hould ");
+    found.round.expected.push(Passage::Prose(claim));
+    read_below(block, &block.text, blocks, found);
+    true
+}
+
+/// Whether a fence is a request that takes no body, or has one.
+fn needs_no_body(command: &Passage) -> bool {
+    let text = command.text().trim();
+    command.is_request()
+        && (text.starts_with("GET ") || text.ends_with(['}', ']']) && text.contains("\n\n"))
 }
 
 /// Takes a paragraph or two that keep a command from its expectation.
@@ -216,7 +168,7 @@ fn read_between(blocks: &[Block], found: &mut Found) {
 }
 
 fn is_remark(block: &Block) -> bool {
-    block.kind == Kind::Paragraph
+    (block.kind == Kind::Paragraph || block.passage().is_json())
         && !is_label(block)
         && !is_bare_command(block)
         && !block.is_labelled(&["note", "status"])
@@ -243,7 +195,8 @@ fn read_commands(blocks: &[Block], found: &mut Found) {
         let Some(label) = label_in(block, &words) else {
             return;
         };
-        found.enter_label(&words, &label);
+        let parenthesis = found.enter_label(&words, &label);
+        found.between.extend(parenthesis);
         if !label.value.is_empty() {
             add_command(words.part(label.value), found);
             continue;
@@ -311,6 +264,15 @@ fn read_expectation(block: &Block, blocks: &[Block], found: &mut Found) -> bool 
         found.take(block);
         return true;
     }
+    // `<details>`, on a line above its summary.
+    let next = blocks.get(found.length + 1);
+    if block.kind == Kind::Tag
+        && !block.has_words()
+        && next.is_some_and(|next| next.kind == Kind::Tag && opens_expectation(&key_of(next)))
+    {
+        found.length += 1;
+        return true;
+    }
     let Some(label) = label_in(block, &block.text) else {
         return false;
     };
@@ -329,11 +291,18 @@ fn read_expectation(block: &Block, blocks: &[Block], found: &mut Found) -> bool 
     }
     let is_status = label.key == "status" && label.value.contains(|c: char| c.is_ascii_digit());
     let is_title = is_heading && !is_demand(&label.key) && (has_begun || label.key == "results");
-    if !opens_expectation(&label.key) && !is_status || is_title {
+    let is_part = has_begun && PARTS.contains(&label.key.as_str());
+    if !opens_expectation(&label.key) && !is_status && !is_part
+        || is_title
+        || heads_session(&blocks[found.length..])
+    {
         return false;
     }
     let words = found.take(block);
     if let Some(label) = label_in(block, &words) {
+        if block.kind == Kind::Tag && !words.contains('(') {
+            found.enter(&words, Use::Joint, "label");
+        }
         add_expectation(&words, &label, found);
         read_below(block, label.value, blocks, found);
     }
@@ -343,7 +312,7 @@ fn read_expectation(block: &Block, blocks: &[Block], found: &mut Found) -> bool 
 fn add_expectation(words: &Text, label: &Label, found: &mut Found) {
     let key = label.key.as_str();
     found.is_demanded |= is_demand(key);
-    if subject_of(key).is_some() || key == "status" {
+    if subject_of(key).is_some() || key == "status" || PARTS.contains(&key) {
         let skipped = if is_demand(key) { "expected".len() } else { 0 };
         let name = label.name.trim_start();
         let start = words.before(name).len() + skipped;
@@ -377,6 +346,7 @@ fn read_below(label: &Block, value: &str, blocks: &[Block], found: &mut Found) {
             }
             Kind::Item { .. } | Kind::Paragraph if is_label(block) => false,
             Kind::Item { .. } if block.is_labelled(&["status"]) => false,
+            Kind::Item { .. } if block.is_labelled(PARTS) && !is_listed(block, label) => false,
             Kind::Item { number, .. } => {
                 is_listed(block, label) && (number.is_none() || value.is_empty())
                     || block.is_inside(label)

@@ -33,12 +33,29 @@ fn own_part(header: &str) -> Option<Part> {
         | (_, "status code" | "http status" | "http code" | "response code")
         | (_, "response status" | "http status code") => Part::Status,
         (_, "exit" | "exit code" | "exit status" | "return code") => Part::Exit,
-        ("output" | "prints", _) | (_, "stdout") => Part::Output,
-        (_, "stderr") => Part::Stderr,
+        ("output" | "prints", _) => Part::Output,
+        (_, "stdout") => Part::Stdout,
+        (_, "stderr" | "stderr contains" | "stderr includes") => Part::Stderr,
+        (_, "error" | "error message" | "error contains" | "error message contains") => Part::Error,
+        (_, "stdout contains" | "stdout includes") => Part::StdoutExcerpt,
+        _ if is_excerpt(subject) => Part::Excerpt,
         ("result" | "response" | "returns" | "expectation" | "expected body", _)
         | (_, "response body") => Part::Expected,
         _ => return None,
     })
+}
+
+/// "Body contains", "Output must include".
+fn is_excerpt(header: &str) -> bool {
+    const SUBJECTS: [&str; 4] = ["response body ", "response ", "body ", "output "];
+    let rest = SUBJECTS
+        .iter()
+        .find_map(|subject| header.strip_prefix(subject));
+    let verb = rest
+        .unwrap_or(header)
+        .trim_start_matches("must ")
+        .trim_start_matches("should ");
+    matches!(verb, "contains" | "contain" | "includes" | "include")
 }
 
 fn part(header: &str, cell: &str, follows_expectation: bool) -> Option<Part> {
@@ -108,7 +125,11 @@ pub fn read(outline: &Outline, block: &Block) -> Option<Row> {
     });
     let form = match &item.body {
         Body::Sentence(sentence) if has_statement && !has_own_column => {
-            Form::Sentence(sentence.clone())
+            let mut columns = others.iter().map(|(header, _)| table::column(header));
+            Form::Sentence {
+                sentence: sentence.clone(),
+                is_case: !columns.any(|column| column == Column::Statement),
+            }
         }
         _ => {
             item.entries.clear();
@@ -159,18 +180,20 @@ fn sort(header: &str, text: Text, item: &mut Item, cells: &mut Vec<Cell>) {
         "test" | "test case" | "case" | "step" | "test id"
     );
     let is_result = key.starts_with("actual") || matches!(key.as_str(), "result" | "pass fail");
-    match table::column(header) {
-        _ if is_title || item.id.as_deref() == Some(text.trim_matches('*')) => {
-            item.enter(&text, Use::Name, "name cell")
+    let part = match table::column(header) {
+        _ if item.id.as_deref() == Some(text.trim_matches('*')) => {
+            return item.enter(&text, Use::Name, "name cell");
         }
-        Column::Name if !text.contains('`') => item.enter(&text, Use::Name, "name cell"),
-        Column::Note | Column::Description => item.enter(&text, Use::Note, "note"),
-        Column::Status if table::is_record(&text) => item.enter(&text, Use::Joint, "status cell"),
-        _ if is_result => item.enter(&text, Use::Note, "record"),
-        Column::Name | Column::Statement => {}
-        _ => cells.push(Cell {
-            part: Part::Unknown,
-            text,
-        }),
-    }
+        _ if is_title => Part::Title,
+        Column::Name => Part::Title,
+        Column::Description => Part::Description,
+        Column::Note => Part::Note,
+        Column::Status if table::is_record(&text) => {
+            return item.enter(&text, Use::Joint, "status cell");
+        }
+        _ if is_result => return item.enter(&text, Use::Note, "record"),
+        Column::Statement => return,
+        _ => Part::Unknown,
+    };
+    cells.push(Cell { part, text });
 }
