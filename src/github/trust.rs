@@ -38,6 +38,8 @@ enum Refusal {
     Method,
     #[error("an issue's requests send no files")]
     Upload,
+    #[error("an issue writes no files")]
+    Write,
     #[error("an issue's requests carry no headers and follow no redirects")]
     RequestOptions,
 }
@@ -92,14 +94,17 @@ impl Guard<'_> {
             self.folder(&effect.path)?;
         }
         for likeness in check.likenesses() {
-            self.file(&likeness.file)?;
+            self.folder(&likeness.file)?;
         }
         match &check.action {
             Action::Shell(script) if script.shared => Ok(()),
             Action::Shell(script) => self.script(script),
             Action::Http(request) => self.request(request),
             Action::Health(url) | Action::Connect(url) => self.address(url),
+            // Two folders are compared by all that lies below them.
+            Action::File(path) if check.likenesses().next().is_some() => self.folder(path),
             Action::File(path) => self.file(path),
+            Action::Write { .. } => Err(Refusal::Write),
             Action::Folder(path) => self.folder(path),
             Action::Link { from, to } => self.file(from).and(self.file(to)),
             Action::Visit(visit) => visit.steps.iter().try_for_each(|step| match step {

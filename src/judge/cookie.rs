@@ -39,7 +39,7 @@ fn part_of<'a>(
     now: SystemTime,
 ) -> Result<&'a str, Missing> {
     Ok(match part {
-        CookiePart::State => state(cookie, now),
+        CookiePart::State | CookiePart::Held => state(cookie, now),
         CookiePart::Value => cookie.value.trim_matches('"'),
         CookiePart::Has(name) if cookie.attribute(name).is_some() => "true",
         CookiePart::Has(_) => "false",
@@ -67,7 +67,7 @@ pub fn find<'a>(
     }
     let Some((first, others)) = kept.split_first() else {
         return match part {
-            CookiePart::State => Ok(ABSENT),
+            CookiePart::State | CookiePart::Held => Ok(ABSENT),
             _ => Err(Missing::Cookie),
         };
     };

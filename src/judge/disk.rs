@@ -30,8 +30,23 @@ impl Judge<'_> {
         {
             return Err(format!("it is a {kind}").into());
         }
+        if after.is_dangling && effect.kind.is_some() && effect.change.fills() {
+            return Err("it is a symbolic link that leads nowhere".into());
+        }
+        if effect.change.is_denial() && before.is_late {
+            return undecided(
+                failure,
+                Guess::WhichCommand,
+                "its path was not known at first",
+            );
+        }
+        if let Some((path, _)) = after.namesakes.difference(&before.namesakes).next()
+            && after.kind.is_none()
+        {
+            return undecided(failure, Guess::Namesake, there_is(path));
+        }
         match (effect.change, before.kind.is_some(), after.kind.is_some()) {
-            (Change::Created, false, true)
+            (Change::Created | Change::Written, false, true)
             | (Change::NotCreated, _, false)
             | (Change::Deleted, true, false)
             | (Change::NotDeleted, true, true) => Ok(()),
@@ -51,7 +66,7 @@ impl Judge<'_> {
             (Change::NotDeleted | Change::NotModified, false, false) => {
                 undecided(failure, Guess::NeverThere, "it was absent before and after")
             }
-            (Change::Modified | Change::NotModified, true, true) => {
+            (Change::Modified | Change::NotModified | Change::Written, true, true) => {
                 compare(effect, before, after, failure)
             }
             (Change::Deleted, true, true) => Err("it is still there".into()),
@@ -85,9 +100,18 @@ impl Judge<'_> {
         if actual == expected {
             return Err("the two are identical".into());
         }
+        if !likeness.is_exact && actual.trim_ascii_end() == expected.trim_ascii_end() {
+            return Ok(());
+        }
         let sides = (decode(expected, None), decode(actual, None));
+        if !likeness.is_exact && sides.1.contains(sides.0.trim()) {
+            return undecided(failure, Guess::MoreOutput, "it prints them, and more");
+        }
         if sides.0 != sides.1 && !is_undecoded(&sides.0) && !is_undecoded(&sides.1) {
             failure.sides = Some(sides);
+        }
+        if self.seen.entry.as_deref() == Some("directory") {
+            return Err("the two folders differ".into());
         }
         let same = actual.iter().zip(expected).take_while(|(a, b)| a == b);
         Err(format!(
@@ -217,12 +241,12 @@ fn compare(
         (Change::NotModified, Some(path)) => {
             Err(format!("`{}` in it was changed", path.display()).into())
         }
-        (Change::Modified, None) if before.stamp != after.stamp => undecided(
+        (Change::Modified | Change::Written, None) if before.stamp != after.stamp => undecided(
             failure,
             Guess::Leftover,
             "it was written again, with the same bytes",
         ),
-        (Change::Modified, None) => {
+        (Change::Modified | Change::Written, None) => {
             failure.guess = Some(Guess::Past).filter(|_| effect.is_passive);
             Err("it is unchanged".into())
         }

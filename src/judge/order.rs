@@ -1,5 +1,9 @@
 //! Whether a list is sorted.
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
+use time::OffsetDateTime;
+use time::format_description::well_known::{Iso8601, Rfc2822, Rfc3339};
+
 use super::content::Value;
 use super::shape;
 use super::value::Truth;
@@ -33,10 +37,36 @@ pub fn is_sorted(value: Value, by: &Path, descending: bool, is_strict: bool) -> 
     let Some(texts) = keys.iter().map(Json::as_str).collect::<Option<Vec<_>>>() else {
         return Truth::Broken("the values are neither all numbers nor all strings".into());
     };
+    let moments: Vec<OffsetDateTime> = texts.iter().filter_map(|text| moment(text)).collect();
+    if moments.len() == texts.len() {
+        return moments.is_sorted().into();
+    }
     let numbers: Option<Vec<Number>> = texts.iter().map(|text| Number::parse(text)).collect();
     let is_sorted_for_a_person = match numbers {
         Some(numbers) => numbers.is_sorted(),
-        None => texts.is_sorted_by_key(|text| text.to_lowercase()),
+        None => texts.is_sorted_by_key(|text| without_accents(text)),
     };
-    (is_sorted_for_a_person || !is_strict && texts.is_sorted()).into()
+    let may_be_sorted = texts.is_sorted() || texts.is_sorted_by(|a, b| may_precede(a, b));
+    (is_sorted_for_a_person || !is_strict && may_be_sorted).into()
+}
+
+fn moment(text: &str) -> Option<OffsetDateTime> {
+    OffsetDateTime::parse(text, &Rfc3339)
+        .or_else(|_| OffsetDateTime::parse(text, &Iso8601::DEFAULT))
+        .or_else(|_| OffsetDateTime::parse(text, &Rfc2822))
+        .ok()
+}
+
+fn without_accents(text: &str) -> String {
+    let parts = DecomposingNormalizerBorrowed::new_nfd().normalize(text);
+    parts
+        .to_lowercase()
+        .replace(|c| matches!(c, '\u{300}'..='\u{36f}'), "")
+}
+
+/// Each language has its own place for the Latin letters beyond ASCII.
+fn may_precede(one: &str, other: &str) -> bool {
+    let (one, other) = (one.to_lowercase(), other.to_lowercase());
+    let differing = one.chars().zip(other.chars()).find(|(a, b)| a != b);
+    one <= other || differing.is_some_and(|(a, b)| matches!(a.max(b), 'ß'..='ɏ'))
 }

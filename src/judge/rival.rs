@@ -36,10 +36,16 @@ impl Judge<'_> {
             {
                 Some(Guess::Undecoded)
             }
-            Subject::Cookie(_, CookiePart::State)
+            Subject::Cookie(_, CookiePart::State | CookiePart::Held)
                 if !holds && test.text() == Some(ABSENT) && value.string() != Some(SET) =>
             {
                 Some(Guess::ClearedCookie)
+            }
+            Subject::Cookie(name, CookiePart::Held) if holds && self.is_held(name.as_ref()) => {
+                Some(Guess::HeldCookie)
+            }
+            Subject::Header(name) if !holds && self.is_among_values(name, test) => {
+                Some(Guess::PartOfHeader)
             }
             _ if !holds && may_mean_another_list(test, value) => Some(Guess::WhichList),
             _ if !holds => None,
@@ -133,6 +139,27 @@ impl Judge<'_> {
         all.filter(|(own, _)| own == name)
             .map(|(_, value)| value.as_str())
             .collect()
+    }
+
+    /// Whether the scenario holds the cookie of some name, or any.
+    fn is_held(&self, name: Option<&String>) -> bool {
+        let mut held = self.seen.held_cookies.iter();
+        held.any(|own| name.is_none_or(|name| name == own))
+    }
+
+    /// Whether a header has what it is said to be among its values, in one line or in several.
+    fn is_among_values(&self, name: &str, test: &Test) -> bool {
+        let Test::Equals(expected) = test else {
+            return false;
+        };
+        let lines = self.headers(name);
+        let values: Vec<&str> = lines
+            .iter()
+            .flat_map(|line| line.split([',', ';']))
+            .collect();
+        let expected = self.tester.literal(expected);
+        let mut wanted = expected.split([',', ';']);
+        wanted.all(|part| values.iter().any(|value| value.trim() == part.trim()))
     }
 
     fn holds_of(&self, test: &Test, text: &str) -> bool {

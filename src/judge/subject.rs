@@ -172,6 +172,7 @@ impl<'a> Judge<'a> {
         match (self.seen.entry.as_deref(), self.seen.present) {
             (Some("nothing"), _) => "the file does not exist".into(),
             (Some(kind), _) => format!("it is a {kind}"),
+            (_, Some(false)) if !self.seen.detail.is_empty() => self.seen.detail.clone(),
             (_, Some(false)) => "it is not set".into(),
             _ => format!("`{}` gave nothing to read", self.check.action),
         }

@@ -1,6 +1,6 @@
 //! Looks at the disk around an action, and into the files of a folder.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, ErrorKind};
@@ -11,8 +11,8 @@ use std::time::Duration;
 use super::file::{self, unreadable};
 use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, decode};
-use crate::plan::model::check::{Assertion, Check};
-use crate::plan::model::disk::{Files, Holding};
+use crate::plan::model::check::{Action, Assertion, Check};
+use crate::plan::model::disk::{Change, Effect, Files, Holding};
 use crate::plan::model::template::Template;
 
 /// The most text that is searched in one folder.
@@ -27,19 +27,68 @@ pub struct Snapshot {
     pub stamp: (i64, i64),
     /// A hash of the bytes and permissions of it and of all below it, if a claim needs them.
     pub contents: BTreeMap<PathBuf, u64>,
+    pub is_dangling: bool,
+    /// For a bare name that must not be created, what has it in other folders, with its stamp.
+    pub namesakes: BTreeSet<(PathBuf, (i64, i64))>,
+    /// Whether it should have been taken sooner, when the path's variables had no values yet.
+    pub is_late: bool,
 }
 
-/// The path of each of a check's effects.
-pub fn snapshots(probe: &Probe, check: &Check) -> Result<Vec<Snapshot>, Fault> {
+/// The path of each of a check's effects before it, or before the earlier actions that it watches.
+pub fn before(probe: &Probe, check: &Check) -> Result<Vec<Snapshot>, Fault> {
     let mut all = Vec::new();
-    for effect in check.effects() {
-        let path = file::resolve(probe, &effect.path)?;
-        let needs_content = effect.change.needs_content();
-        all.push(patiently(probe, move || {
-            snapshot(&path, needs_content).map_err(unreadable)
-        })?);
+    for (index, effect) in check.effects().enumerate() {
+        all.push(match probe.watched.get(&index) {
+            Some(earlier) => earlier.clone(),
+            None => Snapshot {
+                is_late: effect.earlier > 0,
+                ..look(probe, effect)?
+            },
+        });
     }
     Ok(all)
+}
+
+pub fn after(probe: &Probe, check: &Check) -> Result<Vec<Snapshot>, Fault> {
+    check.effects().map(|effect| look(probe, effect)).collect()
+}
+
+pub fn look(probe: &Probe, effect: &Effect) -> Result<Snapshot, Fault> {
+    let (path, change) = (file::resolve(probe, &effect.path)?, effect.change);
+    let name = probe.fill(&effect.path)?.trim_end_matches('/').to_owned();
+    let root = probe.environment.root.clone();
+    patiently(probe, move || {
+        let mut seen = snapshot(&path, change.needs_content()).map_err(unreadable)?;
+        if change == Change::NotCreated && !name.contains('/') {
+            seen.namesakes = namesakes(&root, &name);
+        }
+        Ok(seen)
+    })
+}
+
+/// Links are not followed, and caches and dependencies are left out for their size.
+fn namesakes(root: &Path, name: &str) -> BTreeSet<(PathBuf, (i64, i64))> {
+    let (mut found, mut open) = (BTreeSet::new(), vec![PathBuf::new()]);
+    while let Some(folder) = open.pop() {
+        if let Ok(own) = root.join(&folder).join(name).symlink_metadata() {
+            found.insert((folder.join(name), (own.ctime(), own.ctime_nsec())));
+        }
+        for entry in root
+            .join(&folder)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                && !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
+                && !entry.path().join("CACHEDIR.TAG").exists()
+            {
+                open.push(folder.join(entry.file_name()));
+            }
+        }
+    }
+    found
 }
 
 /// A large folder takes as long to read as a command does to run.
@@ -75,6 +124,8 @@ fn snapshot(path: &Path, needs_content: bool) -> io::Result<Snapshot> {
         }),
         stamp: (metadata.ctime(), metadata.ctime_nsec()),
         contents,
+        is_dangling: metadata.is_symlink(),
+        ..Snapshot::default()
     })
 }
 
@@ -83,6 +134,10 @@ fn hash(path: &Path) -> io::Result<u64> {
     path.read_link().ok().hash(&mut hasher);
     let mode = path.metadata().map(|metadata| metadata.mode());
     mode.ok().hash(&mut hasher);
+    hash_bytes(path, hasher)
+}
+
+fn hash_bytes(path: &Path, mut hasher: DefaultHasher) -> io::Result<u64> {
     if path.is_file() {
         let mut reader = BufReader::new(File::open(path)?);
         while let chunk @ [_, ..] = reader.fill_buf()? {
@@ -112,6 +167,41 @@ pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
         all.append(&mut names);
     }
     Ok(all)
+}
+
+/// Adds what each likeness is compared with. Two folders are compared by their listings.
+pub fn compare(probe: &Probe, check: &Check, seen: &mut Observation) -> Result<(), Fault> {
+    for likeness in check.likenesses() {
+        seen.compared.push(match &check.action {
+            Action::File(own) if seen.entry.as_deref() == Some("directory") => {
+                seen.bytes = Some(listing(probe, own)?);
+                listing(probe, &likeness.file)?
+            }
+            _ => bytes(probe, &likeness.file)?,
+        });
+    }
+    Ok(())
+}
+
+/// A line for each entry below a folder, with a hash of its bytes if it is a file.
+fn listing(probe: &Probe, written: &Template) -> Result<Vec<u8>, Fault> {
+    let folder = file::resolve(probe, written)?;
+    if !folder.is_dir() {
+        return Err(Fault::new(format!("`{written}` is not a folder")));
+    }
+    patiently(probe, move || {
+        let mut lines = String::new();
+        for entry in entries(&folder).map_err(unreadable)? {
+            let path = folder.join(&entry);
+            lines += &if path.is_file() {
+                let hash = hash_bytes(&path, DefaultHasher::new()).map_err(unreadable)?;
+                format!("{entry:?} {hash:016x}\n")
+            } else {
+                format!("{entry:?}\n")
+            };
+        }
+        Ok(lines.into_bytes())
+    })
 }
 
 /// The bytes of a file that a claim or an input names.

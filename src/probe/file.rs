@@ -17,6 +17,7 @@ pub fn look(probe: &Probe, path: &Template, check: &Check) -> Result<Observation
         !matches!(
             claim.assertion,
             Assertion::Holds(Subject::Entry | Subject::Bytes | Subject::Change, _)
+                | Assertion::Effect(_)
         )
     });
     read(probe, path, reads)

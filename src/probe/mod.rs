@@ -9,6 +9,7 @@ mod fault;
 mod file;
 pub mod git;
 pub mod github;
+pub mod given;
 pub mod http;
 mod jq;
 pub mod junit;
@@ -24,6 +25,7 @@ pub mod suite;
 mod text;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
@@ -47,13 +49,15 @@ pub struct Probe<'a> {
     pub start: SystemTime,
     /// Whether a later test may ask for a field of a response.
     pub keeps_bodies: bool,
+    /// For the check at hand, how earlier actions found the path of an effect, by its index.
+    pub watched: BTreeMap<usize, disk::Snapshot>,
 }
 
 impl Probe<'_> {
     /// Performs any action but those that need the run's own state: visits, Rust tests and phrases.
     pub fn observe(&self, check: &Check) -> Result<Observation, Fault> {
         let needs_body = self.keeps_bodies || !check.is_about_the_head();
-        let before = disk::snapshots(self, check)?;
+        let before = disk::before(self, check)?;
         let mut seen = match &check.action {
             Action::Http(request) => request::send(self, request, needs_body)?,
             Action::Health(url) => request::health(self, url, needs_body)?,
@@ -61,12 +65,19 @@ impl Probe<'_> {
             Action::Shell(script) => shell::run(self, script)?,
             Action::File(path) => file::look(self, path, check)?,
             Action::Folder(path) => disk::search(self, path, check)?,
+            Action::Write { path, text } => given::write(self, path, text)?,
             Action::Link { from, to } => file::link(self, from, to, check)?,
             Action::Variable(name) => {
                 let output = self.variable(name)?;
                 Observation {
                     present: Some(output.is_some()),
                     output,
+                    detail: if self.is_empty(name) {
+                        "it is empty"
+                    } else {
+                        ""
+                    }
+                    .into(),
                     ..Observation::default()
                 }
             }
@@ -83,11 +94,9 @@ impl Probe<'_> {
             }
         };
         seen.time = Some(SystemTime::now());
-        let after = disk::snapshots(self, check)?;
+        let after = disk::after(self, check)?;
         seen.snapshots = before.into_iter().zip(after).collect();
-        for likeness in check.likenesses() {
-            seen.compared.push(disk::bytes(self, &likeness.file)?);
-        }
+        disk::compare(self, check, &mut seen)?;
         for claim in &check.claims {
             if let Assertion::Jq(filter) = &claim.assertion {
                 let results = jq::apply(self, filter, seen.json_text().unwrap_or_default())?;
@@ -112,6 +121,11 @@ impl Probe<'_> {
         })
     }
 
+    fn is_empty(&self, name: &str) -> bool {
+        let own = self.environment.variables().filter(|(own, _)| own == name);
+        own.last().is_some_and(|(_, value)| value.is_empty())
+    }
+
     pub fn required(&self, name: &str) -> Result<String, Fault> {
         self.variable(name)?.ok_or_else(|| {
             let what = if name == "UAT_AUTH_TOKEN" {
@@ -119,7 +133,12 @@ impl Probe<'_> {
             } else {
                 ""
             };
-            Fault::new(format!("{what}`${name}` is not set"))
+            let state = if self.is_empty(name) {
+                "empty"
+            } else {
+                "not set"
+            };
+            Fault::new(format!("{what}`${name}` is {state}"))
                 .fix(format!("export {name}, or capture it in an earlier test"))
         })
     }

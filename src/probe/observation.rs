@@ -32,6 +32,9 @@ pub struct Observation {
     /// For each effect, its path before and after the action.
     #[serde(skip)]
     pub snapshots: Vec<(Snapshot, Snapshot)>,
+    /// The names of the cookies that its scenario held before it.
+    #[serde(skip)]
+    pub held_cookies: Vec<String>,
     /// What lies below a folder, with the text of each file.
     #[serde(skip)]
     pub folder: Vec<(PathBuf, Option<String>)>,

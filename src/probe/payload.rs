@@ -34,6 +34,8 @@ fn text(probe: &Probe, request: &Request, body: &Template) -> Result<String, Fau
         probe.fill(body)
     } else if kind.contains("json") || body.to_string().starts_with(['{', '[']) {
         probe.fill_escaped(body, encoding::in_json)
+    } else if kind.contains("xml") {
+        probe.fill_escaped(body, encoding::in_xml)
     } else if kind.starts_with(FORM) && !body.to_string().starts_with('<') {
         probe.fill_escaped(body, encoding::in_form)
     } else {

@@ -43,7 +43,13 @@ fn message(probe: &Probe, request: &Request, url: &str) -> Result<Message, Fault
         .and_then(|payload| payload.boundary.clone());
     message.body = payload.map(|payload| payload.bytes);
     for line in &request.headers {
-        if let Some((name, value)) = probe.fill(line)?.split_once(':') {
+        let is_cookie = line.to_string().to_lowercase().starts_with("cookie:");
+        let line = if is_cookie && request.curl.is_none() {
+            probe.fill_escaped(line, encoding::in_cookie)?
+        } else {
+            probe.fill(line)?
+        };
+        if let Some((name, value)) = line.split_once(':') {
             let (name, mut value) = (name.trim(), value.trim().to_owned());
             if let Some(boundary) = &boundary
                 && name.eq_ignore_ascii_case("content-type")

@@ -156,6 +156,11 @@ impl Facts for Machine {
         !path.starts_with(['/', '.']) && self.project().root.join(path).is_dir()
     }
 
+    fn has_file(&self, path: &str) -> bool {
+        let is_inside = !path.starts_with('/') && !path.contains("..");
+        is_inside && self.project().root.join(path).is_file()
+    }
+
     fn browser(&self) -> Result<(), Cause> {
         // A mere look reports the lack itself, and has to know which criteria it keeps from being
         // looked at.

@@ -15,6 +15,7 @@ mod dialects;
 mod disk;
 #[cfg(feature = "browser")]
 mod dom;
+mod effects;
 mod endings;
 mod examples;
 mod github;

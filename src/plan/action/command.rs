@@ -4,6 +4,7 @@ use super::{Context, Mode, effect, input, likeness, path};
 use crate::plan::clause::{self, Topic};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Action, Assertion, Claim, RustTest, Subject};
+use crate::plan::model::reason::Guess;
 use crate::plan::shell;
 use crate::plan::words::{Cursor, is_target};
 
@@ -22,10 +23,14 @@ pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     }
     let is_announced = c.eat("running|run|executing the? command?") || c.eat("the? command");
     let span = c.placed_code()?;
+    if has_no_arguments(&span) {
+        c.eat("with_no|without any? arguments|args");
+    }
     let input = leading.or_else(|| c.after(",?", |c| input::read(c, context)));
-    let is_announced = is_announced
-        || c.moved_to(start)
-            .finds(c.position(), "stdin|standard_input");
+    let has_stdin = c
+        .moved_to(start)
+        .finds(c.position(), "stdin|standard_input");
+    let is_announced = is_announced || has_stdin;
     let mut words = span.trim_start_matches(['(', '$', ' ']).split(' ');
     let program = words
         .find(|word| !word.contains('=') || word.contains("$("))
@@ -52,9 +57,33 @@ pub fn command(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     draft.input = input;
     // A command that only ends a sentence is being talked about, unless it is all that was said.
     let is_alone = is_first && (c.is_done() || c.sees(".|(|—"));
+    let is_twice = mode == Mode::Verify && c.eat("twice|two_times in_a_row?");
     draft.standalone = mode == Mode::Verify && c.at_boundary()
-        || mode == Mode::Criterion && is_alone && is_evident;
-    Some(vec![draft])
+        || mode == Mode::Criterion && is_alone && (is_evident || has_stdin);
+    if !is_twice {
+        return Some(vec![draft]);
+    }
+    // In "`a` twice prints `b`", the claim may be about either run or both.
+    if !c.is_done() && !c.sees(".") {
+        return None;
+    }
+    let first = Draft {
+        default_guess: Some(Guess::WhichCommand),
+        ..draft.clone()
+    };
+    Some(vec![first, draft])
+}
+
+/// A program alone, or a script after its interpreter.
+fn has_no_arguments(span: &str) -> bool {
+    const INTERPRETERS: [&str; 7] = ["bash", "sh", "node", "python", "python3", "ruby", "perl"];
+    match span.split_whitespace().collect::<Vec<_>>()[..] {
+        [_] | ["cargo", "run"] | ["cargo", "run", .., "--"] | ["python" | "python3", "-m", _] => {
+            true
+        }
+        [program, script] => INTERPRETERS.contains(&program) && !script.starts_with('-'),
+        _ => false,
+    }
 }
 
 fn is_evidently_one(span: &str, program: &str) -> bool {
@@ -73,15 +102,18 @@ fn acts_like_one(verb: &Cursor, span: &str, program: &str, context: &Context) ->
         || span.contains(" -") && verb.sees("should|must? passes|fails|returns|pass|fail")
         || verb.sees("should|must? prints|outputs|succeeds|fails|print|succeed|fail")
             && context.facts().builds(program)
-        || acts_on_files_or_streams(verb) && is_a_program(span, program, context)
+        || acts_on_files_or_streams(verb, span.contains(' ') || context.facts().builds(program))
+            && is_a_program(span, program, context)
 }
 
-fn acts_on_files_or_streams(verb: &Cursor) -> bool {
+/// A bare word that prints may be a function, so there `may_print` is false.
+fn acts_on_files_or_streams(verb: &Cursor, may_print: bool) -> bool {
     let mut c = *verb;
     c.eat(",");
     clause::negation(&mut c);
     c.sees(effect::SIGNS)
-        || c.sees("leaves|leave|keeps|keep|writes|write|prints|print|fails_with|fail_with")
+        || c.sees("leaves|leave|keeps|keep|fails_with|fail_with")
+        || may_print && c.sees("prints|print|reports|report")
 }
 
 fn is_a_program(span: &str, program: &str, context: &Context) -> bool {

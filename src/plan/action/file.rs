@@ -121,6 +121,9 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     c.eat("the|a|an");
     let is_denied = c.eat("no");
     let before = c.choose(NOUNS);
+    if before.is_some() {
+        c.eat("named|called");
+    }
     let list = c.list(|c| path(c, before.is_some()))?;
     let noun = before.or_else(|| c.choose(NOUNS));
     let exists = if is_stated

@@ -16,10 +16,32 @@ pub fn read(c: &mut Cursor, context: &mut Context, scope: &Scope) -> Option<Like
     {
         return with_file(c, context, Subject::Output, true);
     }
+    if scope.medium == Medium::Shell
+        && c.eat("it? should|must? prints|print|outputs|output the contents|content of")
+    {
+        return Some(Likeness {
+            is_exact: false,
+            ..with_file(c, context, Subject::Output, true)?
+        });
+    }
     if scope.medium == Medium::Shell && c.eat("produces|prints output identical to") {
         return with_file(c, context, Subject::Output, true);
     }
-    let subject = c.attempt(|c| subject(c, scope)).or_else(|| {
+    let subject = subject_or_topic(c, scope)?;
+    of(c, context, subject)
+}
+
+/// "The output matches `a.txt`", where that is a file.
+pub fn bare_match(c: &mut Cursor, context: &Context, scope: &Scope) -> Option<()> {
+    subject_or_topic(c, scope)?;
+    clause::negation(c);
+    c.need("matches|match")?;
+    let name = c.literal()?.text;
+    Some(()).filter(|()| context.facts().has_file(&context.locate(&name)))
+}
+
+fn subject_or_topic(c: &mut Cursor, scope: &Scope) -> Option<Subject> {
+    c.attempt(|c| subject(c, scope)).or_else(|| {
         c.eat("it");
         match &scope.topic {
             None if scope.medium == Medium::File => Some(Subject::Output),
@@ -30,8 +52,7 @@ pub fn read(c: &mut Cursor, context: &mut Context, scope: &Scope) -> Option<Like
             )) if path.is_empty() => Some(subject.clone()),
             _ => None,
         }
-    })?;
-    of(c, context, subject)
+    })
 }
 
 /// What follows the subject.
@@ -54,6 +75,7 @@ fn with_file(
         subject,
         file: file.path,
         is_identical,
+        is_exact: true,
     })
 }
 
@@ -103,6 +125,7 @@ pub fn two_files(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
             subject: Subject::Output,
             file: second.path,
             is_identical: !negated,
+            is_exact: true,
         }
     } else {
         of(c, context, Subject::Output)?

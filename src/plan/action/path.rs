@@ -57,8 +57,9 @@ pub fn several<'a>(
             .attempt(|c| after_noun(c, context, noun))
             .or_else(|| one(c, context))?;
         // A path with a verb of its own starts another clause.
-        let goes_on = c.at_boundary() || c.sees("or|nor|are|were|unchanged|untouched|intact");
-        Some(next).filter(|next| is_joined && goes_on && next.is_sure)
+        let goes_on =
+            c.at_boundary() || c.sees("or|nor|are|were|unchanged|untouched|intact|within");
+        Some(next).filter(|next| is_joined && goes_on && (next.is_sure || !all[0].is_sure))
     }) {
         all.push(next);
     }

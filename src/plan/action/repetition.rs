@@ -77,13 +77,26 @@ pub fn statuses_in_turn(c: &mut Cursor, first: &mut Draft, second: &mut Draft) -
     Some(())
 }
 
+/// The same of a request that is not said to be sent twice, where the words count the times.
+pub fn counted(c: &mut Cursor, draft: &Draft) -> Option<Vec<Draft>> {
+    if draft.is_spelt_out || !c.finds(c.sentence_end(), "the first time") {
+        return None;
+    }
+    let (mut first, mut second) = (draft.clone(), draft.clone());
+    first.guess = Some(Guess::WhichRequest);
+    second.is_spelt_out = true;
+    statuses_in_turn(c, &mut first, &mut second)?;
+    Some(vec![first, second])
+}
+
 /// "repeating the request", "sending it again", "a second identical request".
 pub fn same_request(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let start = c.position();
     let earlier = context.current()?.request()?;
     let is_repeated = c.eat("repeat|repeats|repeating|resend|resending|retry|retrying");
     let is_sent = !is_repeated && c.eat(SENDS);
-    let is_another = c.eat("a_second_identical|a_second|an_identical|a_duplicate|a_repeated");
+    let is_another = c.eat("a_second_identical|a_second|an_identical|a_duplicate|a_repeated")
+        || context.current()?.is_first && c.eat("the second");
     let is_same = !is_another && c.eat("the same");
     if is_another || is_same || c.eat("the|this|that") {
         let names_method = c

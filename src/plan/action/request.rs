@@ -6,6 +6,7 @@ use super::{Context, Mode, likeness, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim, Request, Subject};
+use crate::plan::model::reason::{Guess, Unread, Why};
 use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind, is_target, lexicon};
 use crate::spec::Text;
@@ -41,12 +42,16 @@ pub struct Outline {
     parts: Vec<Part>,
     repetition: Option<Repetition>,
     must_be_anonymous: bool,
+    /// Whether it is called "the first".
+    is_first: bool,
 }
 
 impl Outline {
     pub fn read(c: &mut Cursor, context: &mut Context) -> Option<Self> {
         let is_sent = c.eat(SENDS);
-        let is_second = c.eat("a second|duplicate");
+        let is_first = context.current().is_none() && c.eat("the|a first");
+        let is_second = c.eat("a second|duplicate")
+            || context.current().is_some_and(|draft| draft.is_first) && c.eat("the second");
         let is_fetched = !is_sent && c.sees("the_client|a_client? request|requests|fetch|fetches");
         c.eat("the_client|a_client? request|requests|requesting|fetch|fetches|fetching");
         c.eat("a|an|the");
@@ -69,6 +74,7 @@ impl Outline {
             parts,
             repetition: is_second.then_some(Repetition::Second),
             must_be_anonymous,
+            is_first,
         };
         c.eat("endpoint|request");
         outline.read_unannounced_body(c, context);
@@ -99,7 +105,7 @@ impl Outline {
     fn read_parts(&mut self, c: &mut Cursor, context: &mut Context) {
         while let Some(part) = c.attempt(|c| {
             let is_joined = c.eat(",? and_with|with|and|using")
-                || c.sees("uploading")
+                || c.sees("uploading|without")
                 || !self.parts.is_empty() && c.eat(",");
             if is_joined {
                 request_part::read(c, context, &self.line)
@@ -134,6 +140,10 @@ impl Outline {
     pub fn into_drafts(self, quote: &Text, context: &Context) -> Option<Vec<Draft>> {
         let earlier = context.current().and_then(Draft::request);
         let denies_body = self.parts.iter().any(|part| matches!(part, Part::NoBody));
+        let lacks_cookies = self
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::NoCookies));
         let is_same_line =
             |other: &&Request| other.method == self.line.method && other.url == self.line.url;
         let same = earlier.filter(is_same_line);
@@ -144,7 +154,21 @@ impl Outline {
             }
             _ => request_assembly::assemble(self.line.clone(), self.parts, earlier)?,
         };
+        if lacks_cookies && request.header("cookie").is_some() {
+            return None;
+        }
+        let may_inherit = self.repetition.is_some_and(Repetition::refers_back)
+            && same.is_some_and(|same| drops_a_part(same, &request, denies_body, lacks_cookies));
         let mut draft = draft(request, quote.clone());
+        if may_inherit {
+            draft.guess = Some(Guess::InheritedParts);
+            draft.doubts.push(Unread {
+                quote: quote.clone(),
+                why: Why::Guess(Guess::InheritedParts),
+            });
+        }
+        draft.lacks_cookies = lacks_cookies;
+        draft.is_first = self.is_first;
         if self.must_be_anonymous && !draft.scope.anonymous {
             return None;
         }
@@ -158,6 +182,23 @@ impl Outline {
     }
 }
 
+/// Whether the first request has a header or a body of which the second says nothing.
+fn drops_a_part(
+    first: &Request,
+    second: &Request,
+    denies_body: bool,
+    denies_cookies: bool,
+) -> bool {
+    let has_body = |request: &Request| request.body.is_some() || request.upload.is_some();
+    let drops_header = first.headers.iter().any(|line| {
+        let line = line.to_string().to_lowercase();
+        let name = line.split(':').next().unwrap_or_default();
+        let is_told = name.starts_with("content-") || name == "cookie" && denies_cookies;
+        !is_told && second.header(name).is_none()
+    });
+    drops_header || has_body(first) && !has_body(second) && !denies_body
+}
+
 fn is_content_type(line: &Template) -> bool {
     line.to_string().to_lowercase().starts_with("content-type")
 }
@@ -168,6 +209,8 @@ pub fn request(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     drafts.last_mut()?.standalone &= c.at_boundary();
     if let [first, second] = &mut drafts[..] {
         c.attempt(|c| repetition::statuses_in_turn(c, first, second));
+    } else if let Some(both) = c.attempt(|c| repetition::counted(c, &drafts[0])) {
+        return Some(both);
     }
     Some(drafts)
 }

@@ -2,7 +2,7 @@
 
 use super::request_part::Part;
 use crate::plan::model::check::{Request, Upload};
-use crate::plan::model::encoding::{self, FORM, JSON, MULTIPART};
+use crate::plan::model::encoding::{self, FORM, MULTIPART};
 use crate::plan::model::template::Template;
 
 /// `earlier` is the request whose body "the same body" is.
@@ -27,9 +27,9 @@ pub fn assemble(
             Part::Query(pairs) => request.url = with_query(request.url, &pairs)?,
             Part::Form(pairs) => form.extend(pairs),
             Part::File { field, path } => files.push((field, path)),
-            Part::Body { text, is_json } => {
+            Part::Body { text, media } => {
                 request.body = Some(text);
-                bodies.push(Some(if is_json { JSON } else { FORM }.into()));
+                bodies.push(Some(media.into()));
             }
             Part::BodyFromFile(path) => {
                 bodies.push(Some(encoding::media_type(&path.to_string()).into()));
@@ -46,6 +46,7 @@ pub fn assemble(
                 request.headers.push(Template::literal("Content-Length: 0"));
                 bodies.push(None);
             }
+            Part::NoCookies => {}
             Part::NoBody => bodies.push(None),
         }
     }

@@ -1,8 +1,10 @@
 //! What a request is sent with: headers, credentials, cookies, a query, a body, a form or files.
 
 use super::Context;
+use super::path::looks_like_one;
 use crate::plan::model::check::Request;
-use crate::plan::model::encoding;
+use crate::plan::model::encoding::{self, FORM, JSON};
+use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind};
 
@@ -27,7 +29,7 @@ pub enum Part {
     Form(Vec<Template>),
     Body {
         text: Template,
-        is_json: bool,
+        media: &'static str,
     },
     BodyFromFile(Template),
     File {
@@ -37,6 +39,7 @@ pub enum Part {
     SameBody,
     EmptyBody,
     NoBody,
+    NoCookies,
 }
 
 impl Part {
@@ -44,7 +47,11 @@ impl Part {
     pub fn is_content(&self) -> bool {
         !matches!(
             self,
-            Self::Headers(_) | Self::BasicAuth(_) | Self::Cookies(_) | Self::Query(_)
+            Self::Headers(_)
+                | Self::BasicAuth(_)
+                | Self::Cookies(_)
+                | Self::NoCookies
+                | Self::Query(_)
         )
     }
 }
@@ -177,10 +184,7 @@ pub fn content(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     }
     if c.eat("an? empty json object") {
         let text = Template::literal("{}");
-        return Some(Part::Body {
-            text,
-            is_json: true,
-        });
+        return Some(Part::Body { text, media: JSON });
     }
     if let Some(field) = pair_around(c, context, "form field") {
         return Some(Part::Form(vec![encoded(field)]));
@@ -206,19 +210,36 @@ fn body(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     }
     c.eat(":|of");
     let is_fence = c.sees_kind(Kind::Fence);
+    let (is_quote, fenced) = (c.sees_kind(Kind::Quote), c.peek()?.media);
     let written = text(c)?;
     let is_json = says_json || written.starts_with(['{', '[']);
     if !(c.eat("as? the? body") || is_announced || is_json || is_fence) {
         return None;
     }
-    let text = context.template(&written, &c.quote_from(start))?;
-    Some(Part::Body { text, is_json })
+    let quote = c.quote_from(start);
+    let name = written.strip_prefix('@').unwrap_or(&written);
+    let path = context.locate(name);
+    let is_file = !is_fence && context.facts().has_file(&path);
+    // A blank's value is never syntax, so its `@` names no file.
+    if name != written && quote.contains('@') && !is_quote && (is_file || looks_like_one(name)) {
+        return Some(Part::BodyFromFile(context.template(&path, &quote)?));
+    }
+    if is_file {
+        return context.require(Err(Refusal::BodyOrFile(written)));
+    }
+    let media = if is_json {
+        JSON
+    } else {
+        fenced.unwrap_or(FORM)
+    };
+    let text = context.template(&written, &quote)?;
+    Some(Part::Body { text, media })
 }
 
 /// "bearer token `$T`", "token `$T`", "`$T` as the bearer token".
 fn bearer(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     let start = c.position();
-    let is_announced = c.eat("the|a? bearer_token|bearer|auth_token|access_token|token :?");
+    let is_announced = c.eat("the|a? bearer_token|bearer|auth_token|access_token|token :|of?");
     let written = text(c)?;
     let token = written.strip_prefix("Bearer ").unwrap_or(&written);
     if !is_announced && !c.eat("as the|a? bearer token") || token.trim().is_empty() {
@@ -246,17 +267,25 @@ fn basic_auth(c: &mut Cursor, context: &mut Context) -> Option<Part> {
 
 /// "cookie `sid=x`", "cookies `a` = "1" and `b` = "2"", "the `sid` cookie set to `x`".
 fn cookies(c: &mut Cursor, context: &mut Context) -> Option<Part> {
-    if let Some((name, value)) = pair_around(c, context, "cookie") {
-        return Some(Part::Cookies(vec![Template::join(&[name, value], "=")]));
+    if c.eat("no|without any? cookies") {
+        return Some(Part::NoCookies);
+    }
+    if let Some(pair) = pair_around(c, context, "cookie") {
+        return Some(Part::Cookies(vec![one_cookie(pair)]));
     }
     c.need("the|a? cookie|cookies :?")?;
     let cookies = several(c, |c| match c.attempt(|c| pair(c, context)) {
-        Some((name, value)) => Some(Template::join(&[name, value], "=")),
+        Some(pair) => Some(one_cookie(pair)),
         None => c
             .attempt(|c| written_pairs(c, context))
             .or_else(|| value(c, context).filter(Template::is_one_variable)),
     })?;
     Some(Part::Cookies(cookies))
+}
+
+fn one_cookie((name, value): (Template, Template)) -> Template {
+    let value = value.map_literals(|text| encoding::in_cookie("=", text.to_owned()));
+    Template::join(&[name, value], "=")
 }
 
 /// "query `a=1&b=2`", "query parameter `q` = "green tea"", "`?page=2`".
@@ -292,9 +321,11 @@ pub fn field_of_file(c: &mut Cursor, context: &mut Context) -> Option<Template> 
     if c.sees_kind(Kind::Word) {
         return None;
     }
+    let is_announced = c.follows("field");
     let field = name(c, context)?;
-    c.eat("form? field");
-    Some(field)
+    // "As `image/png`" gives a media type, and "as `photo.png`" a name for the file.
+    let is_plain = !field.to_string().contains(['/', '.']);
+    Some(field).filter(|_| c.eat("form? field") || is_announced || is_plain)
 }
 
 /// "header `A: b`", "headers `A: b` and `C: d`", "the `A` header set to `b`", "content type `a/b`".

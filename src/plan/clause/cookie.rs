@@ -6,6 +6,7 @@ use crate::plan::model::check::Subject;
 use crate::plan::model::cookie::{ABSENT, CookiePart, EMPTIED, EXPIRED, SET};
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Kind};
+use crate::spec::Use;
 
 const FLAGS: [&str; 3] = ["HttpOnly", "Secure", "Partitioned"];
 const SETTINGS: [&str; 5] = ["SameSite", "Path", "Domain", "Max-Age", "Expires"];
@@ -17,6 +18,9 @@ pub fn cookie(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.has_response() || scope.traits.follows {
         return None;
     }
+    if let Some(clause) = c.attempt(|c| several(c, scope)) {
+        return Some(clause);
+    }
     let (name, facts) = c
         .attempt(|c| active(c, scope))
         .or_else(|| described(c, scope))?;
@@ -27,6 +31,33 @@ pub fn cookie(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         clause = clause.and(Subject::Cookie(name.clone(), part), test);
     }
     Some(clause)
+}
+
+/// "sets the `sid` and `theme` cookies", "clears the cookies `a` and `b`".
+fn several(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    c.eat("the? response|server|request|it");
+    affirmation(c)?;
+    let (part, test) = c.choose(&[("sets|set", state(SET)), ("clears|clear", cleared())])?;
+    c.eat("the");
+    let is_announced = c.eat("cookies");
+    let mut names = vec![text(c, scope)?];
+    while let Some(name) = c.after(",_and|and|,", |c| text(c, scope)) {
+        names.push(name);
+    }
+    let are_names = !names.concat().contains(['=', '*', ':', ' ', ';']);
+    if !(is_announced || c.eat("cookies")) || !are_names || !c.at_boundary() {
+        return None;
+    }
+    let mut clause = Clause::of(Use::Claim);
+    clause.topic = Some(Topic::Unclear);
+    for name in names {
+        clause = clause.and(Subject::Cookie(Some(name), part.clone()), test.clone());
+    }
+    Some(clause)
+}
+
+fn not_held() -> Fact {
+    (CookiePart::Held, Test::Equals(ABSENT.into()))
 }
 
 fn state(state: &str) -> Fact {
@@ -120,11 +151,11 @@ fn named(c: &mut Cursor, scope: &Scope) -> Option<(String, Option<String>)> {
 /// "the `sid` cookie is Secure", "it has `Path=/`", "no cookie is set".
 fn described(c: &mut Cursor, scope: &Scope) -> Option<(Option<String>, Vec<Fact>)> {
     if c.eat("no cookie|cookies is|are|should_be|must_be set") {
-        return Some((None, vec![state(ABSENT)]));
+        return Some((None, vec![not_held()]));
     }
     if let Some((name, None)) = c.after("no", |c| named(c, scope)) {
         c.need("is|should_be|must_be set")?;
-        return Some((Some(name), vec![state(ABSENT)]));
+        return Some((Some(name), vec![not_held()]));
     }
     let name = match (c.after("the|a|an?", |c| named(c, scope)), &scope.topic) {
         (Some((name, None)), _) => name,
@@ -161,7 +192,7 @@ fn complement(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Vec<Fact>>
     }
     if negated {
         c.need("set").and_then(|()| c.need_boundary())?;
-        return Some(vec![state(ABSENT)]);
+        return Some(vec![not_held()]);
     }
     if let Some(value) = c.after("set_to?", |c| text(c, scope)) {
         return Some(vec![has_value(value)]);

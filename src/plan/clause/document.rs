@@ -50,7 +50,7 @@ pub fn json(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             return None;
         };
         let is_pattern = test.involves(|part| matches!(part, Test::Object { .. }));
-        if !says_more && (!is_pattern || test.is_negative()) {
+        if !says_more && !is_pattern {
             return None;
         }
         *subject = Subject::Json;

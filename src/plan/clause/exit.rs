@@ -4,7 +4,8 @@ use super::bound::{AT_LEAST_ONE, amount, bound};
 use super::predicate::text;
 use super::printed::STREAMS;
 use super::{Clause, Scope, affirmation, copula, negate_if, negation};
-use crate::plan::model::check::Subject;
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, lexicon, mentions};
 use crate::spec::Use;
@@ -146,7 +147,10 @@ pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_quoted = c.follows("with|,") && c.look(Cursor::code).is_some_and(is_error_message);
     let goes_on = scope.is_about(&Subject::Exit)
         && (c.follows("with") || is_quoted || c.eat("prints|reports"));
-    if !(fails || is_subject || goes_on) {
+    let is_printed = !goes_on
+        && c.sees("should|must? prints|print|reports|report an error")
+        && c.eat("should|must? prints|print|reports|report");
+    if !(fails || is_subject || goes_on || is_printed) {
         return None;
     }
     c.eat("the|a|an");
@@ -173,6 +177,13 @@ pub fn message(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let clause = Clause::holds(c.choose(STREAMS).unwrap_or(Subject::Printed), test);
     if fails || is_subject {
         Some(clause.and(Subject::Exit, Test::is(0).negated()))
+    } else if is_printed {
+        // Only a failure shows that the words are an error's.
+        let fails = Assertion::Holds(Subject::Exit, Test::is(0).negated());
+        Some(Clause {
+            guessed: Some((fails, Guess::ExitOfError)),
+            ..clause
+        })
     } else {
         Some(clause).filter(|_| is_error || is_quoted)
     }

@@ -41,15 +41,37 @@ fn direction(c: &mut Cursor) -> Option<bool> {
     })
 }
 
+/// Whether a field is greater in a newer thing, if its name tells.
+fn grows_with_time(name: &str) -> Option<bool> {
+    const MOMENTS: &str = "at on date time datetime timestamp ts created updated modified \
+        published posted year born birthday dob due id";
+    let spaced = name
+        .chars()
+        .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c)]);
+    let spaced = spaced.flatten().collect::<String>().to_lowercase();
+    let mut words = spaced.split(['_', '-']);
+    if words.clone().any(|word| word == "age") {
+        return Some(false);
+    }
+    words.find(|word| MOMENTS.split(' ').any(|known| known == *word))?;
+    Some(true)
+}
+
 /// "sorted by `id`", "ordered by `price`, highest first", "in descending order of `id`".
 pub fn sorted(c: &mut Cursor) -> Option<Test> {
     let is_said = c.eat("sorted|ordered");
     if !is_said && !c.sees("in ascending|descending order") {
         return None;
     }
+    let start = *c;
     let before = direction(c);
     let by = c.after("by|of|on", key);
-    let descending = before.or_else(|| direction(c));
+    let mut descending = before.or_else(|| direction(c));
+    if start.finds(c.position(), "oldest|earliest|newest|latest")
+        && let Some(Segment::Key(name)) = by.as_ref().and_then(|path| path.last())
+    {
+        descending = Some(descending? == grows_with_time(name)?);
+    }
     // Words that were not read may give the direction.
     let next_clause = c.find_in_sentence(|c| c.need("and"));
     let may_turn = descending.is_none()

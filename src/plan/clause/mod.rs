@@ -37,6 +37,7 @@ pub use scope::{Medium, OutputLabel, Scope, Topic};
 pub use time::duration;
 
 use super::model::check::{Assertion, Capture, Subject};
+use super::model::reason::Guess;
 use super::model::value::{Path, Test};
 use super::words::Cursor;
 use crate::spec::Use;
@@ -118,6 +119,8 @@ pub struct Clause {
     pub assertions: Vec<Assertion>,
     /// The same claim of the response itself, where a later stage may have changed it.
     pub of_response: Option<Assertion>,
+    /// What the words suggest besides, and why it decides nothing if it is false.
+    pub guessed: Option<(Assertion, Guess)>,
     pub topic: Option<Topic>,
     pub captures: Vec<Capture>,
     pub within: Option<Duration>,
@@ -135,6 +138,7 @@ impl Clause {
             usage,
             assertions: Vec::new(),
             of_response: None,
+            guessed: None,
             topic: None,
             captures: Vec::new(),
             within: None,

@@ -139,6 +139,7 @@ pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if c.position() == start || c.follows("command") || !c.eat("output") {
         c.need("prints|print|outputs|echoes|reports|says|emits|writes|displays")?;
     }
+    let (verb, first) = (*c, c.position());
     let test = if !negated
         && let Some(ordered) = c.attempt(|c| containment::in_order(c, scope, Unit::Word))
     {
@@ -148,8 +149,27 @@ pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     };
     Some(match c.choose(STREAMS) {
         Some(stream) => on_stream(stream, test),
+        None if verb.follows("writes") && may_write_a_file(c, first) => return None,
+        None if verb.follows("reports") && is_message(&test) => {
+            Clause::holds(Subject::Printed, test)
+        }
         None => Clause::holds(Subject::Output, test),
     })
+}
+
+/// Whether the words from token `first` up to the cursor name a path, or go on to a place.
+fn may_write_a_file(c: &Cursor, first: usize) -> bool {
+    let mut tokens = (first..c.position()).filter_map(|at| c.moved_to(at).peek());
+    c.sees("to|into|in|under")
+        || tokens.any(|token| {
+            let is_name = !token.text.contains(' ') && token.text.contains(char::is_alphabetic);
+            is_name && token.text.trim_end_matches('.').contains(['.', '/'])
+        })
+}
+
+/// Words for a person, which may be on either stream.
+fn is_message(test: &Test) -> bool {
+    matches!(test, Test::Words(text) if text.contains(char::is_alphabetic))
 }
 
 fn values(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {

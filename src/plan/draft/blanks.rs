@@ -109,7 +109,7 @@ impl Values<'_> {
             let spelling = match &piece {
                 Piece::Variable(name) => [format!("${{{name}}}"), format!("${name}")]
                     .into_iter()
-                    .find(|spelling| self.is_spelt_in_text(spelling, call)),
+                    .find(|spelling| self.is_spelt_in_text(name, spelling, call)),
                 Piece::Literal(_) => None,
             };
             kept.append(&Template(vec![spelling.map_or(piece, Piece::Literal)]));
@@ -117,9 +117,14 @@ impl Values<'_> {
         kept
     }
 
-    fn is_spelt_in_text(&self, spelling: &str, call: &Call) -> bool {
-        let mut blanks = call.blanks.iter();
-        blanks.any(|blank| self.is_text(blank) && in_expectation(&blank.value).contains(&spelling))
+    fn is_spelt_in_text(&self, name: &str, spelling: &str, call: &Call) -> bool {
+        call.blanks.iter().any(|blank| {
+            self.is_text(blank)
+                && blank.value.contains(spelling)
+                && Template::parse(&blank.value)
+                    .variables()
+                    .any(|own| own == name)
+        })
     }
 
     /// A blank's value as it is written at a place in a script.

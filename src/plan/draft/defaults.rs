@@ -20,6 +20,7 @@ impl Draft {
             && !self.scope.traits.mutates
             && !self.has_effects();
         if let Some(limit) = self.patience
+            && self.path().is_none()
             && (!is_repeatable
                 || limit < Duration::from_secs(1) && self.scope.medium != Medium::Page)
         {

@@ -2,6 +2,7 @@
 
 mod blanks;
 mod defaults;
+mod effect;
 mod script;
 mod sheet;
 mod story;
@@ -47,6 +48,8 @@ pub struct Draft {
     pub claims: Vec<Claim>,
     pub captures: Vec<Capture>,
     pub patience: Option<Duration>,
+    /// Whether a later look judges its effects.
+    pub is_watched: bool,
     pub compiles: bool,
     /// For a transcript, its commands.
     pub turns: Vec<Turn>,
@@ -56,6 +59,8 @@ pub struct Draft {
     pub preparatory: bool,
     /// Whether its words set it apart from any other request to its route, as "a second" does.
     pub is_spelt_out: bool,
+    /// Whether it is called "the first", so that "the second" repeats it.
+    pub is_first: bool,
     /// Whether unread words may state another exit code, so that none can be assumed.
     pub exit_in_doubt: bool,
     pub status_in_doubt: bool,
@@ -70,6 +75,8 @@ pub struct Draft {
     pub is_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,
+    /// The same of cookies alone.
+    pub lacks_cookies: bool,
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -101,11 +108,13 @@ impl Draft {
             claims: Vec::new(),
             captures: Vec::new(),
             patience: None,
+            is_watched: false,
             compiles: false,
             turns: Vec::new(),
             standalone: false,
             preparatory: false,
             is_spelt_out: false,
+            is_first: false,
             exit_in_doubt: false,
             status_in_doubt: false,
             may_find_nothing: false,
@@ -114,6 +123,7 @@ impl Draft {
             standing_headers: Vec::new(),
             is_stranger: false,
             logs_in: false,
+            lacks_cookies: false,
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),
@@ -151,6 +161,7 @@ impl Draft {
         draft.scope.anonymous = self.scope.anonymous;
         draft.scope.action.clone_from(&self.scope.action);
         draft.is_spelt_out = true;
+        draft.lacks_cookies = self.lacks_cookies;
         draft
     }
 
@@ -212,7 +223,7 @@ impl Draft {
     /// Whether a claim compares the disk before and after it, so that it can run only once.
     pub fn has_effects(&self) -> bool {
         let mut assertions = self.claims.iter().map(|claim| &claim.assertion);
-        assertions.any(|assertion| matches!(assertion, Assertion::Effect(_)))
+        self.is_watched || assertions.any(|assertion| matches!(assertion, Assertion::Effect(_)))
     }
 
     /// Whether it only looks at a file, a variable or a port.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::story::{Session, Story};
-use super::{Draft, Values};
+use super::{Draft, Values, effect};
 use crate::plan::model::account::{Balance, Ledger, Length};
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::definitions::StepError;
@@ -242,12 +242,18 @@ impl<'a> Sheet<'a> {
             .any(|draft| !draft.preparatory && (draft.standalone || !draft.claims.is_empty()));
         let (mut checks, mut notes): (Vec<Check>, _) = (Vec::new(), Vec::new());
         if runs {
+            let mut starts = Vec::new();
             for mut draft in drafts {
+                starts.push(checks.len());
                 notes.append(&mut draft.notes);
                 let session = Session::of(&draft, &story);
-                for mut check in draft.finish(facts.http_first(), &mut ledger) {
-                    session.join(&mut check);
-                    checks.push(check);
+                let awaited = draft.take_awaited();
+                for draft in [draft].into_iter().chain(awaited) {
+                    for mut check in draft.finish(facts.http_first(), &mut ledger) {
+                        session.join(&mut check);
+                        effect::count_in_checks(&mut check, &starts, checks.len());
+                        checks.push(check);
+                    }
                 }
             }
         }

@@ -11,6 +11,8 @@ pub struct Story {
     pub is_shared: bool,
     /// The steps of a scenario, as they are written.
     pub steps: Vec<Text>,
+    /// The first draft that an effect in the passive is about: that of the last run of Whens.
+    pub acts_from: usize,
     /// What "from now on" has added so far.
     pub headers: Vec<Template>,
     /// The definitions that were used.
@@ -38,9 +40,11 @@ impl Session {
                 has_cookies: false,
             };
         }
+        let mut headers = draft.standing_headers.clone();
+        headers.retain(|header| !draft.lacks_cookies || name(header) != "cookie");
         Self {
-            headers: draft.standing_headers.clone(),
-            has_cookies: story.is_shared,
+            headers,
+            has_cookies: story.is_shared && !draft.lacks_cookies,
         }
     }
 

@@ -183,6 +183,8 @@ pub fn read(reader: &mut Reader, scenario: &Scenario) {
         for filler in &step.filler {
             reader.enter(filler, Use::Joint, "keyword");
         }
+        let before = scenario.steps[..index].last().map(|step| step.phase);
+        reader.begin_phase(step.phase, before);
         reader.read_step(&step.passages, step.phase);
         reader.sheet().leave_gaps(&step.passages);
         let words = step.passages[0].text();

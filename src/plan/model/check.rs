@@ -55,6 +55,11 @@ pub enum Action {
     File(Template),
     /// The files below a folder.
     Folder(Template),
+    /// Writes a file that a scenario is given.
+    Write {
+        path: Template,
+        text: Template,
+    },
     /// The text of a file, with that of the file which it links to if that exists.
     Link {
         from: Template,

@@ -9,6 +9,8 @@ pub const ABSENT: &str = "not set";
 #[derive(Clone, Debug, PartialEq)]
 pub enum CookiePart {
     State,
+    /// The same in words that may also be about what the client holds: "it is not set".
+    Held,
     Value,
     /// Whether it has this attribute.
     Has(&'static str),

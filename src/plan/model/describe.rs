@@ -16,6 +16,7 @@ impl Action {
     pub fn describe(&self, assertion: &Assertion) -> String {
         let (yes, no) = match self {
             Self::Variable(_) => ("it is set", "it is not set"),
+            Self::Write { .. } => ("the file is written", ""),
             Self::Tool(_) => ("it is installed", "it is not installed"),
             Self::Connect(_) => ("something listens there", "nothing listens there"),
             Self::RustTests(_) => ("every test ran and passed", ""),
@@ -49,6 +50,7 @@ impl Action {
             Self::Connect(_) => ("port", "tcp"),
             Self::Shell(_) => ("command", "bash"),
             Self::File(_) | Self::Folder(_) | Self::Link { .. } => ("file", "file"),
+            Self::Write { .. } => ("file", "file"),
             Self::Variable(_) => ("environment variable", "env"),
             Self::Tool(_) => ("tool", "env"),
             Self::Visit(_) => ("page", "browser"),
@@ -83,6 +85,12 @@ impl Display for Action {
                     write!(out, "printf %s {} | ({})", shell_word(text), script.source)
                 }
             },
+            Self::Write { path, text } if text.0.is_empty() => {
+                write!(out, ": > {}", shell_word(path))
+            }
+            Self::Write { path, text } => {
+                write!(out, "printf %s {} > {}", shell_word(text), shell_word(path))
+            }
             Self::Folder(path) => write!(out, "ls -RA {}", shell_word(path)),
             Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
             Self::Link { from, to } => write!(out, "cat {} {}", shell_word(from), shell_word(to)),
@@ -243,7 +251,10 @@ impl Display for Assertion {
                 };
                 write!(out, "the `{name}` cookie {verb} `{attribute}`")
             }
-            Self::Holds(subject @ Subject::Cookie(_, CookiePart::State), test) => {
+            Self::Holds(
+                subject @ Subject::Cookie(_, CookiePart::State | CookiePart::Held),
+                test,
+            ) => {
                 write!(out, "{subject} {}", test.to_string().replace('`', ""))
             }
             Self::Holds(subject, test) => write!(out, "{subject} {test}"),
@@ -442,6 +453,7 @@ fn write_negation(out: &mut Formatter, test: &Test) -> fmt::Result {
         (_, Test::Any(tests)) => {
             out.write_str(&join(tests.iter().cloned().map(Test::negated), " and "))
         }
+        (_, Test::Somewhere(test)) => write!(out, "holds no value that {test}"),
         (words, Test::All(_)) => write!(out, "is not such that it {words}"),
         (words, _) => match words.split_once(' ') {
             Some(("is", rest)) => write!(out, "is not {rest}"),

@@ -22,6 +22,8 @@ pub struct Effect {
     pub change: Change,
     /// Whether the words leave open who did it, as "`a` is created" does.
     pub is_passive: bool,
+    /// How many actions before its own are watched too.
+    pub earlier: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,12 +34,14 @@ pub enum Change {
     NotDeleted,
     Modified,
     NotModified,
+    /// Created or modified.
+    Written,
 }
 
 impl Change {
     pub fn negated(self) -> Self {
         match self {
-            Self::Created => Self::NotCreated,
+            Self::Created | Self::Written => Self::NotCreated,
             Self::NotCreated => Self::Created,
             Self::Deleted => Self::NotDeleted,
             Self::NotDeleted => Self::Deleted,
@@ -54,7 +58,12 @@ impl Change {
     }
 
     pub fn needs_content(self) -> bool {
-        matches!(self, Self::Modified | Self::NotModified)
+        matches!(self, Self::Modified | Self::NotModified | Self::Written)
+    }
+
+    /// Whether it leaves new content, of which more may be said.
+    pub fn fills(self) -> bool {
+        matches!(self, Self::Created | Self::Modified | Self::Written)
     }
 }
 
@@ -64,6 +73,8 @@ pub struct Likeness {
     pub subject: Subject,
     pub file: Template,
     pub is_identical: bool,
+    /// False for "prints the contents of", which may allow more around them.
+    pub is_exact: bool,
 }
 
 /// What the files in a folder hold, at any depth.
@@ -118,6 +129,7 @@ impl Display for Effect {
             Change::NotDeleted => "is not deleted",
             Change::Modified => "is changed",
             Change::NotModified => "is unchanged",
+            Change::Written => "is written",
         };
         if let Some(kind) = self.kind {
             write!(out, "the {kind} ")?;

@@ -5,6 +5,7 @@ use super::json::Json;
 pub const JSON: &str = "application/json";
 pub const FORM: &str = "application/x-www-form-urlencoded";
 pub const MULTIPART: &str = "multipart/form-data";
+const BYTES: &str = "application/octet-stream";
 
 /// For a form or a query. Not every server reads `+` in a query as a space.
 pub fn percent(text: &str) -> String {
@@ -42,6 +43,34 @@ pub fn in_json(before: &str, value: String) -> String {
     }
 }
 
+/// A value that follows `before` among cookies. One that follows no `=` stands for whole pairs.
+pub fn in_cookie(before: &str, value: String) -> String {
+    let pair = before.rsplit(';').next().unwrap_or_default();
+    if pair.contains('=') {
+        value.replace(';', "%3B")
+    } else {
+        value
+    }
+}
+
+/// A value that follows `before` in XML. At the start it is the whole document.
+pub fn in_xml(before: &str, value: String) -> String {
+    if before.is_empty() {
+        value
+    } else {
+        quick_xml::escape::escape(value).into_owned()
+    }
+}
+
+/// What a fence holds, to judge by its language.
+pub fn of_language(language: &str) -> Option<&'static str> {
+    match language {
+        "text" | "plain" | "plaintext" => Some(media_type("txt")),
+        "markdown" => Some(media_type("md")),
+        _ => Some(media_type(language)).filter(|kind| *kind != BYTES),
+    }
+}
+
 fn ends_in_string(json: &str) -> bool {
     let (mut is_open, mut is_escaped) = (false, false);
     for byte in json.bytes() {
@@ -69,7 +98,7 @@ pub fn media_type(path: &str) -> &'static str {
         "gif" => "image/gif",
         "webp" => "image/webp",
         "svg" => "image/svg+xml",
-        _ => "application/octet-stream",
+        _ => BYTES,
     }
 }
 

@@ -32,6 +32,7 @@ pub trait Facts {
     fn is_elsewhere(&self, name: &str) -> bool;
     /// Whether a path from the root leads to a folder.
     fn has_folder(&self, path: &str) -> bool;
+    fn has_file(&self, path: &str) -> bool;
     fn browser(&self) -> Result<(), Cause>;
     /// A stock gate's commands: one chain for each platform of the project.
     fn gate(&self, gate: Gate) -> Result<Vec<Chain>, Cause>;

@@ -165,10 +165,20 @@ pub enum Guess {
     WhichRequest,
     #[error("the first request may have to be sent here, or have been sent before")]
     FirstRequest,
+    #[error("it may keep the other parts of the first request, or not; state them all")]
+    InheritedParts,
     #[error("the list may be the JSON itself, or one of its fields; name it")]
     WhichList,
     #[error("a cookie that is cleared may count as one that is set, or not")]
     ClearedCookie,
+    #[error("it may be about this response, or the scenario's cookies; write \"does not set\"")]
+    HeldCookie,
+    #[error("it may be the header's whole value, or one of its values; write \"contains\"")]
+    PartOfHeader,
+    #[error("it may stand for that file's content, or be text; write \"the contents of …\"")]
+    FileOrText,
+    #[error("it may have to print that alone, or may print more; write \"exactly\"")]
+    MoreOutput,
     #[error("text may be sorted by its code points, as it is, or as a person would sort it")]
     Collation,
     #[error("one header of that name may have to hold it all, or several together")]
@@ -268,6 +278,8 @@ pub enum Refusal {
     UnmadeSetting(String),
     #[error("its `http` block is not one request: a request line, headers, a blank line, a body")]
     NotARequest,
+    #[error("`{0}` may be the body, or the file that holds it; write \"with the body from …\"")]
+    BodyOrFile(String),
     #[error("it names no page to open")]
     NoPage,
     #[error("its page is not an address: \"{}\"", one_line(.0))]

@@ -1,9 +1,11 @@
 //! The reading loop, its recovery from words that no rule reads, and `Verify:` lines.
 
+mod after;
 mod again;
 mod beside;
 mod disk;
 mod fence;
+mod given;
 mod opening;
 mod passages;
 mod prose;

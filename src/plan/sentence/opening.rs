@@ -62,7 +62,7 @@ impl Reader<'_> {
             claims.any(|claim| words.contains(&claim.quote.span().start))
         });
         if let (Some(draft), None) = (timed.next(), timed.next())
-            && can_wait(draft)
+            && (can_wait(draft) || super::disk::can_await(draft))
         {
             draft.patience = Some(limit);
             return self.enter(&quote, Use::Claim, "time limit");
@@ -78,14 +78,18 @@ pub(super) type TimeLimit = (Duration, Text);
 
 /// "Within 2 seconds," before the rest of a sentence.
 pub(super) fn time_limit(c: &mut Cursor) -> Option<TimeLimit> {
-    let start = c.position();
-    let millis = c.after("within", clause::duration)?;
-    let quote = c.quote_from(start);
+    let limit = within(c)?;
     c.eat(",");
     if c.at_boundary() || c.sees(lexicon::PREPOSITION) {
         return None;
     }
-    Some((Duration::from_secs_f64(millis / 1e3), quote))
+    Some(limit)
+}
+
+pub(super) fn within(c: &mut Cursor) -> Option<TimeLimit> {
+    let start = c.position();
+    let millis = c.after("within", clause::duration)?;
+    Some((Duration::from_secs_f64(millis / 1e3), c.quote_from(start)))
 }
 
 /// "Within 5 s, it does not appear" asks for a watch, not for a retry.

@@ -17,10 +17,9 @@ fn is_value(passage: &Passage) -> bool {
 }
 
 pub(super) fn words_of(passage: &Passage) -> Words {
-    if passage.is_fence() {
-        Words::fence(passage.text())
-    } else {
-        Words::new(passage.text())
+    match passage {
+        Passage::Fence { language, content } => Words::fence_in(language, content),
+        _ => Words::new(passage.text()),
     }
 }
 

@@ -138,7 +138,9 @@ impl<'a> Reader<'a> {
                 start: c.position(),
                 checkpoint: self.sheet.checkpoint(),
             };
-            self.read_sentence(&mut c, &sentence, mode, &known);
+            if !self.read_after_command(&mut c, &sentence, mode, &known) {
+                self.read_sentence(&mut c, &sentence, mode, &known);
+            }
             // "Without a token" is a part of the request, and no claim.
             for draft in self.sheet.focused() {
                 draft.standalone |= mode == Mode::Verify && draft.is_stranger;
@@ -163,7 +165,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_sentence(&mut self, c: &mut Cursor, sentence: &Sentence, mode: Mode, known: &[String]) {
+    pub(super) fn read_sentence(
+        &mut self,
+        c: &mut Cursor,
+        sentence: &Sentence,
+        mode: Mode,
+        known: &[String],
+    ) {
         let (mut depth, mut last) = (0_usize, Last::Nothing);
         while !c.is_done() && !c.sees(".|;") {
             let start = c.position();

@@ -102,6 +102,12 @@ impl Reading {
                 ..Claim::stated(rival, quote.clone())
             });
         }
+        if let Some((assertion, guess)) = clause.guessed {
+            draft.claims.push(Claim {
+                guess: Some(guess),
+                ..Claim::stated(assertion, quote.clone())
+            });
+        }
         draft.captures.extend(clause.captures);
         draft.patience = clause.within.or(draft.patience);
         draft.compiles |= clause.compiles;

@@ -9,7 +9,7 @@ use crate::plan::action::{self, Mode, Outline};
 use crate::plan::clause;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::Action;
-use crate::plan::model::reason::Guess;
+use crate::plan::model::reason::{Guess, Why};
 use crate::plan::words::{Cursor, Words};
 use crate::spec::{Passage, Text, Use};
 
@@ -47,10 +47,17 @@ impl Reader<'_> {
             return false;
         }
         let checkpoint = self.sheet().checkpoint();
-        if let Some(rest) = self.open_request(passages, mode) {
+        if let Some(mut rest) = self.open_request(passages, mode) {
             // A placeholder among the parts has refused the item, and says why.
             if !self.sheet().is_whole_since(&checkpoint) {
                 return true;
+            }
+            if is_header_before_answer(&rest.passages) {
+                let header = rest.passages.remove(0);
+                self.leave(header.text().clone(), Why::Guess(Guess::RequestPart));
+                for draft in self.sheet().focused() {
+                    draft.guess = Some(Guess::RequestPart);
+                }
             }
             self.read_all(&rest.passages, Mode::Expected, None);
             let opened = &self.drafts()[checkpoint.drafts()..];
@@ -154,8 +161,9 @@ impl Reader<'_> {
         if after.look(|c| clause::read(c, &last.scope)).is_none() {
             return false;
         }
+        let is_one_more = after.follows("request|call") || last.is_first;
         // After a single request, "the second request" is that one again.
-        if which == (1..2) && self.drafts().len() == 1 && after.follows("request|call") {
+        if which == (1..2) && self.drafts().len() == 1 && is_one_more {
             let second = last.repeated(after.quote_from(start));
             self.sheet().open(second);
         }
@@ -172,6 +180,12 @@ impl Reader<'_> {
         self.enter_from(c, start, Use::Action, "which request");
         true
     }
+}
+
+/// "Header: `Content-Type: …`" under a GET stands where a part does, and says what a response has.
+fn is_header_before_answer(passages: &[Passage]) -> bool {
+    matches!(passages, [header @ Passage::Prose(_), next, ..]
+        if words_of(header).cursor().sees("header|headers :") && words_of(next).cursor().sees(ANSWERS))
 }
 
 /// Whether a claim comes right after the parts. Words between them could be a part that was not

@@ -93,7 +93,7 @@ fn read_alone(reader: &mut Reader, sentence: &Sentence, mode: Mode) {
     }
     if sentence.may_be_command && is_bare_command(text) {
         reader.run(text);
-    } else {
+    } else if !reader.read_command_above_input(text, details) {
         read_or_call(reader, text, mode);
     }
     let mode = if reader.sheet().current().is_some() {

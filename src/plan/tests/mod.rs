@@ -44,6 +44,10 @@ impl Facts for Equipped {
         path == "src"
     }
 
+    fn has_file(&self, path: &str) -> bool {
+        path == "kept.json"
+    }
+
     fn browser(&self) -> Result<(), Cause> {
         Ok(())
     }

@@ -16,6 +16,8 @@ pub enum Notation {
     Json,
     Url,
     Regex,
+    Xml,
+    Cookies,
 }
 
 impl Notation {
@@ -26,7 +28,9 @@ impl Notation {
             .split_once(' ')
             .is_some_and(|(first, _)| METHODS.contains(&first));
         let is_query = !text.contains(' ') && (text.contains('?') || text.contains('&'));
-        if has_method && !text.contains('\n') || is_query && text.contains('=') {
+        if text.to_lowercase().starts_with("cookie:") {
+            Self::Cookies
+        } else if has_method && !text.contains('\n') || is_query && text.contains('=') {
             Self::Url
         } else if text.starts_with(['{', '"']) && text.contains('"') || is_json_list(text, call) {
             Self::Json
@@ -40,6 +44,8 @@ impl Notation {
         match self {
             Self::Text => value.to_owned(),
             Self::Regex => regex::escape(value),
+            Self::Xml => encoding::in_xml(before, value.to_owned()),
+            Self::Cookies => encoding::in_cookie(before, value.to_owned()),
             // The value is the address itself.
             Self::Url if before.is_empty() || before.ends_with(' ') => value.replace(' ', "%20"),
             Self::Url if is_variable(value) => value.to_owned(),
@@ -128,6 +134,7 @@ pub(super) fn in_literal(kind: Kind, text: &str, call: &Call, before: &[Token]) 
     let notation = match last.map_or("", |token| token.text.as_str()) {
         _ if kind == Kind::Target => Notation::Url,
         "jq" => Notation::Json,
+        "cookie" | "cookies" => Notation::Cookies,
         "regex" | "regexp" | "pattern" | "expression" => Notation::Regex,
         "matches" | "match" | "matching" if text.starts_with('^') || text.ends_with('$') => {
             Notation::Regex

@@ -76,6 +76,12 @@ impl<'a> Cursor<'a> {
         Self { at, ..*self }
     }
 
+    /// A copy for which the words end before token `end`.
+    pub fn until(&self, end: usize) -> Self {
+        let tokens = &self.tokens[..end];
+        Self { tokens, ..*self }
+    }
+
     pub fn is_done(&self) -> bool {
         self.at >= self.tokens.len()
     }

@@ -10,6 +10,7 @@ mod token;
 pub use cursor::{Cursor, Literal};
 pub use token::{Kind, Token, is_target};
 
+use super::model::encoding;
 use crate::spec::Text;
 
 /// A passage with its tokens.
@@ -37,6 +38,19 @@ impl Words {
             text: content.clone(),
             tokens: vec![token],
         }
+    }
+
+    /// A fence whose language may say what it holds.
+    pub fn fence_in(language: &str, content: &Text) -> Self {
+        let mut words = Self::fence(content);
+        let token = &mut words.tokens[0];
+        token.media = encoding::of_language(language);
+        if let Some(call) = content.call()
+            && token.media.is_some_and(|media| media.ends_with("xml"))
+        {
+            token.text = blank::fill(content, call, blank::Notation::Xml);
+        }
+        words
     }
 
     /// Adds words that complete these, as the elements of a list do the line that introduces it.

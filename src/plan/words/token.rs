@@ -30,6 +30,8 @@ pub struct Token {
     pub bold: bool,
     /// What patterns know a word or a mark by.
     pub key: u64,
+    /// The media type that a fence's language stands for.
+    pub media: Option<&'static str>,
 }
 
 impl Token {
@@ -45,6 +47,7 @@ impl Token {
             range,
             bold: false,
             key,
+            media: None,
         }
     }
 }

@@ -17,6 +17,7 @@ impl Execution<'_> {
             check.action,
             Action::File(_)
                 | Action::Folder(_)
+                | Action::Write { .. }
                 | Action::Link { .. }
                 | Action::Variable(_)
                 | Action::Tool(_)

@@ -1,6 +1,7 @@
 //! Carries out one plan: observes each action, has it judged, and tries again where the wording
 //! allows.
 
+mod disk;
 mod evidence;
 mod session;
 mod suites;
@@ -8,6 +9,7 @@ mod visit;
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -63,6 +65,7 @@ impl<'a> Execution<'a> {
             values: Cow::Borrowed(&supplied.by_variable),
             start: SystemTime::now(),
             keeps_bodies: false,
+            watched: BTreeMap::new(),
         };
         Self {
             engine,
@@ -109,7 +112,10 @@ impl<'a> Execution<'a> {
             .flat_map(|check| &check.claims)
             .any(judge::waits_for_calm);
         let mut proofs = Vec::new();
-        for check in checks {
+        let _turn = disk::take_turn(checks);
+        let mut watches = disk::Watches::of(checks);
+        for (index, check) in checks.iter().enumerate() {
+            self.probe.watched = watches.before(index, &self.probe);
             match self.check(check) {
                 Ok(proof) => proofs.push(proof),
                 Err(mut failure) => {
@@ -266,7 +272,9 @@ impl<'a> Execution<'a> {
         }
     }
 
-    fn judge(&self, check: &Check, seen: Observation) -> Judged {
+    fn judge(&self, check: &Check, mut seen: Observation) -> Judged {
+        let held = self.session.iter().flat_map(|own| &own.jar.0);
+        seen.held_cookies = held.map(|cookie| cookie.name.clone()).collect();
         let judged = judge::check(check, &seen, &self.fills_for(check, &seen));
         (seen, judged)
     }

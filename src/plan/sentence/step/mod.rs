@@ -218,6 +218,9 @@ impl Reader<'_> {
         for filler in &told.filler {
             self.enter(filler, Use::Joint, "who acts");
         }
+        if phase == Phase::Given && self.read_given_file(&told.words, below) {
+            return;
+        }
         if let Some(request) = self.with_returned(&told.words) {
             told.words = request;
         }

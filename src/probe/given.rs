@@ -1,0 +1,66 @@
+//! Writes the files that scenarios are given, and never over a person's work.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::{Fault, Observation, Probe, file};
+use crate::plan::model::template::Template;
+
+/// What this run was given so far, which a later scenario may write again.
+static GIVEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Observation, Fault> {
+    let refused = |why: &str| Fault::blocked(format!("`{written}` is not written: {why}"));
+    let path = inside(&probe.environment.root, &file::resolve(probe, written)?)
+        .ok_or_else(|| refused("it is a link, in `.git`, or outside the root"))?;
+    let text = probe.fill(text)?;
+    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    if path.exists() && !path.is_file() {
+        return Err(refused("something else than a file is there"));
+    }
+    let is_there = path.is_file() && std::fs::read(&path).is_ok_and(|old| old == text.as_bytes());
+    if !is_there {
+        match is_tracked(probe, &path) {
+            Some(true) => return Err(refused("git tracks it").fix("name another path")),
+            None if path.exists() && !given.contains(&path) => {
+                return Err(refused("it is there, and differs").fix("delete it, or name another"));
+            }
+            _ => {}
+        }
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| std::fs::write(&path, text))
+            .map_err(|error| refused(&error.to_string()))?;
+        given.insert(path);
+    }
+    Ok(Observation {
+        present: Some(true),
+        ..Observation::default()
+    })
+}
+
+/// The path without links, if it lies inside the root and outside git's own folder.
+fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
+    if path.is_symlink() || path.components().any(|part| part == Component::ParentDir) {
+        return None;
+    }
+    let existing = path
+        .ancestors()
+        .find(|own| own.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    real.extend(path.strip_prefix(existing).ok()?);
+    let mut parts = real.strip_prefix(root.canonicalize().ok()?).ok()?.iter();
+    let is_gits = parts.any(|part| part.eq_ignore_ascii_case(".git"));
+    Some(real).filter(|_| !is_gits)
+}
+
+/// Absent where there is no git to ask. It is asked from the file's folder, which may be a submodule.
+fn is_tracked(probe: &Probe, path: &Path) -> Option<bool> {
+    let folder = path.ancestors().find(|own| own.is_dir())?;
+    let name = format!(
+        ":(literal,icase){}",
+        path.strip_prefix(folder).ok()?.to_str()?
+    );
+    let arguments = ["-C", folder.to_str()?, "ls-files", "--", &name];
+    Some(!probe.environment.ask("git", &arguments)?.is_empty())
+}
