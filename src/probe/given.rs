@@ -54,7 +54,7 @@ fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     Some(real).filter(|_| !is_gits)
 }
 
-/// Absent where there is no git to ask. It is asked from the file's folder, which may be a submodule.
+/// Absent where there is no git to ask. The file's own folder may be in a submodule.
 fn is_tracked(probe: &Probe, path: &Path) -> Option<bool> {
     let folder = path.ancestors().find(|own| own.is_dir())?;
     let name = format!(

@@ -32,6 +32,8 @@ fn a_passive_effect_is_about_all_since_the_when() {
         partial | Given I spoil `h.txt`, Then `h.txt` is unchanged
         pass | When I spoil `new.txt`, Then `new.txt` is created, And it contains `x`
         fail | When I spoil `two.txt`, Then `two.txt` is created, And it does not contain `x`
+        partial | Given I spoil `ago.txt`, When I run `true`, Then `ago.txt` is generated
+        pass | When I spoil `now.txt`, Then `now.txt` is written
         partial | Given I spoil `old.txt`, When I run `true`, Then `old.txt` is created
         pass | When I run `cat i.txt`, Then `i.txt` exists, And `i.txt` is unchanged, And it prints `one`
         pass | When I run `echo k`, And I record the output as `N`, And I run `touch n-$N.txt`, Then `n-$N.txt` is created
@@ -80,6 +82,8 @@ fn what_a_command_writes() {
         partial | `cat a.txt a.txt` prints the contents of `a.txt`
         fail | `echo a.txt` prints the contents of `a.txt`
         open | `echo a.txt` exits 0 and the output matches `a.txt`
+        open | `echo a.txt` matches `a.txt`
+        pass | `touch x.txt x` creates `x.txt` and `x`
         pass | `same/` is identical to `tree/`
         fail | `other/` is identical to `tree/`
         fail | `more/` is identical to `tree/`
@@ -103,6 +107,7 @@ fn a_path_is_waited_for() {
         pass | When I run `sh later.sh d.txt`, Then `d.txt` is created within 20 seconds
         pass | `sh later.sh e.txt` creates `e.txt` containing `hi` within 20 seconds
         fail | `sh later.sh f.txt` creates `never.txt` within 1 second
+        partial | `sleep 2; touch g.txt` exits 0 and `g.txt` exists within 1 second
         fail | `never.txt` exists within 1 second
         open | `never.txt` does not exist within 1 second
         "#,

@@ -14,7 +14,8 @@ use crate::plan::words::Cursor;
 pub const SIGNS: &str = "creates|create|created|deletes|delete|deleted|removes|remove|removed|\
     modifies|modify|modified|changes|change|changed|updates|update|updated|alters|alter|altered|\
     unchanged|unmodified|untouched|intact|creating|deleting|removing|modifying|changing|\
-    writes|write|writing|generates|generate|overwrites|overwrite|overwritten|overwriting";
+    writes|write|writing|generates|generate|overwrites|overwrite|overwritten|overwriting|\
+    generated|written";
 /// Words that go on to what a file holds, and that no command would be the subject of.
 pub const ITS_CONTENT: &str = "it|the_file \
     should_not|must_not|does_not|doesn't|should|must|also? contains|contain|includes|include|\
@@ -75,12 +76,14 @@ impl<'a> Said<'a> {
 }
 
 /// `actors` are the actions that words in the passive are about. `is_subject` says that a bare verb
-/// is about the last of them.
+/// is about the last of them. `is_story` says that Givens may have gone before, so that it is not
+/// enough for a path to have changed in this trial.
 pub fn read(
     c: &mut Cursor,
     context: &mut Context,
     actors: &[Draft],
     is_subject: bool,
+    is_story: bool,
 ) -> Option<Effects> {
     let start = c.position();
     let last = actors.last()?;
@@ -90,14 +93,17 @@ pub fn read(
         change,
         paths,
         content,
-    } = said.or_else(|| passive(c, context))?;
+    } = said.or_else(|| passive(c, context, is_story))?;
     let actors = if is_passive {
         actors
     } else {
         std::slice::from_ref(last)
     };
     // A server may keep its files anywhere, so their absence here says nothing.
-    if !actors.iter().any(is_command) && !change.needs_content() {
+    if !actors.iter().any(is_command)
+        && !change.needs_content()
+        && (change.is_denial() || !is_story)
+    {
         return None;
     }
     let quote = c.quote_from(start);
@@ -192,7 +198,7 @@ fn with_content<'a>(c: &mut Cursor<'a>, context: &mut Context, change: Change) -
     })
 }
 
-fn passive<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<Said<'a>> {
+fn passive<'a>(c: &mut Cursor<'a>, context: &mut Context, is_story: bool) -> Option<Said<'a>> {
     let paths = path::several(c, context, false)?;
     let negated = if c.eat("was|were|has|have|should_have|must_have") {
         let negated = c.eat("not");
@@ -201,7 +207,11 @@ fn passive<'a>(c: &mut Cursor<'a>, context: &mut Context) -> Option<Said<'a>> {
     } else {
         clause::copula(c)?
     };
-    let change = c.choose(STATES)?;
+    let change = if is_story && c.eat("generated|written") {
+        Change::Written
+    } else {
+        c.choose(STATES)?
+    };
     Some(Said::new(change, negated, paths))
 }
 

@@ -33,7 +33,13 @@ pub fn read(c: &mut Cursor, context: &mut Context, scope: &Scope) -> Option<Like
 
 /// "The output matches `a.txt`", where that is a file.
 pub fn bare_match(c: &mut Cursor, context: &Context, scope: &Scope) -> Option<()> {
-    subject_or_topic(c, scope)?;
+    let is_of_the_whole = matches!(
+        scope.topic,
+        None | Some(Topic::Value(Subject::Exit | Subject::Status, _))
+    );
+    if subject_or_topic(c, scope).is_none() && !is_of_the_whole {
+        return None;
+    }
     clause::negation(c);
     c.need("matches|match")?;
     let name = c.literal()?.text;

@@ -59,7 +59,7 @@ pub fn several<'a>(
         // A path with a verb of its own starts another clause.
         let goes_on =
             c.at_boundary() || c.sees("or|nor|are|were|unchanged|untouched|intact|within");
-        Some(next).filter(|next| is_joined && goes_on && (next.is_sure || !all[0].is_sure))
+        Some(next).filter(|next| is_joined && goes_on && (next.is_sure || !is_denied))
     }) {
         all.push(next);
     }

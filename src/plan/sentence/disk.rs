@@ -9,7 +9,7 @@ use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::disk::Change;
 use crate::plan::model::reason::{Guess, Why};
-use crate::plan::model::value::Test;
+use crate::plan::model::value::{Order, Test};
 use crate::plan::words::{Cursor, Words, read_whole};
 use crate::spec::{Passage, Text, Use};
 
@@ -154,7 +154,8 @@ impl Reader<'_> {
         };
         let (words, path) = (last.quote.span(), last.path().cloned());
         let said = last.claims.last().map(|claim| claim.quote.span().start);
-        if !said.is_some_and(|at| c.span_from(0).range().contains(&at)) {
+        let passage = c.span_from(0).range();
+        if !said.is_some_and(|at| passage.contains(&at)) {
             return false;
         }
         for draft in self.sheet().drafts_mut().iter_mut().rev() {
@@ -163,9 +164,20 @@ impl Reader<'_> {
                 .last_effect()
                 .is_some_and(|effect| effect.change.fills() && Some(&effect.path) == path.as_ref());
             if !(creates_it || can_await(draft) && draft.quote.span() == words) {
+                // The time may count from the start of an action in the same words.
+                if acts(draft) && passage.contains(&draft.quote.span().start) {
+                    let test = Test::Compare(Order::AtMost, limit.as_secs_f64() * 1e3);
+                    draft.claims.push(Claim {
+                        guess: Some(Guess::TimeLimits),
+                        ..Claim::stated(Assertion::Holds(Subject::Millis, test), quote.clone())
+                    });
+                }
                 break;
             }
             draft.patience = draft.patience.or(Some(limit));
+            if acts(draft) {
+                break;
+            }
         }
         *c = after;
         self.enter(&quote, Use::Claim, "time limit");
@@ -216,7 +228,13 @@ impl Reader<'_> {
         let actors = self.drafts()[first.unwrap_or(index)..=index].to_vec();
         let (start, mut after) = (c.position(), *c);
         let Some(effects) = self.with_context(mode, |context| {
-            effect::read(&mut after, context, &actors, index == focus)
+            effect::read(
+                &mut after,
+                context,
+                &actors,
+                index == focus,
+                first.is_some(),
+            )
         }) else {
             return false;
         };

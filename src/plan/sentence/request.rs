@@ -184,8 +184,10 @@ impl Reader<'_> {
 
 /// "Header: `Content-Type: …`" under a GET stands where a part does, and says what a response has.
 fn is_header_before_answer(passages: &[Passage]) -> bool {
-    matches!(passages, [header @ Passage::Prose(_), next, ..]
-        if words_of(header).cursor().sees("header|headers :") && words_of(next).cursor().sees(ANSWERS))
+    let [header, next, ..] = passages else {
+        return false;
+    };
+    words_of(header).cursor().sees("header|headers :") && words_of(next).cursor().sees(ANSWERS)
 }
 
 /// Whether a claim comes right after the parts. Words between them could be a part that was not
