@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{Fault, Observation, Probe, file};
 use crate::plan::model::template::Template;
 
-/// What this run was given so far, which a later scenario may write again.
+/// The files that were made for the scenario whose turn it is.
 static GIVEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Observation, Fault> {
@@ -21,12 +21,8 @@ pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Obser
     }
     let is_there = path.is_file() && std::fs::read(&path).is_ok_and(|old| old == text.as_bytes());
     if !is_there {
-        match is_tracked(probe, &path) {
-            Some(true) => return Err(refused("git tracks it").fix("name another path")),
-            None if path.exists() && !given.contains(&path) => {
-                return Err(refused("it is there, and differs").fix("delete it, or name another"));
-            }
-            _ => {}
+        if path.exists() && !given.contains(&path) {
+            return Err(refused("it is there, and differs").fix("delete it, or name another"));
         }
         std::fs::create_dir_all(path.parent().unwrap_or(&path))
             .and_then(|()| std::fs::write(&path, text))
@@ -37,6 +33,15 @@ pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Obser
         present: Some(true),
         ..Observation::default()
     })
+}
+
+/// Takes the files away again, so that the next scenario and the next run find their paths free.
+pub fn remove_all() {
+    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    for path in std::mem::take(&mut *given) {
+        // The scenario may have deleted it. One that stays is reported by the next write.
+        let _ = std::fs::remove_file(path);
+    }
 }
 
 /// The path without links, if it lies inside the root and outside git's own folder.
@@ -52,15 +57,4 @@ fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     let mut parts = real.strip_prefix(root.canonicalize().ok()?).ok()?.iter();
     let is_gits = parts.any(|part| part.eq_ignore_ascii_case(".git"));
     Some(real).filter(|_| !is_gits)
-}
-
-/// Absent where there is no git to ask. The file's own folder may be in a submodule.
-fn is_tracked(probe: &Probe, path: &Path) -> Option<bool> {
-    let folder = path.ancestors().find(|own| own.is_dir())?;
-    let name = format!(
-        ":(literal,icase){}",
-        path.strip_prefix(folder).ok()?.to_str()?
-    );
-    let arguments = ["-C", folder.to_str()?, "ls-files", "--", &name];
-    Some(!probe.environment.ask("git", &arguments)?.is_empty())
 }

@@ -277,7 +277,7 @@ fn a_scenario_is_given_files() {
 }
 
 #[test]
-fn a_given_file_is_never_tracked_or_an_issues() {
+fn a_given_file_replaces_nothing_and_is_never_an_issues() {
     let scenario = |name: &str| {
         format!(
             "Scenario: {name}\n  Given a file \"{name}\" containing:\n    \"\"\"\n    two\n    \
@@ -285,9 +285,10 @@ fn a_given_file_is_never_tracked_or_an_issues() {
         )
     };
     let feature = format!(
-        "```gherkin\n{}{}```\n",
+        "```gherkin\n{}{}{}```\n",
         scenario("a.txt"),
-        scenario("b.txt")
+        scenario("b.txt"),
+        scenario("c.txt")
     );
     let project = with_files("a.txt").commit("Start").with("b.txt", "old");
     project.write("body.md", format!("## Acceptance Criteria\n\n{feature}"));
@@ -298,8 +299,9 @@ fn a_given_file_is_never_tracked_or_an_issues() {
     project.write("uat/a.md", feature);
     project
         .json(&[])
-        .verdicts("blocked pass")
-        .says(&["git tracks it"]);
+        .verdicts("blocked blocked pass")
+        .says(&["it is there, and differs"]);
     assert_eq!(project.read("a.txt"), "one\n");
-    assert_eq!(project.read("b.txt"), "two\n");
+    assert_eq!(project.read("b.txt"), "old");
+    assert!(!project.has("c.txt"));
 }

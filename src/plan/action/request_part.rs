@@ -267,7 +267,7 @@ fn basic_auth(c: &mut Cursor, context: &mut Context) -> Option<Part> {
 
 /// "cookie `sid=x`", "cookies `a` = "1" and `b` = "2"", "the `sid` cookie set to `x`".
 fn cookies(c: &mut Cursor, context: &mut Context) -> Option<Part> {
-    if c.eat("no|without any? cookies") {
+    if c.eat("no|without any|a? session? cookies|cookie") {
         return Some(Part::NoCookies);
     }
     if let Some(pair) = pair_around(c, context, "cookie") {

@@ -225,22 +225,10 @@ fn detail(c: &mut Cursor, scope: &Scope, kind: Type) -> Option<Test> {
             c.attempt(length).or_else(|| each_of_type(c, scope))
         }
         Type::Object | Type::Json if c.eat("with|containing|having") => field::fields(c, scope),
-        Type::Object | Type::Json if c.sees("whose") => whose(c, scope),
+
         Type::Number | Type::Integer => comparison(c),
         _ => equality(&c.literal()?, scope, Nature::Field, Fit::Whole),
     }
-}
-
-/// "whose `count` is 3 and whose `ok` is true".
-fn whose(c: &mut Cursor, scope: &Scope) -> Option<Test> {
-    let mut tests = Vec::new();
-    while let Some(test) = c.after("and? whose", |c| {
-        let path = field::named(c)?;
-        Some(predicate(c, scope, Nature::Field)?.at(path))
-    }) {
-        tests.push(test);
-    }
-    (!tests.is_empty()).then(|| Test::join(tests, false))
 }
 
 /// "strings", "objects, each with `id`".

@@ -5,15 +5,28 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::disk::Effect;
-use crate::probe::Probe;
 use crate::probe::disk::{self, Snapshot};
+use crate::probe::{Probe, given};
+
+/// The given files last as long as this does.
+pub struct Turn {
+    _lock: MutexGuard<'static, ()>,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        given::remove_all();
+    }
+}
 
 /// Scenarios that are given files run one at a time, since two may name the same path.
-pub fn take_turn(checks: &[Check]) -> Option<MutexGuard<'static, ()>> {
+pub fn take_turn(checks: &[Check]) -> Option<Turn> {
     static TURN: Mutex<()> = Mutex::new(());
     let mut actions = checks.iter().map(|check| &check.action);
     actions.find(|action| matches!(action, Action::Write { .. }))?;
-    Some(TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    Some(Turn {
+        _lock: TURN.lock().unwrap_or_else(PoisonError::into_inner),
+    })
 }
 
 /// An effect that is about earlier actions too.

@@ -249,9 +249,7 @@ impl Reader<'_> {
             phase.mode()
         };
         let mut words = c.moved_to(c.end()).quote_from(c.position());
-        if phase == Phase::Given && below.is_empty() && read_whole(&words, named_file).is_some() {
-            words = words.replace_range(words.len()..words.len(), " exists");
-        }
+
         let has_fence = below.first().is_some_and(Passage::is_fence);
         if has_fence && !words.ends_with(':') {
             words = words.replace_range(words.len()..words.len(), ":");
@@ -288,11 +286,6 @@ impl Reader<'_> {
 fn is_at_end(c: &mut Cursor) -> Option<()> {
     c.eat(".");
     Some(()).filter(|()| c.is_done())
-}
-
-/// "Given the file `a.csv`".
-fn named_file(c: &mut Cursor) -> Option<()> {
-    c.after("the|a file", Cursor::literal).map(drop)
 }
 
 fn is_request(span: &str) -> bool {
