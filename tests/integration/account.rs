@@ -79,7 +79,8 @@ fn a_word_is_about_all_that_it_may_be_about() {
         pass | ls ==> `prices.txt` exists. The output contains `src`.
         open | GET /order returns 200⏎- `items` is an array⏎  - `name` (string)
         pass | GET /order returns 200⏎- `items` is an array⏎- `name` (string)
-        open | GET /order returns 200⏎- `items` is an array⏎- each item has `id`
+        pass | GET /order returns 200⏎- `items` is an array⏎- each item has `id`
+        open | GET /order returns 200⏎- `items` is an array⏎- each element has `id`
         open | GET /order returns 200⏎- each element of `items` has `id` and `name` is not empty
         open | GET /cookies returns 200⏎- the `Set-Cookie` header contains `a=1` and `b=2`
         fail | GET /away returns 302⏎- the `Location` header is `/login`

@@ -15,6 +15,11 @@ fn club(elsewhere: &str) -> (Server, Project) {
         match request.url() {
             "/cookie" => reply(200, &[("Set-Cookie", "club=c-1234567")], ""),
             "/token" => json_reply(200, &json!({"token": "t-1234567", "other": "o-1234567"})),
+            "/cleared" => reply(
+                200,
+                &[("Set-Cookie", "club=; Max-Age=0")],
+                r#"{"token": false}"#,
+            ),
             "/locked" => reply(401, &[("Set-Cookie", "club=c-1234567")], ""),
             "/notes" => reply(201, &[("Location", "/notes/4")], r#"{"id": 4}"#),
             "/notes/4" => json_reply(200, &json!({"text": "Hello", "by": {"id": 7}})),
@@ -47,6 +52,19 @@ fn a_login_has_to_leave_something_for_the_next_request() {
 - When I GET /me
 - Then the status is 200
 - And GET /me with the same token returns 200
+=== partial fail
+- [ ] Given I am logged in via POST /cleared, when I GET /me, then the status is 401
+- [ ] Given I POST /cleared, when I GET /me using the returned `token` as a bearer token, then the status is 401
+=== manual
+- Given the bearer token `stale`
+- And I POST /token
+- When I GET /me using the returned `token` as a bearer token
+- And I GET /me with the same token
+- Then the status is 401
+=== pass
+- Given the bearer token `t-1234567`
+- When I GET /me without a session cookie
+- Then the status is 200
 === manual manual
 - [ ] Given I am logged in as an admin via POST /cookie, when I GET /me, then the status is 200
 - [ ] Given I have created a draft with POST /notes, when I GET /notes/4, then the status is 200
@@ -70,6 +88,14 @@ fn a_given_may_name_a_header_or_a_stranger() {
 - And the Location header is "/notes/5"
 - When I GET /notes/4
 - Then the status is 200
+=== manual
+- Given I POST /notes
+- And the header `Location: /notes/4`
+- When I GET /notes/4
+- Then the status is 200
+=== pass fail
+- [ ] When I run "cat notes.txt", then the output is "Hello"
+- [ ] When I run "cat absent.txt", then the output is "Hello"
 === pass fail
 - [ ] Given I am not logged in, when I GET /me, then I get a 401
 - [ ] Given a visitor with no session, when they request /me, then they get a 200
@@ -117,6 +143,7 @@ fn a_data_table_gives_fields_and_their_values() {
         ("fail", "field | value", "by.id | 8"),
         ("fail", "field | value", "absent | 7"),
         ("partial", "field | value", "by.id | "),
+        ("partial", "field | value", "by.id | number"),
         ("partial", "field | type", "by.id | 7"),
     ] {
         text += &format!(

@@ -12,7 +12,7 @@ fn pottery() -> (Server, Project) {
         let cup = json!({"name": "Cup", "litres": 0.2, "glazed": true});
         match request.url() {
             "/pots/1" => json_reply(200, &jug),
-            "/pots" => json_reply(200, &json!({"items": [cup, jug], "total": 2})),
+            "/pots" => json_reply(200, &json!({"items": [cup, jug], "total": 2, "tags": []})),
             "/pots?one" => json_reply(200, &json!({"pots": [jug], "name": "Cup"})),
             "/wrapped" => json_reply(200, &json!({"data": [cup, jug]})),
             "/both" => json_reply(400, &json!({"error": "cracked", "message": "sorry"})),
@@ -51,6 +51,15 @@ pass GET /pots/1 reports a `maker.id` of 7
 fail GET /pots/1 reports a `maker.id` of 8
 partial GET /pots/1 returns 200 with `name` and `litres` 1.5
 partial GET /pots/1 returns 200 with `maker.id` 7 times
+partial GET /pots/1 returns 200 with a `maker.id` and `litres` less than 2
+pass In GET /pots/1, `maker.id` is 7
+fail In GET /pots/1, `maker.id` is 8
+pass Requesting /pots/9 gives a 404 with the error "no such pot"
+fail Requesting /pots/9 gives a 404 with the error "no such cup"
+pass POST /both with the malformed body `{"name":` returns 400
+manual POST /both with the malformed body `{"name": 1}` returns 400
+pass `echo use --all` mentions the `--all` option
+fail `echo use --all-files` mentions the `--all` option
 "#,
     );
 }
@@ -90,6 +99,17 @@ pass GET /pots returns 200 and the first item's `name` is "Cup"
 fail GET /pots returns 200 and the first item's `name` is "Jug"
 fail GET /pots returns 200 and no item has `name` = "Jug"
 partial GET /pots returns 200 and every item has `name`, and `total` is 2
+pass GET /pots returns 200 and no item has a `password`
+fail GET /pots returns 200 and no item has a `maker`
+pass GET /pots returns 200 and `total` is 2 and every item has a `name`
+partial GET /pots returns 200 and `tags` is an array and no item has `name` "Jug"
+partial GET /pots?one returns 200 and the first pot has `litres` = 1.5 and `name` is "Cup"
+partial GET /pots?one returns 1 pot and its `name` is "Cup"
+pass GET /pots?one returns 1 pot, and every one has `name` "Jug"
+pass GET /pots returns 2 items while `total` is still 2
+fail GET /pots returns 2 items while `total` is still 3
+pass The response to GET /pots has 2 items
+fail GET /pots returns 200 and the list is empty
 pass Every item returned by GET /pots has a `name`
 fail Every entry in `data` from GET /wrapped has `glazed` equal to true
 "#,

@@ -48,6 +48,9 @@ pub struct Outline {
 
 impl Outline {
     pub fn read(c: &mut Cursor, context: &mut Context) -> Option<Self> {
+        if c.position() == 0 && c.look(is_topic).is_some() {
+            c.eat("in|for");
+        }
         let is_sent = c.eat(SENDS);
         let is_first = context.current().is_none() && c.eat("the|a first");
         let is_second = c.eat("a second|duplicate")
@@ -56,7 +59,7 @@ impl Outline {
         c.eat("the_client|a_client? request|requests|requesting|fetch|fetches|fetching");
         c.eat("a|an|the");
         if context.current().is_some() {
-            c.eat("subsequent|follow-up");
+            c.eat("subsequent|follow-up|following|later");
         }
         c.eat("endpoint|http");
         let must_be_anonymous = c.eat("unauthenticated|anonymous");
@@ -197,6 +200,15 @@ fn drops_a_part(
         !is_told && second.header(name).is_none()
     });
     drops_header || has_body(first) && !has_body(second) && !denies_body
+}
+
+/// "In `GET /x`, …".
+fn is_topic(c: &mut Cursor) -> Option<()> {
+    let first = c.after("in|for", Cursor::name)?;
+    if !first.starts_with("GET ") {
+        c.target().filter(|_| first == "GET")?;
+    }
+    c.need(",")
 }
 
 fn is_content_type(line: &Template) -> bool {

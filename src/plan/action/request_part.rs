@@ -4,6 +4,7 @@ use super::Context;
 use super::path::looks_like_one;
 use crate::plan::model::check::Request;
 use crate::plan::model::encoding::{self, FORM, JSON};
+use crate::plan::model::json::Json;
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind};
@@ -203,6 +204,7 @@ pub fn content(c: &mut Cursor, context: &mut Context) -> Option<Part> {
 
 fn body(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     let start = c.position();
+    let is_malformed = c.eat("malformed|truncated");
     let says_json = c.eat("json");
     let is_announced = c.eat("request? body|payload") || says_json;
     if is_announced && c.eat("read|loaded|taken? from|in the? file?") {
@@ -213,6 +215,9 @@ fn body(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     let (is_quote, fenced) = (c.sees_kind(Kind::Quote), c.peek()?.media);
     let written = text(c)?;
     let is_json = says_json || written.starts_with(['{', '[']);
+    if is_malformed && (!is_json || Json::parse(&written).is_some() || written.contains('$')) {
+        return None;
+    }
     if !(c.eat("as? the? body") || is_announced || is_json || is_fence) {
         return None;
     }

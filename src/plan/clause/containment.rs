@@ -2,7 +2,7 @@
 
 use super::json::{self, Fit};
 use super::predicate::{Nature, has_placeholder, length, text};
-use super::{Scope, field, negate_if};
+use super::{Scope, field, list, negate_if};
 use crate::plan::model::value::{self, Test, Type};
 use crate::plan::words::{Cursor, Kind, Literal};
 
@@ -48,6 +48,13 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
     }
     c.eat(":");
     if nature != Nature::Text && !scope.is_source() {
+        if nature != Nature::Field
+            && scope.has_response()
+            && !negated
+            && let Some(test) = list::counted(c)
+        {
+            return Some(test);
+        }
         if let Some(test) = c.attempt(length) {
             return Some(negate_if(negated, test));
         }
@@ -68,6 +75,11 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
         // "A `count`" is a thing of that name, which `country` is not.
         let is_thing = c.sees("a|an") && !negated && scope.has_response();
         let literal = c.after("the|a|an?", Cursor::literal)?;
+        // `--all-files` is another option than `--all`.
+        if !negated && stated.is_none() && literal.text.starts_with('-') && c.eat("option|flag") {
+            let name = regex::escape(&literal.text);
+            return Some(Test::Regex(format!(r"(^|[^\w-]){name}($|[^\w-])")));
+        }
         match stated {
             None if is_thing && literal.text.chars().all(char::is_alphanumeric) => {
                 Some(Test::Words(literal.text))

@@ -2,7 +2,7 @@
 
 use super::bound;
 use super::predicate::{Nature, description, predicate, text, type_name, typed};
-use super::{Clause, Medium, Scope, Topic, copula, header, json, negation, response_field};
+use super::{Clause, Medium, Scope, copula, header, json, negation, response_field};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::words::{Cursor, Kind, lexicon, placeholder, read_whole};
@@ -65,6 +65,11 @@ pub fn noun(c: &mut Cursor) -> Option<Test> {
 
 /// "`total` is `11`", "`a.b` exists", "`id` (integer)", and in one span "`$.total >= 11`".
 pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    // An address that has answered with a status was fetched, and may have sent JSON.
+    let has_answered = scope.is_about(&Subject::Status) || scope.is_about(&Subject::Json);
+    if scope.medium == Medium::Page && (scope.is_called_page || !has_answered) {
+        return None;
+    }
     if scope.traits.search || scope.traits.runner || scope.traits.counts {
         return None;
     }
@@ -79,14 +84,10 @@ pub fn comparison(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     // In the output of a command, a name may well be a word rather than a field.
     let is_sure =
         scope.has_response() || c.finds(c.position() + 3, NOUN) || scope.is_about(&Subject::Json);
-    let is_of_whole = match &scope.topic {
-        Some(Topic::Value(subject, path)) => {
-            path.is_empty()
-                && (matches!(subject, Subject::Json | Subject::Body | Subject::Status)
-                    || scope.is_json)
-        }
-        topic => topic.is_none() && scope.has_response(),
-    };
+    // After anything else, "its" may be that of an element or of a field.
+    let is_of_whole = scope.is_about(&Subject::Status)
+        || scope.topic.is_none() && scope.has_response()
+        || c.position() > 2 && c.moved_to(c.position() - 3).sees("valid json and");
     if is_of_whole {
         c.eat("its|my");
     }
@@ -172,9 +173,13 @@ fn customary(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         .collect();
     // Where no field has that name, the message is that of the error.
     if is_message {
+        let mut others = Vec::new();
+        for path in ["error", "error.message", "detail", "msg"] {
+            others.push(value.clone().at(value::path(path)?));
+        }
         tests.push(Test::All(vec![
             Test::Lacks(key("message")),
-            value.at(key("error")),
+            Test::Any(others),
         ]));
     }
     Some(Clause::holds(Subject::Json, Test::join(tests, true)))
@@ -260,6 +265,8 @@ fn in_brackets(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 #[derive(Clone, Copy)]
 enum Described {
     Not,
+    /// Not, but it has an article of its own.
+    Alone,
     Before,
     After,
     /// In brackets or with a sign, so that it is about this field alone.
@@ -285,7 +292,8 @@ pub fn fields(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     let is_shared = manners.windows(2).any(|pair| {
         matches!(
             pair,
-            [Described::Before, Described::Not] | [Described::Not, Described::After]
+            [Described::Before, Described::Not]
+                | [Described::Not | Described::Alone, Described::After]
         )
     });
     if is_shared {
@@ -352,6 +360,7 @@ fn described_field(c: &mut Cursor, scope: &Scope) -> Option<(Test, Described)> {
         .or_else(|| c.attempt(|c| value_beside(c, scope, &path)));
     let described = match (&before, &after) {
         (Some(_), _) => Described::Before,
+        (None, None) if has_article => Described::Alone,
         _ if is_close => Described::Closely,
         (None, Some(_)) => Described::After,
         (None, None) => Described::Not,
@@ -379,7 +388,7 @@ fn value_beside(c: &mut Cursor, scope: &Scope, path: &Path) -> Option<Test> {
         .peek()?
         .text
         .starts_with(|c: char| c.is_ascii_digit() || c == '-');
-    let is_value = c.eat("as")
+    let is_value = c.eat("as|still")
         || c.sees_kind(Kind::Quote)
         || c.sees("true|false")
         || c.sees_kind(Kind::Word) && is_number && !is_status;

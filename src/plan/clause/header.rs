@@ -112,7 +112,9 @@ fn content_type(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "returns an HTML page". What follows is about the body.
 fn html(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !(c.follows("with|and") && scope.is_about(&Subject::Status)) {
-        c.need("it? should|must? returns|return|serves|serve|responds_with|respond_with")?;
+        c.need(
+            "it? should|must? returns|return|serves|serve|responds_with|respond_with|is_served_as",
+        )?;
     }
     c.need("an? html page|document?")?;
     let mut page = clause("content-type", equals("content-type", "text/html"));
@@ -120,7 +122,7 @@ fn html(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         page = page.and(Subject::Body, Test::Contains(words));
     }
     page.topic = Some(Topic::Value(Subject::Body, Path::new()));
-    Some(page).filter(|_| scope.medium == Medium::Http && c.at_boundary())
+    Some(page).filter(|_| scope.medium != Medium::Shell && c.at_boundary())
 }
 
 /// "sets the `X-Total` header to 5".

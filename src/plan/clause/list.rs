@@ -1,7 +1,7 @@
 //! Claims about a list as a whole: its order, its size, and what alone is in it.
 
 use super::bound::{amount, bound, comparison};
-use super::predicate::{ELEMENTS, Nature, predicate};
+use super::predicate::{ELEMENTS, Nature, length, predicate};
 use super::{Clause, Scope, Topic, affirmation, copula, field};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
@@ -116,11 +116,24 @@ fn of_list(noun: Option<&str>, test: Test) -> Clause {
 }
 
 pub fn listed(noun: &str, test: Test) -> Test {
-    let plural = match noun.to_lowercase().trim_end_matches("'s") {
+    Test::Listed(plural(noun), Box::new(test))
+}
+
+pub fn plural(noun: &str) -> String {
+    match noun.to_lowercase().trim_end_matches("'s") {
         "entry" => "entries".into(),
         noun => format!("{}s", noun.strip_suffix('s').unwrap_or(noun)),
-    };
-    Test::Listed(plural, Box::new(test))
+    }
+}
+
+/// "2 items", said of a whole response.
+pub fn counted(c: &mut Cursor) -> Option<Test> {
+    let test = c.attempt(length)?;
+    let noun = c.moved_to(c.position() - 1).word();
+    Some(match noun.filter(|_| c.follows(ELEMENTS)) {
+        Some(noun) => listed(noun, test),
+        None => test,
+    })
 }
 
 fn returns(c: &mut Cursor) -> Option<()> {
@@ -172,18 +185,17 @@ pub fn size(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     if c.eat("the length of the?") {
         let path = field::named(c)?;
-        c.eat("array|list");
+        let mut tests = Vec::from_iter(field::noun(c));
         copula(c).filter(|negated| !negated)?;
-        let test = Test::Length(Box::new(bound(c)?)).at(path);
+        tests.push(Test::Length(Box::new(bound(c)?)));
+        let test = Test::join(tests, false).at(path);
         return Some(Clause::holds(Subject::Json, test));
     }
     if c.sees("the list") {
         subject(c, scope)?;
         let test = predicate(c, scope, Nature::Field)?;
-        return Some(of_list(
-            None,
-            Test::All(vec![Test::Type(Type::Array), test]),
-        ));
+        let test = Test::All(vec![Test::Type(Type::Array), test]);
+        return Some(Clause::holds(Subject::Json, listed("items", test)));
     }
     let follows_status = c.follows("with|and") && scope.is_about(&Subject::Status);
     let is_there = c.eat("there are|is|should_be|must_be");
@@ -194,7 +206,7 @@ pub fn size(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_one = c.sees("exactly|only|just? one|1");
     let mut test = count(c)?;
     if let Some(list) = field::path(c) {
-        return Some(Clause::about(Subject::Json, list, test));
+        return Some(beside(c, scope, Clause::about(Subject::Json, list, test)));
     }
     let noun = elements(c, scope)?;
     if is_one && let Some(own) = c.after(",? whose", |c| conditions(c, scope)) {
@@ -205,10 +217,25 @@ pub fn size(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         }
     } else if let Some(list) = c.after("in", field::named) {
         c.eat("array|list");
-        return Some(Clause::about(Subject::Json, list, test));
+        return Some(beside(c, scope, Clause::about(Subject::Json, list, test)));
     }
     c.eat("in the response|body|list");
-    Some(of_list(Some(noun), test))
+    Some(beside(c, scope, of_list(Some(noun), test)))
+}
+
+/// Adds "while `total` is still 5", which sets the whole against the part that was counted.
+fn beside(c: &mut Cursor, scope: &Scope, clause: Clause) -> Clause {
+    let whole = c.after(",? while", |c| {
+        c.look(|c| field::named(c).and_then(|_| c.need("is_still|remains|stays")))?;
+        stated(c, scope)
+    });
+    match whole {
+        Some(test) => Clause {
+            topic: Some(Topic::Unclear),
+            ..clause.and(Subject::Json, test)
+        },
+        None => clause,
+    }
 }
 
 /// "returns only items where `price` is at least 1", "`items` contains only entries with `a` = 1".

@@ -71,7 +71,7 @@ pub const RULES: &[Rule] = &[
     rule("element count", &[Page], element::count),
     rule("page text", &[Page], page::shows),
     rule("element", &[Page], element::fact),
-    rule("field", &[Http, Shell], field::comparison),
+    rule("field", &[Http, Shell, Page], field::comparison),
     rule("exit code", &[Shell], exit::exit_code),
     rule("error message", &[Shell], exit::message),
     rule("outcome", &[Shell], exit::outcome),

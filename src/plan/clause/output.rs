@@ -2,7 +2,7 @@
 
 use super::exit::actor;
 use super::json::{self, Fit};
-use super::predicate::{ELEMENTS, Nature, description, equality, length, predicate, text, typed};
+use super::predicate::{Nature, description, equality, predicate, text, typed};
 use super::{Clause, Medium, Scope, Topic, affirmation, copula, field, list, negate_if};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{Path, Test, Type};
@@ -188,22 +188,14 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
     affirmation(c)?;
-    c.need("returns|return|responds_with|respond_with|yields|gives|outputs|prints|→")?;
+    c.need("returns|return|responds_with|respond_with|answers_with|replies_with|yields|gives|outputs|prints|→")?;
     if scope.traits.search {
         let words = text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
         return Some(Clause::holds(Subject::Output, Test::Words(words)));
     }
     if scope.has_response()
-        && let Some(test) = c.attempt(length)
+        && let Some(test) = list::counted(c)
     {
-        let noun = c
-            .moved_to(c.position() - 1)
-            .word()
-            .filter(|_| c.follows(ELEMENTS));
-        let test = match noun {
-            Some(noun) => list::listed(noun, test),
-            None => test,
-        };
         return Some(Clause::holds(scope.main_subject(), test));
     }
     if let Some(test) = c.attempt(|c| one_thing(c, scope)) {

@@ -283,6 +283,13 @@ fn possession(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> O
     if nature == Nature::Text || scope.is_source() {
         return None;
     }
+    if nature != Nature::Field
+        && scope.has_response()
+        && !negated
+        && let Some(test) = list::counted(c)
+    {
+        return Some(test);
+    }
     if let Some(test) = c.attempt(length) {
         // The "entries" of a command's output may be its lines.
         let may_be_lines = nature == Nature::Either

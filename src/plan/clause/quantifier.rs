@@ -2,8 +2,9 @@
 
 use super::predicate::{ELEMENTS, Nature, predicate};
 use super::{Clause, Medium, Scope, Topic, field, list};
-use crate::plan::model::check::Subject;
-use crate::plan::model::value::{Path, Segment, Test};
+use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::reason::Guess;
+use crate::plan::model::value::{Path, Segment, Test, Type};
 use crate::plan::words::Cursor;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +42,16 @@ fn supposition(c: &mut Cursor, scope: &Scope) -> Option<()> {
     .or_else(|| c.need("if any"))
 }
 
+/// "Has a `b`" is false of an element that lacks it, and not beside the point.
+fn or_lacking(test: Test) -> Test {
+    match &test {
+        Test::At(path, inner) if **inner == Test::Type(Type::Null).negated() => {
+            Test::All(vec![Test::Lacks(path.clone()).negated(), test])
+        }
+        _ => test,
+    }
+}
+
 /// "Each element (if any) has …", "at least one item in `tags` is …", "every line …".
 pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     c.eat("where");
@@ -51,9 +62,21 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut list = field::path(c);
     let of_lines = c.eat("output|printed? lines|line")
         || scope.traits.line_per_match && c.eat("matching lines|line");
-    let noun = c.look(Cursor::word);
+    // "Every one" is of what the route ends with.
+    let route = scope
+        .action
+        .split(['?', '`', ' '])
+        .find(|word| word.starts_with('/'));
+    let is_one = quantifier == Quantifier::Every && !of_lines && c.sees("one") && route.is_some();
+    let noun = if is_one {
+        route?.rsplit('/').next()
+    } else {
+        c.look(Cursor::word)
+    };
     let is_possessive = !of_lines && c.eat("element's|item's|entry's|result's");
-    if !of_lines && !is_possessive {
+    if is_one {
+        c.eat("one");
+    } else if !of_lines && !is_possessive {
         element_noun(c, scope)?;
     }
     if c.eat("in|of") && !c.eat("the array|list|response|output") {
@@ -94,7 +117,7 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         Quantifier::Some => Test::Exists(Box::new(test)),
         // "No element has `a`, `b`" may deny each, or only both at once.
         Quantifier::None if matches!(test, Test::All(_)) => return None,
-        Quantifier::None => Test::Exists(Box::new(test)).negated(),
+        Quantifier::None => Test::Exists(Box::new(or_lacking(test))).negated(),
         Quantifier::Index(index) if if_any => {
             Test::Any(vec![is_empty, test.at(vec![Segment::Index(index)])])
         }
@@ -107,7 +130,18 @@ pub fn quantified(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         _ if of_lines || scope.traits.search => return None,
         (Some(list), _) => Clause::about(Subject::Json, list, test),
         (None, Some(Topic::Value(Subject::Json, list))) => {
-            Clause::about(Subject::Json, list.clone(), test)
+            let own = noun.map(|noun| vec![Segment::Key(list::plural(noun))]);
+            // The JSON may have a list of that very name beside the field that was last named.
+            let rival = own.filter(|own| !list.is_empty() && own != list && scope.has_response());
+            Clause {
+                guessed: rival.map(|own| {
+                    (
+                        Assertion::Holds(Subject::Json, Test::Lacks(own)),
+                        Guess::Part,
+                    )
+                }),
+                ..Clause::about(Subject::Json, list.clone(), test)
+            }
         }
         (None, _) if scope.has_response() => {
             Clause::holds(Subject::Json, list::listed(noun?, test))

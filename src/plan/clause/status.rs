@@ -281,7 +281,7 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_said = c.eat(
         "without|with_no a|an|any? bearer_token|auth_token|token|authentication|auth|\
-        session|logging_in|credentials|authorization header?",
+        logging_in|credentials|authorization header?",
     ) || c
         .eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
         || c.eat("when no token|credentials is|are sent|given|provided")

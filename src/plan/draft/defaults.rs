@@ -6,7 +6,8 @@ use super::{Draft, Target, needs_browser};
 use crate::plan::clause::Medium;
 use crate::plan::clause::status::{REDIRECT, SUCCESS};
 use crate::plan::model::account::Ledger;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
+use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Request, Subject};
+use crate::plan::model::cookie::{self, CookiePart};
 use crate::plan::model::page::{ElementFact, Step, Visit};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::template::Template;
@@ -41,7 +42,7 @@ impl Draft {
                 if matches!(action, Action::Http(_) | Action::Health(_)) {
                     self.imply_status(SUCCESS);
                 }
-                if self.logs_in && self.captures.is_empty() {
+                if self.logs_in && !self.captures.iter().any(is_credential) {
                     self.imply_cookie();
                 }
                 if let Action::Visit(Visit { steps }) = &action
@@ -117,9 +118,10 @@ impl Draft {
         }
     }
 
-    /// Without a cookie or a recorded value, the later steps would be those of a stranger.
+    /// Without a cookie or a recorded token, the later steps would be those of a stranger.
     fn imply_cookie(&mut self) {
-        let cookie = Assertion::Holds(Subject::Header("set-cookie".into()), Test::Empty.negated());
+        let any = Subject::Cookie(None, CookiePart::State);
+        let cookie = Assertion::Holds(any, Test::Equals(cookie::SET.into()));
         self.claims.push(Claim {
             implied: true,
             guess: Some(Guess::NoSession),
@@ -180,6 +182,14 @@ impl Draft {
             );
         }
     }
+}
+
+fn is_credential(capture: &Capture) -> bool {
+    let name = capture.name.to_lowercase();
+    let mut signs = lexicon::SECRETS
+        .iter()
+        .chain(&["session", "sid", "jwt", "auth"]);
+    signs.any(|sign| name.contains(sign))
 }
 
 fn is_location(subject: &Subject) -> bool {

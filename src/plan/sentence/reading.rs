@@ -1,12 +1,14 @@
 //! A clause as it applies to one action, and whether the words around it leave its meaning whole.
 
-use crate::plan::clause::{self, Clause, Medium, Topic};
+use crate::plan::clause::{self, Clause, Medium, Scope, Topic};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Assertion, Claim, Past, Subject};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::{Order, Segment, Test, Type};
 use crate::plan::words::{Cursor, lexicon};
 use crate::spec::{Document, Span, Text};
+
+const QUANTIFIER: &str = "each|every|all|no|at_least_one|the_first|the_second|the_last";
 
 pub(super) struct Reading {
     pub clause: Clause,
@@ -21,7 +23,18 @@ impl Reading {
             return None;
         }
         let mut c = start;
-        let clause = clause::read(&mut c, &draft.scope)?;
+        let clause = if start.sees(QUANTIFIER) && draft.claims.last().is_some_and(is_of_a_number) {
+            // A number has no elements, so they are those of the whole.
+            clause::read(
+                &mut c,
+                &Scope {
+                    topic: None,
+                    ..draft.scope.clone()
+                },
+            )?
+        } else {
+            clause::read(&mut c, &draft.scope)?
+        };
         if draft.scope.has_other_json && may_be_about_a_file(&clause, &start, c.position()) {
             return None;
         }
@@ -129,6 +142,7 @@ fn names_a_part(claim: &Claim) -> bool {
     };
     match test.unlisted() {
         Test::Each { .. } | Test::Exists(_) => true,
+        _ if picks_an_element(test) => true,
         Test::At(_, inner) => inner.involves(|part| {
             matches!(
                 part,
@@ -158,6 +172,17 @@ fn looks_into_a_field(assertion: &Assertion) -> bool {
     test.involves(|part| matches!(part, Test::At(..)))
 }
 
+fn is_of_a_number(claim: &Claim) -> bool {
+    matches!(&claim.assertion, Assertion::Holds(Subject::Json, Test::At(_, test))
+        if matches!(**test, Test::Compare(..) | Test::Between(..)))
+}
+
+/// "The first item…".
+fn picks_an_element(test: &Test) -> bool {
+    matches!(test, Test::Listed(_, inner)
+        if matches!(&**inner, Test::At(path, _) if matches!(path[..], [Segment::Index(_), ..])))
+}
+
 fn quantifies(test: &Test) -> bool {
     matches!(test.unlisted(), Test::Each { .. } | Test::Exists(_))
 }
@@ -176,10 +201,8 @@ fn first_step(assertion: &Assertion) -> Option<&Segment> {
 /// with its "each element".
 fn is_under(part: &Claim, c: &Cursor, draft: &Draft, document: &Document) -> bool {
     let passage = c.moved_to(1).span_from(0);
-    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(quantifies));
-    let goes_on = is_each
-        && c.follows(",|and")
-        && !c.sees("each|every|all|no|at_least_one|the_first|the_last");
+    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(quantifies) || picks_an_element(test));
+    let goes_on = is_each && c.follows(",|and") && !c.sees(QUANTIFIER);
     let is_in_field = first_step(&part.assertion).is_some();
     goes_on
         || is_in_field

@@ -163,9 +163,14 @@ fn no_word_can_be_slipped_in() {
 fn restates(word: &str, before: &str, after: &str) -> bool {
     let next = after.trim_start_matches([' ', '`']);
     word == "only" && (next.starts_with(|c: char| c.is_ascii_digit()) || next.starts_with("zero"))
-        || word == "then" && next.starts_with("repeating")
+        || word == "array" && before.contains("entries in") && before.ends_with('`')
         || word == "both" && before.ends_with("for") && after.contains(" and ")
-        || word == "then" && (before.ends_with("1.") || before.contains("Given"))
+        || word == "then"
+            && (before.ends_with("1.")
+                || next.starts_with("repeating")
+                || ["Given", "**When**", "After"]
+                    .iter()
+                    .any(|start| before.contains(start)))
 }
 
 /// Whether the last line holds only indentation and markers so far.

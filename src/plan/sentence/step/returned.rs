@@ -3,8 +3,9 @@
 use crate::plan::action::{Mode, request_draft};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::{Assertion, Capture, Claim, Request, Subject};
+use crate::plan::model::plan::normal;
 use crate::plan::model::reason::Guess;
-use crate::plan::model::value::{self, Path, Segment, Test};
+use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Cursor, Words, read_whole};
 use crate::spec::{Text, Use};
@@ -68,8 +69,7 @@ impl Reader<'_> {
         let found = read_whole(text, |c| {
             c.after("use|uses", field).filter(|_| c.eat(AS_TOKEN))
         });
-        let Some(name) = found.and_then(|(_, path)| self.record_own(Subject::Json, path, text))
-        else {
+        let Some(name) = found.and_then(|(_, path)| self.record_token(path, text)) else {
             return false;
         };
         self.send_from_now_on(&format!("Authorization: Bearer ${name}"), text);
@@ -79,8 +79,8 @@ impl Reader<'_> {
     /// The words of a request, with a variable for what they take from the last response.
     pub(super) fn with_returned(&mut self, text: &Text) -> Option<Text> {
         let words = Words::new(text);
-        let mut sent = self.sheet().story().headers.iter();
-        if sent.any(|line| line.to_string().starts_with("Authorization: Bearer"))
+        if self.has_one_token()
+            && !words.cursor().sees("run")
             && let Some((start, end)) = words.cursor().find_in_sentence(same_token)
         {
             let aside = start.moved_to(end).quote_from(start.position());
@@ -97,13 +97,14 @@ impl Reader<'_> {
         let (request, aside) = (start.quote_from(0), start.moved_to(start.end()));
         let aside = aside.quote_from(start.position());
         if is_token {
-            let part = format!(
-                " with bearer token `${}`",
-                self.record_own(Subject::Json, path, &aside)?
-            );
+            let part = format!(" with bearer token `${}`", self.record_token(path, &aside)?);
             return Some(text.replace_range(request.len()..text.len(), &part));
         }
         if !request.contains(&format!("{{{name}}}")) && !request.contains(&format!("<{name}>")) {
+            return None;
+        }
+        let mut recorded = self.drafts().iter().flat_map(|draft| &draft.captures);
+        if recorded.any(|own| normal(&own.name) == normal(&name)) {
             return None;
         }
         self.record_earlier(name, Subject::Json, path, &aside)?;
@@ -111,9 +112,30 @@ impl Reader<'_> {
         Some(request)
     }
 
+    /// Whether a standing bearer token is the only one that has been sent.
+    fn has_one_token(&mut self) -> bool {
+        let mut requests = self.drafts().iter().filter_map(Draft::request);
+        let has_other = requests.any(|request| request.header("authorization").is_some());
+        let lines = self.sheet().story().headers.iter().map(ToString::to_string);
+        let tokens: Vec<String> = lines
+            .filter(|line| line.starts_with("Authorization:"))
+            .collect();
+        !has_other && matches!(&tokens[..], [only] if only.starts_with("Authorization: Bearer"))
+    }
+
+    fn record_token(&mut self, path: Path, quote: &Text) -> Option<String> {
+        let name = format!("RETURNED_TOKEN_{}", self.drafts().len());
+        self.record_earlier(name.clone(), Subject::Json, path.clone(), quote)?;
+        let is_text = Assertion::Holds(Subject::Json, Test::Type(Type::String).at(path));
+        let last = self.sheet().drafts_mut().last_mut()?;
+        last.claims.push(Claim::stated(is_text, quote.clone()));
+        Some(name)
+    }
+
     fn record_location(&mut self, quote: &Text) -> Option<String> {
         let header = Subject::Header("location".into());
-        let name = self.record_own(header.clone(), Path::new(), quote)?;
+        let name = format!("RETURNED_URL_{}", self.drafts().len());
+        self.record_earlier(name.clone(), header.clone(), Path::new(), quote)?;
         let own = Test::Regex(OWN_ADDRESS.into());
         let last = self.sheet().drafts_mut().last_mut()?;
         for (test, guess) in [(Test::Empty.negated(), None), (own, Some(Guess::OtherHost))] {
@@ -122,18 +144,6 @@ impl Reader<'_> {
                 ..Claim::stated(Assertion::Holds(header.clone(), test), quote.clone())
             });
         }
-        Some(name)
-    }
-
-    /// Records a value under a name that no other has, and that says whether it is a secret.
-    fn record_own(&mut self, from: Subject, path: Path, quote: &Text) -> Option<String> {
-        let kind = if from == Subject::Json {
-            "TOKEN"
-        } else {
-            "URL"
-        };
-        let name = format!("RETURNED_{kind}_{}", self.drafts().len());
-        self.record_earlier(name.clone(), from, path, quote)?;
         Some(name)
     }
 

@@ -3,8 +3,9 @@
 use super::Phase;
 use super::voice::ACTOR;
 use crate::plan::action::Mode;
+use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
-use crate::plan::words::{Cursor, Words, read_whole};
+use crate::plan::words::{Cursor, Words, mentions, read_whole};
 use crate::spec::{Text, Use};
 
 /// What a request is said to be for, before the words that name it.
@@ -60,13 +61,21 @@ impl Reader<'_> {
 
     /// "Send the header `Authorization: Bearer $TOKEN` from now on".
     pub(super) fn read_standing_header(&mut self, text: &Text, phase: Phase) -> bool {
-        // After a request, a header with no verb may be one of its response.
-        let mut drafts = self.drafts().iter();
-        let is_given = phase == Phase::Given && drafts.all(|draft| !draft.scope.has_response());
-        let Some(line) = read_whole(text, |c| standing_header(c, is_given)) else {
+        let stated = read_whole(text, |c| standing_header(c, false));
+        let named =
+            read_whole(text, |c| standing_header(c, true)).filter(|_| phase == Phase::Given);
+        let Some(line) = stated.clone().or(named) else {
             return false;
         };
-        self.send_from_now_on(&line, text);
+        // After a request, a header that is only named may be one of its response.
+        let follows_request = self.drafts().iter().any(|draft| draft.scope.has_response());
+        if stated.is_some() || !follows_request || line.starts_with("Authorization:") {
+            self.send_from_now_on(&line, text);
+        } else if mentions(text, "is") {
+            return false;
+        } else {
+            self.leave(text.clone(), Why::Guess(Guess::RequestPart));
+        }
         true
     }
 
@@ -114,7 +123,11 @@ fn standing_header(c: &mut Cursor, is_given: bool) -> Option<String> {
     c.eat("have|has");
     c.eat("the|a|an|my");
     let line = if c.eat("bearer token is|to?") {
-        format!("Authorization: Bearer {}", c.literal()?.text)
+        let token = c.literal()?.text;
+        format!(
+            "Authorization: Bearer {}",
+            token.trim_start_matches("Bearer ")
+        )
     } else {
         header_line(c, is_given)?
     };

@@ -1,6 +1,6 @@
 //! A step's data table of the fields that a response has, and their values.
 
-use crate::plan::clause::Medium;
+use crate::plan::clause::{Medium, wildcard};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::value::{self, Test};
 use crate::plan::sentence::Reader;
@@ -17,13 +17,23 @@ fn is_header(row: &Text) -> bool {
         if ["field", "key", "path", "property"].contains(&name.as_str()) && value == "value")
 }
 
+/// Whether a cell may describe a value, and not be one.
+fn describes(cell: &str) -> bool {
+    cell.is_empty()
+        || cell.contains(['<', '>', '{', '$', '`', '\\', '…', '*', '≥', '≤'])
+        || cell.starts_with(['(', '\''])
+        || cell.contains(" or ")
+        || ["True", "False", "None"].contains(&cell)
+        || cell != "null" && wildcard(&format!("<{cell}>")).is_some()
+}
+
 fn claim(row: &Text) -> Option<Claim> {
     let [name, value] = &cells(row)[..] else {
         return None;
     };
-    // An empty cell may mean no value or any, and the others may stand for one.
-    if !row.starts_with('|') || value.is_empty() || value.contains(['<', '{', '$', '`', '\\', '…'])
-    {
+    // A number beside "status" may be that of the response.
+    let is_status = name.as_str() == "status" && value.parse::<u16>().is_ok();
+    if !row.starts_with('|') || is_status || describes(value) {
         return None;
     }
     let test = Test::Equals(value.to_string()).at(value::path(name)?);

@@ -1,6 +1,7 @@
 //! A step as people tell it ("I send…", "the user clicks…", "`x` is run"), put as the grammar has it.
 
 use crate::plan::clause::Medium;
+use crate::plan::shell::is_known;
 use crate::plan::words::{Cursor, Words};
 use crate::spec::Text;
 
@@ -70,11 +71,30 @@ pub fn retell(text: &Text, expects: bool, medium: Option<Medium>) -> Told {
     if has_actor && let Some(verb) = verb(&mut c, expects, medium) {
         words = words.replace_range(0..c.quote_from(start).len(), &verb);
     }
+    if has_actor && let Some(spanned) = with_command_in_span(&words) {
+        words = spanned;
+    }
     Told {
         filler,
         words,
         has_actor,
     }
+}
+
+/// Gherkin puts a command in quotation marks. With an escape in it, the shell's text is unclear.
+fn with_command_in_span(words: &Text) -> Option<Text> {
+    let command = words.strip_prefix("run \"")?.strip_suffix('"')?;
+    if command.contains(['"', '`', '\\'])
+        || !is_known(command.split(' ').next()?) && !command.starts_with("./")
+    {
+        return None;
+    }
+    let (start, end) = ("run ".len(), words.len());
+    Some(
+        words
+            .replace_range(end - 1..end, "`")
+            .replace_range(start..start + 1, "`"),
+    )
 }
 
 /// The end of "`GET /x` is requested".
