@@ -9,6 +9,7 @@ mod diagnostics;
 mod disk;
 mod element;
 mod escapes;
+mod html;
 mod order;
 mod rival;
 mod rounding;

@@ -60,6 +60,14 @@ impl<'a> Judge<'a> {
                     .ok_or("the body was not printed whole, or cannot be unpacked")?,
             ),
             Subject::Json => Found::Shared(self.json.as_ref().ok_or_else(|| self.why_no_output())?),
+            Subject::ServedTitle => {
+                let title = self
+                    .response()?
+                    .body
+                    .as_deref()
+                    .and_then(super::html::title);
+                Found::Text(Content::new(title.ok_or("it has no title")?))
+            }
             Subject::FirstLine => text(self.filled_lines()?.next().unwrap_or_default()),
             Subject::LastLine => text(self.filled_lines()?.next_back().unwrap_or_default()),
             Subject::Header(name) => Found::Text(Content::new(

@@ -78,7 +78,8 @@ fn a_given_may_name_a_header_or_a_stranger() {
     cases(
         &project,
         r#"
-=== pass fail pass pass
+=== pass pass fail pass pass
+- [ ] Given I am authenticated with the token `t-1234567`, when I GET /me, then the status is 200
 - [ ] Given the bearer token `t-1234567`, when I GET /me, then the status is 200
 - [ ] Given I am authenticated with the bearer token "t-7654321", when I GET /me, then the status is 200
 - [ ] Given the header `Authorization: Bearer t-1234567`, when I GET /me, then the status is 200
@@ -126,6 +127,11 @@ fn a_step_takes_an_address_or_a_value_from_the_last_response() {
 === pass fail
 - [ ] Given I POST /notes, when I GET /notes/{id} using the id from the response, then `text` is "Hello"
 - [ ] Given I POST /token, when I GET /notes/{id} using the id from the response, then the status is 404
+=== pass
+- When I POST /notes
+- Then the note is created with status 201
+- And I remember the "id" of the response as "id"
+- And GET /notes/{id} returns 200
 === partial fail
 - [ ] Given I GET /away, when I GET /notes/4, then the status is 200
 - [ ] Given I GET /me, when I GET /notes/4, then the status is 200
@@ -144,6 +150,8 @@ fn a_data_table_gives_fields_and_their_values() {
         ("fail", "field | value", "absent | 7"),
         ("partial", "field | value", "by.id | "),
         ("partial", "field | value", "by.id | number"),
+        ("pass", "by.id | 7", "by.id | 7"),
+        ("partial", "by.id | 8", "by.id | 7"),
         ("partial", "field | type", "by.id | 7"),
     ] {
         text += &format!(

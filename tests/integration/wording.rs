@@ -6,6 +6,9 @@ use crate::scenarios::cases;
 use crate::support::Project;
 use crate::support::server::{Server, json_reply, reply};
 
+const PAGE: &str = "<!-- <title>Old</title> --><svg><title>Logo</title></svg>\
+    <title>\n  The Pottery</title><p>Clay &amp; fire";
+
 fn pottery() -> (Server, Project) {
     let server = Server::new(|request| {
         let jug = json!({"name": "Jug", "litres": 1.5, "glazed": false, "maker": {"id": 7}});
@@ -17,7 +20,7 @@ fn pottery() -> (Server, Project) {
             "/wrapped" => json_reply(200, &json!({"data": [cup, jug]})),
             "/both" => json_reply(400, &json!({"error": "cracked", "message": "sorry"})),
             "/old" => reply(302, &[("Location", "/pots/1"), ("X-Count", "5")], ""),
-            "/" => reply(200, &[("Content-Type", "text/html")], "<p>Clay &amp; fire"),
+            "/" => reply(200, &[("Content-Type", "text/html")], PAGE),
             _ => json_reply(404, &json!({"error": "no such pot"})),
         }
     });
@@ -129,6 +132,17 @@ fail GET /old returns 302 and a `Location` header starting with `/cups/`
 pass GET / returns an HTML page containing "Clay"
 fail GET / returns an HTML page containing "Glass"
 fail GET /pots/1 returns an HTML page containing "Jug"
+pass GET / serves an HTML page titled "The Pottery"
+fail GET / serves an HTML page titled "Pottery"
+fail GET / serves an HTML page titled "Old"
+fail GET / serves an HTML page titled "Logo"
+pass GET /old returns a `Location` header that starts with `/pots/`
+fail GET /old returns a `Location` header that starts with `/cups/`
+pass GET /pots/9 returns 404 and the error says "no such pot"
+fail GET /pots/9 returns 404 and the error says "no such po"
+pass `printf 'a,b\n1,2'` succeeds and the output starts with the line `a,b`
+fail `printf 'a,b,c\n1,2'` succeeds and the output starts with the line `a,b`
+pass Every entry of `items` in GET /pots has a `name`
 manual The page at / contains `Clay &amp; fire`
 pass GET /pots/9 returns 404 with the message "no such pot"
 fail GET /both returns 400 with the message "cracked"
@@ -138,5 +152,20 @@ fail The response to GET /pots/9 has no `password` field
 pass The `name` field returned by GET /pots/1 is "Jug"
 fail The `name` field returned by GET /pots/1 is "Cup"
 "#,
+    );
+}
+
+#[test]
+fn bare_words_in_a_column_of_excerpts_pass_only_if_they_are_there() {
+    let (_server, project) = pottery();
+    cases(
+        &project,
+        "=== pass partial partial
+| Request | Status | Body contains |
+|---|---|---|
+| `GET /pots/9` | 404 | no such pot |
+| `GET /pots/9` | 404 | no such po |
+| `GET /pots/9` | 404 | an apology |
+",
     );
 }

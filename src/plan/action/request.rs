@@ -353,7 +353,7 @@ pub fn part_of_response(c: &mut Cursor, context: &mut Context) -> Option<Vec<Dra
         part_of_json(c)?;
     }
     let noun = start..c.position();
-    c.need("of|from|for|to|returned_by|in_the_response_to|in_the_response_of")?;
+    c.need("of|from|for|to|returned_by|in_the_response_to|in_the_response_of|in")?;
     let needs_method = !is_part || !c.follows("of|from|for");
     let mut draft = match c.attempt(|c| request(c, context)) {
         Some(mut drafts) if drafts.len() == 1 || !needs_method => drafts.pop()?,

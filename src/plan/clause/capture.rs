@@ -54,7 +54,7 @@ pub fn record(c: &mut Cursor, _: &Scope) -> Option<Clause> {
     c.need(VERBS)?;
     c.eat("down");
     let sources = c.list(Source::read)?.all()?;
-    c.eat("from|in the? response|output|body");
+    c.eat("from|in|of the? response|output|body");
     let mut new_name = None;
     if let Some(is_bracketed) = c.choose(&[("as", false), ("( replace", true)]) {
         new_name = Some(variable(c.name()?)?);

@@ -118,6 +118,15 @@ fn html(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     c.need("an? html page|document?")?;
     let mut page = clause("content-type", equals("content-type", "text/html"));
+    if let Some(title) = c.after("titled|with_the_title|with_title|whose_title_is", |c| {
+        text(c, scope)
+    }) {
+        // Other characters may be written as entities.
+        if !title.is_ascii() || title.contains(['&', '<', '>', '"', '\'']) {
+            return None;
+        }
+        page = page.and(Subject::ServedTitle, Test::Equals(title));
+    }
     if let Some(words) = c.after("containing|that_contains", |c| text(c, scope)) {
         page = page.and(Subject::Body, Test::Contains(words));
     }
@@ -219,7 +228,7 @@ fn line(
         return None;
     }
     let name = name.to_lowercase();
-    if value.is_none() && !negated && c.sees(lexicon::PARTICIPLE) {
+    if value.is_none() && !negated && (c.sees(lexicon::PARTICIPLE) || c.eat("that|which")) {
         let test = as_header_test(&name, predicate(c, scope, Nature::Text)?);
         return Some((name, test));
     }

@@ -44,7 +44,11 @@ pub fn predicate(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> 
     } else if c.eat("has|have") {
         possession(c, scope, nature, negated)?
     } else if c.eat("starts|start|begins|begin|starting|beginning with") {
-        Test::StartsWith(text(c, scope)?)
+        if c.eat("the header? line") {
+            Test::Regex(format!(r"\A{}\r?(\n|\z)", regex::escape(&text(c, scope)?)))
+        } else {
+            Test::StartsWith(text(c, scope)?)
+        }
     } else if c.eat("ends|end|ending with|in") {
         Test::EndsWith(text(c, scope)?)
     } else {

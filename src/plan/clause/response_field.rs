@@ -1,7 +1,7 @@
 //! Looser names for the fields of a response, which would be too loose for a command's output.
 
 use super::field::{named, path};
-use super::predicate::{Nature, predicate};
+use super::predicate::{Nature, predicate, text};
 use super::{Clause, Medium, Scope, header};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{self, Path, Test, Type};
@@ -44,7 +44,10 @@ pub fn error_text(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if scope.medium != Medium::Http {
         return None;
     }
-    let test = predicate(c, scope, Nature::Text)?;
+    let test = match c.after("says|should_say", |c| text(c, scope)) {
+        Some(words) => Test::Words(words),
+        None => predicate(c, scope, Nature::Text)?,
+    };
     // A denial would hold of whichever field is not the message.
     if test.involves(|part| matches!(part, Test::Not(_)))
         || !test.involves(|part| part.text().is_some())

@@ -74,9 +74,16 @@ fn read_excerpt(reader: &mut Reader, part: Part, cell: &Text) {
     };
     let has_response = draft.scope.has_response() && !draft.scope.traits.piped;
     let subject = if has_response { "body" } else { "output" };
-    let words = Text::unplaced(format!("the {subject} contains {cell}"));
-    let clause = read_whole(cell, |c| c.list(Cursor::literal))
-        .and_then(|_| read_whole(&words, |c| clause::read(c, &draft.scope)));
+    // Bare words are the text if it is there, and may otherwise describe it.
+    let is_bare = cell.chars().all(|c| c.is_alphanumeric() || c == ' ');
+    let value = if is_bare {
+        Text::unplaced(format!("the words \"{cell}\""))
+    } else {
+        cell.clone()
+    };
+    let words = Text::unplaced(format!("the {subject} contains {value}"));
+    let is_text = is_bare || read_whole(cell, |c| c.list(Cursor::literal)).is_some();
+    let clause = read_whole(&words, |c| clause::read(c, &draft.scope)).filter(|_| is_text);
     let Some(clause) = clause else {
         return reader.leave(cell.clone(), Why::NoRule);
     };
@@ -86,7 +93,10 @@ fn read_excerpt(reader: &mut Reader, part: Part, cell: &Text) {
         {
             *subject = Subject::Printed;
         }
-        draft.claims.push(Claim::stated(assertion, cell.clone()));
+        draft.claims.push(Claim {
+            guess: Some(Guess::Sample).filter(|_| is_bare),
+            ..Claim::stated(assertion, cell.clone())
+        });
     }
     reader.enter(cell, Use::Claim, "table cell");
 }

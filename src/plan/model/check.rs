@@ -213,6 +213,8 @@ pub enum Subject {
     Body,
     /// The JSON in which fields are looked up: the body, or what a later stage made of it.
     Json,
+    /// The title in the HTML that was served.
+    ServedTitle,
     FirstLine,
     LastLine,
     Header(String),

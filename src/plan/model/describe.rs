@@ -306,6 +306,7 @@ impl Display for Subject {
             Self::Printed => "stdout with stderr",
             Self::Body => "the body",
             Self::Json => "the JSON",
+            Self::ServedTitle => "the title in the HTML",
             Self::FirstLine => "the first line",
             Self::LastLine => "the last line",
             Self::Location => "the redirect's target",

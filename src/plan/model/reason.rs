@@ -204,6 +204,10 @@ pub enum Guess {
     NoSession,
     #[error("the address may be another host's, which must not get this scenario's headers")]
     OtherHost,
+    #[error(
+        "the first row may be a field and its value, or a header; put `| field | value |` above it"
+    )]
+    TableHeader,
     #[error("blank lines may count, or not")]
     BlankLines,
     #[error("the target may have to exist, or only be named")]

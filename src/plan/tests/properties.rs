@@ -164,6 +164,7 @@ fn restates(word: &str, before: &str, after: &str) -> bool {
     let next = after.trim_start_matches([' ', '`']);
     word == "only" && (next.starts_with(|c: char| c.is_ascii_digit()) || next.starts_with("zero"))
         || word == "array" && before.contains("entries in") && before.ends_with('`')
+        || word == "twice" && after.contains("the second time")
         || word == "both" && before.ends_with("for") && after.contains(" and ")
         || word == "then"
             && (before.ends_with("1.")

@@ -122,7 +122,7 @@ fn standing_header(c: &mut Cursor, is_given: bool) -> Option<String> {
     }
     c.eat("have|has");
     c.eat("the|a|an|my");
-    let line = if c.eat("bearer token is|to?") {
+    let line = if c.eat("bearer token is|to?") || lasts.is_some() && c.eat("auth|access? token") {
         let token = c.literal()?.text;
         format!(
             "Authorization: Bearer {}",

@@ -2,6 +2,7 @@
 
 use crate::plan::clause::{Medium, wildcard};
 use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::reason::Guess;
 use crate::plan::model::value::{self, Test};
 use crate::plan::sentence::Reader;
 use crate::plan::words::read_whole;
@@ -46,18 +47,23 @@ fn claim(row: &Text) -> Option<Claim> {
 impl Reader<'_> {
     /// "The response has these fields:", above `| field | value |` and its rows.
     pub(super) fn read_table(&mut self, text: &Text, below: &[Passage]) -> bool {
-        let [Passage::Prose(header), rows @ ..] = below else {
+        let [Passage::Prose(first), ..] = below else {
             return false;
         };
+        let has_header = is_header(first);
+        let rows = &below[usize::from(has_header)..];
         let claims: Option<Vec<Claim>> = rows.iter().map(|row| claim(row.text())).collect();
-        let is_table = read_whole(text, |c| c.need(LEAD)).is_some() && is_header(header);
+        let is_table = read_whole(text, |c| c.need(LEAD)).is_some();
         let (Some(claims), [draft]) = (claims, self.sheet().focused()) else {
             return false;
         };
         if !is_table || claims.is_empty() || draft.scope.medium != Medium::Http {
             return false;
         }
-        draft.claims.extend(claims);
+        for mut claim in claims {
+            claim.guess = Some(Guess::TableHeader).filter(|_| !has_header);
+            draft.claims.push(claim);
+        }
         for words in below.iter().map(Passage::text).chain([text]) {
             self.enter(words, Use::Claim, "table of fields");
         }
