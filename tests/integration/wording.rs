@@ -19,6 +19,7 @@ fn pottery() -> (Server, Project) {
             "/pots?one" => json_reply(200, &json!({"pots": [jug], "name": "Cup"})),
             "/wrapped" => json_reply(200, &json!({"data": [cup, jug]})),
             "/both" => json_reply(400, &json!({"error": "cracked", "message": "sorry"})),
+            "/nested" => json_reply(400, &json!({"error": {"message": "cracked"}})),
             "/old" => reply(302, &[("Location", "/pots/1"), ("X-Count", "5")], ""),
             "/" => reply(200, &[("Content-Type", "text/html")], PAGE),
             _ => json_reply(404, &json!({"error": "no such pot"})),
@@ -78,7 +79,9 @@ pass GET /pots/1 returns JSON where `litres` is a number
 fail GET /pots/1 returns JSON where `name` is a number
 pass GET /pots?one returns one pot, whose `name` is "Jug"
 fail GET /pots?one returns one pot, whose `name` is "Cup"
-manual GET /pots?one returns one pot whose `litres` is 1.5 and `name` is "Cup"
+partial GET /pots returns 200 with `tags` "a" and "b"
+partial GET /pots returns one item whose `name` is "Jug"
+manual GET /pots?one returns one pot, whose `litres` is 1.5 and `name` is "Cup"
 pass GET /pots/9 gives a 404 whose body mentions "no such pot"
 fail GET /pots/9 gives a 404 whose body mentions "no such cup"
 pass GET /pots/1 returns 200 and its `name` is "Jug"
@@ -145,6 +148,7 @@ fail `printf 'a,b,c\n1,2'` succeeds and the output starts with the line `a,b`
 pass Every entry of `items` in GET /pots has a `name`
 manual The page at / contains `Clay &amp; fire`
 pass GET /pots/9 returns 404 with the message "no such pot"
+pass GET /nested returns 400 with the message "cracked"
 fail GET /both returns 400 with the message "cracked"
 pass The response to GET /pots/1 has no `password` field
 fail The response to GET /pots/1 has no `maker` field

@@ -2,7 +2,7 @@
 
 use super::json::{self, Fit};
 use super::predicate::{Nature, has_placeholder, length, text};
-use super::{Scope, field, list, negate_if};
+use super::{Scope, field_list, list, negate_if};
 use crate::plan::model::value::{self, Test, Type};
 use crate::plan::words::{Cursor, Kind, Literal};
 
@@ -104,9 +104,9 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
 fn named_fields(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Option<Test> {
     let start = *c;
     let test = if negated {
-        field::absent(c)?
+        field_list::absent(c)?
     } else {
-        field::fields(c, scope)?
+        field_list::fields(c, scope)?
     };
     let is_explicit = start.finds(
         c.position(),

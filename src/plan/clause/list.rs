@@ -2,7 +2,7 @@
 
 use super::bound::{amount, bound, comparison};
 use super::predicate::{ELEMENTS, Nature, length, predicate};
-use super::{Clause, Scope, Topic, affirmation, copula, field};
+use super::{Clause, Scope, Topic, affirmation, copula, field, field_list};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
 use crate::plan::words::{Cursor, Kind};
@@ -209,7 +209,8 @@ pub fn size(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return Some(beside(c, scope, Clause::about(Subject::Json, list, test)));
     }
     let noun = elements(c, scope)?;
-    if is_one && let Some(own) = c.after(",? whose", |c| conditions(c, scope)) {
+    // With no comma, it may be one among others.
+    if is_one && let Some(own) = c.after(", whose", |c| conditions(c, scope)) {
         test = Test::All(vec![test, own.at(vec![Segment::Index(0)])]);
         // A further field may be the element's, or the response's.
         if c.look(|c| c.after(",? and?", field::named)).is_some() {
@@ -310,5 +311,5 @@ fn stated(c: &mut Cursor, scope: &Scope) -> Option<Test> {
 /// "`price` is at least 1", "a `price` above 1", "`state` = "open"".
 fn condition(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     c.attempt(|c| stated(c, scope))
-        .or_else(|| field::fields(c, scope))
+        .or_else(|| field_list::fields(c, scope))
 }

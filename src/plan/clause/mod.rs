@@ -13,6 +13,7 @@ mod document;
 mod element;
 mod exit;
 mod field;
+mod field_list;
 mod header;
 mod json;
 mod list;

@@ -3,7 +3,7 @@
 use super::exit::actor;
 use super::json::{self, Fit};
 use super::predicate::{Nature, description, equality, predicate, text, typed};
-use super::{Clause, Medium, Scope, Topic, affirmation, copula, field, list, negate_if};
+use super::{Clause, Medium, Scope, Topic, affirmation, copula, field_list, list, negate_if};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::value::{Path, Test, Type};
 use crate::plan::words::Cursor;
@@ -188,7 +188,10 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     actor(c);
     affirmation(c)?;
-    c.need("returns|return|responds_with|respond_with|answers_with|replies_with|yields|gives|outputs|prints|→")?;
+    c.need(
+        "returns|return|responds_with|respond_with|answers_with|replies_with|\
+        yields|gives|outputs|prints|→",
+    )?;
     if scope.traits.search {
         let words = text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
         return Some(Clause::holds(Subject::Output, Test::Words(words)));
@@ -225,7 +228,7 @@ fn one_thing(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     }
     let test = c
         .after("whose|where", |c| list::conditions(c, scope))
-        .or_else(|| c.after("with", |c| field::fields(c, scope)))?;
+        .or_else(|| c.after("with", |c| field_list::fields(c, scope)))?;
     let whole = Test::All(vec![Test::Type(Type::Object), test]);
     Some(whole)
 }

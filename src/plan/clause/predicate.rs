@@ -2,7 +2,7 @@
 
 use super::bound::{amount, bound, comparison};
 use super::json::{self, Fit};
-use super::{Medium, Scope, containment, copula, field, list, negate_if, negation};
+use super::{Medium, Scope, containment, copula, field_list, list, negate_if, negation};
 use crate::plan::model::value::{Order, Test, Type};
 use crate::plan::words::{Cursor, Kind, Literal, placeholder, read_whole};
 use crate::spec::Text;
@@ -228,7 +228,9 @@ fn detail(c: &mut Cursor, scope: &Scope, kind: Type) -> Option<Test> {
         Type::Array if c.eat("of|with|containing") => {
             c.attempt(length).or_else(|| each_of_type(c, scope))
         }
-        Type::Object | Type::Json if c.eat("with|containing|having") => field::fields(c, scope),
+        Type::Object | Type::Json if c.eat("with|containing|having") => {
+            field_list::fields(c, scope)
+        }
 
         Type::Number | Type::Integer => comparison(c),
         _ => equality(&c.literal()?, scope, Nature::Field, Fit::Whole),
@@ -240,7 +242,7 @@ fn each_of_type(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     let mut tests = vec![Test::Type(json::type_named(
         c.token(Kind::Word)?.strip_suffix('s')?,
     )?)];
-    tests.extend(c.after(",_each|each? with", |c| field::fields(c, scope)));
+    tests.extend(c.after(",_each|each? with", |c| field_list::fields(c, scope)));
     Some(Test::Each {
         test: Box::new(Test::join(tests, false)),
         if_any: false,
@@ -306,9 +308,9 @@ fn possession(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> O
     }
     // The caller negates what is returned here.
     match (negated, c.eat("no")) {
-        (false, false) => field::fields(c, scope),
-        (false, true) => field::absent(c),
-        (true, false) => field::absent(c).map(Test::negated),
+        (false, false) => field_list::fields(c, scope),
+        (false, true) => field_list::absent(c),
+        (true, false) => field_list::absent(c).map(Test::negated),
         (true, true) => None,
     }
 }

@@ -235,8 +235,8 @@ pub fn redirect(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let mut is_permanent = c.eat("permanently");
     if !(scope.is_about(&Subject::Status) && c.sees("to")) {
         c.need(
-            "redirects|redirect|is_redirected|are_redirected|be_redirected|a_redirect|returns_a_redirect|\
-            redirecting",
+            "redirects|redirect|is_redirected|are_redirected|be_redirected|a_redirect|\
+            returns_a_redirect|redirecting",
         )?;
     }
     if negated {

@@ -99,7 +99,7 @@ impl Draft {
         }
         let may_redirect =
             test == SUCCESS && self.tests_of(is_location).any(|test| !test.is_negative());
-        // On the way to a later step, a redirect may be what is wanted, or may lead to a login page.
+        // On the way to a later step, a redirect may be what is wanted, or lead to a login.
         if test == SUCCESS && self.preparatory && self.claims.is_empty() {
             self.imply(Subject::Status, SUCCESS);
             self.claims[0].guess = Some(Guess::Redirected);

@@ -258,7 +258,8 @@ pub enum Refusal {
     #[error("`{0}` is a placeholder that no earlier test gives a value")]
     Placeholder(Text),
     #[error(
-        "the value of `<{0}>` would be read as a command, or as a part of a program, and a value is never syntax"
+        "the value of `<{0}>` would be read as a command, or as a part of a program, and a \
+            value is never syntax"
     )]
     ValueAsSyntax(String),
     #[error("{0}")]

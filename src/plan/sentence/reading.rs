@@ -201,7 +201,8 @@ fn first_step(assertion: &Assertion) -> Option<&Segment> {
 /// with its "each element".
 fn is_under(part: &Claim, c: &Cursor, draft: &Draft, document: &Document) -> bool {
     let passage = c.moved_to(1).span_from(0);
-    let is_each = matches!(&part.assertion, Assertion::Holds(_, test) if test.involves(quantifies) || picks_an_element(test));
+    let is_each = matches!(&part.assertion, Assertion::Holds(_, test)
+        if test.involves(quantifies) || picks_an_element(test));
     let goes_on = is_each && c.follows(",|and") && !c.sees(QUANTIFIER);
     let is_in_field = first_step(&part.assertion).is_some();
     goes_on

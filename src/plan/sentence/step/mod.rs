@@ -20,7 +20,8 @@ use crate::spec::{Passage, Text, Use};
 /// What may stand between two steps on one line.
 const JOINT: &str = ",|;|.|and|but";
 /// Verbs that open an action, which needs no claim.
-const ACTS: &str = "send|run|call|request|make|fetch|upload|repeat|resend|retry|perform|issue|get|post|put|patch|delete|head|options";
+const ACTS: &str = "send|run|call|request|make|fetch|upload|repeat|resend|retry|perform|issue|\
+    get|post|put|patch|delete|head|options";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
