@@ -26,6 +26,16 @@ impl Keyword {
 
 /// The keyword that a text starts with, past any emphasis or tick.
 pub fn opening(text: &str) -> Option<Keyword> {
+    // Every passage is asked, unoptimised, and two letters rule out nearly all.
+    if let [first, second, ..] = *text.as_bytes()
+        && first.is_ascii_alphabetic()
+        && !matches!(
+            &[first | 32, second | 32],
+            b"gi" | b"wh" | b"th" | b"an" | b"bu"
+        )
+    {
+        return None;
+    }
     let text = text.trim_start_matches(['*', '_', ' ', '✅', '✓', '✔']);
     let end = text.find([' ', '*', '_', ':', '\n', '\t']);
     Keyword::named(&text[..end.unwrap_or(text.len())])
@@ -52,14 +62,23 @@ pub fn is_title(text: &str) -> bool {
 
 /// A text from its first step on, past any title, label or sentence before that.
 pub fn steps(text: &str) -> &str {
-    if opening(text).is_some() || !text.contains(['G', 'W']) {
+    if opening(text).is_some() {
         return text;
     }
-    let words = ["Given", "When", "GIVEN", "WHEN"].into_iter();
-    let mut starts: Vec<usize> = words
-        .flat_map(|word| text.match_indices(word))
-        .map(|(at, _)| at)
-        .collect();
+    let mut starts = Vec::new();
+    for initial in ['G', 'W'] {
+        for (at, _) in text.match_indices(initial) {
+            if matches!(
+                &text.as_bytes()[at..],
+                [b'G', b'i' | b'I', ..] | [b'W', b'h' | b'H', ..]
+            ) && ["Given", "When", "GIVEN", "WHEN"]
+                .iter()
+                .any(|word| text[at..].starts_with(word))
+            {
+                starts.push(at);
+            }
+        }
+    }
     starts.sort();
     for at in starts {
         let before = text[..at].trim_end_matches(['*', '_']);
