@@ -1,6 +1,6 @@
 //! A table under an item with `<blanks>`: one trial for each row, whose cells are values.
 
-use crate::scenarios::{cases, site};
+use crate::support::cases::{cases, site};
 
 #[test]
 fn each_row_is_a_trial_in_any_layout() {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::scenarios::cases;
 use crate::support::Project;
+use crate::support::cases::cases;
 use crate::support::server::{Server, header, json_reply, reply};
 
 /// A club with two kinds of login. It points those who ask at `elsewhere`.

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::scenarios::{cases, site};
 use crate::support::cargo::{acceptance, wired};
+use crate::support::cases::{cases, site};
 use crate::support::server::Server;
 use crate::support::{criteria, holds};
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::scenarios::cases;
 use crate::support::Project;
+use crate::support::cases::cases;
 use crate::support::server::{Server, json_reply, reply};
 
 const PAGE: &str = "<!-- <title>Old</title> --><svg><title>Logo</title></svg>\

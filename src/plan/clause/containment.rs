@@ -48,11 +48,7 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
     }
     c.eat(":");
     if nature != Nature::Text && !scope.is_source() {
-        if nature != Nature::Field
-            && scope.has_response()
-            && !negated
-            && let Some(test) = list::counted(c)
-        {
+        if !negated && let Some(test) = list::counted(c, scope, nature) {
             return Some(test);
         }
         if let Some(test) = c.attempt(length) {

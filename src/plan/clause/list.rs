@@ -127,7 +127,10 @@ pub fn plural(noun: &str) -> String {
 }
 
 /// "2 items", said of a whole response.
-pub fn counted(c: &mut Cursor) -> Option<Test> {
+pub fn counted(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> {
+    if nature == Nature::Field || !scope.has_response() {
+        return None;
+    }
     let test = c.attempt(length)?;
     let noun = c.moved_to(c.position() - 1).word();
     Some(match noun.filter(|_| c.follows(ELEMENTS)) {

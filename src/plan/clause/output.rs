@@ -196,9 +196,7 @@ pub fn returns(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         let words = text(c, scope).filter(|words| words.parse::<f64>().is_err())?;
         return Some(Clause::holds(Subject::Output, Test::Words(words)));
     }
-    if scope.has_response()
-        && let Some(test) = list::counted(c)
-    {
+    if let Some(test) = list::counted(c, scope, Nature::Either) {
         return Some(Clause::holds(scope.main_subject(), test));
     }
     if let Some(test) = c.attempt(|c| one_thing(c, scope)) {
@@ -229,8 +227,7 @@ fn one_thing(c: &mut Cursor, scope: &Scope) -> Option<Test> {
     let test = c
         .after("whose|where", |c| list::conditions(c, scope))
         .or_else(|| c.after("with", |c| field_list::fields(c, scope)))?;
-    let whole = Test::All(vec![Test::Type(Type::Object), test]);
-    Some(whole)
+    Some(Test::All(vec![Test::Type(Type::Object), test]))
 }
 
 /// "is a directory", "is not empty": what kind of thing a path is.

@@ -231,7 +231,6 @@ fn detail(c: &mut Cursor, scope: &Scope, kind: Type) -> Option<Test> {
         Type::Object | Type::Json if c.eat("with|containing|having") => {
             field_list::fields(c, scope)
         }
-
         Type::Number | Type::Integer => comparison(c),
         _ => equality(&c.literal()?, scope, Nature::Field, Fit::Whole),
     }
@@ -289,11 +288,7 @@ fn possession(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> O
     if nature == Nature::Text || scope.is_source() {
         return None;
     }
-    if nature != Nature::Field
-        && scope.has_response()
-        && !negated
-        && let Some(test) = list::counted(c)
-    {
+    if !negated && let Some(test) = list::counted(c, scope, nature) {
         return Some(test);
     }
     if let Some(test) = c.attempt(length) {

@@ -226,8 +226,8 @@ impl Draft {
         self.is_watched || assertions.any(|assertion| matches!(assertion, Assertion::Effect(_)))
     }
 
-    /// Whether it only looks at a file, a variable or a port.
-    pub fn only_looks(&self) -> bool {
+    /// Whether it cannot log anyone in, being about a file, a variable or a port.
+    pub fn starts_no_session(&self) -> bool {
         matches!(
             self.scope.medium,
             Medium::File | Medium::Variable | Medium::Closed

@@ -1,6 +1,7 @@
 //! Scratch projects, and the binary run in them.
 
 pub mod cargo;
+pub mod cases;
 pub mod raw;
 pub mod server;
 

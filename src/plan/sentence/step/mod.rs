@@ -12,8 +12,8 @@ mod voice;
 
 use super::Reader;
 use crate::plan::action::Mode;
-
 use crate::plan::model::reason::{Guess, Refusal};
+use crate::plan::shell;
 use crate::plan::words::{Cursor, Words, lexicon, read_whole};
 use crate::spec::{Passage, Text, Use};
 
@@ -80,18 +80,12 @@ impl Reader<'_> {
         match first {
             Passage::Prose(text) => self.read_line(text, rest, phase),
             _ if self.read_fence(first) => self.read_all(rest, Mode::Expected, None),
-            Passage::Fence { content, .. } if first.may_be_script() && !self.awaits_text(first) => {
+            Passage::Fence { content, .. } if first.may_be_script() && !may_be_output(first) => {
                 self.run(content);
                 self.read_all(rest, Mode::Expected, None);
             }
             _ => self.read_all(line, Mode::Expected, None),
         }
-    }
-
-    /// A fence with no language, after an action, may be what that shows.
-    fn awaits_text(&self, fence: &Passage) -> bool {
-        let program = fence.text().split([' ', '\n']).next().unwrap_or_default();
-        !fence.is_script() && !crate::plan::shell::is_known(program) && !program.starts_with("./")
     }
 
     fn read_line(&mut self, text: &Text, rest: &[Passage], phase: Phase) {
@@ -250,7 +244,6 @@ impl Reader<'_> {
             phase.mode()
         };
         let mut words = c.moved_to(c.end()).quote_from(c.position());
-
         let has_fence = below.first().is_some_and(Passage::is_fence);
         if has_fence && !words.ends_with(':') {
             words = words.replace_range(words.len()..words.len(), ":");
@@ -282,6 +275,16 @@ impl Reader<'_> {
         self.run(script.text());
         true
     }
+}
+
+/// A fence with no language, after an action, may be what that shows.
+fn may_be_output(fence: &Passage) -> bool {
+    !fence.is_script() && !starts_with_program(fence.text())
+}
+
+fn starts_with_program(text: &str) -> bool {
+    let program = text.split([' ', '\n']).next().unwrap_or_default();
+    shell::is_known(program) || program.starts_with("./")
 }
 
 fn is_at_end(c: &mut Cursor) -> Option<()> {

@@ -79,9 +79,9 @@ impl Reader<'_> {
     /// The words of a request, with a variable for what they take from the last response.
     pub(super) fn with_returned(&mut self, text: &Text) -> Option<Text> {
         let words = Words::new(text);
-        if self.has_one_token()
+        if let Some((start, end)) = words.cursor().find_in_sentence(same_token)
             && !words.cursor().sees("run")
-            && let Some((start, end)) = words.cursor().find_in_sentence(same_token)
+            && self.has_one_token()
         {
             let aside = start.moved_to(end).quote_from(start.position());
             self.enter(&aside, Use::Action, "standing header");

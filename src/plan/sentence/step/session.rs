@@ -3,6 +3,7 @@
 use super::Phase;
 use super::voice::ACTOR;
 use crate::plan::action::Mode;
+use crate::plan::draft::Draft;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Cursor, Words, mentions, read_whole};
@@ -50,9 +51,10 @@ pub fn purpose(text: &Text) -> Option<Purpose> {
 impl Reader<'_> {
     /// "I am not logged in", which holds for as long as no step can have changed it.
     pub(super) fn read_stranger(&mut self, text: &Text, phase: Phase) -> bool {
-        let is_new = self.drafts().iter().all(|draft| draft.only_looks())
+        let is_new = phase == Phase::Given
+            && self.drafts().iter().all(Draft::starts_no_session)
             && self.sheet().story().headers.is_empty();
-        if phase != Phase::Given || !is_new || read_whole(text, stranger).is_none() {
+        if !is_new || read_whole(text, stranger).is_none() {
             return false;
         }
         self.enter(text, Use::Action, "new session");
@@ -62,14 +64,17 @@ impl Reader<'_> {
     /// "Send the header `Authorization: Bearer $TOKEN` from now on".
     pub(super) fn read_standing_header(&mut self, text: &Text, phase: Phase) -> bool {
         let stated = read_whole(text, |c| standing_header(c, false));
-        let named =
-            read_whole(text, |c| standing_header(c, true)).filter(|_| phase == Phase::Given);
-        let Some(line) = stated.clone().or(named) else {
+        let is_stated = stated.is_some();
+        let line = match stated {
+            None if phase == Phase::Given => read_whole(text, |c| standing_header(c, true)),
+            stated => stated,
+        };
+        let Some(line) = line else {
             return false;
         };
         // After a request, a header that is only named may be one of its response.
         let follows_request = self.drafts().iter().any(|draft| draft.scope.has_response());
-        if stated.is_some() || !follows_request || line.starts_with("Authorization:") {
+        if is_stated || !follows_request || line.starts_with("Authorization:") {
             self.send_from_now_on(&line, text);
         } else if mentions(text, "is") {
             return false;

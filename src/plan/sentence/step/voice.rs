@@ -1,7 +1,8 @@
 //! A step as people tell it ("I send…", "the user clicks…", "`x` is run"), put as the grammar has it.
 
+use super::starts_with_program;
 use crate::plan::clause::Medium;
-use crate::plan::shell::is_known;
+
 use crate::plan::words::{Cursor, Words};
 use crate::spec::Text;
 
@@ -84,9 +85,7 @@ pub fn retell(text: &Text, expects: bool, medium: Option<Medium>) -> Told {
 /// Gherkin puts a command in quotation marks. With an escape in it, the shell's text is unclear.
 fn with_command_in_span(words: &Text) -> Option<Text> {
     let command = words.strip_prefix("run \"")?.strip_suffix('"')?;
-    if command.contains(['"', '`', '\\'])
-        || !is_known(command.split(' ').next()?) && !command.starts_with("./")
-    {
+    if command.contains(['"', '`', '\\']) || !starts_with_program(command) {
         return None;
     }
     let (start, end) = ("run ".len(), words.len());
