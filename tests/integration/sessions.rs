@@ -127,9 +127,12 @@ fn a_step_takes_an_address_or_a_value_from_the_last_response() {
 === pass fail
 - [ ] Given I POST /notes, when I GET /notes/{id} using the id from the response, then `text` is "Hello"
 - [ ] Given I POST /token, when I GET /notes/{id} using the id from the response, then the status is 404
-=== pass
+=== partial
 - When I POST /notes
 - Then the note is created with status 201
+=== pass
+- When I POST /notes
+- Then the status is 201
 - And I remember the "id" of the response as "id"
 - And GET /notes/{id} returns 200
 === partial fail

@@ -44,7 +44,7 @@ pub fn predicate(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> 
     } else if c.eat("has|have") {
         possession(c, scope, nature, negated)?
     } else if c.eat("starts|start|begins|begin|starting|beginning with") {
-        if c.eat("the header? line") {
+        if c.eat("the line") {
             Test::Regex(format!(r"\A{}\r?(\n|\z)", regex::escape(&text(c, scope)?)))
         } else {
             Test::StartsWith(text(c, scope)?)

@@ -127,9 +127,7 @@ pub fn status(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !scope.has_response() {
         return None;
     }
-    if let Some(clause) = c.attempt(|c| created(c, scope)) {
-        return Some(clause);
-    }
+
     let is_first = c.position() == 0 && scope.opening && scope.medium == Medium::Http;
     let is_of_response =
         c.sees("the? response has|have|is|should|must|does") && c.eat("the? response");
@@ -199,14 +197,6 @@ fn is_said_of_response(c: &Cursor, scope: &Scope) -> bool {
     };
     let is_common = PHRASES.iter().any(|(number, _)| Test::is(*number) == test);
     is_named || is_common && scope.opening && !scope.traits.piped
-}
-
-/// "the order is created with status 201", which is what that status says.
-fn created(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    c.after("the", Cursor::word)
-        .filter(|noun| scope.fetches(noun))?;
-    c.need("is|should_be created with a? http? status_code|status? 201 created|status?")?;
-    Some(Clause::holds(Subject::Status, Test::is(201)))
 }
 
 /// "succeeds with 201".
