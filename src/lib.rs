@@ -36,11 +36,6 @@
     allow(dead_code, unused_imports, unused_macros)
 )]
 
-#[cfg(all(feature = "harness", not(unix)))]
-compile_error!(
-    "mdaccept runs checks through bash and process groups, so it needs Linux, macOS or WSL"
-);
-
 mod spec;
 
 #[cfg(feature = "harness")]
@@ -49,6 +44,8 @@ mod console;
 mod harness;
 #[cfg(feature = "harness")]
 mod judge;
+#[cfg(feature = "harness")]
+mod os;
 #[cfg(feature = "harness")]
 mod plan;
 #[cfg(feature = "harness")]

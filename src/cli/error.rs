@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::os::NEEDS_UNIX;
 use crate::project::platform::PLATFORMS;
 
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,8 @@ pub enum UsageError {
     NoPlatform,
     #[error("its commands have a placeholder with no value; give one with --set NAME=VALUE")]
     UnfilledPlaceholder,
+    #[error("{NEEDS_UNIX}; `list`, `lint`, `explain` and `init` work here")]
+    NeedsUnix,
     #[error("--body-file holds one issue, so it takes at most one number")]
     SeveralIssues,
     #[error("{}: {cause}", path.display())]

@@ -22,6 +22,7 @@ use error::UsageError;
 use options::{Place, Target};
 
 use crate::console;
+use crate::os;
 use crate::probe::reaper;
 use crate::record::dom;
 use crate::report::text::{RED, paint};
@@ -96,6 +97,21 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+impl Command {
+    fn runs_no_checks(&self) -> bool {
+        matches!(
+            self,
+            Self::List(_)
+                | Self::Explain(_)
+                | Self::Lint(_)
+                | Self::Init(_)
+                | Self::Commands(_)
+                | Self::Report { .. }
+                | Self::Completions { .. }
+        )
+    }
+}
+
 /// Whether all went well, or why the command could not do its job.
 type Outcome = Result<bool, Box<dyn std::error::Error>>;
 
@@ -123,6 +139,10 @@ fn complain(cause: &str) {
 }
 
 fn dispatch(place: &Place, command: Command) -> Outcome {
+    if !os::RUNS_CHECKS && !command.runs_no_checks() {
+        run::discard_reports_of_bad_usage();
+        return Err(UsageError::NeedsUnix.into());
+    }
     match command {
         Command::Run(arguments) => run::main(place, &arguments),
         Command::List(arguments) => list::main(place, &arguments),

@@ -9,6 +9,7 @@ use crate::project::build::Build;
 use crate::run::{Entry, Filter, Machine, Outputs, Settings, Suite};
 use crate::spec::Item;
 use crate::spec::config::Project;
+use crate::spec::paths::portable;
 use crate::spec::text::nearest;
 
 #[derive(clap::Args)]
@@ -188,6 +189,7 @@ pub fn find<'a>(suite: &'a Suite, wanted: &str) -> Vec<Entry<'a>> {
         && let Ok(line) = line.parse::<usize>()
         && !file.ends_with(':')
     {
+        let file = portable(Path::new(file));
         let around = suite.entries().filter(|entry| {
             entry.document.path == file.trim_start_matches("./")
                 && (entry.item.line..=entry.item.last_line).contains(&line)

@@ -4,6 +4,7 @@ mod arguments;
 mod builder;
 mod package;
 mod trials;
+mod unsupported;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ pub use package::Package;
 use trials::Run;
 
 use crate::console;
+use crate::os;
 use crate::probe::reaper;
 use crate::project::build::Build;
 use crate::run::{Filter, Machine, Outputs, Settings, Suite};
@@ -91,12 +93,18 @@ fn run(package: &Package, configure: impl FnOnce(Harness) -> Harness) -> Result<
     });
     // nextest's run starts with a listing.
     let is_a_run = !arguments.list || std::env::var_os("NEXTEST").is_some();
+    let discard = |_: &Cause| {
+        if is_a_run {
+            outputs.discard();
+        }
+    };
+    if !os::RUNS_CHECKS {
+        return settings(package, build, configure)
+            .and_then(|settings| unsupported::run(settings, &arguments))
+            .inspect_err(discard);
+    }
     start(package, build, arguments, configure)
-        .inspect_err(|_| {
-            if is_a_run {
-                outputs.discard();
-            }
-        })?
+        .inspect_err(discard)?
         .map_or(Ok(true), Run::run)
 }
 

@@ -108,7 +108,7 @@ fn name_of(folder: &Path) -> Option<String> {
 
 fn is_triple(name: &str) -> bool {
     name.matches('-').count() >= 2
-        && ["-linux", "-apple", "bsd"]
+        && ["-linux", "-apple", "bsd", "-windows"]
             .iter()
             .any(|system| name.contains(system))
 }

@@ -292,7 +292,7 @@ impl Run {
 }
 
 /// Returns whether none failed. libtest-mimic panics when it cannot print.
-fn run_trials(
+pub fn run_trials(
     arguments: &libtest_mimic::Arguments,
     trials: Vec<libtest_mimic::Trial>,
 ) -> Result<bool, Error> {

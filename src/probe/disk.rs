@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::file::{self, unreadable};
 use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, decode};
+use crate::os;
 use crate::plan::model::check::{Action, Assertion, Check};
 use crate::plan::model::disk::{Change, Effect, Files, Holding};
 use crate::plan::model::template::Template;
@@ -24,12 +24,12 @@ pub struct Snapshot {
     /// `file` or `directory`, unless nothing is there.
     pub kind: Option<&'static str>,
     /// When it was last written or replaced.
-    pub stamp: (i64, i64),
+    pub stamp: Duration,
     /// A hash of the bytes and permissions of it and of all below it, if a claim needs them.
     pub contents: BTreeMap<PathBuf, u64>,
     pub is_dangling: bool,
     /// For a bare name that must not be created, what has it in other folders, with its stamp.
-    pub namesakes: BTreeSet<(PathBuf, (i64, i64))>,
+    pub namesakes: BTreeSet<(PathBuf, Duration)>,
     /// Whether it should have been taken sooner, when the path's variables had no values yet.
     pub is_late: bool,
 }
@@ -67,11 +67,11 @@ pub fn look(probe: &Probe, effect: &Effect) -> Result<Snapshot, Fault> {
 }
 
 /// Links are not followed, and caches and dependencies are left out for their size.
-fn namesakes(root: &Path, name: &str) -> BTreeSet<(PathBuf, (i64, i64))> {
+fn namesakes(root: &Path, name: &str) -> BTreeSet<(PathBuf, Duration)> {
     let (mut found, mut open) = (BTreeSet::new(), vec![PathBuf::new()]);
     while let Some(folder) = open.pop() {
         if let Ok(own) = root.join(&folder).join(name).symlink_metadata() {
-            found.insert((folder.join(name), (own.ctime(), own.ctime_nsec())));
+            found.insert((folder.join(name), os::changed(&own)));
         }
         for entry in root
             .join(&folder)
@@ -122,7 +122,7 @@ fn snapshot(path: &Path, needs_content: bool) -> io::Result<Snapshot> {
         } else {
             "file"
         }),
-        stamp: (metadata.ctime(), metadata.ctime_nsec()),
+        stamp: os::changed(&metadata),
         contents,
         is_dangling: metadata.is_symlink(),
         ..Snapshot::default()
@@ -132,7 +132,7 @@ fn snapshot(path: &Path, needs_content: bool) -> io::Result<Snapshot> {
 fn hash(path: &Path) -> io::Result<u64> {
     let mut hasher = DefaultHasher::new();
     path.read_link().ok().hash(&mut hasher);
-    let mode = path.metadata().map(|metadata| metadata.mode());
+    let mode = path.metadata().map(|metadata| os::mode(&metadata));
     mode.ok().hash(&mut hasher);
     hash_bytes(path, hasher)
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::process::MAX_BYTES;
 use super::{Fault, Observation, Probe, decode};
+use crate::os;
 use crate::plan::model::check::{Assertion, Check, Subject};
 use crate::plan::model::template::Template;
 
@@ -80,8 +80,7 @@ fn has_changed(path: &Path, since: SystemTime) -> bool {
     let Some(metadata) = path.ancestors().find_map(|path| path.metadata().ok()) else {
         return false;
     };
-    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-    UNIX_EPOCH + changed + SLACK >= since
+    UNIX_EPOCH + os::changed(&metadata) + SLACK >= since
 }
 
 fn inspect(path: &Path, reads: bool) -> Result<Observation, Fault> {

@@ -3,18 +3,14 @@
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
 use super::reaper::{Group, lock};
 use super::{Fault, decode, without_escapes};
+use crate::os::{self, is_executable};
 
 /// The most that a command may print, a response may hold, or a file may be read.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -127,11 +123,6 @@ impl Environment {
     }
 }
 
-fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
 pub struct Finished<T = String> {
     /// 128 plus the signal's number if it was killed, as a shell would say.
     pub code: i32,
@@ -160,12 +151,8 @@ pub fn run_watched(
     overflowing: &dyn Fn() -> bool,
 ) -> Result<Finished<Vec<u8>>, Fault> {
     let mut group = spawn(&mut command, input)?;
-    let pipes = [
-        group.child.stdout.take().map(OwnedFd::from),
-        group.child.stderr.take().map(OwnedFd::from),
-    ];
-    let mut streams = pipes.map(|pipe| Stream {
-        pipe: pipe.map(Into::into),
+    let mut streams = os::take_pipes(&mut group.child).map(|pipe| Stream {
+        pipe,
         bytes: Vec::new(),
     });
     let deadline = Instant::now() + limit;
@@ -206,7 +193,7 @@ pub fn run_watched(
     let [stdout, stderr] = streams.map(Stream::finish);
     match status {
         Ok(status) => Ok(Finished {
-            code: status.code().unwrap_or(128 + status.signal().unwrap_or(0)),
+            code: os::exit_code(status),
             stdout,
             stderr,
         }),
@@ -251,19 +238,11 @@ impl Stream {
 
 /// Waits briefly for output, and says whether a stream is still open.
 fn read_some(streams: &mut [Stream]) -> std::io::Result<bool> {
-    let mut waiting: Vec<PollFd> = streams
-        .iter()
-        .flat_map(|stream| &stream.pipe)
-        .map(|pipe| PollFd::new(pipe, PollFlags::IN))
-        .collect();
+    let waiting: Vec<_> = streams.iter().flat_map(|stream| &stream.pipe).collect();
     if waiting.is_empty() {
         return Ok(false);
     }
-    rustix::io::retry_on_intr(|| poll(&mut waiting, Timespec::try_from(TICK).ok().as_ref()))?;
-    let ready: Vec<bool> = waiting
-        .iter()
-        .map(|pipe| !pipe.revents().is_empty())
-        .collect();
+    let ready = os::readable(&waiting, TICK)?;
     let mut buffer = [0; 1 << 16];
     for (stream, _) in streams
         .iter_mut()

@@ -2,16 +2,12 @@
 //! does the last of the work, so that it is done even if this one is killed outright.
 
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-use signal_hook::consts::{SIGINT, SIGTERM};
-
+use crate::os;
 use crate::spec::text::wording_hash;
 
 /// How long a process may take to stop before it is killed.
@@ -46,21 +42,15 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn registry() -> MutexGuard<'static, Registry> {
     static HANDLER: Once = Once::new();
-    // SIGHUP is left as it was, since `nohup` has it ignored.
-    HANDLER.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else {
-            return;
-        };
-        std::thread::spawn(move || {
-            if let Some(signal) = signals.forever().next() {
-                // Held to the end, so that nothing new starts and no killed check is reported.
-                let mut registry = lock(&REGISTRY);
-                registry.end();
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
-    });
+    HANDLER.call_once(|| os::on_interrupt(interrupt));
     lock(&REGISTRY)
+}
+
+/// The lock is held to the end, so that nothing new starts and no killed check is reported.
+fn interrupt() -> MutexGuard<'static, Registry> {
+    let mut registry = lock(&REGISTRY);
+    registry.end();
+    registry
 }
 
 impl Registry {
@@ -68,11 +58,10 @@ impl Registry {
         let watchdog = match self.watchdog.take() {
             Some(watchdog) => watchdog,
             None => {
-                let folder = tempfile::Builder::new()
+                let ((), folder) = tempfile::Builder::new()
                     .prefix("mdaccept-")
-                    .permissions(PermissionsExt::from_mode(0o700))
-                    .tempdir()?
-                    .keep();
+                    .make(os::create_private_folder)?
+                    .keep()?;
                 let mark = match self.shared_mark {
                     Some(_) => String::new(),
                     None => mark_of(&folder) + "=",
@@ -84,10 +73,10 @@ impl Registry {
         Ok(self.watchdog.insert(watchdog))
     }
 
-    fn tell(&mut self, sign: char, group: Pid) {
+    fn tell(&mut self, sign: char, group: u32) {
         let watchdog = self.watchdog.as_mut();
         if let Some(input) = watchdog.and_then(|watchdog| watchdog.child.stdin.as_mut()) {
-            let _ = input.write_all(format!("{sign} {}\n", group.as_raw_pid()).as_bytes());
+            let _ = input.write_all(format!("{sign} {group}\n").as_bytes());
         }
     }
 
@@ -105,12 +94,12 @@ fn mark_of(folder: &Path) -> String {
 }
 
 fn start_watchdog(mark: &str, folder: &Path, owner: Option<u32>) -> io::Result<Child> {
-    shell(include_str!("watchdog.sh"))
+    let mut watchdog = shell(include_str!("watchdog.sh"));
+    watchdog
         .arg(mark)
         .arg(folder)
-        .args(owner.map(|owner| owner.to_string()))
-        .process_group(0)
-        .spawn()
+        .args(owner.map(|owner| owner.to_string()));
+    os::spawn_in_group(&mut watchdog, None)
 }
 
 /// A shell that bears no run's mark, and whose input closes when this process ends.
@@ -146,15 +135,10 @@ pub fn finish() {
     lock(&REGISTRY).end();
 }
 
-fn send(group: Pid, signal: Signal) {
-    // It fails only if the group has ended already.
-    let _ = kill_process_group(group, signal);
-}
-
 /// A child in a process group of its own, all of which ends when this is dropped.
 pub struct Group {
     pub child: Child,
-    id: Pid,
+    id: u32,
     /// The entry that its processes have in their environment.
     mark: String,
     keeper: Option<Child>,
@@ -168,8 +152,8 @@ impl Group {
         let name = registry.shared_mark.clone().unwrap_or(own_mark);
         registry.count += 1;
         let value = format!("{}-{}", std::process::id(), registry.count);
-        let child = command.env(&name, &value).process_group(0).spawn()?;
-        let id = Pid::from_child(&child);
+        let child = os::spawn_in_group(command.env(&name, &value), None)?;
+        let id = child.id();
         registry.tell('+', id);
         Ok(Self {
             child,
@@ -197,12 +181,12 @@ impl Group {
     }
 
     fn keep_with(&mut self, mut keeper: Command) {
-        self.keeper = keeper.process_group(self.id.as_raw_pid()).spawn().ok();
+        self.keeper = os::spawn_in_group(&mut keeper, Some(self.id)).ok();
     }
 
     /// For a leader that has ended: leaves its background jobs running until [`finish`].
     pub fn linger(mut self) {
-        self.released = test_kill_process_group(self.id).is_err();
+        self.released = !os::group_exists(self.id);
         if !self.released {
             self.keep();
             lock(&LINGERING).push(self);
@@ -222,12 +206,12 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         if !self.released {
-            send(self.id, Signal::TERM);
+            os::stop_group(self.id);
             let start = Instant::now();
             while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < PATIENCE {
                 std::thread::sleep(Duration::from_millis(2));
             }
-            send(self.id, Signal::KILL);
+            os::kill_group(self.id);
             if let Some(keeper) = &mut self.keeper {
                 let _ = keeper.wait();
             }

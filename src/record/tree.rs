@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Error;
+use crate::os;
 use crate::probe::process::Environment;
 use crate::spec::source::Source;
 
@@ -20,9 +21,9 @@ pub struct Tree<'a> {
     pub budget: usize,
 }
 
-/// Locks a folder against other runs. Locking the folder itself leaves no file behind.
+/// Locks a folder against other runs.
 pub fn lock_folder(folder: &Path, waiting: impl FnOnce()) -> Result<File, Error> {
-    let file = File::open(folder).map_err(|cause| Error::Open {
+    let file = os::open_folder_lock(folder).map_err(|cause| Error::Open {
         folder: folder.to_owned(),
         cause,
     })?;
@@ -208,9 +209,7 @@ fn replace(path: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<bool>
     let _ = fs::remove_file(&new);
     let mut file = File::create_new(&new)?;
     if let Ok(old) = path.metadata() {
-        use std::os::unix::fs::MetadataExt;
-        // Only root can give a file away, and only root needs to.
-        let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
+        os::copy_owner(&old, &file);
         file.set_permissions(old.permissions())?;
     }
     let is_unchanged = file

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::console;
 use crate::run::{Outputs, Trial, Verdict};
+use crate::spec::paths::portable;
 
 pub const VERSION: u32 = 1;
 
@@ -83,10 +84,7 @@ impl Report {
             .ancestors()
             .find(|folder| folder.join(".git").exists())
             .unwrap_or(root);
-        let prefix = root
-            .strip_prefix(top)
-            .map(|inside| inside.to_string_lossy().into_owned())
-            .unwrap_or_default();
+        let prefix = root.strip_prefix(top).map(portable).unwrap_or_default();
         Self {
             version: VERSION,
             prefix,
@@ -114,10 +112,7 @@ impl Report {
 
     /// A trial's file from the top of the repository, as CI systems want it.
     fn path(&self, trial: &Trial) -> String {
-        Path::new(&self.prefix)
-            .join(&trial.file)
-            .to_string_lossy()
-            .into_owned()
+        portable(&Path::new(&self.prefix).join(&trial.file))
     }
 
     /// Text comes with colours, which `console` takes out where they are not wanted.

@@ -3,8 +3,7 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -13,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::settings::variable;
 use crate::console;
+use crate::os;
 use crate::probe::reaper::{self, lock};
 use crate::spec::text::wording_hash;
 
@@ -42,13 +42,13 @@ pub struct StoreError {
 
 impl Store {
     pub fn for_nextest(root: &Path) -> Result<Self, StoreError> {
-        let owner = std::os::unix::process::parent_id();
+        let owner = os::parent_id();
         let run = variable("NEXTEST_RUN_ID").unwrap_or(owner.to_string());
         let folder = std::env::temp_dir().join(format!(
             "mdaccept-run-{run}-{:x}",
             wording_hash([&*root.to_string_lossy()])
         ));
-        let joined = match DirBuilder::new().mode(0o700).create(&folder) {
+        let joined = match os::create_private_folder(&folder) {
             Ok(()) => reaper::share(owner, &folder, true),
             Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
                 reaper::share(owner, &folder, false)

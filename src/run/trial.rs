@@ -13,6 +13,7 @@ use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
 use crate::spec::text::{clip, one_line};
+use crate::spec::{Document, Item};
 
 const SUMMARY: usize = 500;
 const DETAIL: usize = 4_000;
@@ -215,6 +216,18 @@ impl Trial {
         }
     }
 
+    /// The trial of an item that was neither planned nor run.
+    pub fn not_run(document: &Document, item: &Item, reason: &str) -> Self {
+        Self {
+            name: item.name.clone(),
+            file: printable(&document.path),
+            line: item.line,
+            verdict: Verdict::Skipped,
+            reason: reason.into(),
+            ..Self::default()
+        }
+    }
+
     /// Turns a failure that rests on a guess into a question for a person.
     fn undecided(self, entry: Entry, guess: Guess, secrets: &Secrets) -> Self {
         let mut reason = format!("undecided: {}", self.reason);
@@ -399,11 +412,7 @@ impl Entry<'_> {
 
     /// The trial of an item that was selected, and then not run.
     pub fn left_out(self, reason: &str) -> Trial {
-        Trial {
-            verdict: Verdict::Skipped,
-            reason: reason.into(),
-            ..self.unfinished()
-        }
+        Trial::not_run(self.document, self.item, reason)
     }
 
     /// Why it cannot pass, with what a person has said of it.

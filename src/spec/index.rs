@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::config::{self, Project};
+use super::paths::comparable;
 use super::sources::{self, SourceFile};
 
 /// A stamp line, then `module`, trial count and path for each file.
@@ -52,7 +53,7 @@ fn write(package: &Path, out: &Path) -> Option<()> {
     let project = Project::of_package(package).ok()?;
     let bases: Vec<PathBuf> = sources::patterns(&project)
         .iter()
-        .map(|pattern| project.root.join(sources::base(pattern)))
+        .map(|pattern| comparable(&project.root.join(sources::base(pattern))))
         .collect();
     for base in &bases {
         watch(base, out);

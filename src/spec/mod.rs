@@ -19,6 +19,7 @@ mod list;
 mod model;
 pub mod name;
 pub mod outline;
+pub mod paths;
 mod role;
 pub mod scenario;
 mod sections;

@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::config::Project;
 use super::folders::Walk;
 use super::name;
+use super::paths::{comparable, portable};
 
 pub const DEFAULT_INCLUDE: [&str; 2] = ["uat/**/*.md", "wiki/work/uat/*.md"];
 
@@ -119,8 +120,9 @@ pub fn named(project: &Project, paths: &[PathBuf]) -> Result<Vec<SourceFile>, So
 
 fn locate(root: &Path, path: &Path) -> PathBuf {
     let from_root = root.join(path);
+    let is_inside = |full: &Path| comparable(full).starts_with(comparable(root));
     match std::path::absolute(path) {
-        Ok(full) if full.exists() && (full.starts_with(root) || !from_root.exists()) => full,
+        Ok(full) if full.exists() && (is_inside(&full) || !from_root.exists()) => full,
         _ => from_root,
     }
 }
@@ -281,7 +283,10 @@ fn matcher(pattern: &str) -> Result<Pattern, SourcesError> {
         Some("**/*.md") => Pattern::Below(folder),
         Some("*.md") => Pattern::Within(folder),
         _ => {
-            let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+            let glob = GlobBuilder::new(pattern)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build();
             Pattern::Glob(glob.map_err(SourcesError::BadPattern)?.compile_matcher())
         }
     })
@@ -299,10 +304,11 @@ fn into_files(paths: BTreeSet<String>) -> Vec<SourceFile> {
     files
 }
 
-/// `full` relative to `root` where it lies inside, with `.` and `..` resolved.
+/// `full` relative to `root` where it lies inside, with `.` and `..` resolved and `/` separators.
 pub fn relative(root: &Path, full: &Path) -> String {
+    let root = &comparable(root);
     let mut clean = PathBuf::new();
-    for part in full.components() {
+    for part in comparable(full).components() {
         match part {
             Component::ParentDir => drop(clean.pop()),
             Component::CurDir => {}
@@ -312,12 +318,9 @@ pub fn relative(root: &Path, full: &Path) -> String {
     let real = if clean.starts_with(root) {
         clean
     } else {
-        clean.canonicalize().unwrap_or(clean)
+        comparable(&clean.canonicalize().unwrap_or(clean))
     };
-    real.strip_prefix(root)
-        .unwrap_or(&real)
-        .to_string_lossy()
-        .into_owned()
+    portable(real.strip_prefix(root).unwrap_or(&real))
 }
 
 fn is_markdown(path: &str) -> bool {

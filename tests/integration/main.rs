@@ -48,4 +48,5 @@ mod sweeps;
 mod tls;
 mod walk;
 mod wall;
+mod windows;
 mod wording;

@@ -7,6 +7,7 @@ use reqwest::Url;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use super::{Arguments, Error};
+use crate::spec::paths::portable;
 
 const DEV: &str = "dev-dependencies";
 const BUILD: &str = "build-dependencies";
@@ -243,7 +244,7 @@ fn source_of(dependency: &Item) -> InlineTable {
 }
 
 fn by_path(path: &Path) -> InlineTable {
-    InlineTable::from_iter([("path", path.display().to_string())])
+    InlineTable::from_iter([("path", portable(path))])
 }
 
 /// What `cargo install` noted beside its `bin` folder: `"mdaccept 0.1.0 (git+URL?tag=v1#HASH)"`.

@@ -2,9 +2,9 @@
 
 use regex::Regex;
 
-const CRATE: [&str; 12] = [
-    "spec", "console", "plan", "probe", "judge", "project", "run", "report", "record", "github",
-    "harness", "cli",
+const CRATE: [&str; 13] = [
+    "spec", "os", "console", "plan", "probe", "judge", "project", "run", "report", "record",
+    "github", "harness", "cli",
 ];
 const PLAN: [&str; 8] = [
     "model", "words", "shell", "clause", "draft", "action", "sentence", "item",
@@ -63,6 +63,23 @@ fn each_layer_imports_only_those_before_it() {
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
+fn only_one_module_knows_the_system() {
+    let system = Regex::new(concat!(
+        r"\bos::(\{[^;]*)?\b(unix|fd|linux|macos|windows)\b|\b(rustix|signal_hook|libc)(::|;)",
+        r"|cfg(_attr|!)?\([^;\]]*\b(unix|windows|target_(os|family))\b",
+    ))
+    .unwrap();
+    let mut found = Vec::new();
+    for (path, text) in super::sources() {
+        if system.is_match(&text) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    assert_eq!(found, ["os/mod.rs", "os/unix.rs"]);
 }
 
 #[test]

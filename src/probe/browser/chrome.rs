@@ -10,10 +10,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, test_kill_process};
-
 use super::Settings;
 use super::link::{Link, answer, send};
+use crate::os;
 use crate::probe::process::Environment;
 use crate::probe::reaper::{Group, Scratch, lock};
 use crate::probe::{Fault, FaultKind};
@@ -83,7 +82,7 @@ impl Chrome {
         command
             .args(FLAGS)
             .arg(format!("--user-data-dir={}", folder.display()));
-        if rustix::process::geteuid().is_root() {
+        if os::is_root() {
             command.arg("--no-sandbox");
         }
         // A browser has no setting for one more authority.
@@ -146,8 +145,8 @@ fn is_locked(profile: &Path) -> bool {
         .to_string_lossy()
         .rsplit('-')
         .next()
-        .and_then(|pid| Pid::from_raw(pid.parse().ok()?));
-    owner.is_none_or(|owner| test_kill_process(owner) != Err(rustix::io::Errno::SRCH))
+        .and_then(|pid| pid.parse().ok());
+    !owner.is_some_and(os::has_ended)
 }
 
 /// The address that a starting browser writes to its log.
