@@ -24,6 +24,8 @@ pub enum UsageError {
     UnfilledPlaceholder,
     #[error("{NEEDS_UNIX}; `list`, `lint`, `explain` and `init` work here")]
     NeedsUnix,
+    #[error("there is nothing to serve; set `devServer` or `services` in mdaccept.yaml")]
+    NothingToServe,
     #[error("--body-file holds one issue, so it takes at most one number")]
     SeveralIssues,
     #[error("{}: {cause}", path.display())]

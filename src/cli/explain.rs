@@ -123,6 +123,9 @@ impl Rows<'_> {
         if let Some(cells) = &entry.item.example {
             self.add(DIM, "example", cells);
         }
+        for check in &entry.plan.before {
+            self.add(DIM, "before", &check.action.to_string());
+        }
         let mut shown = None;
         for check in approach.checks() {
             self.check(check, &mut shown);

@@ -33,6 +33,7 @@ struct Listed<'a> {
     command: Option<String>,
     /// All that would run, in order. `command` is the last of them.
     commands: Vec<String>,
+    tags: &'a [String],
     account: Vec<Words>,
 }
 
@@ -62,13 +63,15 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
         tool,
         command: action.map(|action| safe(machine, &action.to_string())),
         commands: Vec::new(),
+        tags: &entry.item.tags,
         account: Vec::new(),
     }
 }
 
 fn commands(entry: Entry, machine: &Machine) -> Vec<String> {
-    let checks = entry.plan.approach.checks().iter();
-    checks
+    entry
+        .plan
+        .all_checks()
         .map(|check| safe(machine, &check.action.to_string()))
         .collect()
 }

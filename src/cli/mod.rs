@@ -9,6 +9,7 @@ mod lint;
 mod list;
 mod options;
 mod run;
+mod serve;
 mod suggest;
 mod uat;
 mod walk;
@@ -54,6 +55,8 @@ const STYLES: clap::builder::Styles = {
 enum Command {
     /// Run criteria; changes no source file
     Run(run::Arguments),
+    /// Start every service and the server, and print the variables that say where they are
+    Serve,
     /// Show what would run, and run nothing
     List(list::Arguments),
     /// Show how a criterion or a sentence is read
@@ -145,6 +148,7 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
     }
     match command {
         Command::Run(arguments) => run::main(place, &arguments),
+        Command::Serve => serve::main(place),
         Command::List(arguments) => list::main(place, &arguments),
         Command::Explain(arguments) => explain::main(place, &arguments),
         Command::Lint(arguments) => lint::main(place, &arguments),

@@ -6,17 +6,23 @@ use std::sync::Arc;
 
 use super::UsageError;
 use crate::project::build::Build;
-use crate::run::{Entry, Filter, Machine, Outputs, Settings, Suite};
+use crate::run::{Entry, Filter, Machine, Outputs, Settings, Suite, Tags};
 use crate::spec::Item;
-use crate::spec::config::Project;
+use crate::spec::config::{Choice, ConfigError, Project};
 use crate::spec::paths::portable;
 use crate::spec::text::nearest;
 
 #[derive(clap::Args)]
 pub struct Place {
-    /// The project's folder [default: MDACCEPT_ROOT, or the current directory]
+    /// The project's folder [default: MDACCEPT_ROOT, or the nearest with a configuration]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+    /// Read this file in place of mdaccept.yaml [default: MDACCEPT_CONFIG]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Lay one of the configuration's `profiles` over it [default: MDACCEPT_PROFILE]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<String>,
 }
 
 impl Place {
@@ -24,36 +30,49 @@ impl Place {
         self.root.as_deref().unwrap_or(Path::new("."))
     }
 
-    pub fn project(&self) -> Result<Project, Box<dyn Error>> {
-        match &self.root {
-            Some(root) => Ok(Project::load(root, None)?),
-            None => Ok(Project::of_package(self.folder())?),
+    fn choice(&self) -> Choice {
+        let variables = Choice::of_variables();
+        let file = self.config.as_ref();
+        let file = file.map(|file| std::path::absolute(file).unwrap_or_else(|_| file.clone()));
+        Choice {
+            root: variables.root.filter(|_| self.root.is_none()),
+            file: file.or(variables.file),
+            profile: self.profile.clone().or(variables.profile),
         }
+    }
+
+    /// The folder that holds the configuration. With `root` in that, the specs lie elsewhere and
+    /// the code is still here.
+    fn home(&self) -> PathBuf {
+        match &self.root {
+            Some(root) => root.canonicalize().unwrap_or_else(|_| root.clone()),
+            None => self.choice().folder(self.folder()),
+        }
+    }
+
+    pub fn project(&self) -> Result<Project, ConfigError> {
+        Project::open(&self.home(), &self.choice())
     }
 
     pub fn machine(
         &self,
         adjust: impl FnOnce(&mut Settings),
     ) -> Result<Arc<Machine>, Box<dyn Error>> {
-        let project = self.project()?;
-        // With `root` in the configuration, the specs lie elsewhere and the code is still here.
-        let package = self.folder().canonicalize()?;
-        let build = Build::find(&package, &project.root);
-        let mut settings = Settings::new(project, package, build)?;
+        let home = self.home();
+        let project = Project::open(&home, &self.choice())?;
+        let build = Build::find(&home, &project.root);
+        let mut settings = Settings::new(project, home, build)?;
         adjust(&mut settings);
         Ok(Arc::new(Machine::new(settings)?))
     }
 
     /// Where a run from here would leave its reports, even if the configuration cannot be read.
     pub fn outputs(&self) -> Outputs {
-        let package = self
-            .folder()
-            .canonicalize()
-            .unwrap_or_else(|_| self.folder().to_owned());
+        let home = self.home();
         let root = self
             .project()
-            .map_or_else(|_| Project::intended_root(&package), |project| project.root);
-        Outputs::new(&Build::find(&package, &root), &root)
+            .map_or_else(|_| Project::intended_root(&home), |project| project.root);
+        Outputs::new(&Build::find(&home, &root), &root)
     }
 
     /// A machine for commands that promise to run nothing.
@@ -123,6 +142,9 @@ pub struct Selection {
     /// Match names whole
     #[arg(long)]
     exact: bool,
+    /// Only trials with this tag, or with `!TAG` those without it [default: MDACCEPT_TAGS]
+    #[arg(long = "tag", visible_alias = "tags", value_name = "TAG")]
+    tags: Vec<String>,
 }
 
 impl Selection {
@@ -148,21 +170,26 @@ impl Selection {
         for word in &wanted {
             let one = Filter {
                 wanted: vec![word.clone()],
-                skipped: Vec::new(),
                 exact: self.exact,
+                ..Filter::default()
             };
             if !suite.entries().any(|entry| one.selects(entry.item)) {
                 return Err(no_such(&suite, word).into());
             }
         }
-        Ok((
-            suite,
-            Filter {
-                wanted,
-                skipped: self.skipped.clone(),
-                exact: self.exact,
-            },
-        ))
+        let tags = if self.tags.is_empty() {
+            machine.settings.tags.clone()
+        } else {
+            Tags::parse(&self.tags.join(","))
+        };
+        tags.check(suite.entries().map(|entry| entry.item))?;
+        let filter = Filter {
+            wanted,
+            skipped: self.skipped.clone(),
+            exact: self.exact,
+            tags,
+        };
+        Ok((suite, filter))
     }
 }
 

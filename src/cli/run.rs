@@ -16,6 +16,7 @@ use crate::console;
 use crate::probe::reaper::lock;
 use crate::report::text::{self, GREEN, paint};
 use crate::report::{Format, Report, Shard};
+use crate::run::failed::{self, Failed};
 use crate::run::store::Store;
 use crate::run::{Engine, Id, Machine, Trial};
 
@@ -23,7 +24,7 @@ use crate::run::{Engine, Id, Machine, Trial};
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
-    /// How many trials run at once [default: one for each core]
+    /// How many trials run at once [default: `jobs`, or one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// What to print
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// Run the I-th of N shares of the files
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<Shard>,
+    /// Run only the trials that failed or were blocked when they last ran
+    #[arg(long)]
+    failed: bool,
     /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
@@ -64,6 +68,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     }
     let machine = place.machine(|settings| {
         arguments.target.apply(settings);
+        settings.is_parallel = true;
         settings.deny_manual |= arguments.deny_manual;
         arguments.files.apply(&mut settings.outputs);
         settings.project.config.retries =
@@ -77,10 +82,18 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if saves {
         outputs.discard();
     }
+    let failed = arguments
+        .failed
+        .then(|| Failed::read(&machine))
+        .transpose()?;
     let (suite, filter) = arguments.selection.open(&machine)?;
+    if let Some(failed) = &failed {
+        console::eprint!("{}", failed.remarks(&suite));
+    }
     let mut ids: Vec<Id> = suite
         .entries()
         .filter(|entry| filter.selects(entry.item))
+        .filter(|entry| failed.as_ref().is_none_or(|failed| failed.has(*entry)))
         .map(|entry| entry.id)
         .collect();
     let total = arguments.shard.map(|_| ids.len());
@@ -90,12 +103,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     console::eprint!("{}", suite.warnings(&machine));
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());
-    let jobs = arguments
-        .jobs
-        .or(std::thread::available_parallelism().ok())
-        .map_or(1, Into::into);
+    let jobs = arguments.jobs.map_or(machine.settings.jobs(), Into::into);
     let trials = run_all(&engine, &ids, jobs, arguments.format == Format::Text);
     engine.finish();
+    failed::note(&engine, trials.iter());
 
     let report = Report {
         shard: arguments.shard,
@@ -139,11 +150,13 @@ pub fn discard_reports_of_bad_usage() {
         let pair = words.windows(2).find(|pair| pair[0] == flag)?;
         Some(PathBuf::from(&pair[1]))
     };
-    let subcommand = match words.as_slice() {
-        [flag, _, rest @ ..] if flag == "--root" => rest.first(),
-        all => all.first(),
-    };
-    if subcommand.is_some_and(|word| word == "run") {
+    let mut rest = words.as_slice();
+    while let [flag, _, later @ ..] = rest
+        && matches!(flag.as_str(), "--root" | "--config" | "--profile")
+    {
+        rest = later;
+    }
+    if rest.first().is_some_and(|word| word == "run") {
         let files = ReportFiles {
             junit: value("--junit"),
             html: value("--html"),
@@ -151,6 +164,8 @@ pub fn discard_reports_of_bad_usage() {
         discard_reports(
             &Place {
                 root: value("--root"),
+                config: value("--config"),
+                profile: None,
             },
             &files,
         );
@@ -180,7 +195,8 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
 
 fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<Trial> {
     // The tests of one file wait for each other, so one worker takes them all.
-    let units = ids.chunk_by(|a, b| a.file == b.file && is_test(engine, *a) && is_test(engine, *b));
+    let units =
+        ids.chunk_by(|a, b| a.file == b.file && engine.is_queued(*a) && engine.is_queued(*b));
     let queue = Queue {
         engine,
         units: units.collect(),
@@ -200,10 +216,6 @@ fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<
     std::mem::take(&mut *lock(&queue.finished))
         .into_values()
         .collect()
-}
-
-fn is_test(engine: &Engine, id: Id) -> bool {
-    engine.suite.entry(id).item.is_ordered()
 }
 
 /// What the workers share.

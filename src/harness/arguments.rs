@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use libtest_mimic::{ColorSetting, FormatSetting};
 
 use super::Error;
-use crate::run::Filter;
+use crate::run::{Filter, Settings};
 
 /// Runs Markdown acceptance criteria. It takes libtest's flags; its own settings are MDACCEPT_*
 /// variables.
@@ -30,7 +30,7 @@ pub struct Arguments {
     /// Run those as well as the others
     #[arg(long)]
     pub include_ignored: bool,
-    /// How many trials run at once [default: RUST_TEST_THREADS, or one for each core]
+    /// How many trials run at once [default: RUST_TEST_THREADS, `jobs`, or one for each core]
     #[arg(long, value_name = "N")]
     test_threads: Option<NonZeroUsize>,
     /// Print what each trial's check printed
@@ -71,15 +71,16 @@ enum Format {
 }
 
 impl Arguments {
-    pub fn filter(&self) -> Filter {
+    pub fn filter(&self, settings: &Settings) -> Filter {
         Filter {
             wanted: self.filters.clone(),
             skipped: self.skip.clone(),
             exact: self.exact,
+            tags: settings.tags.clone(),
         }
     }
 
-    pub fn threads(&self) -> Result<usize, Error> {
+    pub fn threads(&self, settings: &Settings) -> Result<usize, Error> {
         if let Some(count) = self.test_threads {
             return Ok(count.get());
         }
@@ -88,7 +89,7 @@ impl Arguments {
                 .parse()
                 .map(NonZeroUsize::get)
                 .map_err(|_| Error::BadThreadCount { count }),
-            Err(_) => Ok(std::thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+            Err(_) => Ok(settings.jobs()),
         }
     }
 

@@ -2,10 +2,13 @@
 
 use std::error::Error;
 use std::panic::Location;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Cause;
+use crate::project::build::Build;
 use crate::run::{Phrase, RustStep, Settings, StepContext};
+use crate::spec::config::{Choice, Project};
 
 /// Configures a run in code. [`harness!`](crate::harness!) passes one to its closure.
 ///
@@ -26,8 +29,45 @@ use crate::run::{Phrase, RustStep, Settings, StepContext};
 /// ```
 #[must_use]
 pub struct Harness {
-    pub(super) settings: Settings,
-    pub(super) mistake: Option<Cause>,
+    /// They wait for the settings, since `include` decides which project this is.
+    edits: Vec<Edit>,
+    has_own_sources: bool,
+    mistake: Option<Cause>,
+}
+
+type Edit = Box<dyn FnOnce(&mut Settings) + Send + Sync>;
+
+impl Harness {
+    pub(super) fn new() -> Self {
+        Self {
+            edits: Vec::new(),
+            has_own_sources: false,
+            mistake: None,
+        }
+    }
+
+    fn edit(mut self, edit: impl FnOnce(&mut Settings) + Send + Sync + 'static) -> Self {
+        self.edits.push(Box::new(edit));
+        self
+    }
+
+    pub(super) fn into_settings(self, package: PathBuf, build: Build) -> Result<Settings, Cause> {
+        // Patterns in code start at the package, and not at the top of its workspace.
+        let project = if self.has_own_sources {
+            Project::open(&package, &Choice::of_variables())?
+        } else {
+            Project::of_package(&package)?
+        };
+        let mut settings = Settings::new(project, package, build)?;
+        if let Some(mistake) = self.mistake {
+            return Err(mistake);
+        }
+        for edit in self.edits {
+            edit(&mut settings);
+        }
+        settings.apply_variables()?;
+        Ok(settings)
+    }
 }
 
 impl Harness {
@@ -42,7 +82,7 @@ impl Harness {
         check: impl Fn(&[String]) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
     ) -> Self {
         match Phrase::new(sentence, Arc::new(check)) {
-            Ok(phrase) => self.settings.phrases.push(phrase),
+            Ok(phrase) => return self.edit(|settings| settings.phrases.push(phrase)),
             Err(mistake) => self.mistake = Some(mistake.into()),
         }
         self
@@ -74,16 +114,16 @@ impl Harness {
     /// ```
     #[track_caller]
     pub fn step(
-        mut self,
+        self,
         sentence: &str,
         body: impl Fn(&mut StepContext) -> Result<(), Box<dyn Error>> + Send + Sync + 'static,
     ) -> Self {
-        self.settings.steps.push(RustStep {
+        let step = RustStep {
             sentence: sentence.to_owned(),
             place: Location::caller(),
             body: Arc::new(body),
-        });
-        self
+        };
+        self.edit(|settings| settings.steps.push(step))
     }
 
     /// [`Self::step`] with an async closure. The async steps of one trial run on one tokio runtime.
@@ -109,58 +149,58 @@ impl Harness {
     }
 
     /// Sends routes to a service that is already running.
-    pub fn base_url(mut self, url: impl Into<String>) -> Self {
-        self.settings.base_url = Some(url.into());
-        self
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        let url = url.into();
+        self.edit(|settings| settings.base_url = Some(url))
     }
 
     /// Starts a service when a trial first needs it. `$PORT` in either argument is a free port.
-    pub fn dev_server(mut self, command: impl Into<String>, url: impl Into<String>) -> Self {
-        let server = &mut self.settings.project.config.dev_server;
-        server.command = command.into();
-        server.url = url.into();
-        self
+    pub fn dev_server(self, command: impl Into<String>, url: impl Into<String>) -> Self {
+        let (command, url) = (command.into(), url.into());
+        self.edit(|settings| {
+            let server = &mut settings.project.config.dev_server;
+            (server.command, server.url) = (command, url);
+        })
     }
 
-    /// Adds a pattern to `include`. The first one replaces the default sources.
+    /// Adds a pattern to `include`. The first one replaces the default sources. A package that calls
+    /// this does not use the `mdaccept.yaml` at the top of its workspace.
     pub fn include(mut self, pattern: impl Into<String>) -> Self {
-        self.settings.project.config.include.push(pattern.into());
-        self
+        let pattern = pattern.into();
+        self.has_own_sources = true;
+        self.edit(|settings| settings.project.config.include.push(pattern))
     }
 
     /// Adds a pattern to `exclude`.
-    pub fn exclude(mut self, pattern: impl Into<String>) -> Self {
-        self.settings.project.config.exclude.push(pattern.into());
-        self
+    pub fn exclude(self, pattern: impl Into<String>) -> Self {
+        let pattern = pattern.into();
+        self.edit(|settings| settings.project.config.exclude.push(pattern))
     }
 
     /// Sets a variable for every command and request.
-    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.settings.variables.push((name.into(), value.into()));
-        self
+    pub fn env(self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        let variable = (name.into(), value.into());
+        self.edit(|settings| settings.variables.push(variable))
     }
 
     /// Keeps the value of this variable or capture out of all output.
-    pub fn secret(mut self, name: impl Into<String>) -> Self {
-        self.settings.project.config.secrets.push(name.into());
-        self
+    pub fn secret(self, name: impl Into<String>) -> Self {
+        let name = name.into();
+        self.edit(|settings| settings.project.config.secrets.push(name))
     }
 
     /// Tries a failing trial this many more times. One that then passes is reported as flaky.
-    pub fn retries(mut self, count: u32) -> Self {
-        self.settings.project.config.retries = count;
-        self
+    pub fn retries(self, count: u32) -> Self {
+        self.edit(move |settings| settings.project.config.retries = count)
     }
 
     /// Fails whatever is neither passed, skipped nor signed off.
-    pub fn deny_manual(mut self, deny: bool) -> Self {
-        self.settings.deny_manual = deny;
-        self
+    pub fn deny_manual(self, deny: bool) -> Self {
+        self.edit(move |settings| settings.deny_manual = deny)
     }
 
     /// Takes prerequisites that cannot be probed as met.
-    pub fn assume_prerequisites(mut self, assume: bool) -> Self {
-        self.settings.assume_prerequisites = assume;
-        self
+    pub fn assume_prerequisites(self, assume: bool) -> Self {
+        self.edit(move |settings| settings.assume_prerequisites = assume)
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod builder;
+mod closer;
 mod package;
 mod trials;
 mod unsupported;
@@ -21,7 +22,7 @@ use crate::os;
 use crate::probe::reaper;
 use crate::project::build::Build;
 use crate::run::{Filter, Machine, Outputs, Settings, Suite};
-use crate::spec::config::Project;
+
 use crate::spec::index::{Index, Narrowed};
 use crate::spec::sources;
 
@@ -122,11 +123,18 @@ fn start(
         return Ok(None);
     }
     let machine = Arc::new(Machine::new(settings)?);
-    let filter = arguments.filter();
+    let filter = arguments.filter(&machine.settings);
     let (suite, others) = match narrow(package, &machine, &filter) {
         Some(narrowed) => (Suite::load(&machine, &narrowed.files), narrowed.others),
-        None => (Suite::open(&machine, &[])?, 0),
+        None => {
+            let suite = Suite::open(&machine, &[])?;
+            filter.tags.check(suite.entries().map(|entry| entry.item))?;
+            (suite, 0)
+        }
     };
+    if let Some(owner) = closer::owner() {
+        return closer::run(machine, suite, owner).map(|()| None);
+    }
     if !arguments.list {
         console::eprint!("{}", suite.warnings(&machine));
     }
@@ -138,17 +146,10 @@ fn settings(
     build: Build,
     configure: impl FnOnce(Harness) -> Harness,
 ) -> Result<Settings, Cause> {
-    let folder = package.folder();
-    let mut harness = configure(Harness {
-        settings: Settings::new(Project::of_package(&folder)?, folder, build)?,
-        mistake: None,
-    });
-    if let Some(mistake) = harness.mistake {
-        return Err(mistake);
-    }
-    harness.settings.apply_variables()?;
-    harness.settings.ignores_ahead = std::env::var_os("NEXTEST").is_some();
-    Ok(harness.settings)
+    let mut settings = configure(Harness::new()).into_settings(package.folder(), build)?;
+    settings.ignores_ahead = std::env::var_os("NEXTEST").is_some();
+    settings.is_parallel = true;
+    Ok(settings)
 }
 
 /// The few files that a filter needs, where that can be told without reading the others.

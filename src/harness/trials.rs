@@ -12,13 +12,14 @@ use std::sync::{Arc, Mutex};
 use libtest_mimic::{Completion, Failed};
 
 use super::arguments::Arguments;
-use super::{Cause, Error};
+use super::{Cause, Error, closer};
 use crate::console;
+use crate::os;
 use crate::plan::Approach;
 use crate::probe::reaper::lock;
 use crate::report::{Format, Report, diagnostic, text};
 use crate::run::store::Store;
-use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict};
+use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict, failed};
 use crate::spec::text::{clip, one_line};
 
 /// Under nextest, the trial that runs what can be checked of a partial one.
@@ -79,9 +80,9 @@ impl Run {
         package: &'static str,
         others: usize,
     ) -> Result<Arc<Self>, Cause> {
-        let threads = arguments.threads()?;
+        let threads = arguments.threads(&machine.settings)?;
         let in_nextest = std::env::var_os("NEXTEST").is_some();
-        let filter = arguments.filter();
+        let filter = arguments.filter(&machine.settings);
         let all = suite
             .entries()
             .flat_map(|entry| cases(entry, machine.settings.deny_manual, in_nextest));
@@ -95,7 +96,7 @@ impl Run {
             return Err(Error::StaleListing { name }.into());
         }
         let store = if shares {
-            Store::for_nextest(&machine.project().root)?
+            Store::for_nextest(&machine.project().root, os::parent_id())?
         } else {
             Store::default()
         };
@@ -123,17 +124,10 @@ impl Run {
             self.engine
                 .store
                 .once(&format!("discard {}", self.package), || outputs.discard());
-        }
-        let mut order: Vec<(usize, usize)> = Vec::with_capacity(self.cases.len());
-        for cases in self.cases.chunk_by(|a, b| a.id.file == b.id.file) {
-            order.extend((0..cases.len()).zip(order.len()..));
-        }
-        // The tests of one file wait for each other, so each thread is given a different file.
-        if threads > 1 && !arguments.list {
-            order.sort();
+            closer::arrange(&self.engine)?;
         }
         let mut trials = Vec::new();
-        for (_, index) in order {
+        for index in self.order() {
             let run = Arc::clone(&self);
             let name = &self.cases[index].name;
             trials.push(libtest_mimic::Trial::ignorable_test(name, move || {
@@ -153,9 +147,11 @@ impl Run {
             &arguments.for_mimic(threads.min(self.cases.len().max(1))),
             trials,
         );
+        // Under nextest, the report shows whether the set-up file can be cleaned up after.
+        let shared = (reports && self.in_nextest).then(|| self.report());
         self.engine.finish();
         if reports {
-            self.report()?;
+            shared.unwrap_or_else(|| self.report())?;
         } else if arguments.prints_junit() {
             Report::new(&self.engine.machine.project().root, Vec::new()).print(Format::Junit);
         }
@@ -163,6 +159,25 @@ impl Run {
         // The process ends here, and need not free the suite piece by piece.
         std::mem::forget(self);
         Ok(is_well?)
+    }
+
+    /// The tests of one file wait for each other, so each thread is given a different file. Where
+    /// a file keeps a server for as long as it runs, only that many files are begun at once.
+    fn order(&self) -> Vec<usize> {
+        let window = match self.threads {
+            _ if self.arguments.list => 1,
+            threads if threads == 1 || self.engine.has_own_servers() => threads,
+            _ => usize::MAX,
+        };
+        let files = self.cases.chunk_by(|a, b| a.id.file == b.id.file);
+        let mut order = Vec::with_capacity(self.cases.len());
+        for (file, cases) in files.enumerate() {
+            for place in 0..cases.len() {
+                order.push((file / window, place, order.len()));
+            }
+        }
+        order.sort();
+        order.into_iter().map(|(.., index)| index).collect()
     }
 
     fn trial(&self, case: &Case) -> Result<Completion, Failed> {
@@ -231,8 +246,12 @@ impl Run {
             // nextest shows what a failing trial printed, and GitHub reads commands behind an
             // indent.
             console::commands(&report.annotations());
-            return self.add_to_shared(report);
+            if self.add_to_shared(report)? {
+                self.engine.close_setup();
+            }
+            return Ok(());
         }
+        self.note_failures(&report);
         report.summarise_step();
         for line in text::vouched_count(&report)
             .into_iter()
@@ -252,9 +271,17 @@ impl Run {
         Ok(report.save(&machine.settings.outputs)?)
     }
 
+    fn note_failures(&self, report: &Report) {
+        // One that `--fail-fast` left out has not been mended.
+        let trials = report.trials.iter();
+        let tried =
+            trials.filter(|trial| !self.arguments.fail_fast || trial.verdict() != Verdict::Skipped);
+        failed::note(&self.engine, tried);
+    }
+
     /// Each process of a nextest run adds its trial. The first also adds those that nextest never
-    /// starts.
-    fn add_to_shared(&self, own: Report) -> Result<(), Cause> {
+    /// starts. Returns whether no trial can follow.
+    fn add_to_shared(&self, own: Report) -> Result<bool, Cause> {
         let machine = &self.engine.machine;
         let is_retry = self
             .engine
@@ -271,10 +298,13 @@ impl Run {
             |report| {
                 if report.total.is_none() {
                     let suite = Suite::open(machine, &[])?;
-                    report.total = Some(suite.entries().count());
+                    let tags = &machine.settings.tags;
+                    let entries = suite.entries().filter(|entry| tags.select(entry.item));
+                    let entries: Vec<Entry> = entries.collect();
+                    report.total = Some(entries.len());
                     report.absorb(
-                        suite
-                            .entries()
+                        entries
+                            .into_iter()
                             .filter(|entry| !entry.runs())
                             .map(|entry| entry.without_running(machine)),
                         false,
@@ -284,8 +314,10 @@ impl Run {
                 for trial in &mut trials {
                     trial.flaky |= is_retry && trial.held() && has_failed(report, &trial.name);
                 }
+                failed::note(&self.engine, trials.iter());
                 report.absorb(trials, !is_retry);
-                Ok(report.save(&machine.settings.outputs)?)
+                report.save(&machine.settings.outputs)?;
+                Ok(report.total == Some(report.trials.len()) && !may_repeat(report))
             },
         )
     }
@@ -307,6 +339,13 @@ pub fn run_trials(
     }));
     let run = AssertUnwindSafe(|| !libtest_mimic::run(arguments, trials).has_failed());
     panic::catch_unwind(run).map_err(|_| Error::Output)
+}
+
+/// Whether nextest may run some trial again.
+fn may_repeat(report: &Report) -> bool {
+    let has_retries = std::env::var("NEXTEST_TOTAL_ATTEMPTS").as_deref() != Ok("1");
+    let is_stressed = std::env::var("NEXTEST_STRESS_CURRENT").is_ok_and(|round| round != "none");
+    has_retries && report.is_red() || is_stressed
 }
 
 fn has_failed(report: &Report, name: &str) -> bool {

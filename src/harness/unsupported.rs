@@ -18,7 +18,7 @@ pub fn run(mut settings: Settings, arguments: &Arguments) -> Result<bool, Cause>
     // on this very run.
     settings.deny_manual = false;
     settings.apply_variables()?;
-    let filter = arguments.filter();
+    let filter = arguments.filter(&settings);
     let (mut trials, left_out) = select(&settings, &filter)?;
     // nextest shows any process that exits 0 as PASS.
     if in_nextest && !arguments.list && trials.is_empty() {

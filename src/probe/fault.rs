@@ -115,6 +115,12 @@ impl Fault {
         Self::new(format!("{what} is larger than the limit of {limit} MiB"))
     }
 
+    /// `key` is the setting whose value names the variable.
+    pub fn unset_in(key: &str, variable: &str) -> Self {
+        Self::blocked(format!("`{key}` uses `${variable}`, which is not set"))
+            .fix(format!("set {variable}, or write `$$` for a dollar sign"))
+    }
+
     pub fn no_tool(program: &str) -> Self {
         Self::new(format!("tool not available: `{program}`"))
             .kind(FaultKind::MissingTool)

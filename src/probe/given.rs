@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Fault, Observation, Probe, file};
+use crate::plan::model::defaults::SCRATCH;
 use crate::plan::model::template::Template;
 
 /// The files that were made for the scenario whose turn it is.
@@ -12,7 +13,10 @@ static GIVEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Observation, Fault> {
     let refused = |why: &str| Fault::blocked(format!("`{written}` is not written: {why}"));
-    let path = inside(&probe.environment.root, &file::resolve(probe, written)?)
+    let path = file::resolve(probe, written)?;
+    let scratch = probe.required(SCRATCH)?;
+    let path = inside(Path::new(&scratch), &path)
+        .or_else(|| inside(&probe.environment.root, &path))
         .ok_or_else(|| refused("it is a link, in `.git`, or outside the root"))?;
     let text = probe.fill(text)?;
     let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -23,14 +23,15 @@ mod shell;
 mod site;
 pub mod suite;
 mod text;
+mod variables;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
 pub use observation::*;
 use process::Environment;
+pub use request::is_cookie;
 pub use site::{Access, Site};
 pub use text::{decode, without_escapes};
 
@@ -44,7 +45,7 @@ pub struct Probe<'a> {
     pub limits: &'a AutoVerify,
     pub site: &'a dyn Site,
     /// Values from earlier tests and steps, by variable.
-    pub values: Cow<'a, [(String, String)]>,
+    pub values: Vec<(String, String)>,
     /// When the trial began.
     pub start: SystemTime,
     /// Whether a later test may ask for a field of a response.
@@ -59,8 +60,8 @@ impl Probe<'_> {
         let needs_body = self.keeps_bodies || !check.is_about_the_head();
         let before = disk::before(self, check)?;
         let mut seen = match &check.action {
-            Action::Http(request) => request::send(self, request, needs_body)?,
-            Action::Health(url) => request::health(self, url, needs_body)?,
+            Action::Http(request) => request::send(self, request, &check.defaults, needs_body)?,
+            Action::Health(url) => request::health(self, url, &check.defaults, needs_body)?,
             Action::Connect(url) => request::connect(self, url)?,
             Action::Shell(script) => shell::run(self, script)?,
             Action::File(path) => file::look(self, path, check)?,
@@ -106,60 +107,11 @@ impl Probe<'_> {
         Ok(seen)
     }
 
-    /// A variable's value. An empty one counts as unset.
-    fn variable(&self, name: &str) -> Result<Option<String>, Fault> {
-        if let Some((_, value)) = self.values.iter().find(|(variable, _)| variable == name) {
-            return Ok(Some(value.clone()));
-        }
-        let inherited = self.environment.variable(name);
-        Ok(match name {
-            "BASE_URL" if inherited.is_none() || self.site.is_configured() => {
-                Some(self.site.base_url()?)
-            }
-            "PORT" => self.site.port()?.or(inherited),
-            _ => inherited,
-        })
-    }
-
-    fn is_empty(&self, name: &str) -> bool {
-        let own = self.environment.variables().filter(|(own, _)| own == name);
-        own.last().is_some_and(|(_, value)| value.is_empty())
-    }
-
-    pub fn required(&self, name: &str) -> Result<String, Fault> {
-        self.variable(name)?.ok_or_else(|| {
-            let what = if name == "UAT_AUTH_TOKEN" {
-                "auth token missing: "
-            } else {
-                ""
-            };
-            let state = if self.is_empty(name) {
-                "empty"
-            } else {
-                "not set"
-            };
-            Fault::new(format!("{what}`${name}` is {state}"))
-                .fix(format!("export {name}, or capture it in an earlier test"))
-        })
-    }
-
-    pub fn fill(&self, template: &Template) -> Result<String, Fault> {
-        template.fill(|name| self.required(name))
-    }
-
-    fn fill_escaped(
-        &self,
-        template: &Template,
-        escape: fn(&str, String) -> String,
-    ) -> Result<String, Fault> {
-        template.fill_escaped(|name| self.required(name), escape)
-    }
-
     /// The whole URL for a route, a URL or `host:port`.
     pub fn resolve(&self, address: &Template) -> Result<String, Fault> {
         let address = self.fill(address)?;
         if address.starts_with('/') {
-            return Ok(self.site.base_url()? + &address);
+            return Ok(self.base_url()? + &address);
         }
         if let Some(rest) = site::movable(self.site, &address)
             && let Some(preview) = self.site.preview()?
@@ -171,7 +123,7 @@ impl Probe<'_> {
     }
 }
 
-fn with_scheme(address: &str) -> String {
+pub fn with_scheme(address: &str) -> String {
     match address.split_once("://") {
         Some((scheme, _)) if !scheme.contains('/') => address.to_owned(),
         _ => format!("http://{address}"),

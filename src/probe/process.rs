@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use super::reaper::{Group, lock};
 use super::{Fault, decode, without_escapes};
 use crate::os::{self, is_executable};
+use crate::plan::model::template::Template;
 
 /// The most that a command may print, a response may hold, or a file may be read.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -27,6 +28,8 @@ pub struct Environment {
     /// The folders of the build at hand, which come before the inherited `PATH`.
     binaries: Mutex<Vec<PathBuf>>,
     variables: Vec<(String, String)>,
+    /// Those whose values depend on the run's own, such as a service's port.
+    pub late: Vec<(String, Template)>,
 }
 
 impl Environment {
@@ -35,6 +38,17 @@ impl Environment {
             root: root.to_owned(),
             binaries: Mutex::new(vec![binaries]),
             variables,
+            late: Vec::new(),
+        }
+    }
+
+    /// The same with more variables, for one command.
+    pub fn with(&self, more: Vec<(String, String)>) -> Self {
+        Self {
+            root: self.root.clone(),
+            binaries: Mutex::new(lock(&self.binaries).clone()),
+            variables: [self.variables.clone(), more].concat(),
+            late: Vec::new(),
         }
     }
 
@@ -68,6 +82,11 @@ impl Environment {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         inherited.chain(self.variables.iter().cloned())
+    }
+
+    /// Those that are not inherited.
+    pub fn own_variables(&self) -> &[(String, String)] {
+        &self.variables
     }
 
     /// An executable, by name or by its path from the root.

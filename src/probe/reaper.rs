@@ -94,7 +94,10 @@ fn mark_of(folder: &Path) -> String {
 }
 
 fn start_watchdog(mark: &str, folder: &Path, owner: Option<u32>) -> io::Result<Child> {
-    let mut watchdog = shell(include_str!("watchdog.sh"));
+    let mut watchdog = shell(concat!(
+        include_str!("await.sh"),
+        include_str!("watchdog.sh")
+    ));
     watchdog
         .arg(mark)
         .arg(folder)
@@ -127,6 +130,21 @@ pub fn share(owner: u32, folder: &Path, is_first: bool) -> io::Result<()> {
     registry.end();
     registry.shared_mark = Some(mark);
     Ok(())
+}
+
+/// Starts a process for which a shared run's servers are kept, until it calls [`leave_last`].
+pub fn start_last(command: &mut Command, folder: &Path) -> io::Result<()> {
+    // nextest would wait for whoever holds a test's output open.
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let child = os::spawn_in_group(command, None)?;
+    std::fs::write(folder.join(format!("last.{}", child.id())), "")
+}
+
+pub fn leave_last(folder: &Path) {
+    let _ = std::fs::remove_file(folder.join(format!("last.{}", std::process::id())));
 }
 
 /// Ends all that the run has left running.
@@ -169,13 +187,13 @@ impl Group {
         self.keep_with(shell("read -r _"));
     }
 
-    /// Lets the group outlive this process, and ends it with the process `owner`.
-    pub fn release_to(mut self, owner: u32) {
-        let mut keeper = shell(
-            r#"trap '' TERM; while kill -0 "$1"; do sleep 0.05; done
-            kill -TERM 0; sleep 0.2; kill -KILL 0"#,
-        );
-        keeper.arg(owner.to_string());
+    /// Lets the group outlive this process, and ends it with the run that [`share`] has joined.
+    pub fn release_to(mut self, owner: u32, folder: &Path) {
+        let mut keeper = shell(concat!(
+            include_str!("await.sh"),
+            r#"trap '' TERM; await_run "$@"; kill -TERM 0; sleep 0.2; kill -KILL 0"#,
+        ));
+        keeper.arg(folder).arg(owner.to_string());
         self.keep_with(keeper);
         self.released = self.keeper.is_some();
     }

@@ -1,35 +1,68 @@
 //! The actions that are requests: a route, a health check, an open port.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::http::{self, Message};
-use super::{Fault, Observation, Probe, millis_since, payload};
+use super::{Fault, Observation, Probe, cookies, millis_since, payload};
 use crate::plan::model::check::{Curl, Request};
 use crate::plan::model::encoding;
-use crate::plan::model::template::Template;
+use crate::plan::model::template::{Piece, Template};
 
 /// As many as curl follows.
 const MAX_REDIRECTS: usize = 50;
 
-pub fn send(probe: &Probe, request: &Request, needs_body: bool) -> Result<Observation, Fault> {
-    let url = match request.curl {
-        Some(_) => probe.resolve(&request.url)?,
-        None => {
-            let address = probe.fill_escaped(&request.url, encoding::in_url)?;
-            probe.resolve(&Template::literal(address))?
-        }
-    };
-    let command = if request.curl.is_none() {
-        Some(request.as_curl(&url))
-    } else {
-        None
-    };
-    match perform(probe, request, &url, needs_body) {
+pub fn send(
+    probe: &Probe,
+    request: &Request,
+    defaults: &[Template],
+    needs_body: bool,
+) -> Result<Observation, Fault> {
+    if request.curl.is_some() {
+        return perform(probe, request, &probe.resolve(&request.url)?, needs_body);
+    }
+    let address = probe.fill_escaped(&request.url, encoding::in_url)?;
+    let url = probe.resolve(&Template::literal(address))?;
+    let mut request = Cow::Borrowed(request);
+    if !defaults.is_empty() && probe.site.is_base(&url) {
+        add_defaults(probe, request.to_mut(), defaults)?;
+    }
+    let command = Some(request.as_curl(&probe.site.spell(&url)));
+    match perform(probe, &request, &url, needs_body) {
         Ok(seen) => Ok(Observation { command, ..seen }),
         Err(fault) => Err(Fault { command, ..fault }),
     }
+}
+
+/// A default cookie joins the request's own, unless one of those has its name.
+fn add_defaults(probe: &Probe, request: &mut Request, defaults: &[Template]) -> Result<(), Fault> {
+    for line in defaults {
+        let own = request.headers.iter_mut().find(|own| is_cookie(own));
+        let Some(own) = own.filter(|_| is_cookie(line)) else {
+            request.headers.push(line.clone());
+            continue;
+        };
+        let mut pair = line.clone();
+        if let Some(Piece::Literal(start)) = pair.0.first_mut() {
+            start.replace_range(.."Cookie: ".len(), "");
+        }
+        let name = pair
+            .to_string()
+            .split('=')
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        if !cookies::is_stated(&probe.fill(own)?, &name) {
+            *own = Template::join(&[own.clone(), pair], "; ");
+        }
+    }
+    Ok(())
+}
+
+pub fn is_cookie(header: &Template) -> bool {
+    header.to_string().to_lowercase().starts_with("cookie:")
 }
 
 fn message(probe: &Probe, request: &Request, url: &str) -> Result<Message, Fault> {
@@ -43,8 +76,7 @@ fn message(probe: &Probe, request: &Request, url: &str) -> Result<Message, Fault
         .and_then(|payload| payload.boundary.clone());
     message.body = payload.map(|payload| payload.bytes);
     for line in &request.headers {
-        let is_cookie = line.to_string().to_lowercase().starts_with("cookie:");
-        let line = if is_cookie && request.curl.is_none() {
+        let line = if is_cookie(line) && request.curl.is_none() {
             probe.fill_escaped(line, encoding::in_cookie)?
         } else {
             probe.fill(line)?
@@ -119,8 +151,20 @@ fn printed(curl: &Curl, status: u16, body: Option<&str>) -> Option<String> {
     Some(body.to_owned() + &curl.write_out.replace("%{http_code}", &status.to_string()))
 }
 
-pub fn health(probe: &Probe, address: &Template, needs_body: bool) -> Result<Observation, Fault> {
-    let get = |url: &str| send(probe, &Request::get(Template::literal(url)), needs_body);
+pub fn health(
+    probe: &Probe,
+    address: &Template,
+    defaults: &[Template],
+    needs_body: bool,
+) -> Result<Observation, Fault> {
+    let get = |url: &str| {
+        send(
+            probe,
+            &Request::get(Template::literal(url)),
+            defaults,
+            needs_body,
+        )
+    };
     let url = probe.resolve(address)?;
     if url
         .rsplit('/')

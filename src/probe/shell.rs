@@ -111,6 +111,7 @@ fn split_turns(seen: &mut Observation, scratch: &Path, exit: i32) {
 fn bash(probe: &Probe, script: &Script) -> Result<std::process::Command, Fault> {
     let environment = probe.environment;
     let mut command = environment.command("bash");
+    command.envs(probe.variables_for(&script.source)?);
     command.envs(probe.values.iter().cloned());
     for name in &script.variables {
         command.env(name, probe.required(name)?);

@@ -1,10 +1,12 @@
 //! Where requests go, and what they need there.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use reqwest::Url;
 
 use super::Fault;
+use crate::plan::model::template::Template;
 
 /// Asking for an address may start the project's server.
 pub trait Site: Sync {
@@ -14,7 +16,16 @@ pub trait Site: Sync {
     fn preview(&self) -> Result<Option<String>, Fault>;
     /// The origin of `devServer.url`, if it is on this machine and has a fixed port.
     fn local_origin(&self) -> Option<String>;
-    /// Starts the project's server if `text` holds its address.
+    /// Whether a URL has the base URL's origin, as far as that is known yet.
+    fn is_base(&self, url: &str) -> bool;
+    /// A URL with variables for what differs from run to run.
+    fn spell(&self, url: &str) -> Template;
+    /// `$SCRATCH`, or a service's variable. Fails if the service had stopped by `since`.
+    fn variable(&self, name: &str, since: SystemTime) -> Result<Option<String>, Fault>;
+    fn service_variables(&self) -> Vec<String>;
+    /// Fails if a service behind the project's server had stopped by `since`.
+    fn require_services(&self, since: SystemTime) -> Result<(), Fault>;
+    /// Starts any server whose address `text` holds.
     fn prepare_for(&self, text: &str) -> Result<(), Fault>;
     /// The port that the project's server was given.
     fn port(&self) -> Result<Option<String>, Fault>;

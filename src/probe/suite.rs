@@ -6,6 +6,7 @@ use super::junit::{self, Case, Outcome};
 use super::process::{self, Finished, MAX_BYTES};
 use super::reaper::Scratch;
 use super::{Fault, Probe, decode};
+use crate::spec::text::names_variable;
 
 /// A shell reports a command that it cannot start, or that was killed, with this code or more.
 const CRASHED: i32 = 126;
@@ -24,7 +25,8 @@ fn cases(probe: &Probe, source: &str) -> Result<Vec<Case>, Fault> {
     let report = scratch.path().join("junit.xml");
     let mut command = probe.environment.command("bash");
     command.args(["-c", source]).env("JUNIT", &report);
-    if source.contains("$BASE_URL") || source.contains("${BASE_URL") {
+    command.envs(probe.all_variables()?);
+    if names_variable(source, "BASE_URL") {
         command.env("BASE_URL", probe.required("BASE_URL")?);
     }
     let limit = Duration::from_millis(probe.limits.command_timeout);

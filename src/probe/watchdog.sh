@@ -6,7 +6,7 @@
 trap '' HUP INT TERM
 mark=$1 groups=' '
 if [ -n "$3" ]; then
-  while kill -0 "$3"; do sleep 0.05; done
+  await_run "$2" "$3"
 else
   while read -r sign id; do
     case $sign$groups in

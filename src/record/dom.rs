@@ -59,7 +59,7 @@ fn may_be_ui(entry: &Entry) -> bool {
 }
 /// Why a plan goes beyond looking at a page, if it does.
 fn objection(plan: &Plan) -> Option<Objection> {
-    for check in plan.approach.checks() {
+    for check in plan.all_checks() {
         match &check.action {
             Action::Visit(visit) if visit.steps.iter().any(is_credential) => {
                 return Some(Objection::Credentials);

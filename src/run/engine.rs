@@ -1,13 +1,17 @@
 //! The order of a run. Any thread may ask for any trial; whatever must come before it is run first.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::Ordering;
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use super::execute::Execution;
-use super::queue::{FileRun, Progress};
+use super::logs::Logs;
+use super::queue::{Demands, FileRun, Progress};
 use super::site::Site;
 use super::store::Store;
+use super::turn::{self, Turn, Turns};
 use super::{Entry, Id, Machine, Suite, Trial, binaries};
 use crate::console;
 use crate::plan::Plan;
@@ -22,7 +26,12 @@ pub struct Engine {
     pub suite: Suite,
     pub store: Arc<Store>,
     pub stubs: Stubs,
-    pub(super) site: Site,
+    /// The run's own, and each file's view of it.
+    pub site: Site,
+    pub(super) sites: Vec<Site>,
+    turns: Turns,
+    logs: Option<Logs>,
+    has_run: AtomicBool,
     pub(super) browser: Browser,
     selected: BTreeSet<Id>,
     /// For each file, the tests that run only for the sake of others.
@@ -40,9 +49,18 @@ impl Engine {
     ) -> Self {
         let selected: BTreeSet<Id> = selected.into_iter().collect();
         let store = Arc::new(store);
+        let site = Site::of_run(Arc::clone(&machine), Arc::clone(&store));
+        let turns = Turns::new(&machine, &suite, &store);
+        let demands = Demands {
+            is_shared: store.shared.is_some(),
+            has_own_servers: site.servers.are_per_file(),
+            has_serial: turns.has_serial,
+            is_one_at_a_time: turns.is_one_at_a_time(),
+        };
         let files: Vec<FileRun> = (0..suite.files.len())
-            .map(|file| FileRun::new(&suite, file, &selected, store.shared.is_some()))
+            .map(|file| FileRun::new(&machine, &suite, file, &selected, demands))
             .collect();
+        let paths = suite.files.iter().map(|file| &file.document.path);
         let mut unselected = Vec::new();
         for (file, run) in files.iter().enumerate() {
             let queued = run.queue.iter().map(|&item| Id { file, item });
@@ -56,7 +74,11 @@ impl Engine {
             trusts_loopback: !config.dev_server.ca_file.is_empty(),
         });
         Self {
-            site: Site::new(Arc::clone(&machine), Arc::clone(&store)),
+            sites: paths.map(|path| site.of_file(path)).collect(),
+            site,
+            turns,
+            has_run: false.into(),
+            logs: Logs::join(&machine, &store),
             stubs: Stubs::default(),
             machine,
             suite,
@@ -73,7 +95,9 @@ impl Engine {
     pub fn run(&self, id: Id) -> Trial {
         let entry = self.suite.entry(id);
         let mut trial = if entry.runs() {
-            self.run_in_order(entry)
+            self.run_in_order(entry).unwrap_or_else(|cause| {
+                entry.blocked(format!("it cannot wait for its turn: {cause}"))
+            })
         } else {
             entry.without_running(&self.machine)
         };
@@ -83,18 +107,37 @@ impl Engine {
         trial
     }
 
-    fn run_in_order(&self, entry: Entry) -> Trial {
+    /// Whether an item waits for those above it in its file.
+    pub fn is_queued(&self, id: Id) -> bool {
+        self.files[id.file].queue.binary_search(&id.item).is_ok()
+    }
+
+    /// Whether each file has some server to itself, for as long as it runs.
+    pub fn has_own_servers(&self) -> bool {
+        self.site.servers.are_per_file()
+    }
+
+    fn run_in_order(&self, entry: Entry) -> io::Result<Trial> {
         let Id { file, item } = entry.id;
         let run = &self.files[file];
-        run.built.call_once(|| self.build_for(file));
+        self.has_run.store(true, Ordering::SeqCst);
+        run.built.call_once(|| {
+            // The last run may still be cleaning up.
+            if self.setup_has_cleanup() {
+                let _ = turn::lock(&self.machine, &self.store, false);
+            }
+            self.build_for(file)
+        });
         if let Some(setup) = self.suite.setup.filter(|setup| *setup != file) {
+            let _turn = self.turn(setup)?;
             self.advance(setup, usize::MAX);
         }
-        let mut trial = if run.queue.binary_search(&item).is_ok() {
-            self.advance(file, if run.at_once { usize::MAX } else { item });
+        let _turn = self.turn(file)?;
+        let mut trial = if self.is_queued(entry.id) {
+            self.advance(file, item);
             lock(&run.progress).done[&item].clone()
         } else {
-            self.perform(entry, &Progress::default()).0
+            self.perform(entry, &mut Progress::default())
         };
         if let Some(note) = self.run_first(entry) {
             trial.notes.push(note);
@@ -103,7 +146,22 @@ impl Engine {
         if run.left.fetch_sub(1, Ordering::SeqCst) == 1 && Some(file) != self.suite.setup {
             trial.notes.extend(self.close(file));
         }
-        trial
+        Ok(trial)
+    }
+
+    fn turn(&self, file: usize) -> io::Result<Turn> {
+        // It may have been run whole, in an earlier turn.
+        let run = &self.files[file];
+        let is_over = run.at_once
+            && run
+                .progress
+                .try_lock()
+                .is_ok_and(|progress| progress.done.len() == run.queue.len());
+        if is_over {
+            return Ok(Turn::default());
+        }
+        let is_alone = self.suite.files[file].document.options.serial;
+        self.turns.wait(&self.machine, &self.store, is_alone)
     }
 
     /// Builds before the first of a file's tests, so that no build of ours replaces one of theirs.
@@ -118,10 +176,27 @@ impl Engine {
 
     /// Runs a file's queue as far as the item `last`.
     fn advance(&self, file: usize, last: usize) {
-        if self.files[file].queue.is_empty() {
+        let run = &self.files[file];
+        if run.queue.is_empty() {
             return;
         }
-        while self.with_progress(file, |progress| self.run_next(file, last, progress)) {}
+        if !run.at_once {
+            while self.with_progress(file, |progress| self.run_next(file, last, progress)) {}
+            return;
+        }
+        self.with_progress(file, |progress| {
+            // Another package of the same run has come after the last trial of this one.
+            if Some(file) == self.suite.setup && progress.cleaned {
+                *progress = Progress::default();
+            }
+            while self.run_next(file, usize::MAX, progress) {}
+            if Some(file) != self.suite.setup {
+                let warnings = self.clean_up(file, progress);
+                if let Some(trial) = progress.done.get_mut(&last) {
+                    trial.notes.extend(warnings);
+                }
+            }
+        });
     }
 
     /// Runs the next item of a file's queue, and says whether there was one up to `last`.
@@ -130,10 +205,7 @@ impl Engine {
         let Some(&item) = next.filter(|item| **item <= last) else {
             return false;
         };
-        let (trial, offer) = self.perform(self.suite.entry(Id { file, item }), progress);
-        if let Some(offer) = offer {
-            progress.offers.insert(item, offer);
-        }
+        let trial = self.perform(self.suite.entry(Id { file, item }), progress);
         progress.done.insert(item, trial);
         true
     }
@@ -165,7 +237,8 @@ impl Engine {
                     .filter(|id| entry.draws_on_setup() || self.has_failed(*id)),
             );
         }
-        if entry.plan.after.is_some() {
+        let has_jar = self.files[entry.id.file].has_jar;
+        if entry.plan.after.is_some() || has_jar {
             let unselected = self.unselected[entry.id.file].iter().copied();
             before.extend(unselected.take_while(|id| *id < entry.id));
         }
@@ -177,6 +250,8 @@ impl Engine {
         let refers = entry.draws_on_setup() || entry.plan.after.is_some();
         let why = if refers {
             "it refers to an earlier test"
+        } else if has_jar {
+            "they share its cookies"
         } else {
             "it sets the run up"
         };
@@ -200,31 +275,32 @@ impl Engine {
         }
     }
 
-    /// Runs a file's Cleanup section, and returns what went wrong with it.
+    /// Runs a file's Cleanup section and stops its servers. Returns what went wrong.
     fn close(&self, file: usize) -> Vec<String> {
+        if self.suite.files[file].plan.cleanup.is_empty() {
+            return self.clean_up(file, &mut Progress::default());
+        }
+        self.with_progress(file, |progress| self.clean_up(file, progress))
+    }
+
+    fn clean_up(&self, file: usize, progress: &mut Progress) -> Vec<String> {
         let own = &self.suite.files[file];
         self.browser.release(&own.document.path);
-        if own.plan.cleanup.is_empty() {
-            return Vec::new();
-        }
-        self.with_progress(file, |progress| {
-            if progress.cleaned {
-                return Vec::new();
+        let mut warnings = Vec::new();
+        if !std::mem::replace(&mut progress.cleaned, true) {
+            for plan in &own.plan.cleanup {
+                warnings.extend(self.clean(file, plan, progress));
             }
-            progress.cleaned = true;
-            own.plan
-                .cleanup
-                .iter()
-                .filter_map(|plan| self.clean(file, plan, progress))
-                .collect()
-        })
+        }
+        self.sites[file].servers.stop();
+        warnings
     }
 
     /// Runs one step of cleaning up. If it fails, prints a warning and returns it.
     fn clean(&self, file: usize, plan: &Plan, progress: &Progress) -> Option<String> {
         let path = &self.suite.files[file].document.path;
         let supplied = self.values(file, plan, progress, true).ok()?;
-        let mut execution = Execution::new(self, path, &supplied, 0);
+        let mut execution = Execution::of_file(self, file, &supplied);
         let why = match execution.run(plan) {
             Ok(_) if plan.approach.checks().is_empty() => plan.approach.reason()?,
             Ok(_) => return None,
@@ -267,9 +343,7 @@ impl Engine {
     }
 
     fn may_run(&self, id: Id) -> bool {
-        self.store.shared.is_some()
-            || self.selected.contains(&id)
-            || self.files[id.file].queue.binary_search(&id.item).is_ok()
+        self.store.shared.is_some() || self.selected.contains(&id) || self.is_queued(id)
     }
 
     /// Cleans up after any file that was cut short and after the set-up file, then stops all that
@@ -281,14 +355,49 @@ impl Engine {
             }
         }
         // No one process of a shared run knows that it is the last.
-        if self.store.shared.is_none()
-            && let Some(setup) = self.suite.setup
-        {
-            self.close_if_started(setup);
+        if self.store.shared.is_none() && self.has_run.load(Ordering::SeqCst) {
+            self.close_setup();
         }
         self.browser.stop();
-        self.site.stop();
+        self.warn_of_lost_services();
+        for site in self.sites.iter().chain([&self.site]) {
+            site.servers.stop();
+        }
+        if let Some(logs) = &self.logs {
+            logs.save(&self.machine, &self.store);
+        }
         reaper::finish();
+    }
+
+    fn warn_of_lost_services(&self) {
+        let servers = &self.site.servers;
+        if let Err(fault) = servers.require_services(servers.last(), SystemTime::now()) {
+            let logs = self.machine.settings.outputs.logs();
+            console::eprintln!("warning: {fault}; its log is in {}", logs.display());
+        }
+    }
+
+    pub fn setup_has_cleanup(&self) -> bool {
+        let setup = self.suite.setup.map(|setup| &self.suite.files[setup]);
+        setup.is_some_and(|setup| !setup.plan.cleanup.is_empty())
+    }
+
+    /// For whichever process of a shared run knows that no trial will follow.
+    pub fn close_setup(&self) -> Vec<String> {
+        let Some(setup) = self.suite.setup else {
+            return Vec::new();
+        };
+        let is_started = self.with_progress(setup, |progress| !progress.done.is_empty());
+        if !is_started && !self.files[setup].queue.is_empty() {
+            return Vec::new();
+        }
+        self.close(setup)
+    }
+
+    /// The same after the run has ended, when the next one has to wait for it.
+    pub fn close_setup_alone(&self) -> Vec<String> {
+        let _lock = turn::lock(&self.machine, &self.store, true);
+        self.close_setup()
     }
 
     fn close_if_started(&self, file: usize) {

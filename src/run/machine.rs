@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::secrets::Secrets;
-use super::{Settings, definitions};
+use super::variables::{self, VariablesError};
+use super::{Settings, defaults, definitions};
 use crate::plan::model::check::RustTest;
+use crate::plan::model::defaults::Defaults;
 use crate::plan::model::definitions::Definitions;
 use crate::plan::model::facts::Cause;
 use crate::plan::model::suite::SuiteTests;
@@ -33,6 +35,8 @@ pub enum MachineError {
     TooDeep,
     #[error(transparent)]
     BaseUrl(#[from] UrlError),
+    #[error(transparent)]
+    Variables(#[from] VariablesError),
 }
 
 pub struct Machine {
@@ -40,6 +44,7 @@ pub struct Machine {
     pub environment: Environment,
     pub secrets: Secrets,
     pub suites: Suites,
+    defaults: Defaults,
     tools: Tools,
     names: Names,
     catalog: OnceLock<Result<Catalog, CatalogError>>,
@@ -62,16 +67,16 @@ impl Machine {
             .base_url
             .clone()
             .map(|url| ("BASE_URL".to_owned(), url));
-        let environment = Environment::new(
+        let variables = variables::load(&settings.project, &settings.variables)?;
+        let mut environment = Environment::new(
             &settings.project.root,
             settings.build.binaries(),
-            known_url
-                .into_iter()
-                .chain(settings.variables.clone())
-                .collect(),
+            variables.fixed.into_iter().chain(known_url).collect(),
         );
+        environment.late = variables.late;
         let secrets = Secrets::new(&settings.project.config.secrets, environment.variables());
         Ok(Self {
+            defaults: defaults::load(&settings.project.config, &secrets),
             settings,
             environment,
             secrets,
@@ -98,6 +103,14 @@ impl Machine {
 
     pub fn project(&self) -> &Project {
         &self.settings.project
+    }
+
+    /// Whether the project itself gives a variable its value, in `env`, `envFile` or code.
+    pub fn sets(&self, name: &str) -> bool {
+        self.environment
+            .own_variables()
+            .iter()
+            .any(|(own, _)| own == name)
     }
 
     pub fn config(&self) -> &Config {
@@ -192,6 +205,15 @@ impl Facts for Machine {
             let files = sources::find(self.project()).unwrap_or_default();
             definitions::load(&self.settings, &files)
         })
+    }
+
+    fn defaults(&self) -> &Defaults {
+        &self.defaults
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        let mut late = self.environment.late.iter();
+        self.environment.variable(name).is_some() || late.any(|(own, _)| own == name)
     }
 
     fn suite_tests(&self, document: &Document, item: &Item) -> Option<SuiteTests> {

@@ -2,9 +2,12 @@
 //! browser.
 
 mod binaries;
+mod defaults;
 mod definitions;
 mod engine;
 mod execute;
+pub mod failed;
+mod logs;
 mod machine;
 mod needs;
 mod offer;
@@ -14,18 +17,25 @@ mod queue;
 pub mod quotation;
 pub mod secrets;
 mod server;
+mod servers;
+mod serving;
 mod settings;
 mod site;
 mod step;
 pub mod store;
 mod suite;
+mod tags;
 pub mod trace;
 mod trial;
+mod turn;
+mod variables;
 
 pub use engine::Engine;
 pub use machine::Machine;
 pub use outputs::Outputs;
+pub use serving::Serving;
 pub use settings::{Phrase, Settings};
 pub use step::{RustStep, StepContext};
 pub use suite::{Entry, File, Filter, Id, Suite, SuiteError};
+pub use tags::Tags;
 pub use trial::{Trial, Verdict};

@@ -43,7 +43,7 @@ impl Engine {
                         .store
                         .attempt_key(&format!("{path}:{}", prerequisite.line));
                     self.store.once(&key, || {
-                        self.probe_prerequisite(path, text, &prerequisite.plan)
+                        self.probe_prerequisite(entry.id.file, text, &prerequisite.plan)
                     })
                 };
             if let Some(fault) = fault {
@@ -53,9 +53,9 @@ impl Engine {
         Ok(())
     }
 
-    fn probe_prerequisite(&self, path: &str, text: &Text, plan: &Plan) -> Option<Fault> {
+    fn probe_prerequisite(&self, file: usize, text: &Text, plan: &Plan) -> Option<Fault> {
         let supplied = Supplied::default();
-        let mut execution = Execution::new(self, path, &supplied, 0);
+        let mut execution = Execution::of_file(self, file, &supplied);
         let failure = execution.run(plan).err()?;
         let why = execution.why(&failure);
         Some(Fault {

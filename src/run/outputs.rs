@@ -1,9 +1,11 @@
 //! Where a run leaves its reports.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::settings::variable;
 use crate::project::build::Build;
+use crate::spec::text::name_for;
 
 #[derive(Clone)]
 pub struct Outputs {
@@ -12,6 +14,8 @@ pub struct Outputs {
     pub junit: Option<PathBuf>,
     pub html: Option<PathBuf>,
     pub json: Option<PathBuf>,
+    /// For what one run leaves to the next. It is named after the root, whichever package runs it.
+    state: PathBuf,
 }
 
 impl Outputs {
@@ -28,6 +32,10 @@ impl Outputs {
         );
         Self {
             folder: build.target.join("mdaccept").join(name),
+            state: build
+                .target
+                .join("mdaccept/.state")
+                .join(name_for(&root.to_string_lossy())),
             junit: variable("MDACCEPT_JUNIT").map(PathBuf::from),
             html: variable("MDACCEPT_HTML").map(PathBuf::from),
             json: variable("MDACCEPT_JSON").map(PathBuf::from),
@@ -45,12 +53,32 @@ impl Outputs {
         self.folder.join("report.json")
     }
 
+    pub fn logs(&self) -> PathBuf {
+        self.folder.join("logs")
+    }
+
+    pub fn state(&self, name: &str) -> PathBuf {
+        self.state.join(name)
+    }
+
+    /// Opens a file of [`Self::state`], which may be new.
+    pub fn open_state(&self, name: &str) -> std::io::Result<File> {
+        if !self.state.is_dir() {
+            std::fs::create_dir_all(&self.state)?;
+            std::fs::write(self.state(".gitignore"), "*\n")?;
+        }
+        let mut options = File::options();
+        options.read(true).append(true).create(true);
+        options.open(self.state(name))
+    }
+
     pub fn are_asked_for(&self) -> bool {
         self.junit.is_some() || self.html.is_some() || self.json.is_some()
     }
 
     /// Removes the last run's reports, so that a run which dies leaves no green one behind.
     pub fn discard(&self) {
+        let _ = std::fs::remove_dir_all(self.logs());
         let usual = [self.folder.join("junit.xml"), self.piece()];
         for path in usual
             .iter()

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::execute::{Execution, Supplied};
-use super::offer::Offer;
+
 use super::queue::Progress;
 use super::trial::Evidence;
 use super::{Engine, Entry, Trial};
@@ -39,27 +39,27 @@ impl Drop for OwnContext<'_> {
 
 impl Engine {
     /// Where no test of a suite names an item, it is judged as if there were no suites.
-    pub(super) fn perform(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
+    pub(super) fn perform(&self, entry: Entry, progress: &mut Progress) -> Trial {
         if let Some(plan) = &entry.plan.without_suites
             && let Some(tests) = entry.plan.suite_tests()
             && let Some(why) =
-                Execution::new(self, &entry.document.path, &Supplied::default(), 0).silence(tests)
+                Execution::of_file(self, entry.id.file, &Supplied::default()).silence(tests)
         {
             let entry = Entry { plan, ..entry };
-            let (mut trial, offer) = if entry.runs() {
+            let mut trial = if entry.runs() {
                 self.follow_plan(entry, progress)
             } else {
-                (entry.without_running(&self.machine), None)
+                entry.without_running(&self.machine)
             };
             if trial.is_open() {
                 trial.reason += &format!("; {}", self.machine.secrets.safe_seen(&why, 500));
             }
-            return (trial, offer);
+            return trial;
         }
         self.follow_plan(entry, progress)
     }
 
-    fn follow_plan(&self, entry: Entry, progress: &Progress) -> (Trial, Option<Offer>) {
+    fn follow_plan(&self, entry: Entry, progress: &mut Progress) -> Trial {
         let start = Instant::now();
         let approach = &entry.plan.approach;
 
@@ -70,10 +70,7 @@ impl Engine {
             Ok(supplied) => supplied,
             Err(failure) => {
                 let verdict = judge::conclude(approach, Err(failure));
-                return (
-                    Trial::new(entry, verdict, Evidence::default(), &self.machine),
-                    None,
-                );
+                return Trial::new(entry, verdict, Evidence::default(), &self.machine);
             }
         };
         // A second try would start from what the first did to the disk.
@@ -87,18 +84,33 @@ impl Engine {
         loop {
             let own = OwnContext::of(self, entry, retry);
             let context = own.as_ref().map_or(&entry.document.path, |own| &own.name);
-            let mut execution = Execution::new(self, context, &supplied, retry);
+            let mut execution = Execution::of_item(self, entry.id, context, &supplied, retry);
+            let has_jar = self.files[entry.id.file].has_jar;
+            if has_jar {
+                execution.use_jar(&progress.jar, own.is_none());
+            }
             if self.is_drawn_on(entry) {
                 execution.make_offer();
             }
-            let proofs = execution.run(entry.plan);
-            if let Err(failure) = &proofs {
+            let prepared = execution.run_before(entry.plan);
+            let is_prepared = prepared.is_ok();
+            let mut proofs = prepared.and_then(|()| execution.run(entry.plan));
+            if let Err(failure) = &mut proofs {
                 if retry < retries && !failure.kind.is_blocked() {
                     first_failure = first_failure.or(Some(execution.why(failure)));
                     retry += 1;
                     continue;
                 }
                 self.illustrate_failure(entry, &mut execution);
+                if !is_prepared {
+                    execution.blame_before_each(failure);
+                }
+            }
+            if has_jar {
+                execution.leave_cookies(&mut progress.jar);
+            }
+            if let Some(offer) = execution.offer {
+                progress.offers.insert(entry.id.item, offer);
             }
             let mut evidence = execution.evidence;
             evidence.flaky = retry > 0 && proofs.is_ok();
@@ -113,10 +125,7 @@ impl Engine {
             }
             evidence.millis = start.elapsed().as_millis() as u64;
             let verdict = judge::conclude(approach, proofs);
-            return (
-                Trial::new(entry, verdict, evidence, &self.machine),
-                execution.offer,
-            );
+            return Trial::new(entry, verdict, evidence, &self.machine);
         }
     }
 

@@ -7,14 +7,19 @@ use std::sync::{Mutex, Once};
 use serde::{Deserialize, Serialize};
 
 use super::offer::Offer;
-use super::{Entry, Id, Suite, Trial};
+use super::{Entry, File, Id, Machine, Suite, Trial};
+use crate::plan::Facts;
 use crate::plan::model::check::TestRef;
+use crate::plan::model::defaults::SCRATCH;
+use crate::probe::cookies::Jar;
+use crate::spec::text::names_variable;
 
 pub struct FileRun {
     /// The items that run one after another.
     pub queue: Vec<usize>,
     /// Whether all of the queue runs as soon as any of it is asked for.
     pub at_once: bool,
+    pub has_jar: bool,
     /// How many selected items are still to run.
     pub left: AtomicUsize,
     pub progress: Mutex<Progress>,
@@ -28,34 +33,62 @@ pub struct Progress {
     /// The start of the queue.
     pub done: BTreeMap<usize, Trial>,
     pub offers: BTreeMap<usize, Offer>,
+    pub jar: Jar,
     pub cleaned: bool,
 }
 
+/// What a whole run demands of each of its files.
+#[derive(Clone, Copy)]
+pub struct Demands {
+    /// Whether each trial is a process of its own.
+    pub is_shared: bool,
+    pub has_own_servers: bool,
+    /// Whether another file may need to run alone, and so not in the middle of this one.
+    pub has_serial: bool,
+    pub is_one_at_a_time: bool,
+}
+
 impl FileRun {
-    pub fn new(suite: &Suite, file: usize, selected: &BTreeSet<Id>, is_shared: bool) -> Self {
+    pub fn new(
+        machine: &Machine,
+        suite: &Suite,
+        file: usize,
+        selected: &BTreeSet<Id>,
+        demands: Demands,
+    ) -> Self {
         let own = &suite.files[file];
         let entries: Vec<Entry> = (0..own.document.items.len())
             .map(|item| suite.entry(Id { file, item }))
             .filter(Entry::runs)
             .collect();
         let is_setup = suite.setup == Some(file);
+        let has_jar = machine.defaults().gives_jar_to(&own.document);
         // The set-up file may prepare for any trial, and not only supply values.
-        let all_wanted = is_shared
+        let all_wanted = demands.is_shared
             || is_setup
                 && selected
                     .iter()
                     .any(|id| id.file != file && suite.entry(*id).runs());
+        let is_sequence =
+            is_setup || has_jar || demands.has_own_servers || has_common_ground(machine, own);
+        let has_order = is_sequence || entries.iter().any(|entry| entry.item.is_ordered());
         // State does not pass from one process to the next, and one of them must clean up.
-        let shares_cleanup = is_shared && !own.plan.cleanup.is_empty();
-        let at_once = shares_cleanup || is_shared && entries.iter().any(holds_state);
+        let needs_one_process = demands.has_own_servers
+            || !own.plan.cleanup.is_empty()
+            || entries.iter().any(holds_state);
+        let at_once = demands.is_shared && needs_one_process
+            || demands.has_serial && has_order
+            || demands.is_one_at_a_time;
         let mut queue = Vec::new();
         let mut from = usize::MAX;
         for entry in entries.iter().rev() {
-            let is_ordered = entry.item.is_ordered() || is_setup || shares_cleanup;
+            let is_ordered = entry.item.is_ordered() || is_sequence || at_once;
             let is_wanted = all_wanted || selected.contains(&entry.id) || entry.id.item >= from;
             if is_ordered && is_wanted {
                 queue.push(entry.id.item);
-                from = from.min(entry.plan.after.unwrap_or(usize::MAX));
+                // Any earlier trial may have filled the jar.
+                let first = if has_jar { Some(0) } else { entry.plan.after };
+                from = from.min(first.unwrap_or(usize::MAX));
             }
         }
         queue.reverse();
@@ -76,6 +109,7 @@ impl FileRun {
         Self {
             queue,
             at_once,
+            has_jar,
             left: left.into(),
             progress: Mutex::default(),
             drawn_on: drawn_on.collect(),
@@ -87,4 +121,21 @@ impl FileRun {
 /// Whether it leaves a browser's cookies or a background job to later tests.
 fn holds_state(entry: &Entry) -> bool {
     entry.item.is_ordered() && (entry.plan.uses_browser() || entry.plan.starts_background())
+}
+
+/// Whether even a file's plain criteria work on one thing, and so must not overlap.
+fn has_common_ground(machine: &Machine, file: &File) -> bool {
+    let document = &file.document;
+    let steps = file.plan.items.iter().flat_map(|plan| &plan.definitions);
+    let steps: BTreeSet<usize> = steps.copied().collect();
+    let defining = steps
+        .into_iter()
+        .filter_map(|step| machine.definitions().all[step].markdown());
+    let mut texts = defining
+        .map(|(document, _)| &document.text)
+        .chain(machine.config().env.values())
+        .chain([&document.text]);
+    document.options.serial
+        || !document.before_each.is_empty()
+        || texts.any(|text| names_variable(text, SCRATCH))
 }

@@ -1,10 +1,11 @@
 //! What a front end decides about a run. Flags beat variables, which beat the configuration file.
 
 use std::error::Error;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Outputs, RustStep};
+use super::{Outputs, RustStep, Tags};
 use crate::project::build::Build;
 use crate::spec::config::Project;
 
@@ -27,6 +28,10 @@ pub struct Settings {
     pub acts: bool,
     /// Whether a trial can be ignored only in the listing, as under nextest.
     pub ignores_ahead: bool,
+    /// Whether other files may be running at the same time, so that a serial one has to wait.
+    pub is_parallel: bool,
+    pub tags: Tags,
+    pub verbose: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +40,8 @@ pub enum SettingsError {
     NotASwitch { name: &'static str, value: String },
     #[error("{name} must be a whole number, not `{value}`")]
     NotANumber { name: &'static str, value: String },
+    #[error("MDACCEPT_JOBS must be a whole number above 0, not `{0}`")]
+    NoJobs(String),
     #[error("bad phrase `{pattern}`: {cause}")]
     BadPhrase {
         pattern: String,
@@ -64,7 +71,7 @@ impl Settings {
     pub fn new(project: Project, package: PathBuf, build: Build) -> Result<Self, SettingsError> {
         let mut settings = Self {
             base_url: None,
-            deny_manual: false,
+            deny_manual: project.config.deny_manual,
             assume_prerequisites: false,
             package,
             outputs: Outputs::new(&build, &project.root),
@@ -75,10 +82,21 @@ impl Settings {
             runs_probes: true,
             acts: true,
             ignores_ahead: false,
+            is_parallel: false,
+            tags: Tags::default(),
+            verbose: false,
             project,
         };
         settings.apply_variables()?;
         Ok(settings)
+    }
+
+    /// How many trials run at once.
+    pub fn jobs(&self) -> usize {
+        match self.project.config.jobs {
+            0 => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+            jobs => jobs,
+        }
     }
 
     /// Lets the `MDACCEPT_*` variables override what is set.
@@ -90,6 +108,13 @@ impl Settings {
                 value: count,
             })?;
         }
+        if let Some(count) = variable("MDACCEPT_JOBS") {
+            let jobs: NonZeroUsize = count.parse().map_err(|_| SettingsError::NoJobs(count))?;
+            config.jobs = jobs.get();
+        }
+        if let Some(list) = variable("MDACCEPT_TAGS") {
+            self.tags = Tags::parse(&list);
+        }
         if let Some(path) = variable("MDACCEPT_BROWSER") {
             config.browser.path = path;
         }
@@ -97,6 +122,7 @@ impl Settings {
             config.deployment.url = url;
         }
         self.base_url = variable("MDACCEPT_BASE_URL").or(self.base_url.take());
+        self.verbose = switch("MDACCEPT_VERBOSE")?.unwrap_or(self.verbose);
         self.deny_manual = switch("MDACCEPT_DENY_MANUAL")?.unwrap_or(self.deny_manual);
         self.assume_prerequisites =
             switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);

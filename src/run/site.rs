@@ -1,74 +1,64 @@
 //! The base URL: an explicit one, this commit's preview, or the development server's.
 
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
 
 use reqwest::Url;
 
-use super::server::{self, Address, Running};
+use super::Machine;
+use super::server::Address;
+use super::servers::{Servers, variables_of};
 use super::store::Store;
-use super::{Machine, binaries};
+use super::variables::template;
 use crate::console;
+use crate::plan::model::defaults::SCRATCH;
+use crate::plan::model::template::{Piece, Template};
 use crate::probe::http::{Message, is_loopback};
-use crate::probe::reaper::lock;
-use crate::probe::{self, Access, Fault, FaultKind, Observation, Site as _};
-use crate::project::preview::Previews;
-use crate::project::url::tidy_url;
-use crate::project::wall;
 
+use crate::probe::{self, Access, Fault, Observation, Site as _, with_scheme};
+use crate::project::preview::Previews;
+
+use crate::project::wall;
+use crate::spec::config::{Role, Server};
+
+/// The run's own site, or one file's view of it.
 pub struct Site {
     machine: Arc<Machine>,
     store: Arc<Store>,
-    preview: OnceLock<Result<Option<String>, Fault>>,
-    local: OnceLock<Result<Address, Fault>>,
-    running: Mutex<Option<Running>>,
+    preview: Arc<OnceLock<Result<Option<String>, Fault>>>,
+    pub servers: Arc<Servers>,
 }
 
 impl Site {
-    pub fn new(machine: Arc<Machine>, store: Arc<Store>) -> Self {
+    pub fn of_run(machine: Arc<Machine>, store: Arc<Store>) -> Self {
         Self {
+            servers: Arc::new(Servers::of_run(Arc::clone(&machine), Arc::clone(&store))),
             machine,
             store,
-            preview: OnceLock::new(),
-            local: OnceLock::new(),
-            running: Mutex::default(),
+            preview: Arc::default(),
+        }
+    }
+
+    pub fn of_file(&self, path: &str) -> Self {
+        Self {
+            machine: Arc::clone(&self.machine),
+            store: Arc::clone(&self.store),
+            preview: Arc::clone(&self.preview),
+            servers: Arc::new(Servers::of_file(&self.servers, path)),
         }
     }
 
     fn starts_server(&self) -> bool {
-        let settings = &self.machine.settings;
-        settings.acts
-            && settings.base_url.is_none()
-            && !self.machine.config().dev_server.command.is_empty()
+        self.servers.starts(self.servers.last())
     }
 
     fn local(&self) -> Result<&Address, Fault> {
-        self.local
-            .get_or_init(|| self.store.once("server", || self.start()))
-            .as_ref()
-            .map_err(Clone::clone)
+        self.servers.address(self.servers.last())
     }
 
-    fn start(&self) -> Result<Address, Fault> {
-        let mut config = self.machine.config().dev_server.clone();
-        if !self.starts_server() {
-            config.command.clear();
-        }
-        if config.url.is_empty() && config.command.is_empty() {
-            return Err(Fault::new("there is no base URL")
-                .kind(FaultKind::NoBaseUrl)
-                .fix("set `devServer.url` in mdaccept.yaml, or MDACCEPT_BASE_URL"));
-        }
-        if !config.command.is_empty() {
-            binaries::prepare_command(&self.machine, &self.store, &config.command, "")?;
-        }
-        let (address, running) = server::start(
-            &config,
-            &self.machine.environment,
-            self.store.shared.as_ref(),
-        )?;
-        *lock(&self.running) = running;
-        Ok(address)
+    fn uses_preview(&self) -> bool {
+        let deployment = &self.machine.config().deployment;
+        deployment.enabled && deployment.use_for_browser_verification
     }
 
     fn find_preview(&self) -> Result<Option<String>, Fault> {
@@ -97,9 +87,10 @@ impl Site {
         }
     }
 
-    /// The end of the server's log, if it has died.
-    pub fn last_words(&self) -> Option<String> {
-        self.started()?.last_words()
+    /// The first server that has died, and the end of its log.
+    pub fn last_words(&self) -> Option<(Role<'_>, String)> {
+        let mut known = self.servers.all_known();
+        known.find_map(|(role, _, address)| Some((role, address.last_words()?)))
     }
 
     pub fn log_length(&self) -> u64 {
@@ -113,7 +104,7 @@ impl Site {
     }
 
     fn started(&self) -> Option<&Address> {
-        self.local.get()?.as_ref().ok()
+        self.servers.known(self.servers.last())
     }
 
     /// The preview, if a trial has asked for it, or a base URL that is one of Vercel's.
@@ -163,12 +154,17 @@ impl Site {
     }
 
     fn dev_url(&self) -> Option<Url> {
-        let url = tidy_url(&self.machine.config().dev_server.url, "`devServer.url`").ok()?;
-        Url::parse(&url).ok()
+        self.fixed_url(&self.machine.config().dev_server)
     }
 
-    pub fn stop(&self) {
-        lock(&self.running).take();
+    /// A server's address, if that is known before it starts.
+    fn fixed_url(&self, server: &Server) -> Option<Url> {
+        if server.has_free_port() {
+            return None;
+        }
+        let environment = &self.machine.environment;
+        let url = template(&server.url).fill(|name| environment.variable(name).ok_or(()));
+        Url::parse(&with_scheme(url.ok()?.trim())).ok()
     }
 }
 
@@ -192,8 +188,7 @@ impl probe::Site for Site {
     }
 
     fn preview(&self) -> Result<Option<String>, Fault> {
-        let deployment = &self.machine.config().deployment;
-        if !deployment.enabled || !deployment.use_for_browser_verification {
+        if !self.uses_preview() {
             return Ok(None);
         }
         self.preview
@@ -229,12 +224,72 @@ impl probe::Site for Site {
         })
     }
 
+    fn is_base(&self, url: &str) -> bool {
+        let found = self.preview.get().and_then(|found| found.clone().ok()?);
+        let base = self.machine.settings.base_url.as_ref().or(found.as_ref());
+        let base = match base.or(self.started().map(|server| &server.url)) {
+            Some(base) => Url::parse(base).ok(),
+            None if self.uses_preview() && self.preview.get().is_none() => None,
+            None => self.dev_url(),
+        };
+        base.zip(Url::parse(url).ok())
+            .is_some_and(|(base, url)| base.origin() == url.origin())
+    }
+
+    fn spell(&self, url: &str) -> Template {
+        for (role, server, address) in self.servers.all_known() {
+            if address.log.is_some()
+                && server.has_free_port()
+                && let Some(rest) = url.strip_prefix(&address.url)
+                && !rest.starts_with(|c: char| c.is_ascii_digit())
+            {
+                let [variable, _] = role.variables();
+                let mut spelt = Template(vec![Piece::Variable(variable)]);
+                spelt.push_str(rest);
+                return spelt;
+            }
+        }
+        Template::literal(url)
+    }
+
+    fn variable(&self, name: &str, since: SystemTime) -> Result<Option<String>, Fault> {
+        if name == SCRATCH && !self.machine.sets(name) {
+            return self.servers.scratch().map(Some);
+        }
+        for (index, (service, _)) in self.machine.config().services.iter().enumerate() {
+            let role = Role::Service(service);
+            if role.variables().iter().any(|own| own == name) {
+                let all = variables_of(role, self.servers.address(index)?);
+                self.servers.require_services(index, since)?;
+                let own = all.into_iter().find(|(own, _)| own == name);
+                return Ok(own.map(|(_, value)| value));
+            }
+        }
+        Ok(None)
+    }
+
+    fn service_variables(&self) -> Vec<String> {
+        let services = self.machine.config().services.iter();
+        services
+            .flat_map(|(name, _)| Role::Service(name).variables())
+            .collect()
+    }
+
+    fn require_services(&self, since: SystemTime) -> Result<(), Fault> {
+        if self.started().is_some_and(|server| server.log.is_some()) {
+            self.servers.require_services(self.servers.last(), since)?;
+        }
+        Ok(())
+    }
+
     fn prepare_for(&self, text: &str) -> Result<(), Fault> {
-        if self.starts_server()
-            && let Some(url) = self.dev_url()
-            && names_server(text, &url)
-        {
-            self.local()?;
+        for (index, (_, server)) in self.machine.config().servers().enumerate() {
+            if self.servers.starts(index)
+                && let Some(url) = self.fixed_url(server)
+                && names_server(text, &url)
+            {
+                self.servers.address(index)?;
+            }
         }
         Ok(())
     }
@@ -243,7 +298,7 @@ impl probe::Site for Site {
         if !self.starts_server() {
             return Ok(None);
         }
-        Ok(Some(self.local()?.port.to_string()))
+        Ok(self.local()?.port.map(|port| port.to_string()))
     }
 }
 

@@ -9,9 +9,8 @@ use std::sync::Arc;
 
 use tokio::runtime::{Builder, Runtime};
 
-use super::Engine;
 use crate::plan::model::plan::normal;
-use crate::probe::{Observation, Site};
+use crate::probe::{FaultKind, Observation, Probe};
 use crate::spec::call;
 
 type Body = dyn Fn(&mut StepContext) -> Result<(), Box<dyn Error>> + Send + Sync;
@@ -42,7 +41,7 @@ impl Drop for State {
 ///
 /// See [`Harness::step`](crate::Harness::step).
 pub struct StepContext<'a> {
-    pub(super) engine: &'a Engine,
+    pub(super) probe: &'a Probe<'a>,
     pub(super) names: Vec<&'a str>,
     pub(super) blanks: Vec<String>,
     /// The trial's own values, and those of earlier tests.
@@ -53,7 +52,7 @@ pub struct StepContext<'a> {
     pub(super) state: &'a mut State,
 }
 
-impl StepContext<'_> {
+impl<'a> StepContext<'a> {
     /// The values of the sentence's blanks, in order and without their quotes.
     pub fn blanks(&self) -> &[String] {
         &self.blanks
@@ -73,25 +72,36 @@ impl StepContext<'_> {
 
     /// Where routes are sent, with no final slash. It starts the project's server if need be.
     pub fn base_url(&self) -> Result<String, Box<dyn Error>> {
-        let site = &self.engine.site;
-        // Waiting for the server blocks on a runtime, which an async step's own thread may not.
-        let found = std::thread::scope(|scope| scope.spawn(|| site.base_url()).join());
-        found
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.ask(Probe::base_url)
             .map_err(|fault| fault.message.into())
+    }
+
+    /// Waiting for a server blocks on a runtime, which an async step's own thread may not.
+    fn ask<T: Send>(&self, question: impl FnOnce(&Probe<'a>) -> T + Send) -> T {
+        let probe = self.probe;
+        std::thread::scope(|scope| scope.spawn(|| question(probe)).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     /// The project's root, from which commands run.
     pub fn root(&self) -> &Path {
-        &self.engine.machine.project().root
+        &self.probe.environment.root
     }
 
     /// A value that an earlier step recorded or, failing that, a variable that commands would see.
+    ///
+    /// # Panics
+    ///
+    /// If it is the address of a service that does not start, which fails the trial.
     pub fn variable(&self, name: &str) -> Option<String> {
         let mut own = self.captures.iter().rev().chain(self.values);
         match own.find(|(own, _)| normal(own) == normal(name)) {
             Some((_, value)) => Some(value.clone()),
-            None => self.engine.machine.environment.variable(name),
+            None => match self.ask(|probe| probe.variable(name)) {
+                Ok(value) => value,
+                Err(fault) if fault.kind == FaultKind::NoBaseUrl => None,
+                Err(fault) => panic!("{fault}"),
+            },
         }
     }
 

@@ -13,14 +13,15 @@ use serde::de::DeserializeOwned;
 use super::settings::variable;
 use crate::console;
 use crate::os;
-use crate::probe::reaper::{self, lock};
-use crate::spec::text::wording_hash;
+use crate::probe::reaper::{self, Scratch, lock};
+use crate::spec::text::{name_for, wording_hash};
 
 type Cell = Arc<OnceLock<Box<dyn Any + Send + Sync>>>;
 
 #[derive(Default)]
 pub struct Store {
     memory: Mutex<HashMap<String, Cell>>,
+    scratch: Mutex<Option<Scratch>>,
     pub shared: Option<Shared>,
 }
 
@@ -41,8 +42,7 @@ pub struct StoreError {
 }
 
 impl Store {
-    pub fn for_nextest(root: &Path) -> Result<Self, StoreError> {
-        let owner = os::parent_id();
+    pub fn for_nextest(root: &Path, owner: u32) -> Result<Self, StoreError> {
         let run = variable("NEXTEST_RUN_ID").unwrap_or(owner.to_string());
         let folder = std::env::temp_dir().join(format!(
             "mdaccept-run-{run}-{:x}",
@@ -65,12 +65,25 @@ impl Store {
             .join(" ");
         Ok(Self {
             memory: Mutex::default(),
+            scratch: Mutex::default(),
             shared: Some(Shared {
                 folder,
                 owner,
                 attempt,
             }),
         })
+    }
+
+    /// A private folder of this name, which ends with the run.
+    pub fn folder(&self, name: &str) -> std::io::Result<PathBuf> {
+        let mut scratch = lock(&self.scratch);
+        let folder = match (&self.shared, &mut *scratch) {
+            (Some(shared), _) => shared.folder.join(name),
+            (None, Some(scratch)) => scratch.path().join(name),
+            (None, none) => none.insert(Scratch::new()?).path().join(name),
+        };
+        std::fs::create_dir_all(&folder)?;
+        Ok(folder)
     }
 
     /// A key that a retry does not share.
@@ -118,10 +131,7 @@ impl Store {
         let Some(shared) = &self.shared else {
             return change(state);
         };
-        let path = shared.folder.join(format!(
-            "{:016x}",
-            wording_hash([format!("{key:?}").replace(' ', "\\s").as_str()])
-        ));
+        let path = shared.folder.join(name_for(key));
         let _lock = hold_lock(&path).unwrap_or_else(|error| give_up(&path, &error));
         if let Some(stored) = std::fs::read(&path)
             .ok()

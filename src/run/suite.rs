@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::Machine;
+use super::{Machine, Tags};
 use crate::plan::model::check::TestRef;
 use crate::plan::model::plan::Supplier;
 use crate::plan::model::reason::Refusal;
@@ -67,12 +67,13 @@ pub enum SuiteError {
     },
 }
 
-/// Which trials are wanted, by name.
+/// Which trials are wanted, by name and by tag.
 #[derive(Default)]
 pub struct Filter {
     pub wanted: Vec<String>,
     pub skipped: Vec<String>,
     pub exact: bool,
+    pub tags: Tags,
 }
 
 impl Filter {
@@ -86,6 +87,7 @@ impl Filter {
         names.extend(item.former_names.iter().map(String::as_str));
         (self.wanted.is_empty() || names.iter().any(|name| self.fits_any(&self.wanted, name)))
             && !names.iter().any(|name| self.fits_any(&self.skipped, name))
+            && self.tags.select(item)
     }
 
     fn fits_any(&self, filters: &[String], name: &str) -> bool {
@@ -255,6 +257,14 @@ impl Suite {
                 "warning: {} yields no trial; `mdaccept lint` says more\n",
                 file.document.path.escape_debug()
             );
+        }
+        for File { document, .. } in &self.files {
+            for key in &document.options.unclear {
+                warnings += &format!(
+                    "warning: `{key}` in the front matter of {} is ignored: it must be true or false\n",
+                    document.path.escape_debug()
+                );
+            }
         }
         warnings
     }

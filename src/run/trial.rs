@@ -63,6 +63,8 @@ pub struct Trial {
     pub id: Option<String>,
     #[serde(default)]
     pub criterion: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     #[serde(default)]
     pub pattern: String,
     #[serde(default)]
@@ -159,6 +161,7 @@ impl Trial {
             line: item.line,
             id: item.id.as_deref().map(|id| clip(&printable(id), SUMMARY)),
             criterion: secrets.safe(&one_line(&item.full_title()), DETAIL),
+            tags: item.tags.iter().map(|tag| printable(tag)).collect(),
             pattern: pattern.into(),
             tool: tool.into(),
             command: evidence
@@ -400,12 +403,16 @@ impl Entry<'_> {
 
     /// The trial of an item whose run panicked, so that no report can lose it.
     pub fn unfinished(self) -> Trial {
+        self.blocked("mdaccept panicked while running it".into())
+    }
+
+    pub fn blocked(self, reason: String) -> Trial {
         Trial {
             name: self.item.name.clone(),
             file: self.document.path.clone(),
             line: self.item.line,
             verdict: Verdict::Blocked,
-            reason: "mdaccept panicked while running it".into(),
+            reason,
             ..Trial::default()
         }
     }

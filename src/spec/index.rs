@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config::{self, Project};
+use super::config::{self, Choice, Project};
 use super::paths::comparable;
 use super::sources::{self, SourceFile};
 
@@ -47,10 +47,16 @@ fn watch(path: &Path, out: &Path) {
 }
 
 fn write(package: &Path, out: &Path) -> Option<()> {
+    // A profile is chosen when the tests run. If it changes the sources, the stamp shows that.
+    let choice = Choice {
+        root: Choice::of_variables().root,
+        ..Choice::default()
+    };
+    let folder = choice.folder(package);
     for name in config::FILES {
-        watch(&package.join(name), out);
+        watch(&folder.join(name), out);
     }
-    let project = Project::of_package(package).ok()?;
+    let project = Project::open(&folder, &choice).ok()?;
     let bases: Vec<PathBuf> = sources::patterns(&project)
         .iter()
         .map(|pattern| comparable(&project.root.join(sources::base(pattern))))

@@ -18,6 +18,7 @@ mod ledger;
 mod list;
 mod model;
 pub mod name;
+pub mod options;
 pub mod outline;
 pub mod paths;
 mod role;
@@ -77,5 +78,8 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     name::assign(&file.module, &mut document.items);
     document.items = layout::join(std::mem::take(&mut document.items));
     scenario::regroup(&outline, &file.module, &mut document);
+    for item in &mut document.items {
+        item.tags.extend_from_slice(&document.options.tags);
+    }
     document
 }

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Pair;
+use super::options::Options;
 use super::sources::SourceFile;
 use super::span::{Span, Text};
 use super::status::{SignOff, Status};
@@ -116,6 +117,10 @@ pub struct Document {
     pub leads: Vec<Lead>,
     pub prerequisites: Vec<Prerequisite>,
     pub cleanup: Vec<Passage>,
+    pub before_each: Vec<BeforeEach>,
+    pub options: Options,
+    /// Whether it is the body of an issue, which gets none of the project's defaults.
+    pub is_issue: bool,
     pub definitions: Vec<Definition>,
     /// Paths that a plan says it touches; they give a bare file name its folder.
     pub files: Vec<String>,
@@ -131,6 +136,12 @@ impl Document {
         line_starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
         Self {
             path: file.path.clone(),
+            options: if file.is_issue {
+                Options::default()
+            } else {
+                Options::read(&text)
+            },
+            is_issue: file.is_issue,
             text,
             line_starts,
             ..Self::default()
@@ -225,6 +236,13 @@ pub struct Definition {
     pub is_checklist: bool,
 }
 
+/// Steps that run before each item on the lines in `scope`.
+#[derive(Clone, Debug)]
+pub struct BeforeEach {
+    pub body: Definition,
+    pub scope: Range<usize>,
+}
+
 /// A criterion or a UAT test: one trial.
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -244,6 +262,8 @@ pub struct Item {
     /// The line at whose end a sign-off goes.
     pub anchor: usize,
     pub tag: Option<String>,
+    /// Those of its Gherkin, by which it can be selected.
+    pub tags: Vec<String>,
     pub status: Status,
     pub status_lines: Vec<usize>,
     pub has_checkbox: bool,
@@ -278,6 +298,7 @@ impl Item {
             last_line: line,
             anchor: line,
             tag: None,
+            tags: Vec::new(),
             status: Status::Pending,
             status_lines: Vec::new(),
             has_checkbox: false,

@@ -210,6 +210,22 @@ pub fn escape_html(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
+/// A file's name for any text. Unlike a wording, it is another if its spaces are.
+pub fn name_for(text: &str) -> String {
+    format!(
+        "{:016x}",
+        wording_hash([format!("{text:?}").replace(' ', "\\s").as_str()])
+    )
+}
+
+/// Whether a text holds `$NAME` or `${NAME…}`.
+pub fn names_variable(text: &str, name: &str) -> bool {
+    text.split('$').skip(1).any(|after| {
+        let rest = after.strip_prefix('{').unwrap_or(after).strip_prefix(name);
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_'))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

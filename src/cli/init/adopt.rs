@@ -115,7 +115,7 @@ fn describe(machine: &Machine, files: &[File], adopts: bool) -> String {
             .chain(&plan.items)
             .chain(&plan.cleanup);
         let mut actions: Vec<String> = plans
-            .flat_map(|plan| plan.approach.checks())
+            .flat_map(|plan| plan.all_checks())
             .map(|check| one_line(&check.action.to_string().replace('\n', " ⏎ ")))
             .collect();
         actions.dedup();

@@ -6,6 +6,7 @@ use super::{Context, Mode, likeness, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim, Request, Subject};
+use crate::plan::model::defaults::UNIQUE;
 use crate::plan::model::reason::{Guess, Unread, Why};
 use crate::plan::model::template::Template;
 use crate::plan::words::{Cursor, Kind, is_target, lexicon};
@@ -25,7 +26,10 @@ pub fn draft(request: Request, quote: Text) -> Draft {
     let is_anonymous = request.headers.iter().all(|line| {
         let line = line.to_string();
         line.starts_with("Content-Type") || line.starts_with("Content-Length")
-    }) && request.url.variables().all(|name| name == "BASE_URL");
+    }) && request
+        .url
+        .variables()
+        .all(|name| name.ends_with("_URL") || name == UNIQUE);
     let mut draft = Draft::new(
         Target::Ready(Action::Http(Box::new(request))),
         Medium::Http,
@@ -143,10 +147,12 @@ impl Outline {
     pub fn into_drafts(self, quote: &Text, context: &Context) -> Option<Vec<Draft>> {
         let earlier = context.current().and_then(Draft::request);
         let denies_body = self.parts.iter().any(|part| matches!(part, Part::NoBody));
-        let lacks_cookies = self
-            .parts
-            .iter()
-            .any(|part| matches!(part, Part::NoCookies));
+        let mut omitted = Vec::new();
+        for part in &self.parts {
+            if let Part::Without(name) = part {
+                omitted.push(name.clone());
+            }
+        }
         let is_same_line =
             |other: &&Request| other.method == self.line.method && other.url == self.line.url;
         let same = earlier.filter(is_same_line);
@@ -157,11 +163,11 @@ impl Outline {
             }
             _ => request_assembly::assemble(self.line.clone(), self.parts, earlier)?,
         };
-        if lacks_cookies && request.header("cookie").is_some() {
+        if omitted.iter().any(|name| request.header(name).is_some()) {
             return None;
         }
         let may_inherit = self.repetition.is_some_and(Repetition::refers_back)
-            && same.is_some_and(|same| drops_a_part(same, &request, denies_body, lacks_cookies));
+            && same.is_some_and(|same| drops_a_part(same, &request, denies_body, &omitted));
         let mut draft = draft(request, quote.clone());
         if may_inherit {
             draft.guess = Some(Guess::InheritedParts);
@@ -170,7 +176,7 @@ impl Outline {
                 why: Why::Guess(Guess::InheritedParts),
             });
         }
-        draft.lacks_cookies = lacks_cookies;
+        draft.omitted = omitted;
         draft.is_first = self.is_first;
         if self.must_be_anonymous && !draft.scope.anonymous {
             return None;
@@ -186,17 +192,12 @@ impl Outline {
 }
 
 /// Whether the first request has a header or a body of which the second says nothing.
-fn drops_a_part(
-    first: &Request,
-    second: &Request,
-    denies_body: bool,
-    denies_cookies: bool,
-) -> bool {
+fn drops_a_part(first: &Request, second: &Request, denies_body: bool, omitted: &[String]) -> bool {
     let has_body = |request: &Request| request.body.is_some() || request.upload.is_some();
     let drops_header = first.headers.iter().any(|line| {
         let line = line.to_string().to_lowercase();
         let name = line.split(':').next().unwrap_or_default();
-        let is_told = name.starts_with("content-") || name == "cookie" && denies_cookies;
+        let is_told = name.starts_with("content-") || omitted.iter().any(|own| own == name);
         !is_told && second.header(name).is_none()
     });
     drops_header || has_body(first) && !has_body(second) && !denies_body

@@ -46,7 +46,7 @@ pub fn assemble(
                 request.headers.push(Template::literal("Content-Length: 0"));
                 bodies.push(None);
             }
-            Part::NoCookies => {}
+            Part::Without(_) => {}
             Part::NoBody => bodies.push(None),
         }
     }

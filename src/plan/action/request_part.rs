@@ -40,7 +40,8 @@ pub enum Part {
     SameBody,
     EmptyBody,
     NoBody,
-    NoCookies,
+    /// A header that it would otherwise be given, in lower case.
+    Without(String),
 }
 
 impl Part {
@@ -51,7 +52,7 @@ impl Part {
             Self::Headers(_)
                 | Self::BasicAuth(_)
                 | Self::Cookies(_)
-                | Self::NoCookies
+                | Self::Without(_)
                 | Self::Query(_)
         )
     }
@@ -273,7 +274,7 @@ fn basic_auth(c: &mut Cursor, context: &mut Context) -> Option<Part> {
 /// "cookie `sid=x`", "cookies `a` = "1" and `b` = "2"", "the `sid` cookie set to `x`".
 fn cookies(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     if c.eat("no|without any|a? session? cookies|cookie") {
-        return Some(Part::NoCookies);
+        return Some(Part::Without("cookie".into()));
     }
     if let Some(pair) = pair_around(c, context, "cookie") {
         return Some(Part::Cookies(vec![one_cookie(pair)]));
@@ -335,6 +336,9 @@ pub fn field_of_file(c: &mut Cursor, context: &mut Context) -> Option<Template> 
 
 /// "header `A: b`", "headers `A: b` and `C: d`", "the `A` header set to `b`", "content type `a/b`".
 fn headers(c: &mut Cursor, context: &mut Context) -> Option<Part> {
+    if let Some(name) = c.after("no|without the|a|an|any?", omitted_header) {
+        return Some(Part::Without(name));
+    }
     if let Some(kind) = c.after("the|a? content_type|content-type :|of?", |c| {
         value(c, context)
     }) {
@@ -351,6 +355,18 @@ fn headers(c: &mut Cursor, context: &mut Context) -> Option<Part> {
     }
     let is_announced = c.eat("header :?");
     Some(Part::Headers(header_lines(c, context, is_announced)?))
+}
+
+fn omitted_header(c: &mut Cursor) -> Option<String> {
+    // Every request has these, whatever is asked for.
+    const ALWAYS: [&str; 3] = ["accept", "host", "content-length"];
+    let is_announced = c.eat("header");
+    let is_word = c.sees_kind(Kind::Word);
+    let name = c.name()?.to_lowercase();
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+        && (!is_word || name.contains('-'))
+        && !ALWAYS.contains(&name.as_str());
+    Some(name).filter(|_| is_name && (is_announced || c.eat("header")))
 }
 
 /// One header, or a fence of them.

@@ -91,7 +91,7 @@ impl Scope {
     }
 
     /// Whether the output is source text, in which `a: 1` and `<T>` mean nothing.
-    pub(super) fn is_source(&self) -> bool {
+    pub fn is_source(&self) -> bool {
         self.medium == Medium::File || self.traits.search && !self.traits.http
     }
 

@@ -281,12 +281,17 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 /// "without a token", of a request that has none.
 pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let is_said = c.eat(
-        "without|with_no a|an|any? bearer_token|auth_token|token|authentication|auth|\
-        logging_in|credentials|authorization header?",
+        "without|with_no a|an|any? bearer_token|auth_token|access_token|api_token|api_key|token|\
+        authentication|auth|logging_in|signing_in|being_logged_in|being_signed_in|credentials|\
+        authorization header?",
     ) || c
         .eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
         || c.eat("when no token|credentials is|are sent|given|provided")
-        || c.eat("when unauthenticated|not_authenticated|not_logged_in");
+        || c.eat("as an? unauthenticated|anonymous user|caller|client|visitor")
+        || c.eat(
+            "when unauthenticated|not_authenticated|not_logged_in|not_signed_in|logged_out|\
+             signed_out",
+        );
     if is_said && scope.anonymous {
         Some(Clause {
             is_anonymous: true,

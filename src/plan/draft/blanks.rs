@@ -3,6 +3,7 @@
 use super::Values;
 use super::values::in_script;
 use crate::plan::model::check::Recall;
+use crate::plan::model::defaults::{SCRATCH, UNIQUE};
 use crate::plan::model::plan::normal;
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::{Piece, Template};
@@ -11,6 +12,11 @@ use crate::plan::words::placeholder::{angles, in_expectation, is_telling};
 use crate::plan::words::{blank, lexicon};
 use crate::spec::Text;
 use crate::spec::call::{Blank, Call};
+
+fn is_run_variable(spelling: &str) -> bool {
+    let name = spelling.strip_prefix('$').unwrap_or_default();
+    [SCRATCH, UNIQUE].contains(&name.trim_matches(['{', '}']))
+}
 
 impl Values<'_> {
     /// The variable for a placeholder that names what one of the item's own steps records.
@@ -38,6 +44,24 @@ impl Values<'_> {
             variable: variable.clone(),
         });
         variable
+    }
+
+    /// Lets an expectation name `$UNIQUE` or `$SCRATCH`.
+    pub(super) fn recall_run_variables(&mut self, text: &str) {
+        if !text.contains('$') {
+            return;
+        }
+        for spelling in in_expectation(text) {
+            let is_supplied = self.needs.iter().any(|need| need.spelling == spelling);
+            if is_run_variable(spelling) && !is_supplied {
+                self.recall_anyway(spelling);
+            }
+        }
+    }
+
+    pub(super) fn forget_run_variables(&mut self) {
+        self.recalls
+            .retain(|recall| !is_run_variable(&recall.spelling));
     }
 
     /// Text in which a recorded `$name` is a variable, as only one in upper case would be.

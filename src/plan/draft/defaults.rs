@@ -73,6 +73,7 @@ impl Draft {
             patience,
             captures,
             guess,
+            defaults: Vec::new(),
         }
     }
 

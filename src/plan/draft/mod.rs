@@ -3,7 +3,9 @@
 mod blanks;
 mod defaults;
 mod effect;
+mod inheritance;
 mod script;
+mod session;
 mod sheet;
 mod story;
 mod transcript;
@@ -11,6 +13,7 @@ mod values;
 
 use std::time::Duration;
 
+pub use inheritance::Inheritance;
 pub use sheet::{Checkpoint, Sheet};
 pub use transcript::{Turn, reads_as_complaint};
 pub use values::Values;
@@ -18,6 +21,7 @@ pub use values::Values;
 use super::clause::status::code_word;
 use super::clause::{Medium, Scope};
 use super::model::check::{Action, Assertion, Capture, Claim, Request, Subject};
+use super::model::defaults::{SCRATCH, UNIQUE};
 use super::model::disk::Input;
 use super::model::reason::{Guess, Unread};
 use super::model::template::Template;
@@ -25,6 +29,7 @@ use super::model::value::Test;
 use super::shell::{self, Syntax};
 use super::words::{Cursor, lexicon};
 use crate::spec::Text;
+use crate::spec::text::names_variable;
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -71,12 +76,12 @@ pub struct Draft {
     pub default_guess: Option<Guess>,
     /// The headers that earlier steps said to send from then on.
     pub standing_headers: Vec<Template>,
-    /// Whether it is said to carry no credentials, and so gets none from earlier steps.
+    /// Whether it is said to carry no credentials, and so gets none from earlier steps or by default.
     pub is_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,
-    /// The same of cookies alone.
-    pub lacks_cookies: bool,
+    /// The headers that it is said not to carry, in lower case.
+    pub omitted: Vec<String>,
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -123,7 +128,7 @@ impl Draft {
             standing_headers: Vec::new(),
             is_stranger: false,
             logs_in: false,
-            lacks_cookies: false,
+            omitted: Vec::new(),
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),
@@ -161,8 +166,13 @@ impl Draft {
         draft.scope.anonymous = self.scope.anonymous;
         draft.scope.action.clone_from(&self.scope.action);
         draft.is_spelt_out = true;
-        draft.lacks_cookies = self.lacks_cookies;
+        draft.is_stranger = self.is_stranger;
+        draft.omitted.clone_from(&self.omitted);
         draft
+    }
+
+    fn omits(&self, header: &str) -> bool {
+        self.omitted.iter().any(|own| own == header)
     }
 
     /// Adds a claim that the words which name the action make.
@@ -235,6 +245,20 @@ impl Draft {
             self.target,
             Target::Ready(Action::Step(..) | Action::Phrase(..) | Action::Http(_))
         )
+    }
+
+    /// Whether it looks into a file of the project, in which `$UNIQUE` is only text.
+    fn only_reads_source(&self) -> bool {
+        self.scope.is_source() && !self.names_run_variable()
+    }
+
+    fn names_run_variable(&self) -> bool {
+        let action = match &self.target {
+            Target::Script { syntax, .. } => syntax.source.clone(),
+            Target::Ready(action) => action.to_string(),
+            Target::Page(url) => url.to_string(),
+        };
+        names_variable(&action, SCRATCH) || names_variable(&action, UNIQUE)
     }
 
     /// Whether a claim is about the console or the page's requests.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::story::{Session, Story};
+use super::session::Session;
+use super::story::Story;
 use super::{Draft, Values, effect};
 use crate::plan::model::account::{Balance, Ledger, Length};
 use crate::plan::model::check::{Action, Check};
@@ -15,6 +16,7 @@ use crate::plan::words::{Words, lexicon};
 use crate::spec::{Document, Item, Passage, Use};
 
 pub struct Sheet<'a> {
+    document: &'a Document,
     drafts: Vec<Draft>,
     /// The drafts that clauses are about.
     focus: Range<usize>,
@@ -47,6 +49,7 @@ impl<'a> Sheet<'a> {
     pub fn new(document: &'a Document, item: &'a Item, suppliers: &'a [Supplier]) -> Self {
         let (ledger, values) = (Ledger::open(document, item), Values::new(suppliers));
         Self {
+            document,
             drafts: Vec::new(),
             focus: 0..0,
             ledger,
@@ -128,7 +131,8 @@ impl<'a> Sheet<'a> {
     pub fn note_recorded(&mut self) {
         if self.story.is_shared {
             let captures = self.drafts.iter().flat_map(|draft| &draft.captures);
-            self.values.recorded = captures.map(|capture| capture.name.clone()).collect();
+            let own = captures.map(|capture| &capture.name);
+            self.values.recorded = self.values.inherited.iter().chain(own).cloned().collect();
         }
     }
 
@@ -229,10 +233,18 @@ impl<'a> Sheet<'a> {
 
     pub fn finish(mut self, facts: &dyn Facts) -> Plan {
         self.doubt_shell_state();
+        self.note_recorded();
+        if !self.values.recalls.is_empty()
+            && self.story.before.is_empty()
+            && self.drafts.iter().all(Draft::only_reads_source)
+        {
+            self.values.forget_run_variables();
+        }
         let Self {
+            document,
             drafts,
             mut ledger,
-            values,
+            mut values,
             story,
             mut refusal,
             ..
@@ -246,11 +258,12 @@ impl<'a> Sheet<'a> {
             for mut draft in drafts {
                 starts.push(checks.len());
                 notes.append(&mut draft.notes);
-                let session = Session::of(&draft, &story);
+                let session = Session::of(&draft, &story, document, facts);
                 let awaited = draft.take_awaited();
                 for draft in [draft].into_iter().chain(awaited) {
                     for mut check in draft.finish(facts.http_first(), &mut ledger) {
-                        session.join(&mut check);
+                        session.join(&mut check, &mut ledger);
+                        values.tie_defaults(&check.defaults, facts);
                         effect::count_in_checks(&mut check, &starts, checks.len());
                         checks.push(check);
                     }
@@ -289,11 +302,13 @@ impl<'a> Sheet<'a> {
         Plan {
             approach,
             account,
+            before: story.before,
             needs: values.needs,
             recalls: values.recalls,
             steps: story.steps,
             definitions: story.used,
             shares_state: story.is_shared,
+            is_stranger: story.is_stranger,
             after: values.after,
             notes,
             without_suites: None,

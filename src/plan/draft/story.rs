@@ -1,7 +1,6 @@
 //! What the steps of one item share, and which of them are defined by the project.
 
-use super::Draft;
-use crate::plan::model::check::{Action, Check};
+use crate::plan::model::check::Check;
 use crate::plan::model::template::Template;
 use crate::spec::Text;
 
@@ -15,52 +14,14 @@ pub struct Story {
     pub acts_from: usize,
     /// What "from now on" has added so far.
     pub headers: Vec<Template>,
+    /// How many of those come from `Before each`.
+    pub inherited_headers: usize,
+    /// The checks of `Before each`.
+    pub before: Vec<Check>,
+    /// Whether it is said to start with no credentials.
+    pub is_stranger: bool,
     /// The definitions that were used.
     pub used: Vec<usize>,
     /// Those whose bodies are being read, outermost first.
     pub open: Vec<usize>,
-}
-
-fn name(header: &Template) -> String {
-    let line = header.to_string().to_lowercase();
-    line.split(':').next().unwrap_or_default().to_owned()
-}
-
-/// What a draft's requests get from the steps before it.
-pub struct Session {
-    headers: Vec<Template>,
-    has_cookies: bool,
-}
-
-impl Session {
-    pub fn of(draft: &Draft, story: &Story) -> Self {
-        if draft.is_stranger {
-            return Self {
-                headers: Vec::new(),
-                has_cookies: false,
-            };
-        }
-        let mut headers = draft.standing_headers.clone();
-        headers.retain(|header| !draft.lacks_cookies || name(header) != "cookie");
-        Self {
-            headers,
-            has_cookies: story.is_shared && !draft.lacks_cookies,
-        }
-    }
-
-    /// A curl command gets only what it states. A request's own header wins, and then the latest.
-    pub fn join(&self, check: &mut Check) {
-        let Action::Http(request) = &mut check.action else {
-            return;
-        };
-        if request.curl.is_some() {
-            return;
-        }
-        request.shares_cookies = self.has_cookies;
-        for header in self.headers.iter().rev() {
-            if request.headers.iter().all(|own| name(own) != name(header)) {
-                request.headers.push(header.clone());
-            }
-        }
-    }
 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::plan::model::check::{Need, Recall, TestRef};
+use crate::plan::model::facts::Facts;
 use crate::plan::model::plan::{Earlier, EarlierTests, Supplier, normal};
 use crate::plan::model::reason::Refusal;
+use crate::plan::model::template::Template;
 use crate::plan::shell::{self, Quoting};
 use crate::plan::words::placeholder::{angles, is_telling};
 use crate::spec::Text;
@@ -21,6 +23,8 @@ pub struct Values<'a> {
     pub(super) after: Option<usize>,
     /// The names of what the item's own steps have recorded so far.
     pub(super) recorded: Vec<String>,
+    /// Those among them that `Before each` recorded.
+    pub(super) inherited: Vec<String>,
     pub(super) recalls: Vec<Recall>,
     pub has_rust_step: bool,
 }
@@ -38,6 +42,7 @@ impl<'a> Values<'a> {
             announced: Vec::new(),
             after: None,
             recorded: Vec::new(),
+            inherited: Vec::new(),
             recalls: Vec::new(),
             has_rust_step: false,
         }
@@ -222,9 +227,28 @@ impl<'a> Values<'a> {
                 }
             }
         }
+        self.recall_run_variables(text);
         known.extend(self.needs.iter().map(|need| need.spelling.clone()));
         known.extend(self.recalls.iter().map(|recall| recall.spelling.clone()));
         known
+    }
+
+    /// Ties the variables of default headers to what was recorded. A test that records some other
+    /// `token` must not replace one that is set, so then the name has to be exact.
+    pub(super) fn tie_defaults(&mut self, headers: &[Template], facts: &dyn Facts) {
+        for name in headers.iter().flat_map(Template::variables) {
+            let spelling = format!("${name}");
+            let is_unset = !facts.has_variable(name);
+            if is_unset {
+                self.recall(&spelling);
+            }
+            if let Some((from, names)) = self.by_capture(&normal(name))
+                && (is_unset || names[0] == name)
+                && self.needs.iter().all(|need| need.variable != name)
+            {
+                self.tie(&spelling, from, names);
+            }
+        }
     }
 
     pub(super) fn tie_variables(&mut self, text: &str) {

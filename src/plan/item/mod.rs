@@ -1,6 +1,7 @@
 //! A criterion, test, chain or prerequisite to its plan.
 
 mod bearing;
+mod before_each;
 mod chain;
 mod circumstances;
 mod cleanup;
@@ -25,11 +26,12 @@ mod ui;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use before_each::BeforeEach;
 use circumstances::Circumstances;
 use lead::Leads;
 
 use super::action::Setting;
-use super::draft::Sheet;
+use super::draft::{Inheritance, Sheet};
 use super::model::check::Action;
 use super::model::facts::Facts;
 use super::model::plan::{Approach, Earlier, FilePlan, Plan, Supplier};
@@ -55,6 +57,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         folder: &folder,
     };
     let mut leads = Leads::new(document);
+    let mut before_each = BeforeEach::default();
     let mut circumstances = Circumstances::default();
     let may_ask = ["erif", "ERIF", " review"]
         .iter()
@@ -68,17 +71,19 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
             &suppliers[..setup.len()]
         };
         circumstances.advance(document, index);
-        let mut plan_with = |suites| match read(item, Reader::new(setting, item, offered), suites) {
-            Ok(mut reader) => {
-                leads.apply(item, &mut reader);
-                circumstances.apply(item, &mut reader);
-                if may_ask {
-                    heed_request_for_person(item, &mut reader);
+        let inheritance = before_each.of(item, setting, setup);
+        let mut plan_with =
+            |suites| match read(item, open(setting, item, offered, inheritance), suites) {
+                Ok(mut reader) => {
+                    leads.apply(item, &mut reader);
+                    circumstances.apply(item, &mut reader);
+                    if may_ask {
+                        heed_request_for_person(item, &mut reader);
+                    }
+                    reader.finish()
                 }
-                reader.finish()
-            }
-            Err(approach) => Sheet::new(document, item, &[]).dismiss(approach),
-        };
+                Err(approach) => Sheet::new(document, item, &[]).dismiss(approach),
+            };
         let own = plan_with(None);
         let plan = suite::plan(own, document, item, facts, |tests| plan_with(Some(tests)));
         leads.note(item, &plan);
@@ -97,6 +102,19 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
             ..suppliers.swap_remove(setup.len())
         }],
     }
+}
+
+fn open<'a>(
+    setting: Setting<'a>,
+    item: &'a Item,
+    suppliers: &'a [Supplier],
+    inheritance: Option<&Inheritance>,
+) -> Reader<'a> {
+    let mut reader = Reader::new(setting, item, suppliers);
+    if let Some(inheritance) = inheritance {
+        reader.sheet().inherit(inheritance);
+    }
+    reader
 }
 
 /// Reads an item, unless it is to be left alone. `suites` are to vouch for it.

@@ -57,5 +57,6 @@ fn check(action: Action, document: &Document, item: &Item) -> Check {
         patience: None,
         captures: Vec::new(),
         guess: None,
+        defaults: Vec::new(),
     }
 }

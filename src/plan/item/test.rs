@@ -85,6 +85,16 @@ fn read_auth(reader: &mut Reader, test: &Test) {
             c.need("false|no|none|n/a|guest|anonymous|public")
         })
         .is_some();
+        if is_absent {
+            let story = reader.sheet().story();
+            story.is_stranger = true;
+            let inherited = story.inherited_headers;
+            for draft in reader.sheet().drafts_mut() {
+                draft
+                    .standing_headers
+                    .drain(..inherited.min(draft.standing_headers.len()));
+            }
+        }
         if is_absent || is_arranged {
             reader.enter(field, Use::Note, "auth field");
         } else {

@@ -23,6 +23,8 @@ pub struct Check {
     pub captures: Vec<Capture>,
     /// Set if any false claim may only mean that the check is not the one that was meant.
     pub guess: Option<Guess>,
+    /// The project's default headers that its request takes, if that goes to the base URL.
+    pub defaults: Vec<Template>,
 }
 
 impl Check {
@@ -87,7 +89,7 @@ pub struct Request {
     /// Whether its `Authorization: Basic` line holds `user:password`, which is still to be encoded.
     pub encodes_credentials: bool,
     pub follow: bool,
-    /// Whether it sends and keeps the cookies of its scenario.
+    /// Whether it sends and keeps the cookies of its scenario or its file.
     pub shares_cookies: bool,
     pub timeout: Option<Duration>,
     /// Set when the request stands for a curl command.

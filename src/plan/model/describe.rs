@@ -129,7 +129,7 @@ impl Display for Action {
 impl Request {
     /// A curl command that sends this request to `url`. Variables stay unexpanded, since they may
     /// be secrets.
-    pub fn as_curl(&self, url: &str) -> String {
+    pub fn as_curl(&self, url: &Template) -> String {
         let mut command = String::from("curl -i");
         if self.method != "GET" {
             command += &format!(" -X {}", self.method);
@@ -142,7 +142,7 @@ impl Request {
                 _ => format!(" -H {}", shell_word(header)),
             };
         }
-        format!("{command}{} {}", self.body_as_curl(), quote(url))
+        format!("{command}{} {}", self.body_as_curl(), shell_word(url))
     }
 
     fn body_as_curl(&self) -> String {

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use super::check::RustTest;
+use super::defaults::Defaults;
 use super::definitions::Definitions;
 use super::suite::SuiteTests;
 use crate::spec::{Chain, Document, Item};
@@ -39,6 +40,9 @@ pub trait Facts {
     /// The Rust tests whose markers name this item.
     fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, Cause>;
     fn definitions(&self) -> &Definitions;
+    fn defaults(&self) -> &Defaults;
+    /// Whether the environment or the configuration gives a variable a value.
+    fn has_variable(&self, name: &str) -> bool;
     /// The suites in which a test may name this item.
     fn suite_tests(&self, document: &Document, item: &Item) -> Option<SuiteTests>;
     /// False if the item has to be listed now as one that no such test names.

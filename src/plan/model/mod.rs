@@ -3,6 +3,7 @@
 pub mod account;
 pub mod check;
 pub mod cookie;
+pub mod defaults;
 pub mod definitions;
 pub mod describe;
 pub mod disk;

@@ -14,6 +14,8 @@ use crate::spec::Text;
 pub struct Plan {
     pub approach: Approach,
     pub account: Account,
+    /// The checks of `Before each`, which run first and prove nothing of the item.
+    pub before: Vec<Check>,
     pub needs: Vec<Need>,
     pub recalls: Vec<Recall>,
     /// The steps of a scenario, as they are written.
@@ -22,6 +24,8 @@ pub struct Plan {
     pub definitions: Vec<usize>,
     /// Whether its checks share captures and cookies.
     pub shares_state: bool,
+    /// Whether it starts as nobody, whatever cookies there are by then.
+    pub is_stranger: bool,
     /// The earliest test of this file that this one refers to.
     pub after: Option<usize>,
     /// Choices that a reader should know of, such as which tier was taken.
@@ -108,21 +112,26 @@ impl Plan {
         Self {
             approach,
             account,
+            before: Vec::new(),
             needs: Vec::new(),
             recalls: Vec::new(),
             steps: Vec::new(),
             definitions: Vec::new(),
             shares_state: false,
+            is_stranger: false,
             after: None,
             notes: Vec::new(),
             without_suites: None,
         }
     }
 
+    /// All that it runs, in order.
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.before.iter().chain(self.approach.checks())
+    }
+
     pub fn uses_browser(&self) -> bool {
-        self.approach
-            .checks()
-            .iter()
+        self.all_checks()
             .any(|check| matches!(check.action, Action::Visit(_)))
     }
 
@@ -135,7 +144,7 @@ impl Plan {
     }
 
     pub fn starts_background(&self) -> bool {
-        let mut actions = self.approach.checks().iter().map(|check| &check.action);
+        let mut actions = self.all_checks().map(|check| &check.action);
         actions.any(|action| matches!(action, Action::Shell(script) if script.starts_background))
     }
 

@@ -143,6 +143,11 @@ pub enum Guess {
             header …\" in the request itself"
     )]
     RequestPart,
+    #[error(
+        "the request or the response may be meant to lack it; for the request, put \"without …\" \
+            before the verb"
+    )]
+    LeftOut,
     #[error("each time limit may be for its own clause, or for all of them")]
     TimeLimits,
     #[error("it holds now, but the words also say how it was before")]
@@ -285,6 +290,8 @@ pub enum Refusal {
     NotARequest,
     #[error("`{0}` may be the body, or the file that holds it; write \"with the body from …\"")]
     BodyOrFile(String),
+    #[error("its `Before each` cannot be run: {0}")]
+    BeforeEach(String),
     #[error("it names no page to open")]
     NoPage,
     #[error("its page is not an address: \"{}\"", one_line(.0))]

@@ -62,6 +62,10 @@ impl<'a> Reader<'a> {
         &mut self.sheet
     }
 
+    pub fn into_sheet(self) -> Sheet<'a> {
+        self.sheet
+    }
+
     pub fn drafts(&self) -> &[Draft] {
         self.sheet.drafts()
     }

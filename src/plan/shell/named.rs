@@ -29,6 +29,18 @@ impl Syntax {
             .collect()
     }
 
+    /// Whether some program in it may read variables that the script does not name.
+    pub fn may_read_variables(&self) -> bool {
+        const PLAIN: &str = "chmod cp date export grep ln mktemp mv rg set stat touch";
+        self.all_stages().iter().any(|stage| {
+            let runs_code = matches!(
+                stage.call()[..],
+                ["cargo", own, ..] if !is_among("--version build check clippy doc fmt", own)
+            );
+            runs_code || !starts_none(stage) && !is_among(PLAIN, stage.program())
+        })
+    }
+
     /// Whether it runs code that we do not read, which could start any program.
     pub fn starts_any(&self, is_built: &dyn Fn(&str) -> bool) -> bool {
         const RUN_CODE: &str = "bash bun bundle deno go just make node npm npx perl php pnpm \

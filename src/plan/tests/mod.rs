@@ -9,6 +9,7 @@ mod requests;
 use std::sync::Arc;
 
 use super::model::check::RustTest;
+use super::model::defaults::Defaults;
 use super::model::definitions::Definitions;
 use super::model::facts::Cause;
 use super::model::suite::SuiteTests;
@@ -17,11 +18,19 @@ use crate::spec::sources::SourceFile;
 use crate::spec::{self, Chain, Document, Item, Rank, Text, Tier};
 
 #[derive(Default)]
-struct Equipped(Definitions);
+struct Equipped(Definitions, Defaults);
 
 impl Facts for Equipped {
     fn automation_enabled(&self) -> bool {
         true
+    }
+
+    fn defaults(&self) -> &Defaults {
+        &self.1
+    }
+
+    fn has_variable(&self, _: &str) -> bool {
+        false
     }
 
     fn http_first(&self) -> bool {
@@ -97,7 +106,7 @@ fn plan(markdown: &str) -> (Document, FilePlan) {
     let document = spec::parse(&file, format!("{heading}{markdown}\n"));
     let mut definitions = Definitions::default();
     definitions.add_markdown(&Arc::new(document.clone()));
-    let plan = super::document(&document, &[], &Equipped(definitions));
+    let plan = super::document(&document, &[], &Equipped(definitions, Defaults::default()));
     (document, plan)
 }
 

@@ -4,6 +4,7 @@ use super::Equipped;
 use crate::plan::Approach;
 use crate::plan::action::{Mode, Setting};
 use crate::plan::model::check::Action;
+use crate::plan::model::template::Template;
 use crate::plan::sentence::Reader;
 use crate::spec::{Body, Passage};
 
@@ -32,7 +33,7 @@ fn sent(step: &str) -> Option<String> {
     let mut commands = Vec::new();
     for check in complete.checks() {
         if let Action::Http(request) = &check.action {
-            commands.push(request.as_curl(&request.url.to_string()));
+            commands.push(request.as_curl(&Template::literal(request.url.to_string())));
         }
     }
     Some(commands.join("; "))

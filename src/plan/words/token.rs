@@ -218,6 +218,7 @@ fn json_length(rest: &str) -> Option<usize> {
 /// Whether the text starts as a route, a URL or `localhost:PORT` does.
 pub fn is_target(text: &str) -> bool {
     text.starts_with('/')
+        || is_below_service(text)
         || [
             "http://",
             "https://",
@@ -228,6 +229,16 @@ pub fn is_target(text: &str) -> bool {
         ]
         .into_iter()
         .any(|prefix| starts_ignoring_case(text, prefix))
+}
+
+/// `$MAIL_URL/messages`.
+fn is_below_service(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('$') else {
+        return false;
+    };
+    let route = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_{}".contains(c));
+    let name = rest[..rest.len() - route.len()].trim_end_matches('}');
+    route.starts_with('/') && name.ends_with("_URL") && !name.contains(char::is_lowercase)
 }
 
 fn starts_ignoring_case(text: &str, prefix: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The cookies of one scenario, kept as a browser would keep them.
+//! The cookies of one scenario or file, kept as a browser would keep them.
 
 mod header;
 
@@ -24,7 +24,7 @@ pub struct Cookie {
     pub http_only: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Jar(pub Vec<Cookie>);
 
 impl Jar {
@@ -37,13 +37,17 @@ impl Jar {
             if !cookie.covers(url.host_str().unwrap_or_default()) {
                 continue;
             }
-            self.0.retain(|old| {
-                (&old.name, &old.domain, &old.path) != (&cookie.name, &cookie.domain, &cookie.path)
-            });
+            self.remove(&cookie);
             if !header.is_expired(SystemTime::now()) {
                 self.0.push(cookie);
             }
         }
+    }
+
+    pub fn remove(&mut self, cookie: &Cookie) {
+        self.0.retain(|old| {
+            (&old.name, &old.domain, &old.path) != (&cookie.name, &cookie.domain, &cookie.path)
+        });
     }
 
     /// `a=1; b=2` for a URL, without the cookies that `stated` names.
@@ -51,15 +55,11 @@ impl Jar {
         let Ok(url) = Url::parse(url) else {
             return String::new();
         };
-        let own = stated.split_once(':').map_or("", |(_, pairs)| pairs);
-        let is_stated = |name: &str| {
-            own.split(';')
-                .any(|pair| pair.split('=').next().map(str::trim) == Some(name))
-        };
+
         let mut sent: Vec<&Cookie> = self
             .0
             .iter()
-            .filter(|cookie| cookie.is_for(&url) && !is_stated(&cookie.name))
+            .filter(|cookie| cookie.is_for(&url) && !is_stated(stated, &cookie.name))
             .collect();
         sent.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
         let pairs: Vec<String> = sent
@@ -68,6 +68,13 @@ impl Jar {
             .collect();
         pairs.join("; ")
     }
+}
+
+/// Whether a `Cookie:` line has one of this name.
+pub fn is_stated(line: &str, name: &str) -> bool {
+    let pairs = line.split_once(':').map_or("", |(_, pairs)| pairs);
+    let mut names = pairs.split(';').filter_map(|pair| pair.split('=').next());
+    names.any(|own| own.trim() == name)
 }
 
 impl Cookie {

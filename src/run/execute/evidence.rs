@@ -5,13 +5,18 @@ use crate::judge::Failure;
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::page::{Step, Visit};
 use crate::plan::model::script::quote;
+use crate::spec::text::names_variable;
 
 impl Execution<'_> {
     pub(super) fn add_server_log(&mut self, check: &Check) {
-        let site = &self.engine.site;
-        if let Some(log) = site.last_words() {
-            let note = "the server has stopped; the output ends with its log";
+        let site = self.site;
+        if self.needs_servers() {
+            let note = "`mdaccept serve` starts the servers, and prints the command's variables";
             self.evidence.notes.push(note.into());
+        }
+        if let Some((role, log)) = site.last_words() {
+            let note = format!("{role} has stopped; the output ends with its log");
+            self.evidence.notes.push(note);
             self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
         } else if !matches!(
             check.action,
@@ -25,6 +30,15 @@ impl Execution<'_> {
         ) {
             self.evidence.server_log = site.log_since(self.log_start);
         }
+    }
+
+    /// Whether the command for reproducing it names the address of a server that we started.
+    fn needs_servers(&self) -> bool {
+        let command = self.evidence.command.as_deref().unwrap_or_default();
+        let known = self.site.servers.all_known();
+        let started = known.filter(|(_, _, address)| address.log.is_some());
+        let mut names = started.flat_map(|(role, ..)| role.variables());
+        names.any(|name| names_variable(command, &name))
     }
 
     /// Redacts what was seen or captured, before it is mixed with our own words.
@@ -58,7 +72,7 @@ impl Execution<'_> {
     pub(super) fn with_values(&self, command: String) -> String {
         let mut assignments = String::new();
         for (name, value) in self.probe.values.iter() {
-            if command.contains('$') && command.contains(name) {
+            if names_variable(&command, name) {
                 let value = self.engine.machine.secrets.redact_seen(&quote(value));
                 assignments += &format!("{name}={value}; ");
             }

@@ -5,6 +5,7 @@ mod disk;
 mod evidence;
 mod session;
 mod suites;
+mod verbose;
 mod visit;
 
 use std::any::Any;
@@ -18,13 +19,17 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::de::IgnoredAny;
 
 use super::offer::Offer;
+use super::site::Site;
 use super::trial::Evidence;
-use super::{Engine, binaries};
+use super::variables::unique;
+use super::{Engine, Id, binaries};
 use crate::judge::{self, Failure, Proof};
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, Assertion, Check, Request, RustTest, Subject};
+use crate::plan::model::defaults::UNIQUE;
 use crate::probe::browser::Page;
 use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
+use crate::spec::text::one_line;
 use session::Session;
 
 /// The values that earlier tests supplied.
@@ -36,6 +41,9 @@ pub struct Supplied {
 
 pub struct Execution<'a> {
     engine: &'a Engine,
+    file: usize,
+    item: Option<usize>,
+    site: &'a Site,
     /// Whose browser context it uses: its file's, or a scenario's own.
     context: &'a str,
     probe: Probe<'a>,
@@ -56,29 +64,52 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(engine: &'a Engine, context: &'a str, supplied: &'a Supplied, retry: u32) -> Self {
-        let machine = &engine.machine;
+    /// For a prerequisite or a step of cleaning up.
+    pub fn of_file(engine: &'a Engine, file: usize, supplied: &'a Supplied) -> Self {
+        let (machine, site) = (&engine.machine, &engine.sites[file]);
+        let mut values = supplied.by_variable.clone();
+        if !machine.sets(UNIQUE) {
+            values.push((UNIQUE.into(), unique()));
+        }
         let probe = Probe {
             environment: &machine.environment,
             limits: &machine.config().auto_verify,
-            site: &engine.site,
-            values: Cow::Borrowed(&supplied.by_variable),
+            site,
+            values,
             start: SystemTime::now(),
             keeps_bodies: false,
             watched: BTreeMap::new(),
         };
         Self {
             engine,
-            context,
+            file,
+            item: None,
+            site,
+            context: &engine.suite.files[file].document.path,
             probe,
             fills: Cow::Borrowed(&supplied.by_spelling),
             session: None,
-            retry,
+            retry: 0,
             page: None,
             listens: false,
-            log_start: engine.site.log_length(),
+            log_start: site.log_length(),
             evidence: Evidence::default(),
             offer: None,
+        }
+    }
+
+    pub fn of_item(
+        engine: &'a Engine,
+        id: Id,
+        context: &'a str,
+        supplied: &'a Supplied,
+        retry: u32,
+    ) -> Self {
+        Self {
+            item: Some(id.item),
+            context,
+            retry,
+            ..Self::of_file(engine, id.file, supplied)
         }
     }
 
@@ -97,18 +128,53 @@ impl<'a> Execution<'a> {
             .unwrap_or_else(|| self.engine.machine.secrets.safe_seen(actual, 1_000))
     }
 
+    /// Runs `Before each`, which leaves nothing to show unless it fails.
+    pub fn run_before(&mut self, plan: &'a Plan) -> Result<(), Box<Failure>> {
+        if !plan.before.is_empty() {
+            let offer = self.offer.take();
+            self.run_checks(plan, &plan.before)?;
+            self.offer = offer;
+            self.evidence = Evidence::default();
+            self.probe.start = SystemTime::now();
+        }
+        Ok(())
+    }
+
+    /// The item itself was not tried, so it is blocked rather than false.
+    pub fn blame_before_each(&self, failure: &mut Failure) {
+        let why = match (&failure.message, &failure.expected) {
+            (None, Some(expected)) => {
+                format!("expected: {expected}; actual: {}", self.why(failure))
+            }
+            _ => self.why(failure),
+        };
+        let fault = Fault {
+            fix: failure.fix.take(),
+            ..Fault::blocked(one_line(&format!("`Before each` failed: {why}")))
+        };
+        *failure = Failure::from_fault(fault, &failure.quote);
+    }
+
     /// Stops at the first check that does not hold.
     pub fn run(&mut self, plan: &'a Plan) -> Result<Vec<Proof>, Box<Failure>> {
-        let checks = plan.approach.checks();
+        if plan.is_stranger
+            && let Some(session) = &mut self.session
+        {
+            session.become_stranger();
+        }
+        self.run_checks(plan, plan.approach.checks())
+    }
+
+    fn run_checks(&mut self, plan: &'a Plan, checks: &[Check]) -> Result<Vec<Proof>, Box<Failure>> {
         if plan.shares_state || !plan.recalls.is_empty() {
             self.session.get_or_insert_default().recalls = &plan.recalls;
         }
         // A step in Rust may ask for the last body.
-        self.probe.keeps_bodies |= checks
-            .iter()
+        self.probe.keeps_bodies |= plan
+            .all_checks()
             .any(|check| matches!(check.action, Action::Step(..)));
-        self.listens = checks
-            .iter()
+        self.listens = plan
+            .all_checks()
             .flat_map(|check| &check.claims)
             .any(judge::waits_for_calm);
         let mut proofs = Vec::new();
@@ -116,7 +182,10 @@ impl<'a> Execution<'a> {
         let mut watches = disk::Watches::of(checks);
         for (index, check) in checks.iter().enumerate() {
             self.probe.watched = watches.before(index, &self.probe);
-            match self.check(check) {
+            self.trace_start(check);
+            let checked = self.check(check);
+            self.trace_end(checked.as_ref().err().map(Box::as_ref));
+            match checked {
                 Ok(proof) => proofs.push(proof),
                 Err(mut failure) => {
                     self.add_server_log(check);
@@ -180,12 +249,8 @@ impl<'a> Execution<'a> {
     }
 
     fn carry_out(&mut self, check: &Check) -> Result<Judged, Fault> {
-        let Engine {
-            machine,
-            store,
-            site,
-            ..
-        } = self.engine;
+        let Engine { machine, store, .. } = self.engine;
+        let site = self.site;
         binaries::prepare_action(machine, store, &check.action)?;
         self.recall(check)?;
 
@@ -195,7 +260,10 @@ impl<'a> Execution<'a> {
                 .map_err(|fault| site.wall(true).unwrap_or(fault)),
             Action::Http(request) if request.curl.is_some() => self.curl(check, request),
             Action::Step(index, blanks) => self.rust_step(check, *index, blanks),
-            _ => self.poll(&*self.with_cookies(check)?),
+            _ => {
+                let check = self.with_session(check)?;
+                self.poll(&check)
+            }
         }?;
         site.require_no_wall(&judged.0)?;
         Ok(judged)
@@ -309,9 +377,10 @@ impl<'a> Execution<'a> {
         };
         let config = machine.config();
         let limit = Duration::from_millis(config.auto_verify.command_timeout);
+        let environment = machine.environment.with(self.probe.all_variables()?);
         let batch = store.once(&key, || {
             rust_tests::run(
-                &machine.environment,
+                &environment,
                 &machine.settings.package,
                 &config.cargo_args,
                 all,

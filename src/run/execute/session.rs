@@ -5,17 +5,24 @@ use std::cmp::Reverse;
 
 use super::{Execution, Judged, run_code};
 use crate::judge;
+use crate::plan::Plan;
 use crate::plan::model::check::{Action, Capture, Check, Recall};
 use crate::plan::model::plan::normal;
 use crate::plan::model::template::Template;
 use crate::probe::cookies::{Cookie, Jar};
-use crate::probe::{Fault, Observation};
+use crate::probe::{Fault, Observation, Site, is_cookie};
+use crate::run::Id;
 use crate::run::step::{State, StepContext};
 
 #[derive(Default)]
 pub struct Session<'a> {
     pub recalls: &'a [Recall],
     pub jar: Jar,
+    /// Whether the jar is the file's, which is for the base URL alone.
+    is_files: bool,
+    is_stranger: bool,
+    /// Whether earlier trials may have left cookies in the browser.
+    pub is_browser_unknown: bool,
     /// The cookies that the browser was last seen to have.
     pub in_browser: Vec<Cookie>,
     /// What the steps have recorded, the latest first.
@@ -23,6 +30,13 @@ pub struct Session<'a> {
     last_response: Option<Observation>,
     last_command: Option<Observation>,
     state: State,
+}
+
+impl Session<'_> {
+    pub fn become_stranger(&mut self) {
+        self.jar.0.clear();
+        self.is_stranger = true;
+    }
 }
 
 fn own_capture<'c>(check: &'c Check, spelling: &str) -> Option<&'c Capture> {
@@ -50,7 +64,7 @@ impl Execution<'_> {
         let mut variables: Vec<&str> = named.map(|recall| recall.variable.as_str()).collect();
         // A script that a step calls may read it too.
         variables.extend(Some(name).filter(|name| !name.contains(char::is_lowercase)));
-        let values = self.probe.values.to_mut();
+        let values = &mut self.probe.values;
         for variable in variables {
             values.retain(|(old, _)| old != variable);
             values.push((variable.into(), value.into()));
@@ -87,23 +101,88 @@ impl Execution<'_> {
         fills
     }
 
-    /// A check with the cookies that its request is to carry. Those that it names itself win.
-    pub(super) fn with_cookies<'c>(&self, check: &'c Check) -> Result<Cow<'c, Check>, Fault> {
+    /// Starts from the cookies of the file.
+    pub fn use_jar(&mut self, jar: &Jar, shares_browser: bool) {
+        let session = self.session.get_or_insert_default();
+        session.jar.clone_from(jar);
+        session.is_files = true;
+        session.is_browser_unknown = shares_browser;
+    }
+
+    /// One who started as a stranger adds to the file's cookies, and takes none away.
+    pub fn leave_cookies(&mut self, jar: &mut Jar) {
+        let Some(session) = self.session.take() else {
+            return;
+        };
+        if !session.is_stranger {
+            jar.0.clear();
+        }
+        for cookie in session.jar.0 {
+            jar.remove(&cookie);
+            jar.0.push(cookie);
+        }
+    }
+
+    /// A check with the cookies and the default headers that its request is to carry.
+    pub(super) fn with_session<'c>(&mut self, check: &'c Check) -> Result<Cow<'c, Check>, Fault> {
+        let mut check = self.with_cookies(check)?;
+        for line in check.defaults.clone() {
+            if let Some(name) = line.variables().find(|name| self.is_awaited(name)) {
+                let header = line.to_string();
+                let header = header.split(':').next().unwrap_or_default();
+                let note = format!("sent without `{header}`, since `${name}` is not recorded yet");
+                self.evidence.notes.push(note);
+                check.to_mut().defaults.retain(|own| *own != line);
+            }
+        }
+        Ok(check)
+    }
+
+    /// Whether a variable has no value only because the login that records it is still to come.
+    fn is_awaited(&self, name: &str) -> bool {
+        if !matches!(self.probe.variable(name), Ok(None)) {
+            return false;
+        }
+        let suite = &self.engine.suite;
+        let plans = &suite.files[self.file].plan.items;
+        let to_come = match self.item {
+            Some(item)
+                if self.engine.is_queued(Id {
+                    file: self.file,
+                    item,
+                }) =>
+            {
+                &plans[item..]
+            }
+            Some(item) => &plans[item..=item],
+            None => plans,
+        };
+        // A prerequisite or a step of cleaning up draws on no other file.
+        let setup = suite.setup.filter(|_| self.item.is_none());
+        let others = setup.iter().flat_map(|file| &suite.files[*file].plan.items);
+        let checks = to_come.iter().chain(others).flat_map(Plan::all_checks);
+        let mut captures = checks.flat_map(|check| &check.captures);
+        captures.any(|capture| normal(&capture.name) == normal(name))
+    }
+
+    /// The cookies that the request names itself win.
+    fn with_cookies<'c>(&self, check: &'c Check) -> Result<Cow<'c, Check>, Fault> {
         let (Some(session), Action::Http(request)) = (&self.session, &check.action) else {
             return Ok(Cow::Borrowed(check));
         };
         if !request.shares_cookies {
             return Ok(Cow::Borrowed(check));
         }
+        let url = self.probe.resolve(&request.url)?;
+        if session.is_files && !self.site.is_base(&url) {
+            return Ok(Cow::Borrowed(check));
+        }
         let mut request = request.clone();
-        let is_cookie = |line: &Template| line.to_string().to_lowercase().starts_with("cookie:");
         let own = request.headers.iter().position(is_cookie);
         let stated = own.map_or(Ok(String::new()), |at| {
             self.probe.fill(&request.headers[at])
         })?;
-        let pairs = session
-            .jar
-            .pairs(&self.probe.resolve(&request.url)?, &stated);
+        let pairs = session.jar.pairs(&url, &stated);
         match own {
             _ if pairs.is_empty() => {}
             Some(at) => request.headers[at].push_str(&format!("; {pairs}")),
@@ -124,7 +203,9 @@ impl Execution<'_> {
         };
         if matches!(&check.action, Action::Http(request) if request.shares_cookies) {
             for response in &seen.responses {
-                session.jar.keep(response);
+                if !session.is_files || self.site.is_base(&response.url) {
+                    session.jar.keep(response);
+                }
             }
         }
         if seen.exit.is_some() {
@@ -146,7 +227,7 @@ impl Execution<'_> {
         let session = self.session.get_or_insert_default();
         let values = [&session.recorded[..], &self.probe.values].concat();
         let mut context = StepContext {
-            engine: self.engine,
+            probe: &self.probe,
             names: blanks.iter().map(|(name, _)| name.as_str()).collect(),
             blanks: filled,
             values: &values,

@@ -23,7 +23,10 @@ impl Execution<'_> {
                 self.listens,
             )?),
         };
-        if let Some(session) = &self.session {
+        if let Some(session) = &mut self.session {
+            if std::mem::take(&mut session.is_browser_unknown) {
+                session.in_browser = page.cookies()?;
+            }
             page.change_cookies(&session.in_browser, &session.jar.0)?;
         }
         let earlier = take_steps(&mut **page, probe, check, visit)?;

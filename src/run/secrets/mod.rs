@@ -4,8 +4,9 @@ mod index;
 mod names;
 mod view;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
@@ -13,6 +14,7 @@ use index::{Index, Reach, TELLING_START};
 use view::View;
 
 use crate::plan::model::plan::normal;
+use crate::probe::reaper::lock;
 use crate::probe::{Observation, without_escapes};
 
 pub const MARK: &str = "[redacted]";
@@ -27,6 +29,8 @@ const MARGIN: usize = 1 << 19;
 pub struct Secrets {
     listed: Vec<String>,
     index: RwLock<Index>,
+    /// Those that were not known when the run began.
+    learnt: Mutex<BTreeSet<String>>,
 }
 
 /// Nearly all text is, and this loop is quick even in an unoptimised build.
@@ -43,11 +47,28 @@ impl Secrets {
         let secrets = Self {
             listed: listed.iter().map(|name| normal(name)).collect(),
             index: RwLock::default(),
+            learnt: Mutex::default(),
         };
         for (name, value) in variables {
             secrets.note(&name, &value);
         }
+        lock(&secrets.learnt).clear();
         secrets
+    }
+
+    pub fn is_name_of_one(&self, name: &str) -> bool {
+        names::is_secret(name) || self.listed.contains(&normal(name))
+    }
+
+    /// Adds what this process has learnt to what the other processes of its run have.
+    pub fn tell(&self, all: &mut BTreeSet<String>) {
+        all.extend(lock(&self.learnt).iter().cloned());
+    }
+
+    pub fn hear(&self, all: &BTreeSet<String>) {
+        for value in all {
+            self.insert(value, Reach::Seen);
+        }
     }
 
     /// Keeps the value out of all later output, if its name is that of a secret.
@@ -111,6 +132,7 @@ impl Secrets {
     }
 
     fn insert(&self, value: &str, reach: Reach) {
+        lock(&self.learnt).insert(value.to_owned());
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
         index.insert(value.as_bytes(), reach);
         // What looks like an escape in the value itself is resolved with those around it.

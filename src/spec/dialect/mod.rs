@@ -2,6 +2,7 @@
 
 mod atomic;
 mod backlog;
+mod before_each;
 mod bmad;
 mod chain;
 mod fields;
@@ -27,6 +28,7 @@ use super::text::key;
 const ALL: &[Dialect] = &[
     uat::DIALECT,
     step::DIALECT,
+    before_each::DIALECT,
     gsd_plan::DIALECT,
     gsd_front_matter::DIALECT,
     gsd_uat::DIALECT,

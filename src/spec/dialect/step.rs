@@ -59,7 +59,7 @@ fn extract(ledger: &mut Ledger, document: &mut Document) {
     }
 }
 
-fn is_subsection(block: &Block, heading: &Block) -> bool {
+pub(super) fn is_subsection(block: &Block, heading: &Block) -> bool {
     block.level() > heading.level()
         && heading.level() > Some(1)
         && sentence(block).is_none()
@@ -68,7 +68,7 @@ fn is_subsection(block: &Block, heading: &Block) -> bool {
         && !block.text.starts_with("UAT-")
 }
 
-fn ends_body(block: &Block) -> bool {
+pub(super) fn ends_body(block: &Block) -> bool {
     let announces = block
         .label()
         .is_some_and(|label| role::is_plain_announcement(&label.key));
@@ -76,7 +76,7 @@ fn ends_body(block: &Block) -> bool {
     block.level().is_some() || has_scenarios || announces || signs::is_bare_announcement(block)
 }
 
-fn define(outline: &Outline, section: Range<usize>, words: &str) -> Definition {
+pub(super) fn define(outline: &Outline, section: Range<usize>, words: &str) -> Definition {
     let heading = &outline.blocks[section.start];
     let mut item = Item::new(heading.line, words, Body::Sentence(Sentence::default()));
     item.last_line = outline.blocks[section.end - 1].last_line;

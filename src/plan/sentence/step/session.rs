@@ -4,6 +4,7 @@ use super::Phase;
 use super::voice::ACTOR;
 use crate::plan::action::Mode;
 use crate::plan::draft::Draft;
+use crate::plan::model::check::Action;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Cursor, Words, mentions, read_whole};
@@ -51,12 +52,19 @@ pub fn purpose(text: &Text) -> Option<Purpose> {
 impl Reader<'_> {
     /// "I am not logged in", which holds for as long as no step can have changed it.
     pub(super) fn read_stranger(&mut self, text: &Text, phase: Phase) -> bool {
-        let is_new = phase == Phase::Given
-            && self.drafts().iter().all(Draft::starts_no_session)
-            && self.sheet().story().headers.is_empty();
+        let is_first = phase == Phase::Given && self.drafts().iter().all(Draft::starts_no_session);
+        let story = self.sheet().story();
+        // What a browser keeps of a login cannot be taken back.
+        let mut earlier = story.before.iter().map(|check| &check.action);
+        let is_new = is_first
+            && story.headers.len() == story.inherited_headers
+            && !earlier.any(|action| matches!(action, Action::Visit(_)));
         if !is_new || read_whole(text, stranger).is_none() {
             return false;
         }
+        story.is_stranger = true;
+        story.headers.clear();
+        story.inherited_headers = 0;
         self.enter(text, Use::Action, "new session");
         true
     }

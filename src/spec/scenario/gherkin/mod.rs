@@ -110,6 +110,7 @@ fn adopt(item: &mut Item, part: &Part) {
     for text in part.steps.iter().map(Passage::text).chain(&part.preamble) {
         item.own(text);
     }
+    item.tags.extend_from_slice(&part.tags);
     for tag in &part.tags {
         match tag.as_str() {
             "manual" => item.tag = Some("MANUAL".into()),

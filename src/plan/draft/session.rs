@@ -1,0 +1,93 @@
+//! What a request gets besides its own words: the headers and cookies of earlier steps, and the
+//! project's defaults.
+
+use super::Draft;
+use super::story::Story;
+use crate::plan::model::account::Ledger;
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::defaults::DefaultHeader;
+use crate::plan::model::facts::Facts;
+use crate::plan::model::reason::{Guess, Why};
+use crate::plan::model::template::Template;
+use crate::plan::words::mentions;
+use crate::spec::Document;
+
+pub struct Session<'a> {
+    headers: Vec<Template>,
+    defaults: Vec<&'a DefaultHeader>,
+    has_cookies: bool,
+    /// Whether it may carry cookies that none of the item's own words brought about.
+    inherits_cookies: bool,
+}
+
+fn name(header: &Template) -> String {
+    let line = header.to_string().to_lowercase();
+    line.split(':').next().unwrap_or_default().to_owned()
+}
+
+impl<'a> Session<'a> {
+    pub fn of(draft: &Draft, story: &Story, document: &Document, facts: &'a dyn Facts) -> Self {
+        let mut headers = draft.standing_headers.clone();
+        headers.retain(|header| !draft.is_stranger && !draft.omits(&name(header)));
+        let mut defaults = Vec::new();
+        for header in &facts.defaults().headers {
+            let is_dropped = header.is_credential && (draft.is_stranger || story.is_stranger);
+            if !document.is_issue && !is_dropped && !draft.omits(&header.name) {
+                defaults.push(header);
+            }
+        }
+        let has_jar = facts.defaults().gives_jar_to(document);
+        let takes_cookies = !draft.is_stranger && !draft.omits("cookie");
+        Self {
+            headers,
+            defaults,
+            has_cookies: takes_cookies && (story.is_shared || has_jar),
+            inherits_cookies: takes_cookies && (has_jar || !story.before.is_empty()),
+        }
+    }
+
+    /// A curl command gets only what it states. A request's own header wins, then the latest step's,
+    /// then the default.
+    pub fn join(&self, check: &mut Check, ledger: &mut Ledger) {
+        let mut stated = Vec::new();
+        match &mut check.action {
+            Action::Http(request) if request.curl.is_none() => {
+                request.shares_cookies = self.has_cookies;
+                for header in self.headers.iter().rev() {
+                    if request.headers.iter().all(|own| name(own) != name(header)) {
+                        request.headers.push(header.clone());
+                    }
+                }
+                if !self.defaults.is_empty() {
+                    stated.extend(request.headers.iter().map(name));
+                }
+            }
+            Action::Health(_) => {}
+            _ => return,
+        }
+        for header in &self.defaults {
+            if header.name == "cookie" || !stated.contains(&header.name) {
+                check.defaults.push(header.line.clone());
+            }
+        }
+        if let Some(claim) = check.claims.iter().find(|claim| self.may_leave_out(claim)) {
+            ledger.doubt(claim.quote.clone(), Why::Guess(Guess::LeftOut));
+            check.guess = Some(Guess::LeftOut);
+        }
+    }
+
+    /// "Returns 400 without the `X-Tenant` header" is read as a claim about the response.
+    fn may_leave_out(&self, claim: &Claim) -> bool {
+        let header = match &claim.assertion {
+            Assertion::Holds(Subject::Header(header), _) => header.as_str(),
+            Assertion::Holds(Subject::Cookie(..), _) => "cookie",
+            _ => return false,
+        };
+        let is_sent = self.defaults.iter().any(|own| own.name == header)
+            || self.headers.iter().any(|own| name(own) == header)
+            || header == "cookie" && self.inherits_cookies;
+        is_sent
+            && mentions(&claim.quote, "without|no")
+            && !mentions(&claim.quote, "has|have|sets|set|setting|response|sends")
+    }
+}
