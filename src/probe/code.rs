@@ -50,22 +50,8 @@ pub fn read_all(
     by_path: impl Fn(&str) -> bool,
     by_text: impl Fn(&str) -> bool,
 ) -> Vec<Code> {
-    const FOREIGN: [&str; 6] = [
-        "target",
-        "node_modules",
-        "vendor",
-        "dist",
-        "venv",
-        "__pycache__",
-    ];
     let mut files = Vec::new();
-    sources::walk(
-        root,
-        "",
-        &|folder| folder.starts_with('.') || FOREIGN.contains(&folder),
-        &mut Vec::new(),
-        &mut files,
-    );
+    sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut files);
     files.retain(|path| Language::of(path).is_some() && by_path(path));
     files.sort();
     let mut all = Vec::new();
@@ -78,6 +64,19 @@ pub fn read_all(
         }
     }
     all
+}
+
+/// Whether a folder of this name holds no code of the project's.
+pub fn is_foreign(folder: &str) -> bool {
+    const FOREIGN: [&str; 6] = [
+        "target",
+        "node_modules",
+        "vendor",
+        "dist",
+        "venv",
+        "__pycache__",
+    ];
+    folder.starts_with('.') || FOREIGN.contains(&folder)
 }
 
 fn without_aliases(root: &Path, paths: Vec<String>) -> Vec<String> {

@@ -7,6 +7,7 @@ pub mod platform;
 pub mod preview;
 pub mod stub;
 pub mod suites;
+pub mod survey;
 pub mod tools;
 pub mod url;
 pub mod wall;

@@ -22,6 +22,8 @@ pub struct Workspace {
 pub struct Member {
     id: String,
     pub name: String,
+    #[serde(default)]
+    pub edition: String,
     manifest_path: PathBuf,
     targets: Vec<Target>,
     dependencies: Vec<Dependency>,
@@ -82,6 +84,16 @@ impl Workspace {
         Some(workspace)
     }
 
+    /// The real path of its root.
+    pub fn top(&self) -> PathBuf {
+        let root = &self.workspace_root;
+        root.canonicalize().unwrap_or_else(|_| root.clone())
+    }
+
+    pub fn members(&self) -> &[Member] {
+        &self.packages
+    }
+
     pub fn member_at(&self, folder: &Path) -> Option<&Member> {
         self.packages
             .iter()
@@ -126,6 +138,20 @@ impl Workspace {
 impl Member {
     pub fn folder(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+}
+
+/// The way from a folder to a path, both real, with `/` separators.
+pub fn path_between(folder: &Path, path: &Path) -> String {
+    let pairs = folder.iter().zip(path);
+    let shared = pairs.take_while(|(own, other)| own == other).count();
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
+    let parts: Vec<_> = up.chain(down).collect();
+    if parts.is_empty() {
+        ".".into()
+    } else {
+        parts.join("/")
     }
 }
 

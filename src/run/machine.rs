@@ -131,8 +131,9 @@ impl Machine {
     }
 
     pub fn markers(&self) -> &Markers {
+        let workspace = self.settings.build.workspace.as_ref();
         self.markers
-            .get_or_init(|| Markers::scan(self.project(), &self.settings.package))
+            .get_or_init(|| Markers::scan(self.project(), &self.settings.package, workspace))
     }
 }
 
@@ -195,6 +196,10 @@ impl Facts for Machine {
     }
 
     fn bound_tests(&self, document: &Document, item: &Item) -> Result<Vec<RustTest>, Cause> {
+        // The search reads all the code of the workspace.
+        if item.id.is_none() {
+            return Ok(Vec::new());
+        }
         self.markers()
             .bound(self.project(), document, item)
             .map_err(cause)

@@ -8,6 +8,7 @@ use crate::plan::model::check::TestRef;
 use crate::plan::model::plan::Supplier;
 use crate::plan::model::reason::Refusal;
 use crate::plan::{self, Approach, Facts, FilePlan, Plan};
+use crate::project::survey;
 use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
 use crate::spec::{self, Document, Item};
@@ -49,14 +50,18 @@ pub enum SuiteError {
     Sources(#[from] SourcesError),
     #[error(
         "no criteria found in {} under {}: no file matches; add one, or set `include` in \
-         mdaccept.yaml",
+         mdaccept.yaml{hint}",
         .places.join(", "),
         .root.display()
     )]
-    NoFiles { places: Vec<String>, root: PathBuf },
+    NoFiles {
+        places: Vec<String>,
+        root: PathBuf,
+        hint: String,
+    },
     #[error(
         "no criteria found in {} under {}: {files} file(s) match, but none has a UAT test or a \
-         list under a heading such as \"Acceptance Criteria\"",
+         list under a heading such as \"Acceptance Criteria\"{hint}",
         .places.join(", "),
         .root.display()
     )]
@@ -64,6 +69,7 @@ pub enum SuiteError {
         places: Vec<String>,
         root: PathBuf,
         files: usize,
+        hint: String,
     },
 }
 
@@ -180,13 +186,19 @@ impl Suite {
                 .collect()
         };
         let root = project.root.clone();
+        let mut hint = String::new();
+        if paths.is_empty() {
+            let workspace = machine.settings.build.workspace.as_ref();
+            hint = survey::hint(project, &machine.settings.package, workspace);
+        }
         Err(
             match suite.files.iter().filter(|file| file.listed).count() {
-                0 => SuiteError::NoFiles { places, root },
+                0 => SuiteError::NoFiles { places, root, hint },
                 files => SuiteError::NoCriteria {
                     places,
                     root,
                     files,
+                    hint,
                 },
             },
         )

@@ -117,7 +117,8 @@ fn row(cells: &str) -> String {
     }
 }
 
-fn leaf(item: &Item) -> String {
+/// The last part of a name, before any suffix.
+pub fn leaf(item: &Item) -> String {
     match (item.id.as_deref().map(identifier), slug(&item.title)) {
         (Some(id), slug) if slug.is_empty() || id.replace('-', "_") == slug => id,
         (Some(id), slug) => format!("{id}_{slug}"),

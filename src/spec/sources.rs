@@ -323,7 +323,7 @@ pub fn relative(root: &Path, full: &Path) -> String {
     portable(real.strip_prefix(root).unwrap_or(&real))
 }
 
-fn is_markdown(path: &str) -> bool {
+pub fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
         ["md", "markdown"]
             .iter()
@@ -331,7 +331,7 @@ fn is_markdown(path: &str) -> bool {
     })
 }
 
-fn is_index(path: &str) -> bool {
+pub fn is_index(path: &str) -> bool {
     path.rsplit('/')
         .next()
         .is_some_and(|name| name.eq_ignore_ascii_case("index.md"))

@@ -84,7 +84,10 @@ fn a_workspace_member_is_wired_up() {
         .with("a/src/lib.rs", "")
         .with("b/Cargo.toml", member_manifest("member-b"))
         .with("b/src/lib.rs", "");
-    project.run(&INIT).exits(2).says(&["member-a, member-b"]);
+    project
+        .run(&["init", "-p", "member-c"])
+        .exits(2)
+        .says(&["member-a, member-b"]);
     project
         .run(&["init", "--path", CHECKOUT, "-p", "member-b"])
         .exits(0)

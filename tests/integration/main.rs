@@ -1,6 +1,7 @@
 //! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
 
 mod account;
+mod arriving;
 mod blocks;
 mod bound;
 #[cfg(feature = "browser")]
@@ -26,6 +27,7 @@ mod interruption;
 mod layouts;
 mod links;
 mod lint;
+mod members;
 mod nextest;
 mod order;
 mod preview;

@@ -1,11 +1,13 @@
 //! The criteria that a project already has. Old plans hold `rm -rf` and `pkill`, so none runs until
 //! someone says so.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::Error;
+use crate::project::survey::{Find, Survey, include_line};
 use crate::report::text::plural;
 use crate::run::{File, Machine};
 use crate::spec::config::{self, Config, Project};
@@ -21,86 +23,105 @@ const HINT: &str = "\
 ";
 
 /// The configuration file to write, if any, and what to tell the user.
-type Survey = (Option<(PathBuf, String)>, Option<String>);
+type Adoption = (Option<(PathBuf, String)>, Option<String>);
 
-pub fn survey(
-    machine: &Machine,
-    package: &Path,
-    starter: Option<&str>,
-    is_new: bool,
-    adopts: bool,
-) -> Result<Survey, Error> {
+pub struct Wiring<'a> {
+    /// The folder of the configuration.
+    pub home: &'a Path,
+    /// Whether that is the top of a workspace, which the harness finds by our own file alone.
+    pub is_shared: bool,
+    pub is_new: bool,
+    pub starter: Option<&'a str>,
+}
+
+pub fn survey(machine: &Machine, wiring: &Wiring, adopts: bool) -> Result<Adoption, Error> {
     let project = machine.project();
-    let active = paths_of(sources::find(project).map_err(Error::discovery)?);
+    let active = sources_of(project)?;
     let everything = Project {
-        root: project.root.clone(),
         config: Config::default(),
+        ..project.clone()
     };
-    let markdown = sources::find_patterns(&everything, &["**/*.md"]).map_err(Error::discovery)?;
-    let mut paths = paths_of(markdown);
-    for path in &active {
-        if !paths.contains(path) {
-            paths.push(path.clone());
-        }
-    }
-    // Once the crate is wired up, whatever is in the sources is there on purpose.
-    paths.retain(|path| is_new || !active.contains(path));
-    let files: Vec<File> = paths
-        .into_iter()
-        .map(|path| crate::spec::read(&project.root, &SourceFile::new(path)))
-        .map(|document| File::new(document, &[], machine))
-        .filter(|file| !file.document.items.is_empty())
-        .collect();
+    let survey = Survey::of(&everything, None);
+    let files = dormant(machine, &survey, &active, wiring.is_new);
 
     let mut new = project.clone();
-    let patterns: Vec<String> = files
-        .iter()
-        .map(|file| globset::escape(&file.document.path))
-        .collect();
-    if adopts {
-        new.config
-            .exclude
-            .retain(|pattern| !patterns.contains(pattern));
-    } else {
-        let held_back = files
-            .iter()
-            .zip(&patterns)
-            .filter(|(file, _)| active.contains(&file.document.path));
-        new.config
-            .exclude
-            .extend(held_back.map(|(_, pattern)| pattern.clone()));
-    }
-    let covered = paths_of(sources::find(&new).map_err(Error::discovery)?);
-    let mut more = Vec::new();
-    for (file, pattern) in files.iter().zip(patterns) {
-        if adopts && !covered.contains(&file.document.path) {
-            more.push(pattern);
+    for file in &files {
+        let pattern = globset::escape(&file.document.path);
+        if adopts {
+            new.config.exclude.retain(|own| *own != pattern);
+        } else if active.contains(&file.document.path) {
+            new.config.exclude.push(pattern);
         }
     }
-    if let Some(starter) = starter
-        && !sources::patterns(project).contains(&sources::DEFAULT_INCLUDE[0])
-    {
-        more.push(starter.to_owned());
+    let mut include = sources::patterns(project);
+    let usual = include.len();
+    if !include.contains(&sources::DEFAULT_INCLUDE[0]) {
+        include.extend(wiring.starter);
     }
-    if !more.is_empty() {
-        new.config.include = sources::patterns(project)
-            .into_iter()
-            .map(str::to_owned)
-            .chain(more)
-            .collect();
+    let finds = survey.finds(&new, &sources_of(&new)?);
+    let mut wider = include.clone();
+    if project.config.include.is_empty() {
+        // Once it is written down, a pattern that matches nothing gets a warning.
+        wider.retain(|pattern| {
+            *pattern == sources::DEFAULT_INCLUDE[0]
+                || project.root.join(sources::base(pattern)).exists()
+        });
     }
-    let config = configuration(package, &project.config, &new.config, is_new)?;
+    wider.extend(finds.iter().map(|find| find.pattern.as_str()));
+    if adopts && !finds.is_empty() {
+        new.config.include = wider.iter().map(|&own| own.to_owned()).collect();
+    } else if include.len() > usual {
+        new.config.include = include.iter().map(|&own| own.to_owned()).collect();
+    }
+    let config = configuration(wiring, &project.config, &new.config)?;
     if files.is_empty() {
         return Ok((config, None));
     }
-    Ok((config, Some(describe(machine, &files, adopts))))
+    let text = describe(&files) + &closing(&finds, &wider, adopts);
+    Ok((config, Some(machine.secrets.safe(&text, usize::MAX))))
 }
 
-fn paths_of(files: Vec<SourceFile>) -> Vec<String> {
-    files.into_iter().map(|file| file.path).collect()
+fn sources_of(project: &Project) -> Result<HashSet<String>, Error> {
+    let files = sources::find(project).map_err(Error::discovery)?;
+    Ok(files.into_iter().map(|file| file.path).collect())
 }
 
-fn describe(machine: &Machine, files: &[File], adopts: bool) -> String {
+/// The files with criteria that nobody has yet chosen to run with cargo.
+fn dormant(
+    machine: &Machine,
+    survey: &Survey,
+    active: &HashSet<String>,
+    is_new: bool,
+) -> Vec<File> {
+    let project = machine.project();
+    let mut documents = survey.documents.clone();
+    documents.retain(|document| !active.contains(&document.path));
+    let mut paths = HashSet::new();
+    // Once the crate is wired up, whatever is in the sources is there on purpose.
+    if is_new {
+        paths.clone_from(active);
+    }
+    // What an earlier run held back, even if the survey passes over it.
+    let mut unfiltered = project.clone();
+    unfiltered.config.exclude.clear();
+    for path in sources_of(&unfiltered).unwrap_or_default() {
+        if project.config.exclude.contains(&globset::escape(&path)) {
+            paths.insert(path);
+        }
+    }
+    documents.retain(|document| !paths.contains(&document.path));
+    for path in paths {
+        documents.push(crate::spec::read(&project.root, &SourceFile::new(path)));
+    }
+    documents.retain(|document| !document.items.is_empty());
+    documents.sort_by(|a, b| a.path.cmp(&b.path));
+    documents
+        .into_iter()
+        .map(|document| File::new(document, &[], machine))
+        .collect()
+}
+
+fn describe(files: &[File]) -> String {
     let mut text = String::from("This project already has criteria. They would run:\n");
     for File { document, plan, .. } in files {
         text += &format!(
@@ -121,20 +142,37 @@ fn describe(machine: &Machine, files: &[File], adopts: bool) -> String {
         actions.dedup();
         text.extend(actions.iter().map(|action| format!("    {action}\n")));
     }
+    text
+}
+
+fn closing(finds: &[Find], include: &[&str], adopts: bool) -> String {
+    let mut text = String::new();
+    if !finds.is_empty() {
+        text += "\nOutside the usual sources, they are in:\n";
+        text.extend(finds.iter().map(Find::row));
+    }
     text += if adopts {
         "\nThey are adopted."
     } else {
         "\nNone of them runs yet. If the commands are safe: mdaccept init --adopt"
     };
-    machine.secrets.safe(&text, usize::MAX)
+    if !finds.is_empty() {
+        let line = include_line(include.iter().copied());
+        text += &if adopts {
+            format!(" mdaccept.yaml now has:\n\n{line}")
+        } else {
+            format!("\nOr choose among those folders, with this line in mdaccept.yaml:\n\n{line}")
+        };
+    }
+    text
 }
 
 fn configuration(
-    package: &Path,
+    wiring: &Wiring,
     old: &Config,
     new: &Config,
-    is_new: bool,
 ) -> Result<Option<(PathBuf, String)>, Error> {
+    let package = wiring.home;
     let existing = config::FILES
         .iter()
         .find(|name| package.join(name).exists());
@@ -143,7 +181,8 @@ fn configuration(
         ("include", &old.include, &new.include),
         ("exclude", &old.exclude, &new.exclude),
     ];
-    if lists.iter().all(|(_, old, new)| old == new) && (existing.is_some() || !is_new) {
+    let is_missing = own.is_none() && (wiring.is_shared || wiring.is_new && existing.is_none());
+    if lists.iter().all(|(_, old, new)| old == new) && !is_missing {
         return Ok(None);
     }
     let path = package.join(own.unwrap_or(&config::FILES[0]));

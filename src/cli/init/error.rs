@@ -22,6 +22,13 @@ pub enum Error {
     },
     #[error("`{section}` in Cargo.toml is not a table")]
     NotATable { section: &'static str },
+    #[error("`workspace.{list}` in Cargo.toml is not a list")]
+    NotAList { list: &'static str },
+    #[error(
+        "the names {} are all taken; choose a member to wire up with --package",
+        super::top::NAMES.join(", ")
+    )]
+    NoFreeName,
     #[error("`test` in Cargo.toml is not written as `[[test]]` tables")]
     InlineTests,
     #[error("cannot run cargo: {0}")]

@@ -1,13 +1,10 @@
 //! Finds a crate's `Cargo.toml`, and adds to it without disturbing what is there.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use reqwest::Url;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
-use super::{Arguments, Error};
-use crate::spec::paths::portable;
+use super::Error;
 
 const DEV: &str = "dev-dependencies";
 const BUILD: &str = "build-dependencies";
@@ -15,12 +12,12 @@ const BUILD: &str = "build-dependencies";
 pub struct Manifest {
     pub folder: PathBuf,
     pub name: String,
-    document: DocumentMut,
+    pub document: DocumentMut,
     uses_crlf: bool,
 }
 
 impl Manifest {
-    pub fn find(start: &Path, package: Option<&str>) -> Result<Self, Error> {
+    pub fn nearest(start: &Path) -> Result<Self, Error> {
         let start = start.canonicalize().map_err(|cause| Error::Open {
             path: start.to_owned(),
             cause,
@@ -28,31 +25,18 @@ impl Manifest {
         let folder = start
             .ancestors()
             .find(|folder| folder.join("Cargo.toml").exists());
-        let folder = folder.ok_or(Error::NoManifest)?;
-        let own = Self::read(folder)?;
-        if !own.name.is_empty() && package.is_none_or(|name| name == own.name) {
-            return Ok(own);
-        }
-        let members = members(folder)?;
-        let fitting: Vec<_> = members
-            .iter()
-            .filter(|(name, _)| package.is_none_or(|wanted| wanted == name))
-            .collect();
-        let [(_, folder)] = fitting.as_slice() else {
-            let members = members.iter().map(|(name, _)| name.clone()).collect();
-            return Err(Error::NoMemberChosen { members });
-        };
-        Self::read(folder)
+        Self::read(folder.ok_or(Error::NoManifest)?)
     }
 
-    fn read(folder: &Path) -> Result<Self, Error> {
+    pub fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join("Cargo.toml");
-        let text = std::fs::read_to_string(&path).map_err(|cause| Error::Read {
-            path: path.clone(),
-            cause,
-        })?;
+        let text = std::fs::read_to_string(&path).map_err(|cause| Error::Read { path, cause })?;
+        Self::parse(folder, &text)
+    }
+
+    pub fn parse(folder: &Path, text: &str) -> Result<Self, Error> {
         let document: DocumentMut = text.parse().map_err(|cause| Error::Parse {
-            path,
+            path: folder.join("Cargo.toml"),
             cause: Box::new(cause),
         })?;
         let name = document
@@ -66,6 +50,27 @@ impl Manifest {
             document,
             uses_crlf: text.contains("\r\n"),
         })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("Cargo.toml")
+    }
+
+    pub fn is_virtual(&self) -> bool {
+        self.name.is_empty()
+    }
+
+    pub fn is_wired(&self) -> bool {
+        self.source().is_some()
+            && std::fs::read_to_string(self.test_path()).is_ok_and(|code| code.contains("mdaccept"))
+    }
+
+    /// Where its dependency on mdaccept comes from. All entries must agree, or cargo refuses them.
+    pub fn source(&self) -> Option<InlineTable> {
+        [DEV, BUILD, "dependencies"]
+            .iter()
+            .find_map(|section| self.document.get(section)?.get("mdaccept"))
+            .map(source_of)
     }
 
     pub fn text(&self) -> String {
@@ -103,14 +108,15 @@ impl Manifest {
         Some(self.folder.join(path))
     }
 
-    pub fn wire(&mut self, arguments: &Arguments, has_build_script: bool) -> Result<(), Error> {
-        let existing = [DEV, BUILD]
-            .iter()
-            .find_map(|section| self.document.get(section)?.get("mdaccept"))
-            .cloned();
-        self.add_dependency(DEV, arguments, existing.as_ref())?;
+    pub fn wire(
+        &mut self,
+        source: &InlineTable,
+        has_browser: bool,
+        has_build_script: bool,
+    ) -> Result<(), Error> {
+        self.add_dependency(DEV, source, has_browser)?;
         if has_build_script {
-            self.add_dependency(BUILD, arguments, existing.as_ref())?;
+            self.add_dependency(BUILD, source, false)?;
         }
         self.add_test()
     }
@@ -118,8 +124,8 @@ impl Manifest {
     fn add_dependency(
         &mut self,
         section: &'static str,
-        arguments: &Arguments,
-        existing: Option<&Item>,
+        source: &InlineTable,
+        has_browser: bool,
     ) -> Result<(), Error> {
         let table = self
             .document
@@ -128,7 +134,7 @@ impl Manifest {
             .as_table_like_mut()
             .ok_or(Error::NotATable { section })?;
         if !table.contains_key("mdaccept") {
-            let mut dependency = source(arguments, existing)?;
+            let mut dependency = source.clone();
             if !dependency.contains_key("workspace") {
                 dependency.insert("default-features", false.into());
             }
@@ -140,8 +146,7 @@ impl Manifest {
         let features = table
             .get_mut("mdaccept")
             .and_then(|own| own.as_table_like_mut()?.get_mut("features")?.as_array_mut());
-        if arguments.browser
-            && section == DEV
+        if has_browser
             && let Some(features) = features
             && features.iter().all(|name| name.as_str() != Some("browser"))
         {
@@ -174,56 +179,6 @@ fn is_ours(test: &Table) -> bool {
     test.get("name").and_then(Item::as_str) == Some("acceptance")
 }
 
-fn members(workspace: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
-    let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
-    let done = Command::new("cargo")
-        .args(arguments)
-        .current_dir(workspace)
-        .output();
-    let done = done.map_err(Error::Cargo)?;
-    let metadata: serde_json::Value =
-        serde_json::from_slice(&done.stdout).map_err(|_| Error::Workspace {
-            stderr: String::from_utf8_lossy(&done.stderr).into_owned(),
-        })?;
-    Ok(metadata["packages"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(member)
-        .collect())
-}
-
-fn member(package: &serde_json::Value) -> Option<(String, PathBuf)> {
-    let name = package["name"].as_str()?;
-    let folder = Path::new(package["manifest_path"].as_str()?).parent()?;
-    Some((name.to_owned(), folder.to_owned()))
-}
-
-/// Where the dependency comes from. Both entries must agree, or cargo refuses the manifest.
-fn source(arguments: &Arguments, existing: Option<&Item>) -> Result<InlineTable, Error> {
-    if let Some(existing) = existing {
-        return Ok(source_of(existing));
-    }
-    if let Some(path) = &arguments.path {
-        let real = path.canonicalize().map_err(|cause| Error::DependencyPath {
-            path: path.clone(),
-            cause,
-        })?;
-        return Ok(by_path(&real));
-    }
-    if let Some(url) = &arguments.git {
-        return Ok(InlineTable::from_iter([("git", url)]));
-    }
-    if let Some(source) = installed_from() {
-        return Ok(source);
-    }
-    let built_in = Path::new(env!("CARGO_MANIFEST_DIR"));
-    if built_in.join("Cargo.toml").exists() {
-        return Ok(by_path(built_in));
-    }
-    Err(Error::NoOrigin)
-}
-
 fn source_of(dependency: &Item) -> InlineTable {
     if let Some(version) = dependency.as_str() {
         return InlineTable::from_iter([("version", version)]);
@@ -241,39 +196,4 @@ fn source_of(dependency: &Item) -> InlineTable {
     .into_iter()
     .filter_map(|key| Some((key, dependency.get(key)?.as_value()?.clone())))
     .collect()
-}
-
-fn by_path(path: &Path) -> InlineTable {
-    InlineTable::from_iter([("path", portable(path))])
-}
-
-/// What `cargo install` noted beside its `bin` folder: `"mdaccept 0.1.0 (git+URL?tag=v1#HASH)"`.
-fn installed_from() -> Option<InlineTable> {
-    let program = std::env::current_exe().ok()?;
-    let record = std::fs::read_to_string(program.parent()?.with_file_name(".crates.toml")).ok()?;
-    let (_, origin) = record
-        .lines()
-        .find(|line| line.starts_with("\"mdaccept "))?
-        .split_once(" (")?;
-    let (kind, url) = origin.split_once(")\"")?.0.split_once('+')?;
-    let url = Url::parse(url).ok()?;
-    match kind {
-        "path" => Some(by_path(&url.to_file_path().ok()?)),
-        "git" => Some(by_git(&url)),
-        _ => None,
-    }
-}
-
-fn by_git(url: &Url) -> InlineTable {
-    let mut repository = url.clone();
-    repository.set_query(None);
-    repository.set_fragment(None);
-    let mut source = InlineTable::from_iter([("git", repository.as_str())]);
-    let pin = url
-        .query_pairs()
-        .find(|(key, _)| matches!(&**key, "branch" | "tag" | "rev"));
-    if let Some((key, name)) = pin {
-        source.insert(&*key, name.into_owned().into());
-    }
-    source
 }

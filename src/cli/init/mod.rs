@@ -4,21 +4,28 @@
 mod adopt;
 mod error;
 mod manifest;
+mod origin;
+mod target;
+mod top;
+mod write;
 
 use std::path::{Path, PathBuf};
 
 use error::Error;
-use manifest::Manifest;
+use origin::Origin;
+use target::Target;
+use top::Top;
 
 use super::Outcome;
 use super::options::Place;
 use crate::console;
 use crate::project::build::Build;
-use crate::record::tree::Tree;
+use crate::project::survey::is_a_project;
+use crate::project::workspace::path_between;
+use crate::record;
 use crate::report::text::{GREEN, paint};
 use crate::run::{Machine, Settings};
 use crate::spec::config::Project;
-use crate::spec::source::Source;
 use crate::spec::sources;
 
 const STARTER: &str = "uat/starter.md";
@@ -26,7 +33,7 @@ const DISCOVER: &str = "mdaccept::build::discover();";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The member of a workspace to wire up
+    /// The member of a workspace to wire up [default: a new one, `acceptance`]
     #[arg(short, long, value_name = "NAME")]
     package: Option<String>,
     /// Let `cargo test` run the criteria that the project already has, with their commands
@@ -46,96 +53,181 @@ pub struct Arguments {
     path: Option<PathBuf>,
 }
 
+/// The files to write, in order, and what to say of them.
+#[derive(Default)]
+struct Changes {
+    files: Vec<(PathBuf, String)>,
+    remarks: Vec<String>,
+}
+
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
-    let mut manifest = Manifest::find(place.folder(), arguments.package.as_deref())?;
-    let folder = manifest.folder.clone();
-    let project = Project::load(&folder, None)?;
-    let build = Build::find(&folder, &project.root);
-    let settings = Settings::new(project, folder.clone(), build)?;
+    let mut target = Target::find(place.folder(), arguments.package.as_deref())?;
+    let project = Project::load(&target.home, None)?;
+    let build = Build::find(&target.home, &project.root);
+    let settings = Settings::new(project, target.home.clone(), build)?;
     let machine = Machine::new(Settings {
         runs_probes: false,
-        package: folder.clone(),
         ..settings
     })?;
     let root = &machine.project().root;
-    let mut files: Vec<(PathBuf, String)> = Vec::new();
-    let mut remarks = Vec::new();
+    let mut changes = Changes::default();
+    changes.remarks.extend(target.remark.take());
 
-    let test = manifest.test_path();
+    let test = target.manifest.test_path();
     let is_new = match read(&test) {
         Some(source) if !source.contains("mdaccept") => {
             return Err(Error::ForeignTest { path: test }.into());
         }
         source => source.is_none(),
     };
-    let starter = if is_new && !root.join(STARTER).exists() {
-        Some(STARTER)
-    } else {
-        None
-    };
-    let (config, found) = adopt::survey(&machine, &folder, starter, is_new, arguments.adopt)?;
-    // The configuration comes first: it keeps old criteria from a run, even if this one is cut
-    // short.
-    if let Some(config) = config {
-        files.push(config);
-    }
-    if let Some(path) = starter {
-        let manifest_path = sources::relative(root, &folder.join("Cargo.toml"));
-        let text = include_str!("starter.md").replace("Cargo.toml", &manifest_path);
-        files.push((root.join(path), text));
-    }
-
-    let wants_script = !arguments.no_build_script && (is_new || folder.join("build.rs").exists());
-    let script = if wants_script {
-        manifest.build_script()
-    } else {
-        None
-    };
-    if let Some(path) = &script {
-        match read(path) {
-            None => files.push((path.clone(), format!("fn main() {{\n    {DISCOVER}\n}}\n"))),
-            Some(source) if !source.contains("discover()") => remarks.push(format!(
-                "{} is left as it is. To index criteria at build time, \
-                 add this line to its `main`:\n    {DISCOVER}",
-                sources::relative(root, path)
-            )),
-            Some(_) => {}
-        }
-    }
-    manifest.wire(arguments, script.is_some())?;
-    files.push((folder.join("Cargo.toml"), manifest.text()));
+    let found = changes.add_criteria(&machine, &target, is_new, arguments.adopt)?;
+    let has_script = !arguments.no_build_script && changes.add_build_script(&target, root, is_new);
+    let origin = changes.add_dependency(&mut target, arguments, has_script)?;
     if is_new {
-        files.push((test, "mdaccept::harness!();\n".into()));
+        changes.files.push((test, "mdaccept::harness!();\n".into()));
     }
+    // Last, since cargo refuses a workspace that lists a member which is not all there.
+    if let Some(top) = target.top.as_mut().filter(|_| target.joins) {
+        changes.add_member(top, &target.manifest.name, root, origin)?;
+    }
+    changes.remarks.extend(found);
 
-    files.retain(|(path, text)| read(path).as_ref() != Some(text));
-    let mut tree = Tree::new(&machine.environment, false);
     let here = place.folder().canonicalize().unwrap_or_default();
-    for (path, text) in &files {
-        let verb = if path.exists() { "Updated" } else { "Created" };
-        tree.edit(&path.to_string_lossy(), "", |source| {
-            *source = Source::from_text(text);
-            Ok(())
-        })?;
-        console::println!(
-            "{} {}",
-            paint(GREEN, &format!("{verb:>12}")),
-            sources::relative(&here, path)
-        );
-    }
-    if files.is_empty() {
-        console::println!("{} is wired up already; nothing changed", manifest.name);
-    }
-    for remark in remarks.iter().chain(&found) {
-        console::println!("\n{remark}");
-    }
-    let package = if folder == here {
+    changes.apply(&machine, &here, &target.manifest.name)?;
+    let is_at_hand = here == target.manifest.folder || target.joins && here == target.home;
+    let package = if is_at_hand {
         String::new()
     } else {
-        format!(" -p {}", manifest.name)
+        format!(" -p {}", target.manifest.name)
     };
     console::println!("\nNext: cargo test{package} --test acceptance");
     Ok(true)
+}
+
+impl Changes {
+    /// Returns what to say of the criteria that are there already.
+    fn add_criteria(
+        &mut self,
+        machine: &Machine,
+        target: &Target,
+        is_new: bool,
+        adopts: bool,
+    ) -> Result<Option<String>, Error> {
+        let root = &machine.project().root;
+        let starter = Some(STARTER).filter(|path| is_new && !root.join(path).exists());
+        let wiring = adopt::Wiring {
+            home: &target.home,
+            is_shared: target.home != target.manifest.folder,
+            is_new,
+            starter,
+        };
+        let (config, found) = adopt::survey(machine, &wiring, adopts)?;
+        if config.is_some()
+            && !is_a_project(&target.home)
+            && let Some(hidden) = target.hidden_configuration()
+        {
+            self.remarks.push(format!(
+                "{} now has a configuration and criteria of its own, and does not use {hidden}. \
+                 To use that instead, delete the new mdaccept.yaml and uat/.",
+                target.manifest.name
+            ));
+        }
+        // The configuration comes first: it keeps old criteria from a run, even if this one is cut
+        // short.
+        self.files.extend(config);
+        if let Some(path) = starter {
+            let manifest = path_between(root, &target.manifest.path());
+            let text = include_str!("starter.md").replace("Cargo.toml", &manifest);
+            self.files.push((root.join(path), text));
+        }
+        Ok(found)
+    }
+
+    /// Returns whether the package has one.
+    fn add_build_script(&mut self, target: &Target, root: &Path, is_new: bool) -> bool {
+        let is_wanted = is_new || target.manifest.folder.join("build.rs").exists();
+        let Some(path) = target.manifest.build_script().filter(|_| is_wanted) else {
+            return false;
+        };
+        match read(&path) {
+            None => {
+                let text = format!("fn main() {{\n    {DISCOVER}\n}}\n");
+                self.files.push((path, text));
+            }
+            Some(source) if !source.contains("discover()") => self.remarks.push(format!(
+                "{} is left as it is. To index criteria at build time, \
+                 add this line to its `main`:\n    {DISCOVER}",
+                sources::relative(root, &path)
+            )),
+            Some(_) => {}
+        }
+        true
+    }
+
+    /// Returns where it comes from, unless the manifest had settled that.
+    fn add_dependency(
+        &mut self,
+        target: &mut Target,
+        arguments: &Arguments,
+        has_script: bool,
+    ) -> Result<Option<Origin>, Error> {
+        let (source, origin) = match target.manifest.source() {
+            Some(source) => (source, None),
+            None => {
+                let is_declared = target.top.as_ref().is_some_and(Top::declares_mdaccept);
+                let origin = Origin::find(arguments, target.repository(), is_declared)?;
+                self.remarks.extend(origin.remark(target.repository()));
+                (origin.source(&target.manifest.folder), Some(origin))
+            }
+        };
+        let manifest = &mut target.manifest;
+        manifest.wire(&source, arguments.browser, has_script)?;
+        self.files.push((manifest.path(), manifest.text()));
+        Ok(origin)
+    }
+
+    fn add_member(
+        &mut self,
+        top: &mut Top,
+        name: &str,
+        root: &Path,
+        origin: Option<Origin>,
+    ) -> Result<(), Error> {
+        top.admit(name)?;
+        top.make_room_for(&root.join("uat"))?;
+        if let Some(Origin::Folder(folder)) = origin {
+            top.keep_out(&folder)?;
+        }
+        if top.shares_features() {
+            self.remarks.push(
+                "This workspace has cargo's first resolver, so mdaccept can turn on features in \
+                 your dependencies. `resolver = \"2\"` under [workspace] keeps that to the tests."
+                    .into(),
+            );
+        }
+        self.files.push((top.manifest.path(), top.manifest.text()));
+        Ok(())
+    }
+
+    fn apply(mut self, machine: &Machine, here: &Path, package: &str) -> Result<(), record::Error> {
+        self.files
+            .retain(|(path, text)| read(path).as_ref() != Some(text));
+        let mut lines = Vec::new();
+        for (path, _) in &self.files {
+            let verb = if path.exists() { "Updated" } else { "Created" };
+            let verb = paint(GREEN, &format!("{verb:>12}"));
+            lines.push(format!("{verb} {}", path_between(here, path)));
+        }
+        write::all(&machine.environment, &self.files)?;
+        if lines.is_empty() {
+            lines.push(format!("{package} is wired up already; nothing changed"));
+        }
+        console::println!("{}", lines.join("\n"));
+        for remark in &self.remarks {
+            console::println!("\n{remark}");
+        }
+        Ok(())
+    }
 }
 
 fn read(path: &Path) -> Option<String> {

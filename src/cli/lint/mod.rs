@@ -1,6 +1,7 @@
 //! `mdaccept lint`.
 
 mod rules;
+mod slugs;
 mod steps;
 
 use std::collections::HashSet;
@@ -61,6 +62,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if arguments.paths.is_empty() {
         findings.extend(rules::markers(&machine));
     }
+    findings.extend(slugs::findings(&suite, &machine));
     findings.extend(steps::findings(&suite, &machine));
     findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     // What is wrong in a step, or in the words above a table, is found at each use.

@@ -58,7 +58,7 @@ impl<'a> Findings<'a> {
         });
     }
 
-    fn add_at(
+    pub fn add_at(
         &mut self,
         severity: Severity,
         rule: &'static str,
@@ -138,7 +138,7 @@ fn duplicate_ids(items: &[Item], found: &mut Findings) {
 }
 
 /// The criteria of one task share the task's ID, which nobody wrote beside them.
-fn is_written(id: &str, item: &Item, line: &str) -> bool {
+pub fn is_written(id: &str, item: &Item, line: &str) -> bool {
     let first_word = item.title.split(' ').next().unwrap_or_default();
     let before_title = line.split(first_word).next().unwrap_or(line);
     item.as_test().is_some() || id.contains(char::is_alphabetic) && before_title.contains(id)
@@ -277,6 +277,9 @@ pub fn markers(machine: &Machine) -> Vec<Finding> {
     let markers = machine.markers();
     let mut all = Vec::new();
     for marker in &markers.all {
+        if !markers.is_ours(machine.project(), marker) {
+            continue;
+        }
         let target = &marker.target;
         let (message, help) = match markers.candidates(machine.project(), marker).as_slice() {
             _ if marker.test.is_none() => (

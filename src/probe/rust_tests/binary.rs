@@ -21,6 +21,8 @@ pub struct Binary {
     /// The file at the root of its crate.
     pub source: PathBuf,
     pub package: PathBuf,
+    /// Its crate's name, as a path in Rust would start.
+    pub name: String,
     /// Its variables, any runner and its path, as words for a shell.
     launch: String,
 }
@@ -138,6 +140,7 @@ impl Session<'_> {
             };
             let result = TestResult {
                 name: name.to_owned(),
+                owner: binary.name.clone(),
                 outcome,
                 output: output.to_owned(),
             };
@@ -163,6 +166,7 @@ impl Binary {
             package: Path::new(message["manifest_path"].as_str()?)
                 .parent()?
                 .to_owned(),
+            name: message["target"]["name"].as_str()?.replace('-', "_"),
             launch: (*launch).to_owned(),
         })
     }

@@ -43,6 +43,8 @@ impl From<Batch> for Results {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 struct TestResult {
     name: String,
+    /// The crate that it is in.
+    owner: String,
     outcome: Outcome,
     /// What explains a failure.
     output: String,
@@ -116,7 +118,9 @@ fn select(
     }
     let listed = session.list(binary)?;
     wanted.retain(|(file, name)| {
-        file.is_some() || listed.contains(*name) || below(&listed, name).next().is_some()
+        let mut readings = readings(binary, name).into_iter();
+        file.is_some()
+            || readings.any(|own| listed.contains(&own) || below(&listed, &own).next().is_some())
     });
     if wanted.is_empty() {
         return Ok(Vec::new());
@@ -126,7 +130,7 @@ fn select(
     for (file, name) in wanted {
         let full_names = match file {
             Some(file) => layout.full_names(file, name),
-            None => vec![name.to_string()],
+            None => readings(binary, name),
         };
         for full in &full_names {
             for test in listed
@@ -139,6 +143,12 @@ fn select(
         }
     }
     Ok(selected)
+}
+
+/// A name may start with its crate's, which tells namesakes in a workspace apart.
+fn readings(binary: &Binary, name: &str) -> Vec<String> {
+    let inside = name.strip_prefix(&format!("{}::", binary.name));
+    inside.into_iter().chain([name]).map(String::from).collect()
 }
 
 fn below<'a>(
@@ -173,6 +183,7 @@ impl Batch {
                 problems.push(format!("no test named `{}` ran", test.name));
                 continue;
             };
+            let has_namesakes = results.iter().any(|own| own.owner != results[0].owner);
             for result in results {
                 let (word, problem) = match result.outcome {
                     Outcome::Passed => ("ok", None),
@@ -182,7 +193,12 @@ impl Batch {
                 };
                 let name = &result.name;
                 output += &format!("test {name} ... {word}\n{}", result.output);
-                problems.extend(problem.map(|problem| format!("`{name}` {problem}")));
+                let place = if has_namesakes {
+                    format!(" in `{}`", result.owner)
+                } else {
+                    String::new()
+                };
+                problems.extend(problem.map(|problem| format!("`{name}` {problem}{place}")));
             }
         }
         Observation {

@@ -1,9 +1,14 @@
 //! `// verifies: FR-001` above a `#[test]` binds that test to a criterion.
 
-use std::collections::HashMap;
+mod members;
+
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::OnceLock;
 
+use members::{Members, real};
+
+use super::workspace::{Workspace, path_between};
 use crate::plan::model::check::RustTest;
 use crate::probe::code::{self, Code};
 use crate::probe::rust_tests::outline::Outline;
@@ -18,11 +23,18 @@ pub struct Marker {
     pub target: String,
     /// A file, a folder or an issue. Empty if the ID stands alone.
     place: String,
-    id: String,
+    pub id: String,
     pub file: String,
     pub line: usize,
     /// Absent if no test follows the comment.
     pub test: Option<RustTest>,
+    /// The position of the workspace's member that it is in.
+    member: Option<usize>,
+    /// Whether it lies outside the project's own code, in another member.
+    is_distant: bool,
+    /// Whether its place started with the root's own folder, which has been taken off.
+    names_root: bool,
+    written_key: Key,
 }
 
 #[derive(Default)]
@@ -33,6 +45,7 @@ pub struct Markers {
     /// The file of each item in the sources that a key fits, read only if a marker may be
     /// ambiguous.
     items: OnceLock<HashMap<Key, Vec<String>>>,
+    members: Members,
 }
 
 /// A place and an ID, in the form in which they compare.
@@ -65,16 +78,17 @@ impl Marker {
     }
 
     fn key(&self) -> Key {
-        let place = if self.names_issue() {
-            self.place.to_ascii_lowercase()
-        } else {
-            self.place
-                .trim_start_matches("./")
-                .trim_matches('/')
-                .to_owned()
-        };
-        (place, self.id.to_ascii_lowercase())
+        key(&self.place, &self.id)
     }
+}
+
+fn key(place: &str, id: &str) -> Key {
+    let place = if place.contains('#') {
+        place.to_ascii_lowercase()
+    } else {
+        place.trim_start_matches("./").trim_matches('/').to_owned()
+    };
+    (place, id.to_ascii_lowercase())
 }
 
 /// The key of every marker that would name an item. Its place may be any run of the parts of its
@@ -103,7 +117,7 @@ pub fn is_issue(path: &str) -> bool {
 }
 
 impl Markers {
-    pub fn scan(project: &Project, package: &Path) -> Self {
+    pub fn scan(project: &Project, package: &Path, workspace: Option<&Workspace>) -> Self {
         if ![project.root.as_path(), package]
             .iter()
             .any(|folder| folder.join("Cargo.toml").exists())
@@ -116,21 +130,39 @@ impl Markers {
         } else {
             package
         };
-        let is_excluded = sources::excluded(project).ok();
-        let mut files = code::read_all(
-            folder,
-            |path| {
-                path.ends_with(".rs")
-                    && !is_excluded
-                        .as_ref()
-                        .is_some_and(|is_excluded| is_excluded(path))
-            },
-            |text| text.contains(WORD) || text.contains("Verifies:"),
-        );
-        for code in &mut files {
-            code.path = sources::relative(&project.root, &folder.join(&code.path));
+        let members = workspace.map_or_else(Members::default, |workspace| {
+            Members::of(workspace, project, package)
+        });
+        let mut all = Vec::new();
+        let mut seen = HashSet::new();
+        for mut code in marked_code(project, folder, "") {
+            let file = folder.join(&code.path);
+            code.path = sources::relative(&project.root, &file);
+            all.extend(read(&code, members.owner(&real(&file))));
+            seen.insert(real(&file));
         }
-        let all: Vec<Marker> = files.iter().flat_map(read).collect();
+        for (position, member) in members.all.iter().enumerate() {
+            if member.is_reached_from(&real(folder)) {
+                continue;
+            }
+            let way = path_between(&project.root, &member.folder) + "/";
+            for mut code in marked_code(project, &member.folder, &way) {
+                let file = member.folder.join(&code.path);
+                if members.owner(&file) != Some(position) || !seen.insert(real(&file)) {
+                    continue;
+                }
+                code.path = path_between(&project.root, &file);
+                for mut marker in read(&code, Some(position)) {
+                    marker.is_distant = true;
+                    if !marker.names_issue()
+                        && let Some(place) = members.within_root(project, &marker.place)
+                    {
+                        (marker.place, marker.names_root) = (place.to_owned(), true);
+                    }
+                    all.push(marker);
+                }
+            }
+        }
         let mut by_key: HashMap<Key, Vec<usize>> = HashMap::new();
         for (position, marker) in all.iter().enumerate() {
             by_key.entry(marker.key()).or_default().push(position);
@@ -139,7 +171,22 @@ impl Markers {
             all,
             by_key,
             items: OnceLock::new(),
+            members,
         }
+    }
+
+    /// Whether a marker is meant for this project, and not for another in the workspace.
+    pub fn is_ours(&self, project: &Project, marker: &Marker) -> bool {
+        let files = self.candidates(project, marker);
+        let may_dangle =
+            !marker.is_distant || marker.names_root || self.members.are_all_ours(project);
+        (may_dangle || !files.is_empty()) && self.members.allow(project, marker, &files)
+    }
+
+    /// Our other files are read only if this one does not settle it.
+    fn speaks_for(&self, project: &Project, document: &Document, marker: &Marker) -> bool {
+        self.members.allow(project, marker, &[&document.path])
+            || (self.members).allow(project, marker, &self.candidates(project, marker))
     }
 
     /// The files in which a marker's criterion may be, one for each item that fits.
@@ -186,6 +233,9 @@ impl Markers {
         positions.sort_unstable();
         let mut tests = Vec::new();
         for marker in positions.into_iter().map(|position| &self.all[position]) {
+            if !self.speaks_for(project, document, marker) {
+                continue;
+            }
             if self.is_ambiguous(project, document, marker) {
                 return Err(MarkerError::Ambiguous {
                     target: marker.target.clone(),
@@ -217,7 +267,22 @@ impl Markers {
     }
 }
 
-fn read(code: &Code) -> Vec<Marker> {
+/// The Rust files below a folder that may hold a marker. `exclude` sees their paths after `way`.
+fn marked_code(project: &Project, folder: &Path, way: &str) -> Vec<Code> {
+    let is_excluded = sources::excluded(project).ok();
+    code::read_all(
+        folder,
+        |path| {
+            path.ends_with(".rs")
+                && !is_excluded
+                    .as_ref()
+                    .is_some_and(|is_excluded| is_excluded(&format!("{way}{path}")))
+        },
+        |text| text.contains(WORD) || text.contains("Verifies:"),
+    )
+}
+
+fn read(code: &Code, member: Option<usize>) -> Vec<Marker> {
     let outline = Outline::read(code);
     let mut markers = Vec::new();
     for comment in &code.comments {
@@ -246,6 +311,10 @@ fn read(code: &Code) -> Vec<Marker> {
                 file: code.path.clone(),
                 line: code.line(comment.start),
                 test,
+                member,
+                is_distant: false,
+                names_root: false,
+                written_key: key(place, id),
             });
         }
     }
