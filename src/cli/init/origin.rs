@@ -51,7 +51,7 @@ impl Origin {
         Self::Git { url, pin: None }
     }
 
-    /// A folder in or beside the repository can be had on any machine. For any other, a URL is better.
+    /// A folder in or beside the repository can be had on any machine. Otherwise a URL is better.
     fn for_colleagues(folder: &Path, repository: &Path) -> Result<Self, Error> {
         if cargos_clone(folder).is_some() {
             return of_checkout(folder).ok_or(Error::NoOrigin);

@@ -1,4 +1,4 @@
-//! Criteria that would share a name. The suffix that tells them apart comes and goes with the other.
+//! Criteria that would share a name. The suffix of each comes and goes with the other.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;

@@ -74,7 +74,7 @@ impl Members {
         })
     }
 
-    /// Whether a marker may speak for a criterion in one of `files`, which are relative to the root.
+    /// Whether a marker may mean a criterion in one of `files`, by their paths from the root.
     pub fn allow(&self, project: &Project, marker: &Marker, files: &[&str]) -> bool {
         let Some(member) = marker.member.map(|position| &self.all[position]) else {
             return true;

@@ -64,7 +64,7 @@ fn known_to_git(root: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Shallow folders come first, since the search may be cut short. Links to folders are not followed.
+/// Shallow folders come first, since the search may be cut short. No link is followed.
 fn walk(root: &Path, deadline: Option<Instant>) -> Vec<String> {
     let is_ignored = ignored(root);
     let mut files = Vec::new();
