@@ -4,4 +4,5 @@ devServer:
   startupSeconds: 600
 # These hold markers for criteria of their own.
 exclude:
+  - examples/pantry
   - examples/spec-kit

@@ -62,7 +62,6 @@ fn bound(target: &str, name: &str, body: &str) -> String {
 fn a_new_member_holds_the_harness_and_a_markdown_edit_recompiles_no_other() {
     let top = "members = [\"crates/*\"]\ndefault-members = [\"crates/till\"]";
     let project = workspace("spared", top, &["crates/till", "crates/stock"]);
-    let project = project.env("MDACCEPT_ROOT", ".."); // TOP
     let before = project.tree();
     project.run(&INIT).exits(0).says(&[
         "Created mdaccept.yaml",

@@ -1,0 +1,1 @@
+mdaccept::harness!();
