@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::options::{self, Place};
 use super::{Outcome, suggest};
 use crate::console;
-use crate::plan::Approach;
 use crate::plan::model::check::Check;
 use crate::plan::model::reason::Why;
+use crate::plan::{Approach, Plan};
 use crate::report::text::{BOLD, DIM, GREEN, YELLOW, paint};
 use crate::run::secrets::Secrets;
 use crate::run::{Entry, File, Machine, Suite};
@@ -49,6 +49,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     for entry in entries {
         let mut rows = Rows {
             secrets: &machine.secrets,
+            plan: entry.plan,
             text: String::new(),
         };
         if !is_sentence {
@@ -77,6 +78,7 @@ fn of_sentence(sentence: &str, machine: &Machine) -> Suite {
 /// The explanation of one item: labels, each with its text.
 struct Rows<'a> {
     secrets: &'a Secrets,
+    plan: &'a Plan,
     text: String,
 }
 
@@ -84,7 +86,7 @@ impl Rows<'_> {
     fn add(&mut self, style: &str, label: &str, words: &str) {
         let words = self
             .secrets
-            .safe(words, 4_000)
+            .safe(&self.plan.as_written(words), 4_000)
             .replace('\n', "\n           ");
         self.text += &format!("{} {words}\n", paint(style, &format!("{label:>10}")));
     }
@@ -186,7 +188,7 @@ impl Rows<'_> {
 
     fn check(&mut self, check: &Check, shown: &mut Option<String>) {
         self.step(&check.quote, shown);
-        self.add(BOLD, "action", &check.action.to_string());
+        self.add(BOLD, "action", &check.command());
         for claim in &check.claims {
             self.step(&claim.quote, shown);
             let words = if claim.implied {

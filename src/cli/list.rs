@@ -44,13 +44,8 @@ struct Listing<'a> {
 }
 
 fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
-    let action = entry
-        .plan
-        .approach
-        .checks()
-        .last()
-        .map(|check| &check.action);
-    let (pattern, tool) = action.map_or(("none", "none"), |action| action.pattern_and_tool());
+    let check = entry.plan.approach.checks().last();
+    let (pattern, tool) = check.map_or(("none", "none"), |check| check.action.pattern_and_tool());
     Listed {
         name: &entry.item.name,
         file: safe(machine, &entry.document.path),
@@ -61,7 +56,7 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
         criterion: safe(machine, &one_line(&entry.item.full_title())),
         pattern,
         tool,
-        command: action.map(|action| safe(machine, &action.to_string())),
+        command: check.map(|check| safe(machine, &entry.plan.as_written(&check.command()))),
         commands: Vec::new(),
         tags: &entry.item.tags,
         account: Vec::new(),
@@ -69,10 +64,8 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
 }
 
 fn commands(entry: Entry, machine: &Machine) -> Vec<String> {
-    entry
-        .plan
-        .all_checks()
-        .map(|check| safe(machine, &check.action.to_string()))
+    entry.plan.all_checks()
+        .map(|check| safe(machine, &entry.plan.as_written(&check.command())))
         .collect()
 }
 

@@ -27,7 +27,7 @@ use crate::os;
 use crate::probe::reaper;
 use crate::record::dom;
 use crate::report::text::{RED, paint};
-use crate::report::{Format, Report};
+use crate::report::{Format, Listing, Report};
 use crate::run::outputs;
 
 /// Runs the acceptance criteria and UAT tests in your Markdown.
@@ -90,6 +90,9 @@ enum Command {
         /// What to print [default: text; with --output, by its extension]
         #[arg(long, value_enum)]
         format: Option<Format>,
+        /// Print every trial and every failure, however many there are
+        #[arg(short, long)]
+        verbose: bool,
         /// Write it to a file instead
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -179,6 +182,7 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
         Command::Report {
             reports,
             format,
+            verbose,
             output,
             files,
         } => {
@@ -203,12 +207,16 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
             if let Some(path) = &files.html {
                 report.write(Format::Html, path)?;
             }
+            let listing = Listing::of(&report, verbose);
             match output {
                 Some(path) => {
                     report.write(format.unwrap_or(Format::of_file(&path)), &path)?;
-                    console::print!("{}", crate::report::text::closing(&report));
+                    console::print!("{}", listing.closing(&report));
                 }
-                None => report.print(format.unwrap_or(Format::Text)),
+                None => match format {
+                    None | Some(Format::Text) => console::stdout(&listing.whole(&report)),
+                    Some(format) => report.print(format),
+                },
             }
             Ok(!report.is_red())
         }

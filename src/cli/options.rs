@@ -98,10 +98,11 @@ impl Target {
     }
 
     /// For commands that write verdicts down, where a denied `manual` would be recorded as a failed
-    /// check.
+    /// check. No variable lifts their gate.
     pub fn apply_for_record(&self, settings: &mut Settings) {
         self.apply(settings);
         settings.deny_manual = false;
+        settings.skip_prerequisites = false;
     }
 }
 

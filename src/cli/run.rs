@@ -14,8 +14,8 @@ use super::options::{Place, ReportFiles, Selection, Target};
 use super::{Outcome, UsageError, watch};
 use crate::console;
 use crate::probe::reaper::lock;
-use crate::report::text::{self, GREEN, paint};
-use crate::report::{Format, Report, Shard};
+use crate::report::text::{GREEN, paint};
+use crate::report::{Format, Listing, Report, Shard};
 use crate::run::failed::{self, Failed};
 use crate::run::store::Store;
 use crate::run::{Engine, Id, Machine, Trial};
@@ -40,6 +40,12 @@ pub struct Arguments {
     /// Fail whatever is neither passed, skipped nor signed off
     #[arg(long)]
     deny_manual: bool,
+    /// Run the trials without probing their prerequisites
+    #[arg(long)]
+    skip_prerequisites: bool,
+    /// Print every trial and every failure, however many there are
+    #[arg(short, long)]
+    verbose: bool,
     /// Run the I-th of N shares of the files
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<Shard>,
@@ -70,6 +76,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         arguments.target.apply(settings);
         settings.is_parallel = true;
         settings.deny_manual |= arguments.deny_manual;
+        settings.skip_prerequisites |= arguments.skip_prerequisites;
+        settings.verbose |= arguments.verbose;
         arguments.files.apply(&mut settings.outputs);
         settings.project.config.retries =
             arguments.retries.unwrap_or(settings.project.config.retries);
@@ -104,7 +112,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
 
     let engine = Engine::new(Arc::clone(&machine), suite, ids.clone(), Store::default());
     let jobs = arguments.jobs.map_or(machine.settings.jobs(), Into::into);
-    let trials = run_all(&engine, &ids, jobs, arguments.format == Format::Text);
+    let files = ids.iter().map(|id| &engine.suite.entry(*id).document.path);
+    let listing = Listing::new(files, machine.settings.verbose);
+    let lines = Some(&listing).filter(|_| arguments.format == Format::Text);
+    let trials = run_all(&engine, &ids, jobs, lines);
     engine.finish();
     failed::note(&engine, trials.iter());
 
@@ -121,7 +132,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
             if !is_nested {
                 console::commands(&report.annotations());
             }
-            console::stdout(&text::closing(&report));
+            console::stdout(&listing.closing(&report));
         }
         format => report.print(format),
     }
@@ -193,7 +204,7 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
     own
 }
 
-fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<Trial> {
+fn run_all(engine: &Engine, ids: &[Id], jobs: usize, listing: Option<&Listing>) -> Vec<Trial> {
     // The tests of one file wait for each other, so one worker takes them all.
     let units =
         ids.chunk_by(|a, b| a.file == b.file && engine.is_queued(*a) && engine.is_queued(*b));
@@ -203,7 +214,7 @@ fn run_all(engine: &Engine, ids: &[Id], jobs: usize, prints_lines: bool) -> Vec<
         next: AtomicUsize::new(0),
         finished: Mutex::default(),
         progress: Progress::new(ids.len()),
-        prints_lines,
+        listing,
     };
     queue.progress.draw(0);
     std::thread::scope(|scope| {
@@ -225,7 +236,7 @@ struct Queue<'a> {
     next: AtomicUsize,
     finished: Mutex<BTreeMap<Id, Trial>>,
     progress: Progress,
-    prints_lines: bool,
+    listing: Option<&'a Listing>,
 }
 
 impl Queue<'_> {
@@ -252,8 +263,8 @@ impl Queue<'_> {
 
     fn hand_in(&self, trials: Vec<(Id, Trial)>) {
         let mut lines = String::new();
-        if self.prints_lines {
-            lines.extend(trials.iter().map(|(_, trial)| text::line(trial)));
+        if let Some(listing) = self.listing {
+            lines.extend(trials.iter().map(|(_, trial)| listing.add(trial)));
         }
         let mut finished = lock(&self.finished);
         self.progress.clear();

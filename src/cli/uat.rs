@@ -1,5 +1,7 @@
 //! `mdaccept uat`.
 
+use std::collections::HashMap;
+
 use super::Outcome;
 use super::options::{Place, Target};
 use crate::console;
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Run the tests, and show the diff in place of changing any file
     #[arg(long)]
     dry_run: bool,
+    /// Run the tests without probing their prerequisites; never archives
+    #[arg(long)]
+    skip_prerequisites: bool,
     /// Run a test even if its implementation looks like a stub
     #[arg(long)]
     no_stubs: bool,
@@ -36,7 +41,9 @@ pub struct Arguments {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| {
+        let skips = settings.skip_prerequisites || arguments.skip_prerequisites;
         arguments.target.apply_for_record(settings);
+        settings.skip_prerequisites = skips;
         settings.project.config.auto_verify.detect_stubs &= !arguments.no_stubs;
     })?;
     let project = machine.project();
@@ -81,9 +88,15 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         return already_archived(&path);
     }
     recover(&mut tree, &path)?;
-    let summary = uat::run(&machine, &mut tree, &path, arguments.pending_only, show)?;
+    let mut explained = HashMap::new();
+    let summary = uat::run(&machine, &mut tree, &path, arguments.pending_only, |row| {
+        show(row, &mut explained)
+    })?;
     if arguments.dry_run {
         console::print!("{}", machine.secrets.safe(&tree.diff(), usize::MAX));
+    }
+    if machine.settings.skip_prerequisites {
+        console::println!("\nPrerequisites were skipped, so this run archives nothing.");
     }
     console::println!("\n{}", closing(&path, &summary, arguments.dry_run));
     Ok(!arguments.check || !summary.was_edited && summary.rows.iter().all(is_done))
@@ -116,11 +129,14 @@ fn aside(row: &Row, word: &str, why: &str) {
     console::println!("{word} {} {why}", row.heading);
 }
 
-fn show(row: &Row) {
+/// `explained` holds, for each cause that has blocked a test, the first one's name.
+fn show(row: &Row, explained: &mut HashMap<String, String>) {
     match &row.outcome {
         Fate::Ran(trial) => {
             console::print!("{}", text::line(trial));
-            if trial.verdict().is_red() {
+            let blocker = trial.blocker();
+            let first = blocker.map(|cause| explained.entry(cause).or_insert(trial.name.clone()));
+            if trial.verdict().is_red() && first.is_none_or(|first| *first == trial.name) {
                 console::println!("{}\n", diagnostic::failure(trial, true));
             }
         }
@@ -152,10 +168,15 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
     let mut failures = Vec::new();
     let mut signed = Vec::new();
     let mut stubs = Vec::new();
+    let mut last_blocker = None;
     for row in rows {
         let heading = &row.heading;
-        if let Some(reason) = &row.reason {
+        let blocker = row.outcome.trial().and_then(Trial::blocker);
+        if blocker.is_some() && blocker == last_blocker {
+            failures.push(format!("• {heading} — blocked by the same cause"));
+        } else if let Some(reason) = &row.reason {
             failures.push(format!("• {heading} — \"{}\"", inert(reason)));
+            last_blocker = blocker;
         }
         if let Some(trial) = row.outcome.trial()
             && let Some(sign_off) = &trial.signed_off

@@ -17,7 +17,7 @@ use crate::console;
 use crate::os;
 use crate::plan::Approach;
 use crate::probe::reaper::lock;
-use crate::report::{Format, Report, diagnostic, text};
+use crate::report::{Format, Report, diagnostic, listing, text};
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict, failed};
 use crate::spec::text::{clip, one_line};
@@ -207,10 +207,7 @@ impl Run {
             _ if has_passed => Ok(Completion::Completed),
             verdict if verdict.is_red() => {
                 self.has_failed.store(true, Ordering::SeqCst);
-                Err(
-                    console::inert(&diagnostic::failure(&trial, self.arguments.is_coloured()))
-                        .into(),
-                )
+                Err(console::inert(&self.explain(&trial)).into())
             }
             verdict => Ok(Completion::ignored_with(format!(
                 "{}: {}",
@@ -222,6 +219,21 @@ impl Run {
         completion
     }
 
+    /// A failure in full, unless another trial of this run has shown what blocks it.
+    fn explain(&self, trial: &Trial) -> String {
+        if let Some(cause) = trial
+            .blocker()
+            .filter(|_| !self.engine.machine.settings.verbose)
+        {
+            let key = format!("explained {} {cause}", self.package);
+            let first = self.engine.store.once(&key, || trial.name.clone());
+            if first != trial.name {
+                return diagnostic::repeated(trial, &first);
+            }
+        }
+        diagnostic::failure(trial, self.arguments.is_coloured())
+    }
+
     fn report(&self) -> Result<(), Cause> {
         let machine = &self.engine.machine;
         let mut finished = std::mem::take(&mut *lock(&self.finished));
@@ -231,16 +243,7 @@ impl Run {
                 .or_insert_with(|| self.engine.suite.entry(case.id).unfinished());
         }
         let report = Report::new(&machine.project().root, finished.into_values().collect());
-        let mut remarks = String::new();
-        for trial in report
-            .trials
-            .iter()
-            .filter(|trial| !trial.verdict().is_red())
-        {
-            for note in &trial.notes {
-                remarks += &format!("note: {}: {}\n", trial.name, one_line(note));
-            }
-        }
+        let mut remarks = listing::notes(report.trials.iter()).concat();
         if self.in_nextest {
             console::eprint!("{remarks}");
             // nextest shows what a failing trial printed, and GitHub reads commands behind an

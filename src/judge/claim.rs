@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::content::{Content, Value, is_undecoded};
 use super::value::{Fills, Tester, Truth};
-use super::{ClaimKind, Failure, element, rounding, shape, transcript};
+use super::{ClaimKind, Clue, Failure, element, rounding, shape, transcript};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
@@ -127,6 +127,11 @@ impl<'a> Judge<'a> {
                 .as_value()
                 .map(|value| self.tester.literal(&value).into_owned());
         }
+        if let Some((expected, actual)) =
+            failure.sides.as_ref().filter(|_| failure.clues.is_empty())
+        {
+            failure.clues.push(Clue::at_difference(expected, actual));
+        }
         if claim.implied && is_status(claim) {
             failure.fix = Some("if that status is the right one, say so: \"HTTP 404\"".into());
         }
@@ -139,6 +144,7 @@ impl<'a> Judge<'a> {
             quote: claim.quote.clone(),
             actual: Some(actual),
             false_claim: Some(self.kind_of(claim)),
+            claim: Some(index),
             guess: failure.guess.or(claim.guess).or(self.check.guess),
             ..failure
         }))
@@ -245,6 +251,7 @@ impl<'a> Judge<'a> {
         let holds = self.tester.test(test, value) == Truth::Holds;
         if let Some(guess) = self.rival(subject, test, value, holds) {
             failure.guess = Some(guess);
+            failure.clues = self.tester.clues(test, value);
             if let Some(line) = self.mention(subject).filter(|_| guess == Guess::Mention) {
                 return Err(line.into());
             }
@@ -266,6 +273,19 @@ impl<'a> Judge<'a> {
             (Test::Lines(lines), _) => Some((lines.join("\n") + "\n", value.show() + "\n")),
             (Test::Shown(lines), _) => value.string().map(|text| transcript::sides(text, lines)),
             _ => None,
+        };
+        failure.clues = match (test, value) {
+            (Test::Equals(text) | Test::String(text), Value::Text(actual))
+                if text.contains('\n') =>
+            {
+                vec![Clue::at_difference(text, &actual.text)]
+            }
+            // The subject is some of the lines, and the output has them all.
+            (_, Value::Lines([first, ..])) if *subject != Subject::Lines => {
+                vec![Clue::Words(first.text.to_string())]
+            }
+            _ if *subject == Subject::LastLine => vec![Clue::End],
+            _ => self.tester.clues(test, value),
         };
         if *subject == Subject::Output
             && !test.is_negative()

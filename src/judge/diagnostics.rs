@@ -6,6 +6,30 @@ pub fn lines<'a>(printed: &'a str, kind: &str) -> Vec<&'a str> {
     printed.lines().filter(|line| reports(line, kind)).collect()
 }
 
+/// Whether a line reports an error, or a test that failed.
+pub fn is_bad_news(line: &str) -> bool {
+    const STARTS: [&str; 7] = ["not ok ", "E   ", "✗", "✖", "✕", "●", "panic:"];
+    let lower = line.to_lowercase();
+    // Few lines have any of these, and the others are spared the slower tests.
+    let may_report = [
+        "err",
+        "fatal",
+        "panick",
+        "traceback",
+        "no such",
+        "denied",
+        "fault",
+    ]
+    .iter()
+    .any(|sign| lower.contains(sign));
+    line.contains("FAIL")
+        || STARTS
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+        || lower.contains("assertion") && lower.contains("fail")
+        || may_report && reports(line, "error")
+}
+
 /// A line that speaks of one in prose, and does not deny or discount it.
 pub fn mention<'a>(printed: &'a str, kind: &str) -> Option<&'a str> {
     const NONE: [&str; 7] = ["0", "no", "zero", "without", "none", "null", "false"];

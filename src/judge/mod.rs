@@ -1,6 +1,7 @@
 //! Observations and claims to verdicts. Pure, and the only place that can make a pass.
 
 mod claim;
+mod clue;
 mod content;
 mod cookie;
 mod culprit;
@@ -28,6 +29,8 @@ use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::{captured, waits_for_calm};
+pub use clue::{Clue, common_start};
+pub use diagnostics::is_bad_news;
 use script::Shortfall;
 pub use value::Fills;
 
@@ -37,6 +40,8 @@ pub struct Failure {
     pub kind: FaultKind,
     /// Absent for a check that broke.
     pub false_claim: Option<ClaimKind>,
+    /// The index of the claim that is false.
+    pub claim: Option<usize>,
     /// For a claim of what the HTTP status is, such as `200` or `not 404`.
     pub expected_status: Option<String>,
     /// The words that are false, or whose check broke.
@@ -49,6 +54,12 @@ pub struct Failure {
     pub actual: Option<String>,
     /// Expected and actual text, where a diff of the two would help.
     pub sides: Option<(String, String)>,
+    /// Where to look in long output.
+    pub clues: Vec<Clue>,
+    /// What lies behind it, where that says more than the failure itself.
+    pub cause: Option<String>,
+    /// A command that shows it, for a failure that is not of the item's own checks.
+    pub command: Option<String>,
     pub fix: Option<String>,
     /// Set if it fails only under one of two readings, and so decides nothing.
     pub guess: Option<Guess>,
@@ -70,9 +81,16 @@ impl Failure {
             quote: quote.clone(),
             message: Some(fault.message),
             quoted: Some(fault.output).filter(|seen| !seen.is_empty()),
+            command: fault.command,
             fix: fault.fix,
             ..Self::default()
         }
+    }
+
+    /// Whether it is about a plain value that a field of JSON has.
+    pub fn has_field(&self) -> bool {
+        let mut clues = self.clues.iter();
+        clues.any(|clue| matches!(clue, Clue::Field { value, .. } if !value.is_empty()))
     }
 
     pub fn nothing_to_capture(capture: &Capture) -> Self {

@@ -211,7 +211,7 @@ impl Tester<'_> {
                 text.trim_end().ends_with(self.literal(end).trim_end())
             }),
             Test::Regex(pattern) => {
-                match regex::RegexBuilder::new(pattern)
+                match regex::RegexBuilder::new(&pattern.regex)
                     .multi_line(matches!(value, Value::Text(_)))
                     .crlf(true)
                     .build()
@@ -411,7 +411,8 @@ fn compare(value: Value, order: Order, bound: Option<Number>) -> Truth {
 /// The text or pattern that a test looks for.
 pub(super) fn sought(test: &Test) -> Option<&str> {
     match test {
-        Test::Regex(text) | Test::EndsWith(text) | Test::EqualsIgnoringCase(text) => Some(text),
+        Test::Regex(pattern) => Some(&pattern.regex),
+        Test::EndsWith(text) | Test::EqualsIgnoringCase(text) => Some(text),
         _ => test.text(),
     }
 }

@@ -60,9 +60,13 @@ impl Environment {
         }
     }
 
+    pub fn binaries(&self) -> Vec<PathBuf> {
+        lock(&self.binaries).clone()
+    }
+
     fn path(&self) -> OsString {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let own = lock(&self.binaries).clone();
+        let own = self.binaries();
         std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited)))
             .unwrap_or(inherited)
     }

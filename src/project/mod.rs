@@ -1,6 +1,7 @@
 //! Facts about a project: its build, platforms, tools, markers, stubs and previews.
 
 pub mod build;
+pub mod home;
 pub mod markers;
 pub mod names;
 pub mod platform;

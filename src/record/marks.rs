@@ -12,6 +12,9 @@ use crate::spec::status::{SignOff, Status};
 use crate::spec::text::{clip, one_line};
 use crate::spec::{self, Document, Item};
 
+/// Follows the date of a pass whose prerequisites were not probed.
+const UNGATED: &str = ", prerequisites skipped";
+
 /// Words as one line that can end neither the marker nor the comment around it, and can be no
 /// markup.
 pub fn inert(words: &str) -> String {
@@ -56,6 +59,15 @@ pub(super) fn is_skipped(item: &Item) -> bool {
     matches!(item.status, Status::Skipped(_))
 }
 
+/// Whether its pass was recorded with the prerequisites skipped.
+pub(super) fn is_ungated(document: &Document, item: &Item) -> bool {
+    let mut lines = item
+        .status_lines
+        .iter()
+        .map(|number| document.line(*number));
+    lines.any(|line| document.text[line.range()].contains(UNGATED))
+}
+
 /// A status, and perhaps a sign-off, to write on an item.
 #[derive(Deserialize, Serialize)]
 pub struct Mark {
@@ -90,6 +102,15 @@ impl Mark {
             sign_off,
             date: today(),
         }
+    }
+
+    /// A pass that says that its prerequisites were skipped. A plain box cannot, and stays open.
+    pub fn ungated(item: &Item) -> Option<Self> {
+        item.as_test()?;
+        Some(Self {
+            date: today() + UNGATED,
+            ..Self::new(item, Status::Passed, None)
+        })
     }
 
     fn key(&self) -> (&str, u64) {
@@ -287,7 +308,7 @@ fn status_line(old: &str, status: &Status, date: &str) -> String {
     let is_marked = upper.contains("[FAIL") || upper.contains("[FIXING");
     let is_passed = !is_marked && upper.starts_with("[X]");
     if upper.contains("[SKIP")
-        || is_passed && *status == Status::Passed
+        || is_passed && *status == Status::Passed && !comments.contains(UNGATED)
         || !is_marked && *status == Status::Pending
     {
         return old.to_owned();
@@ -324,6 +345,7 @@ fn status_line(old: &str, status: &Status, date: &str) -> String {
 
 fn is_date(comment: &str) -> bool {
     comment
+        .replace(UNGATED, "")
         .trim_matches(['<', '!', '-', '>', ' '])
         .bytes()
         .all(|byte| byte.is_ascii_digit() || byte == b'-')

@@ -66,7 +66,7 @@ pub fn run(
     let mut suite = open(machine, path)?;
     let selected: Vec<Id> = suite
         .entries()
-        .filter(|entry| !(pending_only && has_current_pass(entry.item)))
+        .filter(|entry| !(pending_only && has_current_pass(*entry)))
         .map(|entry| entry.id)
         .collect();
     let stubs = find_stubs(machine, &suite, &selected);
@@ -88,15 +88,17 @@ pub fn run(
         for entry in engine.suite.entries() {
             let outcome = match stubs.get(&entry.id) {
                 Some(stub) => Outcome::Stub(stub.clone()),
-                None if pending_only && has_current_pass(entry.item) => Outcome::Trusted,
+                None if pending_only && has_current_pass(entry) => Outcome::Trusted,
                 None => Outcome::Ran(Box::new(with_rejection(engine.run(entry.id), entry))),
             };
             let row = row(&engine, entry, outcome);
-            let status = new_status(entry.item, &row.outcome, row.reason.as_deref());
-            submit(
-                row,
-                status.map(|status| Mark::new(entry.item, status, None)),
-            )?;
+            let mark = match new_status(entry, &row.outcome, row.reason.as_deref()) {
+                Some(Status::Passed) if engine.skips_prerequisites(entry) => {
+                    Mark::ungated(entry.item)
+                }
+                status => status.map(|status| Mark::new(entry.item, status, None)),
+            };
+            submit(row, mark)?;
         }
         Ok(())
     });
@@ -105,6 +107,7 @@ pub fn run(
 
     let ran = &engine.suite.files[0].document;
     let is_done = !pending_only
+        && !machine.settings.skip_prerequisites
         && rows
             .iter()
             .all(|row| row.outcome.trial().is_some_and(Trial::is_done));
@@ -152,8 +155,10 @@ fn open(machine: &Machine, path: &str) -> Result<Suite, Error> {
     Ok(suite)
 }
 
-fn has_current_pass(item: &Item) -> bool {
-    item.status == Status::Passed && item.stale_sign_off().is_none()
+fn has_current_pass(Entry { item, document, .. }: Entry) -> bool {
+    item.status == Status::Passed
+        && item.stale_sign_off().is_none()
+        && !marks::is_ungated(document, item)
 }
 
 fn find_stubs(machine: &Machine, suite: &Suite, selected: &[Id]) -> BTreeMap<Id, String> {
@@ -191,7 +196,8 @@ fn row(engine: &Engine, entry: Entry, outcome: Outcome) -> Row {
 }
 
 /// The status to write, unless the one that is there stays.
-fn new_status(item: &Item, outcome: &Outcome, failure: Option<&str>) -> Option<Status> {
+fn new_status(entry: Entry, outcome: &Outcome, failure: Option<&str>) -> Option<Status> {
+    let item = entry.item;
     let had_failed = matches!(item.status, Status::Failed(_));
     let trial = match outcome {
         Outcome::Ran(trial) => trial,
@@ -199,7 +205,7 @@ fn new_status(item: &Item, outcome: &Outcome, failure: Option<&str>) -> Option<S
         _ => return None,
     };
     // Nothing says that a person's earlier tick is wrong, so it stays. It does not count, either.
-    if has_current_pass(item) && !trial.verdict().is_red() {
+    if has_current_pass(entry) && !trial.verdict().is_red() {
         return None;
     }
     match failure {

@@ -70,6 +70,14 @@ fn quoted(text: &str) -> String {
     text.lines().map(|line| format!("\n| {line}")).collect()
 }
 
+/// For a trial that is blocked by the same cause as the one named `first`.
+pub fn repeated(trial: &Trial, first: &str) -> String {
+    format!(
+        "blocked: {} (explained at {first})",
+        super::listing::brief_reason(trial)
+    )
+}
+
 pub fn failure(trial: &Trial, coloured: bool) -> String {
     let mut detail = trial.diagnostic.clone().unwrap_or_default();
     if detail.excerpt.line == 0 {
@@ -83,6 +91,13 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     let output = quoted(&detail.output);
     let server_log = quoted(&detail.server_log);
     let after = detail.steps_before.join("\n");
+    // A here-document or a quoted program would not survive being indented.
+    let command = trial.command.as_deref().unwrap_or_default();
+    let (command, script) = if command.contains('\n') {
+        ("with the lines below", format!("\n\n{command}"))
+    } else {
+        (command, String::new())
+    };
     let mut footers = vec![
         ("example", detail.example.as_deref().unwrap_or_default()),
         ("after", after.as_str()),
@@ -91,7 +106,7 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
         ("diff", &diff),
         ("output", &output),
         ("server log", &server_log),
-        ("reproduce", trial.command.as_deref().unwrap_or_default()),
+        ("reproduce", command),
         (
             "screenshot",
             trial.screenshot.as_deref().unwrap_or_default(),
@@ -107,7 +122,7 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     let message = Message {
         level,
         title: if is_false {
-            "criterion not met"
+            detail.cause.as_deref().unwrap_or("criterion not met")
         } else {
             &trial.reason
         },
@@ -122,5 +137,5 @@ pub fn failure(trial: &Trial, coloured: bool) -> String {
     } else {
         Renderer::plain()
     };
-    message.render(&renderer)
+    message.render(&renderer) + &script
 }

@@ -5,6 +5,7 @@ mod error;
 mod github;
 mod html;
 mod junit;
+pub mod listing;
 pub mod markdown;
 mod merge;
 mod tap;
@@ -14,10 +15,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use error::Error;
+pub use listing::Listing;
 use serde::{Deserialize, Serialize};
 
 use crate::console;
-use crate::run::{Outputs, Trial, Verdict};
+use crate::run::{Outputs, Trial};
 use crate::spec::paths::portable;
 
 pub const VERSION: u32 = 1;
@@ -94,13 +96,6 @@ impl Report {
         }
     }
 
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.trials
-            .iter()
-            .filter(|trial| trial.verdict() == verdict)
-            .count()
-    }
-
     pub fn is_red(&self) -> bool {
         self.trials.iter().any(|trial| trial.verdict().is_red())
     }
@@ -118,9 +113,7 @@ impl Report {
     /// Text comes with colours, which `console` takes out where they are not wanted.
     pub fn render(&self, format: Format) -> String {
         match format {
-            Format::Text => {
-                self.trials.iter().map(text::line).collect::<String>() + &text::closing(self)
-            }
+            Format::Text => Listing::of(self, true).whole(self),
             Format::Json => {
                 serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
             }

@@ -1,6 +1,6 @@
 //! The terminal's report.
 
-use super::{Report, diagnostic};
+use super::Report;
 use crate::run::{Trial, Verdict};
 use crate::spec::text::{clip, one_line};
 
@@ -59,27 +59,60 @@ pub fn vouched_count(report: &Report) -> Option<String> {
     ))
 }
 
+/// How many trials have each verdict.
+#[derive(Default)]
+pub struct Tally {
+    verdicts: [usize; Verdict::ALL.len()],
+    flaky: usize,
+}
+
+impl Tally {
+    pub fn add(&mut self, trial: &Trial) {
+        self.verdicts[trial.verdict() as usize] += 1;
+        self.flaky += usize::from(trial.flaky);
+    }
+
+    /// The verdict that most needs attention.
+    pub fn worst(&self) -> Verdict {
+        use Verdict::{Blocked, Fail, Manual, Partial, Pass, Skipped};
+        let has = |verdict: Verdict| self.verdicts[verdict as usize] > 0;
+        match [Fail, Blocked, Partial, Manual, Pass]
+            .into_iter()
+            .find(|verdict| has(*verdict))
+        {
+            Some(Manual) if has(Pass) => Partial,
+            worst => worst.unwrap_or(Skipped),
+        }
+    }
+
+    /// Only the counts that are not 0.
+    pub fn present(&self) -> String {
+        self.words(0)
+    }
+
+    /// The first `always` counts are shown even if they are 0.
+    fn words(&self, always: usize) -> String {
+        let words = [
+            "passed", "failed", "blocked", "partial", "manual", "skipped", "flaky",
+        ];
+        let counts = self.verdicts.into_iter().chain([self.flaky]).zip(words);
+        let shown = counts
+            .enumerate()
+            .filter(|(index, (count, _))| *index < always || *count > 0);
+        shown
+            .map(|(_, (count, word))| format!("{count} {word}"))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
 /// "3 passed; 1 failed; …"
 pub fn tally(report: &Report) -> String {
-    let words = [
-        "passed", "failed", "blocked", "partial", "manual", "skipped",
-    ];
-    let counts = Verdict::ALL
-        .into_iter()
-        .map(|verdict| report.count(verdict))
-        .zip(words);
-    let flaky = (
-        report.trials.iter().filter(|trial| trial.flaky).count(),
-        "flaky",
-    );
-    let shown = counts
-        .chain([flaky])
-        .enumerate()
-        .filter(|(index, (count, _))| *index < 2 || *count > 0);
-    shown
-        .map(|(_, (count, word))| format!("{count} {word}"))
-        .collect::<Vec<_>>()
-        .join("; ")
+    let mut tally = Tally::default();
+    for trial in &report.trials {
+        tally.add(trial);
+    }
+    tally.words(2)
 }
 
 /// The line that says how many trials still need a person, if any does.
@@ -94,22 +127,8 @@ pub fn open_count(report: &Report) -> Option<String> {
     ))
 }
 
-/// The failures in full, and the totals.
-pub fn closing(report: &Report) -> String {
-    let failures = report
-        .trials
-        .iter()
-        .filter(|trial| trial.verdict().is_red());
-    let mut text: String = failures
-        .map(|trial| {
-            format!(
-                "\n{}\n{}\n",
-                paint(BOLD, &format!("---- {} ----", trial.name)),
-                diagnostic::failure(trial, true)
-            )
-        })
-        .collect();
-    text += &format!(
+pub fn totals(report: &Report) -> String {
+    let mut text = format!(
         "\nresult: {}. {}\n",
         if report.is_red() {
             paint(RED, "FAILED")

@@ -101,6 +101,7 @@ impl Engine {
         } else {
             entry.without_running(&self.machine)
         };
+        trial.notes.extend(self.gate_note(entry));
         if self.machine.settings.deny_manual && trial.is_open() {
             trial.deny("manual criteria are denied");
         }

@@ -1,15 +1,21 @@
 //! What an item needs before it can run: its prerequisites, and values from earlier tests.
 
+use std::path::Path;
+
 use super::execute::{Execution, Supplied};
 use super::queue::Progress;
 use super::{Engine, Entry, Id};
 use crate::judge::Failure;
 use crate::plan::model::check::TestRef;
+use crate::plan::model::plan::Prerequisite;
 use crate::plan::{Approach, Plan};
 use crate::probe::reaper::lock;
 use crate::probe::{Fault, FaultKind};
+use crate::project::home::foreign_paths;
 use crate::spec::Text;
 use crate::spec::text::one_line;
+
+const SKIP: &str = "or pass --skip-prerequisites (MDACCEPT_SKIP_PREREQUISITES=1) to probe none";
 
 /// What an earlier test, named by its label, did not supply.
 #[derive(Debug, thiserror::Error)]
@@ -29,23 +35,23 @@ pub enum SupplyError {
 impl Engine {
     /// The gate: each prerequisite is probed once, however many items it guards.
     pub fn prerequisites(&self, entry: Entry) -> Result<(), Box<Failure>> {
+        let settings = &self.machine.settings;
+        if settings.skip_prerequisites {
+            return Ok(());
+        }
         let path = &entry.document.path;
-        for prerequisite in &self.suite.files[entry.id.file].plan.prerequisites {
-            if !prerequisite.scope.contains(&entry.item.line) {
-                continue;
-            }
+        for prerequisite in self.guards(entry) {
             let text = &prerequisite.text;
-            let fault =
-                if prerequisite.needs_vouching() && !self.machine.settings.assume_prerequisites {
-                    Some(unvouched(text))
-                } else {
-                    let key = self
-                        .store
-                        .attempt_key(&format!("{path}:{}", prerequisite.line));
-                    self.store.once(&key, || {
-                        self.probe_prerequisite(entry.id.file, text, &prerequisite.plan)
-                    })
-                };
+            let fault = if prerequisite.needs_vouching() && !settings.assume_prerequisites {
+                Some(unvouched(text, &self.machine.project().root))
+            } else {
+                let key = self
+                    .store
+                    .attempt_key(&format!("{path}:{}", prerequisite.line));
+                self.store.once(&key, || {
+                    self.probe_prerequisite(entry.id.file, text, &prerequisite.plan)
+                })
+            };
             if let Some(fault) = fault {
                 return Err(Box::new(Failure::from_fault(fault, text)));
             }
@@ -53,14 +59,40 @@ impl Engine {
         Ok(())
     }
 
+    fn guards(&self, entry: Entry) -> impl Iterator<Item = &Prerequisite> {
+        let line = entry.item.line;
+        let all = self.suite.files[entry.id.file].plan.prerequisites.iter();
+        all.filter(move |prerequisite| prerequisite.scope.contains(&line))
+    }
+
+    /// Whether an item runs without the prerequisites that it has.
+    pub fn skips_prerequisites(&self, entry: Entry) -> bool {
+        self.machine.settings.skip_prerequisites
+            && entry.runs()
+            && self.guards(entry).next().is_some()
+    }
+
+    pub(super) fn gate_note(&self, entry: Entry) -> Option<String> {
+        let note = "its prerequisites were skipped (--skip-prerequisites)";
+        self.skips_prerequisites(entry).then(|| note.into())
+    }
+
     fn probe_prerequisite(&self, file: usize, text: &Text, plan: &Plan) -> Option<Fault> {
         let supplied = Supplied::default();
         let mut execution = Execution::of_file(self, file, &supplied);
         let failure = execution.run(plan).err()?;
         let why = execution.why(&failure);
+        let meet = failure
+            .fix
+            .map(|fix| format!(" ({fix})"))
+            .unwrap_or_default();
+        let fix = format!(
+            "meet it{meet},\nor give it a `Verify:` line that probes it another way (a tick does \
+             not stop a probe),\n{SKIP}"
+        );
         Some(Fault {
-            fix: failure.fix,
-            ..unmet(text, &why)
+            command: execution.evidence.command,
+            ..unmet(text, &why).fix(fix)
         })
     }
 
@@ -135,12 +167,18 @@ fn unmet(prerequisite: &Text, why: &str) -> Fault {
         .kind(FaultKind::UnmetPrerequisite)
 }
 
-fn unvouched(prerequisite: &Text) -> Fault {
-    let why = "it cannot be checked, and nobody has vouched for it";
-    unmet(prerequisite, why).fix(
-        "make it a ticked box (`- [x]`), give it a `Verify:` line, or pass \
-         --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1)",
-    )
+fn unvouched(prerequisite: &Text, root: &Path) -> Fault {
+    let mut why = "it cannot be checked, and nobody has vouched for it".to_owned();
+    if let Some(path) = foreign_paths(prerequisite, root)
+        .iter()
+        .find(|path| path.is_deep)
+    {
+        why += &format!("; {path}");
+    }
+    unmet(prerequisite, &why).fix(format!(
+        "meet it and make it a ticked box (`- [x]`), or give it a `Verify:` line,\nor pass \
+         --assume-prerequisites (MDACCEPT_ASSUME_PREREQUISITES=1),\n{SKIP}"
+    ))
 }
 
 fn unsupplied(entry: Entry, error: &SupplyError) -> Box<Failure> {

@@ -14,6 +14,9 @@ pub struct Settings {
     pub base_url: Option<String>,
     pub deny_manual: bool,
     pub assume_prerequisites: bool,
+    pub skip_prerequisites: bool,
+    /// Whether to print everything, however long the run.
+    pub verbose: bool,
     /// Where cargo runs if the root has no manifest.
     pub package: PathBuf,
     pub build: Build,
@@ -31,7 +34,6 @@ pub struct Settings {
     /// Whether other files may be running at the same time, so that a serial one has to wait.
     pub is_parallel: bool,
     pub tags: Tags,
-    pub verbose: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,6 +75,8 @@ impl Settings {
             base_url: None,
             deny_manual: project.config.deny_manual,
             assume_prerequisites: false,
+            skip_prerequisites: false,
+            verbose: false,
             package,
             outputs: Outputs::new(&build, &project.root),
             build,
@@ -84,7 +88,6 @@ impl Settings {
             ignores_ahead: false,
             is_parallel: false,
             tags: Tags::default(),
-            verbose: false,
             project,
         };
         settings.apply_variables()?;
@@ -126,6 +129,8 @@ impl Settings {
         self.deny_manual = switch("MDACCEPT_DENY_MANUAL")?.unwrap_or(self.deny_manual);
         self.assume_prerequisites =
             switch("MDACCEPT_ASSUME_PREREQUISITES")?.unwrap_or(self.assume_prerequisites);
+        self.skip_prerequisites =
+            switch("MDACCEPT_SKIP_PREREQUISITES")?.unwrap_or(self.skip_prerequisites);
         Ok(())
     }
 }

@@ -3,14 +3,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::focus::{self, Focus, TIGHT, WIDE};
 use super::quotation::{self, Excerpt, Words};
-use super::secrets::{Secrets, printable};
+use super::secrets::{MARK, Secrets, printable};
 use super::trace::{self, Place};
-use super::{Entry, Machine};
+use super::{Entry, Machine, rerun};
 use crate::judge::{self, ClaimKind, Failure};
 use crate::plan::Approach;
 use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
+use crate::project::home::foreign_paths;
 use crate::spec::status::Decision;
 use crate::spec::text::{clip, one_line};
 use crate::spec::{Document, Item};
@@ -111,6 +113,9 @@ pub struct Diagnostic {
     pub expected: Option<String>,
     pub actual: Option<String>,
     pub diff: Option<String>,
+    /// What lies behind a false claim, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     pub output: String,
     /// What the project's server logged during the trial.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -173,7 +178,7 @@ impl Trial {
             checked: evidence
                 .checked
                 .iter()
-                .map(|claim| secrets.safe(claim, DETAIL))
+                .map(|claim| secrets.safe(&plan.as_written(claim), DETAIL))
                 .collect(),
             notes: plan
                 .notes
@@ -201,6 +206,12 @@ impl Trial {
             }
         };
         trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
+        if trial.verdict == Verdict::Manual {
+            // It may be why its words were not read as a path.
+            let paths = foreign_paths(&trial.criterion, &machine.project().root);
+            let files = paths.iter().filter(|path| path.is_like_a_file());
+            trial.notes.extend(files.map(ToString::to_string));
+        }
         if trial.is_for_a_person() {
             trial.signed_off = signed_off(entry, secrets);
         }
@@ -267,29 +278,50 @@ impl Trial {
             expected,
             actual,
             sides,
+            clues,
+            cause,
+            command,
             fix,
             ..
         } = failure;
-        let expected = expected.map(|text| secrets.safe(&text, 1_000));
-        let actual = actual.map(|text| secrets.safe_seen(&text, 1_000));
+        let expected = expected.map(|text| secrets.safe(&entry.plan.as_written(&text), 1_000));
+        let actual = actual.map(|text| Focus::on_seen(&text, &clues, secrets));
         let wanted = expected.as_deref().unwrap_or_default();
-        let got = actual.as_deref().unwrap_or_default();
-        let reason = match (message, expected_status) {
-            (Some(message), _) => secrets.safe(&message, DETAIL),
+        let got = actual
+            .as_ref()
+            .map(|actual| actual.whole_or(SUMMARY - 100, TIGHT));
+        let got = got.unwrap_or_default();
+        let mut reason = match (message, expected_status) {
+            (Some(message), _) => {
+                Focus::on_message(&entry.plan.as_written(&message), secrets).within(WIDE)
+            }
             (None, Some(status)) => format!("HTTP {got} expected {}", secrets.safe(&status, 1_000)),
             (None, None) => secrets.safe(
                 &one_line(&format!("expected: {wanted}; actual: {got}")),
                 SUMMARY,
             ),
         };
+        let cause = cause.map(|cause| secrets.safe(&cause, SUMMARY));
+        if let Some(cause) = &cause {
+            reason = format!("{cause}: {reason}");
+        }
         let diff = sides.map(|(expected, actual)| {
-            let expected = secrets.safe_seen(&expected, 100_000);
-            let actual = secrets.safe_seen(&actual, 100_000);
-            let diff = similar::TextDiff::from_lines(&expected, &actual)
-                .unified_diff()
-                .header("expected", "actual")
-                .to_string();
-            secrets.safe(diff.trim_end(), DETAIL)
+            let [expected, actual] =
+                [expected, actual].map(|side| secrets.safe_seen(&side, usize::MAX));
+            secrets.safe(&focus::diff(&expected, &actual), DETAIL)
+        });
+        let output = Focus::on_seen(&evidence.output, &clues, secrets);
+        let server_log = Focus::on_seen(evidence.server_log.trim_end(), &[], secrets);
+        let command = self
+            .command
+            .or(command.map(|command| secrets.safe(&command, DETAIL)));
+        let is_words = matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
+        let command = command.map(|command| {
+            if is_words || command.contains(MARK) {
+                rerun::in_place_of(&command, entry, machine)
+            } else {
+                command
+            }
         });
         let default_fix = if kind.is_blocked() {
             "remove the cause, and run it again"
@@ -303,6 +335,8 @@ impl Trial {
                 Verdict::Fail
             },
             reason,
+            command,
+            output: output.within(TIGHT),
             suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
             diagnostic: Some(Diagnostic {
                 excerpt: Excerpt::of(
@@ -320,10 +354,11 @@ impl Trial {
                     .map(|cells| secrets.safe(cells, SUMMARY)),
                 clause: secrets.safe(&quote, DETAIL),
                 expected,
-                actual,
+                actual: actual.map(|actual| actual.whole_or(1_000, TIGHT)),
                 diff,
-                output: secrets.safe_seen(&evidence.output, DETAIL),
-                server_log: secrets.safe_seen(evidence.server_log.trim_end(), DETAIL),
+                cause,
+                output: output.within(WIDE),
+                server_log: server_log.within(WIDE),
             }),
             cause: kind,
             false_claim,
@@ -351,6 +386,23 @@ impl Trial {
             .vouched()
             .map(|words| format!("vouched for by its author: \"{words}\""));
         self.notes.iter().cloned().chain(vouched).collect()
+    }
+
+    /// For a blocked trial, what it has in common with those that the same cause blocks.
+    pub fn blocker(&self) -> Option<String> {
+        // What stops a trial before its first check, as a prerequisite does, is of its own file.
+        let file = if self.pattern == "none" {
+            &*self.file
+        } else {
+            ""
+        };
+        (self.verdict == Verdict::Blocked).then(|| format!("{file}: {}", self.reason))
+    }
+
+    /// The same for one that failed for want of a server or a tool.
+    pub fn obstacle(&self) -> Option<String> {
+        let is_lack = self.cause.kept_from_target() || self.cause == FaultKind::MissingTool;
+        is_lack.then(|| self.reason.clone())
     }
 
     /// Lowers a pass to `partial`.

@@ -74,7 +74,11 @@ pub fn read(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> Opt
         // `--all-files` is another option than `--all`.
         if !negated && stated.is_none() && literal.text.starts_with('-') && c.eat("option|flag") {
             let name = regex::escape(&literal.text);
-            return Some(Test::Regex(format!(r"(^|[^\w-]){name}($|[^\w-])")));
+            let meaning = format!("contains the option `{}`", literal.text);
+            return Some(Test::pattern(
+                format!(r"(^|[^\w-]){name}($|[^\w-])"),
+                meaning,
+            ));
         }
         match stated {
             None if is_thing && literal.text.chars().all(char::is_alphanumeric) => {
@@ -125,18 +129,19 @@ pub fn in_order(c: &mut Cursor, scope: &Scope, unit: Unit) -> Option<Test> {
         parts.push(next);
     }
     if parts.len() < 2 {
-        None
-    } else {
-        Some(Test::Regex(parts.join("(?s:.*)")))
+        return None;
     }
+    let (regexes, names): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    let meaning = format!("contains {}", names.join(", then "));
+    Some(Test::pattern(regexes.join("(?s:.*)"), meaning))
 }
 
-/// One part of a sequence, as a regex.
-fn in_sequence(c: &mut Cursor, scope: &Scope, unit: Unit) -> Option<String> {
+/// One part of a sequence, as a regex and in words.
+fn in_sequence(c: &mut Cursor, scope: &Scope, unit: Unit) -> Option<(String, String)> {
     let unit = stated_unit(c).unwrap_or(unit);
     let words = text(c, scope).filter(|words| !words.contains('<') && !words.contains("..."))?;
     let escaped = regex::escape(&words);
-    Some(match unit {
+    let regex = match unit {
         Unit::Text => escaped,
         Unit::Line => format!(r"^\s*{escaped}\s*$"),
         Unit::Word => {
@@ -152,7 +157,13 @@ fn in_sequence(c: &mut Cursor, scope: &Scope, unit: Unit) -> Option<String> {
             };
             format!("{start}{escaped}{end}")
         }
-    })
+    };
+    let noun = if matches!(unit, Unit::Line) {
+        "the line "
+    } else {
+        ""
+    };
+    Some((regex, format!("{noun}`{words}`")))
 }
 
 fn safe_text(literal: &Literal, scope: &Scope) -> Option<String> {

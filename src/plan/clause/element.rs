@@ -297,10 +297,11 @@ fn possession(c: &mut Cursor, scope: &Scope) -> Option<(Property, Test)> {
     let value = text(c, scope).or_else(|| c.target().map(str::to_owned));
     let test = match (&property, value) {
         (Property::Attribute(name), Some(class)) if name == "class" => {
-            Test::Regex(format!(r"(^|\s){}(\s|$)", regex::escape(&class)))
+            let regex = format!(r"(^|\s){}(\s|$)", regex::escape(&class));
+            Test::pattern(regex, format!("has the class `{class}`"))
         }
         (_, Some(value)) => Test::String(value),
-        (Property::Attribute(_), None) if !promises_value => Test::Regex(String::new()),
+        (Property::Attribute(_), None) if !promises_value => Test::pattern("", "is present"),
         _ => return None,
     };
     Some((property, test))

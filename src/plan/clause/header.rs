@@ -41,16 +41,20 @@ pub(super) fn equals(name: &str, value: &str) -> Test {
         // "Redirects to" leaves the query open, and "is" does not.
         "location" => Test::All(vec![
             Test::Address(value.into()),
-            Test::Regex("^[^?]*$".into()),
+            Test::pattern("^[^?]*$", "is without a query"),
         ]),
         // `json` or `image/*` is a part of a media type.
-        "content-type" if !value.contains('/') || value.ends_with('*') => Test::Regex(format!(
-            "(?i)^[^;]*\\b{}",
-            regex::escape(value.trim_end_matches('*'))
-        )),
+        "content-type" if !value.contains('/') || value.ends_with('*') => Test::pattern(
+            format!(
+                "(?i)^[^;]*\\b{}",
+                regex::escape(value.trim_end_matches('*'))
+            ),
+            format!("is a `{value}` media type"),
+        ),
         // A media type is the same type whatever its parameters.
         "content-type" if !value.contains(';') => {
-            Test::Regex(format!("(?i)^{}\\s*(;|$)", regex::escape(value)))
+            let regex = format!("(?i)^{}\\s*(;|$)", regex::escape(value));
+            Test::pattern(regex, format!("has the media type `{value}`"))
         }
         "content-type" => Test::EqualsIgnoringCase(value.into()),
         _ => Test::Equals(value.into()),
@@ -160,7 +164,9 @@ fn unquoted<'a>(c: &mut Cursor<'a>) -> Option<&'a str> {
 fn as_header_test(name: &str, test: Test) -> Test {
     match test {
         Test::Equals(value) | Test::String(value) => equals(name, &value),
-        Test::Type(Type::Json) if name == "content-type" => Test::Regex("(?i)json".into()),
+        Test::Type(Type::Json) if name == "content-type" => {
+            Test::pattern("(?i)json", "is a JSON media type")
+        }
         Test::Not(inner) => as_header_test(name, *inner).negated(),
         Test::Any(tests) => Test::Any(
             tests

@@ -3,7 +3,7 @@
 use super::bound::{amount, bound, comparison};
 use super::json::{self, Fit};
 use super::{Medium, Scope, containment, copula, field_list, list, negate_if, negation};
-use crate::plan::model::value::{Order, Test, Type};
+use crate::plan::model::value::{Order, Pattern, Test, Type};
 use crate::plan::words::{Cursor, Kind, Literal, placeholder, read_whole};
 use crate::spec::Text;
 
@@ -45,7 +45,9 @@ pub fn predicate(c: &mut Cursor, scope: &Scope, nature: Nature) -> Option<Test> 
         possession(c, scope, nature, negated)?
     } else if c.eat("starts|start|begins|begin|starting|beginning with") {
         if c.eat("the line") {
-            Test::Regex(format!(r"\A{}\r?(\n|\z)", regex::escape(&text(c, scope)?)))
+            let line = text(c, scope)?;
+            let regex = format!(r"\A{}\r?(\n|\z)", regex::escape(&line));
+            Test::pattern(regex, format!("starts with the line `{line}`"))
         } else {
             Test::StartsWith(text(c, scope)?)
         }
@@ -312,9 +314,11 @@ fn possession(c: &mut Cursor, scope: &Scope, nature: Nature, negated: bool) -> O
 
 /// The test for a regex, if it is one that we can run.
 pub fn regex(pattern: String) -> Option<Test> {
-    regex::Regex::new(&pattern)
-        .ok()
-        .map(|_| Test::Regex(pattern))
+    regex::Regex::new(&pattern).ok()?;
+    Some(Test::Regex(Pattern {
+        regex: pattern,
+        meaning: None,
+    }))
 }
 
 /// What follows "matches": a regex if it says so or is anchored, and a literal if no character of

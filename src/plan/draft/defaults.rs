@@ -179,7 +179,10 @@ impl Draft {
         {
             self.imply(
                 Subject::Address,
-                Test::Regex(format!("^[^?#]*/{last}([/?#]|$)")),
+                Test::pattern(
+                    format!("^[^?#]*/{last}([/?#]|$)"),
+                    format!("has `/{last}` in its path"),
+                ),
             );
         }
     }

@@ -187,7 +187,8 @@ impl Draft {
                 .filter(|stage| stage.program() == "jq")
         {
             // `jq -e` looks only at the last of its results.
-            self.imply(Subject::Output, Test::Regex("^false$".into()).negated());
+            let falsehood = Test::pattern("^false$", "contains the line `false`");
+            self.imply(Subject::Output, falsehood.negated());
             if jq.is_filter() {
                 let nothings =
                     ["", "null", "false", "0", "[]"].map(|nothing| Test::Equals(nothing.into()));
@@ -213,7 +214,13 @@ impl Draft {
                 .any(|text| text.contains("PASS") || text.contains("OK"));
         if is_own_script && judges_itself && !expects_failure {
             let falsehood = if is_bare { r"|\A\s*[Ff]alse\s*\z" } else { "" };
-            let failure = Test::Regex(format!("{BAD_NEWS}{falsehood}"));
+            let signs = if is_bare {
+                "`FAIL`, `Assertion failed` or only `false`"
+            } else {
+                "`FAIL` or `Assertion failed`"
+            };
+            let meaning = format!("reports a failure ({signs})");
+            let failure = Test::pattern(format!("{BAD_NEWS}{falsehood}"), meaning);
             self.imply(Subject::Printed, failure.negated());
         }
     }

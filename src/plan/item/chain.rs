@@ -15,6 +15,7 @@ struct Translation {
     banners: &'static [&'static str],
     /// A regular expression for its own.
     success: &'static str,
+    meaning: &'static str,
 }
 
 const TRANSLATIONS: [Translation; 2] = [
@@ -24,11 +25,13 @@ const TRANSLATIONS: [Translation; 2] = [
         call: ["swift", "test"],
         banners: &["test succeeded", "build succeeded"],
         success: r#"Test Case '.+' passed \(|Test .+[)"]( with \d+ test cases?)? passed after"#,
+        meaning: "reports a test that passed",
     },
     Translation {
         call: ["swift", "build"],
         banners: &["build succeeded"],
         success: r"Build (of .+ )?complete!",
+        meaning: "reports a complete build",
     },
 ];
 
@@ -95,7 +98,7 @@ impl Translation {
     fn apply(&self, test: &mut Test) {
         match test {
             Test::Words(words) | Test::Contains(words) if self.is_banner(words) => {
-                *test = Test::Regex(self.success.to_owned());
+                *test = Test::pattern(self.success, self.meaning);
             }
             Test::Any(parts) | Test::All(parts) => {
                 for part in parts.iter_mut() {

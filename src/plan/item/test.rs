@@ -208,7 +208,7 @@ fn deny_printed_failure(reader: &mut Reader, expected: &[Passage]) {
         && draft.syntax().is_some()
         && !draft.scope.traits.runner
     {
-        let test = value::Test::Regex(r"\bFAIL".into()).negated();
+        let test = value::Test::pattern(r"\bFAIL", "contains `FAIL`").negated();
         let assertion = Assertion::Holds(Subject::Printed, test);
         draft.claims.push(Claim::stated(assertion, words.clone()));
     }

@@ -3,13 +3,14 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::check::{Action, Assertion, Request, Subject, Upload};
+use super::command::{path_word, subshell};
 use super::cookie::CookiePart;
 use super::disk::Input;
 use super::json::Json;
 use super::page::{ElementFact, Locator, Noise, Property, Step};
 use super::script::quote;
 use super::template::{Piece, Template};
-use super::value::{Order, Path, Segment, Test, Type};
+use super::value::{Order, Path, Segment, Test};
 
 impl Action {
     /// A claim about this action, in words.
@@ -29,14 +30,14 @@ impl Action {
             }
             (_, Assertion::Holds(Subject::Change, _)) => "that came about in this trial".into(),
             (Self::File(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
-                format!("the file {test}")
+                test.said_of("the file")
             }
             (Self::File(_), Assertion::Likeness(likeness)) => format!("the file {likeness}"),
             (Self::Link { .. }, Assertion::Holds(Subject::Output, test)) => {
                 format!("one of the two files {test}")
             }
             (Self::Variable(_), Assertion::Holds(Subject::Output | Subject::Printed, test)) => {
-                format!("its value {test}")
+                test.said_of("its value")
             }
             _ => assertion.to_string(),
         }
@@ -76,13 +77,14 @@ impl Display for Action {
             Self::Shell(script) => match &script.input {
                 None => out.write_str(&script.source),
                 Some(Input::File(path)) => {
-                    write!(out, "({}) < {}", script.source, shell_word(path))
+                    write!(out, "{} < {}", subshell(&script.source), path_word(path))
                 }
                 Some(Input::Text(text)) if text.0.is_empty() => {
-                    write!(out, "({}) < /dev/null", script.source)
+                    write!(out, "{} < /dev/null", subshell(&script.source))
                 }
                 Some(Input::Text(text)) => {
-                    write!(out, "printf %s {} | ({})", shell_word(text), script.source)
+                    let script = subshell(&script.source);
+                    write!(out, "printf %s {} | {script}", shell_word(text))
                 }
             },
             Self::Write { path, text } if text.0.is_empty() => {
@@ -91,9 +93,9 @@ impl Display for Action {
             Self::Write { path, text } => {
                 write!(out, "printf %s {} > {}", shell_word(text), shell_word(path))
             }
-            Self::Folder(path) => write!(out, "ls -RA {}", shell_word(path)),
-            Self::File(path) => write!(out, "ls -ld {}", shell_word(path)),
-            Self::Link { from, to } => write!(out, "cat {} {}", shell_word(from), shell_word(to)),
+            Self::Folder(path) => write!(out, "ls -RA {}", path_word(path)),
+            Self::File(path) => write!(out, "ls -ld {}", path_word(path)),
+            Self::Link { from, to } => write!(out, "cat {} {}", path_word(from), path_word(to)),
             Self::Variable(name) => write!(out, "printenv {name}"),
             Self::Tool(name) => write!(out, "command -v {name}"),
             Self::Visit(visit) if visit.steps.is_empty() => out.write_str("look at the page"),
@@ -119,8 +121,16 @@ impl Display for Action {
             Self::Suites(tests) => {
                 out.write_str(&join(tests.suites.iter().map(|(_, command)| command), "; "))
             }
+            Self::Phrase(_, blanks) if blanks.is_empty() => {
+                out.write_str("the phrase registered in code")
+            }
             Self::Phrase(_, blanks) => {
-                write!(out, "the phrase registered in code, with {blanks:?}")
+                let values = blanks.iter().map(|value| format!("\"{value}\""));
+                write!(
+                    out,
+                    "the phrase registered in code, with {}",
+                    join(values, ", ")
+                )
             }
         }
     }
@@ -131,8 +141,17 @@ impl Request {
     /// be secrets.
     pub fn as_curl(&self, url: &Template) -> String {
         let mut command = String::from("curl -i");
-        if self.method != "GET" {
-            command += &format!(" -X {}", self.method);
+        match self.method.as_str() {
+            "GET" if self.body.is_none() && self.upload.is_none() => {}
+            // With `-X HEAD`, curl would wait for a body.
+            "HEAD" => command += " -I",
+            method => command += &format!(" -X {method}"),
+        }
+        if self.follow {
+            command += " -L";
+        }
+        if url.contains(['[', '{']) {
+            command += " -g";
         }
         for header in &self.headers {
             command += &match header.to_string().strip_prefix("Authorization: Basic ") {
@@ -169,7 +188,7 @@ impl Request {
     }
 }
 
-fn shell_word(template: &Template) -> String {
+pub(super) fn shell_word(template: &Template) -> String {
     let mut word = String::new();
     for piece in &template.0 {
         match piece {
@@ -230,11 +249,6 @@ impl Display for Locator {
 impl Display for Assertion {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
-            Self::Holds(
-                Subject::Json | Subject::Body | Subject::Output,
-                test @ (Test::At(..) | Test::Lacks(_)),
-            ) => test.fmt(out),
-
             Self::Holds(Subject::Entry, Test::Equals(kind)) if kind == "nothing" => {
                 out.write_str("the path does not exist")
             }
@@ -257,7 +271,7 @@ impl Display for Assertion {
             ) => {
                 write!(out, "{subject} {}", test.to_string().replace('`', ""))
             }
-            Self::Holds(subject, test) => write!(out, "{subject} {test}"),
+            Self::Holds(subject, test) => out.write_str(&test.said_of(&subject.to_string())),
             Self::Effect(effect) => effect.fmt(out),
             Self::Likeness(likeness) => write!(out, "{} {likeness}", likeness.subject),
             Self::Holding(holding) => holding.fmt(out),
@@ -375,93 +389,6 @@ impl Display for Order {
             Self::AtLeast => "at least ",
             Self::More => "more than ",
         })
-    }
-}
-
-impl Display for Test {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Equals(text) | Self::EqualsIgnoringCase(text) | Self::Address(text) => {
-                write!(out, "is `{text}`")
-            }
-            Self::String(text) => write!(out, "is {text:?}"),
-            Self::Contains(text) => write!(out, "contains `{text}`"),
-            Self::Words(text) => write!(out, "contains the words `{text}`"),
-            Self::Line(line) => write!(out, "contains the line `{line}`"),
-            Self::Lines(lines) => write!(out, "is these lines:\n{}", lines.join("\n")),
-            Self::Shown(lines) if lines.is_empty() => out.write_str("is nothing"),
-            Self::Shown(lines) => write!(out, "is these lines:\n{}", lines.join("\n")),
-            Self::StartsWith(text) => write!(out, "starts with `{text}`"),
-            Self::EndsWith(text) => write!(out, "ends with `{text}`"),
-            Self::Regex(pattern) => write!(out, "matches `{pattern}`"),
-            Self::Empty => out.write_str("is empty"),
-            Self::Compare(..) | Self::CompareLong(..) | Self::Between(..) => {
-                write!(out, "is {}", self.as_value().unwrap_or_default())
-            }
-            Self::Type(Type::Json) => out.write_str("is any JSON value"),
-            Self::Type(kind) => write!(out, "is of type {}", format!("{kind:?}").to_lowercase()),
-            Self::Length(test) => write!(out, "has a length that {test}"),
-            Self::Characters(test) => write!(out, "has a number of characters that {test}"),
-            Self::Object { fields, open: true } => {
-                write!(
-                    out,
-                    "has at least {}",
-                    Self::Object {
-                        fields: fields.clone(),
-                        open: false
-                    }
-                    .sketch()
-                )
-            }
-            Self::Object { .. } | Self::Array { .. } => write!(out, "is {}", self.sketch()),
-            Self::At(path, test) if **test == Self::Type(Type::Json) => {
-                write!(out, "`{}` is present", path_text(path))
-            }
-            Self::At(path, test) => write!(out, "`{}` {test}", path_text(path)),
-            Self::Lacks(path) => write!(out, "`{}` is absent", path_text(path)),
-            Self::Somewhere(test) => write!(out, "holds a value that {test}"),
-            Self::Each { test, if_any } => {
-                write!(
-                    out,
-                    "is a list where each element{}: {test}",
-                    if *if_any { ", if any" } else { "" }
-                )
-            }
-            Self::Listed(name, test) => write!(out, "or its `{name}` {test}"),
-            Self::Sorted { by, descending } => {
-                let order = if *descending {
-                    "descending"
-                } else {
-                    "ascending"
-                };
-                write!(out, "is a list in {order} order")?;
-                if by.is_empty() {
-                    return Ok(());
-                }
-                write!(out, " of `{}`", path_text(by))
-            }
-            Self::Exists(test) => write!(out, "is a list where some element: {test}"),
-            Self::Not(test) => write_negation(out, test),
-            Self::All(tests) => out.write_str(&join(tests, " and ")),
-            Self::Any(tests) => out.write_str(&join(tests, " or ")),
-        }
-    }
-}
-
-fn write_negation(out: &mut Formatter, test: &Test) -> fmt::Result {
-    match (test.to_string(), test) {
-        (_, Test::Between(300.0, 399.0)) => out.write_str("is no redirect"),
-        (_, Test::Any(tests)) => {
-            out.write_str(&join(tests.iter().cloned().map(Test::negated), " and "))
-        }
-        (_, Test::Somewhere(test)) => write!(out, "holds no value that {test}"),
-        (words, Test::All(_)) => write!(out, "is not such that it {words}"),
-        (words, _) => match words.split_once(' ') {
-            Some(("is", rest)) => write!(out, "is not {rest}"),
-            Some(("matches", rest)) => write!(out, "does not match {rest}"),
-            Some(("contains", rest)) => write!(out, "does not contain {rest}"),
-            _ => write!(out, "is not such that: {words}"),
-        },
     }
 }
 

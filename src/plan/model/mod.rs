@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod check;
+pub mod command;
 pub mod cookie;
 pub mod defaults;
 pub mod definitions;
@@ -18,3 +19,4 @@ pub mod script;
 pub mod suite;
 pub mod template;
 pub mod value;
+mod wording;

@@ -148,6 +148,40 @@ impl Plan {
         actions.any(|action| matches!(action, Action::Shell(script) if script.starts_background))
     }
 
+    /// The variables of our own that carry its placeholders, each with the author's spelling.
+    pub fn carriers(&self) -> Vec<(&str, &str)> {
+        let needs = self
+            .needs
+            .iter()
+            .map(|own| (&*own.variable, &*own.spelling));
+        let recalls = self
+            .recalls
+            .iter()
+            .map(|own| (&*own.variable, &*own.spelling));
+        let mut all: Vec<_> = needs.chain(recalls).collect();
+        all.retain(|(_, spelling)| !spelling.starts_with('$'));
+        // The tenth must not be taken for the first.
+        all.sort_by_key(|(variable, _)| std::cmp::Reverse(variable.len()));
+        all
+    }
+
+    /// Text about it, with its placeholders as their author spelt them.
+    pub fn as_written(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for (name, spelling) in self.carriers() {
+            for form in [
+                format!("'\"${{{name}}}\"'"),
+                format!("\"${{{name}}}\""),
+                format!("\"${name}\""),
+                format!("${{{name}}}"),
+                format!("${name}"),
+            ] {
+                text = text.replace(&form, spelling);
+            }
+        }
+        text
+    }
+
     /// Leaves the whole item to a person.
     pub fn refuse(&mut self, refusal: Refusal) {
         *self = Self {

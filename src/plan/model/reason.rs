@@ -158,6 +158,8 @@ pub enum Guess {
     Leftover,
     #[error("nothing was there to look at, so it may hold, or the path may be wrong")]
     NeverThere,
+    #[error("nothing can be found there, so write the path from the project's root")]
+    ForeignHome,
     #[error("it may be a path, or the name of something else; write \"the file …\"")]
     NotAPath,
     #[error("it may be the name of a file, or text in one; write \"the file …\" or \"the text …\"")]

@@ -20,7 +20,7 @@ pub enum Test {
     Shown(Vec<String>),
     StartsWith(String),
     EndsWith(String),
-    Regex(String),
+    Regex(Pattern),
     /// The same URL, once both are resolved.
     Address(String),
     Empty,
@@ -62,6 +62,13 @@ pub enum Test {
     Not(Box<Test>),
     All(Vec<Test>),
     Any(Vec<Test>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    pub regex: String,
+    /// What a match means, as a predicate, unless the author wrote the regex. Ours are never shown.
+    pub meaning: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +117,14 @@ impl Test {
             Some(float) => Self::Compare(order, float),
             None => Self::CompareLong(order, number),
         }
+    }
+
+    /// A regex of our own. `meaning` starts with a verb: "has no query".
+    pub fn pattern(regex: impl Into<String>, meaning: impl Into<String>) -> Self {
+        Self::Regex(Pattern {
+            regex: regex.into(),
+            meaning: Some(meaning.into()),
+        })
     }
 
     pub fn truth(value: bool) -> Self {

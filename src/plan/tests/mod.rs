@@ -2,6 +2,7 @@
 
 mod layers;
 mod patterns;
+mod plainness;
 mod properties;
 mod readings;
 mod requests;

@@ -48,7 +48,7 @@ const BLOCKS: &[&str] = &[
 ];
 
 /// The Markdown of items that are read whole.
-fn items() -> Vec<String> {
+pub fn items() -> Vec<String> {
     let book = include_str!("../../../docs/phrase-book.md");
     let mut items: Vec<String> = Vec::new();
     for piece in book.split("\n- [ ] ").skip(1) {

@@ -4,7 +4,6 @@ use super::Execution;
 use crate::judge::Failure;
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::page::{Step, Visit};
-use crate::plan::model::script::quote;
 use crate::spec::text::names_variable;
 
 impl Execution<'_> {
@@ -56,9 +55,9 @@ impl Execution<'_> {
     }
 
     /// An action in words. Absent for a further look at a page.
-    pub(super) fn command(&self, action: &Action) -> Option<String> {
-        let command = action.to_string();
-        if let Action::Visit(Visit { steps }) = action
+    pub(super) fn command(&self, check: &Check) -> Option<String> {
+        let command = check.command();
+        if let Action::Visit(Visit { steps }) = &check.action
             && let Step::Go(address) = steps.first()?
             && let Ok(url) = self.probe.resolve(address)
         {
@@ -66,17 +65,5 @@ impl Execution<'_> {
             return Some(command.replacen(&address.to_string(), &url, 1));
         }
         Some(command)
-    }
-
-    /// The command is for pasting into a shell that does not have the captured values.
-    pub(super) fn with_values(&self, command: String) -> String {
-        let mut assignments = String::new();
-        for (name, value) in self.probe.values.iter() {
-            if names_variable(&command, name) {
-                let value = self.engine.machine.secrets.redact_seen(&quote(value));
-                assignments += &format!("{name}={value}; ");
-            }
-        }
-        assignments + &command
     }
 }

@@ -3,6 +3,8 @@
 
 mod disk;
 mod evidence;
+mod home;
+mod reproduce;
 mod session;
 mod suites;
 mod verbose;
@@ -18,6 +20,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::IgnoredAny;
 
+use super::focus::{Focus, TIGHT};
 use super::offer::Offer;
 use super::site::Site;
 use super::trial::Evidence;
@@ -122,10 +125,11 @@ impl<'a> Execution<'a> {
     /// A failure in a few words, for a note.
     pub fn why(&self, failure: &Failure) -> String {
         let actual = failure.actual.as_deref().unwrap_or_default();
-        failure
-            .message
-            .clone()
-            .unwrap_or_else(|| self.engine.machine.secrets.safe_seen(actual, 1_000))
+        let said = failure.cause.clone().or_else(|| failure.message.clone());
+        said.unwrap_or_else(|| {
+            Focus::on_seen(actual, &failure.clues, &self.engine.machine.secrets)
+                .whole_or(1_000, TIGHT)
+        })
     }
 
     /// Runs `Before each`, which leaves nothing to show unless it fails.
@@ -188,12 +192,16 @@ impl<'a> Execution<'a> {
             match checked {
                 Ok(proof) => proofs.push(proof),
                 Err(mut failure) => {
+                    self.blame_foreign_path(check, &mut failure);
+                    self.reproduce(&checks[..index], check, &failure);
+                    self.add_values(plan);
                     self.add_server_log(check);
                     self.redact(&mut failure);
                     return Err(failure);
                 }
             }
         }
+        self.add_values(plan);
         Ok(proofs)
     }
 
@@ -207,7 +215,7 @@ impl<'a> Execution<'a> {
     fn check(&mut self, check: &Check) -> Result<Proof, Box<Failure>> {
         let secrets = &self.engine.machine.secrets;
         self.evidence.action = Some(check.action.pattern_and_tool());
-        if let Some(command) = self.command(&check.action) {
+        if let Some(command) = self.command(check) {
             self.evidence.command = Some(command);
         }
         let (seen, judged) = self.carry_out(check).map_err(|mut fault| {
@@ -233,12 +241,8 @@ impl<'a> Execution<'a> {
         if let Some(command) = &seen.command {
             self.evidence.command = Some(secrets.redact_seen(command));
         }
-        self.evidence.command = self
-            .evidence
-            .command
-            .take()
-            .map(|command| self.with_values(command));
         let proof = judged?;
+        self.require_own_paths(check, &seen)?;
         captured?;
         let claims = check.claims.iter();
         self.evidence

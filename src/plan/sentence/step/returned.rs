@@ -136,7 +136,7 @@ impl Reader<'_> {
         let header = Subject::Header("location".into());
         let name = format!("RETURNED_URL_{}", self.drafts().len());
         self.record_earlier(name.clone(), header.clone(), Path::new(), quote)?;
-        let own = Test::Regex(OWN_ADDRESS.into());
+        let own = Test::pattern(OWN_ADDRESS, "is a path, or an address on this machine");
         let last = self.sheet().drafts_mut().last_mut()?;
         for (test, guess) in [(Test::Empty.negated(), None), (own, Some(Guess::OtherHost))] {
             last.claims.push(Claim {
