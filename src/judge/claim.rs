@@ -7,6 +7,7 @@ use super::content::{Content, Value, is_undecoded};
 use super::value::{Fills, Tester, Truth};
 use super::{ClaimKind, Clue, Failure, element, rounding, shape, transcript};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
+use crate::plan::model::cookie::CookiePart;
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 
@@ -304,6 +305,10 @@ impl<'a> Judge<'a> {
             (Subject::Presence, Some(false)) if !self.seen.detail.is_empty() => {
                 self.seen.detail.clone()
             }
+            (Subject::Cookie(_, CookiePart::Has(_)), _) if *test == Test::truth(true) => {
+                "it lacks it".into()
+            }
+            (Subject::Cookie(_, CookiePart::Has(_)), _) => "it has it".into(),
             (Subject::Change, _) => "it was so before".into(),
             (Subject::Presence, Some(true)) => "it is there".into(),
             (Subject::Presence, Some(false)) => "it is not there".into(),

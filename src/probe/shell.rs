@@ -195,11 +195,19 @@ fn opening(probe: &Probe, script: &Script, scratch: &Path) -> Result<String, Fau
 
 /// Puts bash's name where its messages name our scratch files.
 fn as_from_bash(text: String, prelude: &str, file: &str) -> String {
-    if text.contains("/mdaccept-") {
-        text.replace(prelude, "bash: ").replace(file, "bash: ")
-    } else {
-        text
+    if !text.contains("/mdaccept-") {
+        return text;
     }
+    let mut parts = text.split(prelude);
+    let mut said = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        // The number of a line in the prelude means nothing to the script's author.
+        let numbered = part
+            .strip_prefix("line ")
+            .and_then(|rest| rest.split_once(": "));
+        said.extend(["bash: ", numbered.map_or(part, |(_, message)| message)]);
+    }
+    said.replace(file, "bash: ")
 }
 
 fn instrument(script: &Script, http_millis: u64) -> String {

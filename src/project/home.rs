@@ -95,7 +95,7 @@ impl Display for ForeignPath {
             self.path
         )?;
         match &self.relative {
-            Some(relative) => write!(out, " (here it is `{relative}`)"),
+            Some(relative) => write!(out, " (try `{relative}`)"),
             None => Ok(()),
         }
     }

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use super::text::{self, BOLD, DIM, GREEN, RED, Tally, YELLOW, paint, plural};
 use super::{Report, diagnostic};
 use crate::probe::reaper::lock;
-use crate::run::Trial;
+use crate::run::secrets::printable;
+use crate::run::{Trial, Verdict};
 use crate::spec::text::{clip, one_line};
 
 /// A run of more trials than this is summarised. It is fixed, so that a pipe and a terminal agree.
@@ -29,7 +30,7 @@ impl Listing {
     pub fn new(files: impl IntoIterator<Item = impl AsRef<str>>, is_verbose: bool) -> Self {
         let mut open: HashMap<String, (usize, Tally)> = HashMap::new();
         for file in files {
-            let file = crate::run::secrets::printable(file.as_ref());
+            let file = printable(file.as_ref());
             open.entry(file).or_default().0 += 1;
         }
         let total: usize = open.values().map(|(count, _)| count).sum();
@@ -66,7 +67,7 @@ impl Listing {
         let verdict = tally.worst();
         let style = match verdict {
             _ if verdict.is_red() => RED,
-            crate::run::Verdict::Pass => GREEN,
+            Verdict::Pass => GREEN,
             _ => YELLOW,
         };
         let word = paint(style, &format!("{:>8}", verdict.name().to_uppercase()));

@@ -1,18 +1,18 @@
 //! The record of one trial. Every output is made from these, so this is where text is redacted and
 //! cut short.
 
+mod failure;
+
 use serde::{Deserialize, Serialize};
 
-use super::focus::{self, Focus, TIGHT, WIDE};
 use super::quotation::{self, Excerpt, Words};
-use super::secrets::{MARK, Secrets, printable};
-use super::trace::{self, Place};
-use super::{Entry, Machine, rerun};
-use crate::judge::{self, ClaimKind, Failure};
+use super::secrets::{Secrets, printable};
+use super::trace::Place;
+use super::{Entry, Machine};
+use crate::judge::{self, ClaimKind};
 use crate::plan::Approach;
 use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
-use crate::project::home::foreign_paths;
 use crate::spec::status::Decision;
 use crate::spec::text::{clip, one_line};
 use crate::spec::{Document, Item};
@@ -206,12 +206,12 @@ impl Trial {
             }
         };
         trial.reason = secrets.safe(&entry.reason().unwrap_or_default(), DETAIL);
-        if trial.verdict == Verdict::Manual {
-            // It may be why its words were not read as a path.
-            let paths = foreign_paths(&trial.criterion, &machine.project().root);
-            let files = paths.iter().filter(|path| path.is_like_a_file());
-            trial.notes.extend(files.map(ToString::to_string));
-        }
+        let paths = entry.unread_foreign_paths(machine);
+        trial.notes.extend(
+            paths
+                .iter()
+                .map(|path| secrets.safe(&path.to_string(), SUMMARY)),
+        );
         if trial.is_for_a_person() {
             trial.signed_off = signed_off(entry, secrets);
         }
@@ -257,111 +257,6 @@ impl Trial {
             reason: secrets.safe(&reason, DETAIL),
             suggested_fix: None,
             signed_off: signed_off(entry, secrets),
-            ..self
-        }
-    }
-
-    fn failed(
-        self,
-        entry: Entry,
-        failure: Failure,
-        evidence: &Evidence,
-        machine: &Machine,
-    ) -> Self {
-        let secrets = &machine.secrets;
-        let Failure {
-            kind,
-            false_claim,
-            expected_status,
-            quote,
-            message,
-            expected,
-            actual,
-            sides,
-            clues,
-            cause,
-            command,
-            fix,
-            ..
-        } = failure;
-        let expected = expected.map(|text| secrets.safe(&entry.plan.as_written(&text), 1_000));
-        let actual = actual.map(|text| Focus::on_seen(&text, &clues, secrets));
-        let wanted = expected.as_deref().unwrap_or_default();
-        let got = actual
-            .as_ref()
-            .map(|actual| actual.whole_or(SUMMARY - 100, TIGHT));
-        let got = got.unwrap_or_default();
-        let mut reason = match (message, expected_status) {
-            (Some(message), _) => {
-                Focus::on_message(&entry.plan.as_written(&message), secrets).within(WIDE)
-            }
-            (None, Some(status)) => format!("HTTP {got} expected {}", secrets.safe(&status, 1_000)),
-            (None, None) => secrets.safe(
-                &one_line(&format!("expected: {wanted}; actual: {got}")),
-                SUMMARY,
-            ),
-        };
-        let cause = cause.map(|cause| secrets.safe(&cause, SUMMARY));
-        if let Some(cause) = &cause {
-            reason = format!("{cause}: {reason}");
-        }
-        let diff = sides.map(|(expected, actual)| {
-            let [expected, actual] =
-                [expected, actual].map(|side| secrets.safe_seen(&side, usize::MAX));
-            secrets.safe(&focus::diff(&expected, &actual), DETAIL)
-        });
-        let output = Focus::on_seen(&evidence.output, &clues, secrets);
-        let server_log = Focus::on_seen(evidence.server_log.trim_end(), &[], secrets);
-        let command = self
-            .command
-            .or(command.map(|command| secrets.safe(&command, DETAIL)));
-        let is_words = matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
-        let command = command.map(|command| {
-            if is_words || command.contains(MARK) {
-                rerun::in_place_of(&command, entry, machine)
-            } else {
-                command
-            }
-        });
-        let default_fix = if kind.is_blocked() {
-            "remove the cause, and run it again"
-        } else {
-            "run the command, then correct the code or the criterion"
-        };
-        Self {
-            verdict: if kind.is_blocked() || kind == FaultKind::ProfileLocked {
-                Verdict::Blocked
-            } else {
-                Verdict::Fail
-            },
-            reason,
-            command,
-            output: output.within(TIGHT),
-            suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
-            diagnostic: Some(Diagnostic {
-                excerpt: Excerpt::of(
-                    entry.document,
-                    quote.outermost().span(),
-                    entry.item.line,
-                    secrets,
-                ),
-                steps_before: trace::steps_before(entry, &quote, secrets),
-                definitions: trace::definitions(entry, &quote, machine),
-                example: entry
-                    .item
-                    .example
-                    .as_ref()
-                    .map(|cells| secrets.safe(cells, SUMMARY)),
-                clause: secrets.safe(&quote, DETAIL),
-                expected,
-                actual: actual.map(|actual| actual.whole_or(1_000, TIGHT)),
-                diff,
-                cause,
-                output: output.within(WIDE),
-                server_log: server_log.within(WIDE),
-            }),
-            cause: kind,
-            false_claim,
             ..self
         }
     }

@@ -247,7 +247,7 @@ fn messages_say_what_is_so() {
     project
         .json(&[])
         .verdicts("fail fail")
-        .says(&["the body holds no value that", "`$BLANK` is empty"]);
+        .says(&["the body does not contain `{", "`$BLANK` is empty"]);
 }
 
 #[test]

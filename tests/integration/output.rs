@@ -273,6 +273,7 @@ fn a_path_in_another_home_is_the_cause() {
         "`test -f \"/Users/ada/till/src/menu.txt\"` succeeds",
         "`cd /Users/ada/till/src && test -f menu.txt` exits 0",
         r"`cat 'C:\Users\ada\till\src\menu.txt'` prints `tea`",
+        "In `/Users/ada/till/src`, `cat menu.txt` prints `tea`",
         "`! grep -q coffee /Users/ada/till/src/menu.txt` exits 0",
     ];
     project.write("uat/a.md", criteria(&cases));
@@ -280,6 +281,8 @@ fn a_path_in_another_home_is_the_cause() {
         "uat/b.md",
         gated("File `/Users/ada/till/src/menu.txt` exists"),
     );
+    let ticked = gated("Working directory: `/Users/ada/till/src`").replacen("[ ]", "[x]", 1);
+    project.write("uat/c.md", ticked.replace("here.txt", "menu.txt"));
     for trial in project.json(&[]).exits(1).trials() {
         assert!(
             matches!(trial["verdict"].as_str(), Some("fail" | "blocked")),
@@ -287,7 +290,7 @@ fn a_path_in_another_home_is_the_cause() {
         );
         holds(
             trial["reason"].as_str().unwrap(),
-            &["someone else's home", "here it is `src"],
+            &["someone else's home", "try `src"],
         );
     }
     project
@@ -310,6 +313,7 @@ fn a_path_in_another_home_proves_no_denial() {
         partial | `lookup /Users/ada/till/bad.toml` exits 1
         partial | `touch made.txt` does not create `/Users/ada/till/old.txt`
         partial | DIR=/Users/ada/till⏎test ! -e "$DIR/old.txt" ==> Exits 0
+        partial | `sh -c 'test ! -e /Users/ada/till/old.txt'` exits 0
         pass | `old.txt` does not exist
         pass | `! grep -rq /Users/ada/ src` exits 0
         pass | `! grep -r -e "/home/ada-l/till" src` exits 0

@@ -113,7 +113,8 @@ fn commands() {
 fn bound_tests_and_suites() {
     let code = "#[cfg(feature = \"hot\")]\nmod tests {\n// verifies: FR-1\n\
                 #[test]\nfn boils() { panic!(\"the kettle is cold\") }\n}";
-    let report = r#"<testsuite><testcase name="FR-2 pours"><failure message="it spills"/></testcase></testsuite>"#;
+    let report = "<testsuite><testcase name='FR-2 pours'><failure message='it spills'/>\
+                  </testcase></testsuite>";
     let config = "cargoArgs: [--features, hot]\n\
                   suites: {web: {command: cp report.xml $JUNIT; exit 1, specs: [uat/01.md]}}";
     let project = cargo::bare("reproduced").with("src/lib.rs", code);
@@ -165,6 +166,10 @@ fn requests() {
                     "HTTP 200",
                 ),
                 "404",
+            ),
+            (
+                uat_test("UAT-1", "curl -s \"$BASE_URL/nowhere\" | jq .", "HTTP 200"),
+                "HTTP/1.1 404",
             ),
             (recorded, r#""trace":"/echo/first""#),
             (with_cookie, "Welcome"),

@@ -3,6 +3,7 @@
 use super::check::{Action, Assertion, Check, Claim, Subject};
 use super::describe::shell_word;
 use super::disk::{Files, Holding};
+use super::json::Json;
 use super::script::quote;
 use super::template::{Piece, Template};
 use super::value::{Path, Segment, Test};
@@ -114,7 +115,7 @@ pub fn jq_path(path: &Path) -> String {
     for segment in path {
         filter += &match segment {
             Segment::Key(key) if is_identifier(key) => format!(".{key}"),
-            Segment::Key(key) => format!(".{}", super::json::Json::String(key.clone())),
+            Segment::Key(key) => format!(".{}", Json::String(key.clone())),
             Segment::Index(index) => format!("[{index}]"),
             Segment::Every => "[]".into(),
         };

@@ -10,7 +10,7 @@ use super::json::Json;
 use super::page::{ElementFact, Locator, Noise, Property, Step};
 use super::script::quote;
 use super::template::{Piece, Template};
-use super::value::{Order, Path, Segment, Test};
+use super::value::{Order, Path, Segment, Test, Type};
 
 impl Action {
     /// A claim about this action, in words.
@@ -412,6 +412,7 @@ impl Test {
             ),
             Self::Equals(text) => Json::parse(text).unwrap_or_else(|| Json::String(text.clone())),
             Self::String(text) => Json::String(text.clone()),
+            Self::Type(Type::Json) => Json::String("<any value>".into()),
             Self::Type(kind) => Json::String(format!("<{kind:?}>").to_lowercase()),
             other => Json::String(format!("<{other}>")),
         }

@@ -158,7 +158,7 @@ pub enum Guess {
     Leftover,
     #[error("nothing was there to look at, so it may hold, or the path may be wrong")]
     NeverThere,
-    #[error("nothing can be found there, so write the path from the project's root")]
+    #[error("nothing can be found there; write the path from the project's root")]
     ForeignHome,
     #[error("it may be a path, or the name of something else; write \"the file …\"")]
     NotAPath,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::describe::path_text;
+use super::json::Json;
 use super::value::{Path, Test, Type};
 
 /// A verb that starts a predicate, and its negation.
@@ -62,15 +63,10 @@ impl Test {
             Self::Exists(test) if !matches!(**test, Self::Equals(_)) => {
                 format!("{subject} is a list where {}", elements("no", test))
             }
-            Self::Any(tests) => match &tests[..] {
-                [
-                    Self::Somewhere(_),
-                    text @ (Self::Words(_) | Self::Contains(_)),
-                ] => text.denied_of(subject),
-                _ => match values(tests) {
-                    Some(values) => format!("{subject} is not {}", one_of(&values)),
-                    None => all(&negations(tests), subject),
-                },
+            Self::Any(tests) => match (fragment(tests), values(tests)) {
+                (Some(text), _) => format!("{subject} does not contain `{text}`"),
+                (_, Some(values)) => format!("{subject} is not {}", one_of(&values)),
+                _ => all(&negations(tests), subject),
             },
             Self::All(tests) => any(&negations(tests), subject),
             _ => format!("{subject} {}", denial(&self.predicate())),
@@ -91,7 +87,7 @@ impl Test {
             Self::Equals(text) | Self::EqualsIgnoringCase(text) | Self::Address(text) => {
                 format!("is `{text}`")
             }
-            Self::String(text) => format!("is {}", super::json::Json::String(text.clone())),
+            Self::String(text) => format!("is {}", Json::String(text.clone())),
             Self::Contains(text) => format!("contains `{text}`"),
             Self::Words(text) => format!("contains the words `{text}`"),
             Self::Line(line) => format!("contains the line `{line}`"),
@@ -217,6 +213,14 @@ fn values(tests: &[Test]) -> Option<Vec<String>> {
     Some(values)
 }
 
+/// A piece of JSON that some alternatives look for, as a value or else as text.
+fn fragment(tests: &[Test]) -> Option<&str> {
+    match tests {
+        [Test::Somewhere(_), Test::Words(text) | Test::Contains(text)] => Some(text),
+        _ => None,
+    }
+}
+
 /// "a, b or c".
 fn one_of(words: &[String]) -> String {
     match words {
@@ -242,13 +246,8 @@ fn all(tests: &[Test], subject: &str) -> String {
 }
 
 fn any(tests: &[Test], subject: &str) -> String {
-    // The first is the second, however the JSON is laid out.
-    if let [
-        Test::Somewhere(_),
-        text @ (Test::Words(_) | Test::Contains(_)),
-    ] = tests
-    {
-        return text.said_of(subject);
+    if let Some(text) = fragment(tests) {
+        return format!("{subject} contains `{text}`");
     }
     if let Some(values) = values(tests) {
         return format!("{subject} is {}", one_of(&values));

@@ -7,9 +7,10 @@ use crate::plan::model::disk::Input;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::Template;
-use crate::plan::shell::{Stage, Syntax};
+use crate::plan::shell::{self, Stage, Syntax};
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::project::home::{ForeignPath, foreign_paths};
+use crate::run::{Entry, Machine};
 
 /// Programs whose operands are paths on this machine.
 const READ_PATHS: &str = ". [ [[ cat cd cmp cp diff du file find head ls pushd readlink realpath \
@@ -92,6 +93,39 @@ impl Execution<'_> {
             }));
         }
         mentions
+    }
+}
+
+impl Entry<'_> {
+    /// Such paths among the words that were not read, which may be why they were not.
+    pub(in crate::run) fn unread_foreign_paths(&self, machine: &Machine) -> Vec<ForeignPath> {
+        let mut paths = Vec::new();
+        for unread in self.plan.approach.unread() {
+            paths.extend(foreign_paths(&unread.quote, &machine.project().root));
+        }
+        paths.retain(ForeignPath::is_like_a_file);
+        paths
+    }
+
+    /// A folder that its checks were meant to run in, and did not.
+    pub(in crate::run) fn foreign_setting(&self, machine: &Machine) -> Option<ForeignPath> {
+        let root = &machine.project().root;
+        let mut paths = self.unread_foreign_paths(machine);
+        for prerequisite in &self.document.prerequisites {
+            let words = prerequisite.item.full_title();
+            let lower = words.to_lowercase();
+            let is_setting = ["working directory", "commands", "cwd"]
+                .iter()
+                .any(|sign| lower.contains(sign));
+            if is_setting && prerequisite.scope.contains(&self.item.line) {
+                paths.extend(foreign_paths(&words, root));
+            }
+        }
+        // Checks run at the root, so a path that stands for it has done no harm.
+        let is_folder = |relative: &String| relative != "." && root.join(relative).is_dir();
+        paths
+            .into_iter()
+            .find(|path| path.relative.as_ref().is_some_and(is_folder))
     }
 }
 
@@ -195,7 +229,11 @@ fn is_denial(check: &Check, seen: &Observation) -> bool {
         Assertion::Holds(_, test) => test.is_negative(),
         _ => false,
     });
+    // A program given in line, as to `sh -c`, denies where we cannot see how it went.
+    let negates = matches!(&check.action, Action::Shell(script) if script.source.contains('!')
+        || shell::names(&script.source).any(|word| matches!(word, "not" | "false" | "False")));
     denies
+        || negates
         || seen.exit.is_some_and(|code| code != 0)
         || seen.trace.iter().any(|ran| ran.status != 0)
 }

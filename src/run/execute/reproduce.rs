@@ -11,6 +11,7 @@ use crate::plan::model::script::quote;
 use crate::plan::model::template::Template;
 use crate::plan::model::value::Test;
 use crate::plan::shell;
+use crate::run::secrets::MARK;
 
 impl Execution<'_> {
     /// Completes the command of a check that failed. `earlier` are the checks before it.
@@ -44,7 +45,7 @@ impl Execution<'_> {
                 Some(curl) => self.in_place(curl_command(curl, claim), &curl.folder, false),
                 None => own,
             },
-            (Action::Variable(name), _) => self.with_exports(own, self.own_variables(name)),
+            (Action::Variable(name), _) => with_exports(own, self.own_variables(name)),
             (Action::Tool(_), _) => self.in_place(own, "", false),
             (Action::RustTests(tests), _) => self.cargo_test(tests),
             (Action::Suites(_), _) => {
@@ -105,14 +106,7 @@ impl Execution<'_> {
         if ends_shell && settings.is_empty() {
             return subshell(&command);
         }
-        self.with_exports(command, settings)
-    }
-
-    fn with_exports(&self, command: String, settings: Vec<String>) -> String {
-        if settings.is_empty() {
-            return command;
-        }
-        subshell(&format!("{}; {command}", settings.join("; ")))
+        with_exports(command, settings)
     }
 
     /// Sets each variable that a command names, and that the run gave it and a shell would not.
@@ -226,16 +220,20 @@ impl Execution<'_> {
                     ""
                 };
                 assignments += &format!("{export}{name}={value}; ");
-            } else if is_script
-                && !value.contains(crate::run::secrets::MARK)
-                && !name.contains(char::is_lowercase)
-            {
+            } else if is_script && !value.contains(MARK) && !name.contains(char::is_lowercase) {
                 // A program that it starts may read it.
                 assignments += &format!("export {name}={value}; ");
             }
         }
         self.evidence.command = Some(assignments + &command);
     }
+}
+
+fn with_exports(command: String, settings: Vec<String>) -> String {
+    if settings.is_empty() {
+        return command;
+    }
+    subshell(&format!("{}; {command}", settings.join("; ")))
 }
 
 fn names(command: &str, variable: &str) -> bool {
@@ -285,7 +283,7 @@ fn with_head(command: String, claim: Option<&Claim>) -> String {
         return command;
     }
     let is_silenced =
-        command.contains(" -o") || command.contains(" --output") || command.contains('>');
+        command.contains(" -o") || command.contains(" --output") || command.contains(['>', '|']);
     let option = if is_silenced { "-D /dev/stderr" } else { "-i" };
     command.replacen("curl ", &format!("curl {option} "), 1)
 }
