@@ -126,7 +126,7 @@ impl Rows<'_> {
             self.add(DIM, "example", cells);
         }
         for check in &entry.plan.before {
-            self.add(DIM, "before", &check.action.to_string());
+            self.add(DIM, "before", &entry.plan.as_written(&check.command()));
         }
         let mut shown = None;
         for check in approach.checks() {

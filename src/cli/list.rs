@@ -64,7 +64,9 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
 }
 
 fn commands(entry: Entry, machine: &Machine) -> Vec<String> {
-    entry.plan.all_checks()
+    entry
+        .plan
+        .all_checks()
         .map(|check| safe(machine, &entry.plan.as_written(&check.command())))
         .collect()
 }

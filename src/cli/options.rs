@@ -62,6 +62,7 @@ impl Place {
         let project = Project::open(&home, &self.choice())?;
         let build = Build::find(&home, &project.root);
         let mut settings = Settings::new(project, home, build)?;
+        settings.choice = self.choice();
         adjust(&mut settings);
         Ok(Arc::new(Machine::new(settings)?))
     }

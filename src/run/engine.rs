@@ -238,8 +238,8 @@ impl Engine {
                     .filter(|id| entry.draws_on_setup() || self.has_failed(*id)),
             );
         }
-        let has_jar = self.files[entry.id.file].has_jar;
-        if entry.plan.after.is_some() || has_jar {
+        let builds_up = self.files[entry.id.file].builds_up;
+        if entry.plan.after.is_some() || builds_up {
             let unselected = self.unselected[entry.id.file].iter().copied();
             before.extend(unselected.take_while(|id| *id < entry.id));
         }
@@ -251,8 +251,8 @@ impl Engine {
         let refers = entry.draws_on_setup() || entry.plan.after.is_some();
         let why = if refers {
             "it refers to an earlier test"
-        } else if has_jar {
-            "they share its cookies"
+        } else if builds_up {
+            "it shares cookies or `$SCRATCH` with them"
         } else {
             "it sets the run up"
         };

@@ -20,6 +20,8 @@ pub struct FileRun {
     /// Whether all of the queue runs as soon as any of it is asked for.
     pub at_once: bool,
     pub has_jar: bool,
+    /// Whether any trial may leave something to the later ones, in a jar or in `$SCRATCH`.
+    pub builds_up: bool,
     /// How many selected items are still to run.
     pub left: AtomicUsize,
     pub progress: Mutex<Progress>,
@@ -69,8 +71,12 @@ impl FileRun {
                 && selected
                     .iter()
                     .any(|id| id.file != file && suite.entry(*id).runs());
-        let is_sequence =
-            is_setup || has_jar || demands.has_own_servers || has_common_ground(machine, own);
+        let builds_up = has_jar || uses_scratch(machine, own);
+        let is_sequence = is_setup
+            || builds_up
+            || demands.has_own_servers
+            || own.document.options.serial
+            || !own.document.before_each.is_empty();
         let has_order = is_sequence || entries.iter().any(|entry| entry.item.is_ordered());
         // State does not pass from one process to the next, and one of them must clean up.
         let needs_one_process = demands.has_own_servers
@@ -86,8 +92,7 @@ impl FileRun {
             let is_wanted = all_wanted || selected.contains(&entry.id) || entry.id.item >= from;
             if is_ordered && is_wanted {
                 queue.push(entry.id.item);
-                // Any earlier trial may have filled the jar.
-                let first = if has_jar { Some(0) } else { entry.plan.after };
+                let first = if builds_up { Some(0) } else { entry.plan.after };
                 from = from.min(first.unwrap_or(usize::MAX));
             }
         }
@@ -110,6 +115,7 @@ impl FileRun {
             queue,
             at_once,
             has_jar,
+            builds_up,
             left: left.into(),
             progress: Mutex::default(),
             drawn_on: drawn_on.collect(),
@@ -123,8 +129,7 @@ fn holds_state(entry: &Entry) -> bool {
     entry.item.is_ordered() && (entry.plan.uses_browser() || entry.plan.starts_background())
 }
 
-/// Whether even a file's plain criteria work on one thing, and so must not overlap.
-fn has_common_ground(machine: &Machine, file: &File) -> bool {
+fn uses_scratch(machine: &Machine, file: &File) -> bool {
     let document = &file.document;
     let steps = file.plan.items.iter().flat_map(|plan| &plan.definitions);
     let steps: BTreeSet<usize> = steps.copied().collect();
@@ -135,7 +140,5 @@ fn has_common_ground(machine: &Machine, file: &File) -> bool {
         .map(|(document, _)| &document.text)
         .chain(machine.config().env.values())
         .chain([&document.text]);
-    document.options.serial
-        || !document.before_each.is_empty()
-        || texts.any(|text| names_variable(text, SCRATCH))
+    texts.any(|text| names_variable(text, SCRATCH))
 }

@@ -3,10 +3,19 @@
 use super::{Entry, Machine};
 use crate::plan::model::script::quote;
 
-/// `action` is in words or lacks a secret. It stays, as a comment.
+/// `action` is in words, or lacks a secret or some state. It stays, as a comment.
 pub fn in_place_of(action: &str, entry: Entry, machine: &Machine) -> String {
     let settings = &machine.settings;
     let mut words = Vec::new();
+    if let Some(file) = &settings.choice.file {
+        words.push(format!(
+            "MDACCEPT_CONFIG={}",
+            quote(&file.to_string_lossy())
+        ));
+    }
+    if let Some(name) = &settings.choice.profile {
+        words.push(format!("MDACCEPT_PROFILE={}", quote(name)));
+    }
     if let Some(url) = &settings.base_url {
         words.push(format!("MDACCEPT_BASE_URL={}", quote(url)));
     }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use super::{Outputs, RustStep, Tags};
 use crate::project::build::Build;
-use crate::spec::config::Project;
+use crate::spec::config::{Choice, Project};
 
 pub struct Settings {
     pub project: Project,
+    /// What chose the project, so that a failure can say how to choose it again.
+    pub choice: Choice,
     pub base_url: Option<String>,
     pub deny_manual: bool,
     pub assume_prerequisites: bool,
@@ -72,6 +74,7 @@ impl Settings {
     /// The defaults, with the `MDACCEPT_*` variables applied.
     pub fn new(project: Project, package: PathBuf, build: Build) -> Result<Self, SettingsError> {
         let mut settings = Self {
+            choice: Choice::of_variables(),
             base_url: None,
             deny_manual: project.config.deny_manual,
             assume_prerequisites: false,

@@ -1,7 +1,7 @@
 //! Other crates that depend on this one, under real cargo.
 
 use crate::support::cargo::{self, acceptance, saved};
-use crate::support::{CHECKOUT, Project, criteria, files, holds};
+use crate::support::{CHECKOUT, Project, criteria, holds};
 
 fn trials_follow_the_files(name: &str, has_build_script: bool) {
     let project = cargo::wired(name, has_build_script);
@@ -221,14 +221,7 @@ fn bound_tests_must_all_run_and_pass_in_one_cargo() {
 
 #[test]
 fn the_spec_kit_example_decides_scenarios_through_steps_and_the_rest_through_markers() {
-    let example = files(format!("{CHECKOUT}/examples/spec-kit").as_ref());
-    let project = cargo::offline(
-        example
-            .iter()
-            .fold(Project::new(), |project, (path, text)| {
-                project.with(path, text)
-            }),
-    );
+    let project = cargo::offline(Project::example("spec-kit"));
     project.replace("Cargo.toml", "../..", CHECKOUT);
     project.replace("src/lib.rs", "// verifies:", "// was:");
     acceptance(&project, &[])

@@ -1,15 +1,8 @@
 //! Real nextest, in which each trial is a process.
 
-use crate::support::cargo::{self, saved};
+use crate::support::cargo::{self, nextest, saved};
 use crate::support::server::DEV_SERVER;
-use crate::support::{Project, Ran, criteria, eventually, files, holds, is_running, uat_test};
-
-fn nextest(project: &Project, arguments: &[&str]) -> Ran {
-    project.tool(
-        "cargo",
-        &[&["nextest", "run", "--no-fail-fast"], arguments].concat(),
-    )
-}
+use crate::support::{Project, criteria, eventually, files, holds, is_running, uat_test};
 
 /// Sorted by name, as nextest starts them, these tests would run backwards.
 fn ordered() -> String {

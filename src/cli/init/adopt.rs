@@ -136,8 +136,11 @@ fn describe(files: &[File]) -> String {
             .chain(&plan.items)
             .chain(&plan.cleanup);
         let mut actions: Vec<String> = plans
-            .flat_map(|plan| plan.all_checks())
-            .map(|check| one_line(&check.action.to_string().replace('\n', " ⏎ ")))
+            .flat_map(|plan| {
+                plan.all_checks()
+                    .map(|check| plan.as_written(&check.command()))
+            })
+            .map(|command| one_line(&command.replace('\n', " ⏎ ")))
             .collect();
         actions.dedup();
         text.extend(actions.iter().map(|action| format!("    {action}\n")));

@@ -31,8 +31,8 @@ impl Target {
             Err(error) => return Err(error),
         };
         match package {
-            Some(_) if is_meant => Ok(Self::new(own, Some(top))),
-            Some(name) => Ok(Self::new(named(&top.workspace, name)?, Some(top))),
+            Some(_) if is_meant => Self::in_member(own, top),
+            Some(name) => Self::in_member(named(&top.workspace, name)?, top),
             None if is_meant => Self::in_package(own, top),
             None => Self::at_top(top),
         }
@@ -49,12 +49,23 @@ impl Target {
         }
     }
 
+    /// A member takes the configuration at the top, if no other runs its criteria yet.
+    fn in_member(member: Manifest, top: Top) -> Result<Self, Error> {
+        let is_free = own_configuration(top.folder()).is_some() && serving(&top)?.is_none();
+        let home = Some(top.folder().clone()).filter(|_| is_free && !is_a_project(&member.folder));
+        let target = Self::new(member, Some(top));
+        Ok(Self {
+            home: home.unwrap_or(target.home),
+            ..target
+        })
+    }
+
     fn in_package(own: Manifest, top: Top) -> Result<Self, Error> {
         if own.is_wired() || is_a_project(&own.folder) || !top.manifest.is_virtual() {
             return Ok(Self::new(own, Some(top)));
         }
         let Some(serving) = serving(&top)? else {
-            return Ok(Self::new(own, Some(top)));
+            return Self::in_member(own, top);
         };
         let remark = format!(
             "{} serves the whole workspace. To give {name} criteria of its own: \

@@ -150,7 +150,7 @@ impl Request {
         if self.follow {
             command += " -L";
         }
-        if url.contains(['[', '{']) {
+        if shell_word(url).contains(['[', '{']) {
             command += " -g";
         }
         for header in &self.headers {

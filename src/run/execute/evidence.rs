@@ -4,12 +4,14 @@ use super::Execution;
 use crate::judge::Failure;
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::page::{Step, Visit};
+use crate::plan::shell::Syntax;
+use crate::spec::config::Role;
 use crate::spec::text::names_variable;
 
 impl Execution<'_> {
     pub(super) fn add_server_log(&mut self, check: &Check) {
         let site = self.site;
-        if self.needs_servers() {
+        if self.needs_servers(check) {
             let note = "`mdaccept serve` starts the servers, and prints the command's variables";
             self.evidence.notes.push(note.into());
         }
@@ -31,13 +33,20 @@ impl Execution<'_> {
         }
     }
 
-    /// Whether the command for reproducing it names the address of a server that we started.
-    fn needs_servers(&self) -> bool {
+    /// Whether the command for reproducing it reads the address of a server that we started.
+    fn needs_servers(&self, check: &Check) -> bool {
         let command = self.evidence.command.as_deref().unwrap_or_default();
+        let is_open = matches!(&check.action, Action::Shell(script)
+            if Syntax::parse(&script.source).is_ok_and(|own| own.may_read_variables()));
         let known = self.site.servers.all_known();
-        let started = known.filter(|(_, _, address)| address.log.is_some());
-        let mut names = started.flat_map(|(role, ..)| role.variables());
-        names.any(|name| names_variable(command, &name))
+        let mut started = known.filter(|(_, _, address)| address.log.is_some());
+        started.any(|(role, ..)| {
+            is_open && role != Role::DevServer
+                || role
+                    .variables()
+                    .iter()
+                    .any(|name| names_variable(command, name))
+        })
     }
 
     /// Redacts what was seen or captured, before it is mixed with our own words.

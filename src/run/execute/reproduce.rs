@@ -7,10 +7,11 @@ use crate::judge::Failure;
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Curl, RustTest, Subject};
 use crate::plan::model::command::{grep_patterns, jq_path, path_word, subshell};
+use crate::plan::model::defaults::UNIQUE;
 use crate::plan::model::script::quote;
 use crate::plan::model::template::Template;
 use crate::plan::model::value::Test;
-use crate::plan::shell;
+use crate::plan::shell::{self, Syntax};
 use crate::run::secrets::MARK;
 
 impl Execution<'_> {
@@ -43,7 +44,7 @@ impl Execution<'_> {
             }
             (Action::Http(request), _) => match &request.curl {
                 Some(curl) => self.in_place(curl_command(curl, claim), &curl.folder, false),
-                None => own,
+                None => with_exports(own.clone(), self.own_variables(&own)),
             },
             (Action::Variable(name), _) => with_exports(own, self.own_variables(name)),
             (Action::Tool(_), _) => self.in_place(own, "", false),
@@ -109,14 +110,15 @@ impl Execution<'_> {
         with_exports(command, settings)
     }
 
-    /// Sets each variable that a command names, and that the run gave it and a shell would not.
+    /// Sets each variable that a command may read, and that the run gave it and a shell would not.
     fn own_variables(&self, command: &str) -> Vec<String> {
         let machine = &self.engine.machine;
-        let mut variables = machine.settings.variables.clone();
+        let mut variables = machine.environment.own_variables().to_vec();
+        let is_open = Syntax::parse(command).is_ok_and(|syntax| syntax.may_read_variables());
         // A server that the run starts has another port each time.
-        let is_fixed =
-            machine.settings.base_url.is_some() || machine.config().dev_server.command.is_empty();
-        if is_fixed && names(command, "BASE_URL") {
+        let is_found =
+            machine.settings.base_url.is_none() && machine.config().dev_server.command.is_empty();
+        if is_found && names(command, "BASE_URL") {
             variables.extend(
                 self.probe
                     .required("BASE_URL")
@@ -128,7 +130,7 @@ impl Execution<'_> {
         for (name, value) in variables {
             let export = format!("export {name}={}", quote(&value));
             let has_login = value.contains("://") && value.contains('@');
-            if names(command, &name)
+            if (names(command, &name) || is_open && name != "BASE_URL")
                 && std::env::var(&name).as_ref() != Ok(&value)
                 && !has_login
                 && machine.secrets.redact_seen(&export) == export
@@ -220,7 +222,11 @@ impl Execution<'_> {
                     ""
                 };
                 assignments += &format!("{export}{name}={value}; ");
-            } else if is_script && !value.contains(MARK) && !name.contains(char::is_lowercase) {
+            } else if is_script
+                && name != UNIQUE
+                && !value.contains(MARK)
+                && !name.contains(char::is_lowercase)
+            {
                 // A program that it starts may read it.
                 assignments += &format!("export {name}={value}; ");
             }

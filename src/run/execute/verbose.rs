@@ -11,7 +11,7 @@ const LONGEST: usize = 2_000;
 impl Execution<'_> {
     pub(super) fn trace_start(&self, check: &Check) {
         if self.engine.machine.settings.verbose {
-            self.trace(&[('>', &check.action.to_string())]);
+            self.trace(&[('>', &check.command())]);
         }
     }
 

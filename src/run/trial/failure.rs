@@ -2,11 +2,13 @@
 
 use super::{DETAIL, Diagnostic, Evidence, SUMMARY, Trial, Verdict};
 use crate::judge::Failure;
+use crate::plan::model::defaults::SCRATCH;
 use crate::probe::FaultKind;
 use crate::run::focus::{self, Focus, TIGHT, WIDE};
 use crate::run::quotation::Excerpt;
 use crate::run::secrets::MARK;
 use crate::run::{Entry, Machine, rerun, trace};
+use crate::spec::text::names_variable;
 use crate::spec::text::one_line;
 
 impl Trial {
@@ -72,7 +74,9 @@ impl Trial {
             .or(command.map(|command| secrets.safe(&command, DETAIL)));
         let is_words = matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
         let command = command.map(|command| {
-            if is_words || command.contains(MARK) {
+            // What came before it has left state, which no shell has.
+            let has_past = !entry.plan.before.is_empty() || names_variable(&command, SCRATCH);
+            if is_words || has_past && !kind.is_blocked() || command.contains(MARK) {
                 rerun::in_place_of(&command, entry, machine)
             } else {
                 command

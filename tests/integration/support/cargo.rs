@@ -46,6 +46,13 @@ pub fn acceptance(project: &Project, arguments: &[&str]) -> Ran {
     )
 }
 
+pub fn nextest(project: &Project, arguments: &[&str]) -> Ran {
+    project.tool(
+        "cargo",
+        &[&["nextest", "run", "--no-fail-fast"], arguments].concat(),
+    )
+}
+
 pub fn saved(name: &str, file: &str) -> Option<String> {
     std::fs::read_to_string(format!("{TARGET}/mdaccept/{name}/{file}")).ok()
 }

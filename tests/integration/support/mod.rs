@@ -1,5 +1,6 @@
 //! Scratch projects, and the binary run in them.
 
+pub mod app;
 pub mod cargo;
 pub mod cases;
 pub mod raw;
@@ -129,6 +130,15 @@ impl Project {
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {
         self.write(path, content);
         self
+    }
+
+    /// A copy of a folder in `examples/`.
+    pub fn example(name: &str) -> Self {
+        let project = Self::new();
+        for (path, text) in files(format!("{CHECKOUT}/examples/{name}").as_ref()) {
+            project.write(&path, text);
+        }
+        project
     }
 
     pub fn with_program(self, name: &str, script: &str) -> Self {

@@ -1,0 +1,142 @@
+//! Default headers and cookies, a file's jar, and the words that take them away.
+
+use crate::support::cases::cases;
+use crate::support::server::{Server, header, reply};
+use crate::support::{Project, criteria, uat_test};
+
+const SETTINGS: &str = "env: {TOKEN: tk-1-zebra}\nheaders:\n  Authorization: Bearer $TOKEN\n  \
+    X-Api-Key: k-20931-heron\n  X-Tenant: acme\ncookies: {sid: sd-1, theme: dark}\n";
+
+#[test]
+fn a_request_in_prose_gets_them_unless_it_says_otherwise() {
+    Project::new().with_app(SETTINGS).judges(
+        r#"
+        pass | GET /me returns 200
+        pass | /me loads
+        pass | GET /echo returns 200 and `xtenant` is "acme" and `cookie` is "sid=sd-1; theme=dark"
+        pass | GET /echo with header `x-tenant: other` returns 200 and `xtenant` is "other"
+        pass | GET /echo with cookie `theme=light` returns 200 and `cookie` is "theme=light; sid=sd-1"
+        pass | GET /me returns 401 without a token
+        fail | GET /me returns 200 without a token
+        pass | GET /me without an API key returns 401
+        pass | GET /me returns 401 when signed out
+        pass | An unauthenticated GET /me returns 401
+        pass | GET /echo without credentials returns 200 and `xapikey` is absent and `xtenant` is "acme"
+        pass | GET /echo without cookies returns 200 and `cookie` is absent and `authorization` is present
+        pass | GET /echo without the `X-Tenant` header returns 200 and `xtenant` is absent
+        pass | **Given** I am not logged in, **When** I send GET /me, **Then** the status is 401
+        fail | **Given** I am not logged in, **When** I send GET /me, **Then** the status is 200
+        open | GET /me returns 200 without the `Authorization` header
+        open | GET /me returns 200 without cookies
+        open | GET /me returns 401 for a guest
+        pass | curl -s $BASE_URL/me ==> HTTP 401
+        pass | curl -s $BASE_URL/echo | jq -r .xtenant ==> prints `null`
+        "#,
+    );
+}
+
+#[test]
+fn they_go_to_no_other_origin_and_appear_in_no_output() {
+    let other = Server::new(|request| {
+        let sent =
+            ["Authorization", "X-Api-Key", "X-Tenant", "Cookie"].map(|name| header(request, name));
+        reply(200, &[], &format!("[{}]", sent.concat()))
+    });
+    let items = [
+        "POST /login returns 200",
+        &format!("GET {}/ returns 200 and the body is `[]`", other.url),
+        "GET /echo returns 404",
+    ];
+    let project = Project::new().with_app(SETTINGS);
+    project.write(
+        "uat/a.md",
+        format!("---\ncookies: true\n---\n{}", criteria(&items)),
+    );
+    let ran = project.json(&["--verbose"]).verdicts("pass pass fail");
+    ran.never_says(&["zebra", "heron", "ibis"]);
+}
+
+#[test]
+fn an_issues_requests_get_none() {
+    let body = criteria(&["GET /me returns 401"]);
+    let project = Project::new().with_app(SETTINGS).with("issue.txt", body);
+    let arguments = ["issue", "--body-file", "issue.txt"];
+    project.run(&arguments).exits(0).says(&["PASS"]);
+}
+
+#[test]
+fn a_header_waits_for_the_login_that_records_its_value() {
+    let login = uat_test(
+        "UAT-1",
+        "POST /login",
+        "HTTP 200. Record `token` as `TOKEN`.",
+    );
+    let project = Project::new()
+        .with_app("headers: {Authorization: Bearer $TOKEN}\n")
+        .with("uat/a.md", criteria(&["GET /me returns 200"]));
+    project
+        .json(&[])
+        .verdicts("fail")
+        .says(&["`$TOKEN` is not set"]);
+
+    project.write("uat/setup.md", &login);
+    let ran = project.json(&[]).verdicts("pass pass");
+    ran.says(&["sent without `Authorization`"]);
+
+    // With the login red, a refusal would prove nothing.
+    project.replace("uat/setup.md", "HTTP 200", "HTTP 201");
+    project.write("uat/a.md", criteria(&["GET /me returns 401"]));
+    project.json(&[]).verdicts("blocked fail");
+}
+
+#[test]
+fn a_files_jar_is_its_own_and_is_filled_even_under_a_filter() {
+    let items = [
+        "GET /me returns 401",
+        "POST /login returns 200",
+        "WHO-1: GET /me returns 200",
+        "GET /me without cookies returns 401",
+        "`curl -s $BASE_URL/me` returns 401",
+        "**Given** I am not logged in, **When** I send GET /me, **Then** the status is 401",
+        "GET /me returns 2xx",
+        "POST /logout returns 200",
+        "GET /me returns 4xx",
+    ];
+    let project = Project::new()
+        .with_app("")
+        .with(
+            "uat/a.md",
+            format!("---\ncookies: true\n---\n{}", criteria(&items)),
+        )
+        .with(
+            "uat/b.md",
+            criteria(&["POST /login returns 200", "GET /me returns 401"]),
+        );
+    project
+        .json(&["--jobs", "4"])
+        .verdicts(&["pass"; 11].join(" "));
+    project
+        .json(&["WHO-1"])
+        .verdicts("pass")
+        .says(&["ran first"]);
+
+    let project = project.with_app("cookies: true\n");
+    project.json(&["uat/b.md"]).verdicts("pass fail");
+    project.replace("uat/a.md", "cookies: true", "cookies: false");
+    project.json(&["WHO-1"]).verdicts("fail");
+}
+
+#[test]
+fn a_test_that_needs_no_login_is_sent_without_one() {
+    cases(
+        &Project::new().with_app(SETTINGS),
+        "
+=== fail
+### UAT-1: Open to all
+- **Auth-Required**: false
+- **Command**: GET /me
+- **Expected Result**: HTTP 200
+- [ ] Pass
+",
+    );
+}
