@@ -54,11 +54,15 @@ pub fn run(machine: Arc<Machine>, suite: Suite, owner: u32) -> Result<(), Cause>
     if let Some(shared) = &engine.store.shared {
         reaper::leave_last(&shared.folder);
     }
-    // Nobody reads this process's output.
-    if !warnings.is_empty() {
-        let logs = engine.machine.settings.outputs.logs();
-        std::fs::create_dir_all(&logs)?;
-        std::fs::write(logs.join("cleanup.txt"), warnings.join("\n") + "\n")?;
+    Ok(save_warnings(&engine, &warnings)?)
+}
+
+/// Nobody reads the output of the copy, or of a trial that passes.
+pub fn save_warnings(engine: &Engine, warnings: &[String]) -> std::io::Result<()> {
+    if warnings.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let logs = engine.machine.settings.outputs.logs();
+    std::fs::create_dir_all(&logs)?;
+    std::fs::write(logs.join("cleanup.txt"), warnings.join("\n") + "\n")
 }

@@ -250,7 +250,7 @@ impl Run {
             // indent.
             console::commands(&report.annotations());
             if self.add_to_shared(report)? {
-                self.engine.close_setup();
+                closer::save_warnings(&self.engine, &self.engine.close_setup())?;
             }
             return Ok(());
         }

@@ -73,6 +73,17 @@ impl Tester<'_> {
         })
     }
 
+    /// A value stands for itself in a regex, whoever wrote that.
+    fn regex(&self, written: &str) -> String {
+        let mut regex = written.to_owned();
+        for (spelling, value) in self.fills {
+            for form in [regex::escape(spelling), spelling.clone()] {
+                regex = regex.replace(&form, &regex::escape(value));
+            }
+        }
+        regex
+    }
+
     pub fn test(&self, test: &Test, value: Value) -> Truth {
         match self.test_as_written(test, value) {
             Truth::False if self.holds_unescaped(test, value) => Truth::Holds,
@@ -211,7 +222,7 @@ impl Tester<'_> {
                 text.trim_end().ends_with(self.literal(end).trim_end())
             }),
             Test::Regex(pattern) => {
-                match regex::RegexBuilder::new(&pattern.regex)
+                match regex::RegexBuilder::new(&self.regex(&pattern.regex))
                     .multi_line(matches!(value, Value::Text(_)))
                     .crlf(true)
                     .build()

@@ -45,6 +45,20 @@ pub fn group_exists(group: u32) -> bool {
     pid(group).is_some_and(|group| process::test_kill_process_group(group).is_ok())
 }
 
+/// Whether a group has a process that is no zombie. In a container, nobody may ever reap those.
+pub fn group_is_alive(group: u32) -> bool {
+    let Ok(processes) = std::fs::read_dir("/proc") else {
+        return group_exists(group);
+    };
+    let group = group.to_string();
+    processes.flatten().any(|process| {
+        let stat = std::fs::read_to_string(process.path().join("stat")).unwrap_or_default();
+        let after_name = stat.rsplit(") ").next().unwrap_or_default();
+        let fields: Vec<&str> = after_name.splitn(4, ' ').collect();
+        matches!(fields[..], [state, _parent, own, _] if state != "Z" && own == group)
+    })
+}
+
 /// Whether it is certain that no process has this ID.
 pub fn has_ended(id: u32) -> bool {
     pid(id).is_some_and(|id| process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))

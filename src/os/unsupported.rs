@@ -27,6 +27,10 @@ pub fn group_exists(_: u32) -> bool {
     false
 }
 
+pub fn group_is_alive(_: u32) -> bool {
+    false
+}
+
 pub fn has_ended(_: u32) -> bool {
     false
 }

@@ -12,6 +12,9 @@ use crate::spec::text::wording_hash;
 
 /// How long a process may take to stop before it is killed.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// The same for a server: a database that is killed leaves its shared memory behind. `watchdog.sh`
+/// has both figures too.
+const SERVER_PATIENCE: Duration = Duration::from_secs(3);
 
 struct Registry {
     watchdog: Option<Watchdog>,
@@ -147,6 +150,11 @@ pub fn leave_last(folder: &Path) {
     let _ = std::fs::remove_file(folder.join(format!("last.{}", std::process::id())));
 }
 
+/// Never returns once the run has been interrupted, which may be why a check has just failed.
+pub fn halt_if_interrupted() {
+    drop(lock(&REGISTRY));
+}
+
 /// Ends all that the run has left running.
 pub fn finish() {
     drop(std::mem::take(&mut *lock(&LINGERING)));
@@ -160,6 +168,7 @@ pub struct Group {
     /// The entry that its processes have in their environment.
     mark: String,
     keeper: Option<Child>,
+    is_server: bool,
     released: bool,
 }
 
@@ -178,6 +187,7 @@ impl Group {
             id,
             mark: format!("{name}={value}"),
             keeper: None,
+            is_server: false,
             released: false,
         })
     }
@@ -187,15 +197,24 @@ impl Group {
         self.keep_with(shell("read -r _"));
     }
 
+    /// As [`Self::keep`], and each of its processes gets time to stop.
+    pub fn keep_as_server(&mut self) {
+        self.keep();
+        self.is_server = true;
+        registry().tell('s', self.id);
+    }
+
     /// Lets the group outlive this process, and ends it with the run that [`share`] has joined.
     pub fn release_to(mut self, owner: u32, folder: &Path) {
         let mut keeper = shell(concat!(
             include_str!("await.sh"),
-            r#"trap '' TERM; await_run "$@"; kill -TERM 0; sleep 0.2; kill -KILL 0"#,
+            // In case the watchdog has been killed.
+            r#"await_run "$@"; sleep 5; kill -KILL 0"#,
         ));
         keeper.arg(folder).arg(owner.to_string());
         self.keep_with(keeper);
-        self.released = self.keeper.is_some();
+        let record = folder.join(format!("server.{}", self.id));
+        self.released = self.keeper.is_some() && std::fs::write(record, "").is_ok();
     }
 
     fn keep_with(&mut self, mut keeper: Command) {
@@ -219,16 +238,28 @@ impl Group {
             let _ = sweep.wait();
         }
     }
+
+    fn await_end(&mut self) {
+        let start = Instant::now();
+        let patience = if self.is_server {
+            SERVER_PATIENCE
+        } else {
+            PATIENCE
+        };
+        while start.elapsed() < patience
+            && (matches!(self.child.try_wait(), Ok(None))
+                || self.is_server && os::group_is_alive(self.id))
+        {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
         if !self.released {
             os::stop_group(self.id);
-            let start = Instant::now();
-            while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < PATIENCE {
-                std::thread::sleep(Duration::from_millis(2));
-            }
+            self.await_end();
             os::kill_group(self.id);
             if let Some(keeper) = &mut self.keeper {
                 let _ = keeper.wait();

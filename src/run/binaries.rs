@@ -7,6 +7,7 @@ use super::store::Store;
 use crate::plan::model::check::Action;
 use crate::probe::Fault;
 use crate::project::build::Binary;
+use crate::spec::text::{clip, one_line};
 
 pub fn prepare_action(machine: &Machine, store: &Store, action: &Action) -> Result<(), Fault> {
     match action {
@@ -32,9 +33,20 @@ pub fn prepare_command(
         .build
         .named_in(command, &folder, &machine.environment)
     {
-        prepare(machine, store, &binary)?;
+        prepare(machine, store, &binary).map_err(|fault| with_link(fault, command, &binary))?;
     }
     Ok(())
+}
+
+/// Says what a command has to do with a binary that it does not name.
+fn with_link(mut fault: Fault, command: &str, binary: &Binary) -> Fault {
+    if let (Binary::Known { name, .. }, Some(fix)) = (binary, &mut fault.fix)
+        && !command.contains(name)
+    {
+        let command = clip(&one_line(command), 60);
+        *fix += &format!(" (what `{command}` starts may run `{name}`)");
+    }
+    fault
 }
 
 fn prepare(machine: &Machine, store: &Store, binary: &Binary) -> Result<(), Fault> {

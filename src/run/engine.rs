@@ -4,22 +4,21 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
-use super::execute::Execution;
 use super::logs::Logs;
 use super::queue::{Demands, FileRun, Progress};
 use super::site::Site;
 use super::store::Store;
 use super::turn::{self, Turn, Turns};
-use super::{Entry, Id, Machine, Suite, Trial, binaries};
-use crate::console;
+use super::{Entry, Id, Machine, Suite, Trial, Verdict, binaries};
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, RustTest};
 use crate::probe::browser::{self, Browser};
 use crate::probe::reaper::{self, lock};
 use crate::project::stub::Stubs;
-use crate::spec::text::one_line;
+
+const OTHER_SERVER: &str = "it uses a value from setup.md, which `perFile` gave another server; \
+                            a login belongs in `Before each`";
 
 pub struct Engine {
     pub machine: Arc<Machine>,
@@ -27,13 +26,13 @@ pub struct Engine {
     pub store: Arc<Store>,
     pub stubs: Stubs,
     /// The run's own, and each file's view of it.
-    pub site: Site,
+    pub(super) site: Site,
     pub(super) sites: Vec<Site>,
     turns: Turns,
-    logs: Option<Logs>,
-    has_run: AtomicBool,
+    pub(super) logs: Option<Logs>,
+    pub(super) has_run: AtomicBool,
     pub(super) browser: Browser,
-    selected: BTreeSet<Id>,
+    pub(super) selected: BTreeSet<Id>,
     /// For each file, the tests that run only for the sake of others.
     unselected: Vec<Vec<Id>>,
     pub(super) files: Vec<FileRun>,
@@ -101,6 +100,12 @@ impl Engine {
         } else {
             entry.without_running(&self.machine)
         };
+        if trial.verdict().is_red() {
+            reaper::halt_if_interrupted();
+        }
+        if trial.verdict() == Verdict::Fail && entry.draws_on_setup() && self.has_own_servers() {
+            trial.notes.push(OTHER_SERVER.into());
+        }
         trial.notes.extend(self.gate_note(entry));
         if self.machine.settings.deny_manual && trial.is_open() {
             trial.deny("manual criteria are denied");
@@ -168,7 +173,7 @@ impl Engine {
     /// Builds before the first of a file's tests, so that no build of ours replaces one of theirs.
     fn build_for(&self, file: usize) {
         for &item in &self.files[file].queue {
-            for check in self.suite.entry(Id { file, item }).plan.approach.checks() {
+            for check in self.suite.entry(Id { file, item }).plan.all_checks() {
                 // A failure is kept, for the trial that needs the binary.
                 let _ = binaries::prepare_action(&self.machine, &self.store, &check.action);
             }
@@ -211,7 +216,11 @@ impl Engine {
         true
     }
 
-    fn with_progress<R>(&self, file: usize, change: impl FnOnce(&mut Progress) -> R) -> R {
+    pub(super) fn with_progress<R>(
+        &self,
+        file: usize,
+        change: impl FnOnce(&mut Progress) -> R,
+    ) -> R {
         let mut progress = lock(&self.files[file].progress);
         if self.store.shared.is_none() {
             return change(&mut progress);
@@ -252,7 +261,7 @@ impl Engine {
         let why = if refers {
             "it refers to an earlier test"
         } else if builds_up {
-            "it shares cookies or `$SCRATCH` with them"
+            "it shares cookies, `$SCRATCH` or a server with them"
         } else {
             "it sets the run up"
         };
@@ -276,47 +285,6 @@ impl Engine {
         }
     }
 
-    /// Runs a file's Cleanup section and stops its servers. Returns what went wrong.
-    fn close(&self, file: usize) -> Vec<String> {
-        if self.suite.files[file].plan.cleanup.is_empty() {
-            return self.clean_up(file, &mut Progress::default());
-        }
-        self.with_progress(file, |progress| self.clean_up(file, progress))
-    }
-
-    fn clean_up(&self, file: usize, progress: &mut Progress) -> Vec<String> {
-        let own = &self.suite.files[file];
-        self.browser.release(&own.document.path);
-        let mut warnings = Vec::new();
-        if !std::mem::replace(&mut progress.cleaned, true) {
-            for plan in &own.plan.cleanup {
-                warnings.extend(self.clean(file, plan, progress));
-            }
-        }
-        self.sites[file].servers.stop();
-        warnings
-    }
-
-    /// Runs one step of cleaning up. If it fails, prints a warning and returns it.
-    fn clean(&self, file: usize, plan: &Plan, progress: &Progress) -> Option<String> {
-        let path = &self.suite.files[file].document.path;
-        let supplied = self.values(file, plan, progress, true).ok()?;
-        let mut execution = Execution::of_file(self, file, &supplied);
-        let why = match execution.run(plan) {
-            Ok(_) if plan.approach.checks().is_empty() => plan.approach.reason()?,
-            Ok(_) => return None,
-            Err(failure) => format!(
-                "{}: {}",
-                execution.evidence.command.clone()?,
-                execution.why(&failure)
-            ),
-        };
-        let warning = one_line(&format!("cleanup of {path} failed: {why}"));
-        let warning = self.machine.secrets.safe(&warning, 500);
-        console::eprintln!("warning: {warning}");
-        Some(warning)
-    }
-
     /// Every Rust test that this run may ask about, so that one `cargo test` answers for all.
     pub(super) fn rust_tests(&self) -> &[RustTest] {
         self.rust_tests.get_or_init(|| self.gather_rust_tests())
@@ -335,7 +303,7 @@ impl Engine {
             }
         }
         let mut all = Vec::new();
-        for check in plans.into_iter().flat_map(|plan| plan.approach.checks()) {
+        for check in plans.into_iter().flat_map(Plan::all_checks) {
             if let Action::RustTests(tests) = &check.action {
                 all.extend_from_slice(tests);
             }
@@ -345,66 +313,5 @@ impl Engine {
 
     fn may_run(&self, id: Id) -> bool {
         self.store.shared.is_some() || self.selected.contains(&id) || self.is_queued(id)
-    }
-
-    /// Cleans up after any file that was cut short and after the set-up file, then stops all that
-    /// the run started.
-    pub fn finish(&self) {
-        for file in 0..self.files.len() {
-            if Some(file) != self.suite.setup {
-                self.close_if_started(file);
-            }
-        }
-        // No one process of a shared run knows that it is the last.
-        if self.store.shared.is_none() && self.has_run.load(Ordering::SeqCst) {
-            self.close_setup();
-        }
-        self.browser.stop();
-        self.warn_of_lost_services();
-        for site in self.sites.iter().chain([&self.site]) {
-            site.servers.stop();
-        }
-        if let Some(logs) = &self.logs {
-            logs.save(&self.machine, &self.store);
-        }
-        reaper::finish();
-    }
-
-    fn warn_of_lost_services(&self) {
-        let servers = &self.site.servers;
-        if let Err(fault) = servers.require_services(servers.last(), SystemTime::now()) {
-            let logs = self.machine.settings.outputs.logs();
-            console::eprintln!("warning: {fault}; its log is in {}", logs.display());
-        }
-    }
-
-    pub fn setup_has_cleanup(&self) -> bool {
-        let setup = self.suite.setup.map(|setup| &self.suite.files[setup]);
-        setup.is_some_and(|setup| !setup.plan.cleanup.is_empty())
-    }
-
-    /// For whichever process of a shared run knows that no trial will follow.
-    pub fn close_setup(&self) -> Vec<String> {
-        let Some(setup) = self.suite.setup else {
-            return Vec::new();
-        };
-        let is_started = self.with_progress(setup, |progress| !progress.done.is_empty());
-        if !is_started && !self.files[setup].queue.is_empty() {
-            return Vec::new();
-        }
-        self.close(setup)
-    }
-
-    /// The same after the run has ended, when the next one has to wait for it.
-    pub fn close_setup_alone(&self) -> Vec<String> {
-        let _lock = turn::lock(&self.machine, &self.store, true);
-        self.close_setup()
-    }
-
-    fn close_if_started(&self, file: usize) {
-        let is_started = !lock(&self.files[file].progress).done.is_empty();
-        if is_started {
-            self.close(file);
-        }
     }
 }

@@ -11,7 +11,11 @@ const FILE: &str = "failed.json";
 /// The names of trials, by their file.
 type Record = BTreeMap<String, BTreeSet<String>>;
 
-pub struct Failed(Record);
+pub struct Failed {
+    record: Record,
+    /// A file with a failure that is no longer there. Its trials may be in any other now.
+    moved: Option<String>,
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("--failed needs an earlier run, and none is on record here; run without it first")]
@@ -20,18 +24,24 @@ pub struct NoRun;
 impl Failed {
     pub fn read(machine: &Machine) -> Result<Self, NoRun> {
         let bytes = std::fs::read(machine.settings.outputs.state(FILE)).map_err(|_| NoRun)?;
-        let mut record: Record = serde_json::from_slice(&bytes).map_err(|_| NoRun)?;
-        record.retain(|file, _| machine.project().root.join(file).exists());
-        Ok(Self(record))
+        let record: Record = serde_json::from_slice(&bytes).map_err(|_| NoRun)?;
+        let moved = record.keys().find(|file| !exists(machine, file)).cloned();
+        Ok(Self { record, moved })
     }
 
     /// Says why a run has nothing to do, or leaves a failure out.
     pub fn remarks(&self, suite: &Suite) -> String {
-        if self.0.is_empty() {
+        if let Some(path) = &self.moved {
+            return format!(
+                "{} failed and is gone, so all trials run.\n",
+                path.escape_debug()
+            );
+        }
+        if self.record.is_empty() {
             return "No trial failed when it last ran.\n".into();
         }
         let mut remarks = String::new();
-        for path in self.0.keys() {
+        for path in self.record.keys() {
             let mut listed = suite.files.iter().filter(|file| file.listed);
             if listed.all(|file| file.document.path != *path) {
                 let path = path.escape_debug();
@@ -44,11 +54,16 @@ impl Failed {
 
     /// One that was reworded has another name now, so all of its file is taken.
     pub fn has(&self, entry: Entry) -> bool {
-        self.0.get(&entry.document.path).is_some_and(|names| {
-            names.contains(&entry.item.name)
-                || names.iter().any(|name| is_gone(entry.document, name))
-        })
+        self.moved.is_some()
+            || self.record.get(&entry.document.path).is_some_and(|names| {
+                names.contains(&entry.item.name)
+                    || names.iter().any(|name| is_gone(entry.document, name))
+            })
     }
+}
+
+fn exists(machine: &Machine, path: &str) -> bool {
+    machine.project().root.join(path).exists()
 }
 
 fn is_gone(document: &Document, name: &str) -> bool {
@@ -85,7 +100,8 @@ fn update(engine: &Engine, trials: &[&Trial]) -> io::Result<()> {
             }
         }
     }
-    record.retain(|_, names| !names.is_empty());
+    let is_whole = trials.len() == engine.suite.entries().count();
+    record.retain(|path, names| !names.is_empty() && (!is_whole || exists(&engine.machine, path)));
     file.set_len(0)?;
     file.write_all(&serde_json::to_vec(&record)?)
 }

@@ -74,9 +74,14 @@ impl Machine {
             variables.fixed.into_iter().chain(known_url).collect(),
         );
         environment.late = variables.late;
-        let secrets = Secrets::new(&settings.project.config.secrets, environment.variables());
+        let mut secrets = Secrets::new(&settings.project.config.secrets, environment.variables());
+        for (_, value) in &environment.late {
+            // A password in a URL is known before its port is.
+            let url = value.fill(|_| Ok::<_, ()>("1".into()));
+            secrets.note("url", &url.unwrap_or_default());
+        }
         Ok(Self {
-            defaults: defaults::load(&settings.project.config, &secrets),
+            defaults: defaults::load(&settings.project.config, &environment, &mut secrets),
             settings,
             environment,
             secrets,

@@ -2,6 +2,7 @@
 //! browser.
 
 mod binaries;
+mod closing;
 mod defaults;
 mod definitions;
 mod engine;

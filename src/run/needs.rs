@@ -1,6 +1,7 @@
 //! What an item needs before it can run: its prerequisites, and values from earlier tests.
 
 use std::path::Path;
+use std::sync::MutexGuard;
 
 use super::execute::{Execution, Supplied};
 use super::queue::Progress;
@@ -115,6 +116,36 @@ impl Engine {
         Ok(supplied)
     }
 
+    /// Why an earlier test that an item needs did not pass, if the run may not show that above it.
+    pub(super) fn earlier_failure(&self, entry: Entry, progress: &Progress) -> Option<String> {
+        let needed = entry.plan.needs.iter().map(|need| need.from);
+        for test in needed.chain(entry.plan.after.map(TestRef::Here)) {
+            let (id, setup) = self.locate(entry.id.file, test);
+            let trial = setup.as_deref().unwrap_or(progress).done.get(&id.item)?;
+            if trial.held() {
+                continue;
+            }
+            if setup.is_none() && self.selected.contains(&id) {
+                return None;
+            }
+            let output = trial.diagnostic.as_ref().map_or("", |own| &own.output);
+            let cause = format!("{}:{}: {}\n{output}", trial.file, trial.line, trial.reason);
+            return Some(cause.trim_end().to_owned());
+        }
+        None
+    }
+
+    /// An earlier test, and its file's progress if that is the set-up file and not `file`.
+    fn locate(&self, file: usize, test: TestRef) -> (Id, Option<MutexGuard<'_, Progress>>) {
+        match (test, self.suite.setup) {
+            (TestRef::Setup(item), Some(setup)) => (
+                Id { file: setup, item },
+                Some(lock(&self.files[setup].progress)),
+            ),
+            (TestRef::Here(item) | TestRef::Setup(item), _) => (Id { file, item }, None),
+        }
+    }
+
     /// The values that a plan needs. Cleaning up may use those of a test that failed.
     pub(super) fn values(
         &self,
@@ -125,13 +156,7 @@ impl Engine {
     ) -> Result<Supplied, SupplyError> {
         let mut supplied = Supplied::default();
         for need in &plan.needs {
-            let (id, setup) = match (need.from, self.suite.setup) {
-                (TestRef::Setup(item), Some(setup)) => (
-                    Id { file: setup, item },
-                    Some(lock(&self.files[setup].progress)),
-                ),
-                (TestRef::Here(item) | TestRef::Setup(item), _) => (Id { file, item }, None),
-            };
+            let (id, setup) = self.locate(file, need.from);
             let progress = setup.as_deref().unwrap_or(progress);
             let spelling = need.spelling.clone();
             let test = self.suite.entry(id).label().to_owned();

@@ -63,14 +63,28 @@ impl Engine {
         let start = Instant::now();
         let approach = &entry.plan.approach;
 
-        let supplied = match self
-            .prerequisites(entry)
-            .and_then(|()| self.supplies(entry, progress))
-        {
+        let stopped = |failure, output| {
+            let evidence = Evidence {
+                output,
+                ..Evidence::default()
+            };
+            Trial::new(
+                entry,
+                judge::conclude(approach, Err(failure)),
+                evidence,
+                &self.machine,
+            )
+        };
+        if let Err(failure) = self.prerequisites(entry) {
+            return stopped(failure, String::new());
+        }
+        let supplied = match self.supplies(entry, progress) {
             Ok(supplied) => supplied,
             Err(failure) => {
-                let verdict = judge::conclude(approach, Err(failure));
-                return Trial::new(entry, verdict, Evidence::default(), &self.machine);
+                return stopped(
+                    failure,
+                    self.earlier_failure(entry, progress).unwrap_or_default(),
+                );
             }
         };
         // A second try would start from what the first did to the disk.

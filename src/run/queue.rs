@@ -20,7 +20,8 @@ pub struct FileRun {
     /// Whether all of the queue runs as soon as any of it is asked for.
     pub at_once: bool,
     pub has_jar: bool,
-    /// Whether any trial may leave something to the later ones, in a jar or in `$SCRATCH`.
+    /// Whether any trial may leave something to the later ones: in a jar, in `$SCRATCH` or in the
+    /// file's own server.
     pub builds_up: bool,
     /// How many selected items are still to run.
     pub left: AtomicUsize,
@@ -71,10 +72,9 @@ impl FileRun {
                 && selected
                     .iter()
                     .any(|id| id.file != file && suite.entry(*id).runs());
-        let builds_up = has_jar || uses_scratch(machine, own);
+        let builds_up = has_jar || demands.has_own_servers || uses_scratch(machine, own);
         let is_sequence = is_setup
             || builds_up
-            || demands.has_own_servers
             || own.document.options.serial
             || !own.document.before_each.is_empty();
         let has_order = is_sequence || entries.iter().any(|entry| entry.item.is_ordered());

@@ -17,6 +17,8 @@ use crate::project::workspace::modified;
 use crate::spec::config::{Role, Server};
 
 const KNOCK: Duration = Duration::from_secs(2);
+/// What a shell exits with when a program does not exist.
+const NOT_FOUND: i32 = 127;
 /// Any process of the run can see from the file `$2` that the command has ended. The trap keeps
 /// this shell for as long as the server takes to stop.
 const WRAPPER: &str = r#"trap : TERM; bash -c "$1"; status=$?; echo $status > "$2"; exit $status"#;
@@ -41,7 +43,13 @@ enum StartError {
     #[error("did not answer at {url} within {seconds}s")]
     Silent { url: String, seconds: u64 },
     #[error("was not ready within {seconds}s: `{command}` kept failing")]
-    Unready { command: String, seconds: u64 },
+    Unready {
+        command: String,
+        seconds: u64,
+        said: String,
+    },
+    #[error("cannot be asked whether it is ready: `{command}` cannot be run")]
+    BadReady { command: String, said: String },
     #[error(transparent)]
     Lost(#[from] std::io::Error),
 }
@@ -86,19 +94,35 @@ impl Launch<'_> {
             .stdout(file.try_clone()?)
             .stderr(file);
         let mut group = Group::spawn(&mut command)?;
-        group.keep();
+        group.keep_as_server();
         if let Err(why) = self.wait_for(&mut group) {
-            let key = self.role.key();
-            let fault = Fault::blocked(format!("{} {why}", self.role)).fix(format!(
-                "check `{key}.command` and `{key}.url`, or raise `{key}.startupSeconds`"
-            ));
-            return Err(Fault {
-                command: Some(self.config.command.clone()),
-                ..fault.output(tail(&log, 0))
-            });
+            return Err(self.fault(why, tail(&log, 0)));
         }
         address.startup_length = address.log_length();
         Ok(group)
+    }
+
+    fn fault(&self, why: StartError, log: String) -> Fault {
+        let key = self.role.key();
+        let fault = Fault::blocked(format!("{} {why}", self.role));
+        let wait = format!("or raise `{key}.startupSeconds`");
+        let (fix, command, output) = match why {
+            StartError::BadReady { command, said } => {
+                (format!("check `{key}.ready`"), command, said)
+            }
+            StartError::Unready { command, said, .. } => {
+                (format!("check `{key}.ready`, {wait}"), command, log + &said)
+            }
+            _ => (
+                format!("check `{key}.command` and `{key}.url`, {wait}"),
+                self.config.command.clone(),
+                log,
+            ),
+        };
+        Fault {
+            command: Some(command),
+            ..fault.fix(fix).output(output)
+        }
     }
 
     fn bash(&self, script: &str) -> Command {
@@ -110,21 +134,17 @@ impl Launch<'_> {
     fn wait_for(&self, group: &mut Group) -> Result<(), StartError> {
         let (start, seconds) = (Instant::now(), self.config.startup_seconds);
         loop {
-            let answers = self.answers();
-            let is_ready = answers && self.is_ready();
-            match group.child.try_wait()? {
-                // A command that ends well may have left the server running behind it.
-                Some(status) if !status.success() => return Err(StartError::Ended(status)),
-                _ if is_ready => return Ok(()),
-                _ if start.elapsed().as_secs() < seconds => {}
-                _ if answers => {
-                    let command = self.config.ready.clone();
-                    return Err(StartError::Unready { command, seconds });
-                }
-                _ => {
-                    let url = self.url.to_string();
-                    return Err(StartError::Silent { url, seconds });
-                }
+            let readiness = self.readiness();
+            // A command that ends well may have left the server running behind it.
+            if let Some(status) = group.child.try_wait()?.filter(|status| !status.success()) {
+                return Err(StartError::Ended(status));
+            }
+            let may_mend = matches!(
+                readiness,
+                Err(StartError::Silent { .. } | StartError::Unready { .. })
+            );
+            if !may_mend || start.elapsed().as_secs() >= seconds {
+                return readiness;
             }
             std::thread::sleep(
                 (start.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100)),
@@ -148,11 +168,32 @@ impl Launch<'_> {
         }
     }
 
-    fn is_ready(&self) -> bool {
-        let limit = Duration::from_secs(self.config.startup_seconds.max(1));
-        self.config.ready.is_empty()
-            || process::run(self.bash(&self.config.ready), None, limit)
-                .is_ok_and(|done| done.code == 0)
+    fn readiness(&self) -> Result<(), StartError> {
+        let (command, seconds) = (self.config.ready.clone(), self.config.startup_seconds);
+        if !self.answers() {
+            let url = self.url.to_string();
+            return Err(StartError::Silent { url, seconds });
+        }
+        if command.is_empty() {
+            return Ok(());
+        }
+        let limit = Duration::from_secs(seconds.max(1));
+        let said = match process::run(self.bash(&command), None, limit) {
+            Ok(done) if done.code == 0 => return Ok(()),
+            Ok(done) if done.code == NOT_FOUND => {
+                return Err(StartError::BadReady {
+                    command,
+                    said: done.stderr,
+                });
+            }
+            Ok(done) => done.stdout + &done.stderr,
+            Err(fault) => fault.message,
+        };
+        Err(StartError::Unready {
+            command,
+            seconds,
+            said,
+        })
     }
 }
 

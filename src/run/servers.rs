@@ -109,7 +109,9 @@ impl Servers {
                 return keeper.start(index);
             }
             let key = format!("server {index}");
-            self.store.once(&key, || keeper.start(index))
+            let address = self.store.once(&key, || keeper.start(index))?;
+            self.machine.secrets.note("url", &address.url);
+            Ok(address)
         });
         found.as_ref().map_err(Clone::clone)
     }
@@ -124,6 +126,12 @@ impl Servers {
             let (role, server) = self.server(index);
             Some((role, server, self.known(index)?))
         })
+    }
+
+    /// Those of [`Self::all_known`] that are not its parent's.
+    pub fn own(&self) -> impl Iterator<Item = (Role<'_>, &Address)> {
+        let found = self.addresses.iter().enumerate();
+        found.filter_map(|(index, own)| Some((self.server(index).0, own.get()?.as_ref().ok()?)))
     }
 
     /// Fails if a service up to `index` had stopped by `time`. A file may stop its own.
@@ -176,6 +184,7 @@ impl Servers {
         let (role, config) = self.server(index);
         let mut variables = self.variables_before(index);
         let (mut address, url) = self.locate(index, &variables)?;
+        self.machine.secrets.note("url", &address.url);
         if !self.starts(index) {
             return Ok(address);
         }
@@ -284,6 +293,7 @@ impl Servers {
                 .all(|own| later.iter().all(|other| other != own))
             {
                 let value = self.fill(value, variables, &format!("env.{name}"))?;
+                self.machine.secrets.note(name, &value);
                 variables.insert(0, (name.clone(), value));
             }
         }

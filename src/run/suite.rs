@@ -9,6 +9,7 @@ use crate::plan::model::plan::Supplier;
 use crate::plan::model::reason::Refusal;
 use crate::plan::{self, Approach, Facts, FilePlan, Plan};
 use crate::project::survey;
+use crate::spec::options::Slip;
 use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
 use crate::spec::{self, Document, Item};
@@ -271,9 +272,10 @@ impl Suite {
             );
         }
         for File { document, .. } in &self.files {
-            for key in &document.options.unclear {
+            for Slip { key, why, .. } in &document.options.slips {
                 warnings += &format!(
-                    "warning: `{key}` in the front matter of {} is ignored: it must be true or false\n",
+                    "warning: `{}` in the front matter of {} is ignored: {why}\n",
+                    key.escape_debug(),
                     document.path.escape_debug()
                 );
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::console;
 use crate::spec::options::tag;
 use crate::spec::{Body, Item};
 
@@ -41,12 +42,17 @@ impl Tags {
             || matches!(item.body, Body::Unreadable(_))
     }
 
-    /// A mistyped tag must not turn into a green run of nothing.
+    /// A mistyped tag must not turn into a green run of nothing. One that is to be left out
+    /// gets a warning, since its last trial may just have lost it.
     pub fn check<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Result<(), TagError> {
-        if self.wanted.is_empty() {
+        if self.wanted.is_empty() && self.unwanted.is_empty() {
             return Ok(());
         }
         let known: BTreeSet<&String> = items.flat_map(|item| &item.tags).collect();
+        for name in self.unwanted.iter().filter(|tag| !known.contains(tag)) {
+            let name = name.escape_debug();
+            console::eprintln!("warning: no trial has the tag `{name}`, so it leaves none out");
+        }
         let Some(name) = self.wanted.iter().find(|tag| !known.contains(tag)).cloned() else {
             return Ok(());
         };

@@ -141,6 +141,8 @@ pub struct Evidence {
     pub checked: Vec<String>,
     pub notes: Vec<String>,
     pub screenshot: Option<String>,
+    /// Whether `command` needs the variables of servers that the run started.
+    pub needs_servers: bool,
     pub flaky: bool,
     pub millis: u64,
 }

@@ -25,6 +25,8 @@ pub enum VariablesError {
     TooEarly { file: String, name: String },
     #[error("`env.{0}` refers to itself, and is not set otherwise")]
     Circular(String),
+    #[error("`env.PATH` would never apply, since the real environment wins; set it there")]
+    Path,
 }
 
 #[derive(Default)]
@@ -66,6 +68,9 @@ pub fn load(project: &Project, in_code: &[(String, String)]) -> Result<Variables
         for (name, value) in read(project, file, &table.of_the_run)? {
             table.written.insert(name, Template::literal(value));
         }
+    }
+    if config.env.contains_key("PATH") {
+        return Err(VariablesError::Path);
     }
     for (name, value) in &config.env {
         table.written.insert(name.clone(), template(value));

@@ -78,6 +78,7 @@ pub fn parse(file: &SourceFile, text: String) -> Document {
     name::assign(&file.module, &mut document.items);
     document.items = layout::join(std::mem::take(&mut document.items));
     scenario::regroup(&outline, &file.module, &mut document);
+    dialect::before_each::settle(&outline, &mut document);
     for item in &mut document.items {
         item.tags.extend_from_slice(&document.options.tags);
     }

@@ -92,6 +92,13 @@ fn no_way_to_it_finds_an_old_build() {
         project.write("uat/a.md", tests);
         project.json(&[]).verdicts("pass pass");
     }
+    project.write("till/src/main.rs", "does not compile");
+    project.write(
+        "uat/a.md",
+        uat_test("UAT-1", "python3 tools/show.py", "Exit 0"),
+    );
+    let ran = project.json(&[]).verdicts("blocked");
+    ran.says(&["what `python3 tools/show.py` starts may run `"]);
 }
 
 #[test]

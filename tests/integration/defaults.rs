@@ -29,6 +29,13 @@ fn a_request_in_prose_gets_them_unless_it_says_otherwise() {
         open | GET /me returns 200 without the `Authorization` header
         open | GET /me returns 200 without cookies
         open | GET /me returns 401 for a guest
+        pass | GET /me without a token returns 401, and a second GET /me returns 401
+        pass | GET /me with token `bad` returns 401
+        open | GET /me with header `X-Api-Key: bad` returns 401
+        open | GET /me returns 401 (no token)
+        open | The profile is open to anonymous users⏎- Verify: GET /me returns 200
+        open | A request without a token is rejected⏎- Verify: GET /me returns 401
+        pass | GET /me returns 200 and the body does not contain "no token"
         pass | curl -s $BASE_URL/me ==> HTTP 401
         pass | curl -s $BASE_URL/echo | jq -r .xtenant ==> prints `null`
         "#,
@@ -93,7 +100,7 @@ fn a_header_waits_for_the_login_that_records_its_value() {
 fn a_files_jar_is_its_own_and_is_filled_even_under_a_filter() {
     let items = [
         "GET /me returns 401",
-        "POST /login returns 200",
+        "POST /login without a token returns 200",
         "WHO-1: GET /me returns 200",
         "GET /me without cookies returns 401",
         "`curl -s $BASE_URL/me` returns 401",
@@ -137,6 +144,62 @@ fn a_test_that_needs_no_login_is_sent_without_one() {
 - **Command**: GET /me
 - **Expected Result**: HTTP 200
 - [ ] Pass
+=== pass
+### UAT-1: Members only
+- **Auth-Required**: true
+- **Command**: GET /me
+- **Expected Result**: HTTP 200
+- [ ] Pass
 ",
     );
+}
+
+#[test]
+fn words_around_a_request_that_speak_of_a_stranger_keep_it_from_passing_as_a_member() {
+    cases(
+        &Project::new().with_app(SETTINGS),
+        "
+=== partial partial pass pass pass
+## Acceptance Criteria
+### Guest access
+- [ ] GET /me returns 200
+- [ ] GET /me returns 401
+- [ ] GET /me returns 401 without a token
+- [ ] GET /me with header `Authorization: Bearer zebra` returns 200
+### Profiles
+- [ ] GET /me returns 200
+=== partial
+### UAT-1: Works with no API key
+- **Command**: GET /me
+- **Expected Result**: HTTP 200
+- [ ] Pass
+=== partial pass
+## Acceptance Criteria
+
+| Method | Path | Headers | Status |
+|---|---|---|---|
+| GET | /me | - | 200 |
+| GET | /me | `Accept: text/plain` | 200 |
+=== partial
+## Prerequisites
+- [x] You are not logged in
+## Acceptance Criteria
+- [ ] GET /me returns 200
+",
+    );
+    let guests = format!("# Guests\n{}", criteria(&["GET /me returns 401"]));
+    let project = Project::new().with_app("").with("uat/a.md", guests);
+    project.json(&[]).verdicts("pass");
+}
+
+#[test]
+fn a_credential_is_a_secret_whatever_its_variable_is_called() {
+    let settings = "env: {WHO: ab-17-otter, DSN: 'pg://app:cd-28-stoat@h:1/x'}\n\
+        headers: {Authorization: Bearer $WHO, X-Session: ef-39-marten}\n";
+    let items = ["GET /echo returns 404", "`echo $DSN` exits 1"];
+    let project = Project::new()
+        .with_app(settings)
+        .with("uat/a.md", criteria(&items));
+    let ran = project.json(&["--verbose"]).verdicts("fail fail");
+    ran.never_says(&["otter", "stoat", "marten"]);
 }

@@ -47,6 +47,61 @@ fn files_that_count_do_not_meet(
     assert_eq!(project.ended_servers(), servers);
 }
 
+#[test]
+fn a_trial_that_is_selected_alone_finds_its_files_server_as_in_a_whole_run() {
+    let project = counting(Project::new(), &[]).with_app("  perFile: true\n");
+    let alone = ["uat/a.md", "W-4"];
+    project.json(&alone).verdicts("pass").says(&["ran first"]);
+    project.replace("uat/a.md", "is 2", "is 0");
+    project.json(&alone).verdicts("fail");
+}
+
+#[test]
+fn a_trial_says_what_became_of_the_set_up_that_it_needs() {
+    let login = uat_test(
+        "UAT-1",
+        "curl -s -X POST $BASE_URL/login",
+        "HTTP 200. Record `token` as `TOKEN`.",
+    );
+    let project = Project::new()
+        .with_app("  perFile: true\nheaders: {Authorization: Bearer $TOKEN}\n")
+        .with("uat/setup.md", login)
+        .with("uat/a.md", criteria(&["GET /me returns 404"]));
+    let run = || project.run(&["run", "uat/a.md"]).exits(1);
+    run().says(&["`perFile` gave another server"]);
+    project.replace("uat/setup.md", "HTTP 200", "HTTP 204");
+    run().says(&[
+        "UAT-1 did not pass",
+        "uat/setup.md:1: HTTP 200 expected 204",
+    ]);
+    project.replace("mdaccept.yaml", "python3 app.py", "echo no disk; exit 3");
+    run()
+        .says(&["ended before it answered", "no disk"])
+        .never_says(&["another server"]);
+}
+
+#[test]
+fn lint_names_what_seems_to_shape_a_run_and_does_not() {
+    let ignored = "---\nserail: true\nperFile: true\ntag: [x]\n---\n## Before all\n- POST /reset\n\
+                   ## After each test\n```sh\nrm a\n```\n";
+    let others = "---\nseries: Orders\ntag: v1.2\nserial: true\n---\n## Setup\nNone is needed.\n";
+    let item = criteria(&["Directory `uat` exists"]);
+    let project = Project::new().with("uat/a.md", format!("{ignored}{item}"));
+    let ran = project
+        .run(&["lint"])
+        .says(&["5 warnings", "steps of this section never run"]);
+    ran.says(&[
+        "did you mean `serial`?",
+        "did you mean `tags`?",
+        "belongs to a server",
+    ]);
+    project
+        .run(&["run"])
+        .says(&["`serail` in the front matter of uat/a.md is ignored"]);
+    project.write("uat/a.md", format!("{others}{item}"));
+    project.run(&["lint", "--deny-warnings"]).exits(0);
+}
+
 /// Each of its tests notes when it starts and ends.
 fn noting(mark: &str) -> String {
     let command = format!("echo {mark} >> order; sleep 0.1; echo {mark} >> order");
@@ -146,6 +201,46 @@ echo $UNIQUE > $SCRATCH/mine
 - Empty the queue by hand
 ## Acceptance Criteria
 - [ ] GET /items returns 200
+=== blocked
+**Before each:**
+1. Open /me
+2. Click the "Absent" button
+
+## Acceptance Criteria
+- [ ] GET /items returns 200
+=== manual
+## Before each
+1. POST /reset
+### Log in
+1. POST /login
+## Acceptance Criteria
+- [ ] GET /items returns 200
+=== manual
+## Before each
+- `export MODE=strict`
+## Acceptance Criteria
+- [ ] GET /items returns 200
+=== pass fail
+## Setup
+### Before each: a folder
+- `mkdir -p $SCRATCH/in`
+### Remarks
+Nothing else.
+## Acceptance Criteria
+- [ ] Directory `$SCRATCH/in` exists
+- [ ] `$SCRATCH` is empty
+=== fail pass
+## Before each
+1. POST /reset
+
+- **FR-001**: GET /items returns 404
+## Acceptance Criteria
+- [ ] GET /items returns 200
+=== pass
+## Before each release
+1. POST /absent returns 404
+## Acceptance Criteria
+- [ ] GET /items returns 200
 === manual manual
 ## Before each
 - `test -d uat` exits 0
@@ -210,6 +305,38 @@ fn each_file_has_a_folder_and_each_trial_a_value() {
 }
 
 #[test]
+fn an_expectation_of_any_kind_can_name_the_trials_value() {
+    cases(
+        &Project::new().with_app(""),
+        r#"
+=== pass fail fail pass
+- [ ] `echo a-$UNIQUE` matches the regex `^a-$UNIQUE$`
+- [ ] `echo a-$UNIQUE` does not match the regex `a-$UNIQUE`
+- [ ] POST /items with body `{"n": "$UNIQUE_a"}` returns 200
+- [ ] `$SCRATCH/a` does not exist
+=== pass
+- [ ] GET /echo/<name> returns 200 and `path` ends with `$UNIQUE`
+
+  | name |
+  |---|
+  | a-$UNIQUE |
+=== pass fail
+- [ ] `echo a.$UNIQUE` matches the regex `^<name>$`
+
+  | name |
+  |---|
+  | a.$UNIQUE |
+  | ..$UNIQUE |
+=== pass
+```console
+$ echo $UNIQUE
+$UNIQUE
+```
+"#,
+    );
+}
+
+#[test]
 fn the_set_up_file_is_cleaned_up_after_once_however_the_run_is_cut() {
     let login = "echo setup >> order; curl -s -X POST $BASE_URL/login";
     let setup = uat_test("UAT-1", login, "HTTP 200. Record `token` as `TOKEN`.")
@@ -242,4 +369,9 @@ fn the_set_up_file_is_cleaned_up_after_once_however_the_run_is_cut() {
             "{order}"
         );
     }
+
+    project.replace("uat/setup.md", "$BASE_URL/me", "$BASE_URL/me && false");
+    nextest(&project, &[]).exits(0);
+    let warning = saved("closing", "logs/cleanup.txt").unwrap();
+    holds(&warning, &["cleanup of uat/setup.md failed"]);
 }

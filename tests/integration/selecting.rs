@@ -37,6 +37,8 @@ fn tags_come_from_front_matter_and_gherkin_and_leave_names_alone() {
     assert_eq!(names, "uat::C::C-1_directory_uat_exists");
     let ran = project.run(&["run", "--tag", "smok"]).exits(2);
     ran.says(&["no trial has the tag `smok`; the tags are api, cart, docs, slow, smoke"]);
+    let ran = project.run(&["run", "--tag", "!slwo"]).exits(0);
+    ran.says(&["no trial has the tag `slwo`, so it leaves none out"]);
 }
 
 #[test]
@@ -75,6 +77,8 @@ fn failed_runs_what_was_red_until_it_is_mended() {
     assert_eq!(project.json(&["--failed"]).column("id"), "A-2");
 
     project.replace("uat/a.md", "File `b`", "File `c`");
+    project.json(&["--failed"]).verdicts("pass fail pass");
+    std::fs::rename(project.path("uat/a.md"), project.path("uat/b.md")).unwrap();
     project.json(&["--failed"]).verdicts("pass fail pass");
     project.write("c", "");
     project.json(&["--failed"]).verdicts("pass");

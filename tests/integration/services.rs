@@ -4,7 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::support::app::REDIS;
-use crate::support::{BINARY, Project, criteria, files, holds, lacks, signal, uat_test};
+use crate::support::cargo::{self, nextest};
+use crate::support::{
+    BINARY, Project, criteria, eventually, files, holds, lacks, signal, uat_test,
+};
 
 fn with_redis(more: &str) -> Project {
     Project::new().with_app(&format!("services:\n  db:\n    command: {REDIS}\n{more}"))
@@ -71,7 +74,15 @@ fn one_that_does_not_come_up_is_named_with_its_log() {
         ),
         (
             "{command: python3 app.py, ready: test -e absent, startupSeconds: 2}",
-            &["the service `db` was not ready", "test -e absent"],
+            &[
+                "the service `db` was not ready",
+                "test -e absent",
+                "services.db.ready",
+            ],
+        ),
+        (
+            "{command: python3 app.py, ready: pg_isredy, startupSeconds: 600}",
+            &["`pg_isredy` cannot be run", "command not found"],
         ),
         (
             "{command: sleep 60, url: 'db:5432'}",
@@ -110,6 +121,54 @@ fn what_follows_a_services_death_is_blocked_and_cannot_pass() {
         .json(&[])
         .verdicts("pass blocked blocked pass")
         .says(&["the service `db` has stopped (exit status: 0)", "bye bye"]);
+}
+
+/// Takes a second to stop, behind a script that ends at once.
+const SLOW_TO_STOP: &str = "import os, signal, socket, time
+def stop(*_):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(1)
+    open('stopped', 'w').close()
+    os._exit(0)
+signal.signal(signal.SIGTERM, stop)
+listener = socket.create_server(('127.0.0.1', int(os.environ['PORT'])))
+while True: listener.accept()
+";
+
+#[test]
+fn a_service_has_time_to_stop_however_the_run_ends() {
+    let wait = "echo $DB_PORT > port; until [ -e go ]; do sleep 0.1; done; test -e go";
+    let project = cargo::wired("slow-to-stop", false)
+        .with("db.py", SLOW_TO_STOP)
+        .with(
+            "mdaccept.yaml",
+            "services: {db: {command: python3 db.py; true}}",
+        )
+        .with("uat/a.md", uat_test("UAT-1", wait, "Exit 0"));
+    let has_stopped = || std::fs::remove_file(project.path("stopped")).is_ok();
+
+    let mut run = project.command(BINARY, &["run"]);
+    let run = run.stdout(Stdio::piped()).spawn().unwrap();
+    eventually("the trial began", || project.has("port"));
+    signal("INT", run.id());
+    let printed = run.wait_with_output().unwrap().stdout;
+    assert!(has_stopped());
+    assert_eq!(String::from_utf8_lossy(&printed), "");
+
+    project.write("go", "");
+    project.run(&["run"]).exits(0);
+    assert!(has_stopped());
+    nextest(&project, &[]).exits(0);
+    eventually("the service stopped", has_stopped);
+}
+
+#[test]
+fn one_that_will_not_stop_is_killed() {
+    let project = Project::new()
+        .with_app("services: {db: {command: trap '' TERM; python3 app.py}}\n")
+        .with("uat/a.md", criteria(&["GET / returns 200"]));
+    project.json(&[]).verdicts("pass");
+    assert_eq!(project.ended_servers(), 2);
 }
 
 #[test]

@@ -18,6 +18,14 @@ static TWIN: LazyLock<&str> = LazyLock::new(|| {
         let inside = files(&checkout.join(folder)).into_keys();
         paths.extend(inside.map(|path| format!("{folder}/{path}")));
     }
+    if Path::new(twin).exists() {
+        for old in files(twin.as_ref())
+            .into_keys()
+            .filter(|old| !paths.contains(old))
+        {
+            std::fs::remove_file(Path::new(twin).join(old)).unwrap();
+        }
+    }
     for path in paths {
         let source = path.replace("os/unix.rs", "os/unsupported.rs");
         let bytes = std::fs::read(checkout.join(source)).unwrap();

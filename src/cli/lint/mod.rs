@@ -1,5 +1,6 @@
 //! `mdaccept lint`.
 
+mod idle;
 mod rules;
 mod slugs;
 mod steps;
@@ -58,6 +59,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let mut findings = Vec::new();
     for file in suite.files.iter().filter(|file| file.listed) {
         findings.extend(rules::file(file, &machine.secrets));
+        findings.extend(idle::findings(&file.document, &machine.secrets));
     }
     if arguments.paths.is_empty() {
         findings.extend(rules::markers(&machine));

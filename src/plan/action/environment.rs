@@ -4,6 +4,7 @@ use super::{Context, Mode};
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::Action;
+use crate::plan::model::defaults::SCRATCH;
 use crate::plan::shell;
 use crate::plan::words::Cursor;
 
@@ -34,7 +35,9 @@ fn bare_name(written: &str) -> &str {
 
 fn is_variable(written: &str, is_announced: bool) -> bool {
     let name = bare_name(written);
-    name.starts_with(|c: char| c.is_ascii_alphabetic())
+    // It stands for its folder.
+    (is_announced || name != SCRATCH)
+        && name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && (is_announced || !name.contains(char::is_lowercase))
 }

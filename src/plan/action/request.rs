@@ -147,12 +147,7 @@ impl Outline {
     pub fn into_drafts(self, quote: &Text, context: &Context) -> Option<Vec<Draft>> {
         let earlier = context.current().and_then(Draft::request);
         let denies_body = self.parts.iter().any(|part| matches!(part, Part::NoBody));
-        let mut omitted = Vec::new();
-        for part in &self.parts {
-            if let Part::Without(name) = part {
-                omitted.push(name.clone());
-            }
-        }
+
         let is_same_line =
             |other: &&Request| other.method == self.line.method && other.url == self.line.url;
         let same = earlier.filter(is_same_line);
@@ -163,11 +158,11 @@ impl Outline {
             }
             _ => request_assembly::assemble(self.line.clone(), self.parts, earlier)?,
         };
-        if omitted.iter().any(|name| request.header(name).is_some()) {
-            return None;
-        }
-        let may_inherit = self.repetition.is_some_and(Repetition::refers_back)
-            && same.is_some_and(|same| drops_a_part(same, &request, denies_body, &omitted));
+
+        let repeated = same.filter(|_| self.repetition.is_some_and(Repetition::refers_back));
+        let may_inherit = repeated.is_some_and(|same| drops_a_part(same, &request, denies_body));
+        let repeats_stranger =
+            repeated.is_some() && context.current().is_some_and(|first| first.is_stranger);
         let mut draft = draft(request, quote.clone());
         if may_inherit {
             draft.guess = Some(Guess::InheritedParts);
@@ -176,12 +171,12 @@ impl Outline {
                 why: Why::Guess(Guess::InheritedParts),
             });
         }
-        draft.omitted = omitted;
+
         draft.is_first = self.is_first;
         if self.must_be_anonymous && !draft.scope.anonymous {
             return None;
         }
-        draft.is_stranger = self.must_be_anonymous;
+        draft.is_stranger = self.must_be_anonymous || repeats_stranger && draft.scope.anonymous;
         draft.is_spelt_out = denies_body || self.repetition.is_some();
         draft.standalone = context.mode() == Mode::Verify;
         match self.repetition {
@@ -192,15 +187,19 @@ impl Outline {
 }
 
 /// Whether the first request has a header or a body of which the second says nothing.
-fn drops_a_part(first: &Request, second: &Request, denies_body: bool, omitted: &[String]) -> bool {
+fn drops_a_part(first: &Request, second: &Request, denies_body: bool) -> bool {
     let has_body = |request: &Request| request.body.is_some() || request.upload.is_some();
     let drops_header = first.headers.iter().any(|line| {
         let line = line.to_string().to_lowercase();
         let name = line.split(':').next().unwrap_or_default();
-        let is_told = name.starts_with("content-") || omitted.iter().any(|own| own == name);
+        let is_told = name.starts_with("content-") || second.omitted.iter().any(|own| own == name);
         !is_told && second.header(name).is_none()
     });
-    drops_header || has_body(first) && !has_body(second) && !denies_body
+    let restores_header = first
+        .omitted
+        .iter()
+        .any(|name| !second.omitted.contains(name) && second.header(name).is_none());
+    drops_header || restores_header || has_body(first) && !has_body(second) && !denies_body
 }
 
 /// "In `GET /x`, …".

@@ -46,7 +46,7 @@ pub fn assemble(
                 request.headers.push(Template::literal("Content-Length: 0"));
                 bodies.push(None);
             }
-            Part::Without(_) => {}
+            Part::Without(name) => request.omitted.push(name),
             Part::NoBody => bodies.push(None),
         }
     }
@@ -56,6 +56,13 @@ pub fn assemble(
     }
     if !form.is_empty() || !files.is_empty() {
         bodies.push(Some(add_form(&mut request, &form, files)?.into()));
+    }
+    if request
+        .omitted
+        .iter()
+        .any(|name| request.header(name).is_some())
+    {
+        return None;
     }
     if bodies.len() > 1 || request.encodes_credentials && count(&request, "authorization:") > 1 {
         return None;

@@ -3,20 +3,14 @@
 use super::Values;
 use super::values::in_script;
 use crate::plan::model::check::Recall;
-use crate::plan::model::defaults::{SCRATCH, UNIQUE};
 use crate::plan::model::plan::normal;
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::{Piece, Template};
 use crate::plan::shell;
-use crate::plan::words::placeholder::{angles, in_expectation, is_telling};
+use crate::plan::words::placeholder::{angles, in_expectation, is_run_variable, is_telling};
 use crate::plan::words::{blank, lexicon};
 use crate::spec::Text;
 use crate::spec::call::{Blank, Call};
-
-fn is_run_variable(spelling: &str) -> bool {
-    let name = spelling.strip_prefix('$').unwrap_or_default();
-    [SCRATCH, UNIQUE].contains(&name.trim_matches(['{', '}']))
-}
 
 impl Values<'_> {
     /// The variable for a placeholder that names what one of the item's own steps records.
@@ -85,8 +79,11 @@ impl Values<'_> {
     }
 
     /// Whether `$NAME` in a value is only text. A table may name a secret, which nobody would write
-    /// into it, or a value that was recorded.
+    /// into it, or a value that was recorded or is the run's own.
     pub fn is_text(&self, blank: &Blank) -> bool {
+        if blank::names_run_variable(&blank.value) {
+            return false;
+        }
         if !blank.is_cell || !blank::is_variable(&blank.value) {
             return blank.is_cell;
         }

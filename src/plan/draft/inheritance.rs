@@ -43,6 +43,18 @@ impl Sheet<'_> {
     /// In place of `finish`, for a sheet that holds `Before each`.
     pub fn bequeath(mut self, facts: &dyn Facts) -> Inheritance {
         self.note_recorded();
+        self.story().only_prepares = true;
+        for draft in self.drafts_mut() {
+            (draft.standalone, draft.preparatory) = (true, false);
+        }
+        if let Some(last) = self.drafts().last()
+            && last
+                .syntax()
+                .is_some_and(|own| own.stages().iter().all(|stage| stage.is_setting()))
+        {
+            self.refuse(Refusal::LostSetting(last.quote.clone()));
+        }
+        let is_empty = self.drafts().is_empty();
         let mistake = self.mistake().cloned();
         let mut left = Inheritance {
             checks: self.story().before.clone(),
@@ -55,15 +67,15 @@ impl Sheet<'_> {
         };
         let plan = self.finish(facts);
         match &plan.approach {
-            Approach::Automatic(complete) => {
-                left.checks.extend_from_slice(complete.checks());
+            approach if !approach.checks().is_empty() && approach.unread().is_empty() => {
+                left.checks.extend_from_slice(approach.checks());
                 (left.needs, left.recalls) = (plan.needs, plan.recalls);
             }
             // It may only name a header.
             Approach::Manual {
                 refusal: Refusal::NothingStated,
                 ..
-            } => {}
+            } if is_empty => {}
             Approach::Manual {
                 refusal: refusal @ Refusal::BeforeEach(_),
                 ..

@@ -80,8 +80,7 @@ pub struct Draft {
     pub is_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,
-    /// The headers that it is said not to carry, in lower case.
-    pub omitted: Vec<String>,
+
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -128,7 +127,7 @@ impl Draft {
             standing_headers: Vec::new(),
             is_stranger: false,
             logs_in: false,
-            omitted: Vec::new(),
+
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),
@@ -167,12 +166,13 @@ impl Draft {
         draft.scope.action.clone_from(&self.scope.action);
         draft.is_spelt_out = true;
         draft.is_stranger = self.is_stranger;
-        draft.omitted.clone_from(&self.omitted);
+
         draft
     }
 
     fn omits(&self, header: &str) -> bool {
-        self.omitted.iter().any(|own| own == header)
+        self.request()
+            .is_some_and(|request| request.omitted.iter().any(|own| own == header))
     }
 
     /// Adds a claim that the words which name the action make.

@@ -4,12 +4,13 @@
 use super::Draft;
 use super::story::Story;
 use crate::plan::model::account::Ledger;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
 use crate::plan::model::defaults::DefaultHeader;
 use crate::plan::model::facts::Facts;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::model::template::Template;
-use crate::plan::words::mentions;
+use crate::plan::model::value::Test;
+use crate::plan::words::{lexicon, mentions};
 use crate::spec::Document;
 
 pub struct Session<'a> {
@@ -18,6 +19,7 @@ pub struct Session<'a> {
     has_cookies: bool,
     /// Whether it may carry cookies that none of the item's own words brought about.
     inherits_cookies: bool,
+    picks_credentials: bool,
 }
 
 fn name(header: &Template) -> String {
@@ -25,24 +27,51 @@ fn name(header: &Template) -> String {
     line.split(':').next().unwrap_or_default().to_owned()
 }
 
+fn expects_refusal(claim: &Claim) -> bool {
+    let is_refusal = |test: &Test| [Test::is(401), Test::is(403)].contains(test);
+    matches!(&claim.assertion, Assertion::Holds(Subject::Status, test) if test.involves(is_refusal))
+}
+
+impl Request {
+    /// Whether its own words say which credentials it carries, or which one it lacks.
+    pub fn picks_credentials(&self) -> bool {
+        let mut names = self
+            .headers
+            .iter()
+            .map(name)
+            .chain(self.omitted.iter().cloned());
+        names.any(|name| {
+            name.contains("auth") || lexicon::SECRETS.iter().any(|word| name.contains(word))
+        })
+    }
+}
+
 impl<'a> Session<'a> {
     pub fn of(draft: &Draft, story: &Story, document: &Document, facts: &'a dyn Facts) -> Self {
         let mut headers = draft.standing_headers.clone();
         headers.retain(|header| !draft.is_stranger && !draft.omits(&name(header)));
+        let has_jar = facts.defaults().gives_jar_to(document);
+        let may_inherit = has_jar || !story.before.is_empty();
+        // Someone else's session must not stand in for the credential that it states.
+        let is_named = draft
+            .request()
+            .is_some_and(|own| own.header("authorization").is_some());
         let mut defaults = Vec::new();
         for header in &facts.defaults().headers {
-            let is_dropped = header.is_credential && (draft.is_stranger || story.is_stranger);
+            let is_dropped = header.is_credential && (draft.is_stranger || story.is_stranger)
+                || is_named && header.name == "cookie";
             if !document.is_issue && !is_dropped && !draft.omits(&header.name) {
                 defaults.push(header);
             }
         }
-        let has_jar = facts.defaults().gives_jar_to(document);
-        let takes_cookies = !draft.is_stranger && !draft.omits("cookie");
+        let takes_cookies =
+            !(draft.is_stranger || draft.omits("cookie") || is_named && may_inherit);
         Self {
             headers,
             defaults,
             has_cookies: takes_cookies && (story.is_shared || has_jar),
-            inherits_cookies: takes_cookies && (has_jar || !story.before.is_empty()),
+            inherits_cookies: takes_cookies && may_inherit,
+            picks_credentials: draft.request().is_some_and(Request::picks_credentials),
         }
     }
 
@@ -68,6 +97,17 @@ impl<'a> Session<'a> {
         for header in &self.defaults {
             if header.name == "cookie" || !stated.contains(&header.name) {
                 check.defaults.push(header.line.clone());
+            }
+        }
+        let is_sent =
+            |header: &&DefaultHeader| header.is_credential && check.defaults.contains(&header.line);
+        if self.picks_credentials && (self.inherits_cookies || self.defaults.iter().any(is_sent)) {
+            for claim in check
+                .claims
+                .iter_mut()
+                .filter(|claim| expects_refusal(claim))
+            {
+                claim.guess = Some(Guess::OtherCredential);
             }
         }
         if let Some(claim) = check.claims.iter().find(|claim| self.may_leave_out(claim)) {

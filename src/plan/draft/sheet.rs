@@ -173,6 +173,9 @@ impl<'a> Sheet<'a> {
             self.ledger.doubt(quote, why);
         }
         draft.enter_turns(&mut self.ledger);
+        for turn in &draft.turns {
+            self.values.recall_run_variables(&turn.output);
+        }
         draft.standing_headers.clone_from(&self.story.headers);
         self.focus = self.drafts.len()..self.drafts.len() + 1;
         self.drafts.push(draft);
@@ -284,7 +287,9 @@ impl<'a> Sheet<'a> {
         let approach = match balance {
             Balance::Complete(complete) => Approach::Automatic(complete),
             Balance::Open { checks, unread }
-                if checks.iter().any(|check| !check.claims.is_empty()) =>
+                if checks
+                    .iter()
+                    .any(|check| story.only_prepares || !check.claims.is_empty()) =>
             {
                 Approach::Partial { checks, unread }
             }

@@ -18,6 +18,8 @@ pub struct Story {
     pub inherited_headers: usize,
     /// The checks of `Before each`.
     pub before: Vec<Check>,
+    /// Whether it is `Before each` itself, whose steps run even if they claim nothing.
+    pub only_prepares: bool,
     /// Whether it is said to start with no credentials.
     pub is_stranger: bool,
     /// The definitions that were used.

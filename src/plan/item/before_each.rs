@@ -4,7 +4,9 @@ use crate::plan::action::Setting;
 use crate::plan::draft::Inheritance;
 use crate::plan::model::plan::Supplier;
 use crate::plan::sentence::{Phase, Reader};
-use crate::spec::{Definition, Item};
+use crate::plan::shell;
+use crate::spec::text::code_spans;
+use crate::spec::{Definition, Item, Passage, Text, Use};
 
 /// The sections that applied to the last item, and what they leave to it.
 #[derive(Default)]
@@ -52,11 +54,30 @@ fn read(
     let mut reader = Reader::new(setting, &body.item, setup);
     reader.sheet().inherit(outer);
     for line in &body.lines {
-        reader.read_step(line, Phase::Body);
-    }
-    for draft in reader.sheet().drafts_mut() {
-        draft.standalone = true;
-        draft.preparatory = false;
+        match lone_command(line).filter(|command| !reader.names_a_step(command)) {
+            Some(command) => {
+                reader.run(&command);
+                reader.enter(line[0].text(), Use::Action, "command");
+            }
+            None => reader.read_step(line, Phase::Body),
+        }
     }
     reader.into_sheet().bequeath(setting.facts)
+}
+
+/// A command that stands alone is something to do here, even one that could check nothing.
+fn lone_command(line: &[Passage]) -> Option<Text> {
+    let [Passage::Prose(text)] = line else {
+        return None;
+    };
+    let [span] = code_spans(text)[..] else {
+        return None;
+    };
+    let (program, _) = span.split_once(' ')?;
+    let is_chore = matches!(
+        program,
+        "rm" | "mkdir" | "touch" | "cp" | "mv" | "cd" | "export"
+    );
+    let is_alone = text.trim_matches(['`', ' ', '.']) == span.trim_matches([' ', '.']);
+    Some(text.part(span)).filter(|_| is_alone && (is_chore || shell::is_known(program)))
 }

@@ -5,6 +5,7 @@ mod before_each;
 mod chain;
 mod circumstances;
 mod cleanup;
+mod credentials;
 mod criterion;
 pub mod definition;
 mod illustration;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 
 use before_each::BeforeEach;
 use circumstances::Circumstances;
+use credentials::Strangers;
 use lead::Leads;
 
 use super::action::Setting;
@@ -58,6 +60,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
     };
     let mut leads = Leads::new(document);
     let mut before_each = BeforeEach::default();
+    let mut strangers = Strangers::default();
     let mut circumstances = Circumstances::default();
     let may_ask = ["erif", "ERIF", " review"]
         .iter()
@@ -77,6 +80,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
                 Ok(mut reader) => {
                     leads.apply(item, &mut reader);
                     circumstances.apply(item, &mut reader);
+                    strangers.apply(item, &mut reader);
                     if may_ask {
                         heed_request_for_person(item, &mut reader);
                     }

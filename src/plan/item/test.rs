@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::steps::{self, Step};
-use super::{past, ui};
+use super::{credentials, past, ui};
 use crate::plan::action::Mode;
 use crate::plan::clause::capture;
 use crate::plan::clause::status::code_word;
@@ -54,7 +54,7 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<Action>) {
     } else {
         read_commands(reader, test, has_command);
     }
-    read_auth(reader, test);
+    credentials::read_auth(reader, test);
     for field in &test.captures {
         if let Some(captures) = read_whole(field, capture::field)
             && let Some(draft) = reader.sheet().focused().last_mut()
@@ -70,35 +70,6 @@ pub fn read(reader: &mut Reader, item: &Item, test: &Test, bound: Vec<Action>) {
         let title = Words::new(&test.title);
         for draft in reader.sheet().focused() {
             draft.heed(&title.cursor(), title.count());
-        }
-    }
-}
-
-/// "Auth-Required: true" is a circumstance, which a command arranges only by sending credentials.
-fn read_auth(reader: &mut Reader, test: &Test) {
-    let is_arranged = reader
-        .drafts()
-        .iter()
-        .any(|draft| steps::may_send_credentials(&draft.quote.to_lowercase()));
-    for field in &test.auth {
-        let is_absent = read_whole(field, |c| {
-            c.need("false|no|none|n/a|guest|anonymous|public")
-        })
-        .is_some();
-        if is_absent {
-            let story = reader.sheet().story();
-            story.is_stranger = true;
-            let inherited = story.inherited_headers;
-            for draft in reader.sheet().drafts_mut() {
-                draft
-                    .standing_headers
-                    .drain(..inherited.min(draft.standing_headers.len()));
-            }
-        }
-        if is_absent || is_arranged {
-            reader.enter(field, Use::Note, "auth field");
-        } else {
-            reader.leave(field.clone(), Why::NoCredentials);
         }
     }
 }

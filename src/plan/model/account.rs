@@ -233,6 +233,19 @@ impl<'a> Ledger<'a> {
         gaps
     }
 
+    /// The item's words that no check rests on: names, notes, vouched and unread words, and the
+    /// sentences of defined steps.
+    pub fn prose(&self) -> Vec<Text> {
+        let mut read = self.entries.clone();
+        read.retain(|entry| {
+            matches!(entry.usage, Use::Action | Use::Claim | Use::Capture) && entry.rule != "step"
+        });
+        let gaps = self.gaps(&Account::of(&read), &self.item.owned);
+        gaps.into_iter()
+            .map(|gap| self.document.quote(gap))
+            .collect()
+    }
+
     /// A word with no entry is unread.
     pub fn close(mut self, checks: Vec<Check>) -> (Balance, Account) {
         let mut account = Account::of(&self.entries);

@@ -84,6 +84,8 @@ pub struct Request {
     pub url: Template,
     /// `Name: value` lines.
     pub headers: Vec<Template>,
+    /// The headers that it is said not to carry, in lower case.
+    pub omitted: Vec<String>,
     pub body: Option<Template>,
     pub upload: Option<Upload>,
     /// Whether its `Authorization: Basic` line holds `user:password`, which is still to be encoded.

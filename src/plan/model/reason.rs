@@ -148,6 +148,15 @@ pub enum Guess {
             before the verb"
     )]
     LeftOut,
+    #[error(
+        "the request carries default or earlier credentials, and these words may mean that it has \
+            none; write \"without a token\" in the request, or state its `Authorization` header"
+    )]
+    Stranger,
+    #[error(
+        "a default or earlier credential went with the request too, and may be why it was let in"
+    )]
+    OtherCredential,
     #[error("each time limit may be for its own clause, or for all of them")]
     TimeLimits,
     #[error("it holds now, but the words also say how it was before")]

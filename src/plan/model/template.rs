@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::defaults::{SCRATCH, UNIQUE};
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template(pub Vec<Piece>);
 
@@ -31,7 +33,8 @@ impl Template {
                 .and_then(|inside| inside.split_once('}'));
             let upper = after.starts_with(|c: char| c.is_ascii_uppercase())
                 && !after[..end].contains(char::is_lowercase);
-            let variable = if upper {
+            // `$UNIQUE_a` is another variable, as in a shell, and must not be sent as text.
+            let variable = if upper || after.starts_with(UNIQUE) || after.starts_with(SCRATCH) {
                 Some(after.split_at(end))
             } else {
                 braced

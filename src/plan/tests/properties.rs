@@ -166,8 +166,10 @@ fn restates(word: &str, before: &str, after: &str) -> bool {
         || word == "array" && before.contains("entries in") && before.ends_with('`')
         || word == "twice" && after.contains("the second time")
         || word == "both" && before.ends_with("for") && after.contains(" and ")
+        || word == "both" && before.contains("` and `") && before.ends_with('`')
         || word == "then"
             && (before.ends_with("1.")
+                || before.ends_with(", and")
                 || next.starts_with("repeating")
                 || ["Given", "**When**", "After"]
                     .iter()

@@ -2,6 +2,7 @@
 //! to a sentence, and it is escaped for the notation that it stands in.
 
 use super::lexicon::METHODS;
+use super::placeholder::{in_expectation, is_run_variable};
 use super::token::{Kind, Token, is_target};
 use crate::plan::model::encoding;
 use crate::plan::model::json::Json;
@@ -75,6 +76,10 @@ pub fn is_variable(value: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
+pub fn names_run_variable(value: &str) -> bool {
+    in_expectation(value).into_iter().any(is_run_variable)
+}
+
 fn replace(text: &str, call: &Call, write: impl Fn(&Blank, &str) -> String) -> String {
     let (mut filled, mut at) = (String::new(), 0);
     for (range, blank) in call.blanks_in(text) {
@@ -91,7 +96,12 @@ fn write(blank: &Blank, before: &str, notation: Notation) -> String {
     if !blank.is_cell && is_variable(value) {
         return value.clone();
     }
-    if blank.is_cell || notation != Notation::Url {
+    let has_variables = match notation {
+        Notation::Url => !blank.is_cell || names_run_variable(value),
+        Notation::Regex => names_run_variable(value),
+        _ => false,
+    };
+    if !has_variables {
         return notation.escape(value, before);
     }
     let mut written = String::new();

@@ -133,6 +133,7 @@ pub fn is_plainly_a_path(path: &str) -> bool {
         || DOTFILES.iter().any(|start| name.starts_with(start))
         || path.ends_with('/')
         || path.starts_with("./")
+        || path.split('/').next() == Some("$SCRATCH")
 }
 
 /// Whether a word is the ID of a requirement or a test, such as `FR-012`.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::plan::model::defaults::{SCRATCH, UNIQUE};
+
 const TELLING: [&str; 16] = [
     "n", "count", "num", "seconds", "id", "from", "your", "token", "name", "uuid", "value", "path",
     "url", "port", "secret", "password",
@@ -79,4 +81,10 @@ pub fn in_expectation(text: &str) -> Vec<&str> {
         }
     }
     found
+}
+
+/// Whether a spelling is that of `$UNIQUE` or `$SCRATCH`.
+pub fn is_run_variable(spelling: &str) -> bool {
+    let name = spelling.strip_prefix('$').unwrap_or_default();
+    [SCRATCH, UNIQUE].contains(&name.trim_matches(['{', '}']))
 }

@@ -44,7 +44,15 @@ impl Jar {
         }
     }
 
-    pub fn remove(&mut self, cookie: &Cookie) {
+    /// Those of `other` replace their namesakes.
+    pub fn add(&mut self, other: Self) {
+        for cookie in other.0 {
+            self.remove(&cookie);
+            self.0.push(cookie);
+        }
+    }
+
+    fn remove(&mut self, cookie: &Cookie) {
         self.0.retain(|old| {
             (&old.name, &old.domain, &old.path) != (&cookie.name, &cookie.domain, &cookie.path)
         });

@@ -9,15 +9,18 @@ use crate::spec::config::Role;
 use crate::spec::text::names_variable;
 
 impl Execution<'_> {
-    pub(super) fn add_server_log(&mut self, check: &Check) {
+    pub(super) fn add_server_log(&mut self, check: &Check, failure: &mut Failure) {
         let site = self.site;
-        if self.needs_servers(check) {
-            let note = "`mdaccept serve` starts the servers, and prints the command's variables";
-            self.evidence.notes.push(note.into());
-        }
+        self.evidence.needs_servers = self.needs_servers(check);
         if let Some((role, log)) = site.last_words() {
             let note = format!("{role} has stopped; the output ends with its log");
             self.evidence.notes.push(note);
+            if failure.kind.is_unreachable() {
+                failure.fix = Some("its log shows why".into());
+            }
+            if role != Role::DevServer && failure.kind.is_unreachable() {
+                failure.cause = Some(format!("{role} has stopped"));
+            }
             self.evidence.output = format!("{}\n{log}", self.evidence.output).trim().to_owned();
         } else if !matches!(
             check.action,

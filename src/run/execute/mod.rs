@@ -195,7 +195,7 @@ impl<'a> Execution<'a> {
                     self.blame_foreign_path(check, &mut failure);
                     self.reproduce(&checks[..index], check, &failure);
                     self.add_values(plan);
-                    self.add_server_log(check);
+                    self.add_server_log(check, &mut failure);
                     self.redact(&mut failure);
                     return Err(failure);
                 }

@@ -117,10 +117,7 @@ impl Execution<'_> {
         if !session.is_stranger {
             jar.0.clear();
         }
-        for cookie in session.jar.0 {
-            jar.remove(&cookie);
-            jar.0.push(cookie);
-        }
+        jar.add(session.jar);
     }
 
     /// A check with the cookies and the default headers that its request is to carry.
@@ -201,12 +198,22 @@ impl Execution<'_> {
         let Some(session) = &mut self.session else {
             return;
         };
-        if matches!(&check.action, Action::Http(request) if request.shares_cookies) {
+        if let Action::Http(request) = &check.action
+            && request.curl.is_none()
+            && (request.shares_cookies || session.is_files)
+        {
+            // A stranger may log in, and takes nobody's session away.
+            let held = if request.shares_cookies {
+                Jar::default()
+            } else {
+                session.jar.clone()
+            };
             for response in &seen.responses {
                 if !session.is_files || self.site.is_base(&response.url) {
                     session.jar.keep(response);
                 }
             }
+            session.jar.add(held);
         }
         if seen.exit.is_some() {
             session.last_command = Some(seen.clone());

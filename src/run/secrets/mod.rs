@@ -13,6 +13,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use index::{Index, Reach, TELLING_START};
 use view::View;
 
+use crate::plan::model::defaults::UNIQUE;
 use crate::plan::model::plan::normal;
 use crate::probe::reaper::lock;
 use crate::probe::{Observation, without_escapes};
@@ -56,6 +57,16 @@ impl Secrets {
         secrets
     }
 
+    /// Makes a secret of a variable, and of any value that is recorded under its name.
+    pub fn list(&mut self, name: &str, value: Option<String>) {
+        if !["BASE_URL", "PORT", UNIQUE].contains(&name) {
+            self.listed.push(normal(name));
+            if let Some(value) = value {
+                self.add(&value);
+            }
+        }
+    }
+
     pub fn is_name_of_one(&self, name: &str) -> bool {
         names::is_secret(name) || self.listed.contains(&normal(name))
     }
@@ -71,8 +82,15 @@ impl Secrets {
         }
     }
 
-    /// Keeps the value out of all later output, if its name is that of a secret.
+    /// Keeps the value out of all later output, if its name is that of a secret. So it does
+    /// with the password in a URL.
     pub fn note(&self, name: &str, value: &str) {
+        if value.contains('@')
+            && let Ok(url) = reqwest::Url::parse(value)
+            && let Some(password) = url.password().filter(|own| !is_word(own))
+        {
+            self.note("password", password);
+        }
         let is_plausible = value.len() >= SHORTEST && !matches!(value, "true" | "false");
         // `PASSWORD_FILE` says where a secret is.
         let is_path = || value.starts_with('/') && std::path::Path::new(value).exists();
@@ -351,6 +369,7 @@ mod tests {
         for plain in [
             r#"{"key":"a","token_type":"Bearer","total_tokens":3}"#,
             "Bad token: expired",
+            r#"curl -d '{"password": "'"$PASSWORD"'"}'"#,
         ] {
             assert_eq!(secrets.redact_seen(plain), plain);
         }

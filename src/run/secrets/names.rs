@@ -89,7 +89,9 @@ pub fn fields(text: &[u8], listed: &[String]) -> Vec<Range<usize>> {
             let Some(value) = field.get(2).or(field.get(3)) else {
                 break;
             };
-            if is_secret_field(&name) || listed.contains(&normal(&name)) {
+            // In a command, a quote may end here to let a variable in.
+            let is_variable = text[value.start()..].starts_with(b"'\"$");
+            if !is_variable && (is_secret_field(&name) || listed.contains(&normal(&name))) {
                 values.push(value.range());
                 from = value.end();
             } else {

@@ -11,6 +11,9 @@ use crate::run::{Entry, Machine, rerun, trace};
 use crate::spec::text::names_variable;
 use crate::spec::text::one_line;
 
+const NEEDS_SERVERS: &str =
+    "`mdaccept serve` starts the servers, and prints the command's variables";
+
 impl Trial {
     pub(super) fn failed(
         self,
@@ -69,19 +72,20 @@ impl Trial {
         });
         let output = Focus::on_seen(&evidence.output, &clues, secrets);
         let server_log = Focus::on_seen(evidence.server_log.trim_end(), &[], secrets);
-        let command = self
+        let mut command = self
             .command
             .or(command.map(|command| secrets.safe(&command, DETAIL)));
         let is_words = matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
-        let command = command.map(|command| {
+        let mut notes = self.notes;
+        if let Some(own) = &command {
             // What came before it has left state, which no shell has.
-            let has_past = !entry.plan.before.is_empty() || names_variable(&command, SCRATCH);
-            if is_words || has_past && !kind.is_blocked() || command.contains(MARK) {
-                rerun::in_place_of(&command, entry, machine)
-            } else {
-                command
+            let has_past = !entry.plan.before.is_empty() || names_variable(own, SCRATCH);
+            if is_words || has_past && !kind.is_blocked() || own.contains(MARK) {
+                command = Some(rerun::in_place_of(own, entry, machine));
+            } else if evidence.needs_servers && !kind.is_blocked() {
+                notes.push(NEEDS_SERVERS.into());
             }
-        });
+        }
         let default_fix = if kind.is_blocked() {
             "remove the cause, and run it again"
         } else {
@@ -95,6 +99,7 @@ impl Trial {
             },
             reason,
             command,
+            notes,
             output: output.within(TIGHT),
             suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
             diagnostic: Some(Diagnostic {

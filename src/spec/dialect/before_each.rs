@@ -6,58 +6,63 @@ use super::step::{define, ends_body, is_subsection};
 use super::{Dialect, PLAIN};
 use crate::spec::ledger::Ledger;
 use crate::spec::model::{BeforeEach, Document};
-use crate::spec::outline::{Block, Outline};
+use crate::spec::outline::{Block, Kind, Outline};
+use crate::spec::scenario::keyword;
+use crate::spec::signs;
 use crate::spec::text::key;
 
 pub const DIALECT: Dialect = Dialect {
-    recognise: |outline| outline.headings().any(is_heading),
+    recognise: |outline| outline.blocks.iter().any(is_title),
     extract,
     ..PLAIN
 };
 
-fn is_heading(block: &Block) -> bool {
-    const NOUNS: [&str; 6] = ["", "test", "trial", "criterion", "scenario", "testcase"];
-    if block.level().is_none() || !block.text.contains("efore") && !block.text.contains("EFORE") {
+/// A heading, or a label on a line of its own. "Before each release" is another matter.
+fn is_title(block: &Block) -> bool {
+    const NOUNS: &str = "test trial criterion scenario testcase case check item example";
+    let is_heading = block.level().is_some();
+    if !is_heading && block.kind != Kind::Paragraph || block.text.len() > 80 {
         return false;
     }
-    let words = key(&block.text).replace([' ', '_'], "");
-    let noun = words.strip_prefix("beforeeach");
-    let noun = noun.or(words.strip_prefix("beforeevery"));
-    noun.is_some_and(|noun| NOUNS.contains(&noun))
+    let mut parts = block.text.split([':', '(', '—', '–']);
+    let is_alone = parts.clone().filter(|part| !key(part).is_empty()).count() == 1;
+    (is_heading || is_alone)
+        && parts.any(|part| {
+            let words = key(part).replace(' ', "");
+            let noun = words.strip_prefix("beforeeach");
+            let noun = noun.or(words.strip_prefix("beforeevery"));
+            noun.is_some_and(|noun| noun.is_empty() || NOUNS.split(' ').any(|own| own == noun))
+        })
 }
 
 fn extract(ledger: &mut Ledger, document: &mut Document) {
     let outline = ledger.outline;
-    for (index, heading) in outline.blocks.iter().enumerate() {
+    for (index, title) in outline.blocks.iter().enumerate() {
         // An issue is not to make us do anything, so its items stay criteria.
-        if !is_heading(heading) || ledger.is_owned(index) || document.is_issue {
+        if ledger.is_owned(index) || !is_title(title) || document.is_issue {
             continue;
         }
+        let limit = outline.end_where(index, ends_body);
+        let limit = (index..limit)
+            .find(|at| ledger.is_owned(*at))
+            .unwrap_or(limit);
         // Boxes may be criteria, which must not be lost. After other steps they are only that.
-        let first = outline.end_where(index, |block| block.is_item() || block.is_fence());
-        let is_checklist = outline.blocks.get(first).is_some_and(has_box);
-        let has_steps = first < outline.end_where(index, ends_body);
-        let is_checklist = is_checklist && has_steps;
+        let mut steps = outline.blocks[index..limit].iter();
+        let first = steps.find(|block| block.is_item() || block.is_fence());
+        let is_checklist = first.is_some_and(has_box);
         let end = outline.end_where(index, |block| {
-            ends_body(block) || has_box(block) && !is_checklist
+            starts_criterion(block) || has_box(block) && !is_checklist
         });
-        let mut body = define(outline, index..end, &heading.text);
-        body.is_checklist = is_checklist;
-        if let Some(below) = outline.blocks.get(end)
-            && is_subsection(below, heading)
-            && !ledger.is_owned(end)
-            && end == index + 1
-        {
-            body.item.own(&below.text);
-        }
+        let end = end.min(limit);
         if !is_checklist {
             ledger.set_aside(index..end);
         }
-        let lines = heading.line + 1..=body.item.last_line + 1;
+        let body = define(outline, index..end, &title.text);
+        let lines = title.line + 1..=body.item.last_line + 1;
         document
             .leads
             .retain(|lead| !lines.contains(&lead.lines.start));
-        let scope = scope(outline, index, end);
+        let scope = scope(outline, index);
         document.before_each.push(BeforeEach { body, scope });
     }
 }
@@ -66,17 +71,51 @@ fn has_box(block: &Block) -> bool {
     block.checkbox().is_some()
 }
 
-/// The lines of the section that it stands in. With nothing after it there, the whole file's.
-fn scope(outline: &Outline, index: usize, end: usize) -> Range<usize> {
-    let level = outline.blocks[index].level();
-    let parent = outline.blocks[..index]
-        .iter()
-        .rposition(|block| block.level().is_some() && block.level() < level)
-        .filter(|parent| outline.blocks[*parent].level() > Some(1));
-    match parent {
-        Some(parent) if outline.section_end(parent) > end => {
+fn starts_criterion(block: &Block) -> bool {
+    let is_scenario = keyword::is_title(&block.text)
+        || keyword::opens(&block.text) && keyword::has_then(&block.text);
+    !block.is_fence() && is_scenario
+        || signs::is_requirement(block)
+        || matches!(block.kind, Kind::Row(_))
+}
+
+/// The lines of the section that it stands in.
+fn scope(outline: &Outline, index: usize) -> Range<usize> {
+    let level = outline.blocks[index].level().unwrap_or(usize::MAX);
+    let mut above = outline.blocks[..index].iter().map(Block::level);
+    match above.rposition(|own| own.is_some_and(|own| own < level)) {
+        Some(parent) if outline.blocks[parent].level() > Some(1) => {
             outline.blocks[parent].line..outline.line_at(outline.section_end(parent))
         }
         _ => 0..usize::MAX,
+    }
+}
+
+/// Once the items are known: a section with none in its scope is for the whole file, and what
+/// follows its steps and is no item may be a further step, which must not go unnoticed.
+pub fn settle(outline: &Outline, document: &mut Document) {
+    let items = &document.items;
+    for BeforeEach { body, scope } in &mut document.before_each {
+        if !items.iter().any(|item| scope.contains(&item.line)) {
+            *scope = 0..usize::MAX;
+        }
+        let index = outline
+            .blocks
+            .partition_point(|block| block.line < body.item.line);
+        let title = &outline.blocks[index];
+        let end = outline.end_where(index, |block| {
+            ends_body(block) && !(title.level().is_some() && is_subsection(block, title))
+        });
+        for block in &outline.blocks[index..end] {
+            let is_step = block.is_item() || block.is_fence();
+            if is_step
+                && block.line > body.item.last_line
+                && !items
+                    .iter()
+                    .any(|item| (item.line..=item.last_line).contains(&block.line))
+            {
+                body.item.own(&block.text);
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 mod atomic;
 mod backlog;
-mod before_each;
+pub mod before_each;
 mod bmad;
 mod chain;
 mod fields;
@@ -28,7 +28,6 @@ use super::text::key;
 const ALL: &[Dialect] = &[
     uat::DIALECT,
     step::DIALECT,
-    before_each::DIALECT,
     gsd_plan::DIALECT,
     gsd_front_matter::DIALECT,
     gsd_uat::DIALECT,
@@ -42,6 +41,7 @@ const ALL: &[Dialect] = &[
     backlog::DIALECT,
     bmad::DIALECT,
     scenario::DIALECT,
+    before_each::DIALECT,
 ];
 
 pub struct Dialect {
