@@ -163,8 +163,8 @@ impl Harness {
         })
     }
 
-    /// Adds a pattern to `include`. The first one replaces the default sources. A package that calls
-    /// this does not use the `mdaccept.yaml` at the top of its workspace.
+    /// Adds a pattern to `include`. The first one replaces the default sources. A package that
+    /// calls this does not use the `mdaccept.yaml` at the top of its workspace.
     pub fn include(mut self, pattern: impl Into<String>) -> Self {
         let pattern = pattern.into();
         self.has_own_sources = true;

@@ -44,7 +44,7 @@ impl Engine {
             for (role, address) in site.servers.own() {
                 if address.log.is_some() && address.last_words().is_none() {
                     console::eprintln!(
-                        "warning: {role} still listens on port {}; let its command run in the foreground",
+                        "warning: {role} still listens on port {}; keep it in the foreground",
                         address.port.unwrap_or_default()
                     );
                 }

@@ -143,6 +143,8 @@ pub struct Evidence {
     pub screenshot: Option<String>,
     /// Whether `command` needs the variables of servers that the run started.
     pub needs_servers: bool,
+    /// Whether `command` only describes an action, and no shell could run it.
+    pub is_in_words: bool,
     pub flaky: bool,
     pub millis: u64,
 }

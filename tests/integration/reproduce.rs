@@ -154,6 +154,7 @@ fn requests() {
                 r#"POST /echo with header `X-Trace: t 1` and body `{"a": "it's"}` returns 201"#,
                 r#""body":{"a":"it's"},"cookie":"","trace":"t 1""#,
             ),
+            one("GET /echo?a=$ABSENT returns 200", "`$ABSENT` is not set"),
             one("GET /echo?a[]=1 returns 201", "/echo?a[]=1"),
             (
                 uat_test("UAT-1", "curl -sS /nowhere", "HTTP 200"),

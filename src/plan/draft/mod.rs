@@ -76,7 +76,7 @@ pub struct Draft {
     pub default_guess: Option<Guess>,
     /// The headers that earlier steps said to send from then on.
     pub standing_headers: Vec<Template>,
-    /// Whether it is said to carry no credentials, and so gets none from earlier steps or by default.
+    /// Whether it is said to carry no credentials, and so gets no earlier or default ones.
     pub is_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,

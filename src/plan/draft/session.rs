@@ -75,8 +75,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// A curl command gets only what it states. A request's own header wins, then the latest step's,
-    /// then the default.
+    /// A curl command gets only what it states. A request's own header wins, then the latest
+    /// step's, then the default.
     pub fn join(&self, check: &mut Check, ledger: &mut Ledger) {
         let mut stated = Vec::new();
         match &mut check.action {

@@ -17,6 +17,12 @@ use crate::run::secrets::MARK;
 impl Execution<'_> {
     /// Completes the command of a check that failed. `earlier` are the checks before it.
     pub(super) fn reproduce(&mut self, earlier: &[Check], check: &Check, failure: &Failure) {
+        // A request that could not be made, or a page that was not reached, has only its wording.
+        self.evidence.is_in_words = self.evidence.command == self.command(check)
+            && match &check.action {
+                Action::Http(request) => request.curl.is_none(),
+                action => matches!(action, Action::Visit(_)),
+            };
         // What blocks a check has a command of its own, such as the server's.
         let Some(own) = self
             .evidence

@@ -75,7 +75,8 @@ impl Trial {
         let mut command = self
             .command
             .or(command.map(|command| secrets.safe(&command, DETAIL)));
-        let is_words = matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
+        let is_words =
+            evidence.is_in_words || matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
         let mut notes = self.notes;
         if let Some(own) = &command {
             // What came before it has left state, which no shell has.
