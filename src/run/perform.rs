@@ -127,6 +127,7 @@ impl Engine {
                 progress.offers.insert(entry.id.item, offer);
             }
             let mut evidence = execution.evidence;
+            evidence.follows_others = self.has_own_servers() && !progress.done.is_empty();
             evidence.flaky = retry > 0 && proofs.is_ok();
             if evidence.flaky
                 && let Some(why) = first_failure

@@ -145,6 +145,8 @@ pub struct Evidence {
     pub needs_servers: bool,
     /// Whether `command` only describes an action, and no shell could run it.
     pub is_in_words: bool,
+    /// Whether earlier trials have shaped the state of the file's own servers.
+    pub follows_others: bool,
     pub flaky: bool,
     pub millis: u64,
 }

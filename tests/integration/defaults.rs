@@ -181,15 +181,85 @@ fn words_around_a_request_that_speak_of_a_stranger_keep_it_from_passing_as_a_mem
 | GET | /me | - | 200 |
 | GET | /me | `Accept: text/plain` | 200 |
 === partial
+# Non-authenticated users
+## Acceptance Criteria
+- [ ] GET /me returns 200
+=== partial pass
+# Profiles
+## User story
+As a visitor, I want to see the profile.
+## Acceptance Criteria
+- [ ] GET /me returns 200
+## User story
+As a member, I want to see it too.
+## Acceptance Criteria
+- [ ] GET /me returns 2xx
+=== partial
+## Acceptance Criteria
+- [ ] Users can see the profile before they sign in
+  - Verify: GET /me returns 200
+=== pass partial
+# Profiles
+Requests without a token get 401.
+## Acceptance Criteria
+- [ ] GET /me returns 200
+- [ ] GET /me returns 401
+=== pass pass
+## Acceptance Criteria
+1. GET /me without a token returns 401
+2. GET /me returns 200
+=== manual partial
+## Acceptance Criteria
+1. Come to the site as a guest
+2. GET /me returns 200
+=== pass fail
+## Step: I come as a guest
+1. I am not logged in
+## Acceptance Criteria
+- [ ] **Given** I come as a guest, **When** I send GET /me, **Then** the status is 401
+- [ ] **Given** I come as a guest, **When** I send GET /me, **Then** the status is 200
+=== manual
+## Before each
+1. I am not logged in
+## Acceptance Criteria
+- [ ] GET /me returns 200
+=== partial
 ## Prerequisites
 - [x] You are not logged in
 ## Acceptance Criteria
 - [ ] GET /me returns 200
 ",
     );
+    for (front, verdict) in [
+        ("title: Routes exempt from authentication", "partial"),
+        ("tags: [anonymous]", "partial"),
+        ("title: Authentication", "pass"),
+    ] {
+        let text = format!("---\n{front}\n---\n{}", criteria(&["GET /me returns 200"]));
+        let project = Project::new().with_app(SETTINGS).with("uat/a.md", text);
+        project.json(&[]).verdicts(verdict);
+    }
     let guests = format!("# Guests\n{}", criteria(&["GET /me returns 401"]));
     let project = Project::new().with_app("").with("uat/a.md", guests);
     project.json(&[]).verdicts("pass");
+}
+
+#[test]
+fn the_default_token_does_not_stand_in_for_a_login_or_a_key_under_test() {
+    let settings = "env: {TOKEN: tk-1-zebra}\nheaders: {Authorization: Bearer $TOKEN}\n";
+    Project::new().with_app(settings).judges(
+        r#"
+        open | GET /me with header `X-Api-Key: wrong` returns 200
+        fail | GET /me without the `Authorization` header and with header `X-Api-Key: wrong` returns 200
+        pass | GET /me with header `Idempotency-Key: 7` returns 200
+        open | **Given** I log in via POST /login, **When** I send GET /me, **Then** the status is 200
+        pass | **Given** I log in via POST /login, **When** I send GET /me without the `Authorization` header, **Then** the status is 200
+        pass | **Given** POST /login returns 200. Record `token` as `TOKEN`, **When** I send GET /me, **Then** the status is 200
+        open | **Given** POST /logout returns 200, **When** I send GET /me, **Then** the status is 200
+        open | **Given** POST /logout returns 200, **When** I send GET /me, **Then** the status is 401
+        pass | **Given** POST /items returns 200, **When** I send GET /me, **Then** the status is 200
+        "#,
+    );
 }
 
 #[test]

@@ -53,7 +53,10 @@ fn a_trial_that_is_selected_alone_finds_its_files_server_as_in_a_whole_run() {
     let alone = ["uat/a.md", "W-4"];
     project.json(&alone).verdicts("pass").says(&["ran first"]);
     project.replace("uat/a.md", "is 2", "is 0");
-    project.json(&alone).verdicts("fail");
+    project
+        .json(&alone)
+        .verdicts("fail")
+        .says(&["mdaccept run uat/a.md --exact"]);
 }
 
 #[test]
@@ -236,6 +239,29 @@ Nothing else.
 - **FR-001**: GET /items returns 404
 ## Acceptance Criteria
 - [ ] GET /items returns 200
+=== pass fail
+## Acceptance Criteria
+### Before each
+1. POST /reset
+
+- GET /items returns 200
+- GET /items returns 404
+=== pass pass
+**Before each:** POST /items
+
+## Acceptance Criteria
+- [ ] GET /items returns 200 and `count` is 1
+- [ ] GET /items returns 200 and `count` is 2
+=== pass
+## Acceptance Criteria
+Before each test, POST /items.
+
+- [ ] GET /items returns 200 and `count` is 1
+=== manual
+Before each test, empty the queue by hand.
+
+## Acceptance Criteria
+- [ ] GET /items returns 200
 === pass
 ## Before each release
 1. POST /absent returns 404
@@ -278,7 +304,7 @@ fn each_file_has_a_folder_and_each_trial_a_value() {
     let items = [
         "Z-1: `ls -A $SCRATCH` prints nothing",
         "Y-2: `echo $UNIQUE | tee -a values $SCRATCH/x` prints `$UNIQUE`",
-        "X-3: File `$SCRATCH/x` exists and does not contain `$UNIQUE`",
+        "X-3: `grep -c $UNIQUE $SCRATCH/x` prints `0` and exits 1",
         "W-4: `echo $SCRATCH >> folders; echo $UNIQUE >> values` exits 0",
         "V-5: File `uat/a.md` contains `$UNIQUE`",
     ];
@@ -327,6 +353,11 @@ fn an_expectation_of_any_kind_can_name_the_trials_value() {
   |---|
   | a.$UNIQUE |
   | ..$UNIQUE |
+=== pass partial partial fail
+- [ ] POST /items with body `{"n": "x-$UNIQUE"}` returns 200 and the body does not contain "$UNIQUE"
+- [ ] GET /echo returns 200 and the body does not contain "x-$UNIQUE"
+- [ ] `cat app.py | head` does not print `$UNIQUE`
+- [ ] GET /echo/$UNIQUE returns 200 and the body does not contain "$UNIQUE"
 === pass
 ```console
 $ echo $UNIQUE

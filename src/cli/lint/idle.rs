@@ -39,6 +39,8 @@ fn instead_of(heading: &str) -> Option<&'static str> {
     let words = key(heading).replace(' ', "");
     if ["setup", "testsetup", "beforeall"].contains(&words.as_str()) {
         Some("make them the file's first test, or put them in `## Before each` or in setup.md")
+    } else if ["beforeeachrequest", "beforeeachstep"].contains(&words.as_str()) {
+        Some("call it `Before each` if they are to run before each trial")
     } else if words.starts_with("aftereach") || words.starts_with("afterall") {
         Some("put commands in `## Cleanup`, or start afresh in `## Before each`")
     } else {

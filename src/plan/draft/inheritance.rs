@@ -43,7 +43,6 @@ impl Sheet<'_> {
     /// In place of `finish`, for a sheet that holds `Before each`.
     pub fn bequeath(mut self, facts: &dyn Facts) -> Inheritance {
         self.note_recorded();
-        self.story().only_prepares = true;
         for draft in self.drafts_mut() {
             (draft.standalone, draft.preparatory) = (true, false);
         }

@@ -4,11 +4,13 @@ mod blanks;
 mod defaults;
 mod effect;
 mod inheritance;
+mod rival;
 mod script;
 mod session;
 mod sheet;
 mod story;
 mod transcript;
+mod unique;
 mod values;
 
 use std::time::Duration;

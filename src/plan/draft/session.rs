@@ -1,15 +1,14 @@
 //! What a request gets besides its own words: the headers and cookies of earlier steps, and the
 //! project's defaults.
 
-use super::Draft;
 use super::story::Story;
+use super::{Draft, rival};
 use crate::plan::model::account::Ledger;
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
 use crate::plan::model::defaults::DefaultHeader;
 use crate::plan::model::facts::Facts;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::model::template::Template;
-use crate::plan::model::value::Test;
 use crate::plan::words::{lexicon, mentions};
 use crate::spec::Document;
 
@@ -25,11 +24,6 @@ pub struct Session<'a> {
 fn name(header: &Template) -> String {
     let line = header.to_string().to_lowercase();
     line.split(':').next().unwrap_or_default().to_owned()
-}
-
-fn expects_refusal(claim: &Claim) -> bool {
-    let is_refusal = |test: &Test| [Test::is(401), Test::is(403)].contains(test);
-    matches!(&claim.assertion, Assertion::Holds(Subject::Status, test) if test.involves(is_refusal))
 }
 
 impl Request {
@@ -76,8 +70,8 @@ impl<'a> Session<'a> {
     }
 
     /// A curl command gets only what it states. A request's own header wins, then the latest
-    /// step's, then the default.
-    pub fn join(&self, check: &mut Check, ledger: &mut Ledger) {
+    /// step's, then the default. `earlier` are the checks of `Before each`, and the item's own.
+    pub fn join(&self, check: &mut Check, earlier: [&[Check]; 2], ledger: &mut Ledger) {
         let mut stated = Vec::new();
         match &mut check.action {
             Action::Http(request) if request.curl.is_none() => {
@@ -105,10 +99,16 @@ impl<'a> Session<'a> {
             for claim in check
                 .claims
                 .iter_mut()
-                .filter(|claim| expects_refusal(claim))
+                .filter(|claim| claim.expects_refusal())
             {
                 claim.guess = Some(Guess::OtherCredential);
             }
+        }
+        if rival::hides_caller(check, &self.defaults, earlier) {
+            if !check.claims.iter().any(Claim::expects_refusal) {
+                ledger.doubt(check.quote.clone(), Why::Guess(Guess::OtherCredential));
+            }
+            check.guess = Some(Guess::OtherCredential);
         }
         if let Some(claim) = check.claims.iter().find(|claim| self.may_leave_out(claim)) {
             ledger.doubt(claim.quote.clone(), Why::Guess(Guess::LeftOut));

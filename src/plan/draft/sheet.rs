@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::session::Session;
 use super::story::Story;
-use super::{Draft, Values, effect};
+use super::{Draft, Values, effect, unique};
 use crate::plan::model::account::{Balance, Ledger, Length};
 use crate::plan::model::check::{Action, Check};
+use crate::plan::model::defaults::UNIQUE;
 use crate::plan::model::definitions::StepError;
 use crate::plan::model::facts::Facts;
 use crate::plan::model::plan::{Approach, Plan, Supplier};
@@ -265,13 +266,16 @@ impl<'a> Sheet<'a> {
                 let awaited = draft.take_awaited();
                 for draft in [draft].into_iter().chain(awaited) {
                     for mut check in draft.finish(facts.http_first(), &mut ledger) {
-                        session.join(&mut check, &mut ledger);
+                        session.join(&mut check, [&story.before, &checks], &mut ledger);
                         values.tie_defaults(&check.defaults, facts);
                         effect::count_in_checks(&mut check, &starts, checks.len());
                         checks.push(check);
                     }
                 }
             }
+        }
+        if values.recalls.iter().any(|own| own.variable == UNIQUE) {
+            unique::doubt_denials(&story.before, &checks, &mut ledger);
         }
         if refusal.is_none()
             && checks

@@ -53,6 +53,7 @@ fn read(
 ) -> Inheritance {
     let mut reader = Reader::new(setting, &body.item, setup);
     reader.sheet().inherit(outer);
+    reader.sheet().story().only_prepares = true;
     for line in &body.lines {
         match lone_command(line).filter(|command| !reader.names_a_step(command)) {
             Some(command) => {

@@ -1,18 +1,12 @@
 //! Who a request is sent as, where that is said outside the request's own words.
 
-use std::ops::Range;
-
 use super::steps;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Check, Request};
-use crate::plan::model::reason::{Guess, Why};
+use crate::plan::model::reason::Why;
 use crate::plan::sentence::Reader;
-use crate::plan::words::{Cursor, Kind, Words, mentions, read_whole};
-use crate::spec::{Document, Item, Test, Text, Use};
-
-const CREDENTIAL: &str = "token|tokens|auth|authentication|authenticated|authenticating|\
-    authorization|authorisation|credential|credentials|login|logged|logging|logged-in|signed|\
-    signing|signed-in|sign-in|session|cookie|cookies|key|header|headers|bearer|jwt|account";
+use crate::plan::words::read_whole;
+use crate::spec::{Test, Use};
 
 /// "Auth-Required: true" is a circumstance, which a command arranges only by sending credentials.
 pub fn read_auth(reader: &mut Reader, test: &Test) {
@@ -59,40 +53,8 @@ fn has_credential_header(reader: &mut Reader) -> bool {
         || inherited.any(|line| steps::may_send_credentials(&line.to_string().to_lowercase()))
 }
 
-/// A title such as "Guest access" asserts nothing, until requests carry credentials that their own
-/// words do not give. Then it may say that they should not.
-#[derive(Default)]
-pub struct Strangers {
-    /// Such words above items, with the lines that they bear on.
-    above: Option<Vec<(Text, Range<usize>)>>,
-}
-
-impl Strangers {
-    pub fn apply(&mut self, item: &Item, reader: &mut Reader) {
-        if !inherits_credentials(reader) {
-            return;
-        }
-        let document = reader.setting().document;
-        let above = self.above.get_or_insert_with(|| above(document)).iter();
-        let mut above = above.filter(|(_, lines)| lines.contains(&item.line));
-        let own = reader
-            .sheet()
-            .ledger()
-            .prose()
-            .into_iter()
-            .find(speaks_of_stranger);
-        let words = own
-            .or_else(|| above.next().map(|(words, _)| words.clone()))
-            .or_else(|| blank_credential(document, item.line));
-        if let Some(words) = words {
-            reader.doubt(&words, Why::Guess(Guess::Stranger));
-            reader.sheet().guess(Guess::Stranger);
-        }
-    }
-}
-
 /// Whether an item's requests may carry credentials, and say nothing of them.
-fn inherits_credentials(reader: &mut Reader) -> bool {
+pub fn inherits_credentials(reader: &mut Reader) -> bool {
     let setting = reader.setting();
     let has_session = setting.facts.defaults().gives_jar_to(setting.document)
         || reader.sheet().story().before.iter().any(may_log_in);
@@ -120,60 +82,4 @@ fn may_log_in(check: &Check) -> bool {
         }
         _ => false,
     }
-}
-
-fn above(document: &Document) -> Vec<(Text, Range<usize>)> {
-    let mut found = Vec::new();
-    for lead in &document.leads {
-        found.push((lead.text.clone(), lead.lines.clone()));
-    }
-    for own in &document.prerequisites {
-        let line = document.quote(document.line(own.item.line));
-        found.push((line, own.scope.clone()));
-    }
-    found.retain(|(words, _)| speaks_of_stranger(words));
-    found
-}
-
-/// It can only make a verdict more careful, so its lists are open.
-fn speaks_of_stranger(text: &Text) -> bool {
-    const ALONE: &str = "unauthenticated|unauthorized|unauthorised|anonymous|anonymously|anon|\
-        guest|guests|stranger|strangers|logged-out|signed-out|logged_out|signed_out|tokenless|\
-        no-auth|publicly|is_public|are_public";
-    let words = Words::new(text);
-    let c = words.cursor();
-    mentions(text, ALONE)
-        || mentions(
-            text,
-            "public endpoint|endpoints|route|routes|page|pages|access",
-        )
-        || (0..c.end()).any(|at| c.moved_to(at).look(denies_credential).is_some())
-}
-
-/// "No bearer token", "missing `Authorization` header", "Auth: none".
-fn denies_credential(c: &mut Cursor) -> Option<()> {
-    if c.eat(CREDENTIAL) {
-        c.eat("required? :|is|are?");
-        return c.need("none|no|false|n/a|missing|absent|omitted|not");
-    }
-    c.need("no|not|without|missing|absent|lacking|lacks|omit|omits|omitting|never|before")?;
-    let near = (c.position()..c.end()).take(4).map(|at| c.moved_to(at));
-    let mut near = near.take_while(|c| !c.sees_kind(Kind::Mark));
-    near.find(|c| c.sees(CREDENTIAL)).map(drop)
-}
-
-/// A row of a table that leaves its column for credentials empty.
-fn blank_credential(document: &Document, line: usize) -> Option<Text> {
-    let text = |line: usize| &document.text[document.line(line).range()];
-    let rows = (1..=line)
-        .rev()
-        .take_while(|line| text(*line).contains('|'));
-    let header = rows.last().filter(|header| *header + 1 < line)?;
-    let mut cells = text(header).split('|').zip(text(line).split('|'));
-    cells.find(|(name, cell)| {
-        let cell = cell.trim_matches([' ', '(', ')', '`', '-', '—', '–']);
-        matches!(cell.to_lowercase().as_str(), "" | "none" | "no" | "n/a")
-            && mentions(name, CREDENTIAL)
-    })?;
-    Some(document.quote(document.line(line)))
 }

@@ -19,6 +19,7 @@ mod row;
 mod scenario;
 mod sequel;
 pub mod steps;
+mod strangers;
 mod suite;
 mod test;
 mod title;
@@ -29,8 +30,8 @@ use std::sync::Arc;
 
 use before_each::BeforeEach;
 use circumstances::Circumstances;
-use credentials::Strangers;
 use lead::Leads;
+use strangers::Strangers;
 
 use super::action::Setting;
 use super::draft::{Inheritance, Sheet};
@@ -91,6 +92,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
         let own = plan_with(None);
         let plan = suite::plan(own, document, item, facts, |tests| plan_with(Some(tests)));
         leads.note(item, &plan);
+        strangers.note(item, &plan);
         if item.is_ordered() {
             Arc::make_mut(&mut suppliers[setup.len()].tests).push(earlier(index, item, &plan));
         }

@@ -180,6 +180,11 @@ impl Claim {
         self.assertion.to_string().contains(spelling)
     }
 
+    pub fn expects_refusal(&self) -> bool {
+        let is_refusal = |test: &Test| [Test::is(401), Test::is(403)].contains(test);
+        matches!(&self.assertion, Assertion::Holds(Subject::Status, test) if test.involves(is_refusal))
+    }
+
     pub fn stated(assertion: Assertion, quote: Text) -> Self {
         Self {
             assertion,

@@ -112,6 +112,8 @@ pub enum Doubt {
             directly"
     )]
     InnerShell,
+    #[error("`$UNIQUE` is new in each trial, and this one never sends it")]
+    FreshValue,
 }
 
 /// Two readings of the same words. Where they disagree, neither decides.
@@ -154,7 +156,8 @@ pub enum Guess {
     )]
     Stranger,
     #[error(
-        "a default or earlier credential went with the request too, and may be why it was let in"
+        "the request carries a default or earlier credential too, which may let it in; state that \
+            header in the request, or write \"without the … header\""
     )]
     OtherCredential,
     #[error("each time limit may be for its own clause, or for all of them")]

@@ -52,7 +52,9 @@ pub fn purpose(text: &Text) -> Option<Purpose> {
 impl Reader<'_> {
     /// "I am not logged in", which holds for as long as no step can have changed it.
     pub(super) fn read_stranger(&mut self, text: &Text, phase: Phase) -> bool {
-        let is_first = phase == Phase::Given && self.drafts().iter().all(Draft::starts_no_session);
+        let is_given =
+            phase == Phase::Given || phase == Phase::Body && !self.sheet().story().only_prepares;
+        let is_first = is_given && self.drafts().iter().all(Draft::starts_no_session);
         let story = self.sheet().story();
         // What a browser keeps of a login cannot be taken back.
         let mut earlier = story.before.iter().map(|check| &check.action);
