@@ -20,6 +20,16 @@ fn a_request_in_prose_gets_them_unless_it_says_otherwise() {
         fail | GET /me returns 200 without a token
         pass | GET /me without an API key returns 401
         pass | GET /me returns 401 when signed out
+        pass | GET /me with no token returns 401
+        fail | GET /me with no token returns 200
+        pass | Without a token, GET /me returns 401
+        fail | When logged out, `GET /me` returns 200
+        open | Without a token, GET /echo returns 200 and GET /me returns 200
+        open | Without a token, `GET /echo` returns 200. `GET /me` returns 200
+        open | Without a token, GET /echo returns 200⏎- GET /me returns 200
+        pass | Without a token, GET /me returns 401, and GET /me with token `zebra` returns 200
+        open | Without a token, GET /me with token `zebra` returns 200
+        open | GET /me with token `zebra` with no token returns 200
         pass | An unauthenticated GET /me returns 401
         pass | GET /echo without credentials returns 200 and `xapikey` is absent and `xtenant` is "acme"
         pass | GET /echo without cookies returns 200 and `cookie` is absent and `authorization` is present

@@ -46,6 +46,7 @@ pub struct Outline {
     parts: Vec<Part>,
     repetition: Option<Repetition>,
     must_be_anonymous: bool,
+    opens_as_stranger: bool,
     /// Whether it is called "the first".
     is_first: bool,
 }
@@ -55,6 +56,7 @@ impl Outline {
         if c.position() == 0 && c.look(is_topic).is_some() {
             c.eat("in|for");
         }
+        let opens_as_stranger = c.position() == 0 && c.attempt(stranger_first).is_some();
         let is_sent = c.eat(SENDS);
         let is_first = context.current().is_none() && c.eat("the|a first");
         let is_second = c.eat("a second|duplicate")
@@ -66,7 +68,7 @@ impl Outline {
             c.eat("subsequent|follow-up|following|later");
         }
         c.eat("endpoint|http");
-        let must_be_anonymous = c.eat("unauthenticated|anonymous");
+        let must_be_anonymous = c.eat("unauthenticated|anonymous") || opens_as_stranger;
         let is_get = is_fetched || c.eat("request to|for");
         let (line, parts) = match c.attempt(|c| request_line(c, context)) {
             Some(line) => (line, Vec::new()),
@@ -81,11 +83,16 @@ impl Outline {
             parts,
             repetition: is_second.then_some(Repetition::Second),
             must_be_anonymous,
+            opens_as_stranger,
             is_first,
         };
         c.eat("endpoint|request");
         outline.read_unannounced_body(c, context);
         outline.read_parts(c, context);
+        if c.sees("with no") && c.attempt(clause::status::no_credentials).is_some() {
+            outline.must_be_anonymous = true;
+            outline.read_parts(c, context);
+        }
         if !is_second {
             outline.repetition = repetition::read(c);
             outline.read_parts(c, context);
@@ -173,6 +180,7 @@ impl Outline {
         }
 
         draft.is_first = self.is_first;
+        draft.opens_as_stranger = self.opens_as_stranger;
         if self.must_be_anonymous && !draft.scope.anonymous {
             return None;
         }
@@ -208,6 +216,12 @@ fn is_topic(c: &mut Cursor) -> Option<()> {
     if !first.starts_with("GET ") {
         c.target().filter(|_| first == "GET")?;
     }
+    c.need(",")
+}
+
+/// "Without a token, …".
+fn stranger_first(c: &mut Cursor) -> Option<()> {
+    clause::status::no_credentials(c)?;
     c.need(",")
 }
 

@@ -280,7 +280,15 @@ pub fn success(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
 
 /// "without a token", of a request that has none.
 pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    let is_said = c.eat(
+    no_credentials(c).filter(|()| scope.anonymous)?;
+    Some(Clause {
+        is_anonymous: true,
+        ..Clause::of(Use::Action)
+    })
+}
+
+pub fn no_credentials(c: &mut Cursor) -> Option<()> {
+    if c.eat(
         "without|with_no a|an|any? bearer_token|auth_token|access_token|api_token|api_key|token|\
         authentication|auth|logging_in|signing_in|being_logged_in|being_signed_in|credentials|\
         authorization header?",
@@ -288,16 +296,10 @@ pub fn anonymous(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         .eat("for|to an? unauthenticated|anonymous requests|request|users|user|callers|clients")
         || c.eat("when no token|credentials is|are sent|given|provided")
         || c.eat("as an? unauthenticated|anonymous user|caller|client|visitor")
-        || c.eat(
-            "when unauthenticated|not_authenticated|not_logged_in|not_signed_in|logged_out|\
-             signed_out",
-        );
-    if is_said && scope.anonymous {
-        Some(Clause {
-            is_anonymous: true,
-            ..Clause::of(Use::Action)
-        })
-    } else {
-        None
+    {
+        return Some(());
     }
+    c.need(
+        "when unauthenticated|not_authenticated|not_logged_in|not_signed_in|logged_out|signed_out",
+    )
 }

@@ -80,6 +80,8 @@ pub struct Draft {
     pub standing_headers: Vec<Template>,
     /// Whether it is said to carry no credentials, and so gets no earlier or default ones.
     pub is_stranger: bool,
+    /// Whether that is said before its words, and so perhaps of the requests after it too.
+    pub opens_as_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,
 
@@ -128,6 +130,7 @@ impl Draft {
             default_guess: None,
             standing_headers: Vec::new(),
             is_stranger: false,
+            opens_as_stranger: false,
             logs_in: false,
 
             names: Vec::new(),

@@ -66,10 +66,10 @@ pub fn inherits_credentials(reader: &mut Reader) -> bool {
         draft.is_stranger || draft.request().is_some_and(Request::picks_credentials)
     };
     let drafts = reader.drafts();
-    drafts
-        .iter()
-        .any(|draft| is_in_prose(draft) || has_session && visits(draft))
-        && !drafts.iter().any(is_told)
+    let sends = |draft: &Draft| is_in_prose(draft) || has_session && visits(draft);
+    // Where one request is told, the words around it are about that one.
+    let is_settled = drafts.iter().any(is_told) && !drafts.iter().any(|own| own.opens_as_stranger);
+    drafts.iter().any(|draft| sends(draft) && !is_told(draft)) && !is_settled
 }
 
 fn may_log_in(check: &Check) -> bool {

@@ -57,6 +57,8 @@ impl Strangers {
                 && !sign.listed.is_some_and(|line| self.checked.contains(&line))
                 && (expects_refusal || !sign.tells_of_refusal)
         });
+        let opening = reader.drafts().iter().find(|draft| draft.opens_as_stranger);
+        let opening = opening.map(|draft| draft.quote.clone());
         let mut prose = reader.sheet().ledger().prose().into_iter();
         let is_tagged = item
             .tags
@@ -64,6 +66,7 @@ impl Strangers {
             .any(|tag| speaks_of_stranger(&Text::unplaced(tag)));
         let words = prose
             .find(speaks_of_stranger)
+            .or(opening)
             .or_else(|| above.map(|sign| sign.words.clone()))
             .or_else(|| is_tagged.then(|| document.quote(document.line(item.line))))
             .or_else(|| blank_credential(document, item.line));
