@@ -5,7 +5,7 @@ use super::request_part::{self, Part};
 use super::{Context, Mode, likeness, request_assembly};
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
-use crate::plan::model::check::{Action, Assertion, Claim, Request, Subject};
+use crate::plan::model::check::{Action, Assertion, Claim, Request, Subject, header_name};
 use crate::plan::model::defaults::UNIQUE;
 use crate::plan::model::reason::{Guess, Unread, Why};
 use crate::plan::model::template::Template;
@@ -197,16 +197,13 @@ impl Outline {
 /// Whether the first request has a header or a body of which the second says nothing.
 fn drops_a_part(first: &Request, second: &Request, denies_body: bool) -> bool {
     let has_body = |request: &Request| request.body.is_some() || request.upload.is_some();
-    let drops_header = first.headers.iter().any(|line| {
-        let line = line.to_string().to_lowercase();
-        let name = line.split(':').next().unwrap_or_default();
-        let is_told = name.starts_with("content-") || second.omitted.iter().any(|own| own == name);
-        !is_told && second.header(name).is_none()
-    });
-    let restores_header = first
-        .omitted
+    let is_unsaid = |name: &str| !second.omits(name) && second.header(name).is_none();
+    let drops_header = first
+        .headers
         .iter()
-        .any(|name| !second.omitted.contains(name) && second.header(name).is_none());
+        .map(header_name)
+        .any(|name| !name.starts_with("content-") && is_unsaid(&name));
+    let restores_header = first.omitted.iter().any(|name| is_unsaid(name));
     drops_header || restores_header || has_body(first) && !has_body(second) && !denies_body
 }
 

@@ -1,10 +1,10 @@
 //! Checks under construction.
 
 mod blanks;
+mod caller;
 mod defaults;
 mod effect;
 mod inheritance;
-mod rival;
 mod script;
 mod session;
 mod sheet;
@@ -84,7 +84,6 @@ pub struct Draft {
     pub opens_as_stranger: bool,
     /// Whether it is said to log in, so that later steps need something from it.
     pub logs_in: bool,
-
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -132,7 +131,6 @@ impl Draft {
             is_stranger: false,
             opens_as_stranger: false,
             logs_in: false,
-
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),
@@ -171,13 +169,11 @@ impl Draft {
         draft.scope.action.clone_from(&self.scope.action);
         draft.is_spelt_out = true;
         draft.is_stranger = self.is_stranger;
-
         draft
     }
 
     fn omits(&self, header: &str) -> bool {
-        self.request()
-            .is_some_and(|request| request.omitted.iter().any(|own| own == header))
+        self.request().is_some_and(|request| request.omits(header))
     }
 
     /// Adds a claim that the words which name the action make.

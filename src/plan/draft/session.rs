@@ -2,9 +2,9 @@
 //! project's defaults.
 
 use super::story::Story;
-use super::{Draft, rival};
+use super::{Draft, caller};
 use crate::plan::model::account::Ledger;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject, header_name};
 use crate::plan::model::defaults::DefaultHeader;
 use crate::plan::model::facts::Facts;
 use crate::plan::model::reason::{Guess, Why};
@@ -21,18 +21,13 @@ pub struct Session<'a> {
     picks_credentials: bool,
 }
 
-fn name(header: &Template) -> String {
-    let line = header.to_string().to_lowercase();
-    line.split(':').next().unwrap_or_default().to_owned()
-}
-
 impl Request {
     /// Whether its own words say which credentials it carries, or which one it lacks.
     pub fn picks_credentials(&self) -> bool {
         let mut names = self
             .headers
             .iter()
-            .map(name)
+            .map(header_name)
             .chain(self.omitted.iter().cloned());
         names.any(|name| {
             name.contains("auth") || lexicon::SECRETS.iter().any(|word| name.contains(word))
@@ -43,7 +38,7 @@ impl Request {
 impl<'a> Session<'a> {
     pub fn of(draft: &Draft, story: &Story, document: &Document, facts: &'a dyn Facts) -> Self {
         let mut headers = draft.standing_headers.clone();
-        headers.retain(|header| !draft.is_stranger && !draft.omits(&name(header)));
+        headers.retain(|header| !draft.is_stranger && !draft.omits(&header_name(header)));
         let has_jar = facts.defaults().gives_jar_to(document);
         let may_inherit = has_jar || !story.before.is_empty();
         // Someone else's session must not stand in for the credential that it states.
@@ -77,12 +72,16 @@ impl<'a> Session<'a> {
             Action::Http(request) if request.curl.is_none() => {
                 request.shares_cookies = self.has_cookies;
                 for header in self.headers.iter().rev() {
-                    if request.headers.iter().all(|own| name(own) != name(header)) {
+                    if request
+                        .headers
+                        .iter()
+                        .all(|own| header_name(own) != header_name(header))
+                    {
                         request.headers.push(header.clone());
                     }
                 }
                 if !self.defaults.is_empty() {
-                    stated.extend(request.headers.iter().map(name));
+                    stated.extend(request.headers.iter().map(header_name));
                 }
             }
             Action::Health(_) => {}
@@ -104,7 +103,7 @@ impl<'a> Session<'a> {
                 claim.guess = Some(Guess::OtherCredential);
             }
         }
-        if rival::hides_caller(check, &self.defaults, earlier) {
+        if caller::is_hidden(check, &self.defaults, earlier) {
             if !check.claims.iter().any(Claim::expects_refusal) {
                 ledger.doubt(check.quote.clone(), Why::Guess(Guess::OtherCredential));
             }
@@ -124,7 +123,7 @@ impl<'a> Session<'a> {
             _ => return false,
         };
         let is_sent = self.defaults.iter().any(|own| own.name == header)
-            || self.headers.iter().any(|own| name(own) == header)
+            || self.headers.iter().any(|own| header_name(own) == header)
             || header == "cookie" && self.inherits_cookies;
         is_sent
             && mentions(&claim.quote, "without|no")

@@ -10,6 +10,9 @@ use crate::spec::{Test, Use};
 
 /// "Auth-Required: true" is a circumstance, which a command arranges only by sending credentials.
 pub fn read_auth(reader: &mut Reader, test: &Test) {
+    if test.auth.is_empty() {
+        return;
+    }
     let mut quotes = reader
         .drafts()
         .iter()

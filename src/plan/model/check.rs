@@ -111,6 +111,10 @@ impl Request {
         matches!(self.method.as_str(), "GET" | "HEAD")
     }
 
+    pub fn omits(&self, header: &str) -> bool {
+        self.omitted.iter().any(|own| own == header)
+    }
+
     /// The value of a header, as it is written.
     pub fn header(&self, name: &str) -> Option<String> {
         self.headers.iter().find_map(|line| {
@@ -119,6 +123,12 @@ impl Request {
             Some(value.trim().to_owned()).filter(|_| own.eq_ignore_ascii_case(name))
         })
     }
+}
+
+/// The name in a `Name: value` line, in lower case.
+pub fn header_name(line: &Template) -> String {
+    let line = line.to_string().to_lowercase();
+    line.split(':').next().unwrap_or_default().to_owned()
 }
 
 /// Files that a request sends, by their paths from the root.
@@ -181,8 +191,10 @@ impl Claim {
     }
 
     pub fn expects_refusal(&self) -> bool {
-        let is_refusal = |test: &Test| [Test::is(401), Test::is(403)].contains(test);
-        matches!(&self.assertion, Assertion::Holds(Subject::Status, test) if test.involves(is_refusal))
+        let Assertion::Holds(Subject::Status, test) = &self.assertion else {
+            return false;
+        };
+        test.involves(|part| [Test::is(401), Test::is(403)].contains(part))
     }
 
     pub fn stated(assertion: Assertion, quote: Text) -> Self {

@@ -17,12 +17,7 @@ use crate::run::secrets::MARK;
 impl Execution<'_> {
     /// Completes the command of a check that failed. `earlier` are the checks before it.
     pub(super) fn reproduce(&mut self, earlier: &[Check], check: &Check, failure: &Failure) {
-        // A request that could not be made, or a page that was not reached, has only its wording.
-        self.evidence.is_in_words = self.evidence.command == self.command(check)
-            && match &check.action {
-                Action::Http(request) => request.curl.is_none(),
-                action => matches!(action, Action::Visit(_)),
-            };
+        self.evidence.is_in_words = self.is_in_words(check, failure);
         // What blocks a check has a command of its own, such as the server's.
         let Some(own) = self
             .evidence
@@ -70,6 +65,18 @@ impl Execution<'_> {
             command = with_disk(command, claim);
         }
         self.evidence.command = Some(with_given_files(command, earlier));
+    }
+
+    /// A page and a step in Rust have only their wording, and so has a request that was not made.
+    fn is_in_words(&self, check: &Check, failure: &Failure) -> bool {
+        let is_wording = self.evidence.command == self.command(check);
+        let was_tried = !failure.kind.is_blocked();
+        match &check.action {
+            Action::Http(request) => request.curl.is_none() && is_wording,
+            Action::Visit(_) => was_tried || is_wording,
+            Action::Phrase(..) | Action::Step(..) => was_tried,
+            _ => false,
+        }
     }
 
     /// A command that shows only the part of a file that makes a claim false.

@@ -75,15 +75,13 @@ impl Trial {
         let mut command = self
             .command
             .or(command.map(|command| secrets.safe(&command, DETAIL)));
-        let is_words =
-            evidence.is_in_words || matches!(&*self.tool, "browser" | "rust") && !kind.is_blocked();
         let mut notes = self.notes;
         if let Some(own) = &command {
             // What came before it has left state, which no shell has.
             let has_past = !entry.plan.before.is_empty()
                 || names_variable(own, SCRATCH)
                 || evidence.follows_others && evidence.needs_servers;
-            if is_words || has_past && !kind.is_blocked() || own.contains(MARK) {
+            if evidence.is_in_words || has_past && !kind.is_blocked() || own.contains(MARK) {
                 command = Some(rerun::in_place_of(own, entry, machine));
             } else if evidence.needs_servers && !kind.is_blocked() {
                 notes.push(NEEDS_SERVERS.into());

@@ -26,6 +26,10 @@ fn is_title(block: &Block) -> bool {
     if !is_heading && block.kind != Kind::Paragraph || block.text.len() > 80 {
         return false;
     }
+    // Every heading of every file comes here, and `key` is slow.
+    if !block.text.to_ascii_lowercase().contains("before") {
+        return false;
+    }
     let mut parts = block.text.split([':', '(', '—', '–']);
     let is_alone = parts.clone().filter(|part| !key(part).is_empty()).count() == 1;
     (is_heading || is_alone) && parts.any(names_it)

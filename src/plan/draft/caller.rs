@@ -1,12 +1,12 @@
 //! When the default `Authorization` header may stand in for the caller whom an item speaks of.
 
-use crate::plan::model::check::{Action, Check, Claim, Request};
+use crate::plan::model::check::{Action, Check, Claim, Request, header_name};
 use crate::plan::model::defaults::DefaultHeader;
 use crate::plan::model::plan::normal;
 
 /// Whether a request carries that header although it states a key of its own, or follows a login or
 /// a logout.
-pub fn hides_caller(check: &Check, defaults: &[&DefaultHeader], earlier: [&[Check]; 2]) -> bool {
+pub fn is_hidden(check: &Check, defaults: &[&DefaultHeader], earlier: [&[Check]; 2]) -> bool {
     // A password for the whole site, as on a staging server, says nothing of who is calling.
     let Some(default) = defaults.iter().find(|own| {
         own.name == "authorization"
@@ -32,8 +32,7 @@ pub fn hides_caller(check: &Check, defaults: &[&DefaultHeader], earlier: [&[Chec
 /// A header that the project sends anyway is one of two that it needs.
 fn states_key(request: &Request, defaults: &[&DefaultHeader]) -> bool {
     request.headers.iter().any(|line| {
-        let line = line.to_string();
-        let name = normal(line.split(':').next().unwrap_or_default());
+        let name = normal(&header_name(line));
         ["apikey", "authtoken", "accesstoken"]
             .iter()
             .any(|end| name.ends_with(end))
