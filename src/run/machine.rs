@@ -6,7 +6,7 @@ use super::secrets::Secrets;
 use super::variables::{self, VariablesError};
 use super::{Settings, defaults, definitions};
 use crate::plan::model::check::RustTest;
-use crate::plan::model::defaults::Defaults;
+use crate::plan::model::defaults::{Defaults, SCRATCH};
 use crate::plan::model::definitions::Definitions;
 use crate::plan::model::facts::Cause;
 use crate::plan::model::suite::SuiteTests;
@@ -172,7 +172,8 @@ impl Facts for Machine {
     }
 
     fn has_folder(&self, path: &str) -> bool {
-        !path.starts_with(['/', '.']) && self.project().root.join(path).is_dir()
+        path.strip_prefix('$') == Some(SCRATCH)
+            || !path.starts_with(['/', '.']) && self.project().root.join(path).is_dir()
     }
 
     fn has_file(&self, path: &str) -> bool {

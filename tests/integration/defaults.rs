@@ -208,7 +208,11 @@ As a member, I want to see it too.
 ## Acceptance Criteria
 - [ ] Users can see the profile before they sign in
   - Verify: GET /me returns 200
-=== pass partial
+=== partial
+## Acceptance Criteria
+### Guest access (401 on writes)
+- [ ] GET /me returns 200
+=== partial partial
 # Profiles
 Requests without a token get 401.
 ## Acceptance Criteria
@@ -263,6 +267,7 @@ fn the_default_token_does_not_stand_in_for_a_login_or_a_key_under_test() {
         fail | GET /me without the `Authorization` header and with header `X-Api-Key: wrong` returns 200
         pass | GET /me with header `Idempotency-Key: 7` returns 200
         open | **Given** I log in via POST /login, **When** I send GET /me, **Then** the status is 200
+        open | **Given** I log in via POST /login/staff, **When** I send GET /me, **Then** the status is 200
         pass | **Given** I log in via POST /login, **When** I send GET /me without the `Authorization` header, **Then** the status is 200
         pass | **Given** POST /login returns 200. Record `token` as `TOKEN`, **When** I send GET /me, **Then** the status is 200
         open | **Given** POST /logout returns 200, **When** I send GET /me, **Then** the status is 200

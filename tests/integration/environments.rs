@@ -71,6 +71,7 @@ fn mistakes_name_their_cause_and_no_value() {
             "env: {MDA_A: $MDA_B, MDA_B: $MDA_A}",
             "`env.MDA_A` refers to itself",
         ),
+        ("env: {PATH: bin}", "`env.PATH` would never apply"),
         ("env: {V: 1.10}", "`env.V` must be text"),
         ("env: [A=1]", "`env` must hold keys and values"),
         (

@@ -223,7 +223,7 @@ echo $UNIQUE > $SCRATCH/mine
 - `export MODE=strict`
 ## Acceptance Criteria
 - [ ] GET /items returns 200
-=== pass fail
+=== pass fail pass fail
 ## Setup
 ### Before each: a folder
 - `mkdir -p $SCRATCH/in`
@@ -232,6 +232,8 @@ Nothing else.
 ## Acceptance Criteria
 - [ ] Directory `$SCRATCH/in` exists
 - [ ] `$SCRATCH` is empty
+- [ ] `$SCRATCH` contains `in/`
+- [ ] `$SCRATCH` contains `out.txt`
 === fail pass
 ## Before each
 1. POST /reset

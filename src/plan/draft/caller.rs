@@ -41,8 +41,10 @@ fn states_key(request: &Request, defaults: &[&DefaultHeader]) -> bool {
 }
 
 fn logs_in(check: &Check) -> bool {
-    matches!(route(check), Some(("POST", last)) if ["login", "signin"].contains(&&*last))
-        && !check.claims.iter().any(Claim::expects_refusal)
+    let is_said = matches!(&check.action, Action::Http(request) if request.logs_in);
+    let is_named =
+        matches!(route(check), Some(("POST", last)) if ["login", "signin"].contains(&&*last));
+    (is_said || is_named) && !check.claims.iter().any(Claim::expects_refusal)
 }
 
 fn logs_out(check: &Check) -> bool {

@@ -42,7 +42,9 @@ impl Draft {
                 if matches!(action, Action::Http(_) | Action::Health(_)) {
                     self.imply_status(SUCCESS);
                 }
-                if self.logs_in && !self.captures.iter().any(is_credential) {
+                if matches!(&action, Action::Http(request) if request.logs_in)
+                    && !self.captures.iter().any(is_credential)
+                {
                     self.imply_cookie();
                 }
                 if let Action::Visit(Visit { steps }) = &action

@@ -82,8 +82,6 @@ pub struct Draft {
     pub is_stranger: bool,
     /// Whether that is said before its words, and so perhaps of the requests after it too.
     pub opens_as_stranger: bool,
-    /// Whether it is said to log in, so that later steps need something from it.
-    pub logs_in: bool,
     /// Words within its own that only name the thing, as "orders" does in "the orders page".
     pub names: Vec<Text>,
     /// Why it proves less than its words say.
@@ -130,7 +128,6 @@ impl Draft {
             standing_headers: Vec::new(),
             is_stranger: false,
             opens_as_stranger: false,
-            logs_in: false,
             names: Vec::new(),
             doubts: Vec::new(),
             notes: Vec::new(),

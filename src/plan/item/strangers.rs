@@ -33,8 +33,6 @@ struct Sign {
     lines: Range<usize>,
     /// Its line, if it is in a numbered list. There it may be a step, or a criterion of its own.
     listed: Option<usize>,
-    /// Whether it says that a stranger is refused, and so is not of a request that is let in.
-    tells_of_refusal: bool,
 }
 
 impl Strangers {
@@ -49,13 +47,10 @@ impl Strangers {
             return;
         }
         let document = reader.setting().document;
-        let mut claims = reader.drafts().iter().flat_map(|draft| &draft.claims);
-        let expects_refusal = claims.any(|claim| claim.expects_refusal());
         let mut above = self.above.get_or_insert_with(|| above(document)).iter();
         let above = above.find(|sign| {
             sign.lines.contains(&item.line)
                 && !sign.listed.is_some_and(|line| self.checked.contains(&line))
-                && (expects_refusal || !sign.tells_of_refusal)
         });
         let opening = reader.drafts().iter().find(|draft| draft.opens_as_stranger);
         let opening = opening.map(|draft| draft.quote.clone());
@@ -79,13 +74,10 @@ impl Strangers {
 
 impl Sign {
     fn new(words: Text, lines: Range<usize>) -> Self {
-        let tells_of_refusal = mentions(&words, "401|403")
-            && !mentions(&words, "200|201|204|2xx|not|never|except|but|can|may");
         Self {
             words,
             lines,
             listed: None,
-            tells_of_refusal,
         }
     }
 

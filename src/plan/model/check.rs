@@ -90,6 +90,8 @@ pub struct Request {
     pub upload: Option<Upload>,
     /// Whether its `Authorization: Basic` line holds `user:password`, which is still to be encoded.
     pub encodes_credentials: bool,
+    /// Whether it is said to log in, so that later steps need something from it.
+    pub logs_in: bool,
     pub follow: bool,
     /// Whether it sends and keeps the cookies of its scenario or its file.
     pub shares_cookies: bool,

@@ -20,7 +20,7 @@ class Handler(BaseHTTPRequestHandler):
             items.append(1)
             # Time enough for another file to get in the way.
             time.sleep(0.03)
-        elif route == "POST /login":
+        elif route.startswith("POST /login"):
             body["token"] = "tk-48213-zebra"
             sets = "sid=sd-77120-ibis"
             print("issued", body["token"])

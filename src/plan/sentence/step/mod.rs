@@ -12,6 +12,8 @@ mod voice;
 
 use super::Reader;
 use crate::plan::action::Mode;
+use crate::plan::draft::Target;
+use crate::plan::model::check::Action;
 use crate::plan::model::reason::{Guess, Refusal};
 use crate::plan::shell;
 use crate::plan::words::{Cursor, Words, lexicon, read_whole};
@@ -203,7 +205,9 @@ impl Reader<'_> {
             let first = self.drafts().len();
             self.enter(&purpose.words, Use::Action, "purpose");
             self.read_plain(&purpose.request, below, phase);
-            if let Some(request) = self.sheet().drafts_mut().get_mut(first) {
+            if let Some(draft) = self.sheet().drafts_mut().get_mut(first)
+                && let Target::Ready(Action::Http(request)) = &mut draft.target
+            {
                 request.logs_in = purpose.logs_in;
             }
             return;
