@@ -9,10 +9,10 @@ use reqwest::Url;
 
 use crate::plan::model::check::{Action, Assertion, Check, Request};
 use crate::plan::model::disk::Input;
-use crate::plan::model::page::Step;
 use crate::plan::model::reason;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::{Piece, Template};
+use crate::plan::model::visit::Step;
 use crate::plan::{FilePlan, Plan};
 use crate::probe::{disk, process};
 use crate::run::Machine;

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use super::content::{Content, Value, is_undecoded};
 use super::value::{Fills, Tester, Truth};
-use super::{ClaimKind, Clue, Failure, element, rounding, shape, transcript};
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Past, Subject};
+use super::{ClaimKind, Clue, Failure, element, page, rounding, shape, transcript};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
 use crate::plan::model::cookie::CookiePart;
-use crate::plan::model::page::ElementFact;
+use crate::plan::model::locator::Locator;
+use crate::plan::model::page::{ElementFact, Happening};
 use crate::plan::model::reason::Guess;
 
 use crate::plan::model::json::Json;
@@ -18,24 +19,6 @@ use crate::probe::{Observation, Response};
 
 pub fn is_status(claim: &Claim) -> bool {
     matches!(claim.assertion, Assertion::Holds(Subject::Status, _))
-}
-
-/// Whether a claim about a page could hold only because the page has not finished yet.
-pub fn waits_for_calm(claim: &Claim) -> bool {
-    match &claim.assertion {
-        _ if claim.past == Some(Past::Same) => true,
-        Assertion::Holds(Subject::Address, _)
-        | Assertion::Element(_, ElementFact::Count { .. }) => true,
-        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
-            test.is_negative()
-        }
-        Assertion::Element(_, ElementFact::Visible(wanted) | ElementFact::Present(wanted)) => {
-            !wanted
-        }
-        Assertion::Element(..) => true,
-        Assertion::Effect(_) | Assertion::Likeness(_) | Assertion::Holding(_) => false,
-        Assertion::Jq(_) => false,
-    }
 }
 
 /// The text at a path of a subject, for a later test. Null and the empty string are no values.
@@ -114,7 +97,8 @@ impl<'a> Judge<'a> {
                 .holds(subject, test, &mut failure)
                 .and_then(|()| self.denied_of_headers(claim, &mut failure))
                 .err(),
-            Assertion::Element(_, fact) => self.element(index, fact).err(),
+            Assertion::Element(target, fact) => self.element(index, target, fact).err(),
+            Assertion::Happening(happening) => self.happening(happening, &mut failure).err(),
             Assertion::Effect(effect) => self.effect(effect, &mut failure).err(),
             Assertion::Likeness(likeness) => self.likeness(likeness, &mut failure).err(),
             Assertion::Holding(holding) => self.holding(holding, &mut failure).err(),
@@ -160,13 +144,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn element(&self, index: usize, fact: &ElementFact) -> Result<(), Actual> {
-        let page = self.seen.page.as_ref();
-        let found = page
-            .and_then(|page| page.elements.get(index))
-            .ok_or("no page was open")?;
-        let (holds, actual) = element::judge(fact, found, &self.tester);
-        if holds { Ok(()) } else { Err(actual.into()) }
+    fn element(&self, index: usize, target: &Locator, fact: &ElementFact) -> Result<(), Actual> {
+        let found = self
+            .page()?
+            .matches
+            .get(index)
+            .ok_or("it was not looked for")?;
+        Ok(element::judge(target, fact, found, &self.tester)?)
+    }
+
+    fn happening(&self, happening: &Happening, failure: &mut Failure) -> Result<(), Actual> {
+        Ok(page::happening(
+            happening,
+            self.page()?,
+            &self.tester,
+            failure,
+        )?)
     }
 
     fn jq(&self, filter: &str, failure: &mut Failure) -> Result<(), Actual> {
@@ -244,7 +237,10 @@ impl<'a> Judge<'a> {
     }
 
     fn holds(&self, subject: &Subject, test: &Test, failure: &mut Failure) -> Result<(), Actual> {
-        let found = match self.styled(subject, test) {
+        let found = match self
+            .styled(subject, test)
+            .or_else(|| self.shown(subject, test))
+        {
             Some(found) => found,
             None => self.find(subject)?,
         };

@@ -2,136 +2,115 @@
 
 use super::content::{Content, Value};
 use super::value::{Tester, Truth};
+use super::{listing, page};
 use crate::plan::model::json::Json;
-use crate::plan::model::page::{ElementFact, Property};
+use crate::plan::model::locator::Locator;
+use crate::plan::model::page::{ElementFact, Property, State};
 use crate::plan::model::value::Test;
-use crate::probe::{Element, Fault, FaultKind, Observation};
+use crate::probe::{Element, Matches};
 
-/// Absence proves nothing on an error page.
-pub fn page_loaded(seen: &Observation) -> Result<(), Fault> {
-    if let Some(exception) = seen
-        .page
-        .as_ref()
-        .filter(|page| page.text.is_empty())
-        .and_then(|page| page.exceptions.first())
-    {
-        return Err(Fault::new(format!(
-            "the page did not load: it is blank, after {exception}"
-        )));
-    }
-    match seen
-        .page
-        .as_ref()
-        .and(seen.responses.last())
-        .map(|response| response.status)
-    {
-        None | Some(200..=299 | 304) => Ok(()),
-        Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))
-            .kind(FaultKind::ErrorPage(status))),
-    }
-}
+/// `Err` says what there is instead.
+pub type Finding = Result<(), String>;
 
-/// Whether a fact holds of the elements that were found, and what they were like.
-pub fn judge(fact: &ElementFact, found: &[Element], tester: &Tester) -> (bool, String) {
-    let visible: Vec<&Element> = found.iter().filter(|element| element.visible).collect();
+pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tester) -> Finding {
+    if found.is_unplaced {
+        return Err(found.summary.clone());
+    }
+    let all = &found.elements;
+    let visible: Vec<&Element> = all.iter().filter(|element| element.visible).collect();
     // A hidden twin, such as a menu for small screens, is not the one that is meant.
     let meant = if visible.is_empty() {
-        found.iter().collect()
+        all.iter().collect()
     } else {
         visible.clone()
     };
-    match fact {
-        ElementFact::Every(fact) if found.is_empty() => judge(fact, found, tester),
-        ElementFact::Every(fact) => found
-            .chunks(1)
-            .map(|one| judge(fact, one, tester))
-            .find(|(holds, _)| !holds)
-            .unwrap_or((true, String::new())),
-        ElementFact::Enabled(true) if visible.is_empty() => {
-            (false, quoted(&meant, "it is hidden: "))
-        }
-        ElementFact::Visible(wanted) => (
-            visible.is_empty() != *wanted,
-            quoted(
-                &meant,
-                if *wanted {
-                    "it is hidden: "
-                } else {
-                    "it is visible: "
-                },
-            ),
-        ),
-        ElementFact::Present(wanted) => (found.is_empty() != *wanted, quoted(&meant, "")),
-        ElementFact::Enabled(wanted) => (
-            every(&meant, |element| element.enabled == *wanted),
-            quoted(&meant, ""),
-        ),
-        ElementFact::Checked(wanted) => (
-            every(&meant, |element| element.checked == Some(*wanted)),
-            quoted(&meant, "it is not: "),
-        ),
+    let html = meant.first().map_or("", |first| &first.html);
+    match fact.of_one() {
         ElementFact::Count {
             test,
-            visible: only_visible,
+            visible: is_seen,
         } => {
-            let count = if *only_visible {
-                visible.len()
-            } else {
-                found.len()
-            };
-            (
-                tester.test(test, Value::Json(&Json::count(count))) == Truth::Holds,
-                count.to_string(),
-            )
+            let count = if *is_seen { visible.len() } else { all.len() };
+            let holds = tester.test(test, Value::Json(&Json::count(count))) == Truth::Holds;
+            return require(holds, || count.to_string());
         }
-        ElementFact::Reads(property, test) => {
-            let readings: Vec<String> = meant
-                .iter()
-                .map(|element| {
-                    element
-                        .reading
-                        .as_ref()
-                        .map_or("nothing".into(), |reading| format!("{reading:?}"))
-                })
-                .collect();
-            let is_text = matches!(property, Property::Text);
-            let actual = if meant.is_empty() || visible.is_empty() && is_text {
-                quoted(&meant, "it is hidden: ")
-            } else {
-                readings.join(", ")
-            };
-            (
-                if test.is_negative() {
-                    every(&meant, |element| reads(element, property, test, tester))
-                } else {
-                    meant
-                        .iter()
-                        .any(|element| reads(element, property, test, tester))
-                },
-                actual,
-            )
+        ElementFact::Visible(false) => {
+            return require(visible.is_empty(), || format!("it is visible: {html}"));
         }
+        ElementFact::Present(false) => return require(all.is_empty(), || html.into()),
+        _ if all.is_empty() => return Err(found.summary.clone()),
+        ElementFact::Present(true) => return Ok(()),
+        _ => {}
+    }
+    if matches!(fact, ElementFact::Every(_)) || target.is_any && fact.is_denial() {
+        let is_about_all = *fact.of_one() == ElementFact::Visible(true);
+        let each = if is_about_all {
+            all.iter().collect()
+        } else {
+            meant
+        };
+        return each
+            .iter()
+            .try_for_each(|one| of_one(fact.of_one(), one, tester));
+    }
+    // Words may well be on a page twice.
+    let one_will_do = target.is_any || target.is_text() && *fact == ElementFact::Visible(true);
+    if meant.len() > 1
+        && !one_will_do
+        && (!visible.is_empty() || *fact != ElementFact::Visible(true))
+    {
+        return Err(found.summary.clone());
+    }
+    if meant
+        .iter()
+        .skip(1)
+        .any(|one| of_one(fact, one, tester).is_ok())
+    {
+        return Ok(());
+    }
+    of_one(fact, meant[0], tester)
+}
+
+pub fn require(holds: bool, instead: impl FnOnce() -> String) -> Finding {
+    if holds { Ok(()) } else { Err(instead()) }
+}
+
+fn of_one(fact: &ElementFact, element: &Element, tester: &Tester) -> Finding {
+    let html = &element.html;
+    let hidden = || format!("it is hidden: {html}");
+    match fact {
+        ElementFact::Is(State::Enabled | State::InView, true) | ElementFact::Visible(_)
+            if !element.visible =>
+        {
+            Err(hidden())
+        }
+        ElementFact::Is(state, wanted) => match element.states.get(state) {
+            Some(is) if is == wanted => Ok(()),
+            Some(true) => Err(format!("it is {state}: {html}")),
+            Some(false) => Err(format!("it is not {state}: {html}")),
+            None => Err(format!("it does not say whether it is {state}: {html}")),
+        },
+        ElementFact::Reads(property, test) => match page::decisive(&element.readings, test, tester)
+        {
+            Some(reading) if holds(test, reading, tester) => Ok(()),
+            Some(_) if *property == Property::Text && !element.visible => Err(hidden()),
+            Some(reading) => Err(format!("{reading:?}")),
+            None => {
+                let is_denied = matches!(test, Test::Not(inner) if **inner != Test::Empty);
+                let is_attribute = matches!(property, Property::Attribute(_));
+                require(is_denied && is_attribute, || "nothing".into())
+            }
+        },
+        ElementFact::Lists(..) if !element.visible && !fact.is_denial() => Err(hidden()),
+        ElementFact::Lists(kind, wanted) => listing::judge(*kind, wanted, &element.members, tester),
+        ElementFact::Order(texts) => listing::in_order(texts, &element.readings, tester),
+        ElementFact::Visible(_)
+        | ElementFact::Present(_)
+        | ElementFact::Count { .. }
+        | ElementFact::Every(_) => Ok(()),
     }
 }
 
-fn quoted(elements: &[&Element], state: &str) -> String {
-    match elements.first() {
-        Some(element) => format!("{state}{}", element.html),
-        None => "no element matches".into(),
-    }
-}
-
-/// False if there are none, since nothing has then been shown.
-fn every(elements: &[&Element], wanted: impl Fn(&Element) -> bool) -> bool {
-    !elements.is_empty() && elements.iter().all(|element| wanted(element))
-}
-
-fn reads(element: &Element, property: &Property, test: &Test, tester: &Tester) -> bool {
-    match &element.reading {
-        Some(reading) => tester.test(test, Value::Text(&Content::new(reading))) == Truth::Holds,
-        None => {
-            matches!(property, Property::Attribute(_))
-                && matches!(test, Test::Not(inner) if **inner != Test::Empty)
-        }
-    }
+pub fn holds(test: &Test, text: &str, tester: &Tester) -> bool {
+    tester.test(test, Value::Text(&Content::new(text))) == Truth::Holds
 }

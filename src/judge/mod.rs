@@ -11,7 +11,9 @@ mod disk;
 mod element;
 mod escapes;
 mod html;
+mod listing;
 mod order;
+mod page;
 mod rival;
 mod rounding;
 mod runner;
@@ -28,9 +30,10 @@ use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Past, 
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
-pub use claim::{captured, waits_for_calm};
+pub use claim::captured;
 pub use clue::{Clue, common_start};
 pub use diagnostics::is_bad_news;
+pub use page::waits_for_calm;
 use script::Shortfall;
 pub use value::Fills;
 
@@ -194,12 +197,12 @@ fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
     {
         return Ok(());
     }
-    element::page_loaded(seen).map_err(|fault| Box::new(Failure::from_fault(fault, &check.quote)))
+    page::loaded(seen).map_err(|fault| Box::new(Failure::from_fault(fault, &check.quote)))
 }
 
 /// Whether waiting for a page to change is pointless, because it is an error page.
 pub fn is_final(seen: &Observation) -> bool {
-    element::page_loaded(seen).is_err()
+    page::loaded(seen).is_err()
 }
 
 /// Judges what claims say of the past, on the page as it was before each step that acted on it.
@@ -236,9 +239,20 @@ pub fn after_settling(
 ) -> Result<(), Box<Failure>> {
     let judge = claim::Judge::new(check, None, seen, fills);
     require_page(check, seen)?;
-    for (index, claim) in check.claims.iter().enumerate() {
-        if waits_for_calm(claim) || claim::is_status(claim) {
-            judge.claim(index, claim)?;
+    let mut claims: Vec<_> = check.claims.iter().enumerate().collect();
+    claims.retain(|(_, claim)| waits_for_calm(claim) || claim::is_status(claim));
+    if let Some(guessed) = first_guess(&judge, &claims)? {
+        return Err(guessed);
+    }
+    for (_, claim) in claims {
+        if let Some(doubt) = seen.page.as_ref().and_then(|own| page::doubt(claim, own)) {
+            return Err(Box::new(Failure {
+                guess: Some(Guess::UnfinishedPage),
+                ..Failure::from_fault(
+                    Fault::new("absence proves nothing:").output(doubt),
+                    &claim.quote,
+                )
+            }));
         }
     }
     Ok(())

@@ -4,11 +4,11 @@ use super::claim::{Actual, Judge};
 use super::content::{Content, Value};
 use super::runner::summary;
 use super::value::{Truth, sought};
-use super::{cookie, diagnostics, escapes, script};
+use super::{cookie, diagnostics, escapes, page, script};
 use crate::plan::model::check::{Assertion, Subject};
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
-use crate::plan::model::page::Noise;
+use crate::plan::model::page::{Noise, StorePart};
 use crate::plan::model::value::Test;
 use crate::probe::{PageView, Response};
 
@@ -75,7 +75,12 @@ impl<'a> Judge<'a> {
             )),
             Subject::Cookie(name, part) => {
                 let now = seen.time.ok_or("no time was measured")?;
-                let found = cookie::find(self.response()?, name.as_deref(), part, now);
+                // For a page, the browser's own cookies stand in the place of those that were set.
+                let response = seen
+                    .responses
+                    .last()
+                    .ok_or("there is no response to look at")?;
+                let found = cookie::find(response, name.as_deref(), part, now);
                 text(found.map_err(|missing| missing.to_string())?)
             }
             Subject::Location => Found::Text(Content::new(
@@ -108,9 +113,13 @@ impl<'a> Judge<'a> {
             }
             Subject::Title => text(&self.page()?.title),
             Subject::Address => text(&self.page()?.address),
-            Subject::VisibleText => text(&self.page()?.text),
+            Subject::VisibleText => text(self.page()?.readings.first()),
+            Subject::Storage(store, part) => {
+                let entries = self.page()?.storage.get(store).ok_or("it was not read")?;
+                stored(entries, part)?
+            }
             Subject::Noise(noise) => {
-                let page = self.page()?;
+                let page = &self.page()?.console;
                 let list = match noise {
                     Noise::Errors => &page.errors,
                     Noise::Warnings => &page.warnings,
@@ -120,6 +129,17 @@ impl<'a> Judge<'a> {
                 lines(list.iter().map(String::as_str).collect())
             }
         })
+    }
+
+    /// The reading of a page's text that decides a test. Its parts may need different ones.
+    pub fn shown(&self, subject: &Subject, test: &Test) -> Option<Found<'_>> {
+        let page = self.seen.page.as_ref();
+        let readings = &page.filter(|_| *subject == Subject::VisibleText)?.readings;
+        let together = readings.plain.join("\n");
+        if matches!(test, Test::All(_)) && super::element::holds(test, &together, &self.tester) {
+            return Some(Found::Text(Content::new(together)));
+        }
+        page::decisive(readings, test, &self.tester).map(text)
     }
 
     /// What was printed with its terminal escapes, for a test that is about them or that denies
@@ -169,7 +189,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn page(&self) -> Result<&'a PageView, Actual> {
+    pub(super) fn page(&self) -> Result<&'a PageView, Actual> {
         self.seen
             .page
             .as_ref()
@@ -290,4 +310,19 @@ fn count_in(line: &str) -> Option<u64> {
 
 fn sum(counts: &[u64]) -> u64 {
     counts.iter().copied().fold(0, u64::saturating_add)
+}
+
+fn stored<'a>(entries: &'a [(String, String)], part: &StorePart) -> Result<Found<'a>, Actual> {
+    let lines: Vec<String> = match part {
+        StorePart::Value(wanted) => {
+            let entry = entries.iter().find(|(key, _)| key == wanted);
+            return Ok(text(&entry.ok_or("it has no such key")?.1));
+        }
+        StorePart::Keys => entries.iter().map(|(key, _)| key.clone()).collect(),
+        StorePart::Text => entries
+            .iter()
+            .map(|(key, value)| format!("{key}: {value}"))
+            .collect(),
+    };
+    Ok(Found::Text(Content::new(lines.join("\n"))))
 }

@@ -17,7 +17,12 @@ pub fn mentions(text: &str, words: &str, folds_case: bool) -> bool {
     if folds_case {
         return mentions(&text.to_lowercase(), &words.to_lowercase(), false);
     }
-    text.match_indices(words).any(|(at, _)| {
+    place(text, words).is_some()
+}
+
+/// Where some words first stand in a text, other than as a part of longer ones.
+pub fn place(text: &str, words: &str) -> Option<usize> {
+    text.match_indices(words).map(|(at, _)| at).find(|&at| {
         let joined_before = words.starts_with(is_bounded) && text[..at].ends_with(is_word);
         let joined_after =
             words.ends_with(is_bounded) && text[at + words.len()..].starts_with(is_word);

@@ -14,6 +14,7 @@ pub mod http;
 mod jq;
 pub mod junit;
 mod observation;
+mod page_view;
 mod payload;
 pub mod process;
 pub mod reaper;
@@ -30,6 +31,7 @@ use std::time::{Instant, SystemTime};
 
 pub use fault::{Fault, FaultKind};
 pub use observation::*;
+pub use page_view::*;
 use process::Environment;
 pub use request::is_cookie;
 pub use site::{Access, Site};

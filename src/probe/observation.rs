@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Snapshot;
 use super::jq::Filtered;
+use super::page_view::PageView;
 
 /// Each kind of action fills the fields that apply to it. Nothing can be proved about a field that
 /// is absent.
@@ -64,6 +65,7 @@ pub struct Observation {
     pub may_be_anothers: bool,
     /// The results of each jq filter.
     pub jq: BTreeMap<String, Filtered>,
+    #[serde(skip)]
     pub page: Option<PageView>,
 }
 
@@ -90,33 +92,6 @@ pub struct Ran {
     pub printed: Option<String>,
     /// For a test runner, the reports that it wrote to files.
     pub reports: Vec<String>,
-}
-
-/// A page at one moment.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct PageView {
-    pub title: String,
-    pub address: String,
-    pub text: String,
-    /// For each claim, the elements that it is about.
-    pub elements: Vec<Vec<Element>>,
-    pub errors: Vec<String>,
-    pub warnings: Vec<String>,
-    pub exceptions: Vec<String>,
-    pub failed_requests: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Element {
-    pub visible: bool,
-    pub enabled: bool,
-    /// Absent if it is nothing that can be checked.
-    pub checked: Option<bool>,
-    /// The text, value, attribute or style that the claim asks about.
-    pub reading: Option<String>,
-    pub html: String,
 }
 
 impl Response {
@@ -157,7 +132,7 @@ impl Observation {
     /// What to show a person.
     pub fn evidence(&self) -> String {
         if let Some(page) = &self.page {
-            return page.text.clone();
+            return page.readings.first().to_owned();
         }
         let text = self
             .output

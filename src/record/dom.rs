@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::tree::Tree;
 use crate::plan::model::check::Action;
-use crate::plan::model::page::Step;
 use crate::plan::model::reason::Refusal;
+use crate::plan::model::visit::Step;
 use crate::plan::{Approach, Plan};
 use crate::probe::{FaultKind, browser};
 use crate::run::store::Store;
@@ -78,7 +78,10 @@ fn is_credential(step: &Step) -> bool {
                     .iter()
                     .any(|word| target.to_string().to_lowercase().contains(word))
         }
-        Step::Go(address) => address.variables().any(|name| name != "BASE_URL"),
+        Step::Type(text) | Step::Answer(_, Some(text)) => text.variables().next().is_some(),
+        Step::Go(address) | Step::OpenTab(address) => {
+            address.variables().any(|name| name != "BASE_URL")
+        }
         _ => false,
     }
 }

@@ -106,12 +106,13 @@ impl Engine {
             .values(entry.id.file, entry.plan, progress, false)
             .map_err(|error| unsupplied(entry, &error))?;
         // What it continues from has not happened, so its success would mean something else.
-        if matches!(entry.plan.approach, Approach::Automatic(_))
-            && let Some(item) = entry.plan.after
-            && !progress.done.get(&item).is_some_and(|trial| trial.held())
-        {
-            let test = self.suite.entry(Id { item, ..entry.id }).label().to_owned();
-            return Err(unsupplied(entry, &SupplyError::PredecessorFailed { test }));
+        let is_whole = matches!(entry.plan.approach, Approach::Automatic(_));
+        let after = entry.plan.after.filter(|_| is_whole);
+        for item in entry.plan.resumes.into_iter().chain(after) {
+            if !progress.done.get(&item).is_some_and(|trial| trial.held()) {
+                let test = self.suite.entry(Id { item, ..entry.id }).label().to_owned();
+                return Err(unsupplied(entry, &SupplyError::PredecessorFailed { test }));
+            }
         }
         Ok(supplied)
     }
@@ -209,7 +210,9 @@ fn unvouched(prerequisite: &Text, root: &Path) -> Fault {
 fn unsupplied(entry: Entry, error: &SupplyError) -> Box<Failure> {
     let first = entry.plan.approach.checks().first();
     let quote = first.map(|check| check.quote.clone()).unwrap_or_default();
-    let fault = Fault::blocked(error.to_string())
-        .fix("make the earlier test pass, and have it capture the value");
+    let fault = Fault::blocked(error.to_string()).fix(match entry.plan.resumes {
+        Some(_) if entry.plan.needs.is_empty() => "make that test pass, or give this one a Page",
+        _ => "make the earlier test pass, and have it capture the value",
+    });
     Box::new(Failure::from_fault(fault, &quote))
 }

@@ -87,11 +87,11 @@ impl Engine {
                 );
             }
         };
-        // A second try would start from what the first did to the disk.
+        // A second try would start from what the first did to the disk, or to an earlier page.
         let mut effects = approach.checks().iter().flat_map(Check::effects);
-        let retries = match effects.next() {
-            Some(_) => 0,
-            None => self.machine.config().retries,
+        let retries = match (effects.next(), entry.plan.resumes) {
+            (None, None) => self.machine.config().retries,
+            _ => 0,
         };
         let mut retry = 0;
         let mut first_failure = None;
@@ -119,6 +119,9 @@ impl Engine {
                 if !is_prepared {
                     execution.blame_before_each(failure);
                 }
+            }
+            if entry.plan.uses_browser() && self.is_resumed(entry) {
+                execution.keep_page();
             }
             if has_jar {
                 execution.leave_cookies(&mut progress.jar);
@@ -155,6 +158,11 @@ impl Engine {
             let note = format!("the implementation looks like a stub: {stub}");
             execution.evidence.notes.push(note);
         }
+    }
+
+    fn is_resumed(&self, entry: Entry) -> bool {
+        let later = &self.suite.files[entry.id.file].plan.items[entry.id.item..];
+        later.iter().any(|plan| plan.resumes == Some(entry.id.item))
     }
 
     fn is_drawn_on(&self, entry: Entry) -> bool {

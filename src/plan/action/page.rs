@@ -6,7 +6,8 @@ use crate::plan::clause::status::SUCCESS;
 use crate::plan::clause::{self, Medium, Scope};
 use crate::plan::draft::{Draft, Target, needs_browser};
 use crate::plan::model::check::{Assertion, Subject};
-use crate::plan::model::page::{ElementFact, Locator, Noise, Property};
+use crate::plan::model::locator::{Key, Locator};
+use crate::plan::model::page::{ElementFact, Noise, Property, State};
 use crate::plan::model::template::Template;
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Kind, lexicon};
@@ -109,10 +110,15 @@ pub fn fields(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     }
     let mut draft = draft(page?, true, c.quote_from(start));
     draft.claim(match (selector, expected) {
-        (Some(css), expected) => Assertion::Element(
-            Locator::Css(css),
-            expected.map_or(ElementFact::Visible(true), element_fact),
-        ),
+        (Some(css), expected) => {
+            let fact = expected.map_or(ElementFact::Visible(true), element_fact);
+            let target = Locator {
+                // A selector that is only to be there does not say how often.
+                is_any: fact == ElementFact::Visible(true),
+                ..Locator::by(Key::Css(css))
+            };
+            Assertion::Element(target, fact)
+        }
         (None, Some(text))
             if matches!(&*text.to_lowercase(), "no errors" | "no console errors") =>
         {
@@ -147,8 +153,8 @@ fn element_fact(expected: String) -> ElementFact {
         "hidden" | "not visible" => ElementFact::Visible(false),
         "exists" | "present" => ElementFact::Present(true),
         "absent" => ElementFact::Present(false),
-        "enabled" | "disabled" => ElementFact::Enabled(expected == "enabled"),
-        "checked" | "unchecked" => ElementFact::Checked(expected == "checked"),
+        "enabled" | "disabled" => ElementFact::Is(State::Enabled, expected == "enabled"),
+        "checked" | "unchecked" => ElementFact::Is(State::Checked, expected == "checked"),
         _ => ElementFact::Reads(Property::Text, Test::Words(expected)),
     }
 }

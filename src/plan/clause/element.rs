@@ -1,51 +1,47 @@
-//! What can be said of the elements of a page.
+//! What can be said of the elements of a page: how many there are, and their state.
 
 use super::bound::amount;
-use super::locator::{ROLES, locator, sees_selector};
+use super::locator::{Named, named, place};
 use super::page::skip_location;
-use super::predicate::{Nature, has_placeholder, predicate, text};
-use super::{Clause, Scope, Topic, copula, negate_if, negation};
+use super::predicate::{Nature, has_placeholder, predicate};
+use super::property::{content, property, reads};
+use super::{Clause, Scope, Topic, copula, listing, negate_if, negation};
 use crate::plan::model::check::Assertion;
-use crate::plan::model::page::{ElementFact, Locator, Property};
+use crate::plan::model::locator::{Key, Kind, Locator};
+use crate::plan::model::page::{ElementFact, Property, State};
 use crate::plan::model::value::Test;
-use crate::plan::words::{Cursor, Kind};
+use crate::plan::words::Cursor;
 use crate::spec::Use;
 
-const STYLES: [&str; 9] = [
-    "color",
-    "display",
-    "opacity",
-    "visibility",
-    "position",
-    "cursor",
-    "overflow",
-    "margin",
-    "padding",
+/// Each with whether the words say that the state holds.
+const STATES: &[(&str, (State, bool))] = &[
+    ("enabled", (State::Enabled, true)),
+    ("disabled", (State::Enabled, false)),
+    (
+        "checked|ticked|turned_on|switched_on",
+        (State::Checked, true),
+    ),
+    (
+        "unchecked|unticked|turned_off|switched_off|off",
+        (State::Checked, false),
+    ),
+    ("focused|in_focus", (State::Focused, true)),
+    ("selected", (State::Selected, true)),
+    ("expanded", (State::Expanded, true)),
+    ("collapsed", (State::Expanded, false)),
+    ("pressed", (State::Pressed, true)),
+    (
+        "marked_as_invalid|marked_invalid|invalid",
+        (State::Invalid, true),
+    ),
+    ("valid", (State::Invalid, false)),
+    ("required", (State::Required, true)),
+    ("read-only|readonly", (State::ReadOnly, true)),
+    ("editable", (State::ReadOnly, false)),
+    ("in_view|in_the_viewport", (State::InView, true)),
 ];
-const STYLE_PREFIXES: [&str; 7] = [
-    "background",
-    "font-",
-    "text-",
-    "border",
-    "margin-",
-    "padding-",
-    "z-index",
-];
-const ATTRIBUTES: [&str; 10] = [
-    "href",
-    "src",
-    "alt",
-    "class",
-    "placeholder",
-    "type",
-    "role",
-    "title",
-    "target",
-    "name",
-];
-const PLURALS: &str = "elements|buttons|links|headings|checkboxes|tabs|images|options|items";
 
-fn clause(target: Locator, fact: ElementFact) -> Clause {
+pub fn clause(target: Locator, fact: ElementFact) -> Clause {
     Clause {
         assertions: vec![Assertion::Element(target.clone(), fact)],
         topic: Some(Topic::Element(target)),
@@ -53,107 +49,219 @@ fn clause(target: Locator, fact: ElementFact) -> Clause {
     }
 }
 
+/// A clause after which "it" may be the element or the page.
+pub fn unclear(target: Locator, fact: ElementFact) -> Clause {
+    Clause {
+        topic: Some(Topic::Unclear),
+        ..clause(target, fact)
+    }
+}
+
+/// "The list" and "the `id` column" may as well be in JSON, unless the address was called a page.
+/// A name with a blank in it is on no page.
+fn is_on_a_page(target: &Locator, scope: &Scope) -> bool {
+    let mut names = target.parts().into_iter().filter_map(Locator::words);
+    if names.any(|name| has_placeholder(name.trim_end_matches('…'), scope)) {
+        return false;
+    }
+    let is_data = matches!(
+        target.kind,
+        Some(Kind::List | Kind::Table | Kind::Row | Kind::Column | Kind::Section | Kind::Header)
+    );
+    scope.is_called_page || !is_data
+}
+
+/// How many there are of something, as far as the words go that name it.
+struct Counted {
+    target: Locator,
+    test: Option<Test>,
+    is_seen: bool,
+}
+
+impl Counted {
+    fn read(c: &mut Cursor) -> Option<Self> {
+        let test = amount(c);
+        let is_seen = c.eat("visible");
+        let Named { locator, is_plural } = named(c, test.is_some())?;
+        // "Shows the rows" does not say which.
+        if test.is_none() && (locator.is_text() || is_plural && locator.key == Key::None) {
+            return None;
+        }
+        let target = Locator {
+            is_any: locator.is_any || is_plural && test.is_none(),
+            ..locator
+        };
+        Some(Self {
+            target,
+            test,
+            is_seen,
+        })
+    }
+
+    fn fact(&self, negated: bool) -> ElementFact {
+        let is_css = self.target.is_css();
+        match self.test.clone() {
+            Some(test) => ElementFact::Count {
+                test: negate_if(negated, test),
+                visible: self.is_seen || !is_css,
+            },
+            None if self.is_seen || !negated && !is_css => ElementFact::Visible(!negated),
+            None => ElementFact::Present(!negated),
+        }
+    }
+}
+
 /// "has 3 `li` elements", "shows a "Save" button", "there are no `.error` elements".
 pub fn count(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let names_page = c.eat("the? page");
     let negated = negation(c);
-    let mut is_seen = c.eat("shows|show|displays|display|renders|lists");
+    let is_seen = c.eat("shows|show|displays|display|renders|lists");
     let has_verb = is_seen || c.eat("has|have|contains|contain");
     // After an element, such a verb is about that element.
-    if has_verb && !names_page && matches!(scope.topic, Some(Topic::Element(_))) {
+    let has_other_subject = matches!(
+        scope.topic,
+        Some(Topic::Element(_) | Topic::Elements(_) | Topic::Unclear)
+    );
+    if has_verb && !names_page && has_other_subject {
         return None;
     }
     let has_verb = has_verb || c.eat("there_are|there_is");
-    let test = amount(c);
-    is_seen |= c.eat("visible");
-    let target = match locator(c) {
-        Some(Locator::Text(_)) | None if test.is_none() => return None,
-        Some(target) => target,
-        None => Locator::Role(c.choose(ROLES)?.into(), String::new()),
-    };
+    let mut counted = Counted::read(c).filter(|counted| is_on_a_page(&counted.target, scope))?;
+    // The "items" of a page may be cards, rows or its navigation.
+    if c.follows("items|item") && !c.moved_to(c.position() - 1).follows("list|menu") {
+        return None;
+    }
     let said_seen = c.eat("is|are? visible|shown|displayed|appear|appears");
     if !has_verb {
         let is_whole =
             said_seen || c.eat("is|are? present|exist|exists") || c.at_boundary() || c.sees("on");
-        if test.is_none() || !is_whole {
+        if counted.test.is_none() || !is_whole {
             return None;
         }
     }
-    is_seen |= said_seen;
-    let is_css = matches!(target, Locator::Css(_) | Locator::RoleAndCss(..));
-    let fact = match test {
-        Some(test) => ElementFact::Count {
-            test: negate_if(negated, test),
-            visible: is_seen || !is_css,
-        },
-        None if is_seen || !negated && !is_css => ElementFact::Visible(!negated),
-        None => ElementFact::Present(!negated),
-    };
+    counted.is_seen |= is_seen || said_seen;
+    add_place(c, &mut counted.target);
+    let fact = counted.fact(negated);
     Some(Clause {
         topic: None,
-        ..clause(target, fact)
+        ..clause(counted.target, fact)
     })
 }
 
-/// "`#save` is disabled", "the "Name" field has the value "Ada"", "`#out` shows "Hello"".
+/// The end of ""Saved" is shown in the dialog".
+fn add_place(c: &mut Cursor, target: &mut Locator) {
+    if target.within.is_none() {
+        target.within = place(c).map(Box::new);
+    }
+}
+
+/// "`#save` is disabled", "the "Name" field has the value "Ada"", "the table has 2 rows".
 pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let owned = c.after("the", |c| property(c).filter(|_| c.eat("of")));
-    let named = locator(c);
-    let is_continued = named.is_none();
-    let is_plural = !is_continued && c.follows(PLURALS);
-    let target = match (named, &scope.topic) {
-        (Some(target), _) => target,
-        (None, Some(Topic::Element(target))) => target.clone(),
+    let subject = named(c, false);
+    let is_continued = subject.is_none();
+    let (mut target, is_plural) = match (subject, &scope.topic) {
+        (Some(named), _) => (named.locator, named.is_plural),
+        (None, Some(Topic::Element(target))) => (target.clone(), false),
+        (None, Some(Topic::Elements(target))) => (target.clone(), true),
         _ => return None,
     };
-    if !is_plural && let Some(clause) = c.attempt(|c| descendants(c, &target)) {
-        return Some(clause);
+    if !is_on_a_page(&target, scope) {
+        return None;
+    }
+    if is_continued {
+        c.eat("it");
     }
     skip_location(c, scope);
+    if owned.is_none()
+        && let Some(clause) = c.attempt(|c| whole(c, scope, &target, is_plural))
+    {
+        return Some(clause);
+    }
     let fact = match owned {
         Some(property) => reads(property, predicate(c, scope, Nature::Text)?)?,
         None => c
-            .attempt(|c| state(c, is_continued))
+            .attempt(|c| state(c, &target, is_continued))
             .or_else(|| content(c, scope))?,
     };
-    Some(clause(
-        target,
-        if is_plural {
-            ElementFact::Every(Box::new(fact))
-        } else {
-            fact
-        },
-    ))
+    if !is_continued {
+        add_place(c, &mut target);
+    }
+    if !is_plural {
+        return Some(clause(target, fact));
+    }
+    Some(Clause {
+        topic: Some(Topic::Elements(target.clone())),
+        ..clause(target, ElementFact::Every(Box::new(fact)))
+    })
 }
 
-/// What follows `#list` in "`#list` has 3 `li` elements".
-fn descendants(c: &mut Cursor, parent: &Locator) -> Option<Clause> {
-    let test = c.after("has|contains", amount)?;
-    let (Locator::Css(outer), Locator::Css(inner)) = (parent, locator(c)?) else {
-        return None;
+/// A claim about what lies in an element, or about several as one list.
+fn whole(c: &mut Cursor, scope: &Scope, target: &Locator, is_plural: bool) -> Option<Clause> {
+    if is_plural {
+        return listing::of_members(c, scope, target);
+    }
+    c.attempt(|c| listing::of_holder(c, scope, target))
+        .or_else(|| descendants(c, scope, target))
+}
+
+/// What follows "the table" in "the table has 3 rows" or "the table shows a "Remove" button".
+fn descendants(c: &mut Cursor, scope: &Scope, parent: &Locator) -> Option<Clause> {
+    let (mut counted, negated) = if let Some(member) = parent.kind.and_then(Kind::member)
+        && matches!(member, Kind::Row | Kind::ListItem)
+        && let Some(negated) = c.attempt(|c| copula(c).filter(|_| c.eat("empty")))
+    {
+        let counted = Counted {
+            target: Locator::of(member),
+            test: Some(Test::is(0)),
+            is_seen: true,
+        };
+        (counted, negated)
+    } else {
+        let negated = negation(c);
+        let is_seen = c.eat("shows|show|displays|display|lists");
+        if !is_seen {
+            c.need("has|have|contains|contain")?;
+        }
+        let mut counted = Counted::read(c)?;
+        counted.is_seen |= is_seen;
+        (counted, negated)
     };
-    let inside = Locator::Css(format!(":is({outer}) :is({inner})"));
-    let mut both = clause(parent.clone(), ElementFact::Present(true));
-    both.assertions.push(Assertion::Element(
-        inside,
-        ElementFact::Count {
-            test,
-            visible: false,
-        },
-    ));
-    Some(both)
+    let is_placed = counted.target.within.is_some() || parent.is_any || parent.is_text();
+    if is_placed || !is_on_a_page(&counted.target, scope) {
+        return None;
+    }
+    // The "items" of a menu or a table are its own kind of member.
+    if c.follows("items|item") && counted.target.kind == Some(Kind::ListItem) {
+        counted.target.kind = parent.kind.and_then(Kind::member).or(counted.target.kind);
+    }
+    let fact = counted.fact(negated);
+    Some(Clause {
+        topic: Some(Topic::Element(parent.clone())),
+        ..clause(counted.target.within(parent.clone()), fact)
+    })
 }
 
-fn state(c: &mut Cursor, is_continued: bool) -> Option<ElementFact> {
+fn state(c: &mut Cursor, target: &Locator, is_continued: bool) -> Option<ElementFact> {
     let negated = match copula(c) {
         Some(negated) => negated,
         None if is_continued
-            && !c.sees("does|appears|appear|disappears|disappear|exists|exist") =>
+            && !c
+                .sees("does|has|appears|appear|disappears|disappear|exists|exist|opens|closes") =>
         {
             c.eat("not")
         }
-        None => return existence(c),
+        None => return happens(c, target),
     };
+    if let Some((state, holds)) = c.choose(STATES) {
+        return Some(ElementFact::Is(state, holds != negated));
+    }
+    if target.kind == Some(Kind::Switch) && c.eat("on") {
+        return Some(ElementFact::Is(State::Checked, !negated));
+    }
+    if let Some(is_open) = c.choose(&[("open", true), ("closed", false)]) {
+        return opened(target, is_open != negated);
+    }
     c.choose(&[
         ("visible|shown|displayed", ElementFact::Visible(!negated)),
         ("hidden|invisible", ElementFact::Visible(negated)),
@@ -165,10 +273,6 @@ fn state(c: &mut Cursor, is_continued: bool) -> Option<ElementFact> {
             "absent|gone|removed from_the_dom?",
             ElementFact::Present(negated),
         ),
-        ("enabled", ElementFact::Enabled(!negated)),
-        ("disabled", ElementFact::Enabled(negated)),
-        ("checked|ticked", ElementFact::Checked(!negated)),
-        ("unchecked|unticked", ElementFact::Checked(negated)),
         (
             "empty",
             ElementFact::Reads(Property::Value, negate_if(negated, Test::Empty)),
@@ -176,133 +280,30 @@ fn state(c: &mut Cursor, is_continued: bool) -> Option<ElementFact> {
     ])
 }
 
-fn existence(c: &mut Cursor) -> Option<ElementFact> {
+/// What it is for this kind of element to be open.
+fn opened(target: &Locator, is_open: bool) -> Option<ElementFact> {
+    match target.kind? {
+        Kind::Dialog | Kind::Menu => Some(ElementFact::Visible(is_open)),
+        Kind::Dropdown => Some(ElementFact::Is(State::Expanded, is_open)),
+        _ => None,
+    }
+}
+
+/// A state that a verb of its own tells.
+fn happens(c: &mut Cursor, target: &Locator) -> Option<ElementFact> {
     let holds = !negation(c);
+    if let Some(is_open) = c.choose(&[("opens|open", true), ("closes|close", false)]) {
+        // What "does not close" was open, and what "does not open" was not.
+        return opened(target, is_open == holds);
+    }
     c.choose(&[
         ("exists|exist in_the_dom?", ElementFact::Present(holds)),
         ("appears|appear in the dom", ElementFact::Present(holds)),
         ("appears|appear", ElementFact::Visible(holds)),
         ("disappears|disappear", ElementFact::Visible(!holds)),
+        (
+            "has|have the? focus",
+            ElementFact::Is(State::Focused, holds),
+        ),
     ])
-}
-
-fn property(c: &mut Cursor) -> Option<Property> {
-    if let Some(property) = c.choose(&[("text", Property::Text), ("value", Property::Value)]) {
-        return Some(property);
-    }
-    let is_style = c.eat("computed? css? style|property") || c.eat("computed|css");
-    let is_attribute = c.eat("attribute");
-    let name = c.name()?.to_lowercase();
-    if is_attribute || c.eat("attribute") {
-        return Some(Property::Attribute(name));
-    }
-    let is_known_style = STYLES.contains(&name.as_str())
-        || STYLE_PREFIXES.iter().any(|start| name.starts_with(start));
-    if c.eat("style") || is_style || is_known_style {
-        return Some(Property::Style(name, String::new()));
-    }
-    if name == "value" {
-        return Some(Property::Value);
-    }
-    let is_known = ATTRIBUTES.contains(&name.as_str())
-        || name.starts_with("aria-")
-        || name.starts_with("data-");
-    if is_known {
-        Some(Property::Attribute(name))
-    } else {
-        None
-    }
-}
-
-fn reads(property: Property, test: Test) -> Option<ElementFact> {
-    let Property::Style(name, _) = property else {
-        return Some(ElementFact::Reads(property, test));
-    };
-    let mut written = None;
-    for part in test.parts() {
-        // The browser puts one written value into computed form.
-        if let Test::Equals(value) | Test::String(value) = part
-            && written.replace(value.clone()).is_some()
-        {
-            return None;
-        }
-    }
-    Some(ElementFact::Reads(
-        Property::Style(name, written.unwrap_or_default()),
-        test,
-    ))
-}
-
-fn content(c: &mut Cursor, scope: &Scope) -> Option<ElementFact> {
-    let negated = negation(c);
-    let is_quoted = c
-        .look(|c| c.after("is", |c| c.token(Kind::Quote)))
-        .is_some();
-    let (property, test) = if c.eat("shows|show|displays|display the_text?") {
-        let words = text(c, scope)?;
-        (
-            Property::Text,
-            if negated {
-                Test::Contains(words)
-            } else {
-                Test::Words(words)
-            },
-        )
-    } else if c.eat("contains|contain|includes|include the? text?") {
-        if sees_selector(c) {
-            return None;
-        }
-        (Property::Text, Test::Contains(text(c, scope)?))
-    } else if c.eat("reads|read|says|say") || is_quoted && c.eat("is") {
-        (Property::Text, Test::String(text(c, scope)?))
-    } else if c.eat("links|link|points to") {
-        (
-            Property::Attribute("href".into()),
-            Test::Address(c.target()?.into()),
-        )
-    } else if c.eat("has|have the|a|an?") {
-        c.attempt(|c| declaration(c, scope))
-            .or_else(|| possession(c, scope))?
-    } else if negated {
-        return None;
-    } else {
-        (property(c)?, predicate(c, scope, Nature::Text)?)
-    };
-    reads(property, negate_if(negated, test))
-}
-
-/// `href="/new"` or `color: red`.
-fn declaration(c: &mut Cursor, scope: &Scope) -> Option<(Property, Test)> {
-    let span = c.after("computed? attribute|style?", Cursor::code)?;
-    let (name, rest) = span.split_at(span.find(['=', ':'])?);
-    let (name, value) = (
-        name.trim().to_owned(),
-        rest[1..].trim().trim_matches(['"', '\'', ';']),
-    );
-    if has_placeholder(value, scope) {
-        return None;
-    }
-    let property = if rest.starts_with('=') {
-        Property::Attribute(name)
-    } else {
-        Property::Style(name, String::new())
-    };
-    Some((property, Test::String(value.into())))
-}
-
-/// What follows "has": the value "Ada", attribute `open`.
-fn possession(c: &mut Cursor, scope: &Scope) -> Option<(Property, Test)> {
-    let property = property(c)?;
-    let promises_value = c.eat("=|of|equal_to|set_to|with_value");
-    let value = text(c, scope).or_else(|| c.target().map(str::to_owned));
-    let test = match (&property, value) {
-        (Property::Attribute(name), Some(class)) if name == "class" => {
-            let regex = format!(r"(^|\s){}(\s|$)", regex::escape(&class));
-            Test::pattern(regex, format!("has the class `{class}`"))
-        }
-        (_, Some(value)) => Test::String(value),
-        (Property::Attribute(_), None) if !promises_value => Test::pattern("", "is present"),
-        _ => return None,
-    };
-    Some((property, test))
 }

@@ -26,7 +26,7 @@ fn key(c: &mut Cursor) -> Option<Path> {
 }
 
 /// Whether the words say "descending".
-fn direction(c: &mut Cursor) -> Option<bool> {
+pub fn direction(c: &mut Cursor) -> Option<bool> {
     c.attempt(|c| {
         let is_bracketed = c.eat("(");
         let descending = c.choose(&[

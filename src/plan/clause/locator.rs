@@ -1,30 +1,102 @@
 //! How the elements of a page are named.
 
-use crate::plan::model::page::Locator;
+use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::plan::words::Cursor;
 
-pub(super) const ROLES: &[(&str, &str)] = &[
-    ("button|buttons", "button"),
-    ("link|links", "link"),
-    ("heading|headings", "heading"),
-    ("checkbox|checkboxes", "checkbox"),
-    ("radio_button|radio", "radio"),
-    ("tab|tabs", "tab"),
-    ("dialog|modal", "dialog"),
-    ("alert", "alert"),
-    ("image|images", "img"),
-    ("menu_item", "menuitem"),
-    ("option|options", "option"),
-    ("list_items|list_item", "listitem"),
-    ("dropdown|select", "combobox"),
-    ("text_field|text_input|text_box|textbox", "textbox"),
-    ("textarea", "textarea"),
+/// The singular, the plural and the kind. A longer noun stands before one that it starts with.
+const NOUNS: &[(&str, &str, Kind)] = &[
+    ("button", "buttons", Kind::Button),
+    ("link", "links", Kind::Link),
+    (
+        "main_heading|page_heading",
+        "main_headings",
+        Kind::MainHeading,
+    ),
+    ("heading", "headings", Kind::Heading),
+    ("checkbox|check_box", "checkboxes", Kind::Checkbox),
+    ("radio_button|radio", "radio_buttons", Kind::Radio),
+    ("toggle_switch|switch", "switches", Kind::Switch),
+    ("tab_panel", "tab_panels", Kind::TabPanel),
+    ("tab", "tabs", Kind::Tab),
+    (
+        "confirmation_dialog|modal_dialog|dialog_box|dialog|modal",
+        "dialogs",
+        Kind::Dialog,
+    ),
+    ("alert_message|alert", "alerts", Kind::Alert),
+    ("status_message", "status_messages", Kind::Status),
+    ("notification|toast", "notifications", Kind::Notification),
+    ("tooltip", "tooltips", Kind::Tooltip),
+    ("image", "images", Kind::Image),
+    ("menu_item", "menu_items", Kind::MenuItem),
+    ("context_menu|menu", "menus", Kind::Menu),
+    ("option", "options", Kind::Option),
+    ("list_item|item", "list_items|items", Kind::ListItem),
+    (
+        "dropdown|drop-down|select|combobox|combo_box|listbox|list_box",
+        "dropdowns",
+        Kind::Dropdown,
+    ),
+    ("list", "lists", Kind::List),
+    ("table_row|row", "table_rows|rows", Kind::Row),
+    ("table|grid", "tables", Kind::Table),
+    (
+        "column_header|column_heading",
+        "column_headers|column_headings",
+        Kind::ColumnHeader,
+    ),
+    ("column", "columns", Kind::Column),
+    ("cell", "cells", Kind::Cell),
+    (
+        "search_box|search_field|search_input|search_bar|searchbox",
+        "search_boxes",
+        Kind::SearchBox,
+    ),
+    (
+        "text_field|text_input|text_box|textbox",
+        "text_fields|text_boxes",
+        Kind::TextField,
+    ),
+    ("textarea|text_area", "text_areas", Kind::TextArea),
+    ("slider", "sliders", Kind::Slider),
+    ("progress_bar", "progress_bars", Kind::ProgressBar),
+    ("input_field|field|input|box", "fields|inputs", Kind::Field),
+    (
+        "navigation_bar|navigation|navbar|nav_bar|nav",
+        "navigation_bars",
+        Kind::Navigation,
+    ),
+    ("form", "forms", Kind::Form),
+    ("section|region|group|card|panel", "sections", Kind::Section),
+    ("frame|iframe", "frames", Kind::Frame),
+    ("sidebar", "sidebars", Kind::Sidebar),
+    ("page_header|header", "page_headers", Kind::Header),
+    ("page_footer|footer", "page_footers", Kind::Footer),
 ];
-/// Any form control.
-const CONTROL: &str = "input_field|field|input|box";
+const ORDINALS: &[(&str, isize)] = &[
+    ("first|1st", 0),
+    ("second|2nd", 1),
+    ("third|3rd", 2),
+    ("fourth|4th", 3),
+    ("fifth|5th", 4),
+    ("sixth|6th", 5),
+    ("seventh|7th", 6),
+    ("eighth|8th", 7),
+    ("ninth|9th", 8),
+    ("tenth|10th", 9),
+    ("last", -1),
+];
+const CALLED: &str =
+    "labelled|labeled|named|called|titled|reading|with_text|with_the_text|with_label?";
 const TAGS: &str = "a article aside body button canvas dialog div footer form h1 h2 h3 h4 h5 h6 \
     header iframe img input label li main nav ol option p pre section select span svg table tbody \
     td textarea th thead tr ul video";
+
+/// An element as words name it.
+pub struct Named {
+    pub locator: Locator,
+    pub is_plural: bool,
+}
 
 fn is_tag(name: &str) -> bool {
     TAGS.split(' ').any(|tag| tag == name)
@@ -58,28 +130,89 @@ fn is_bold(c: &Cursor) -> bool {
     c.peek().is_some_and(|token| token.bold)
 }
 
-/// "`#save`", "the "Greet" button", "the field labelled "Name"", "test ID `total`", ""Saved"".
+/// One element: "`#save`", "the first "Remove" button in the table", "the row for "Nut"".
 pub fn locator(c: &mut Cursor) -> Option<Locator> {
+    c.attempt(|c| named(c, false).filter(|named| !named.is_plural))
+        .map(|named| named.locator)
+}
+
+/// One element or several. `is_counted` says that a number stands in place of an article.
+pub fn named(c: &mut Cursor, is_counted: bool) -> Option<Named> {
     c.attempt(|c| {
-        if !is_bold(c) {
-            c.eat("the|a|an");
-        }
-        if c.eat("element_with? test_id|testid|test-id|data-testid =?") {
-            return Some(Locator::TestId(c.literal()?.text));
-        }
-        c.attempt(by_selector).or_else(|| by_name(c))
+        let mut named = unplaced(c, is_counted)?;
+        let locator = &mut named.locator;
+        locator.beside = c.after("next_to|beside|for", anchor).map(Box::new);
+        locator.within = place(c).map(Box::new);
+        Some(named)
     })
 }
 
-fn by_selector(c: &mut Cursor) -> Option<Locator> {
+/// "in the dialog", "of the first row".
+pub fn place(c: &mut Cursor) -> Option<Locator> {
+    c.after("in|inside|within|on|of|from", |c| {
+        locator(c).filter(|scope| !scope.is_text() && !scope.is_any)
+    })
+}
+
+fn anchor(c: &mut Cursor) -> Option<Locator> {
+    let named = unplaced(c, false).filter(|named| !named.is_plural && !named.locator.is_any)?;
+    Some(named.locator)
+}
+
+fn unplaced(c: &mut Cursor, is_counted: bool) -> Option<Named> {
+    let start = c.position();
+    let is_plain = !is_bold(c) && !is_counted;
+    let is_each = is_plain && c.eat("every|each|all_of|all");
+    let is_any = is_plain && c.eat("a|an");
+    if is_plain && !is_any {
+        c.eat("the");
+    }
+    let has_article = is_counted || c.position() > start;
+    let order = c.attempt(ordinal);
+    let mut named = c
+        .attempt(by_test_id)
+        .or_else(|| c.attempt(by_selector))
+        .or_else(|| c.attempt(name_first))
+        .or_else(|| noun_first(c, has_article))?;
+    named.is_plural |= is_each;
+    if order.is_some() && (named.is_plural || is_any || is_counted) {
+        return None;
+    }
+    named.locator.order = order;
+    named.locator.is_any = is_any;
+    Some(named)
+}
+
+/// With a capital it is a part of a name, as in "the First Name field".
+fn ordinal(c: &mut Cursor) -> Option<isize> {
+    if is_bold(c) || c.look(capitalised).is_some() {
+        return None;
+    }
+    c.choose(ORDINALS)
+}
+
+fn one(locator: Locator) -> Named {
+    Named {
+        locator,
+        is_plural: false,
+    }
+}
+
+fn by_test_id(c: &mut Cursor) -> Option<Named> {
+    c.need("element_with? test_id|testid|test-id|data-testid =?")?;
+    Some(one(Locator::by(Key::TestId(c.literal()?.text))))
+}
+
+fn by_selector(c: &mut Cursor) -> Option<Named> {
     let is_announced = c.eat("element|selector matching?");
     let span = c.code()?;
-    if c.sees("button|link|heading|text") && !span.starts_with(['#', '.', '[']) {
+    if c.sees("button|link|heading|text|column") && !span.starts_with(['#', '.', '[']) {
         return None;
     }
     let bare_tag = span.strip_prefix('<').and_then(|tag| tag.strip_suffix('>'));
     let span = bare_tag.filter(|tag| is_tag(tag)).unwrap_or(span);
-    if !(c.eat("elements|element") || is_announced || is_selector(span)) {
+    let is_plural = c.eat("elements");
+    if !(is_plural || c.eat("element") || is_announced || is_selector(span)) {
         return None;
     }
     let is_attribute = span.starts_with("data-") && span.contains('=');
@@ -88,43 +221,64 @@ fn by_selector(c: &mut Cursor) -> Option<Locator> {
     } else {
         span.to_owned()
     };
-    Some(
-        match c.choose(ROLES).or_else(|| c.choose(&[(CONTROL, "field")])) {
-            Some(role) => Locator::RoleAndCss(role.into(), selector),
-            None => Locator::Css(selector),
-        },
-    )
+    let mut named = noun(c).unwrap_or_else(|| one(Locator::default()));
+    named.locator.key = Key::Css(selector);
+    named.is_plural |= is_plural;
+    Some(named)
 }
 
-/// What sort of element a noun means, as a locator that still lacks its name.
-fn noun(c: &mut Cursor) -> Option<Locator> {
+/// What sort of element a noun means, still without a name.
+pub fn noun(c: &mut Cursor) -> Option<Named> {
     if is_bold(c) {
         return None;
     }
-    if let Some(role) = c.choose(ROLES) {
-        return Some(Locator::Role(role.into(), String::new()));
+    for (singular, plural, kind) in NOUNS {
+        let is_plural = c.eat(plural);
+        if is_plural || c.eat(singular) {
+            return Some(Named {
+                locator: Locator::of(*kind),
+                is_plural,
+            });
+        }
     }
-    c.choose(&[
-        (CONTROL, Locator::Label(String::new())),
-        ("text|message", Locator::Text(String::new())),
-    ])
+    None
 }
 
-fn by_name(c: &mut Cursor) -> Option<Locator> {
-    let before = noun(c);
-    // "The heading reads…" needs no name to tell it by.
-    if c.follows("heading") && c.sees("reads|says|shows|is|on") {
-        return before;
-    }
-    if before.is_some() {
-        c.eat("labelled|labeled|named|called|reading|with_text|with_the_text|with_label");
+/// "the "Greet" button", ""Saved"", "the Save button".
+fn name_first(c: &mut Cursor) -> Option<Named> {
+    let is_text = !is_bold(c) && c.eat("text|message");
+    if is_text {
+        c.eat(CALLED);
     }
     let name = caption(c)?;
-    Some(match before.or_else(|| noun(c)) {
-        Some(Locator::Role(role, _)) => Locator::Role(role, name),
-        Some(Locator::Label(_)) => Locator::Label(name),
-        _ => Locator::Text(name),
-    })
+    if is_text || c.eat("text|message") {
+        return Some(one(Locator::by(Key::Name(name))));
+    }
+    let mut named = noun(c).unwrap_or_else(|| one(Locator::default()));
+    // "The `ETag` header" is one of a response.
+    if named.locator.kind == Some(Kind::Header) {
+        return None;
+    }
+    named.locator.key = Key::Name(name);
+    Some(named)
+}
+
+/// "the field labelled "Name"", "the row for "Nut"", "the table".
+fn noun_first(c: &mut Cursor, has_article: bool) -> Option<Named> {
+    let mut named = noun(c)?;
+    let holds_things = named.locator.kind.is_some_and(Kind::holds_things);
+    named.locator.key = if holds_things && let Some(text) = c.after("for", caption) {
+        Key::For(text)
+    } else if holds_things && let Some(text) = c.after("containing|that_contains|with", caption) {
+        Key::Containing(text)
+    } else if let Some(name) = c.after(CALLED, caption) {
+        Key::Name(name)
+    } else if has_article || c.follows("heading") {
+        Key::None
+    } else {
+        return None;
+    };
+    Some(named)
 }
 
 /// Words in quotes, in backticks, in bold, or capitalised before a noun.
@@ -138,12 +292,12 @@ fn caption(c: &mut Cursor) -> Option<String> {
     }
     if c.position() == start {
         // "the Save button": the noun shows where a name without quotes ends.
-        if !c.follows("the") {
+        if !c.follows("the|first|second|third|last") {
             return None;
         }
         capitalised(c)?;
         c.attempt(capitalised);
-        if !c.sees("button|link|checkbox|tab|field|dropdown") {
+        if !c.sees("button|link|checkbox|tab|field|dropdown|switch|column") {
             return None;
         }
     }

@@ -14,19 +14,23 @@ mod element;
 mod exit;
 mod field;
 mod field_list;
+mod happening;
 mod header;
 mod json;
 mod list;
+mod listing;
 pub mod locator;
 mod output;
 mod page;
 mod predicate;
 mod printed;
+mod property;
 mod quantifier;
 pub mod response;
 mod response_field;
 mod scope;
 pub mod status;
+pub mod storage;
 mod time;
 
 use std::time::Duration;
@@ -69,6 +73,11 @@ pub const RULES: &[Rule] = &[
     rule("console", &[Page], page::noise),
     rule("title", &[Page], page::title),
     rule("address", &[Page], page::address),
+    rule("new tab", &[Page], happening::new_tab),
+    rule("download", &[Page], happening::download),
+    rule("sent request", &[Page], happening::request),
+    rule("storage", &[Page], storage::storage),
+    rule("order on a page", &[Page], listing::order),
     rule("element count", &[Page], element::count),
     rule("page text", &[Page], page::shows),
     rule("element", &[Page], element::fact),

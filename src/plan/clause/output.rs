@@ -150,6 +150,7 @@ pub fn predicate_alone(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         Some(
             Topic::Value(Count | Location | Cookie(..), _)
             | Topic::Element(_)
+            | Topic::Elements(_)
             | Topic::Unclear
             | Topic::Elsewhere,
         ) => {

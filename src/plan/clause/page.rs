@@ -1,10 +1,11 @@
 //! A page as a whole: its text, title, address and console.
 
-use super::locator::sees_selector;
+use super::element;
+use super::locator::{place, sees_selector};
 use super::predicate::{Nature, predicate, text};
 use super::{Clause, Scope, Topic, negate_if, negation};
 use crate::plan::model::check::Subject;
-use crate::plan::model::page::Noise;
+use crate::plan::model::page::{ElementFact, Noise, Property};
 use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Kind};
 use crate::spec::Use;
@@ -126,7 +127,13 @@ pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     let has_other_subject = matches!(
         scope.topic,
         Some(
-            Topic::Element(_) | Topic::Value(Subject::Title | Subject::Address | Subject::Body, _)
+            Topic::Element(_)
+                | Topic::Elements(_)
+                | Topic::Unclear
+                | Topic::Value(
+                    Subject::Title | Subject::Address | Subject::Body | Subject::Storage(..),
+                    _
+                )
         )
     );
     if has_other_subject && !names_page {
@@ -139,11 +146,17 @@ pub fn shows(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if !has_verb {
         return None;
     }
+    let test = negate_if(negated, shown_texts(c, scope, negated)?);
+    Some(match place(c) {
+        Some(part) => element::unclear(part, ElementFact::Reads(Property::Text, test)),
+        None => Clause::holds(Subject::VisibleText, test),
+    })
+}
+
+/// What follows "shows". The caller negates it, if it is `negated`.
+pub fn shown_texts(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {
     let list = c.list(|c| shown(c, scope, negated))?;
-    Some(Clause::holds(
-        Subject::VisibleText,
-        negate_if(negated, Test::join(list.items, list.is_choice || negated)),
-    ))
+    Some(Test::join(list.items, list.is_choice || negated))
 }
 
 fn shown(c: &mut Cursor, scope: &Scope, negated: bool) -> Option<Test> {

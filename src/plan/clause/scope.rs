@@ -1,7 +1,7 @@
 //! What the words so far have established.
 
 use crate::plan::model::check::Subject;
-use crate::plan::model::page::Locator;
+use crate::plan::model::locator::Locator;
 use crate::plan::model::value::Path;
 use crate::plan::shell::{Search, Traits};
 
@@ -21,6 +21,8 @@ pub enum Medium {
 pub enum Topic {
     Value(Subject, Path),
     Element(Locator),
+    /// Each of its matches.
+    Elements(Locator),
     /// The last words leave it open what "it" would be.
     Unclear,
     /// The last words were about a file or a variable, and not about this action.

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Draft, Target, needs_browser};
+use super::{Draft, Target};
 use crate::plan::clause::Medium;
 use crate::plan::clause::status::{REDIRECT, SUCCESS};
 use crate::plan::model::account::Ledger;
 use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Request, Subject};
 use crate::plan::model::cookie::{self, CookiePart};
-use crate::plan::model::page::{ElementFact, Step, Visit};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::template::Template;
 use crate::plan::model::value::{Order, Segment, Test};
@@ -38,6 +37,7 @@ impl Draft {
                 folder,
                 shared,
             } => self.finish_script(&syntax, folder, shared, ledger),
+            Target::Ready(Action::Visit(visit)) => return self.finish_visit(visit),
             Target::Ready(action) => {
                 if matches!(action, Action::Http(_) | Action::Health(_)) {
                     self.imply_status(SUCCESS);
@@ -47,19 +47,13 @@ impl Draft {
                 {
                     self.imply_cookie();
                 }
-                if let Action::Visit(Visit { steps }) = &action
-                    && let Some(Step::Go(url)) = steps.last()
-                    && !self.claims.is_empty()
-                {
-                    self.imply_address(url);
-                }
                 action
             }
         };
         vec![self.into_check(action)]
     }
 
-    fn into_check(self, action: Action) -> Check {
+    pub(super) fn into_check(self, action: Action) -> Check {
         let Self {
             claims,
             quote,
@@ -137,57 +131,6 @@ impl Draft {
         let mut asked = self.tests_of(|_| true).filter(|test| !test.is_negative());
         asked.any(|test| test.involves(is_complaint))
     }
-
-    fn finish_page(mut self, url: Template, http_first: bool) -> Vec<Check> {
-        let mut browsed = self.clone();
-        let only_loads = claims_only_success(&self.claims);
-        (browsed.claims, self.claims) = self
-            .claims
-            .drain(..)
-            .partition(|claim| needs_browser(&claim.assertion));
-        let mut checks = Vec::new();
-        let visits = !browsed.claims.is_empty() || only_loads && !http_first;
-        // A visit proves by itself that the page loads.
-        if visits && claims_only_success(&self.claims) {
-            browsed.claims.append(&mut self.claims);
-        } else {
-            self.imply_status(SUCCESS);
-            checks.push(self.into_check(Action::Http(Box::new(Request::get(url.clone())))));
-        }
-        if visits {
-            browsed.imply_status(SUCCESS);
-            browsed.imply_address(&url);
-            checks.push(browsed.into_check(Action::Visit(Visit {
-                steps: vec![Step::Go(url)],
-            })));
-        }
-        checks
-    }
-
-    /// A browser follows redirects, and a login page has no errors either. Words of the page itself
-    /// would tell.
-    fn imply_address(&mut self, url: &Template) {
-        let written = url.to_string();
-        let path = written
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches('/');
-        if let Some((_, last)) = path.rsplit_once('/')
-            && last
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-            && !self.claims.iter().any(tells_the_page)
-        {
-            self.imply(
-                Subject::Address,
-                Test::pattern(
-                    format!("^[^?#]*/{last}([/?#]|$)"),
-                    format!("has `/{last}` in its path"),
-                ),
-            );
-        }
-    }
 }
 
 fn is_credential(capture: &Capture) -> bool {
@@ -216,19 +159,4 @@ fn is_complaint(test: &Test) -> bool {
             .any(|(key, test)| key == "error" && *test != Test::Equals("null".into())),
         _ => false,
     }
-}
-
-fn tells_the_page(claim: &Claim) -> bool {
-    match &claim.assertion {
-        Assertion::Holds(Subject::Address, _) => true,
-        Assertion::Holds(Subject::Title | Subject::VisibleText, test)
-        | Assertion::Element(_, ElementFact::Reads(_, test)) => !test.is_negative(),
-        _ => false,
-    }
-}
-
-fn claims_only_success(claims: &[Claim]) -> bool {
-    claims
-        .iter()
-        .all(|claim| claim.assertion == Assertion::Holds(Subject::Status, SUCCESS))
 }

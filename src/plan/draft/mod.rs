@@ -12,6 +12,7 @@ mod story;
 mod transcript;
 mod unique;
 mod values;
+mod visit;
 
 use std::time::Duration;
 
@@ -290,8 +291,13 @@ pub fn needs_browser(assertion: &Assertion) -> bool {
     matches!(
         assertion,
         Assertion::Element(..)
+            | Assertion::Happening(_)
             | Assertion::Holds(
-                Subject::Title | Subject::Address | Subject::VisibleText | Subject::Noise(_),
+                Subject::Title
+                    | Subject::Address
+                    | Subject::VisibleText
+                    | Subject::Noise(_)
+                    | Subject::Storage(..),
                 _
             )
     )

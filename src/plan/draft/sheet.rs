@@ -128,6 +128,11 @@ impl<'a> Sheet<'a> {
         &mut self.story
     }
 
+    /// The checks of `Before each`.
+    pub fn before(&self) -> &[Check] {
+        &self.story.before
+    }
+
     /// Lets the words to come refer to what has been recorded so far.
     pub fn note_recorded(&mut self) {
         if self.story.is_shared {
@@ -319,6 +324,7 @@ impl<'a> Sheet<'a> {
             shares_state: story.is_shared,
             is_stranger: story.is_stranger,
             after: values.after,
+            resumes: values.resumes,
             notes,
             without_suites: None,
         }

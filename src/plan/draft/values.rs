@@ -21,6 +21,7 @@ pub struct Values<'a> {
     /// Words that the steps say to replace.
     announced: Vec<String>,
     pub(super) after: Option<usize>,
+    pub(super) resumes: Option<usize>,
     /// The names of what the item's own steps have recorded so far.
     pub(super) recorded: Vec<String>,
     /// Those among them that `Before each` recorded.
@@ -41,6 +42,7 @@ impl<'a> Values<'a> {
             needs: Vec::new(),
             announced: Vec::new(),
             after: None,
+            resumes: None,
             recorded: Vec::new(),
             inherited: Vec::new(),
             recalls: Vec::new(),
@@ -106,6 +108,17 @@ impl<'a> Values<'a> {
         if let TestRef::Here(index) = test {
             self.after = Some(self.after.map_or(index, |after| after.min(index)));
         }
+    }
+
+    /// The last test of this file that may have used the browser.
+    pub fn last_in_browser(&self) -> Option<&'a Earlier> {
+        let own = self.suppliers.last().filter(|own| !own.is_setup)?;
+        own.tests.last_in_browser()
+    }
+
+    pub fn resume(&mut self, test: &Earlier) {
+        self.follow(TestRef::Here(test.item));
+        self.resumes = Some(test.item);
     }
 
     pub fn test_named(&self, id: &str) -> Option<TestRef> {

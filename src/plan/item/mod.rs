@@ -248,5 +248,6 @@ fn earlier(index: usize, item: &Item, plan: &Plan) -> Earlier {
         id: item.id.clone().unwrap_or_default(),
         captures: captures.map(|capture| capture.name.clone()).collect(),
         words: words.to_lowercase(),
+        ending: ui::ending(item, plan),
     }
 }

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::cookie::CookiePart;
 use super::disk::{Effect, Holding, Likeness};
-use super::page::{ElementFact, Locator, Noise, Visit};
+use super::locator::Locator;
+use super::page::{ElementFact, Happening, Noise, Store, StorePart};
 use super::reason::Guess;
 use super::script::{Script, Wants};
 use super::suite::SuiteTests;
 use super::template::Template;
 use super::value::Test;
+use super::visit::Visit;
 use crate::spec::Text;
 
 #[derive(Clone, Debug)]
@@ -214,6 +216,7 @@ impl Claim {
 pub enum Assertion {
     Holds(Subject, Test),
     Element(Locator, ElementFact),
+    Happening(Happening),
     Effect(Effect),
     Likeness(Likeness),
     Holding(Holding),
@@ -263,6 +266,7 @@ pub enum Subject {
     Address,
     VisibleText,
     Noise(Noise),
+    Storage(Store, StorePart),
 }
 
 /// A value that later tests can use.

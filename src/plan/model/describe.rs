@@ -7,7 +7,7 @@ use super::command::{path_word, subshell};
 use super::cookie::CookiePart;
 use super::disk::Input;
 use super::json::Json;
-use super::page::{ElementFact, Locator, Noise, Property, Step};
+use super::page::{Noise, StorePart};
 use super::script::quote;
 use super::template::{Piece, Template};
 use super::value::{Order, Path, Segment, Test, Type};
@@ -199,51 +199,12 @@ pub(super) fn shell_word(template: &Template) -> String {
     word
 }
 
-fn not(wanted: &bool) -> &'static str {
-    if *wanted { "" } else { "not " }
-}
-
 fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     items
         .into_iter()
         .map(|item| item.to_string())
         .collect::<Vec<_>>()
         .join(separator)
-}
-
-impl Display for Step {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Go(url) => write!(out, "open {url}"),
-            Self::Answer(accepts) => write!(
-                out,
-                "prepare to {} a dialog",
-                if *accepts { "accept" } else { "dismiss" }
-            ),
-            Self::Reload => out.write_str("reload"),
-            Self::Click(target) => write!(out, "click {target}"),
-            Self::Fill(target, text) => write!(out, "type `{text}` into {target}"),
-            Self::Select(target, option) => write!(out, "select `{option}` in {target}"),
-            Self::Tick(target, on) => {
-                write!(out, "{} {target}", if *on { "check" } else { "uncheck" })
-            }
-            Self::Press(key, _) => write!(out, "press {key}"),
-        }
-    }
-}
-
-impl Display for Locator {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Css(selector) => write!(out, "`{selector}`"),
-            Self::TestId(id) => write!(out, "the element with test ID `{id}`"),
-            Self::Text(text) => write!(out, "the text {text:?}"),
-            Self::Label(label) => write!(out, "the {label:?} field"),
-            Self::RoleAndCss(role, selector) => write!(out, "the `{selector}` {role}"),
-            Self::Role(role, name) if name.is_empty() => write!(out, "the {role}"),
-            Self::Role(role, name) => write!(out, "the {name:?} {role}"),
-        }
-    }
 }
 
 impl Display for Assertion {
@@ -271,34 +232,18 @@ impl Display for Assertion {
             ) => {
                 write!(out, "{subject} {}", test.to_string().replace('`', ""))
             }
+            Self::Holds(Subject::Storage(store, StorePart::Keys), test) => {
+                let key = test.parts().into_iter().find_map(Test::text);
+                let verb = if test.is_negative() { "lacks" } else { "has" };
+                write!(out, "{store} {verb} the key `{}`", key.unwrap_or_default())
+            }
             Self::Holds(subject, test) => out.write_str(&test.said_of(&subject.to_string())),
             Self::Effect(effect) => effect.fmt(out),
             Self::Likeness(likeness) => write!(out, "{} {likeness}", likeness.subject),
             Self::Holding(holding) => holding.fmt(out),
             Self::Jq(filter) => write!(out, "jq `{filter}` gives true"),
-            Self::Element(target, fact) => match fact {
-                ElementFact::Every(fact) => {
-                    write!(
-                        out,
-                        "for each match, {}",
-                        Self::Element(target.clone(), (**fact).clone())
-                    )
-                }
-                ElementFact::Visible(wanted) => write!(out, "{target} is {}visible", not(wanted)),
-                ElementFact::Present(wanted) => write!(out, "{target} is {}present", not(wanted)),
-                ElementFact::Enabled(wanted) => write!(out, "{target} is {}enabled", not(wanted)),
-                ElementFact::Checked(wanted) => write!(out, "{target} is {}checked", not(wanted)),
-                ElementFact::Count { test, .. } => write!(out, "the number of {target} {test}"),
-                ElementFact::Reads(Property::Text, test) => {
-                    write!(out, "the text of {target} {test}")
-                }
-                ElementFact::Reads(Property::Value, test) => {
-                    write!(out, "the value of {target} {test}")
-                }
-                ElementFact::Reads(Property::Attribute(name) | Property::Style(name, _), test) => {
-                    write!(out, "`{name}` of {target} {test}")
-                }
-            },
+            Self::Element(target, fact) => out.write_str(&fact.said_of(target)),
+            Self::Happening(happening) => happening.fmt(out),
         }
     }
 }
@@ -311,6 +256,11 @@ impl Display for Subject {
                 return write!(out, "`{attribute}` of the `{name}` cookie");
             }
             Self::Cookie(Some(name), _) => return write!(out, "the `{name}` cookie"),
+            Self::Storage(store, StorePart::Keys) => return write!(out, "the keys in {store}"),
+            Self::Storage(store, StorePart::Text) => return store.fmt(out),
+            Self::Storage(store, StorePart::Value(key)) => {
+                return write!(out, "`{key}` in {store}");
+            }
             Self::Cookie(None, _) => "a cookie",
             Self::Status => "the HTTP status",
             Self::Exit | Self::TurnExit(_) => "the exit code",

@@ -28,6 +28,8 @@ pub struct Plan {
     pub is_stranger: bool,
     /// The earliest test of this file that this one refers to.
     pub after: Option<usize>,
+    /// The test of this file on whose page it goes on.
+    pub resumes: Option<usize>,
     /// Choices that a reader should know of, such as which tier was taken.
     pub notes: Vec<String>,
     /// The plan in its place if no test of a suite turns out to name the item.
@@ -120,6 +122,7 @@ impl Plan {
             shares_state: false,
             is_stranger: false,
             after: None,
+            resumes: None,
             notes: Vec::new(),
             without_suites: None,
         }
@@ -217,6 +220,17 @@ pub struct Earlier {
     pub captures: Vec<String>,
     /// Its title and commands in lower case, which say what kind of thing its `id` is.
     pub words: String,
+    pub ending: Ending,
+}
+
+/// Where a test leaves the browser.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    /// It does not use it.
+    Untouched,
+    OnAPage,
+    /// It may be about a page, and is not run.
+    Unknown,
 }
 
 /// A file whose tests supply values to later ones.
@@ -241,6 +255,7 @@ impl Supplier {
 #[derive(Clone, Debug, Default)]
 pub struct EarlierTests {
     all: Vec<Earlier>,
+    last_in_browser: Option<usize>,
     ids: Index,
     normal_ids: Index,
     captures: Index,
@@ -305,11 +320,18 @@ impl EarlierTests {
                     .push(position);
             }
         }
+        if test.ending != Ending::Untouched {
+            self.last_in_browser = Some(position);
+        }
         self.all.push(test);
     }
 
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
+    }
+
+    pub fn last_in_browser(&self) -> Option<&Earlier> {
+        Some(&self.all[self.last_in_browser?])
     }
 
     pub fn at(&self, item: usize) -> Option<&Earlier> {

@@ -162,6 +162,12 @@ pub enum Guess {
     OtherCredential,
     #[error("each time limit may be for its own clause, or for all of them")]
     TimeLimits,
+    #[error("there may be others too, or only these; write \"exactly\" or \"includes\"")]
+    OtherMembers,
+    #[error("it may be about the steps alone, or about the loading of the page too")]
+    SinceWhen,
+    #[error("it is absent, but may only be so because the page is not all there")]
+    UnfinishedPage,
     #[error("it holds now, but the words also say how it was before")]
     Past,
     #[error(
@@ -308,6 +314,8 @@ pub enum Refusal {
     BeforeEach(String),
     #[error("it names no page to open")]
     NoPage,
+    #[error("it names no page, and goes on from {0}, which is not run")]
+    NothingToResume(String),
     #[error("its page is not an address: \"{}\"", one_line(.0))]
     NotAnAddress(Text),
     #[error("a step is not understood: \"{}\"", one_line(.0).replace("**", ""))]

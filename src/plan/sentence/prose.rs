@@ -7,7 +7,8 @@ use super::reading::Reading;
 use crate::plan::clause::{self, Clause, Medium, Scope, Topic};
 use crate::plan::draft::{Draft, needs_browser};
 use crate::plan::model::check::{Assertion, Subject};
-use crate::plan::model::page::{ElementFact, Locator, Property};
+use crate::plan::model::locator::Locator;
+use crate::plan::model::page::{ElementFact, Property};
 use crate::plan::model::reason::Why;
 use crate::plan::model::script::Strength;
 use crate::plan::model::value::Test;
@@ -204,13 +205,15 @@ fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
         .first()
         .filter(|claim| claim.quote == draft.quote)
         .and_then(|claim| match &claim.assertion {
-            Assertion::Element(target, fact) => Some((target, fact)),
+            // The sentence speaks of one, where a selector alone may match several.
+            Assertion::Element(target, fact) => Some((Locator::by(target.key.clone()), fact)),
             _ => None,
         });
     let is_simple = !whole.finds(c.end(), ",|and|but|with");
     // "The save control is disabled" has one subject, whatever it is called.
     let is_predicate = (1..=4).contains(&start) && is_simple && c.sees("is|are|shows|reads|says");
     let topic = given
+        .as_ref()
         .filter(|_| is_predicate)
         .map(|(target, _)| Topic::Element(target.clone()));
     let mut clause = clause::read(
@@ -230,7 +233,7 @@ fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
         let Assertion::Element(named, fact) = assertion else {
             continue;
         };
-        if start == 0 && is_simple && matches!(named, Locator::Role(_, name) if name.is_empty()) {
+        if start == 0 && is_simple && named.is_bare() {
             *named = given.clone();
         }
         // "Reads "Tea"" only restates expect=`Tea`.
@@ -239,7 +242,7 @@ fn about_page(c: &mut Cursor, draft: &Draft) -> Option<Clause> {
             ElementFact::Reads(_, Test::Words(expected)),
         ) = (&*fact, stated)
             && said == expected
-            && named == given
+            && *named == given
         {
             *fact = stated.clone();
         }

@@ -5,7 +5,7 @@ use super::{again, opening};
 use crate::plan::action::{self, Context, Mode, Setting};
 use crate::plan::clause::{Clause, Medium, Topic};
 use crate::plan::draft::{Checkpoint, Draft, Sheet};
-
+use crate::plan::model::check::Check;
 use crate::plan::model::plan::{Plan, Supplier};
 use crate::plan::model::reason::{Guess, Why};
 
@@ -68,6 +68,11 @@ impl<'a> Reader<'a> {
 
     pub fn drafts(&self) -> &[Draft] {
         self.sheet.drafts()
+    }
+
+    /// The checks of `Before each`.
+    pub(super) fn before(&self) -> &[Check] {
+        self.sheet.before()
     }
 
     pub fn enter(&mut self, text: &Text, usage: Use, rule: &'static str) {

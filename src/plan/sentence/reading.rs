@@ -1,8 +1,9 @@
 //! A clause as it applies to one action, and whether the words around it leave its meaning whole.
 
 use crate::plan::clause::{self, Clause, Medium, Scope, Topic};
-use crate::plan::draft::Draft;
+use crate::plan::draft::{Draft, needs_browser};
 use crate::plan::model::check::{Assertion, Claim, Past, Subject};
+use crate::plan::model::page::Event;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::{Order, Segment, Test, Type};
 use crate::plan::words::{Cursor, lexicon};
@@ -51,6 +52,12 @@ impl Reading {
         {
             return None;
         }
+        // After a page's request, "the status" may be that one's as well as the page's.
+        if draft.claims.iter().any(is_about_a_request)
+            && clause.assertions.iter().any(is_of_a_response)
+        {
+            return None;
+        }
         let part = draft
             .claims
             .last()
@@ -90,11 +97,14 @@ impl Reading {
         } else {
             Some(Guess::Narrowed)
         };
+        // What happens once has no state before it.
+        let has_past = draft.scope.medium == Medium::Page
+            && !matches!(clause.assertions[..], [Assertion::Happening(_)]);
         Some(Self {
             clause,
             end: c.position(),
             guess,
-            past: past(&start, c.position()).filter(|_| draft.scope.medium == Medium::Page),
+            past: past(&start, c.position()).filter(|_| has_past),
         })
     }
 
@@ -126,6 +136,15 @@ impl Reading {
         draft.compiles |= clause.compiles;
         draft.is_stranger |= clause.is_anonymous;
     }
+}
+
+fn is_about_a_request(claim: &Claim) -> bool {
+    matches!(&claim.assertion, Assertion::Happening(happening)
+        if matches!(happening.event, Event::Request { .. }))
+}
+
+fn is_of_a_response(assertion: &Assertion) -> bool {
+    !needs_browser(assertion) && !matches!(assertion, Assertion::Holds(Subject::Cookie(..), _))
 }
 
 /// Whether a clause, up to token `end`, is about some JSON and does not say whose.

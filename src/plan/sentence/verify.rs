@@ -243,7 +243,7 @@ fn drop_denied_defaults(reader: &mut Reader) {
             && let Assertion::Element(given, ElementFact::Visible(true)) = &first.assertion
             && first.quote == draft.quote
             && !draft.quote.contains("expect")
-            && others.iter().any(|claim| matches!(&claim.assertion, Assertion::Element(named, fact) if named == given && fact.is_absence()))
+            && others.iter().any(|claim| matches!(&claim.assertion, Assertion::Element(named, fact) if named.key == given.key && fact.is_absence()))
         {
             draft.claims.remove(0);
         }

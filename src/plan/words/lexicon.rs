@@ -49,6 +49,9 @@ pub const OUTCOME: &str = "confirm|check_that|ensure|stays|stop|stopped|\
 pub const SETUP: &str = "add|authenticate|break|change|configure|copy|create|delete|disable|edit|\
     enable|ensure|export|first|insert|install|kill|log|make|move|open|remove|rename|repeat|\
     replace|reset|restart|seed|set|sign|simulate|start|stop|temporarily|unset|update|use|wait";
+/// Words with which a step acts in a browser.
+pub const GESTURE: &str = "click|double-click|right-click|hover|type|fill|select|press|uncheck|\
+    drag|scroll|resize|navigate|reload|go_back|go_forward";
 /// Words with which a step says that what follows is expected.
 pub const ASSERTS: &str =
     "confirm|verify|check_that|ensure_that|assert|expect|observe_that|make_sure that?";
@@ -58,7 +61,7 @@ pub const JUDGEMENT: &str = "is|are|means|indicates|counts|would";
 pub const PARTICIPLE: &str = "containing|including|starting|beginning|ending|matching|showing";
 /// Words that say that a step brought a state about.
 pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|becomes|become|\
-    no_longer|\
+    no_longer|opens|closes|\
     is_removed|are_removed|changes_to|navigates|is_redirected|redirects|is_now|are_now";
 pub const PERSISTENCE: &str = "still|remains|remain|stays|stay";
 /// Those of them that leave a system in a state of its own, and are seldom the title of a task.

@@ -1,28 +1,17 @@
 //! The live DOM, in Chrome, Chromium or Edge.
 
 #[cfg(feature = "browser")]
-mod bypass;
-#[cfg(feature = "browser")]
-mod chrome;
-#[cfg(feature = "browser")]
-mod console;
-#[cfg(feature = "browser")]
-mod link;
-#[cfg(feature = "browser")]
-mod pool;
-#[cfg(feature = "browser")]
-mod tab;
+mod live;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::cookies::Cookie;
 use super::process::Environment;
 use super::{Fault, FaultKind, Observation, Probe};
 use crate::plan::model::check::Claim;
-use crate::plan::model::page::Step;
+use crate::plan::model::visit::Step;
 #[cfg(feature = "browser")]
-pub use pool::Browser;
+pub use live::Browser;
 
 const NAMES: &[&str] = &[
     "chromium",
@@ -95,21 +84,25 @@ pub struct Settings {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Loaded,
-    /// Once it differs from the last look, or this much time has passed.
-    Changed(Duration),
     /// Once its requests and timers have run out.
     Settled,
 }
 
-/// One trial's tab.
+/// One trial's window.
 pub trait Page {
-    fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault>;
+    fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault>;
     fn look(
         &mut self,
         probe: &Probe,
         claims: &[Claim],
         moment: Moment,
     ) -> Result<Observation, Fault>;
+    /// Takes note of the cookies that there are, so that it can tell when one has been cleared.
+    fn note_cookies(&mut self) -> Result<(), Fault>;
+    /// Has the requests, downloads or tabs that claims were about counted anew from the next step.
+    fn note_judged(&mut self, claims: &[Claim]);
+    /// Leaves it as it is for the test that goes on from this one.
+    fn keep(&mut self, test: usize);
     fn cookies(&mut self) -> Result<Vec<Cookie>, Fault>;
     /// Replaces the cookies that it was known to have.
     fn change_cookies(&mut self, old: &[Cookie], new: &[Cookie]) -> Result<(), Fault>;
@@ -127,7 +120,12 @@ impl Browser {
         Self
     }
 
-    pub fn page(&self, _: &Environment, _: &str, _: bool) -> Result<Box<dyn Page + '_>, Fault> {
+    pub fn page(
+        &self,
+        _: &Environment,
+        _: &str,
+        _: Option<usize>,
+    ) -> Result<Box<dyn Page + '_>, Fault> {
         Err(NoBrowser::NoFeature.into())
     }
 

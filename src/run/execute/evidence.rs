@@ -3,7 +3,6 @@
 use super::Execution;
 use crate::judge::Failure;
 use crate::plan::model::check::{Action, Check};
-use crate::plan::model::page::{Step, Visit};
 use crate::plan::shell::Syntax;
 use crate::spec::config::Role;
 use crate::spec::text::names_variable;
@@ -69,8 +68,8 @@ impl Execution<'_> {
     /// An action in words. Absent for a further look at a page.
     pub(super) fn command(&self, check: &Check) -> Option<String> {
         let command = check.command();
-        if let Action::Visit(Visit { steps }) = &check.action
-            && let Step::Go(address) = steps.first()?
+        if let Action::Visit(visit) = &check.action
+            && let Some(address) = visit.steps.first()?.address()
             && let Ok(url) = self.probe.resolve(address)
         {
             let url = self.engine.machine.secrets.redact_seen(&url);

@@ -57,8 +57,10 @@ pub struct Execution<'a> {
     /// Which retry this is, so that it is not answered from an earlier one.
     retry: u32,
     page: Option<Box<dyn Page + 'a>>,
-    /// Whether some claim depends on the page's console.
-    listens: bool,
+    /// Whether some claim is about the browser's cookies.
+    watches_cookies: bool,
+    /// The test on whose page it goes on.
+    resumes: Option<usize>,
     /// How long the server's log was when the trial began.
     log_start: u64,
     pub evidence: Evidence,
@@ -94,7 +96,8 @@ impl<'a> Execution<'a> {
             session: None,
             retry: 0,
             page: None,
-            listens: false,
+            watches_cookies: false,
+            resumes: None,
             log_start: site.log_length(),
             evidence: Evidence::default(),
             offer: None,
@@ -177,10 +180,8 @@ impl<'a> Execution<'a> {
         self.probe.keeps_bodies |= plan
             .all_checks()
             .any(|check| matches!(check.action, Action::Step(..)));
-        self.listens = plan
-            .all_checks()
-            .flat_map(|check| &check.claims)
-            .any(judge::waits_for_calm);
+        self.watches_cookies = plan.all_checks().any(visit::is_about_cookies);
+        self.resumes = plan.resumes;
         let mut proofs = Vec::new();
         let _turn = disk::take_turn(checks);
         let mut watches = disk::Watches::of(checks);
@@ -203,6 +204,13 @@ impl<'a> Execution<'a> {
         }
         self.add_values(plan);
         Ok(proofs)
+    }
+
+    /// Leaves the page as it is, for a later test that goes on from it.
+    pub fn keep_page(&mut self) {
+        if let (Some(page), Some(item)) = (&mut self.page, self.item) {
+            page.keep(item);
+        }
     }
 
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
@@ -232,7 +240,11 @@ impl<'a> Execution<'a> {
             {
                 fault.message = secrets.redact_seen(&fault.message);
             }
-            Failure::from_fault(fault, &check.quote)
+            let quote = match (&check.action, fault.step) {
+                (Action::Visit(visit), Some(step)) => &visit.quotes[step],
+                _ => &check.quote,
+            };
+            Failure::from_fault(fault, quote)
         })?;
         // Even a test that fails may have been sent a token, which its output must not show.
         secrets.note_seen(&seen);

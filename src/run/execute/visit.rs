@@ -3,24 +3,29 @@
 use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
-use crate::judge;
-use crate::plan::model::check::Check;
-use crate::plan::model::page::Visit;
+use crate::judge::{self, Fills};
+use crate::plan::model::check::{Action, Assertion, Check, Subject};
+use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, Observation, Probe};
 
+/// The pause between two looks at a page.
+const BLINK: Duration = Duration::from_millis(25);
+
+pub(super) fn is_about_cookies(check: &Check) -> bool {
+    let mut assertions = check.claims.iter().map(|claim| &claim.assertion);
+    matches!(check.action, Action::Visit(_))
+        && assertions.any(|assertion| matches!(assertion, Assertion::Holds(Subject::Cookie(..), _)))
+}
+
 impl Execution<'_> {
-    /// Waits until every claim holds at once, then lets the page settle and looks again at those
-    /// that it could undo.
     pub(super) fn visit(&mut self, check: &Check, visit: &Visit) -> Result<Judged, Fault> {
-        let probe = &self.probe;
-        let fills = &self.fills;
         let page = match &mut self.page {
             Some(page) => page,
             none => none.insert(self.engine.browser.page(
-                probe.environment,
+                self.probe.environment,
                 self.context,
-                self.listens,
+                self.resumes,
             )?),
         };
         if let Some(session) = &mut self.session {
@@ -29,60 +34,117 @@ impl Execution<'_> {
             }
             page.change_cookies(&session.in_browser, &session.jar.0)?;
         }
-        let earlier = take_steps(&mut **page, probe, check, visit)?;
-        let mut seen = page.look(probe, &check.claims, Moment::Loaded)?;
-        let deadline = Instant::now()
-            + check
-                .patience
-                .unwrap_or(Duration::from_millis(probe.limits.assertion_timeout));
-        let mut judged = judge::check(check, &seen, fills);
-        while judged.is_err() && Instant::now() < deadline && !judge::is_final(&seen) {
-            seen = page.look(
-                probe,
-                &check.claims,
-                Moment::Changed(deadline.saturating_duration_since(Instant::now())),
-            )?;
-            judged = judge::check(check, &seen, fills);
-        }
-        if judged.is_ok() && check.claims.iter().any(judge::waits_for_calm) {
-            seen = page.look(probe, &check.claims, Moment::Settled)?;
-            judged = judge::after_settling(check, &seen, fills).and(judged);
-        }
-        if judged.is_ok() {
-            judged = judge::past(check, &earlier, fills).and(judged);
-        }
+        let (check, steps) = with_values(check, visit, &self.fills);
+        let mut visitor = Visitor {
+            page: &mut **page,
+            probe: &self.probe,
+            check: &check,
+            fills: &self.fills,
+        };
+        let earlier = visitor.take_steps(&steps, self.watches_cookies)?;
+        let (seen, judged) = visitor.judge(&earlier)?;
+        page.note_judged(&check.claims);
         if let Some(session) = &mut self.session {
             session.in_browser = page.cookies()?;
             session.jar.0.clone_from(&session.in_browser);
+        }
+        let stores = seen.page.iter().flat_map(|page| page.storage.values());
+        for (key, value) in stores.flatten() {
+            self.engine.machine.secrets.note(key, value);
+            self.engine.machine.secrets.note_fields(value);
         }
         Ok((seen, judged))
     }
 }
 
-/// Takes the steps and, if a claim speaks of the past, looks at the page before each that acts on
-/// it.
-fn take_steps(
-    page: &mut dyn Page,
-    probe: &Probe,
-    check: &Check,
-    visit: &Visit,
-) -> Result<Vec<Observation>, Fault> {
-    let mut earlier = Vec::new();
-    if check.claims.iter().all(|claim| claim.past.is_none()) {
-        page.act(probe, &visit.steps)?;
-        return Ok(earlier);
-    }
-    for step in &visit.steps {
-        if step.acts() {
-            // A page may still be drawing itself, but later steps keep their pace.
-            let moment = if earlier.is_empty() {
-                Moment::Settled
-            } else {
-                Moment::Loaded
-            };
-            earlier.push(page.look(probe, &check.claims, moment)?);
+/// A check and its steps, with what earlier tests supplied in the names of their elements.
+fn with_values(check: &Check, visit: &Visit, fills: &Fills) -> (Check, Vec<Step>) {
+    let filled = |words: &str| {
+        let mut words = words.to_owned();
+        for (spelling, value) in fills {
+            words = words.replace(spelling, value);
         }
-        page.act(probe, std::slice::from_ref(step))?;
+        words
+    };
+    let (mut check, mut steps) = (check.clone(), visit.steps.clone());
+    for claim in &mut check.claims {
+        if let Assertion::Element(target, _) = &mut claim.assertion {
+            target.fill(&filled);
+        }
     }
-    Ok(earlier)
+    for step in &mut steps {
+        if let Step::Select(_, option) = step {
+            *option = filled(option);
+        }
+        for target in step.targets() {
+            target.fill(&filled);
+        }
+    }
+    (check, steps)
+}
+
+struct Visitor<'a> {
+    page: &'a mut dyn Page,
+    probe: &'a Probe<'a>,
+    check: &'a Check,
+    fills: &'a Fills,
+}
+
+impl Visitor<'_> {
+    fn look(&mut self, moment: Moment) -> Result<Observation, Fault> {
+        self.page.look(self.probe, &self.check.claims, moment)
+    }
+
+    /// If a claim speaks of the past, returns the page as it was before each step that acts on it.
+    fn take_steps(
+        &mut self,
+        steps: &[Step],
+        notes_cookies: bool,
+    ) -> Result<Vec<Observation>, Fault> {
+        let mut earlier = Vec::new();
+        let has_past = self.check.claims.iter().any(|claim| claim.past.is_some());
+        for (index, step) in steps.iter().enumerate() {
+            let at_this_step = |fault| Fault {
+                step: Some(index),
+                ..fault
+            };
+            if has_past && step.acts() {
+                // A page may still be drawing itself, but later steps keep their pace.
+                let moment = if earlier.is_empty() {
+                    Moment::Settled
+                } else {
+                    Moment::Loaded
+                };
+                earlier.push(self.look(moment).map_err(at_this_step)?);
+            }
+            if notes_cookies {
+                self.page.note_cookies()?;
+            }
+            self.page.act(self.probe, step).map_err(at_this_step)?;
+        }
+        Ok(earlier)
+    }
+
+    /// Waits until every claim holds at once, then lets the page settle and looks again at those
+    /// that it could undo.
+    fn judge(&mut self, earlier: &[Observation]) -> Result<Judged, Fault> {
+        let (check, fills) = (self.check, self.fills);
+        let patience = Duration::from_millis(self.probe.limits.assertion_timeout);
+        let mut seen = self.look(Moment::Loaded)?;
+        let deadline = Instant::now() + check.patience.unwrap_or(patience);
+        let mut judged = judge::check(check, &seen, fills);
+        while judged.is_err() && Instant::now() < deadline && !judge::is_final(&seen) {
+            std::thread::sleep(BLINK);
+            seen = self.look(Moment::Loaded)?;
+            judged = judge::check(check, &seen, fills);
+        }
+        if judged.is_ok() && check.claims.iter().any(judge::waits_for_calm) {
+            seen = self.look(Moment::Settled)?;
+            judged = judge::after_settling(check, &seen, fills).and(judged);
+        }
+        if judged.is_ok() {
+            judged = judge::past(check, earlier, fills).and(judged);
+        }
+        Ok((seen, judged))
+    }
 }

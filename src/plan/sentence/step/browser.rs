@@ -1,12 +1,10 @@
-//! What a person does in a browser, as a step. Each is a check of its own, so that a failure can
-//! point at it.
+//! What a person does in a browser, as a step of a scenario or a definition.
 
 use super::Phase;
 use crate::plan::action::{Mode, browser};
-use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target, needs_browser};
 use crate::plan::model::check::Action;
-use crate::plan::model::page::{Step, Visit};
+use crate::plan::model::visit::{Step, Visit};
 use crate::plan::sentence::Reader;
 use crate::plan::words::Words;
 use crate::spec::{Passage, Text, Use};
@@ -19,7 +17,16 @@ impl Reader<'_> {
             Target::Page(_) => draft.claims.iter().any(|c| needs_browser(&c.assertion)),
             _ => false,
         });
-        visited?.scope.page.clone()
+        if let Some(draft) = visited {
+            return draft.scope.page.clone();
+        }
+        self.before()
+            .iter()
+            .rev()
+            .find_map(|check| match &check.action {
+                Action::Visit(visit) => visit.last_address(),
+                _ => None,
+            })
     }
 
     /// Reads words that start with such a step, and says whether they do.
@@ -27,51 +34,29 @@ impl Reader<'_> {
         let words = Words::new(text);
         let mut c = words.cursor();
         let found = self.with_context(Mode::Expected, |context| browser::read(&mut c, context));
-        let Some((rule, step)) = found else {
+        let Some((rule, steps)) = found else {
             return false;
         };
-        let usage = match step {
-            Some(step) if self.take_in_browser(step.clone(), c.quote_from(0)) => Use::Action,
-            None if self.open_page().is_some() => Use::Joint,
-            _ => return false,
-        };
-        self.enter_from(&c, 0, usage, rule);
+        let page = self.open_page();
+        if page.is_none() && !matches!(steps[..], [Step::Go(_)]) {
+            return false;
+        }
+        if steps.is_empty() {
+            self.enter_from(&c, 0, Use::Joint, rule);
+        } else {
+            self.enter_from(&c, 0, Use::Action, rule);
+            // A name may hold a value that was recorded.
+            self.sheet().values().known_in(&c.quote_from(0));
+            let mut visit = Visit::default();
+            for step in steps {
+                visit.push(step, c.quote_from(0));
+            }
+            let page = visit.last_address().or(page);
+            self.sheet()
+                .open(Draft::visiting(visit, page, c.quote_from(0)));
+        }
         let rest = c.moved_to(c.end()).quote_from(c.position());
         self.read_step(&[Passage::Prose(rest)], phase);
         true
-    }
-
-    fn take_in_browser(&mut self, step: Step, quote: Text) -> bool {
-        let page = match &step {
-            Step::Go(url) => Some(url.to_string()),
-            Step::Answer(_) => return self.answer_dialog(step),
-            _ => self.open_page(),
-        };
-        if page.is_none() {
-            return false;
-        }
-        let action = Action::Visit(Visit { steps: vec![step] });
-        let mut draft = Draft::new(Target::Ready(action), Medium::Page, quote);
-        draft.scope.page = page;
-        draft.scope.is_called_page = true;
-        self.sheet().open(draft);
-        true
-    }
-
-    /// A dialog stops the page, so its answer has to be ready before the step that opens it.
-    fn answer_dialog(&mut self, answer: Step) -> bool {
-        let Some(last) = self.sheet().drafts_mut().last_mut() else {
-            return false;
-        };
-        match &mut last.target {
-            Target::Ready(Action::Visit(Visit { steps }))
-                if last.claims.is_empty()
-                    && matches!(steps[..], [Step::Click(_) | Step::Press(..)]) =>
-            {
-                steps.insert(0, answer);
-                true
-            }
-            _ => false,
-        }
     }
 }

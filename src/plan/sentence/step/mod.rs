@@ -57,7 +57,7 @@ pub fn may_act(text: &Text) -> bool {
     if c.eat(voice::ACTOR) {
         return !c.sees(perceives);
     }
-    c.sees(lexicon::SETUP) || c.sees("run|send|click|type|press|select|submit")
+    c.sees(lexicon::SETUP) || c.sees("run|send|submit") || c.sees(lexicon::GESTURE)
 }
 
 impl Reader<'_> {

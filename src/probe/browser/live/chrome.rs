@@ -4,15 +4,18 @@
 //! from a small range of ports and leave the process behind on a signal.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::Settings;
-use super::link::{Link, answer, send};
+use serde_json::json;
+
+use super::link::{Link, Pending, answer, send};
+use super::popups::Popups;
 use crate::os;
+use crate::probe::browser::Settings;
 use crate::probe::process::Environment;
 use crate::probe::reaper::{Group, Scratch, lock};
 use crate::probe::{Fault, FaultKind};
@@ -25,7 +28,10 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
     "--window-size=1280,800",
-    "--block-new-web-contents",
+    // Gives elements the role and the name that the accessibility tree has for them.
+    "--enable-blink-features=ComputedAccessibilityInfo",
+    // Keeps every frame in its page's process, where one connection hears them all.
+    "--disable-site-isolation-trials",
     "--mute-audio",
     "--password-store=basic",
     "--use-mock-keychain",
@@ -43,17 +49,19 @@ const FLAGS: &[&str] = &[
     "--disable-field-trial-config",
     "--disable-gpu",
     "--disable-sync",
-    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,\
+    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,IsolateSandboxedIframes,\
      AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
 ];
 
 pub struct Chrome {
     pub link: Link,
+    /// Absent until a page is acted on, since none may open a tab before.
+    popups: OnceLock<Result<Popups, Fault>>,
     address: reqwest::Url,
     is_lost: AtomicBool,
     // The process must end before its profile is removed, so the order of these matters.
     group: Mutex<Group>,
-    _scratch: Scratch,
+    scratch: Scratch,
 }
 
 impl Chrome {
@@ -104,10 +112,11 @@ impl Chrome {
         let link = Link::open(address.clone()).map_err(|fault| fault.kind(FaultKind::NoBrowser))?;
         Ok(Self {
             link,
+            popups: OnceLock::new(),
             address,
             is_lost: false.into(),
             group: Mutex::new(group),
-            _scratch: scratch,
+            scratch,
         })
     }
 
@@ -125,10 +134,32 @@ impl Chrome {
         );
     }
 
-    pub fn link_to(&self, target: &str) -> Result<Link, Fault> {
+    pub fn address_of(&self, target: &str) -> reqwest::Url {
         let mut address = self.address.clone();
         address.set_path(&format!("/devtools/page/{target}"));
-        Link::open(address)
+        address
+    }
+
+    /// The folder in which each download lies under its ID.
+    pub fn downloads(&self) -> PathBuf {
+        self.scratch.path().join("downloads")
+    }
+
+    pub fn keep_downloads(&self, context: Option<&str>) -> Pending {
+        let mut call = json!({ "behavior": "allowAndName", "downloadPath": self.downloads() });
+        if let Some(id) = context {
+            call["browserContextId"] = id.into();
+        }
+        send!(self.link, "Browser.setDownloadBehavior", call)
+    }
+
+    pub fn watch_popups(&self) -> Result<(), Fault> {
+        let watched = self.popups.get_or_init(|| Popups::watch(&self.address));
+        watched.as_ref().map(drop).map_err(Fault::clone)
+    }
+
+    pub fn popups(&self) -> Option<&Popups> {
+        self.popups.get()?.as_ref().ok()
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use super::chrome::Chrome;
 use super::link::{answer, send};
-use super::tab::Tab;
-use super::{Moment, Page, Settings, locate};
+use super::window::Window;
 use crate::plan::model::check::Claim;
-use crate::plan::model::page::Step;
+use crate::plan::model::visit::Step;
+use crate::probe::browser::{Moment, Page, Settings, locate};
 use crate::probe::cookies::Cookie;
 use crate::probe::process::Environment;
 use crate::probe::reaper::lock;
@@ -31,7 +31,9 @@ struct State {
 #[derive(Default)]
 struct Context {
     id: Option<String>,
-    idle: Vec<Tab>,
+    idle: Vec<Window>,
+    /// The window on which a test ended, with that test.
+    kept: Option<(usize, Window)>,
     /// Whether a tab is gone, and with it the knowledge of what it stored.
     has_lost_tab: bool,
 }
@@ -40,10 +42,11 @@ impl Context {
     /// A new context takes a new renderer, which costs more than ten checks. One that holds nothing
     /// is as good.
     fn is_as_new(&mut self) -> bool {
+        self.idle.extend(self.kept.take().map(|(_, window)| window));
         self.id.is_some()
             && !self.has_lost_tab
             && !self.idle.is_empty()
-            && self.idle.iter_mut().all(Tab::retire)
+            && self.idle.iter_mut().all(Window::retire)
     }
 }
 
@@ -55,12 +58,13 @@ impl Browser {
         }
     }
 
-    /// A tab that shares cookies and storage with the other trials of `file`, and with no others.
+    /// A window that shares cookies and storage with the other trials of `file`, and with no
+    /// others. With `resumes`, it is the one on which that test ended.
     pub fn page(
         &self,
         environment: &Environment,
         file: &str,
-        listens: bool,
+        resumes: Option<usize>,
     ) -> Result<Box<dyn Page + '_>, Fault> {
         let mut state = lock(&self.state);
         if matches!(&state.chrome, Some(Ok(chrome)) if !chrome.is_running()) {
@@ -82,6 +86,15 @@ impl Browser {
         drop(state);
 
         let mut context = lock(&home);
+        if let Some(test) = resumes {
+            let kept = context.kept.take_if(|(own, _)| *own == test);
+            let (_, mut window) = kept.ok_or_else(|| {
+                Fault::blocked("the page on which the test before it ended is gone")
+            })?;
+            window.resume_trial();
+            drop(context);
+            return Ok(Lease::of(window, home));
+        }
         // A configured profile is wanted for its cookies, which a private context would not have.
         if context.id.is_none() && self.settings.profile.is_empty() {
             context.id =
@@ -89,19 +102,16 @@ impl Browser {
                     .as_str()
                     .map(str::to_owned);
         }
-        context.has_lost_tab |= context.idle.extract_if(.., |tab| !tab.is_usable()).count() > 0;
+        context.has_lost_tab |= context.idle.extract_if(.., |own| !own.is_usable()).count() > 0;
         let id = context.id.clone();
         let idle = context.idle.pop();
         drop(context);
-        let mut tab = idle.map_or_else(
-            || Tab::open(chrome, id.as_deref(), self.settings.types_passwords),
-            Ok,
-        )?;
-        tab.begin_trial(listens);
-        Ok(Box::new(Lease {
-            tab: Some(tab),
-            home,
-        }))
+        let mut window = match idle {
+            Some(window) => window,
+            None => Window::open(chrome, id, self.settings.types_passwords)?,
+        };
+        window.begin_trial();
+        Ok(Lease::of(window, home))
     }
 
     /// Takes a file's context back.
@@ -131,21 +141,31 @@ impl Browser {
 }
 
 struct Lease {
-    tab: Option<Tab>,
+    window: Option<Window>,
     home: Arc<Mutex<Context>>,
+    /// The test for whose successor it is kept.
+    kept_for: Option<usize>,
 }
 
 impl Lease {
-    fn tab(&mut self) -> &mut Tab {
-        self.tab
+    fn of(window: Window, home: Arc<Mutex<Context>>) -> Box<Self> {
+        Box::new(Self {
+            window: Some(window),
+            home,
+            kept_for: None,
+        })
+    }
+
+    fn window(&mut self) -> &mut Window {
+        self.window
             .as_mut()
-            .expect("a lease holds its tab until it is dropped")
+            .expect("a lease holds its window until it is dropped")
     }
 }
 
 impl Page for Lease {
-    fn act(&mut self, probe: &Probe, steps: &[Step]) -> Result<(), Fault> {
-        self.tab().act(probe, steps)
+    fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
+        self.window().act(probe, step)
     }
 
     fn look(
@@ -154,24 +174,46 @@ impl Page for Lease {
         claims: &[Claim],
         moment: Moment,
     ) -> Result<Observation, Fault> {
-        self.tab().look(probe, claims, moment)
+        self.window().look(probe, claims, moment)
+    }
+
+    fn note_cookies(&mut self) -> Result<(), Fault> {
+        let window = self.window();
+        for cookie in window.cookies()? {
+            window.trial.cookies.insert(cookie.name);
+        }
+        Ok(())
+    }
+
+    fn note_judged(&mut self, claims: &[Claim]) {
+        self.window().note_judged(claims);
+    }
+
+    fn keep(&mut self, test: usize) {
+        self.kept_for = Some(test);
     }
 
     fn cookies(&mut self) -> Result<Vec<Cookie>, Fault> {
-        self.tab().cookies()
+        self.window().cookies()
     }
 
     fn change_cookies(&mut self, old: &[Cookie], new: &[Cookie]) -> Result<(), Fault> {
-        self.tab().change_cookies(old, new)
+        self.window().change_cookies(old, new)
     }
 
     fn screenshot(&mut self, is_secret: &dyn Fn(&str) -> bool) -> Option<Vec<u8>> {
-        self.tab().screenshot(is_secret)
+        self.window().screenshot(is_secret)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        lock(&self.home).idle.extend(self.tab.take());
+        let mut context = lock(&self.home);
+        let mut window = self.window.take();
+        if let Some(test) = self.kept_for {
+            let kept = window.map(|window| (test, window));
+            window = std::mem::replace(&mut context.kept, kept).map(|(_, earlier)| earlier);
+        }
+        context.idle.extend(window);
     }
 }

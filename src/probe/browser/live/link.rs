@@ -1,46 +1,19 @@
-//! One DevTools connection, to the browser or to a tab.
-//!
-//! headless_chrome holds a connection's lock for 100 ms after each message that it receives, so
-//! calls that follow each other are quick only on different connections.
+//! The DevTools connection to the browser itself, for its contexts and tabs.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use headless_chrome::browser::transport::Transport;
-use headless_chrome::protocol::cdp::types::{Event, Method};
+use headless_chrome::protocol::cdp::types::Method;
 use serde_json::Value;
 
 use crate::probe::Fault;
 
-/// How headless_chrome words an error that the browser itself sent. Any other means that the
-/// connection is gone.
-const REFUSAL: &str = "Method call error";
-
-/// Why a call has no answer, in headless_chrome's words.
-#[derive(Debug, thiserror::Error)]
-pub enum CallError {
-    #[error("{0}")]
-    Refused(String),
-    #[error("{0}")]
-    Disconnected(String),
-}
-
-impl CallError {
-    fn read(error: impl std::fmt::Display) -> Self {
-        let words = error.to_string();
-        if words.contains(REFUSAL) {
-            Self::Refused(words)
-        } else {
-            Self::Disconnected(words)
-        }
-    }
-}
-
 pub struct Link(Arc<Transport>);
 
 /// A call that is under way.
-pub type Pending = Receiver<Result<Value, CallError>>;
+pub type Pending = Receiver<Result<Value, Fault>>;
 
 /// Sends a DevTools method whose parameters and result are plain JSON, so that no field of a newer
 /// protocol is refused.
@@ -77,17 +50,9 @@ impl Link {
         let (sender, receiver) = mpsc::channel();
         let transport = Arc::clone(&self.0);
         std::thread::spawn(move || {
-            sender.send(
-                transport
-                    .call_method_on_browser(method)
-                    .map_err(CallError::read),
-            )
+            sender.send(transport.call_method_on_browser(method).map_err(failed))
         });
         receiver
-    }
-
-    pub fn listen(&self) -> Receiver<Event> {
-        self.0.listen_to_browser_events()
     }
 }
 
@@ -96,7 +61,6 @@ pub fn answer(pending: &Pending) -> Result<Value, Fault> {
     pending
         .recv_timeout(Duration::from_secs(60))
         .map_err(failed)?
-        .map_err(failed)
 }
 
 impl Drop for Link {

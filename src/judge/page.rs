@@ -1,0 +1,224 @@
+//! A page as a whole: whether it has loaded, what it has done, and what an absence on it proves.
+
+use reqwest::Url;
+
+use super::Failure;
+use super::content::Value;
+use super::element::{Finding, holds, require};
+use super::shape;
+use super::value::{Tester, Truth};
+use crate::plan::model::check::{Assertion, Claim, Past, Subject};
+use crate::plan::model::json::Json;
+use crate::plan::model::page::{ElementFact, Event, Happening};
+use crate::plan::model::reason::Guess;
+use crate::plan::model::value::Test;
+use crate::probe::{Fault, FaultKind, Observation, PageView, Readings, SentRequest};
+
+/// Absence proves nothing on an error page.
+pub fn loaded(seen: &Observation) -> Result<(), Fault> {
+    let Some(page) = &seen.page else {
+        return Ok(());
+    };
+    if let Some(exception) = page.exception.as_ref()
+        && page.readings.first().is_empty()
+    {
+        return Err(Fault::new(format!(
+            "the page did not load: it is blank, after {exception}"
+        )));
+    }
+    match seen.responses.last().map(|response| response.status) {
+        None | Some(200..=299 | 304) => Ok(()),
+        Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))
+            .kind(FaultKind::ErrorPage(status))),
+    }
+}
+
+/// Whether a claim about a page could hold only because the page has not finished yet.
+pub fn waits_for_calm(claim: &Claim) -> bool {
+    match &claim.assertion {
+        _ if claim.past == Some(Past::Same) => true,
+        Assertion::Holds(Subject::Address | Subject::Cookie(..), _) => true,
+        Assertion::Element(_, ElementFact::Visible(true) | ElementFact::Present(true)) => false,
+        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
+            test.is_negative()
+        }
+        Assertion::Element(..) | Assertion::Happening(_) => true,
+        Assertion::Effect(_) | Assertion::Likeness(_) | Assertion::Holding(_) => false,
+        Assertion::Jq(_) => false,
+    }
+}
+
+/// Why a claim that holds may do so only because something of the page is missing.
+pub fn doubt(claim: &Claim, page: &PageView) -> Option<String> {
+    let is_denial = match &claim.assertion {
+        Assertion::Holds(_, test) => test.is_negative(),
+        Assertion::Element(_, fact) => fact.is_denial(),
+        Assertion::Happening(happening) => happening.count.is_negative(),
+        _ => false,
+    };
+    if !is_denial {
+        return None;
+    }
+    if let Some(request) = &page.unanswered {
+        return Some(format!("`{request}` is still unanswered"));
+    }
+    // These do not rest on what the page has drawn.
+    if matches!(
+        claim.assertion,
+        Assertion::Holds(Subject::Noise(_) | Subject::Address, _)
+    ) {
+        return None;
+    }
+    let thrown = page.exception.as_ref().map(|own| {
+        let first_line = own.lines().next().unwrap_or_default();
+        format!("the page threw an exception: {first_line}")
+    });
+    thrown.or_else(|| page.incomplete.clone())
+}
+
+/// The reading that a denial fails on, or that anything else holds of. Otherwise the plainest.
+pub fn decisive<'r>(readings: &'r Readings, test: &Test, tester: &Tester) -> Option<&'r str> {
+    let is_denial = test.is_negative();
+    let readable = readings.readable.iter().filter(|_| is_denial);
+    let mut all = readings.plain.iter().chain(readable);
+    let found = all.find(|reading| holds(test, reading, tester) != is_denial);
+    found.or(readings.plain.first()).map(String::as_str)
+}
+
+pub fn happening(
+    Happening { event, count }: &Happening,
+    page: &PageView,
+    tester: &Tester,
+    failure: &mut Failure,
+) -> Finding {
+    let is_denial = count.is_negative();
+    let fits = |found: usize| tester.test(count, Value::Json(&Json::count(found))) == Truth::Holds;
+    match event {
+        Event::Request { address, .. } => {
+            let is_asked = |request: &&SentRequest| is_like(request, event, is_denial, tester);
+            let alike: Vec<&SentRequest> = page.requests.iter().filter(is_asked).collect();
+            let by_steps = alike.iter().filter(|own| !own.is_of_loading).count();
+            if fits(by_steps) != fits(alike.len()) {
+                failure.guess = Some(Guess::SinceWhen);
+            }
+            let named = page.requests.iter();
+            let named = named.filter(|own| !own.is_asset || address.is_some() && is_asked(own));
+            require(fits(by_steps) && fits(alike.len()), || {
+                told(named.map(request_line).collect(), "no request was sent")
+            })
+        }
+        Event::Download { name, content } => {
+            let name = name.as_ref().map(|name| tester.literal(name));
+            let mut alike = page.downloads.clone();
+            alike.retain(|file| {
+                let is_named = |name: &str| {
+                    file.name == name || is_denial && file.name.eq_ignore_ascii_case(name)
+                };
+                let has = |test| {
+                    file.text
+                        .as_ref()
+                        .is_some_and(|own| holds(test, own, tester))
+                };
+                (file.is_complete || is_denial)
+                    && name.as_deref().is_none_or(is_named)
+                    && content.as_ref().is_none_or(has)
+            });
+            let is_sole = content.is_none() || name.is_some() || page.downloads.len() == 1;
+            require(fits(alike.len()) && is_sole, || {
+                let files = page
+                    .downloads
+                    .iter()
+                    .map(|file| match (&file.text, content) {
+                        _ if !file.is_complete => format!("`{}`, which has not arrived", file.name),
+                        (Some(text), Some(_)) => format!("`{}` with {text:?}", file.name),
+                        _ => format!("`{}`", file.name),
+                    });
+                told(files.collect(), "nothing was downloaded")
+            })
+        }
+        Event::NewTab { address } => {
+            let mut alike = page.new_tabs.clone();
+            if let Some(address) = address {
+                alike.retain(|own| shape::same_address(own, &tester.literal(address), tester.base));
+            }
+            require(fits(alike.len()), || {
+                told(page.new_tabs.clone(), "no tab opened")
+            })
+        }
+    }
+}
+
+fn told(events: Vec<String>, otherwise: &str) -> String {
+    if events.is_empty() {
+        otherwise.into()
+    } else {
+        events.join("\n")
+    }
+}
+
+fn request_line(request: &SentRequest) -> String {
+    let mut line = format!("{} {}", request.method, request.url);
+    if !request.body.is_empty() {
+        line += &format!(" with {}", request.body);
+    }
+    match request.status {
+        Some(status) => format!("{line}: {status}"),
+        None if request.has_failed => format!("{line}: it failed"),
+        None => line,
+    }
+}
+
+fn is_like(request: &SentRequest, event: &Event, is_denial: bool, tester: &Tester) -> bool {
+    let Event::Request {
+        method,
+        address,
+        body,
+        status,
+    } = event
+    else {
+        return false;
+    };
+    let goes_there = match address {
+        Some(address) => goes_to(
+            &request.url,
+            &tester.literal(address),
+            is_denial,
+            tester.base,
+        ),
+        None => !request.is_asset,
+    };
+    let has_status = |test| {
+        let status = request.status.map(|status| Json::count(status.into()));
+        status.is_some_and(|status| tester.test(test, Value::Json(&status)) == Truth::Holds)
+    };
+    goes_there
+        && (is_denial || !request.has_failed)
+        && method.as_ref().is_none_or(|own| *own == request.method)
+        && body
+            .as_ref()
+            .is_none_or(|test| holds(test, &request.body, tester))
+        && status.as_ref().is_none_or(has_status)
+}
+
+/// A route may be at any origin, as an API often is. A denial takes in the routes below it.
+fn goes_to(url: &str, address: &str, is_denial: bool, base: &str) -> bool {
+    let address = address
+        .trim_start_matches("$BASE_URL")
+        .trim_start_matches("${BASE_URL}");
+    let is_route = address.starts_with('/');
+    let wanted = if is_route {
+        Url::parse(base).and_then(|base| base.join(address))
+    } else {
+        Url::parse(&crate::probe::with_scheme(address))
+    };
+    let (Ok(url), Ok(wanted)) = (Url::parse(url), wanted) else {
+        return false;
+    };
+    let rest = url.path().strip_prefix(wanted.path().trim_end_matches('/'));
+    let is_there = rest
+        .is_some_and(|rest| rest.is_empty() || rest == "/" || is_denial && rest.starts_with('/'));
+    let mut asked = wanted.query_pairs();
+    is_there
+        && (is_route || url.origin() == wanted.origin())
+        && asked.all(|pair| url.query_pairs().any(|own| own == pair))
+}

@@ -1,0 +1,298 @@
+//! From a locator to the elements that it means.
+
+use super::tree::{Id, Tree, View};
+use crate::plan::model::locator::{Key, Kind, Locator};
+use crate::spec::text::one_line;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Claim,
+    /// What must be absent is matched in any letter case, and by part of its name.
+    Denial,
+    Step,
+}
+
+/// Why there is not just one element.
+pub enum Miss<'a> {
+    Nothing(&'a Locator),
+    Hidden(&'a Locator),
+    Several(&'a Locator, Vec<Id>),
+}
+
+/// The selector that stands for a key.
+pub fn selector(key: &Key) -> Option<String> {
+    match key {
+        Key::Css(css) => Some(css.clone()),
+        Key::TestId(id) => {
+            let id = id.replace('\\', r"\\").replace('"', "\\\"");
+            Some(format!(r#"[data-testid="{id}"], [data-test-id="{id}"]"#))
+        }
+        _ => None,
+    }
+}
+
+/// A name without its letter case, its icons, or the colon and star of a label.
+pub fn plain(name: &str) -> String {
+    let is_icon = |c: char| !c.is_ascii() && !c.is_alphanumeric() || c.is_whitespace();
+    let bare = name
+        .trim_start_matches(is_icon)
+        .trim_end_matches(|c| is_icon(c) || c == ':' || c == '*');
+    one_line(if bare.is_empty() { name } else { bare }).to_lowercase()
+}
+
+pub fn has_words(text: &str, words: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() && c < '\u{2E80}';
+    text.match_indices(words).any(|(at, _)| {
+        !(words.starts_with(is_word) && text[..at].ends_with(is_word)
+            || words.ends_with(is_word) && text[at + words.len()..].starts_with(is_word))
+    })
+}
+
+impl Purpose {
+    fn fits(self, own: &str, wanted: &str) -> bool {
+        if self == Self::Denial {
+            has_words(&one_line(own).to_lowercase(), &plain(wanted))
+        } else {
+            // "←" and "→" may be all that tells two names apart.
+            plain(own) == plain(wanted) && has_words(&one_line(own).to_lowercase(), &icons(wanted))
+        }
+    }
+}
+
+/// A name as it was asked for, with any icons that were asked for too.
+fn icons(wanted: &str) -> String {
+    let words = one_line(wanted).to_lowercase();
+    words.trim_end_matches([':', '*', ' ']).to_owned()
+}
+
+/// Keeps those that are wanted, if there are any.
+fn prefer(ids: &mut Vec<Id>, is_wanted: impl Fn(Id) -> bool) {
+    if ids.iter().any(|id| is_wanted(*id)) {
+        ids.retain(|id| is_wanted(*id));
+    }
+}
+
+impl Tree {
+    /// All matches, hidden ones too. It fails if what places them is not just one element.
+    pub fn find<'a>(&self, locator: &'a Locator, purpose: Purpose) -> Result<Vec<Id>, Miss<'a>> {
+        let scope = match &locator.within {
+            Some(outer) => self.one(outer, Purpose::Claim, Self::ROOT)?,
+            None => Self::ROOT,
+        };
+        self.find_in(scope, locator, purpose)
+    }
+
+    fn find_in<'a>(
+        &self,
+        scope: Id,
+        locator: &'a Locator,
+        purpose: Purpose,
+    ) -> Result<Vec<Id>, Miss<'a>> {
+        // A near namesake would shift the count.
+        let purpose = match purpose {
+            Purpose::Denial if locator.order.is_some() => Purpose::Claim,
+            other => other,
+        };
+        let mut found = match (&locator.key, locator.kind) {
+            (Key::Name(words), None) => self.showing(scope, words, purpose),
+            (key, kind) => self.matching(scope, key, kind, purpose),
+        };
+        if let Some(anchor) = &locator.beside {
+            let anchor = self.one(anchor, Purpose::Claim, scope)?;
+            found = self.beside(anchor, found, purpose == Purpose::Denial);
+        }
+        if purpose == Purpose::Step {
+            prefer(&mut found, |id| {
+                self.shows(id) && !self.is_behind_a_dialog(id)
+            });
+        }
+        let Some(order) = locator.order else {
+            return Ok(found);
+        };
+        found.retain(|id| self.shows(*id));
+        let index = usize::try_from(order).ok().or(found.len().checked_sub(1));
+        Ok(Vec::from_iter(index.and_then(|at| found.get(at).copied())))
+    }
+
+    /// The one match, which is hidden only if all are. `outer` is where to look by default.
+    pub fn one<'a>(
+        &self,
+        locator: &'a Locator,
+        purpose: Purpose,
+        outer: Id,
+    ) -> Result<Id, Miss<'a>> {
+        let mut found = match locator.within {
+            Some(_) => self.find(locator, purpose)?,
+            None => self.find_in(outer, locator, purpose)?,
+        };
+        prefer(&mut found, |id| self.shows(id));
+        match found[..] {
+            [] => Err(Miss::Nothing(locator)),
+            [only] => Ok(only),
+            [first, ..] if !self.shows(first) => Err(Miss::Hidden(locator)),
+            _ => Err(Miss::Several(locator, found)),
+        }
+    }
+
+    fn matching(&self, scope: Id, key: &Key, kind: Option<Kind>, purpose: Purpose) -> Vec<Id> {
+        let mut found = match kind {
+            Some(Kind::Page) => return vec![Self::ROOT],
+            Some(Kind::Column) => return self.columns(scope, key, purpose),
+            Some(kind @ (Kind::Option | Kind::Row)) if *key == Key::None => {
+                let mut members = self.members(scope, kind);
+                members.retain(|id| !self[*id].prompt);
+                return members;
+            }
+            _ => self.descendants(self[scope].list.unwrap_or(scope)),
+        };
+        let selector = selector(key);
+        found.retain(|id| {
+            let node = &self[*id];
+            // A custom element is of the kind of the control that it is made of.
+            let is_of = |kind| {
+                self.is_of(*id, kind)
+                    || node.host && selector.is_some() && self.is_of(self.control_of(*id), kind)
+            };
+            !node.is_text()
+                && selector.as_ref().is_none_or(|own| node.marks.contains(own))
+                && kind.is_none_or(is_of)
+                && (selector.is_some() || self.has_key(*id, key, kind, purpose))
+        });
+        match (kind, key) {
+            // One that is closed is not there, and holds nothing.
+            (Some(Kind::Dialog), _) if selector.is_none() => found.retain(|id| self[*id].visible),
+            (Some(Kind::Section), Key::Name(_)) if found.is_empty() => {
+                let headings = self.matching(scope, key, Some(Kind::Heading), purpose);
+                found.extend(headings.into_iter().filter_map(|id| self.section_under(id)));
+            }
+            (Some(Kind::Cell), Key::Name(_)) if found.is_empty() && self[scope].role == "row" => {
+                return self.columns(scope, key, purpose);
+            }
+            (_, Key::None) => found.retain(|id| self.is_member(*id, scope)),
+            _ => {}
+        }
+        if selector.is_none() && *key != Key::None {
+            self.keep_innermost(&mut found);
+        }
+        found
+    }
+
+    fn keep_innermost(&self, found: &mut Vec<Id>) {
+        let mut outer = std::collections::HashSet::new();
+        for id in found.iter().filter(|id| self[**id].visible) {
+            outer.extend(self.lineage(*id).skip(1));
+        }
+        found.retain(|id| !outer.contains(id));
+    }
+
+    /// In a row, a column is the cell that they share.
+    fn columns(&self, scope: Id, key: &Key, purpose: Purpose) -> Vec<Id> {
+        let is_row = self[scope].role == "row";
+        let table = self.around(scope, &super::table::TABLES).filter(|_| is_row);
+        let mut columns = self.columns_in(table.unwrap_or(scope));
+        columns.retain(|id| self.has_key(*id, key, None, purpose));
+        if !is_row {
+            return columns;
+        }
+        let cells = columns.iter().flat_map(|id| &self[*id].children);
+        cells.copied().filter(|id| self.holds(scope, *id)).collect()
+    }
+
+    fn has_key(&self, id: Id, key: &Key, kind: Option<Kind>, purpose: Purpose) -> bool {
+        let contains = |words: &str| {
+            let mut readings = self.readings(id);
+            readings.push(self.label(id));
+            readings
+                .iter()
+                .any(|text| has_words(text, &one_line(words)))
+                || purpose == Purpose::Denial && purpose.fits(&self.text(id, View::Readable), words)
+        };
+        let has_piece = |words: &str| match purpose {
+            Purpose::Denial => contains(words),
+            _ => self.pieces(id).iter().any(|own| purpose.fits(own, words)),
+        };
+        match key {
+            Key::Name(name) if self.names(id).iter().any(|own| purpose.fits(own, name)) => true,
+            Key::Name(name) => match kind {
+                Some(Kind::Row | Kind::ListItem | Kind::Cell | Kind::Dialog) => has_piece(name),
+                Some(Kind::Alert | Kind::Status | Kind::Notification) => contains(name),
+                _ => false,
+            },
+            Key::For(words) => has_piece(words),
+            Key::Containing(words) => contains(words),
+            Key::None | Key::Css(_) | Key::TestId(_) => true,
+        }
+    }
+
+    /// What shows some words, or is a control or picture of that name.
+    fn showing(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
+        let scope = self[scope].list.unwrap_or(scope);
+        let all = self.descendants(scope);
+        let mut named = all.clone();
+        named.retain(|id| {
+            (self[*id].is_interactive() || self.is_of(*id, Kind::Image))
+                && self.names(*id).iter().any(|own| purpose.fits(own, words))
+        });
+        self.keep_innermost_control(&mut named);
+        let is_ready = |id: &Id| self[*id].visible && self[*id].is_interactive();
+        if purpose == Purpose::Step && named.iter().any(is_ready) {
+            named.retain(is_ready);
+            return named;
+        }
+        let words = one_line(words);
+        let mut found = Vec::new();
+        if purpose == Purpose::Denial {
+            let is_held = |id| purpose.fits(&self.text(id, View::Readable), &words);
+            self.gather(scope, &is_held, &mut found);
+        }
+        if found.is_empty() {
+            let is_held = |id| self.readings(id).iter().any(|text| has_words(text, &words));
+            self.gather(scope, &is_held, &mut found);
+        }
+        if found.is_empty() {
+            let is_held = |id| has_words(&self.text(id, View::Markup), &words);
+            self.gather(scope, &is_held, &mut found);
+            // It may show, and its words may not.
+            found.retain(|id| !self[*id].visible);
+        }
+        if purpose != Purpose::Denial {
+            prefer(&mut found, |id| {
+                self.pieces(id).iter().any(|own| purpose.fits(own, &words))
+            });
+        }
+        // The words of a button or of a field's label stand for that control.
+        named.retain(|id| {
+            !found
+                .iter()
+                .any(|own| self.holds(*id, *own) || self.control_of(*own) == *id)
+        });
+        found.extend(named);
+        found
+    }
+
+    /// A picture in a link of the same name is that link.
+    fn keep_innermost_control(&self, named: &mut Vec<Id>) {
+        let all = named.clone();
+        named.retain(|id| {
+            self[*id].is_interactive()
+                || !all.contains(&self.control_of(*id))
+                || self.control_of(*id) == *id
+        });
+        self.keep_innermost(named);
+    }
+
+    /// Adds the innermost elements that hold something, and says whether there was one.
+    fn gather(&self, id: Id, is_held: &dyn Fn(Id) -> bool, found: &mut Vec<Id>) -> bool {
+        if self[id].is_text() || !is_held(id) {
+            return false;
+        }
+        let mut is_in_a_child = false;
+        for child in &self[id].children {
+            is_in_a_child |= self.gather(*child, is_held, found);
+        }
+        if !is_in_a_child {
+            found.push(id);
+        }
+        true
+    }
+}

@@ -1,0 +1,89 @@
+//! Steps at the keyboard.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::hand::{Hand, obstacle};
+use super::tab::{Tried, Trouble};
+use super::tree::{Id, Tree};
+use crate::plan::model::locator::Locator;
+use crate::plan::model::visit::Chord;
+use crate::probe::{Fault, FaultKind};
+
+/// What is left to do for a field that is ready.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Entry {
+    Keys,
+    /// It takes no keys, and has been given its value.
+    Done,
+    /// It is for a password, and this run types none.
+    Refused,
+}
+
+impl Hand<'_> {
+    /// The control that is meant, if a person could get at it.
+    fn reachable(&mut self, tree: &Tree, id: Id) -> Tried<Id> {
+        let id = tree.control_of(id);
+        self.require_enabled(tree, id)?;
+        self.place(tree, id, true)?;
+        Ok(id)
+    }
+
+    pub fn fill(&mut self, field: &Locator, text: &str) -> Tried<()> {
+        let values = [text.into(), self.types_passwords.into()];
+        let (_, entry) = self.with(field, |hand, tree, id| {
+            let id = hand.reachable(tree, id)?;
+            hand.has_acted = true;
+            hand.tab.run_on(tree, id, "fill", &values)
+        })?;
+        match entry {
+            Entry::Keys if text.is_empty() => self.press_key("Delete"),
+            entry => self.enter(entry, text),
+        }
+    }
+
+    /// Into whatever has the focus.
+    pub fn type_here(&mut self, text: &str) -> Tried<()> {
+        let values = json!([self.types_passwords]);
+        let entry = self.persist(|hand| {
+            let frames: Vec<String> = hand.tab.journal().frames.keys().cloned().collect();
+            for frame in frames {
+                match hand.tab.run(&frame, "typeHere", values.clone()) {
+                    Ok(Some(entry)) => return Ok(entry),
+                    Ok(None) | Err(Trouble::Refused(_)) => {}
+                    Err(trouble) => return Err(trouble),
+                }
+            }
+            obstacle("no field has the focus")
+        })?;
+        self.enter(entry, text)
+    }
+
+    fn enter(&mut self, entry: Entry, text: &str) -> Tried<()> {
+        match entry {
+            Entry::Keys => self.type_text(text),
+            Entry::Done => Ok(()),
+            Entry::Refused => {
+                let fault = Fault::new("credentials are never entered here");
+                Err(fault.kind(FaultKind::CredentialsRefused).into())
+            }
+        }
+    }
+
+    pub fn focus(&mut self, target: &Locator) -> Tried<()> {
+        let focus = |hand: &mut Self, tree: &Tree, id: Id| {
+            let id = hand.reachable(tree, id)?;
+            hand.tab.run_on::<()>(tree, id, "focus", &[])
+        };
+        self.with(target, focus).map(drop)
+    }
+
+    pub fn press_in(&mut self, chord: &Chord, target: Option<&Locator>) -> Tried<()> {
+        match target {
+            Some(target) => self.focus(target)?,
+            None => self.persist(|_| Ok(()))?,
+        }
+        self.press(chord)
+    }
+}

@@ -1,0 +1,194 @@
+//! What a page shows, as far as some claims ask.
+
+use serde_json::json;
+
+use super::find::{Miss, Purpose};
+use super::snapshot::Wants;
+use super::tab::{Tab, Tried};
+use super::tree::{Id, Tree, View};
+use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::locator::{Kind, Locator};
+use crate::plan::model::page::{ElementFact, Property};
+use crate::probe::{Element, Matches, Member, PageView, Readings};
+
+fn element_claim(claim: &Claim) -> Option<(&Locator, &ElementFact)> {
+    match &claim.assertion {
+        Assertion::Element(locator, fact) => Some((locator, fact)),
+        _ => None,
+    }
+}
+
+/// Whether claims only say what a dialog shows, which the browser's own can answer too.
+pub fn are_about_a_dialog(claims: &[Claim]) -> bool {
+    claims.iter().filter(|claim| !claim.implied).all(|claim| {
+        element_claim(claim).is_some_and(|(locator, fact)| {
+            let mut parts = locator.parts().into_iter();
+            !fact.is_denial() && parts.any(|part| part.kind == Some(Kind::Dialog))
+        })
+    })
+}
+
+impl Tab {
+    /// Fills in what the DOM and the storage hold.
+    pub fn view(&mut self, claims: &[Claim]) -> Tried<PageView> {
+        let locators = claims.iter().filter_map(element_claim);
+        let tree = self.snapshot(&Wants::of(locators.map(|(locator, _)| locator)))?;
+        let mut page = self.view_of(&tree, claims)?;
+        for claim in claims {
+            if let Assertion::Holds(Subject::Storage(store, _), _) = &claim.assertion {
+                let entries = self.run_here("storage", json!([store]))?;
+                page.storage.insert(*store, entries);
+            }
+        }
+        Ok(page)
+    }
+
+    /// A page that is held by a question shows only that.
+    pub fn view_of_question(&mut self, question: &str, claims: &[Claim]) -> Tried<PageView> {
+        let mut tree = Tree::new();
+        tree.add_message("dialog", question);
+        self.view_of(&tree, claims)
+    }
+
+    fn view_of(&mut self, tree: &Tree, claims: &[Claim]) -> Tried<PageView> {
+        let mut matches = Vec::new();
+        for claim in claims {
+            matches.push(match element_claim(claim) {
+                Some((locator, fact)) => self.matches(tree, locator, fact.of_one())?,
+                None => Matches::default(),
+            });
+        }
+        let gap = "a frame cannot be looked into";
+        Ok(PageView {
+            readings: all_readings(tree, Tree::ROOT),
+            matches,
+            incomplete: tree.has_gap.then(|| gap.into()),
+            ..PageView::default()
+        })
+    }
+
+    fn matches(&mut self, tree: &Tree, locator: &Locator, fact: &ElementFact) -> Tried<Matches> {
+        let purpose = if fact.is_absence() {
+            Purpose::Denial
+        } else {
+            Purpose::Claim
+        };
+        let found = match tree.find(locator, purpose) {
+            Ok(found) => found,
+            Err(miss) => {
+                return Ok(Matches {
+                    is_unplaced: true,
+                    summary: tree.explain(&miss, locator),
+                    elements: Vec::new(),
+                });
+            }
+        };
+        // A hidden twin, such as a menu for small screens, is not the one that is meant.
+        let mut meant = found.clone();
+        if found.iter().any(|id| tree.shows(*id)) {
+            meant.retain(|id| tree.shows(*id));
+        }
+        let mut elements = Vec::new();
+        for &id in &found {
+            let mut element = Element {
+                visible: tree.shows(id),
+                ..Element::default()
+            };
+            if meant.first() == Some(&id) {
+                element.html = self.inspect(tree, id, None)?.html;
+            }
+            if element.visible || meant.len() == found.len() {
+                self.add_details(&mut element, tree, id, (locator, fact))?;
+            }
+            elements.push(element);
+        }
+        let miss = match meant.len() {
+            0 => Some(Miss::Nothing(locator)),
+            1 => None,
+            _ => Some(Miss::Several(locator, meant)),
+        };
+        Ok(Matches {
+            is_unplaced: false,
+            summary: miss.map_or(String::new(), |miss| tree.explain(&miss, locator)),
+            elements,
+        })
+    }
+
+    fn add_details(
+        &mut self,
+        element: &mut Element,
+        tree: &Tree,
+        id: Id,
+        (locator, fact): (&Locator, &ElementFact),
+    ) -> Tried<()> {
+        match fact {
+            ElementFact::Is(..) => element.states = self.states(tree, tree.control_of(id))?,
+            ElementFact::Reads(property, _) => {
+                let is_of_control = *property == Property::Value
+                    || locator.is_text() && matches!(property, Property::Attribute(_));
+                let id = if is_of_control {
+                    tree.control_of(id)
+                } else {
+                    id
+                };
+                element.readings = self.readings(tree, id, property)?;
+            }
+            ElementFact::Order(_) => element.readings = all_readings(tree, id),
+            ElementFact::Lists(kind, _) => {
+                let holder = if tree[id].host {
+                    tree.control_of(id)
+                } else {
+                    id
+                };
+                let members = tree.members(holder, *kind).into_iter();
+                element.members = members.map(|id| member(tree, id)).collect();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn readings(&mut self, tree: &Tree, id: Id, property: &Property) -> Tried<Readings> {
+        let node = &tree[id];
+        let is_field = node.visible && ["input", "textarea"].contains(&node.tag.as_str());
+        if *property == Property::Text && !is_field {
+            return Ok(all_readings(tree, id));
+        }
+        let own = self.inspect(tree, id, Some(property))?.reading;
+        let mut plain = Vec::from_iter(own);
+        let is_content = matches!(property, Property::Text | Property::Value);
+        if is_content && (plain.is_empty() || node.tag == "select" && !plain[0].is_empty()) {
+            plain.extend(tree.readings(id));
+        }
+        // Something that holds only a picture, or only hidden things, is not empty.
+        if *property == Property::Value && plain == [""] && !node.is_interactive() {
+            let mut inner = node.children.iter().map(|id| &tree[*id]);
+            plain[0].extend(
+                inner
+                    .find(|own| !own.is_text())
+                    .map(|own| format!("<{}>", own.tag)),
+            );
+        }
+        Ok(Readings {
+            plain,
+            readable: None,
+        })
+    }
+}
+
+fn all_readings(tree: &Tree, id: Id) -> Readings {
+    Readings {
+        plain: tree.readings(id),
+        readable: Some(tree.text(id, View::Readable)),
+    }
+}
+
+fn member(tree: &Tree, id: Id) -> Member {
+    let mut names = tree[id].names.clone();
+    names.extend(tree.pieces(id));
+    Member {
+        text: tree.label(id),
+        names,
+        is_prompt: tree[id].prompt,
+    }
+}

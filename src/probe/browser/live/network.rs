@@ -1,0 +1,181 @@
+//! A tab's requests: those that it has sent, and those that it is still waiting for.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::probe::SentRequest;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Load {
+    /// A script, a style sheet or a frame, without which the page is not all there.
+    Code,
+    Data,
+    Picture,
+}
+
+struct Open {
+    /// Its place among those that were sent.
+    index: usize,
+    load: Load,
+    since: Instant,
+    /// The document that made it.
+    loader: String,
+    /// Whether a step led to it.
+    is_prompted: bool,
+}
+
+#[derive(Default)]
+pub struct Network {
+    sent: Vec<SentRequest>,
+    /// How many of those no claim is about any more.
+    forgotten: usize,
+    /// How many had been sent when a page was last opened, unless a step has acted since.
+    loading_from: Option<usize>,
+    open: HashMap<String, Open>,
+    /// The routes that have held a request open, and so are taken for long polls.
+    polls: HashSet<String>,
+    /// Those that were open when a step began, and may be asked again once they answer.
+    standing: HashSet<String>,
+    last_end: Option<Instant>,
+}
+
+/// What a page is still waiting for.
+#[derive(Default)]
+pub struct Outlook {
+    pub is_busy: bool,
+    /// A request without whose answer the page may not be all there.
+    pub unanswered: Option<String>,
+}
+
+fn route(request: &SentRequest) -> String {
+    let path = request.url.split(['?', '#']).next().unwrap_or_default();
+    format!("{} {path}", request.method)
+}
+
+impl Network {
+    pub fn hear_request(&mut self, event: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let (id, request) = (text(&event["requestId"]), &event["request"]);
+        // A redirect goes on under the same ID.
+        self.hear_response(&id, &event["redirectResponse"]);
+        let kind = event["type"].as_str().unwrap_or_default();
+        let url = text(&request["url"]);
+        if !url.starts_with("http") || kind == "Preflight" {
+            return;
+        }
+        let load = match kind {
+            "Document" | "Script" | "Stylesheet" => Some(Load::Code),
+            "Fetch" | "XHR" => Some(Load::Data),
+            "Image" => Some(Load::Picture),
+            _ => None,
+        };
+        // The end of a worker's script is told to the worker alone.
+        let loader = text(&event["loaderId"]);
+        if let Some(load) = load.filter(|_| !loader.is_empty()) {
+            let open = Open {
+                index: self.sent.len(),
+                load,
+                since: Instant::now(),
+                loader,
+                is_prompted: self.loading_from.is_none(),
+            };
+            self.open.insert(id, open);
+        }
+        self.sent.push(SentRequest {
+            method: text(&request["method"]),
+            url,
+            body: text(&request["postData"]),
+            is_asset: !matches!(kind, "Document" | "Fetch" | "XHR" | "Ping" | "EventSource"),
+            ..SentRequest::default()
+        });
+    }
+
+    pub fn hear_response(&mut self, id: &str, response: &Value) {
+        let (Some(open), Some(status)) = (self.open.get(id), response["status"].as_u64()) else {
+            return;
+        };
+        self.sent[open.index].status = Some(status as u16);
+        if response["mimeType"] == "text/event-stream" {
+            self.open.remove(id);
+        }
+    }
+
+    pub fn hear_end(&mut self, id: &str, has_failed: bool) {
+        if let Some(open) = self.open.remove(id) {
+            let request = &mut self.sent[open.index];
+            request.has_failed = has_failed && request.status.is_none();
+            self.last_end = Some(Instant::now());
+        }
+    }
+
+    /// The requests of the documents before it end without a word.
+    pub fn hear_document(&mut self, loader: &str) {
+        self.open.retain(|_, open| open.loader == loader);
+    }
+
+    pub fn before_loading(&mut self) {
+        self.loading_from.get_or_insert(self.sent.len());
+    }
+
+    pub fn before_acting(&mut self) {
+        if let Some(first) = self.loading_from.take() {
+            for request in &mut self.sent[first..] {
+                request.is_of_loading = true;
+            }
+        }
+        for open in self.open.values().filter(|open| !open.is_prompted) {
+            self.standing.insert(route(&self.sent[open.index]));
+        }
+    }
+
+    pub fn forget(&mut self) {
+        self.forgotten = self.sent.len();
+    }
+
+    /// Keeps only the request for the document that is coming in.
+    pub fn start_afresh(&mut self) {
+        let documents = self.open.values().filter(|open| open.load == Load::Code);
+        let own = documents.map(|open| open.index).max();
+        self.forgotten = own.unwrap_or(self.sent.len());
+        self.polls.clear();
+        self.standing.clear();
+    }
+
+    pub fn sent(&self) -> &[SentRequest] {
+        &self.sent[self.forgotten..]
+    }
+
+    pub fn is_loading_code(&self) -> bool {
+        self.open.values().any(|open| open.load == Load::Code)
+    }
+
+    pub fn quiet_for(&self) -> Duration {
+        self.last_end.map_or(Duration::MAX, |end| end.elapsed())
+    }
+
+    /// Of the requests that began before `until`. Data gets `patience` to arrive.
+    pub fn outlook(&mut self, patience: Duration, until: Instant) -> Outlook {
+        let mut outlook = Outlook::default();
+        for open in self.open.values().filter(|open| open.since < until) {
+            let request = &self.sent[open.index];
+            let route = route(request);
+            let is_overdue = open.since.elapsed() >= patience;
+            // One that the page began by itself, and that the server holds, is a long poll.
+            let is_its_own = !open.is_prompted || self.standing.contains(&route);
+            let may_be_poll = is_its_own && request.method == "GET";
+            if open.load == Load::Data && is_overdue && may_be_poll {
+                self.polls.insert(route.clone());
+            }
+            if self.polls.contains(&route) {
+                continue;
+            }
+            outlook.is_busy |= open.load == Load::Code || !is_overdue;
+            if open.load == Load::Code || open.load == Load::Data && request.status.is_none() {
+                outlook.unanswered = Some(route);
+            }
+        }
+        outlook
+    }
+}

@@ -1,0 +1,201 @@
+//! All that a window has to show for some claims: its page, and what that has done.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use super::look::are_about_a_dialog;
+use super::tab::{Tried, Trouble};
+use super::window::Window;
+use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::page::Event;
+use crate::probe::browser::Moment;
+use crate::probe::process::MAX_BYTES;
+use crate::probe::{DownloadedFile, Fault, Observation, PageView, Probe, Response, decode};
+
+impl Window {
+    pub fn look(
+        &mut self,
+        probe: &Probe,
+        claims: &[Claim],
+        moment: Moment,
+    ) -> Result<Observation, Fault> {
+        let limit = Duration::from_millis(probe.limits.browser_timeout);
+        self.front().allow(limit);
+        loop {
+            let question = match self.observe(probe, claims, moment) {
+                // The page has moved on in the meantime.
+                Err(Trouble::Refused(_) | Trouble::Obstacle(_)) if !self.front().is_late() => {
+                    continue;
+                }
+                Err(Trouble::Question(words)) if are_about_a_dialog(claims) => words,
+                Err(_) if claims.is_empty() && self.is_outside() => return Ok(Default::default()),
+                seen => return Ok(seen?),
+            };
+            let mut page = self.front().view_of_question(&question, claims)?;
+            page.address = self.front().journal().address.clone();
+            return Ok(Observation {
+                page: Some(page),
+                ..Observation::default()
+            });
+        }
+    }
+
+    /// Whether the tab in front was opened for another origin, and so has loaded nothing.
+    fn is_outside(&mut self) -> bool {
+        let journal = self.front().journal();
+        journal.confined_to.is_some() && journal.refused.is_some()
+    }
+
+    fn observe(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Tried<Observation> {
+        let limit = Duration::from_millis(probe.limits.browser_timeout);
+        let patience = Duration::from_millis(probe.limits.assertion_timeout);
+        let tab = self.front();
+        let mut unanswered = None;
+        if moment == Moment::Settled {
+            unanswered = tab.settle(patience, limit)?;
+        }
+        let before = tab.journal().navigations;
+        let loaded = tab.loaded()?;
+        let mut page = tab.view(claims)?;
+        let journal = tab.journal();
+        if journal.navigations != before {
+            return Err(Trouble::Refused(
+                "the page keeps changing its address".into(),
+            ));
+        }
+        (page.title, page.address) = (loaded.title, loaded.address);
+        page.console = journal.console.clone();
+        page.unanswered = unanswered;
+        page.exception.clone_from(&journal.exception);
+        drop(journal);
+
+        self.gather_tabs();
+        for claim in claims {
+            if let Assertion::Happening(happening) = &claim.assertion {
+                self.add_events(&happening.event, &mut page);
+            }
+        }
+        let is_told = claims
+            .iter()
+            .any(|claim| matches!(claim.assertion, Assertion::Happening(_)));
+        if self.trial.has_unvisited_tab && !is_told && !self.new_tabs().is_empty() {
+            page.incomplete = Some("a new tab has opened, and no step switches to it".into());
+        }
+        let mut response = Response {
+            url: page.address.clone(),
+            status: loaded.status,
+            ..Response::default()
+        };
+        if claims.iter().any(is_about_cookies) {
+            response.headers = self.cookie_headers()?;
+        }
+        Ok(Observation {
+            responses: vec![response],
+            time: Some(SystemTime::now()),
+            page: Some(page),
+            ..Observation::default()
+        })
+    }
+
+    /// What these claims were about starts anew with the next step.
+    pub fn note_judged(&mut self, claims: &[Claim]) {
+        for claim in claims {
+            let Assertion::Happening(happening) = &claim.assertion else {
+                continue;
+            };
+            match happening.event {
+                Event::Request { .. } => self.trial.asked.requests = true,
+                Event::Download { .. } => self.trial.asked.downloads = true,
+                Event::NewTab { .. } => self.trial.asked.tabs = true,
+            }
+        }
+    }
+
+    fn add_events(&self, like: &Event, page: &mut PageView) {
+        match like {
+            Event::Request { .. } => {
+                page.requests.clear();
+                for tab in &self.tabs {
+                    page.requests
+                        .extend_from_slice(tab.journal().network.sent());
+                }
+            }
+            Event::Download { .. } => {
+                page.downloads = self.downloads();
+            }
+            Event::NewTab { .. } => {
+                page.new_tabs = self.new_tabs();
+            }
+        }
+    }
+
+    fn downloads(&self) -> Vec<DownloadedFile> {
+        let mut files = Vec::new();
+        for tab in &self.tabs {
+            for download in &tab.journal().downloads {
+                let path = self.chrome.downloads().join(&download.id);
+                let fits = path
+                    .metadata()
+                    .is_ok_and(|own| own.len() <= MAX_BYTES as u64);
+                let bytes = (download.is_complete && fits).then(|| std::fs::read(path).ok());
+                files.push(DownloadedFile {
+                    name: download.name.clone(),
+                    is_complete: download.is_complete,
+                    text: bytes.flatten().map(|bytes| decode(&bytes, None)),
+                });
+            }
+        }
+        files
+    }
+
+    /// The address of each. One that only starts a download is gone at once, and is none.
+    fn new_tabs(&self) -> Vec<String> {
+        let mut addresses = Vec::new();
+        for tab in &self.tabs {
+            let journal = tab.journal();
+            let is_real = journal.downloads.is_empty() || !journal.address.is_empty();
+            if self.trial.new_tabs.contains(&tab.target) && is_real {
+                addresses.push(journal.address.clone());
+            }
+        }
+        addresses
+    }
+
+    /// The page's cookies as a response would set them, and as it would clear those that have gone.
+    fn cookie_headers(&mut self) -> Tried<Vec<(String, String)>> {
+        let stored = self.front().call("Network.getAllCookies", json!({}))?;
+        let mut lines = Vec::new();
+        let mut gone = self.trial.cookies.clone();
+        for cookie in stored["cookies"].as_array().into_iter().flatten() {
+            gone.retain(|name| cookie["name"] != *name);
+            lines.push(set_cookie(cookie));
+        }
+        lines.extend(gone.iter().map(|name| format!("{name}=; Max-Age=0")));
+        Ok(lines
+            .into_iter()
+            .map(|line| ("set-cookie".into(), line))
+            .collect())
+    }
+}
+
+fn is_about_cookies(claim: &Claim) -> bool {
+    matches!(claim.assertion, Assertion::Holds(Subject::Cookie(..), _))
+}
+
+fn set_cookie(cookie: &Value) -> String {
+    let text = |field: &str| cookie[field].as_str().unwrap_or_default();
+    let mut line = format!("{}={}; Path={}", text("name"), text("value"), text("path"));
+    for (field, flag) in [("httpOnly", "HttpOnly"), ("secure", "Secure")] {
+        if cookie[field] == true {
+            line += &format!("; {flag}");
+        }
+    }
+    if !text("sameSite").is_empty() {
+        line += &format!("; SameSite={}", text("sameSite"));
+    }
+    if let Some(domain) = text("domain").strip_prefix('.') {
+        line += &format!("; Domain={domain}");
+    }
+    line
+}

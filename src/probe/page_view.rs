@@ -1,0 +1,101 @@
+//! What a browser saw of a page at one moment.
+
+use std::collections::BTreeMap;
+
+use crate::plan::model::page::{State, Store};
+
+#[derive(Clone, Debug, Default)]
+pub struct PageView {
+    pub title: String,
+    pub address: String,
+    pub readings: Readings,
+    /// For each claim, the elements that it is about.
+    pub matches: Vec<Matches>,
+    pub console: Console,
+    pub storage: BTreeMap<Store, Vec<(String, String)>>,
+    pub requests: Vec<SentRequest>,
+    pub downloads: Vec<DownloadedFile>,
+    /// Their addresses.
+    pub new_tabs: Vec<String>,
+    /// The first that the document did not catch.
+    pub exception: Option<String>,
+    /// A request that it was still waiting for when it should have settled.
+    pub unanswered: Option<String>,
+    /// Why this is not all that a person would see.
+    pub incomplete: Option<String>,
+}
+
+/// The ways in which a text or a value can be read.
+#[derive(Clone, Debug, Default)]
+pub struct Readings {
+    /// As the markup has it, then as it is drawn.
+    pub plain: Vec<String>,
+    /// With what fields hold, which only a denial has to mind.
+    pub readable: Option<String>,
+}
+
+impl Readings {
+    pub fn first(&self) -> &str {
+        self.plain.first().map_or("", String::as_str)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Matches {
+    pub elements: Vec<Element>,
+    /// Whether what they should lie in or next to is not just one element.
+    pub is_unplaced: bool,
+    /// Unless there is just one: what matches, or what comes nearest.
+    pub summary: String,
+}
+
+/// Only what its claim asks about is filled in.
+#[derive(Clone, Debug, Default)]
+pub struct Element {
+    pub visible: bool,
+    /// Those that apply to it.
+    pub states: BTreeMap<State, bool>,
+    /// Of its text, value, attribute or style.
+    pub readings: Readings,
+    pub members: Vec<Member>,
+    pub html: String,
+}
+
+/// A row, item, cell or option.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub text: String,
+    /// Its text, and the whole text of each thing in it.
+    pub names: Vec<String>,
+    /// Whether it is the option that only asks for a choice.
+    pub is_prompt: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Console {
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+    pub exceptions: Vec<String>,
+    pub failed_requests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SentRequest {
+    pub method: String,
+    pub url: String,
+    pub body: String,
+    pub status: Option<u16>,
+    pub has_failed: bool,
+    /// Whether it is for a script, a style sheet, a picture or the like.
+    pub is_asset: bool,
+    /// Whether it was a part of loading the page, before a step acted on that.
+    pub is_of_loading: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct DownloadedFile {
+    pub name: String,
+    pub is_complete: bool,
+    /// Absent until it is complete, and if it is too large.
+    pub text: Option<String>,
+}
