@@ -69,6 +69,11 @@ impl Shop {
                 &[("Content-Type", "text/html; charset=utf-8")],
                 include_str!("index.html"),
             ),
+            ("GET", ["stock"]) => reply(
+                200,
+                &[("Content-Type", "text/html; charset=utf-8")],
+                include_str!("stock.html"),
+            ),
             ("GET", ["store"]) => reply(301, &[("Location", "/")], ""),
             ("GET" | "HEAD", ["health"]) => json_reply(200, &json!({ "status": "ok" })),
             ("GET", ["api", "products"]) => json_reply(200, &products().into()),

@@ -90,6 +90,14 @@ fn of_one(fact: &ElementFact, element: &Element, tester: &Tester) -> Finding {
             Some(false) => Err(format!("it is not {state}: {html}")),
             None => Err(format!("it does not say whether it is {state}: {html}")),
         },
+        // Spaces around a field's value are a part of it.
+        ElementFact::Reads(Property::Value, Test::String(wanted)) => {
+            let wanted = tester.literal(wanted);
+            let is_it = |own: &String| own.trim_matches('\n') == wanted;
+            require(element.readings.plain.iter().any(is_it), || {
+                format!("{:?}", element.readings.first())
+            })
+        }
         ElementFact::Reads(property, test) => match page::decisive(&element.readings, test, tester)
         {
             Some(reading) if holds(test, reading, tester) => Ok(()),

@@ -14,9 +14,6 @@ pub struct Fault {
     pub fix: Option<String>,
     pub command: Option<String>,
     pub output: String,
-    /// For a visit, the index of the step that could not be taken.
-    #[serde(skip)]
-    pub step: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]

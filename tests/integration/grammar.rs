@@ -64,6 +64,17 @@ fn every_example_in_the_phrase_book_passes() {
     );
 }
 
+#[cfg(feature = "browser")]
+#[test]
+fn every_step_in_the_phrase_book_passes() {
+    let (_server, project) = shop();
+    let steps = std::fs::read(format!("{CHECKOUT}/docs/phrase-book-steps.md")).unwrap();
+    project
+        .with("uat/steps.md", steps)
+        .json(&[])
+        .verdicts("pass pass pass pass pass pass");
+}
+
 #[test]
 fn an_unread_clause_never_leaves_a_criterion_automatic() {
     const JOINTS: [&str; 12] = [

@@ -1,6 +1,8 @@
 //! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
 
 mod account;
+#[cfg(feature = "browser")]
+mod applications;
 mod arriving;
 mod blocks;
 mod bound;
@@ -34,6 +36,8 @@ mod members;
 mod nextest;
 mod order;
 mod output;
+#[cfg(feature = "browser")]
+mod pages;
 mod pantry;
 mod preview;
 mod processes;

@@ -1,7 +1,7 @@
 //! What can be said of the elements of a page: how many there are, and their state.
 
 use super::bound::amount;
-use super::locator::{Named, named, place};
+use super::locator::{Named, locator, named, place};
 use super::page::skip_location;
 use super::predicate::{Nature, has_placeholder, predicate};
 use super::property::{content, property, reads};
@@ -71,6 +71,28 @@ fn is_on_a_page(target: &Locator, scope: &Scope) -> bool {
     scope.is_called_page || !is_data
 }
 
+/// "Wait for the dialog", "wait for "Saving" to disappear", "wait until…", "observe "Saved"".
+/// Every claim about a page waits anyway.
+pub fn awaited(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    if c.eat("wait until") {
+        return (!c.at_boundary()).then(|| Clause::of(Use::Joint));
+    }
+    let is_waiting = c.choose(&[("wait for", true), ("observe|look_at", false)])?;
+    let target = locator(c).filter(|target| is_on_a_page(target, scope))?;
+    let mut clause = if is_waiting && c.eat("to") {
+        Some(Clause::of(Use::Claim)).filter(|_| !c.at_boundary())?
+    } else {
+        c.need_boundary()?;
+        let some = Locator {
+            is_any: true,
+            ..target.clone()
+        };
+        clause(some, ElementFact::Visible(true))
+    };
+    clause.topic = Some(Topic::Element(target));
+    Some(clause)
+}
+
 /// How many there are of something, as far as the words go that name it.
 struct Counted {
     target: Locator,
@@ -82,6 +104,10 @@ impl Counted {
     fn read(c: &mut Cursor) -> Option<Self> {
         let test = amount(c);
         let is_seen = c.eat("visible");
+        // A page cannot tell whether it has them all.
+        if c.sees("every|each|all") {
+            return None;
+        }
         let Named { locator, is_plural } = named(c, test.is_some())?;
         // "Shows the rows" does not say which.
         if test.is_none() && (locator.is_text() || is_plural && locator.key == Key::None) {
@@ -103,7 +129,8 @@ impl Counted {
         match self.test.clone() {
             Some(test) => ElementFact::Count {
                 test: negate_if(negated, test),
-                visible: self.is_seen || !is_css,
+                // A closed dropdown has its options all the same.
+                visible: self.is_seen || !is_css && self.target.kind != Some(Kind::Option),
             },
             None if self.is_seen || !negated && !is_css => ElementFact::Visible(!negated),
             None => ElementFact::Present(!negated),
@@ -246,8 +273,9 @@ fn state(c: &mut Cursor, target: &Locator, is_continued: bool) -> Option<Element
     let negated = match copula(c) {
         Some(negated) => negated,
         None if is_continued
-            && !c
-                .sees("does|has|appears|appear|disappears|disappear|exists|exist|opens|closes") =>
+            && !c.sees(
+                "does|has|have|appears|appear|disappears|disappear|exists|exist|opens|closes|close",
+            ) =>
         {
             c.eat("not")
         }

@@ -21,7 +21,12 @@ pub fn of_holder(c: &mut Cursor, scope: &Scope, holder: &Locator) -> Option<Clau
         return Some(clause(holder.clone(), ElementFact::Lists(own?, listing)));
     }
     let mut negated = negation(c);
-    let is_reading = holder.kind == Some(Kind::Column) && c.eat("reads|read");
+    // In a row, a column is one cell.
+    let is_in_a_row = holder
+        .within
+        .as_ref()
+        .is_some_and(|own| own.kind == Some(Kind::Row));
+    let is_reading = holder.kind == Some(Kind::Column) && !is_in_a_row && c.eat("reads|read");
     let is_having = c.eat("has|have");
     let is_offer = c.eat("offers|offer");
     if !(is_reading || is_having || is_offer) {

@@ -163,7 +163,7 @@ fn unplaced(c: &mut Cursor, is_counted: bool) -> Option<Named> {
     let start = c.position();
     let is_plain = !is_bold(c) && !is_counted;
     let is_each = is_plain && c.eat("every|each|all_of|all");
-    let is_any = is_plain && c.eat("a|an");
+    let is_any = is_plain && !is_each && c.eat("a|an");
     if is_plain && !is_any {
         c.eat("the");
     }
@@ -251,10 +251,11 @@ fn name_first(c: &mut Cursor) -> Option<Named> {
         c.eat(CALLED);
     }
     let name = caption(c)?;
-    if is_text || c.eat("text|message") {
-        return Some(one(Locator::by(Key::Name(name))));
+    let stated = if is_text { None } else { noun(c) };
+    if !is_text && stated.is_none() {
+        c.eat("text|message");
     }
-    let mut named = noun(c).unwrap_or_else(|| one(Locator::default()));
+    let mut named = stated.unwrap_or_else(|| one(Locator::default()));
     // "The `ETag` header" is one of a response.
     if named.locator.kind == Some(Kind::Header) {
         return None;

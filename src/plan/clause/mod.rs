@@ -73,6 +73,7 @@ pub const RULES: &[Rule] = &[
     rule("console", &[Page], page::noise),
     rule("title", &[Page], page::title),
     rule("address", &[Page], page::address),
+    rule("wait", &[Page], element::awaited),
     rule("new tab", &[Page], happening::new_tab),
     rule("download", &[Page], happening::download),
     rule("sent request", &[Page], happening::request),

@@ -1,12 +1,7 @@
 //! The steps of a UI test. One step that is not understood leaves the whole test to a person.
 
 use crate::plan::action::{Mode, browser};
-use crate::plan::clause::Topic;
-use crate::plan::clause::locator::locator;
 use crate::plan::draft::Draft;
-use crate::plan::model::check::{Assertion, Claim};
-use crate::plan::model::locator::Locator;
-use crate::plan::model::page::ElementFact;
 use crate::plan::model::plan::{Ending, Plan};
 use crate::plan::model::reason::{Refusal, Why};
 use crate::plan::model::visit::{Step, Visit};
@@ -136,37 +131,16 @@ impl Tour {
 
     /// "Verify that…", "Wait for…", to the end of the step.
     fn read_expectation(&mut self, reader: &mut Reader, mut c: Cursor, start: usize, text: &Text) {
-        let awaited = c
-            .after("wait for", locator)
-            .or_else(|| c.after("observe|look_at", observed));
-        if awaited.is_none() && !c.eat(lexicon::ASSERTS) && !c.eat("wait until") {
+        let is_check = c.eat(lexicon::ASSERTS);
+        if !is_check && !c.sees("wait|observe|look_at") {
             return reader.leave(text.clone(), Why::NoRule);
         }
         if !self.find_page(reader) {
             return;
         }
         self.look(reader);
-        self.ends_with_check = awaited.is_none();
-        let is_visibility = awaited.is_some() && !c.eat("to");
-        let usage = if awaited.is_some() {
-            Use::Claim
-        } else {
-            Use::Joint
-        };
-        reader.enter_from(&c, start, usage, "expectation");
-        if let (Some(target), [draft]) = (awaited, reader.sheet().focused()) {
-            if is_visibility {
-                let some = Locator {
-                    is_any: true,
-                    ..target.clone()
-                };
-                let assertion = Assertion::Element(some, ElementFact::Visible(true));
-                draft
-                    .claims
-                    .push(Claim::stated(assertion, c.quote_from(start)));
-            }
-            draft.scope.topic = Some(Topic::Element(target));
-        }
+        self.ends_with_check = is_check || c.sees("wait until");
+        reader.enter_from(&c, start, Use::Joint, "expectation");
         let rest = c.moved_to(c.end()).quote_from(c.position());
         reader.read(&rest, Mode::Expected);
     }
@@ -247,11 +221,6 @@ impl Tour {
         let draft = Draft::visiting(visit, self.page.clone(), self.quote.clone());
         reader.sheet().open(draft);
     }
-}
-
-/// What a step tells to look at has to be there.
-fn observed(c: &mut Cursor) -> Option<Locator> {
-    locator(c).filter(|_| c.is_done() || c.sees("."))
 }
 
 /// Whether a defined step cannot be read for want of an open page, which only a try can tell.

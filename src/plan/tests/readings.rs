@@ -145,3 +145,16 @@ fn browser_steps() {
         .collect();
     check(BROWSER_STEPS, &rules, true);
 }
+
+#[test]
+fn the_phrase_book_has_every_browser_step() {
+    let (_, plans) = super::plan(include_str!("../../../docs/phrase-book-steps.md"));
+    for rule in action::browser::RULES {
+        let mut entries = plans.items.iter().flat_map(|plan| plan.account.entries());
+        assert!(
+            entries.any(|entry| entry.rule == rule.name),
+            "{}",
+            rule.name
+        );
+    }
+}

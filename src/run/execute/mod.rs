@@ -32,6 +32,7 @@ use crate::plan::model::check::{Action, Assertion, Check, Request, RustTest, Sub
 use crate::plan::model::defaults::UNIQUE;
 use crate::probe::browser::Page;
 use crate::probe::{Fault, FaultKind, Observation, Probe, curl, rust_tests};
+use crate::spec::Text;
 use crate::spec::text::one_line;
 use session::Session;
 
@@ -61,6 +62,8 @@ pub struct Execution<'a> {
     watches_cookies: bool,
     /// The test on whose page it goes on.
     resumes: Option<usize>,
+    /// The words of the step that the browser is taking.
+    step_at_hand: Option<Text>,
     /// How long the server's log was when the trial began.
     log_start: u64,
     pub evidence: Evidence,
@@ -98,6 +101,7 @@ impl<'a> Execution<'a> {
             page: None,
             watches_cookies: false,
             resumes: None,
+            step_at_hand: None,
             log_start: site.log_length(),
             evidence: Evidence::default(),
             offer: None,
@@ -240,11 +244,7 @@ impl<'a> Execution<'a> {
             {
                 fault.message = secrets.redact_seen(&fault.message);
             }
-            let quote = match (&check.action, fault.step) {
-                (Action::Visit(visit), Some(step)) => &visit.quotes[step],
-                _ => &check.quote,
-            };
-            Failure::from_fault(fault, quote)
+            Failure::from_fault(fault, self.step_at_hand.as_ref().unwrap_or(&check.quote))
         })?;
         // Even a test that fails may have been sent a token, which its output must not show.
         secrets.note_seen(&seen);

@@ -40,9 +40,17 @@ impl Execution<'_> {
             probe: &self.probe,
             check: &check,
             fills: &self.fills,
+            earlier: Vec::new(),
         };
-        let earlier = visitor.take_steps(&steps, self.watches_cookies)?;
-        let (seen, judged) = visitor.judge(&earlier)?;
+        for (step, quote) in steps.iter().zip(&visit.quotes) {
+            self.step_at_hand = Some(quote.clone());
+            if self.watches_cookies {
+                visitor.page.note_cookies()?;
+            }
+            visitor.take(step)?;
+        }
+        self.step_at_hand = None;
+        let (seen, judged) = visitor.judge()?;
         page.note_judged(&check.claims);
         if let Some(session) = &mut self.session {
             session.in_browser = page.cookies()?;
@@ -88,6 +96,8 @@ struct Visitor<'a> {
     probe: &'a Probe<'a>,
     check: &'a Check,
     fills: &'a Fills,
+    /// The page before each step that acted on it.
+    earlier: Vec<Observation>,
 }
 
 impl Visitor<'_> {
@@ -95,39 +105,24 @@ impl Visitor<'_> {
         self.page.look(self.probe, &self.check.claims, moment)
     }
 
-    /// If a claim speaks of the past, returns the page as it was before each step that acts on it.
-    fn take_steps(
-        &mut self,
-        steps: &[Step],
-        notes_cookies: bool,
-    ) -> Result<Vec<Observation>, Fault> {
-        let mut earlier = Vec::new();
-        let has_past = self.check.claims.iter().any(|claim| claim.past.is_some());
-        for (index, step) in steps.iter().enumerate() {
-            let at_this_step = |fault| Fault {
-                step: Some(index),
-                ..fault
+    /// If a claim speaks of the past, looks at the page before a step acts on it.
+    fn take(&mut self, step: &Step) -> Result<(), Fault> {
+        if step.acts() && self.check.claims.iter().any(|claim| claim.past.is_some()) {
+            // A page may still be drawing itself, but later steps keep their pace.
+            let moment = if self.earlier.is_empty() {
+                Moment::Settled
+            } else {
+                Moment::Loaded
             };
-            if has_past && step.acts() {
-                // A page may still be drawing itself, but later steps keep their pace.
-                let moment = if earlier.is_empty() {
-                    Moment::Settled
-                } else {
-                    Moment::Loaded
-                };
-                earlier.push(self.look(moment).map_err(at_this_step)?);
-            }
-            if notes_cookies {
-                self.page.note_cookies()?;
-            }
-            self.page.act(self.probe, step).map_err(at_this_step)?;
+            let seen = self.look(moment)?;
+            self.earlier.push(seen);
         }
-        Ok(earlier)
+        self.page.act(self.probe, step)
     }
 
     /// Waits until every claim holds at once, then lets the page settle and looks again at those
     /// that it could undo.
-    fn judge(&mut self, earlier: &[Observation]) -> Result<Judged, Fault> {
+    fn judge(&mut self) -> Result<Judged, Fault> {
         let (check, fills) = (self.check, self.fills);
         let patience = Duration::from_millis(self.probe.limits.assertion_timeout);
         let mut seen = self.look(Moment::Loaded)?;
@@ -143,7 +138,7 @@ impl Visitor<'_> {
             judged = judge::after_settling(check, &seen, fills).and(judged);
         }
         if judged.is_ok() {
-            judged = judge::past(check, earlier, fills).and(judged);
+            judged = judge::past(check, &self.earlier, fills).and(judged);
         }
         Ok((seen, judged))
     }

@@ -46,10 +46,14 @@ pub fn fill(c: &mut Cursor, context: &mut Context) -> Option<Vec<Step>> {
         let field = target(c).filter(|field| field.kind.is_some())?;
         Step::Fill(field, c.after("to", |c| typed(c, context))?)
     } else {
-        Step::Fill(
-            c.after("fill in?", control)?,
-            c.after("with", |c| typed(c, context))?,
-        )
+        c.need("fill in?")?;
+        // The value is no part of "the row with…".
+        let value = |c: &mut Cursor| c.after("with", Cursor::literal).filter(|_| c.at_boundary());
+        let (with, _) = c.find_in_sentence(value)?;
+        let mut before = c.until(with.position());
+        let field = control(&mut before).filter(|_| before.is_done())?;
+        *c = with;
+        Step::Fill(field, c.after("with", |c| typed(c, context))?)
     };
     Some(vec![step])
 }

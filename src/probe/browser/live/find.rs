@@ -17,6 +17,8 @@ pub enum Miss<'a> {
     Nothing(&'a Locator),
     Hidden(&'a Locator),
     Several(&'a Locator, Vec<Id>),
+    /// A dropdown that has no options in the DOM while it is closed.
+    Closed(&'a Locator),
 }
 
 /// The selector that stands for a key.
@@ -79,6 +81,13 @@ impl Tree {
             Some(outer) => self.one(outer, Purpose::Claim, Self::ROOT)?,
             None => Self::ROOT,
         };
+        if let Some(outer) = &locator.within
+            && (self[scope].role == "combobox" || self[scope].popup)
+            && self[scope].tag != "select"
+            && self[scope].list.is_none()
+        {
+            return Err(Miss::Closed(outer));
+        }
         self.find_in(scope, locator, purpose)
     }
 
@@ -226,15 +235,18 @@ impl Tree {
 
     /// What shows some words, or is a control or picture of that name.
     fn showing(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
+        let is_dropdown = self.is_of(scope, Kind::Dropdown);
         let scope = self[scope].list.unwrap_or(scope);
-        let all = self.descendants(scope);
-        let mut named = all.clone();
+        let mut named = self.descendants(scope);
         named.retain(|id| {
             (self[*id].is_interactive() || self.is_of(*id, Kind::Image))
                 && self.names(*id).iter().any(|own| purpose.fits(own, words))
         });
         self.keep_innermost_control(&mut named);
         let is_ready = |id: &Id| self[*id].visible && self[*id].is_interactive();
+        if is_dropdown && !named.is_empty() {
+            return named;
+        }
         if purpose == Purpose::Step && named.iter().any(is_ready) {
             named.retain(is_ready);
             return named;

@@ -26,7 +26,6 @@ pub struct Download {
     /// The name of its file in the browser's folder.
     pub id: String,
     pub name: String,
-    pub is_complete: bool,
 }
 
 #[derive(Default)]
@@ -182,13 +181,7 @@ impl Journal {
                 self.downloads.push(Download {
                     id: text(&event["guid"]).to_owned(),
                     name: text(&event["suggestedFilename"]).to_owned(),
-                    is_complete: false,
                 });
-            }
-            "downloadProgress" if event["state"] == "completed" => {
-                for download in &mut self.downloads {
-                    download.is_complete |= event["guid"] == download.id;
-                }
             }
             _ => {}
         }

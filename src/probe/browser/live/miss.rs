@@ -22,7 +22,10 @@ fn opening(text: &str) -> String {
 impl Tree {
     /// `asked` is the whole locator, of which the miss may be about a part.
     pub fn explain(&self, miss: &Miss, asked: &Locator) -> String {
-        let (Miss::Nothing(part) | Miss::Hidden(part) | Miss::Several(part, _)) = miss;
+        let (Miss::Nothing(part)
+        | Miss::Hidden(part)
+        | Miss::Several(part, _)
+        | Miss::Closed(part)) = miss;
         let what = if std::ptr::eq(*part, asked) {
             String::new()
         } else {
@@ -32,6 +35,7 @@ impl Tree {
             Miss::Nothing(_) => format!("no element matches{what}{}", self.nearest(part)),
             Miss::Hidden(_) if what.is_empty() => "it is not visible".into(),
             Miss::Hidden(_) => format!("{part} is not visible"),
+            Miss::Closed(_) => format!("{part} tells no options; open it first"),
             Miss::Several(_, ids) => {
                 format!("{} elements match{what}: {}", ids.len(), self.list(ids))
             }

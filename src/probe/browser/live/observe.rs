@@ -8,6 +8,7 @@ use super::look::are_about_a_dialog;
 use super::tab::{Tried, Trouble};
 use super::window::Window;
 use crate::plan::model::check::{Assertion, Claim, Subject};
+use crate::plan::model::cookie::ABSENT;
 use crate::plan::model::page::Event;
 use crate::probe::browser::Moment;
 use crate::probe::process::MAX_BYTES;
@@ -88,7 +89,7 @@ impl Window {
             ..Response::default()
         };
         if claims.iter().any(is_about_cookies) {
-            response.headers = self.cookie_headers()?;
+            response.headers = self.cookie_headers(claims)?;
         }
         Ok(Observation {
             responses: vec![response],
@@ -135,13 +136,13 @@ impl Window {
         for tab in &self.tabs {
             for download in &tab.journal().downloads {
                 let path = self.chrome.downloads().join(&download.id);
-                let fits = path
-                    .metadata()
-                    .is_ok_and(|own| own.len() <= MAX_BYTES as u64);
-                let bytes = (download.is_complete && fits).then(|| std::fs::read(path).ok());
+                // It gets this name once it is whole.
+                let size = path.metadata().ok().map(|own| own.len());
+                let fits = size.is_some_and(|size| size <= MAX_BYTES as u64);
+                let bytes = fits.then(|| std::fs::read(path).ok());
                 files.push(DownloadedFile {
                     name: download.name.clone(),
-                    is_complete: download.is_complete,
+                    is_complete: size.is_some(),
                     text: bytes.flatten().map(|bytes| decode(&bytes, None)),
                 });
             }
@@ -163,10 +164,16 @@ impl Window {
     }
 
     /// The page's cookies as a response would set them, and as it would clear those that have gone.
-    fn cookie_headers(&mut self) -> Tried<Vec<(String, String)>> {
+    fn cookie_headers(&mut self, claims: &[Claim]) -> Tried<Vec<(String, String)>> {
         let stored = self.front().call("Network.getAllCookies", json!({}))?;
         let mut lines = Vec::new();
         let mut gone = self.trial.cookies.clone();
+        // To a claim that it is not set, one that has gone is simply absent.
+        gone.retain(|name| {
+            claims
+                .iter()
+                .any(|claim| is_about_a_present_cookie(claim, name))
+        });
         for cookie in stored["cookies"].as_array().into_iter().flatten() {
             gone.retain(|name| cookie["name"] != *name);
             lines.push(set_cookie(cookie));
@@ -181,6 +188,11 @@ impl Window {
 
 fn is_about_cookies(claim: &Claim) -> bool {
     matches!(claim.assertion, Assertion::Holds(Subject::Cookie(..), _))
+}
+
+fn is_about_a_present_cookie(claim: &Claim, name: &str) -> bool {
+    matches!(&claim.assertion, Assertion::Holds(Subject::Cookie(Some(own), _), test)
+        if own == name && test.text() != Some(ABSENT))
 }
 
 fn set_cookie(cookie: &Value) -> String {

@@ -171,7 +171,7 @@
     return place;
   };
 
-  own.scrollTo = (index) => elementAt(index).scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  own.scrollTo = (index) => void elementAt(index).scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
 
   own.scroll = (index, reach) => {
     const scrolls = (element) => element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);

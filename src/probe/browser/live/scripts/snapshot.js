@@ -204,14 +204,15 @@
     // Ties labels to their controls, and comboboxes to their lists.
     link() {
       const indices = new Map(this.sources.map((source, index) => [source, index]));
+      indices.delete(null);
       for (const [index, element] of this.sources.entries()) {
         const node = this.nodes[index];
         if (node.tag === 'label') node.control = indices.get(element.control);
         if (node.role === 'combobox' || node.popup) {
           const owned = element.getRootNode().getElementById(element.getAttribute('aria-owns'));
-          node.list = indices.get(element.list ?? element.ariaControlsElements?.[0] ?? owned ?? undefined);
+          node.list = indices.get(element.list ?? element.ariaControlsElements?.[0] ?? owned);
         }
-        if (node.tag === 'option') node.visible = this.nodes[indices.get(element.closest('select') ?? undefined)]?.visible === true;
+        if (node.tag === 'option') node.visible = this.nodes[indices.get(element.closest('select'))]?.visible === true;
         if (node.tag === 'input' && !node.visible && ['checkbox', 'radio', 'file'].includes(element.type)) {
           node.handle = [...element.labels].map((label) => indices.get(label)).find((label) => this.nodes[label]?.visible);
           node.visible = node.handle !== undefined;
