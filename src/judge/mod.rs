@@ -244,12 +244,16 @@ pub fn after_settling(
     if let Some(guessed) = first_guess(&judge, &claims)? {
         return Err(guessed);
     }
-    for (_, claim) in claims {
-        if let Some(doubt) = seen.page.as_ref().and_then(|own| page::doubt(claim, own)) {
+    for (index, claim) in claims {
+        if let Some(doubt) = seen
+            .page
+            .as_ref()
+            .and_then(|own| page::doubt(index, claim, own))
+        {
             return Err(Box::new(Failure {
-                guess: Some(Guess::UnfinishedPage),
+                guess: Some(Guess::Absence),
                 ..Failure::from_fault(
-                    Fault::new("absence proves nothing:").output(doubt),
+                    Fault::new("none was found, but").output(doubt),
                     &claim.quote,
                 )
             }));

@@ -48,8 +48,8 @@ pub fn waits_for_calm(claim: &Claim) -> bool {
     }
 }
 
-/// Why a claim that holds may do so only because something of the page is missing.
-pub fn doubt(claim: &Claim, page: &PageView) -> Option<String> {
+/// Why a claim that holds may do so only because something is missing or was overlooked.
+pub fn doubt(index: usize, claim: &Claim, page: &PageView) -> Option<String> {
     let is_denial = match &claim.assertion {
         Assertion::Holds(_, test) => test.is_negative(),
         Assertion::Element(_, fact) => fact.is_denial(),
@@ -73,7 +73,11 @@ pub fn doubt(claim: &Claim, page: &PageView) -> Option<String> {
         let first_line = own.lines().next().unwrap_or_default();
         format!("the page threw an exception: {first_line}")
     });
-    thrown.or_else(|| page.incomplete.clone())
+    let lookalike = page
+        .matches
+        .get(index)
+        .and_then(|own| own.lookalike.clone());
+    thrown.or(lookalike).or_else(|| page.incomplete.clone())
 }
 
 /// The reading that a denial fails on, or that anything else holds of. Otherwise the plainest.

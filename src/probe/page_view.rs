@@ -47,6 +47,8 @@ pub struct Matches {
     pub is_unplaced: bool,
     /// Unless there is just one: what matches, or what comes nearest.
     pub summary: String,
+    /// For a denial, something of another kind that it may be about.
+    pub lookalike: Option<String>,
 }
 
 /// Only what its claim asks about is filled in.

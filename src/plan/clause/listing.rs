@@ -13,7 +13,7 @@ use crate::plan::words::Cursor;
 
 const IN_ORDER: &str = ",? in that|this? order";
 
-/// What follows "the "Size" dropdown" in "… has the options "S" and "M"" or "… is sorted A to Z".
+/// What follows a dropdown, a list or the like: "has the options "S" and "M"", "is sorted A to Z".
 pub fn of_holder(c: &mut Cursor, scope: &Scope, holder: &Locator) -> Option<Clause> {
     let own = holder.kind.and_then(Kind::member);
     // A table is sorted by one of its columns, which has to be named.

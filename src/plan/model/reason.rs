@@ -166,8 +166,8 @@ pub enum Guess {
     OtherMembers,
     #[error("it may be about the steps alone, or about the loading of the page too")]
     SinceWhen,
-    #[error("it is absent, but may only be so because the page is not all there")]
-    UnfinishedPage,
+    #[error("it may be absent, or only not have been seen")]
+    Absence,
     #[error("it holds now, but the words also say how it was before")]
     Past,
     #[error(

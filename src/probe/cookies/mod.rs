@@ -116,7 +116,7 @@ impl Cookie {
         }
     }
 
-    fn covers(&self, host: &str) -> bool {
+    pub fn covers(&self, host: &str) -> bool {
         match self.domain.strip_prefix('.') {
             Some(domain) => host == domain || host.ends_with(&self.domain),
             None => host == self.domain,

@@ -56,11 +56,6 @@ impl Execution<'_> {
             session.in_browser = page.cookies()?;
             session.jar.0.clone_from(&session.in_browser);
         }
-        let stores = seen.page.iter().flat_map(|page| page.storage.values());
-        for (key, value) in stores.flatten() {
-            self.engine.machine.secrets.note(key, value);
-            self.engine.machine.secrets.note_fields(value);
-        }
         Ok((seen, judged))
     }
 }

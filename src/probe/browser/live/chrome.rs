@@ -49,7 +49,8 @@ const FLAGS: &[&str] = &[
     "--disable-field-trial-config",
     "--disable-gpu",
     "--disable-sync",
-    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,IsolateSandboxedIframes,\
+    "--disable-features=Translate,OptimizationHints,MediaRouter,RenderDocument,\
+     IsolateSandboxedIframes,\
      AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
 ];
 

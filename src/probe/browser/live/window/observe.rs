@@ -2,15 +2,15 @@
 
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::look::are_about_a_dialog;
-use super::tab::{Tried, Trouble};
-use super::window::Window;
+use super::Window;
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::cookie::ABSENT;
 use crate::plan::model::page::Event;
 use crate::probe::browser::Moment;
+use crate::probe::browser::live::tab::look::are_about_a_dialog;
+use crate::probe::browser::live::tab::{Tried, Trouble};
 use crate::probe::process::MAX_BYTES;
 use crate::probe::{DownloadedFile, Fault, Observation, PageView, Probe, Response, decode};
 
@@ -165,7 +165,6 @@ impl Window {
 
     /// The page's cookies as a response would set them, and as it would clear those that have gone.
     fn cookie_headers(&mut self, claims: &[Claim]) -> Tried<Vec<(String, String)>> {
-        let stored = self.front().call("Network.getAllCookies", json!({}))?;
         let mut lines = Vec::new();
         let mut gone = self.trial.cookies.clone();
         // To a claim that it is not set, one that has gone is simply absent.
@@ -174,7 +173,7 @@ impl Window {
                 .iter()
                 .any(|claim| is_about_a_present_cookie(claim, name))
         });
-        for cookie in stored["cookies"].as_array().into_iter().flatten() {
+        for cookie in &self.front().own_cookies()? {
             gone.retain(|name| cookie["name"] != *name);
             lines.push(set_cookie(cookie));
         }

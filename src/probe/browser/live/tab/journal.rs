@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::network::Network;
-use super::socket::Socket;
+use crate::probe::browser::live::socket::Socket;
 use crate::probe::{Access, Console};
 
 /// The name of the world in which our scripts run apart from the page's.

@@ -1,10 +1,12 @@
 //! Steps on a tab itself: its address, history, dialogs, size and storage.
 
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::hand::{Hand, obstacle};
-use super::tab::{Tab, Tried, Trouble};
+use super::{Hand, obstacle};
 use crate::plan::model::page::Store;
+use crate::probe::browser::live::tab::{Tab, Tried, Trouble};
+use crate::probe::cookies::Cookie;
 use crate::probe::{Fault, FaultKind};
 
 impl Tab {
@@ -46,6 +48,17 @@ impl Tab {
         Err(fault.into())
     }
 
+    /// Those of the page's host. A configured profile has those of other sites too.
+    pub fn own_cookies(&mut self) -> Tried<Vec<Value>> {
+        let stored = self.call("Network.getAllCookies", json!({}))?;
+        let host = self.opened.as_ref().and_then(|url| url.host_str());
+        let mut cookies = stored["cookies"].as_array().cloned().unwrap_or_default();
+        cookies.retain(|cookie| {
+            Cookie::deserialize(cookie).is_ok_and(|own| own.covers(host.unwrap_or_default()))
+        });
+        Ok(cookies)
+    }
+
     fn await_navigation(&mut self, before: u64) -> Tried<()> {
         while self.journal().navigations == before {
             self.pause()?;
@@ -55,6 +68,13 @@ impl Tab {
 }
 
 impl Hand<'_> {
+    pub fn forget_cookies(&mut self) -> Tried<()> {
+        for cookie in self.tab.own_cookies()? {
+            self.input("Network.deleteCookies", cookie)?;
+        }
+        Ok(())
+    }
+
     pub fn reload(&mut self) -> Tried<()> {
         self.tab.loaded()?;
         self.load_by("Page.reload", json!({}))
@@ -79,7 +99,7 @@ impl Hand<'_> {
         }
     }
 
-    fn load_by(&mut self, method: &str, parameters: serde_json::Value) -> Tried<()> {
+    fn load_by(&mut self, method: &str, parameters: Value) -> Tried<()> {
         let before = self.tab.journal().navigations;
         self.tab.journal().network.before_loading();
         self.input(method, parameters)?;

@@ -6,11 +6,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::find::selector;
-use super::tab::{Tab, Tried, Trouble};
-use super::tree::{Document, Id, Tree};
+use super::{Tab, Tried, Trouble};
 use crate::plan::model::locator::Locator;
 use crate::plan::model::page::{Property, State};
+use crate::probe::browser::live::tree::find::selector;
+use crate::probe::browser::live::tree::{Document, Id, Tree};
 
 const FRAMES: [&str; 4] = ["iframe", "frame", "object", "embed"];
 
@@ -87,6 +87,11 @@ impl Tab {
         let Some(frame) = described["node"]["frameId"].as_str() else {
             return Ok(());
         };
+        // No script has been run in a frame that is still blank, and none has written to it.
+        let address = &described["node"]["contentDocument"]["documentURL"];
+        if *address == "about:blank" && self.own_world(frame).is_err() {
+            return Ok(());
+        }
         let document = Document {
             frame: frame.to_owned(),
             owner: Some(owner),
@@ -105,7 +110,7 @@ impl Tab {
         Ok(element["objectId"].take())
     }
 
-    /// Calls a function of `element.js` on an element. `values` follow its index.
+    /// Calls a function of our own scripts on an element. `values` follow its index.
     pub fn run_on<T: DeserializeOwned>(
         &mut self,
         tree: &Tree,

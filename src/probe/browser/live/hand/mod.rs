@@ -1,13 +1,17 @@
 //! Finds the element of a step, waits until it is ready, and sends real input to it.
 
+mod keyboard;
+mod keys;
+mod navigation;
+mod pointer;
+
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::find::{Miss, Purpose};
-use super::keys;
-use super::snapshot::Wants;
+use super::tab::snapshot::Wants;
 use super::tab::{Tab, Tried, Trouble};
+use super::tree::find::{Miss, Purpose};
 use super::tree::{Id, Tree, View};
 use crate::plan::model::locator::Locator;
 use crate::plan::model::page::State;

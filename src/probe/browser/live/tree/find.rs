@@ -1,6 +1,6 @@
 //! From a locator to the elements that it means.
 
-use super::tree::{Id, Tree, View};
+use super::{Id, Tree, View};
 use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::spec::text::one_line;
 
@@ -10,6 +10,8 @@ pub enum Purpose {
     /// What must be absent is matched in any letter case, and by part of its name.
     Denial,
     Step,
+    /// What has the name, and looks like the kind without having its role.
+    Lookalike,
 }
 
 /// Why there is not just one element.
@@ -103,12 +105,17 @@ impl Tree {
             other => other,
         };
         let mut found = match (&locator.key, locator.kind) {
+            (key, Some(kind)) if purpose == Purpose::Lookalike => self.lookalikes(scope, key, kind),
             (Key::Name(words), None) => self.showing(scope, words, purpose),
             (key, kind) => self.matching(scope, key, kind, purpose),
         };
         if let Some(anchor) = &locator.beside {
             let anchor = self.one(anchor, Purpose::Claim, scope)?;
-            found = self.beside(anchor, found, purpose == Purpose::Denial);
+            found = self.beside(
+                anchor,
+                found,
+                matches!(purpose, Purpose::Denial | Purpose::Lookalike),
+            );
         }
         if purpose == Purpose::Step {
             prefer(&mut found, |id| {
@@ -186,6 +193,29 @@ impl Tree {
         found
     }
 
+    fn lookalikes(&self, scope: Id, key: &Key, kind: Kind) -> Vec<Id> {
+        let mut found = match key {
+            Key::None => self.descendants(scope),
+            Key::Css(_) | Key::TestId(_) => self.matching(scope, key, None, Purpose::Claim),
+            Key::Name(words) | Key::For(words) | Key::Containing(words) => {
+                let mut showing = self.showing(scope, words, Purpose::Denial);
+                for id in &mut showing {
+                    *id = self.control_of(*id);
+                }
+                showing.retain(|id| {
+                    let mut names = self.names(*id).into_iter().chain([self.label(*id)]);
+                    names.any(|own| plain(&own) == plain(words))
+                });
+                showing
+            }
+        };
+        found.retain(|id| {
+            self.shows(*id)
+                && (selector(key).is_some() || self.looks_like(*id, kind, *key != Key::None))
+        });
+        found
+    }
+
     fn keep_innermost(&self, found: &mut Vec<Id>) {
         let mut outer = std::collections::HashSet::new();
         for id in found.iter().filter(|id| self[**id].visible) {
@@ -254,16 +284,19 @@ impl Tree {
         let words = one_line(words);
         let mut found = Vec::new();
         if purpose == Purpose::Denial {
-            let is_held = |id| purpose.fits(&self.text(id, View::Readable), &words);
-            self.gather(scope, &is_held, &mut found);
+            let texts = |id| vec![self.text(id, View::Readable).to_lowercase()];
+            self.gather(scope, &plain(&words), &texts, &mut found);
         }
         if found.is_empty() {
-            let is_held = |id| self.readings(id).iter().any(|text| has_words(text, &words));
-            self.gather(scope, &is_held, &mut found);
+            self.gather(scope, &words, &|id| self.readings(id), &mut found);
         }
         if found.is_empty() {
-            let is_held = |id| has_words(&self.text(id, View::Markup), &words);
-            self.gather(scope, &is_held, &mut found);
+            self.gather(
+                scope,
+                &words,
+                &|id| vec![self.text(id, View::Markup)],
+                &mut found,
+            );
             // It may show, and its words may not.
             found.retain(|id| !self[*id].visible);
         }
@@ -293,18 +326,19 @@ impl Tree {
         self.keep_innermost(named);
     }
 
-    /// Adds the innermost elements that hold something, and says whether there was one.
-    fn gather(&self, id: Id, is_held: &dyn Fn(Id) -> bool, found: &mut Vec<Id>) -> bool {
-        if self[id].is_text() || !is_held(id) {
-            return false;
+    /// Adds the innermost elements that have some words in one of their texts.
+    fn gather(&self, id: Id, words: &str, texts: &dyn Fn(Id) -> Vec<String>, found: &mut Vec<Id>) {
+        let own = texts(id);
+        // In the text of a parent, they may run into those of the next element.
+        if self[id].is_text() || !own.iter().any(|text| text.contains(words)) {
+            return;
         }
-        let mut is_in_a_child = false;
+        let before = found.len();
         for child in &self[id].children {
-            is_in_a_child |= self.gather(*child, is_held, found);
+            self.gather(*child, words, texts, found);
         }
-        if !is_in_a_child {
+        if found.len() == before && own.iter().any(|text| has_words(text, words)) {
             found.push(id);
         }
-        true
     }
 }

@@ -1,5 +1,5 @@
-// Runs in every document, among its own scripts and before them. It keeps the page on its origin, and notes what the
-// page still has to do. journal.rs hears what it tells.
+// Runs in every document, among its own scripts and before them. It keeps the page on its origin,
+// and notes what the page still has to do. The tab's journal hears what it tells.
 (() => {
   const KEY = Symbol.for('mdaccept');
   const { setTimeout: later, clearTimeout: cancel, setInterval: repeat } = window;
@@ -10,7 +10,13 @@
 
   let lastChange = 0;
   const changes = new MutationObserver(() => (lastChange = now()));
-  const observe = (root) => changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  const observe = (root) =>
+    changes.observe(root, {
+      subtree: true,
+      childList: true,
+      attributes: true,
+      characterData: true,
+    });
   observe(document);
 
   // A closed shadow root shows like any other. So it is made open, and only the page is kept out.
@@ -26,7 +32,9 @@
   };
   Object.defineProperty(Element.prototype, 'shadowRoot', {
     ...shadowRoot,
-    get() { return closed.has(this) ? null : shadowRoot.get.call(this); },
+    get() {
+      return closed.has(this) ? null : shadowRoot.get.call(this);
+    },
   });
 
   const timers = new Set();
@@ -37,7 +45,11 @@
     const id = later(() => {
       timers.delete(id);
       depth = own;
-      try { callback.apply(window, rest); } finally { depth = 0; }
+      try {
+        callback.apply(window, rest);
+      } finally {
+        depth = 0;
+      }
     }, delay);
     // A timer that keeps setting itself is a clock, and never runs out.
     if (!(delay > SOON) && own < 4) timers.add(id);
@@ -45,12 +57,13 @@
   };
   window.setInterval = (callback, delay, ...rest) => {
     const id = repeat(callback, delay, ...rest);
-    if (!(delay > SOON)) timers.add(id), later(() => timers.delete(id), delay);
+    if (!(delay > SOON)) (timers.add(id), later(() => timers.delete(id), delay));
     return id;
   };
   window.clearTimeout = (id) => (timers.delete(id), cancel(id));
 
-  const endsSoon = (animation) => animation.playState === 'running' && animation.effect?.getComputedTiming().endTime <= SOON;
+  const endsSoon = (animation) =>
+    animation.playState === 'running' && animation.effect?.getComputedTiming().endTime <= SOON;
   const activity = () => ({
     hasTimers: timers.size > 0 || document.getAnimations().some(endsSoon),
     quietFor: Math.floor(now() - lastChange),
@@ -68,8 +81,19 @@
     const { get, set, value } = Object.getOwnPropertyDescriptor(owner, name);
     Object.defineProperty(owner, name, {
       configurable: true,
-      get() { return touch(), get ? get.call(this) : value; },
-      set(next) { touch(), set ? set.call(this, next) : Object.defineProperty(this, name, { value: next, writable: true, configurable: true }); },
+      get() {
+        return (touch(), get ? get.call(this) : value);
+      },
+      set(next) {
+        (touch(),
+          set
+            ? set.call(this, next)
+            : Object.defineProperty(this, name, {
+                value: next,
+                writable: true,
+                configurable: true,
+              }));
+      },
     });
   }
   function retire() {
@@ -84,15 +108,21 @@
   if (window !== top) return;
 
   const STORES = [
-    [window, 'localStorage sessionStorage indexedDB caches cookieStore name Worker SharedWorker open webkitRequestFileSystem'],
+    [
+      window,
+      'localStorage sessionStorage indexedDB caches cookieStore name Worker SharedWorker open ' +
+        'webkitRequestFileSystem',
+    ],
     [Navigator.prototype, 'serviceWorker storage storageBuckets'],
     [Document.prototype, 'cookie'],
   ];
-  for (const [owner, names] of STORES) for (const name of names.split(' ')) if (Object.hasOwn(owner, name)) watch(owner, name);
+  for (const [owner, names] of STORES)
+    for (const name of names.split(' ')) if (Object.hasOwn(owner, name)) watch(owner, name);
 
   window.navigation?.addEventListener('navigate', (event) => {
     const { origin, protocol } = new URL(event.destination.url);
-    if (origin === location.origin || (protocol === 'data:' && event.downloadRequest !== null)) return;
+    if (origin === location.origin || (protocol === 'data:' && event.downloadRequest !== null))
+      return;
     tell('mdaccept: refused', origin === 'null' ? protocol : origin);
     event.preventDefault();
   });

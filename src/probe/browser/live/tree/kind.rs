@@ -1,7 +1,7 @@
 //! Which elements a noun means, and what each is called.
 
 use super::table::{CELLS, TABLES};
-use super::tree::{Id, Tree, View};
+use super::{Id, Tree, View};
 use crate::plan::model::locator::Kind;
 
 const TYPED_INTO: [&str; 3] = ["textbox", "searchbox", "spinbutton"];
@@ -97,6 +97,41 @@ impl Tree {
             Kind::TextArea => node.tag == "textarea",
             Kind::TextField => takes_text,
             _ => has_role,
+        }
+    }
+
+    /// Whether a person could take it for one of a kind, whatever its role.
+    pub fn looks_like(&self, id: Id, kind: Kind, is_named: bool) -> bool {
+        let node = &self[id];
+        let styles: &[&str] = match kind {
+            Kind::Dialog => &["modal", "dialog", "popup"],
+            Kind::Alert | Kind::Notification | Kind::Status => {
+                &["alert", "error", "toast", "snackbar", "notification"]
+            }
+            Kind::Tooltip => &["tooltip"],
+            Kind::Menu => &["menu"],
+            Kind::ProgressBar => &["spinner"],
+            _ => &[],
+        };
+        let is_passive = !self[self.control_of(id)].is_interactive();
+        match kind {
+            Kind::Button | Kind::Link | Kind::Tab | Kind::MenuItem | Kind::Option if is_named => {
+                ["button", "link", "menuitem"].contains(&&*node.role) || node.pointer && is_passive
+            }
+            Kind::Checkbox
+            | Kind::Switch
+            | Kind::Radio
+            | Kind::Dropdown
+            | Kind::TextField
+            | Kind::TextArea
+            | Kind::SearchBox
+            | Kind::Slider => is_named && self.is_of(id, Kind::Field),
+            _ if is_named => is_passive && (kind.holds_things() || kind == Kind::Heading),
+            _ => {
+                styles.contains(&node.styled_as.as_str())
+                    && is_passive
+                    && (kind == Kind::ProgressBar || !self.label(id).is_empty())
+            }
         }
     }
 

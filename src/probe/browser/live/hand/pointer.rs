@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::find::{Miss, Purpose, plain};
-use super::hand::{Hand, Place, found, moved, obstacle, pressed};
-use super::snapshot::Wants;
-use super::tab::{Tried, Trouble};
-use super::tree::{Id, Tree};
+use super::{Hand, Place, found, moved, obstacle, pressed};
 use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::plan::model::page::State;
 use crate::plan::model::template::Template;
 use crate::plan::model::visit::{Gesture, Reach};
 use crate::probe::Fault;
+use crate::probe::browser::live::tab::snapshot::Wants;
+use crate::probe::browser::live::tab::{Tried, Trouble};
+use crate::probe::browser::live::tree::find::{Miss, Purpose, plain};
+use crate::probe::browser::live::tree::{Id, Tree};
 
 /// A drag moves in this many strides, since some pages wait for it to get going.
 const STRIDES: u8 = 6;

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use super::find::{Miss, Purpose};
 use super::snapshot::Wants;
-use super::tab::{Tab, Tried};
-use super::tree::{Id, Tree, View};
+use super::{Tab, Tried};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::locator::{Kind, Locator};
 use crate::plan::model::page::{ElementFact, Property};
+use crate::probe::browser::live::tree::find::{Miss, Purpose};
+use crate::probe::browser::live::tree::{Id, Tree, View};
 use crate::probe::{Element, Matches, Member, PageView, Readings};
 
 fn element_claim(claim: &Claim) -> Option<(&Locator, &ElementFact)> {
@@ -79,7 +79,7 @@ impl Tab {
                 return Ok(Matches {
                     is_unplaced: true,
                     summary: tree.explain(&miss, locator),
-                    elements: Vec::new(),
+                    ..Matches::default()
                 });
             }
         };
@@ -110,6 +110,7 @@ impl Tab {
         Ok(Matches {
             is_unplaced: false,
             summary: miss.map_or(String::new(), |miss| tree.explain(&miss, locator)),
+            lookalike: fact.is_absence().then(|| tree.lookalike(locator)).flatten(),
             elements,
         })
     }

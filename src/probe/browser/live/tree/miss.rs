@@ -1,7 +1,7 @@
 //! Words for a locator that does not mean one element: what it matches, or what comes nearest.
 
-use super::find::{Miss, has_words, plain};
-use super::tree::{Id, Tree, View};
+use super::find::{Miss, Purpose, has_words, plain};
+use super::{Id, Tree, View};
 use crate::plan::model::locator::{Kind, Locator};
 
 /// How many elements a message names.
@@ -40,6 +40,16 @@ impl Tree {
                 format!("{} elements match{what}: {}", ids.len(), self.list(ids))
             }
         }
+    }
+
+    /// What is shown that a denial of some element may be about all the same.
+    pub fn lookalike(&self, locator: &Locator) -> Option<String> {
+        let noun = locator.kind.filter(|_| locator.order.is_none())?.noun();
+        let id = *self.find(locator, Purpose::Lookalike).ok()?.first()?;
+        Some(format!(
+            "{} is shown, and may be meant though it is no {noun}",
+            self.call(id)
+        ))
     }
 
     /// Each with the words around it, which tell namesakes apart.

@@ -1,5 +1,7 @@
 //! One trial's tabs: the one that it starts in, and those that its pages open.
 
+mod observe;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +11,7 @@ use serde_json::json;
 
 use super::chrome::Chrome;
 use super::hand::{Hand, moved, obstacle};
-use super::snapshot::Wants;
+use super::tab::snapshot::Wants;
 use super::tab::{BRIEF, Tab, Tried, Trouble};
 use super::tree::{Tree, View};
 use crate::plan::model::template::Template;
@@ -320,7 +322,7 @@ impl Hand<'_> {
             Step::Scroll(reach, target) => self.scroll(*reach, target.as_ref()),
             Step::Resize(width, height) => self.resize(*width, *height),
             Step::Forget(store) => self.forget(*store),
-            Step::ForgetCookies => self.input("Network.clearBrowserCookies", json!({})),
+            Step::ForgetCookies => self.forget_cookies(),
             // These are the window's.
             Step::Go(_) | Step::Resume(_) | Step::OpenTab(_) | Step::Switch(_) | Step::CloseTab => {
                 Ok(())

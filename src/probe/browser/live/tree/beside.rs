@@ -1,6 +1,6 @@
 //! What lies next to an element.
 
-use super::tree::{Id, Origin, Tree};
+use super::{Id, Origin, Tree};
 
 /// What is next to something does not lie outside the one of these that holds it.
 const ENTRIES: [&str; 5] = ["row", "listitem", "article", "dialog", "alertdialog"];

@@ -1,5 +1,12 @@
 //! One tab: calls to it and to our scripts in it, and the tabs that its page opens.
 
+mod calm;
+mod console;
+mod journal;
+pub mod look;
+mod network;
+pub mod snapshot;
+
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -9,19 +16,25 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::chrome::Chrome;
-use super::journal::{Journal, WORLD};
 use super::link::{answer, failed, send};
 use super::socket::{Answer, Socket};
 use crate::probe::reaper::lock;
 use crate::probe::{Access, Fault};
+use journal::{Journal, WORLD};
 
 /// How often a wait looks up.
 pub const TICK: Duration = Duration::from_millis(10);
 /// For calls that are on no step's time.
 pub const BRIEF: Duration = Duration::from_secs(5);
 const OWN_SCRIPTS: &str = concat!(
+    "(() => {",
+    include_str!("scripts/calls.js"),
+    include_str!("scripts/layout.js"),
     include_str!("scripts/snapshot.js"),
-    include_str!("scripts/element.js")
+    include_str!("scripts/inspect.js"),
+    include_str!("scripts/pointer.js"),
+    include_str!("scripts/fields.js"),
+    "})()",
 );
 
 pub const ADD_SCRIPT: &str = "Page.addScriptToEvaluateOnNewDocument";
@@ -262,7 +275,7 @@ impl Tab {
         Ok(self.call("Runtime.evaluate", call)?["result"].take())
     }
 
-    /// Calls a function of `snapshot.js` or `element.js`.
+    /// Calls a function of our own scripts.
     pub fn run<T: DeserializeOwned>(&mut self, frame: &str, name: &str, values: Value) -> Tried<T> {
         let result = self.evaluate(frame, &format!("mdaccept.call({name:?}, {values})"))?;
         let Some(reply) = result["value"].as_str() else {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::tab::{Tab, Tried, Trouble};
+use super::{Tab, Tried, Trouble};
 use crate::probe::Fault;
 
 /// How long a page has to be still.

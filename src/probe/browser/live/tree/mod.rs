@@ -1,5 +1,11 @@
 //! A page at one moment, through its shadow roots and frames, as `snapshot.js` lists it.
 
+mod beside;
+pub mod find;
+mod kind;
+mod miss;
+mod table;
+
 use serde::Deserialize;
 
 use crate::spec::text::one_line;
@@ -55,6 +61,8 @@ pub struct Node {
     /// Whether only its opacity hides it.
     pub faded: bool,
     pub block: bool,
+    /// Whether it is inline, and drawn with room beside it.
+    pub padded: bool,
     /// The selectors that match it.
     pub marks: Vec<String>,
     /// Whether it has a shadow root.
@@ -73,6 +81,8 @@ pub struct Node {
     pub line: Option<(f64, f64)>,
     pub text_line: Option<(f64, f64)>,
     pub class: String,
+    /// The last word of a class or an ID such as `confirm-modal`.
+    pub styled_as: String,
     /// The control that a label is for.
     pub control: Option<Id>,
     /// The list that a combobox opens.
@@ -97,7 +107,7 @@ pub struct Document {
 pub enum View {
     /// What is shown, as the markup has it.
     Written,
-    /// The same in the letter case of its style.
+    /// The same with the letter case and the gaps of its style.
     Drawn,
     /// The same with generated content.
     Decorated,
@@ -256,14 +266,15 @@ impl Tree {
         let node = &self[id];
         // What is not drawn takes no room between the words around it.
         let is_apart = node.block && (node.visible || node.tag == "br" || view == View::Markup);
-        if is_apart {
+        let is_padded = node.padded && matches!(view, View::Drawn | View::Decorated);
+        if is_apart || is_padded && text.ends_with(char::is_alphanumeric) {
             text.push(' ');
         }
         text.push_str(node.words(view));
         for child in &node.children {
             self.write(*child, view, text);
         }
-        if is_apart {
+        if is_apart || is_padded {
             text.push(' ');
         }
     }

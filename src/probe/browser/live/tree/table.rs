@@ -1,6 +1,6 @@
 //! The rows and columns of a table, as a person counts them.
 
-use super::tree::{Id, Tree};
+use super::{Id, Tree};
 
 pub const TABLES: [&str; 3] = ["table", "grid", "treegrid"];
 pub const CELLS: [&str; 3] = ["cell", "gridcell", "rowheader"];

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::hand::{Hand, obstacle};
-use super::tab::{Tried, Trouble};
-use super::tree::{Id, Tree};
+use super::{Hand, obstacle};
 use crate::plan::model::locator::Locator;
 use crate::plan::model::visit::Chord;
+use crate::probe::browser::live::tab::{Tried, Trouble};
+use crate::probe::browser::live::tree::{Id, Tree};
 use crate::probe::{Fault, FaultKind};
 
 /// What is left to do for a field that is ready.
