@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::content::{Content, Value, is_undecoded};
+use super::element::Finding;
 use super::value::{Fills, Tester, Truth};
 use super::{ClaimKind, Clue, Failure, element, page, rounding, shape, transcript};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
@@ -97,8 +98,10 @@ impl<'a> Judge<'a> {
                 .holds(subject, test, &mut failure)
                 .and_then(|()| self.denied_of_headers(claim, &mut failure))
                 .err(),
-            Assertion::Element(target, fact) => self.element(index, target, fact).err(),
-            Assertion::Happening(happening) => self.happening(happening, &mut failure).err(),
+            Assertion::Element(target, fact) => {
+                found(self.element(index, target, fact), &mut failure)
+            }
+            Assertion::Happening(happening) => found(self.happening(happening), &mut failure),
             Assertion::Effect(effect) => self.effect(effect, &mut failure).err(),
             Assertion::Likeness(likeness) => self.likeness(likeness, &mut failure).err(),
             Assertion::Holding(holding) => self.holding(holding, &mut failure).err(),
@@ -144,22 +147,19 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn element(&self, index: usize, target: &Locator, fact: &ElementFact) -> Result<(), Actual> {
-        let found = self
-            .page()?
-            .matches
-            .get(index)
-            .ok_or("it was not looked for")?;
-        Ok(element::judge(target, fact, found, &self.tester)?)
+    fn element(&self, index: usize, target: &Locator, fact: &ElementFact) -> Finding {
+        let page = self.seen.page.as_ref();
+        match page.and_then(|page| page.matches.get(index)) {
+            Some(matches) => element::judge(target, fact, matches, &self.tester),
+            None => element::fails("no page was open"),
+        }
     }
 
-    fn happening(&self, happening: &Happening, failure: &mut Failure) -> Result<(), Actual> {
-        Ok(page::happening(
-            happening,
-            self.page()?,
-            &self.tester,
-            failure,
-        )?)
+    fn happening(&self, happening: &Happening) -> Finding {
+        match &self.seen.page {
+            Some(page) => page::happening(happening, page, &self.tester),
+            None => element::fails("no page was open"),
+        }
     }
 
     fn jq(&self, filter: &str, failure: &mut Failure) -> Result<(), Actual> {
@@ -349,6 +349,12 @@ impl<'a> Judge<'a> {
             _ => test.sketch(),
         }
     }
+}
+
+fn found(finding: Finding, failure: &mut Failure) -> Option<Actual> {
+    let instead = finding.err()?;
+    failure.guess = instead.guess;
+    Some(instead.actual.into())
 }
 
 fn pretty(json: &Json) -> String {

@@ -4,17 +4,40 @@ use super::content::{Content, Value};
 use super::value::{Tester, Truth};
 use super::{listing, page};
 use crate::plan::model::json::Json;
-use crate::plan::model::locator::Locator;
+use crate::plan::model::locator::{Key, Locator};
 use crate::plan::model::page::{ElementFact, Property, State};
+use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
 use crate::probe::{Element, Matches};
 
-/// `Err` says what there is instead.
-pub type Finding = Result<(), String>;
+pub type Finding = Result<(), Instead>;
+
+/// What there is in place of what a claim says.
+pub struct Instead {
+    pub actual: String,
+    /// Set if that does not show the claim to be false.
+    pub guess: Option<Guess>,
+}
+
+impl Instead {
+    pub fn undecided(actual: impl Into<String>, guess: Guess) -> Self {
+        Self {
+            actual: actual.into(),
+            guess: Some(guess),
+        }
+    }
+}
+
+pub fn fails(actual: impl Into<String>) -> Finding {
+    Err(Instead {
+        actual: actual.into(),
+        guess: None,
+    })
+}
 
 pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tester) -> Finding {
     if found.is_unplaced {
-        return Err(found.summary.clone());
+        return fails(&found.summary);
     }
     let all = &found.elements;
     let visible: Vec<&Element> = all.iter().filter(|element| element.visible).collect();
@@ -38,9 +61,20 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
             return require(visible.is_empty(), || format!("it is visible: {html}"));
         }
         ElementFact::Present(false) => return require(all.is_empty(), || html.into()),
-        _ if all.is_empty() => return Err(found.summary.clone()),
+        _ if all.is_empty() => return fails(&found.summary),
         ElementFact::Present(true) => return Ok(()),
         _ => {}
+    }
+    // A selector may well be for something that nobody sees. Words are not.
+    let is_of_a_control = match fact.of_one() {
+        ElementFact::Is(state, _) => {
+            !matches!(state, State::Selected | State::Focused | State::InView)
+        }
+        fact => matches!(fact, ElementFact::Reads(Property::Value, _)),
+    };
+    if is_of_a_control && visible.is_empty() && !matches!(target.key, Key::Css(_) | Key::TestId(_))
+    {
+        return fails(format!("it is hidden: {html}"));
     }
     if matches!(fact, ElementFact::Every(_)) || target.is_any && fact.is_denial() {
         let is_about_all = *fact.of_one() == ElementFact::Visible(true);
@@ -59,7 +93,7 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
         && !one_will_do
         && (!visible.is_empty() || *fact != ElementFact::Visible(true))
     {
-        return Err(found.summary.clone());
+        return fails(&found.summary);
     }
     if meant
         .iter()
@@ -72,44 +106,57 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
 }
 
 pub fn require(holds: bool, instead: impl FnOnce() -> String) -> Finding {
-    if holds { Ok(()) } else { Err(instead()) }
+    if holds { Ok(()) } else { fails(instead()) }
 }
 
 fn of_one(fact: &ElementFact, element: &Element, tester: &Tester) -> Finding {
     let html = &element.html;
     let hidden = || format!("it is hidden: {html}");
+    let quoted = |reading: &str| {
+        if element.is_secret {
+            "another password".to_owned()
+        } else {
+            format!("{reading:?}")
+        }
+    };
     match fact {
         ElementFact::Is(State::Enabled | State::InView, true) | ElementFact::Visible(_)
             if !element.visible =>
         {
-            Err(hidden())
+            fails(hidden())
         }
         ElementFact::Is(state, wanted) => match element.states.get(state) {
             Some(is) if is == wanted => Ok(()),
-            Some(true) => Err(format!("it is {state}: {html}")),
-            Some(false) => Err(format!("it is not {state}: {html}")),
-            None => Err(format!("it does not say whether it is {state}: {html}")),
+            Some(true) => fails(format!("it is {state}: {html}")),
+            Some(false) => fails(format!("it is not {state}: {html}")),
+            None if element.states.get(&State::Mixed) == Some(&true) => {
+                fails(format!("it is {}: {html}", State::Mixed))
+            }
+            None => {
+                let actual = format!("it does not say whether it is {state}: {html}");
+                Err(Instead::undecided(actual, Guess::Untold))
+            }
         },
         // Spaces around a field's value are a part of it.
         ElementFact::Reads(Property::Value, Test::String(wanted)) => {
             let wanted = tester.literal(wanted);
             let is_it = |own: &String| own.trim_matches('\n') == wanted;
             require(element.readings.plain.iter().any(is_it), || {
-                format!("{:?}", element.readings.first())
+                quoted(element.readings.first())
             })
         }
         ElementFact::Reads(property, test) => match page::decisive(&element.readings, test, tester)
         {
             Some(reading) if holds(test, reading, tester) => Ok(()),
-            Some(_) if *property == Property::Text && !element.visible => Err(hidden()),
-            Some(reading) => Err(format!("{reading:?}")),
+            Some(_) if *property == Property::Text && !element.visible => fails(hidden()),
+            Some(reading) => fails(quoted(reading)),
             None => {
                 let is_denied = matches!(test, Test::Not(inner) if **inner != Test::Empty);
                 let is_attribute = matches!(property, Property::Attribute(_));
                 require(is_denied && is_attribute, || "nothing".into())
             }
         },
-        ElementFact::Lists(..) if !element.visible && !fact.is_denial() => Err(hidden()),
+        ElementFact::Lists(..) if !element.visible && !fact.is_denial() => fails(hidden()),
         ElementFact::Lists(kind, wanted) => listing::judge(*kind, wanted, &element.members, tester),
         ElementFact::Order(texts) => listing::in_order(texts, &element.readings, tester),
         ElementFact::Visible(_)

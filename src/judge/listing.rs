@@ -1,12 +1,17 @@
 //! Claims about the members of a list, table, column or dropdown, and about order on a page.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::content::Value;
-use super::element::{Finding, require};
+use super::element::{Finding, Instead, fails, require};
 use super::value::{Tester, Truth};
 use super::{order, words};
 use crate::plan::model::json::Json;
 use crate::plan::model::locator::Kind;
 use crate::plan::model::page::Listing;
+use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Path;
 use crate::probe::{Member, Readings};
 use crate::spec::text::one_line;
@@ -25,6 +30,9 @@ pub fn judge(kind: Kind, listing: &Listing, members: &[Member], tester: &Tester)
         names.map(|name| one_line(&tester.literal(name))).collect()
     };
     match listing {
+        _ if members.is_empty() && kind == Kind::Option => {
+            fails("it tells no options; open it first")
+        }
         Listing::Members {
             names,
             is_whole,
@@ -41,9 +49,6 @@ pub fn judge(kind: Kind, listing: &Listing, members: &[Member], tester: &Tester)
                 instead,
             )
         }
-        Listing::Lacks(_) if members.is_empty() && kind == Kind::Option => {
-            Err("it tells no options; open it first".into())
-        }
         Listing::Lacks(names) => {
             let mut own = members.iter().flat_map(|member| &member.names);
             let denied = filled(names);
@@ -51,7 +56,11 @@ pub fn judge(kind: Kind, listing: &Listing, members: &[Member], tester: &Tester)
                 own.any(|own| denied.iter().any(|name| words::mentions(own, name, true)));
             require(!is_there, instead)
         }
-        Listing::Sorted { descending } => require(is_sorted(members, *descending), instead),
+        Listing::Sorted { descending } => match is_sorted(members, *descending) {
+            Some(is_sorted) => require(is_sorted, instead),
+            None if members.is_empty() => fails(instead()),
+            None => Err(Instead::undecided(instead(), Guess::Untold)),
+        },
     }
 }
 
@@ -74,35 +83,61 @@ fn assign(names: &[String], members: &[Member], is_ordered: bool) -> Option<Vec<
     Some(taken)
 }
 
-/// Values that are all the same would be in any order.
-fn is_sorted(members: &[Member], descending: bool) -> bool {
+/// Absent for values whose text does not tell their order, such as dates and sizes.
+fn is_sorted(members: &[Member], descending: bool) -> Option<bool> {
     let members = members.iter().filter(|member| !member.is_prompt);
     let texts: Vec<&str> = members.map(|member| member.text.as_str()).collect();
     let amounts: Option<Vec<String>> = texts.iter().map(|text| amount(text)).collect();
-    let has_digits = texts
-        .iter()
-        .all(|text| text.contains(|c: char| c.is_ascii_digit()));
+    let are_dates = texts.iter().all(|text| is_iso_date(text));
     let keys = match amounts {
-        Some(amounts) => amounts,
-        // Dates and sizes have an order that their text does not tell.
-        None if has_digits && !texts.iter().all(|text| is_plainly_ordered(text, texts[0])) => {
-            return false;
+        // In "1.200" and "5", the point may set thousands apart.
+        Some(all)
+            if all
+                .iter()
+                .any(|own| has_thousandths(own) != has_thousandths(&all[0])) =>
+        {
+            return None;
         }
-        None => texts.iter().map(|text| (*text).to_owned()).collect(),
+        Some(amounts) => amounts,
+        None if texts.iter().any(|text| is_measure(text)) && !are_dates => return None,
+        None => texts.iter().map(|text| padded(text)).collect(),
     };
-    let varies = keys.iter().any(|key| *key != keys[0]);
+    // Values that are all the same would be in any order.
+    if keys.iter().all(|key| *key == keys[0]) {
+        return None;
+    }
     let list = Json::Array(keys.into_iter().map(Json::String).collect());
-    varies && order::is_sorted(Value::Json(&list), &Path::new(), descending, true) == Truth::Holds
+    Some(order::is_sorted(Value::Json(&list), &Path::new(), descending, true) == Truth::Holds)
 }
 
-/// An ISO date, or a name with a number of the same length as in the others.
-fn is_plainly_ordered(text: &str, first: &str) -> bool {
-    let is_iso = text.get(..5).is_some_and(|year| year.ends_with('-'));
-    let stem = |text: &str| {
-        text.trim_end_matches(|c: char| c.is_ascii_digit())
-            .to_owned()
-    };
-    text.len() == first.len() && (is_iso || stem(text) == stem(first))
+fn has_thousandths(number: &str) -> bool {
+    number
+        .split_once('.')
+        .is_some_and(|(_, part)| part.len() == 3)
+}
+
+fn is_iso_date(text: &str) -> bool {
+    text.get(..5)
+        .is_some_and(|year| year.ends_with('-') && year[..4].parse::<u16>().is_ok())
+}
+
+/// Whether it opens with a number, or with a month or a day and has one.
+fn is_measure(text: &str) -> bool {
+    const TIMES: &str =
+        "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun";
+    let start = text
+        .trim_start_matches(|c: char| !c.is_alphanumeric())
+        .to_lowercase();
+    start.starts_with(|c: char| c.is_ascii_digit())
+        || start.contains(|c: char| c.is_ascii_digit())
+            && TIMES.split(' ').any(|own| start.starts_with(own))
+}
+
+/// With numbers of one length, so that "Room 2" comes before "Room 10".
+fn padded(text: &str) -> String {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9]+").expect("it is valid"));
+    let pad = |found: &Captures| format!("{:0>20}", &found[0]);
+    NUMBER.replace_all(text, pad).into_owned()
 }
 
 /// "$1,200.50" or "12 %" as a bare number.

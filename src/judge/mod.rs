@@ -23,19 +23,20 @@ mod subject;
 mod transcript;
 
 mod value;
+mod watch;
 mod words;
 
 use crate::plan::Approach;
-use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Past, Subject};
+use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Subject};
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, FaultKind, Observation};
 use crate::spec::Text;
 pub use claim::captured;
 pub use clue::{Clue, common_start};
 pub use diagnostics::is_bad_news;
-pub use page::waits_for_calm;
 use script::Shortfall;
 pub use value::Fills;
+pub use watch::{Calm, Watch};
 
 /// Why a check does not hold. Nothing in it has been redacted or cut short yet.
 #[derive(Clone, Debug, Default)]
@@ -203,63 +204,6 @@ fn require_page(check: &Check, seen: &Observation) -> Result<(), Box<Failure>> {
 /// Whether waiting for a page to change is pointless, because it is an error page.
 pub fn is_final(seen: &Observation) -> bool {
     page::loaded(seen).is_err()
-}
-
-/// Judges what claims say of the past, on the page as it was before each step that acted on it.
-pub fn past(check: &Check, earlier: &[Observation], fills: &Fills) -> Result<(), Box<Failure>> {
-    for (index, claim) in check.claims.iter().enumerate() {
-        let mut held = earlier.iter().map(|seen| {
-            claim::Judge::new(check, None, seen, fills)
-                .claim(index, claim)
-                .is_ok()
-        });
-        let message = match claim.past {
-            Some(Past::Different) if !earlier.is_empty() && held.all(|held| held) => {
-                "it was so all along"
-            }
-            Some(Past::Same) if held.next_back() == Some(false) => {
-                "it was not so before the last step"
-            }
-            _ => continue,
-        };
-        return Err(Box::new(Failure {
-            guess: Some(Guess::Past),
-            ..Failure::from_fault(Fault::new(message), &claim.quote)
-        }));
-    }
-    Ok(())
-}
-
-/// Judges again, on a page that has settled, the claims that something yet to come could have made
-/// false.
-pub fn after_settling(
-    check: &Check,
-    seen: &Observation,
-    fills: &Fills,
-) -> Result<(), Box<Failure>> {
-    let judge = claim::Judge::new(check, None, seen, fills);
-    require_page(check, seen)?;
-    let mut claims: Vec<_> = check.claims.iter().enumerate().collect();
-    claims.retain(|(_, claim)| waits_for_calm(claim) || claim::is_status(claim));
-    if let Some(guessed) = first_guess(&judge, &claims)? {
-        return Err(guessed);
-    }
-    for (index, claim) in claims {
-        if let Some(doubt) = seen
-            .page
-            .as_ref()
-            .and_then(|own| page::doubt(index, claim, own))
-        {
-            return Err(Box::new(Failure {
-                guess: Some(Guess::Absence),
-                ..Failure::from_fault(
-                    Fault::new("none was found, but").output(doubt),
-                    &claim.quote,
-                )
-            }));
-        }
-    }
-    Ok(())
 }
 
 /// The verdict on a whole item. A pass takes a complete plan, and a proof for each of its checks.

@@ -2,14 +2,13 @@
 
 use reqwest::Url;
 
-use super::Failure;
 use super::content::Value;
-use super::element::{Finding, holds, require};
+use super::element::{Finding, Instead, holds, require};
 use super::shape;
 use super::value::{Tester, Truth};
-use crate::plan::model::check::{Assertion, Claim, Past, Subject};
+use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::json::Json;
-use crate::plan::model::page::{ElementFact, Event, Happening};
+use crate::plan::model::page::{Event, Happening};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
 use crate::probe::{Fault, FaultKind, Observation, PageView, Readings, SentRequest};
@@ -28,36 +27,26 @@ pub fn loaded(seen: &Observation) -> Result<(), Fault> {
     }
     match seen.responses.last().map(|response| response.status) {
         None | Some(200..=299 | 304) => Ok(()),
+        Some(_) if page.is_refused_form => Ok(()),
         Some(status) => Err(Fault::new(format!("the page did not load: HTTP {status}"))
             .kind(FaultKind::ErrorPage(status))),
     }
 }
 
-/// Whether a claim about a page could hold only because the page has not finished yet.
-pub fn waits_for_calm(claim: &Claim) -> bool {
+pub fn is_denial(claim: &Claim) -> bool {
     match &claim.assertion {
-        _ if claim.past == Some(Past::Same) => true,
-        Assertion::Holds(Subject::Address | Subject::Cookie(..), _) => true,
-        Assertion::Element(_, ElementFact::Visible(true) | ElementFact::Present(true)) => false,
-        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
-            test.is_negative()
-        }
-        Assertion::Element(..) | Assertion::Happening(_) => true,
-        Assertion::Effect(_) | Assertion::Likeness(_) | Assertion::Holding(_) => false,
-        Assertion::Jq(_) => false,
+        Assertion::Holds(_, test) => test.is_negative(),
+        Assertion::Element(_, fact) => fact.is_denial(),
+        Assertion::Happening(happening) => happening.count.is_negative(),
+        _ => false,
     }
 }
 
 /// Why a claim that holds may do so only because something is missing or was overlooked.
 pub fn doubt(index: usize, claim: &Claim, page: &PageView) -> Option<String> {
-    let is_denial = match &claim.assertion {
-        Assertion::Holds(_, test) => test.is_negative(),
-        Assertion::Element(_, fact) => fact.is_denial(),
-        Assertion::Happening(happening) => happening.count.is_negative(),
-        _ => false,
-    };
-    if !is_denial {
-        return None;
+    let own = page.matches.get(index).and_then(|own| own.doubt.clone());
+    if own.is_some() || !is_denial(claim) {
+        return own;
     }
     if let Some(request) = &page.unanswered {
         return Some(format!("`{request}` is still unanswered"));
@@ -73,11 +62,7 @@ pub fn doubt(index: usize, claim: &Claim, page: &PageView) -> Option<String> {
         let first_line = own.lines().next().unwrap_or_default();
         format!("the page threw an exception: {first_line}")
     });
-    let lookalike = page
-        .matches
-        .get(index)
-        .and_then(|own| own.lookalike.clone());
-    thrown.or(lookalike).or_else(|| page.incomplete.clone())
+    thrown.or_else(|| page.incomplete.clone())
 }
 
 /// The reading that a denial fails on, or that anything else holds of. Otherwise the plainest.
@@ -93,7 +78,6 @@ pub fn happening(
     Happening { event, count }: &Happening,
     page: &PageView,
     tester: &Tester,
-    failure: &mut Failure,
 ) -> Finding {
     let is_denial = count.is_negative();
     let fits = |found: usize| tester.test(count, Value::Json(&Json::count(found))) == Truth::Holds;
@@ -102,12 +86,19 @@ pub fn happening(
             let is_asked = |request: &&SentRequest| is_like(request, event, is_denial, tester);
             let alike: Vec<&SentRequest> = page.requests.iter().filter(is_asked).collect();
             let by_steps = alike.iter().filter(|own| !own.is_of_loading).count();
-            if fits(by_steps) != fits(alike.len()) {
-                failure.guess = Some(Guess::SinceWhen);
+            // "A request" is not the one for the page itself, nor any that it loads with.
+            let all = if address.is_some() {
+                alike.len()
+            } else {
+                by_steps
+            };
+            if fits(by_steps) != fits(all) {
+                let lines = alike.iter().map(|own| request_line(own)).collect();
+                return Err(Instead::undecided(told(lines, ""), Guess::SinceWhen));
             }
             let named = page.requests.iter();
             let named = named.filter(|own| !own.is_asset || address.is_some() && is_asked(own));
-            require(fits(by_steps) && fits(alike.len()), || {
+            require(fits(all), || {
                 told(named.map(request_line).collect(), "no request was sent")
             })
         }

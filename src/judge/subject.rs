@@ -189,7 +189,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub(super) fn page(&self) -> Result<&'a PageView, Actual> {
+    fn page(&self) -> Result<&'a PageView, Actual> {
         self.seen
             .page
             .as_ref()

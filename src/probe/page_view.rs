@@ -21,6 +21,12 @@ pub struct PageView {
     pub exception: Option<String>,
     /// A request that it was still waiting for when it should have settled.
     pub unanswered: Option<String>,
+    /// Whether it is waiting for something that it has asked for.
+    pub is_waiting: bool,
+    /// Whether it was to settle, and has not yet.
+    pub is_settling: bool,
+    /// Whether its error status only answers a form that was filled in wrongly.
+    pub is_refused_form: bool,
     /// Why this is not all that a person would see.
     pub incomplete: Option<String>,
 }
@@ -47,8 +53,8 @@ pub struct Matches {
     pub is_unplaced: bool,
     /// Unless there is just one: what matches, or what comes nearest.
     pub summary: String,
-    /// For a denial, something of another kind that it may be about.
-    pub lookalike: Option<String>,
+    /// Why these may not be all that the claim is about.
+    pub doubt: Option<String>,
 }
 
 /// Only what its claim asks about is filled in.
@@ -61,6 +67,8 @@ pub struct Element {
     pub readings: Readings,
     pub members: Vec<Member>,
     pub html: String,
+    /// Whether it is a field for a password.
+    pub is_secret: bool,
 }
 
 /// A row, item, cell or option.

@@ -78,7 +78,11 @@ fn is_credential(step: &Step) -> bool {
                     .iter()
                     .any(|word| target.to_string().to_lowercase().contains(word))
         }
-        Step::Type(text) | Step::Answer(_, Some(text)) => text.variables().next().is_some(),
+        Step::Type(text) => text.variables().next().is_some(),
+        Step::Answer(answer) => answer
+            .text
+            .iter()
+            .any(|text| text.variables().next().is_some()),
         Step::Go(address) | Step::OpenTab(address) => {
             address.variables().any(|name| name != "BASE_URL")
         }

@@ -1,7 +1,7 @@
 //! What can be said of the elements of a page: how many there are, and their state.
 
 use super::bound::amount;
-use super::locator::{Named, locator, named, place};
+use super::locator::{Named, STATES, locator, named, place};
 use super::page::skip_location;
 use super::predicate::{Nature, has_placeholder, predicate};
 use super::property::{content, property, reads};
@@ -13,33 +13,7 @@ use crate::plan::model::value::Test;
 use crate::plan::words::Cursor;
 use crate::spec::Use;
 
-/// Each with whether the words say that the state holds.
-const STATES: &[(&str, (State, bool))] = &[
-    ("enabled", (State::Enabled, true)),
-    ("disabled", (State::Enabled, false)),
-    (
-        "checked|ticked|turned_on|switched_on",
-        (State::Checked, true),
-    ),
-    (
-        "unchecked|unticked|turned_off|switched_off|off",
-        (State::Checked, false),
-    ),
-    ("focused|in_focus", (State::Focused, true)),
-    ("selected", (State::Selected, true)),
-    ("expanded", (State::Expanded, true)),
-    ("collapsed", (State::Expanded, false)),
-    ("pressed", (State::Pressed, true)),
-    (
-        "marked_as_invalid|marked_invalid|invalid",
-        (State::Invalid, true),
-    ),
-    ("valid", (State::Invalid, false)),
-    ("required", (State::Required, true)),
-    ("read-only|readonly", (State::ReadOnly, true)),
-    ("editable", (State::ReadOnly, false)),
-    ("in_view|in_the_viewport", (State::InView, true)),
-];
+const FOCUS_IS_ON: &str = "the? focus is_on|is_in|moves_to|returns_to|stays_on|stays_in";
 
 pub fn clause(target: Locator, fact: ElementFact) -> Clause {
     Clause {
@@ -75,7 +49,10 @@ fn is_on_a_page(target: &Locator, scope: &Scope) -> bool {
 /// Every claim about a page waits anyway.
 pub fn awaited(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     if c.eat("wait until") {
-        return (!c.at_boundary()).then(|| Clause::of(Use::Joint));
+        return (!c.at_boundary()).then(|| Clause {
+            waits: true,
+            ..Clause::of(Use::Joint)
+        });
     }
     let is_waiting = c.choose(&[("wait for", true), ("observe|look_at", false)])?;
     let target = locator(c).filter(|target| is_on_a_page(target, scope))?;
@@ -89,6 +66,7 @@ pub fn awaited(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         };
         clause(some, ElementFact::Visible(true))
     };
+    clause.waits = is_waiting;
     clause.topic = Some(Topic::Element(target));
     Some(clause)
 }
@@ -140,6 +118,7 @@ impl Counted {
 
 /// "has 3 `li` elements", "shows a "Save" button", "there are no `.error` elements".
 pub fn count(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    let is_joined = c.follows("and|,|with|but");
     let names_page = c.eat("the? page");
     let negated = negation(c);
     let is_seen = c.eat("shows|show|displays|display|renders|lists");
@@ -160,8 +139,10 @@ pub fn count(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     let said_seen = c.eat("is|are? visible|shown|displayed|appear|appears");
     if !has_verb {
-        let is_whole =
-            said_seen || c.eat("is|are? present|exist|exists") || c.at_boundary() || c.sees("on");
+        // In "the dialog has a button and 2 links", they are the dialog's.
+        let is_whole = said_seen
+            || c.eat("is|are? present|exist|exists")
+            || (c.at_boundary() || c.sees("on")) && !(has_other_subject && is_joined);
         if counted.test.is_none() || !is_whole {
             return None;
         }
@@ -184,6 +165,10 @@ fn add_place(c: &mut Cursor, target: &mut Locator) {
 
 /// "`#save` is disabled", "the "Name" field has the value "Ada"", "the table has 2 rows".
 pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
+    if c.eat(FOCUS_IS_ON) {
+        let target = locator(c).filter(|own| is_on_a_page(own, scope))?;
+        return Some(clause(target, ElementFact::Is(State::Focused, true)));
+    }
     let owned = c.after("the", |c| property(c).filter(|_| c.eat("of")));
     let subject = named(c, false);
     let is_continued = subject.is_none();
@@ -213,6 +198,10 @@ pub fn fact(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     };
     if !is_continued {
         add_place(c, &mut target);
+    }
+    // What is said next of "a row" could hold of another.
+    if target.is_any && !matches!(fact, ElementFact::Visible(_) | ElementFact::Present(_)) {
+        return Some(unclear(target, fact));
     }
     if !is_plural {
         return Some(clause(target, fact));

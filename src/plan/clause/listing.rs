@@ -16,8 +16,11 @@ const IN_ORDER: &str = ",? in that|this? order";
 /// What follows a dropdown, a list or the like: "has the options "S" and "M"", "is sorted A to Z".
 pub fn of_holder(c: &mut Cursor, scope: &Scope, holder: &Locator) -> Option<Clause> {
     let own = holder.kind.and_then(Kind::member);
-    // A table is sorted by one of its columns, which has to be named.
-    if let Some(listing) = c.attempt(sorted).filter(|_| own != Some(Kind::Row)) {
+    if own == Some(Kind::Row) {
+        if let Some(clause) = c.attempt(|c| sorted_by_column(c, scope, holder)) {
+            return Some(clause);
+        }
+    } else if let Some(listing) = c.attempt(sorted) {
         return Some(clause(holder.clone(), ElementFact::Lists(own?, listing)));
     }
     let mut negated = negation(c);
@@ -28,7 +31,8 @@ pub fn of_holder(c: &mut Cursor, scope: &Scope, holder: &Locator) -> Option<Clau
         .is_some_and(|own| own.kind == Some(Kind::Row));
     let is_reading = holder.kind == Some(Kind::Column) && !is_in_a_row && c.eat("reads|read");
     let is_having = c.eat("has|have");
-    let is_offer = c.eat("offers|offer");
+    let is_offer = c.eat("offers|offer")
+        || own == Some(Kind::Option) && c.eat("contains|contain|includes|include|lists");
     if !(is_reading || is_having || is_offer) {
         c.need("lists|contains|contain|includes|include|shows|show")?;
     }
@@ -92,7 +96,9 @@ pub fn of_members(c: &mut Cursor, scope: &Scope, members: &Locator) -> Option<Cl
         Kind::ListItem => holder.kind.and_then(Kind::member)?,
         kind => kind,
     };
-    if let Some(listing) = c.attempt(sorted).filter(|_| kind != Kind::Row) {
+    if kind != Kind::Row
+        && let Some(listing) = c.attempt(sorted)
+    {
         return Some(unclear(holder, ElementFact::Lists(kind, listing)));
     }
     affirmation(c)?;
@@ -105,11 +111,29 @@ pub fn of_members(c: &mut Cursor, scope: &Scope, members: &Locator) -> Option<Cl
     Some(unclear(holder, ElementFact::Lists(kind, listing)))
 }
 
+/// What follows "the table" in "… is sorted by "Price" in descending order".
+fn sorted_by_column(c: &mut Cursor, scope: &Scope, table: &Locator) -> Option<Clause> {
+    copula(c).filter(|negated| !negated)?;
+    let name = c.after("sorted|ordered by the?", |c| text(c, scope))?;
+    c.eat("column");
+    let column = Locator {
+        key: Key::Name(name),
+        ..Locator::of(Kind::Column)
+    };
+    let fact = ElementFact::Lists(Kind::Cell, sorting(c)?);
+    Some(Clause {
+        topic: Some(Topic::Element(table.clone())),
+        ..clause(column.within(table.clone()), fact)
+    })
+}
+
 fn sorted(c: &mut Cursor) -> Option<Listing> {
-    if copula(c)? {
-        return None;
-    }
+    copula(c).filter(|negated| !negated)?;
     c.eat("sorted|ordered");
+    sorting(c)
+}
+
+fn sorting(c: &mut Cursor) -> Option<Listing> {
     let descending = if c.eat("alphabetically|in_alphabetical_order") {
         false
     } else if c.finds(c.sentence_end(), "oldest|earliest|newest|latest") {

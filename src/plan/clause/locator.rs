@@ -1,6 +1,7 @@
 //! How the elements of a page are named.
 
 use crate::plan::model::locator::{Key, Kind, Locator};
+use crate::plan::model::page::State;
 use crate::plan::words::Cursor;
 
 /// The singular, the plural and the kind. A longer noun stands before one that it starts with.
@@ -10,8 +11,13 @@ const NOUNS: &[(&str, &str, Kind)] = &[
     (
         "main_heading|page_heading",
         "main_headings",
-        Kind::MainHeading,
+        Kind::HeadingOfLevel(1),
     ),
+    ("main_content", "main_contents", Kind::Main),
+    ("tree_item", "tree_items", Kind::TreeItem),
+    ("tree", "trees", Kind::Tree),
+    ("toolbar", "toolbars", Kind::Toolbar),
+    ("radio_group", "radio_groups", Kind::Section),
     ("heading", "headings", Kind::Heading),
     ("checkbox|check_box", "checkboxes", Kind::Checkbox),
     ("radio_button|radio", "radio_buttons", Kind::Radio),
@@ -59,8 +65,12 @@ const NOUNS: &[(&str, &str, Kind)] = &[
     ),
     ("textarea|text_area", "text_areas", Kind::TextArea),
     ("slider", "sliders", Kind::Slider),
-    ("progress_bar", "progress_bars", Kind::ProgressBar),
-    ("input_field|field|input|box", "fields|inputs", Kind::Field),
+    ("progress_bar|spinner", "progress_bars", Kind::ProgressBar),
+    (
+        "input_field|number_field|field|input|box",
+        "fields|inputs",
+        Kind::Field,
+    ),
     (
         "navigation_bar|navigation|navbar|nav_bar|nav",
         "navigation_bars",
@@ -74,17 +84,48 @@ const NOUNS: &[(&str, &str, Kind)] = &[
     ("page_footer|footer", "page_footers", Kind::Footer),
 ];
 const ORDINALS: &[(&str, isize)] = &[
-    ("first|1st", 0),
-    ("second|2nd", 1),
-    ("third|3rd", 2),
-    ("fourth|4th", 3),
-    ("fifth|5th", 4),
-    ("sixth|6th", 5),
-    ("seventh|7th", 6),
-    ("eighth|8th", 7),
-    ("ninth|9th", 8),
-    ("tenth|10th", 9),
+    ("first", 0),
+    ("second", 1),
+    ("third", 2),
+    ("fourth", 3),
+    ("fifth", 4),
+    ("sixth", 5),
+    ("seventh", 6),
+    ("eighth", 7),
+    ("ninth", 8),
+    ("tenth", 9),
     ("last", -1),
+];
+/// Each with whether the words say that the state holds.
+pub(super) const STATES: &[(&str, (State, bool))] = &[
+    ("enabled", (State::Enabled, true)),
+    ("disabled", (State::Enabled, false)),
+    (
+        "checked|ticked|turned_on|switched_on",
+        (State::Checked, true),
+    ),
+    (
+        "unchecked|unticked|turned_off|switched_off|off",
+        (State::Checked, false),
+    ),
+    (
+        "partly_checked|partially_checked|indeterminate",
+        (State::Mixed, true),
+    ),
+    ("focused|in_focus", (State::Focused, true)),
+    ("selected|the_current_page", (State::Selected, true)),
+    ("expanded", (State::Expanded, true)),
+    ("collapsed", (State::Expanded, false)),
+    ("pressed", (State::Pressed, true)),
+    (
+        "marked_as_invalid|marked_invalid|invalid",
+        (State::Invalid, true),
+    ),
+    ("valid", (State::Invalid, false)),
+    ("required", (State::Required, true)),
+    ("read-only|readonly", (State::ReadOnly, true)),
+    ("editable", (State::Editable, true)),
+    ("in_view|in_the_viewport", (State::InView, true)),
 ];
 const CALLED: &str =
     "labelled|labeled|named|called|titled|reading|with_text|with_the_text|with_label?";
@@ -169,6 +210,7 @@ fn unplaced(c: &mut Cursor, is_counted: bool) -> Option<Named> {
     }
     let has_article = is_counted || c.position() > start;
     let order = c.attempt(ordinal);
+    let state = c.attempt(|c| adjective(c).filter(|_| has_article));
     let mut named = c
         .attempt(by_test_id)
         .or_else(|| c.attempt(by_selector))
@@ -178,17 +220,39 @@ fn unplaced(c: &mut Cursor, is_counted: bool) -> Option<Named> {
     if order.is_some() && (named.is_plural || is_any || is_counted) {
         return None;
     }
+    if state.is_some() && named.locator.kind.is_none() {
+        return None;
+    }
+    named.locator.state = state;
     named.locator.order = order;
     named.locator.is_any = is_any;
     Some(named)
 }
 
-/// With a capital it is a part of a name, as in "the First Name field".
+/// With a capital a word is a part of a name, as in "the First Name field".
+fn starts_a_name(c: &Cursor) -> bool {
+    is_bold(c) || c.look(capitalised).is_some()
+}
+
 fn ordinal(c: &mut Cursor) -> Option<isize> {
-    if is_bold(c) || c.look(capitalised).is_some() {
+    if starts_a_name(c) {
         return None;
     }
-    c.choose(ORDINALS)
+    c.choose(ORDINALS).or_else(|| {
+        let word = c.word()?;
+        let endings = ["st", "nd", "rd", "th"];
+        let digits = endings.iter().find_map(|end| word.strip_suffix(end))?;
+        isize::try_from(digits.parse::<usize>().ok()?.checked_sub(1)?).ok()
+    })
+}
+
+/// The state in "the selected tab".
+fn adjective(c: &mut Cursor) -> Option<(State, bool)> {
+    if starts_a_name(c) {
+        None
+    } else {
+        c.choose(STATES)
+    }
 }
 
 fn one(locator: Locator) -> Named {
@@ -221,7 +285,7 @@ fn by_selector(c: &mut Cursor) -> Option<Named> {
     } else {
         span.to_owned()
     };
-    let mut named = noun(c).unwrap_or_else(|| one(Locator::default()));
+    let mut named = c.attempt(noun).unwrap_or_else(|| one(Locator::default()));
     named.locator.key = Key::Css(selector);
     named.is_plural |= is_plural;
     Some(named)
@@ -231,6 +295,12 @@ fn by_selector(c: &mut Cursor) -> Option<Named> {
 pub fn noun(c: &mut Cursor) -> Option<Named> {
     if is_bold(c) {
         return None;
+    }
+    if let Some(level) = c.attempt(|c| c.after("level", Cursor::number)) {
+        let is_plural = c.choose(&[("heading", false), ("headings", true)])?;
+        let level = (1..=6).find(|own| f64::from(*own) == level)?;
+        let locator = Locator::of(Kind::HeadingOfLevel(level));
+        return Some(Named { locator, is_plural });
     }
     for (singular, plural, kind) in NOUNS {
         let is_plural = c.eat(plural);
@@ -251,7 +321,7 @@ fn name_first(c: &mut Cursor) -> Option<Named> {
         c.eat(CALLED);
     }
     let name = caption(c)?;
-    let stated = if is_text { None } else { noun(c) };
+    let stated = if is_text { None } else { c.attempt(noun) };
     if !is_text && stated.is_none() {
         c.eat("text|message");
     }
@@ -270,7 +340,9 @@ fn noun_first(c: &mut Cursor, has_article: bool) -> Option<Named> {
     let holds_things = named.locator.kind.is_some_and(Kind::holds_things);
     named.locator.key = if holds_things && let Some(text) = c.after("for", caption) {
         Key::For(text)
-    } else if holds_things && let Some(text) = c.after("containing|that_contains|with", caption) {
+    } else if holds_things && let Some(text) = c.after("with", caption) {
+        Key::Containing(text)
+    } else if let Some(text) = c.after("containing|that_contains", caption) {
         Key::Containing(text)
     } else if let Some(name) = c.after(CALLED, caption) {
         Key::Name(name)
@@ -298,7 +370,8 @@ fn caption(c: &mut Cursor) -> Option<String> {
         }
         capitalised(c)?;
         c.attempt(capitalised);
-        if !c.sees("button|link|checkbox|tab|field|dropdown|switch|column") {
+        if !c.sees("button|link|checkbox|tab|field|dropdown|switch|column|table|menu|slider|radio")
+        {
             return None;
         }
     }

@@ -139,6 +139,8 @@ pub struct Clause {
     pub compiles: bool,
     /// The request is said to carry no credentials.
     pub is_anonymous: bool,
+    /// The rest of the sentence is only waited for.
+    pub waits: bool,
 }
 
 impl Clause {
@@ -155,6 +157,7 @@ impl Clause {
             within: None,
             compiles: false,
             is_anonymous: false,
+            waits: false,
         }
     }
 

@@ -94,7 +94,9 @@ pub fn address(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
             destination,
         ) {
             Some(test) => test,
-            None => predicate(c, scope, Nature::Text)?,
+            None => c
+                .attempt(bare_part)
+                .or_else(|| predicate(c, scope, Nature::Text))?,
         }
     } else if c.eat("the? browser|user is_redirected|redirects to") {
         destination(c)?
@@ -109,6 +111,21 @@ pub fn address(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
         return None;
     }
     Some(Clause::holds(Subject::Address, test))
+}
+
+/// "ends with /login", where a route needs no quotes.
+fn bare_part(c: &mut Cursor) -> Option<Test> {
+    let negated = negation(c);
+    let is_end = c.choose(&[("ends|end with|in", true), ("contains|contain", false)])?;
+    let route = c
+        .token(Kind::Target)
+        .filter(|own| !own.contains(['<', '{', ':', '*', '$']))?;
+    let test = if is_end {
+        Test::EndsWith(route.into())
+    } else {
+        Test::Contains(route.into())
+    };
+    Some(negate_if(negated, test))
 }
 
 fn destination(c: &mut Cursor) -> Option<Test> {

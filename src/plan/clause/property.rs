@@ -107,6 +107,8 @@ pub fn content(c: &mut Cursor, scope: &Scope) -> Option<ElementFact> {
         (Property::Text, test)
     } else if c.eat("reads|read|says|say") || is_quoted && c.eat("is") {
         (Property::Text, Test::String(text(c, scope)?))
+    } else if c.sees("matches|match the? regex") || c.sees("starts|start|ends|end with") {
+        (Property::Text, predicate(c, scope, Nature::Text)?)
     } else if c.eat("links|link|points to") {
         (
             Property::Attribute("href".into()),

@@ -48,6 +48,8 @@ pub struct Scope {
     /// Whether no clause about the action has been read yet.
     pub opening: bool,
     pub in_parenthesis: bool,
+    /// Whether the sentence has said "wait".
+    pub waits: bool,
     pub label: Option<OutputLabel>,
     /// Whether the request carries no credentials.
     pub anonymous: bool,
@@ -76,6 +78,7 @@ impl Scope {
             topic: None,
             opening: true,
             in_parenthesis: false,
+            waits: false,
             label: None,
             anonymous: false,
             page: None,

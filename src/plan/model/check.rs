@@ -186,6 +186,8 @@ pub enum Past {
     Different,
     /// "Still", "remains": it held before the last.
     Same,
+    /// "Wait for": it may have been anything, and need only hold now.
+    Awaited,
 }
 
 impl Claim {

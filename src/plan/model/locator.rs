@@ -2,10 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::page::State;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Locator {
     pub kind: Option<Kind>,
     pub key: Key,
+    /// A state that it has, or lacks.
+    pub state: Option<(State, bool)>,
     /// The one element that it lies in.
     pub within: Option<Box<Locator>>,
     /// The one element that it is next to.
@@ -48,11 +52,12 @@ pub enum Kind {
     Frame,
     Header,
     Heading,
+    HeadingOfLevel(u8),
     Image,
     Link,
     List,
     ListItem,
-    MainHeading,
+    Main,
     Menu,
     MenuItem,
     Navigation,
@@ -73,7 +78,10 @@ pub enum Kind {
     Table,
     TextArea,
     TextField,
+    Toolbar,
     Tooltip,
+    Tree,
+    TreeItem,
 }
 
 impl Kind {
@@ -93,11 +101,17 @@ impl Kind {
             Self::Frame => "frame",
             Self::Header => "header",
             Self::Heading => "heading",
+            Self::HeadingOfLevel(1) => "main heading",
+            Self::HeadingOfLevel(2) => "level 2 heading",
+            Self::HeadingOfLevel(3) => "level 3 heading",
+            Self::HeadingOfLevel(4) => "level 4 heading",
+            Self::HeadingOfLevel(5) => "level 5 heading",
+            Self::HeadingOfLevel(_) => "level 6 heading",
             Self::Image => "image",
             Self::Link => "link",
             Self::List => "list",
             Self::ListItem => "list item",
-            Self::MainHeading => "main heading",
+            Self::Main => "main content",
             Self::Menu => "menu",
             Self::MenuItem => "menu item",
             Self::Navigation => "navigation",
@@ -118,7 +132,10 @@ impl Kind {
             Self::Table => "table",
             Self::TextArea => "text area",
             Self::TextField => "text field",
+            Self::Toolbar => "toolbar",
             Self::Tooltip => "tooltip",
+            Self::Tree => "tree",
+            Self::TreeItem => "tree item",
         }
     }
 
@@ -149,6 +166,7 @@ impl Kind {
             Self::Column | Self::Row => Some(Self::Cell),
             Self::Dropdown => Some(Self::Option),
             Self::Menu => Some(Self::MenuItem),
+            Self::Tree => Some(Self::TreeItem),
             _ => None,
         }
     }
@@ -230,6 +248,11 @@ impl Locator {
 
     /// `article` ends in a space.
     fn words_for(&self, article: &str, noun: &str) -> String {
+        let article = match self.state {
+            Some((state, true)) => format!("{article}{state} "),
+            Some((state, false)) => format!("{article}not {state} "),
+            None => article.to_owned(),
+        };
         let mut words = match &self.key {
             Key::None => format!("{article}{noun}"),
             Key::Css(css) if self.kind.is_none() && self.order.is_none() => format!("`{css}`"),
@@ -250,6 +273,17 @@ impl Locator {
     }
 }
 
+fn ordinal(number: isize) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
+}
+
 impl Display for Locator {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let article = match self.order {
@@ -259,7 +293,7 @@ impl Display for Locator {
             Some(0) => "the first ".into(),
             Some(1) => "the second ".into(),
             Some(2) => "the third ".into(),
-            Some(index) => format!("the {}th ", index + 1),
+            Some(index) => format!("the {} ", ordinal(index + 1)),
         };
         out.write_str(&self.words_for(&article, self.kind.map_or("element", Kind::noun)))
     }

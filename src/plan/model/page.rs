@@ -30,6 +30,8 @@ pub enum ElementFact {
 pub enum State {
     Enabled,
     Checked,
+    /// Neither checked nor not.
+    Mixed,
     Focused,
     Selected,
     Expanded,
@@ -37,6 +39,7 @@ pub enum State {
     Invalid,
     Required,
     ReadOnly,
+    Editable,
     InView,
 }
 
@@ -187,6 +190,8 @@ impl Display for State {
         out.write_str(match self {
             Self::Enabled => "enabled",
             Self::Checked => "checked",
+            Self::Mixed => "partly checked",
+            Self::Editable => "editable",
             Self::Focused => "focused",
             Self::Selected => "selected",
             Self::Expanded => "expanded",

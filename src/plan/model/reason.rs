@@ -168,6 +168,12 @@ pub enum Guess {
     SinceWhen,
     #[error("it may be absent, or only not have been seen")]
     Absence,
+    #[error(
+        "it was so for a while and is no longer; write \"wait for … to disappear\" if it may be"
+    )]
+    Fleeting,
+    #[error("the page does not tell it in a way that can be checked")]
+    Untold,
     #[error("it holds now, but the words also say how it was before")]
     Past,
     #[error(

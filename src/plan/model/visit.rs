@@ -13,6 +13,8 @@ pub struct Visit {
     pub steps: Vec<Step>,
     /// For each step, the words that ask for it.
     pub quotes: Vec<Text>,
+    /// Whether what the page has done so far only set things up.
+    pub starts_anew: bool,
 }
 
 impl PartialEq for Visit {
@@ -26,6 +28,7 @@ impl Visit {
         Self {
             steps: vec![step],
             quotes: vec![quote],
+            starts_anew: false,
         }
     }
 
@@ -49,8 +52,7 @@ pub enum Step {
     Reload,
     Back,
     Forward,
-    /// To the browser's own dialog, with the text for a prompt.
-    Answer(bool, Option<Template>),
+    Answer(Answer),
     Point(Gesture, Locator),
     Drag(Locator, Locator),
     /// Replaces what a field holds.
@@ -75,9 +77,20 @@ pub enum Step {
     ForgetCookies,
 }
 
+/// What to say to one of the browser's own dialogs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub accepts: bool,
+    /// `alert`, `confirm` or `prompt`, if the words say which.
+    pub to: Option<&'static str>,
+    pub text: Option<Template>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gesture {
     Click,
+    /// While this key is held.
+    ClickWith(&'static str),
     DoubleClick,
     RightClick,
     Hover,
@@ -102,6 +115,8 @@ pub enum Reach {
 pub enum WhichTab {
     First,
     New,
+    /// The last that was opened, though the test has left it since.
+    Other,
 }
 
 impl Step {
@@ -109,7 +124,7 @@ impl Step {
     pub fn acts(&self) -> bool {
         !matches!(
             self,
-            Self::Go(_) | Self::Resume(_) | Self::OpenTab(_) | Self::Answer(..) | Self::Switch(_)
+            Self::Go(_) | Self::Resume(_) | Self::OpenTab(_) | Self::Answer(_) | Self::Switch(_)
         )
     }
 
@@ -147,9 +162,7 @@ impl Display for Step {
             Self::Reload => out.write_str("reload"),
             Self::Back => out.write_str("go back"),
             Self::Forward => out.write_str("go forward"),
-            Self::Answer(false, _) => out.write_str("dismiss the dialog"),
-            Self::Answer(true, None) => out.write_str("accept the dialog"),
-            Self::Answer(true, Some(text)) => write!(out, "answer the prompt with `{text}`"),
+            Self::Answer(answer) => answer.fmt(out),
             Self::Point(gesture, target) => write!(out, "{gesture} {target}"),
             Self::Drag(from, to) => write!(out, "drag {from} to {to}"),
             Self::Fill(target, text) => write!(out, "type `{text}` into {target}"),
@@ -172,6 +185,7 @@ impl Display for Step {
             }
             Self::Switch(WhichTab::First) => out.write_str("switch to the first tab"),
             Self::Switch(WhichTab::New) => out.write_str("switch to the new tab"),
+            Self::Switch(WhichTab::Other) => out.write_str("switch to the other tab"),
             Self::OpenTab(url) => write!(out, "open {url} in a new tab"),
             Self::CloseTab => out.write_str("close the tab"),
             Self::Forget(store) => write!(out, "clear {store}"),
@@ -191,10 +205,24 @@ fn verb(state: State, on: bool) -> &'static str {
     }
 }
 
+impl Display for Answer {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        if let Some(text) = &self.text {
+            return write!(out, "answer the prompt with `{text}`");
+        }
+        let verb = if self.accepts { "accept" } else { "dismiss" };
+        match self.to {
+            Some("confirm") => write!(out, "{verb} the confirmation"),
+            kind => write!(out, "{verb} the {}", kind.unwrap_or("dialog")),
+        }
+    }
+}
+
 impl Display for Gesture {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Click => "click",
+            Self::ClickWith(key) => return write!(out, "{key}-click"),
             Self::DoubleClick => "double-click",
             Self::RightClick => "right-click",
             Self::Hover => "hover over",

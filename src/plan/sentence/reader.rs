@@ -263,6 +263,7 @@ impl<'a> Reader<'a> {
         }
         // A new sentence names its own subject, or means the response or the output.
         for draft in self.sheet.focused() {
+            draft.scope.waits = false;
             if matches!(&draft.scope.topic, Some(Topic::Value(_, path)) if !path.is_empty()) {
                 draft.scope.topic = Some(Topic::Unclear);
             }

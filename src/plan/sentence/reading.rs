@@ -3,7 +3,8 @@
 use crate::plan::clause::{self, Clause, Medium, Scope, Topic};
 use crate::plan::draft::{Draft, needs_browser};
 use crate::plan::model::check::{Assertion, Claim, Past, Subject};
-use crate::plan::model::page::Event;
+use crate::plan::model::locator::Kind;
+use crate::plan::model::page::{ElementFact, Event};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::{Order, Segment, Test, Type};
 use crate::plan::words::{Cursor, lexicon};
@@ -21,6 +22,9 @@ pub(super) struct Reading {
 impl Reading {
     pub fn of(start: Cursor, draft: &Draft, document: &Document) -> Option<Self> {
         if draft.scope.topic == Some(Topic::Elsewhere) && start.sees(lexicon::NO_SUBJECT) {
+            return None;
+        }
+        if start.sees("it|its|they") && is_unclear_on_a_page(&start, draft) {
             return None;
         }
         let mut c = start;
@@ -100,11 +104,16 @@ impl Reading {
         // What happens once has no state before it.
         let has_past = draft.scope.medium == Medium::Page
             && !matches!(clause.assertions[..], [Assertion::Happening(_)]);
+        let past = if draft.scope.waits || clause.waits {
+            Some(Past::Awaited)
+        } else {
+            past(&start, c.position())
+        };
         Some(Self {
             clause,
             end: c.position(),
             guess,
-            past: past(&start, c.position()).filter(|_| has_past),
+            past: past.filter(|_| has_past),
         })
     }
 
@@ -133,8 +142,26 @@ impl Reading {
         }
         draft.captures.extend(clause.captures);
         draft.patience = clause.within.or(draft.patience);
+        draft.scope.waits |= clause.waits;
         draft.compiles |= clause.compiles;
         draft.is_stranger |= clause.is_anonymous;
+    }
+}
+
+/// Whether a pronoun may mean what the last claim named, and would be read as something else.
+fn is_unclear_on_a_page(c: &Cursor, draft: &Draft) -> bool {
+    let topic = match &draft.scope.topic {
+        Some(Topic::Element(topic) | Topic::Elements(topic)) => Some(topic),
+        _ => None,
+    };
+    match draft.claims.last().map(|claim| &claim.assertion) {
+        _ if c.sees("its") && topic.is_some() => true,
+        Some(Assertion::Element(_, ElementFact::Count { .. })) => false,
+        Some(Assertion::Element(named, _)) => {
+            topic != Some(named) && named.kind != Some(Kind::Page)
+        }
+        Some(Assertion::Happening(own)) => !matches!(own.event, Event::NewTab { .. }),
+        _ => false,
     }
 }
 

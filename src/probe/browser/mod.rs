@@ -4,6 +4,7 @@
 mod live;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use super::cookies::Cookie;
 use super::process::Environment;
@@ -84,8 +85,10 @@ pub struct Settings {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Loaded,
-    /// Once its requests and timers have run out.
-    Settled,
+    /// Once it has done what the last step asked of it.
+    Ready,
+    /// At once, to tell whether its requests and timers have run out since this time.
+    Settling(Instant),
 }
 
 /// One trial's window.
@@ -101,6 +104,10 @@ pub trait Page {
     fn note_cookies(&mut self) -> Result<(), Fault>;
     /// Has the requests, downloads or tabs that claims were about counted anew from the next step.
     fn note_judged(&mut self, claims: &[Claim]);
+    /// Keeps what steps have brought about so far from counting for later claims.
+    fn forget_events(&mut self, probe: &Probe);
+    /// The keys and values of its local and session storage, as far as they can be read.
+    fn stored(&mut self) -> Vec<(String, String)>;
     /// Leaves it as it is for the test that goes on from this one.
     fn keep(&mut self, test: usize);
     fn cookies(&mut self) -> Result<Vec<Cookie>, Fault>;

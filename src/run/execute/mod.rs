@@ -144,6 +144,9 @@ impl<'a> Execution<'a> {
         if !plan.before.is_empty() {
             let offer = self.offer.take();
             self.run_checks(plan, &plan.before)?;
+            if let Some(page) = &mut self.page {
+                page.forget_events(&self.probe);
+            }
             self.offer = offer;
             self.evidence = Evidence::default();
             self.probe.start = SystemTime::now();
@@ -271,9 +274,13 @@ impl<'a> Execution<'a> {
         self.recall(check)?;
 
         let judged = match &check.action {
-            Action::Visit(visit) => self
-                .visit(check, visit)
-                .map_err(|fault| site.wall(true).unwrap_or(fault)),
+            Action::Visit(visit) => {
+                let judged = self.visit(check, visit);
+                if !matches!(judged, Ok((_, Ok(_)))) {
+                    self.note_stored_secrets();
+                }
+                judged.map_err(|fault| site.wall(true).unwrap_or(fault))
+            }
             Action::Http(request) if request.curl.is_some() => self.curl(check, request),
             Action::Step(index, blanks) => self.rust_step(check, *index, blanks),
             _ => {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
-use crate::judge::{self, Fills};
+use crate::judge::{self, Calm, Fills, Watch};
 use crate::plan::model::check::{Action, Assertion, Check, Subject};
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
@@ -34,20 +34,23 @@ impl Execution<'_> {
             }
             page.change_cookies(&session.in_browser, &session.jar.0)?;
         }
+        if visit.starts_anew {
+            page.forget_events(&self.probe);
+        }
         let (check, steps) = with_values(check, visit, &self.fills);
         let mut visitor = Visitor {
             page: &mut **page,
             probe: &self.probe,
             check: &check,
-            fills: &self.fills,
-            earlier: Vec::new(),
+            watch: Watch::new(&check, &self.fills),
         };
-        for (step, quote) in steps.iter().zip(&visit.quotes) {
+        let last_act = steps.iter().rposition(Step::acts);
+        for (index, (step, quote)) in steps.iter().zip(&visit.quotes).enumerate() {
             self.step_at_hand = Some(quote.clone());
             if self.watches_cookies {
                 visitor.page.note_cookies()?;
             }
-            visitor.take(step)?;
+            visitor.take(step, Some(index) == last_act)?;
         }
         self.step_at_hand = None;
         let (seen, judged) = visitor.judge()?;
@@ -57,6 +60,15 @@ impl Execution<'_> {
             session.jar.0.clone_from(&session.in_browser);
         }
         Ok((seen, judged))
+    }
+
+    /// What a page keeps under a secret's name may be in anything that a failure quotes.
+    pub(super) fn note_stored_secrets(&mut self) {
+        let secrets = &self.engine.machine.secrets;
+        for (key, value) in self.page.iter_mut().flat_map(|page| page.stored()) {
+            secrets.note(&key, &value);
+            secrets.note_fields(&value);
+        }
     }
 }
 
@@ -90,9 +102,7 @@ struct Visitor<'a> {
     page: &'a mut dyn Page,
     probe: &'a Probe<'a>,
     check: &'a Check,
-    fills: &'a Fills,
-    /// The page before each step that acted on it.
-    earlier: Vec<Observation>,
+    watch: Watch<'a>,
 }
 
 impl Visitor<'_> {
@@ -100,41 +110,58 @@ impl Visitor<'_> {
         self.page.look(self.probe, &self.check.claims, moment)
     }
 
-    /// If a claim speaks of the past, looks at the page before a step acts on it.
-    fn take(&mut self, step: &Step) -> Result<(), Fault> {
-        if step.acts() && self.check.claims.iter().any(|claim| claim.past.is_some()) {
+    /// Shows the watch the page as it is before a step, where that bears on the claims.
+    fn take(&mut self, step: &Step, is_last_act: bool) -> Result<(), Fault> {
+        let has_past = self.watch.asks_about_the_past();
+        if step.acts() && (has_past || is_last_act && !self.check.claims.is_empty()) {
             // A page may still be drawing itself, but later steps keep their pace.
-            let moment = if self.earlier.is_empty() {
-                Moment::Settled
+            let seen = if has_past && !self.watch.has_looked() {
+                self.until_settled(|_, _| {})?
             } else {
-                Moment::Loaded
+                self.look(Moment::Ready)?
             };
-            let seen = self.look(moment)?;
-            self.earlier.push(seen);
+            self.watch.see_before_step(&seen);
         }
         self.page.act(self.probe, step)
     }
 
-    /// Waits until every claim holds at once, then lets the page settle and looks again at those
-    /// that it could undo.
-    fn judge(&mut self) -> Result<Judged, Fault> {
-        let (check, fills) = (self.check, self.fills);
+    fn until_settled(&mut self, see: fn(&mut Watch, &Observation)) -> Result<Observation, Fault> {
+        let start = Instant::now();
+        loop {
+            let seen = self.look(Moment::Settling(start))?;
+            if seen.page.as_ref().is_none_or(|page| !page.is_settling) {
+                return Ok(seen);
+            }
+            see(&mut self.watch, &seen);
+            std::thread::sleep(BLINK);
+        }
+    }
+
+    /// Waits until every claim holds at once, then lets the page come to rest and looks again at
+    /// those that it could undo.
+    fn judge(mut self) -> Result<Judged, Fault> {
         let patience = Duration::from_millis(self.probe.limits.assertion_timeout);
         let mut seen = self.look(Moment::Loaded)?;
-        let deadline = Instant::now() + check.patience.unwrap_or(patience);
-        let mut judged = judge::check(check, &seen, fills);
-        while judged.is_err() && Instant::now() < deadline && !judge::is_final(&seen) {
+        let deadline = Instant::now() + self.check.patience.unwrap_or(patience);
+        let calm = self.watch.calm();
+        loop {
+            let mut judged = self.watch.see(&seen);
+            let is_last_try = judged.is_ok() && calm == Calm::Full;
+            if judged.is_ok() && calm != Calm::None {
+                seen = match calm {
+                    Calm::Full => self.until_settled(|watch, seen| drop(watch.see(seen)))?,
+                    _ => self.look(Moment::Ready)?,
+                };
+                judged = self.watch.see_calm(&seen).and(judged);
+            }
+            if judged.is_ok() {
+                return Ok((seen, self.watch.conclude().and(judged)));
+            }
+            if is_last_try || Instant::now() >= deadline || judge::is_final(&seen) {
+                return Ok((seen, judged));
+            }
             std::thread::sleep(BLINK);
             seen = self.look(Moment::Loaded)?;
-            judged = judge::check(check, &seen, fills);
         }
-        if judged.is_ok() && check.claims.iter().any(judge::waits_for_calm) {
-            seen = self.look(Moment::Settled)?;
-            judged = judge::after_settling(check, &seen, fills).and(judged);
-        }
-        if judged.is_ok() {
-            judged = judge::past(check, &self.earlier, fills).and(judged);
-        }
-        Ok((seen, judged))
     }
 }

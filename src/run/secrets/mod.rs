@@ -110,14 +110,8 @@ impl Secrets {
     /// Notes the secrets in what a check saw, since they may be shown again without their names.
     pub fn note_seen(&self, seen: &Observation) {
         self.note_fields(seen.json_text().unwrap_or_default());
-        if let Some(page) = &seen.page {
-            for (key, value) in page.storage.values().flatten() {
-                self.note(key, value);
-                self.note_fields(value);
-            }
-            for request in &page.requests {
-                self.note_fields(&request.body);
-            }
+        for request in seen.page.iter().flat_map(|page| &page.requests) {
+            self.note_fields(&request.body);
         }
         let headers = seen.responses.iter().flat_map(|response| &response.headers);
         for (name, value) in headers {

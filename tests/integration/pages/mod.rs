@@ -59,6 +59,11 @@ fn answer(url: &str, pages: &[String]) -> Vec<u8> {
             let head = "HTTP/1.1 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 9000\r\n\r\n";
             [head.as_bytes(), &[b'x'; 4000]].concat()
         }
+        ["broken"] => sized("500 Broken\nContent-Type: text/html", "Sorry"),
+        ["refused"] => sized(
+            "422 Refused\nContent-Type: text/html",
+            "Name is required <button>Again</button>",
+        ),
         ["help"] => sized(HTML, format!("{HEAD}<h1>Guide</h1><button>Thanks</button>")),
         ["slow-help"] => sized(
             HTML,
@@ -203,6 +208,40 @@ fn a_step_in_markdown_is_a_login_for_every_file() {
         .with("uat/c.md", ui_test(1, Some(2), "The page shows \"Ada\""))
         .json(&[])
         .verdicts("pass pass fail");
+}
+
+#[test]
+fn what_only_sets_up_is_no_evidence() {
+    let page =
+        "<button onclick='fetch(`/api`, { method: `POST` })'>Send</button><button>Rest</button>";
+    let (_server, project) = serve(vec![format!("{HEAD}{page}")]);
+    let before = "## Before each\n1. Navigate to /0\n2. Click \"Send\"\n\n## Tests\n\n";
+    let tests = [
+        ui_test(1, None, "Click \"Rest\" ==> A POST request is sent"),
+        ui_test(2, None, "Click \"Rest\" ==> No POST request is sent"),
+    ];
+    let scenario = "## Acceptance Criteria\n1. **Given** I open /0, **And** I click \"Send\", \
+        **When** I click \"Rest\", **Then** a POST request is sent\n";
+    project
+        .with("uat/a.md", before.to_owned() + &tests.concat())
+        .with("uat/b.md", scenario)
+        .json(&[])
+        .verdicts("fail pass fail");
+}
+
+#[test]
+fn a_stored_token_is_neither_quoted_nor_pictured() {
+    let page = "<body><script>document.write(localStorage.token = 'tok-' + 7 * 1234567)</script>";
+    let (_server, project) = serve(vec![format!("{HEAD}{page}")]);
+    let ran = project
+        .with(
+            "uat/a.md",
+            ui_test(1, Some(0), "The page shows \"Welcome\""),
+        )
+        .json(&[])
+        .verdicts("fail")
+        .never_says(&["tok-8641969"]);
+    assert!(ran.trials()[0]["screenshot"].is_null());
 }
 
 #[test]

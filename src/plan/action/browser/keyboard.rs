@@ -48,8 +48,12 @@ pub fn fill(c: &mut Cursor, context: &mut Context) -> Option<Vec<Step>> {
     } else {
         c.need("fill in?")?;
         // The value is no part of "the row with…".
-        let value = |c: &mut Cursor| c.after("with", Cursor::literal).filter(|_| c.at_boundary());
-        let (with, _) = c.find_in_sentence(value)?;
+        let value = |c: &mut Cursor| {
+            c.after("with", |c| c.take(Some))
+                .filter(|_| c.at_boundary())
+                .map(drop)
+        };
+        let (with, ()) = c.find_in_sentence(value)?;
         let mut before = c.until(with.position());
         let field = control(&mut before).filter(|_| before.is_done())?;
         *c = with;

@@ -68,7 +68,7 @@ pub fn read(c: &mut Cursor, context: &mut Context) -> Option<(&'static str, Vec<
 
 /// Applies "In the dialog, …" to a step's element.
 fn put_within(steps: &mut [Step], scope: &Locator) -> Option<()> {
-    let mut targets = steps.first_mut()?.targets();
+    let mut targets: Vec<_> = steps.iter_mut().flat_map(Step::targets).collect();
     for target in &mut targets {
         if target.within.replace(Box::new(scope.clone())).is_some() {
             return None;
@@ -93,7 +93,13 @@ fn control(c: &mut Cursor) -> Option<Locator> {
 
 fn typed(c: &mut Cursor, context: &mut Context) -> Option<Template> {
     let start = c.position();
-    context.template(&c.literal()?.text, &c.quote_from(start))
+    // A number needs no quotes.
+    let is_digits = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
+    let text = match c.attempt(|c| c.word().filter(is_digits)) {
+        Some(number) => number.to_owned(),
+        None => c.literal()?.text,
+    };
+    context.template(&text, &c.quote_from(start))
 }
 
 /// What happens anyway.

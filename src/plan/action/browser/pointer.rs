@@ -11,10 +11,23 @@ const GESTURES: &[(&str, Gesture)] = &[
     ("click|tap on?", Gesture::Click),
     ("double-click|double_click on?", Gesture::DoubleClick),
     ("right-click|right_click on?", Gesture::RightClick),
+    ("shift-click|shift_+_click on?", Gesture::ClickWith("Shift")),
+    (
+        "ctrl-click|ctrl_+_click|control-click on?",
+        Gesture::ClickWith("Control"),
+    ),
     ("hover over|on?", Gesture::Hover),
 ];
 
 pub fn click(c: &mut Cursor, _: &mut Context) -> Option<Vec<Step>> {
+    // A menu is opened by the control that has its name.
+    if c.eat("open") {
+        let menu = target(c).filter(|own| own.kind == Some(Kind::Menu) && own.key != Key::None)?;
+        return Some(vec![Step::Point(
+            Gesture::Click,
+            Locator { kind: None, ..menu },
+        )]);
+    }
     let gesture = c.choose(GESTURES)?;
     let element = match target(c) {
         Some(element) => element,
@@ -31,17 +44,29 @@ pub fn select(c: &mut Cursor, _: &mut Context) -> Option<Vec<Step>> {
     c.need("select|choose|pick")?;
     let from_dropdown = c.attempt(|c| {
         c.eat("the? option?");
-        let option = c.literal()?.text;
+        let mut options = vec![c.literal()?.text];
+        while let Some(next) = c.after(",_and|,|and", Cursor::literal) {
+            options.push(next.text);
+        }
         c.eat("option");
-        Some(Step::Select(c.after("from|in", control)?, option))
+        let holder = c.after("from|in", control)?;
+        let choose = |option| match holder.kind {
+            Some(Kind::Menu) => {
+                let item = Locator::by(Key::Name(option)).within(holder.clone());
+                Step::Point(Gesture::Click, item)
+            }
+            _ => Step::Select(holder.clone(), option),
+        };
+        Some(options.into_iter().map(choose).collect())
     });
-    if let Some(step) = from_dropdown {
-        return Some(vec![step]);
+    if from_dropdown.is_some() {
+        return from_dropdown;
     }
     let element = target(c)?;
     let state = match element.kind? {
         Kind::Radio | Kind::Checkbox => State::Checked,
-        Kind::Tab | Kind::Option => State::Selected,
+        Kind::Tab | Kind::Option | Kind::TreeItem => State::Selected,
+        Kind::MenuItem => return Some(vec![Step::Point(Gesture::Click, element)]),
         _ => return None,
     };
     Some(vec![Step::Set(element, state, true)])

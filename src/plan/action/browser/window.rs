@@ -4,11 +4,14 @@ use super::{Context, target, typed};
 use crate::plan::clause::storage::store;
 use crate::plan::model::locator::{Key, Kind};
 use crate::plan::model::page::State;
-use crate::plan::model::visit::{Step, WhichTab};
+use crate::plan::model::visit::{Answer, Step, WhichTab};
 use crate::plan::words::Cursor;
 
-const DIALOG: &str =
-    "the? browser's? confirmation_dialog|confirm_dialog|confirmation|dialog|prompt|alert";
+const DIALOGS: &[(&str, Option<&str>)] = &[
+    ("confirmation|confirm dialog?", Some("confirm")),
+    ("alert dialog?", Some("alert")),
+    ("dialog|prompt", None),
+];
 const SIZES: std::ops::RangeInclusive<u32> = 100..=10_000;
 
 pub fn go(c: &mut Cursor, context: &mut Context) -> Option<Vec<Step>> {
@@ -39,11 +42,16 @@ pub fn go(c: &mut Cursor, context: &mut Context) -> Option<Vec<Step>> {
 
 pub fn answer(c: &mut Cursor, context: &mut Context) -> Option<Vec<Step>> {
     if c.eat("answer|accept the prompt with") {
-        return Some(vec![Step::Answer(true, Some(typed(c, context)?))]);
+        return Some(vec![Step::Answer(Answer {
+            accepts: true,
+            to: Some("prompt"),
+            text: Some(typed(c, context)?),
+        })]);
     }
     let accepts = c.choose(&[("accept|confirm", true), ("dismiss|cancel", false)])?;
-    c.need(DIALOG)?;
-    Some(vec![Step::Answer(accepts, None)])
+    c.eat("the? browser's?");
+    let (to, text) = (c.choose(DIALOGS)?, None);
+    Some(vec![Step::Answer(Answer { accepts, to, text })])
 }
 
 pub fn tab(c: &mut Cursor, _: &mut Context) -> Option<Vec<Step>> {
@@ -56,6 +64,7 @@ pub fn tab(c: &mut Cursor, _: &mut Context) -> Option<Vec<Step>> {
     c.need("switch|go|return back? to")?;
     let which = c.choose(&[
         ("the new browser? tab|window", WhichTab::New),
+        ("the other browser? tab|window", WhichTab::Other),
         ("the first|original browser? tab|window", WhichTab::First),
     ]);
     if let Some(which) = which {

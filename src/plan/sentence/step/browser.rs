@@ -47,7 +47,11 @@ impl Reader<'_> {
             self.enter_from(&c, 0, Use::Action, rule);
             // A name may hold a value that was recorded.
             self.sheet().values().known_in(&c.quote_from(0));
-            let mut visit = Visit::default();
+            let acts_from = self.sheet().story().acts_from;
+            let mut visit = Visit {
+                starts_anew: acts_from > 0 && acts_from == self.drafts().len(),
+                ..Visit::default()
+            };
             for step in steps {
                 visit.push(step, c.quote_from(0));
             }

@@ -189,6 +189,14 @@ impl Page for Lease {
         self.window().note_judged(claims);
     }
 
+    fn forget_events(&mut self, probe: &Probe) {
+        self.window().forget_events(probe);
+    }
+
+    fn stored(&mut self) -> Vec<(String, String)> {
+        self.window().stored()
+    }
+
     fn keep(&mut self, test: usize) {
         self.kept_for = Some(test);
     }

@@ -32,42 +32,63 @@ impl Hand<'_> {
 
     pub fn fill(&mut self, field: &Locator, text: &str) -> Tried<()> {
         let values = [text.into(), self.types_passwords.into()];
-        let (_, entry) = self.with(field, |hand, tree, id| {
+        let (_, (frame, entry)) = self.with(field, |hand, tree, id| {
             let id = hand.reachable(tree, id)?;
             hand.has_acted = true;
-            hand.tab.run_on(tree, id, "fill", &values)
+            let entry = hand.tab.run_on(tree, id, "fill", &values)?;
+            Ok((tree.source(id).unwrap_or_default().0.to_owned(), entry))
         })?;
-        match entry {
-            Entry::Keys if text.is_empty() => self.press_key("Delete"),
-            entry => self.enter(entry, text),
-        }
+        self.enter(&frame, entry, text)
     }
 
     /// Into whatever has the focus.
     pub fn type_here(&mut self, text: &str) -> Tried<()> {
         let values = json!([self.types_passwords]);
-        let entry = self.persist(|hand| {
+        let (frame, entry) = self.persist(|hand| {
             let frames: Vec<String> = hand.tab.journal().frames.keys().cloned().collect();
             for frame in frames {
                 match hand.tab.run(&frame, "typeHere", values.clone()) {
-                    Ok(Some(entry)) => return Ok(entry),
+                    Ok(Some(entry)) => return Ok((frame, entry)),
                     Ok(None) | Err(Trouble::Refused(_)) => {}
                     Err(trouble) => return Err(trouble),
                 }
             }
             obstacle("no field has the focus")
         })?;
-        self.enter(entry, text)
+        self.enter(&frame, entry, text)
     }
 
-    fn enter(&mut self, entry: Entry, text: &str) -> Tried<()> {
+    fn enter(&mut self, frame: &str, entry: Entry, text: &str) -> Tried<()> {
         match entry {
-            Entry::Keys => self.type_text(text),
-            Entry::Done => Ok(()),
+            Entry::Keys => {}
+            Entry::Done => return Ok(()),
             Entry::Refused => {
                 let fault = Fault::new("credentials are never entered here");
-                Err(fault.kind(FaultKind::CredentialsRefused).into())
+                return Err(fault.kind(FaultKind::CredentialsRefused).into());
             }
+        }
+        // The last key may well end the entry, as that of a code does.
+        match text.char_indices().next_back() {
+            Some((last, _)) => {
+                self.type_text(&text[..last])?;
+                if self.asks(frame, "hasLostFocus")? == Some(true) {
+                    return obstacle("it lost the focus before the text was typed");
+                }
+                self.type_text(&text[last..])?;
+            }
+            None => self.press_key("Delete")?,
+        }
+        if self.asks(frame, "hasChanged")? == Some(false) {
+            return obstacle("it took none of the keys");
+        }
+        Ok(())
+    }
+
+    /// Absent if the keys have led to another page.
+    fn asks(&mut self, frame: &str, question: &str) -> Tried<Option<bool>> {
+        match self.tab.run(frame, question, json!([])) {
+            Err(Trouble::Refused(_)) => Ok(None),
+            answer => answer,
         }
     }
 

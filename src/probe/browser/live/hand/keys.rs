@@ -43,6 +43,13 @@ const ABOVE_DIGITS: &str = ")!@#$%^&*(";
 /// The protocol has a bit for each, in this order.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 const SHIFT: u32 = 8;
+const EDITING: [(&str, &str); 5] = [
+    ("a", "selectAll"),
+    ("c", "copy"),
+    ("v", "paste"),
+    ("x", "cut"),
+    ("z", "undo"),
+];
 
 /// The name and the code of the key that gives a character, and whether it takes Shift.
 fn key_for(character: char) -> (String, u32, bool) {
@@ -92,15 +99,27 @@ fn event(kind: &str, key: &str, mut modifiers: u32) -> Value {
     })
 }
 
+/// The protocol's bit for a key that is held, or 0 for any other.
+pub fn modifier(key: &str) -> u32 {
+    let position = MODIFIERS.iter().position(|name| *name == key);
+    position.map_or(0, |bit| 1 << bit)
+}
+
 /// The parameters of `Input.dispatchKeyEvent`, in order.
 pub fn events(chord: &Chord) -> Vec<Value> {
     let (mut downs, mut ups) = (Vec::new(), Vec::new());
     let mut modifiers = 0;
     for key in chord.held.iter().copied().chain([chord.key.as_str()]) {
         ups.push(event("keyUp", key, modifiers));
-        let position = MODIFIERS.iter().position(|name| *name == key);
-        modifiers |= position.map_or(0, |bit| 1 << bit);
+        modifiers |= modifier(key);
         downs.push(event("keyDown", key, modifiers));
+    }
+    // Only the system's own menu gives Command these meanings.
+    let command = EDITING
+        .iter()
+        .find(|(key, _)| chord.held == ["Meta"] && *key == chord.key);
+    if let (Some((_, command)), Some(last)) = (command, downs.last_mut()) {
+        last["commands"] = json!([command]);
     }
     downs.extend(ups.into_iter().rev());
     downs

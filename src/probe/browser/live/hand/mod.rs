@@ -1,5 +1,6 @@
 //! Finds the element of a step, waits until it is ready, and sends real input to it.
 
+mod dropdown;
 mod keyboard;
 mod keys;
 mod navigation;
@@ -7,6 +8,7 @@ mod pointer;
 
 use std::time::{Duration, Instant};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::tab::snapshot::Wants;
@@ -24,6 +26,15 @@ const MAX_KEYS: usize = 200;
 /// In the window, from its top left corner.
 pub type Place = (f64, f64);
 
+/// What became of a click.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Outcome {
+    Hit,
+    Missed,
+    Slipped,
+}
+
 /// Carries out one step.
 pub struct Hand<'a> {
     pub tab: &'a mut Tab,
@@ -31,6 +42,10 @@ pub struct Hand<'a> {
     pub types_passwords: bool,
     /// Whether the page has been given input, so that a dialog may be this step's doing.
     pub has_acted: bool,
+}
+
+pub fn error_page(status: u16) -> Fault {
+    Fault::new(format!("the page has HTTP status {status}"))
 }
 
 pub fn obstacle<T>(words: impl Into<String>) -> Tried<T> {
@@ -46,9 +61,9 @@ impl Hand<'_> {
     pub fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Tried<T>) -> Tried<T> {
         let mut spent = Duration::ZERO;
         loop {
-            let status = self.tab.loaded()?.status;
-            if status >= 400 {
-                return Err(Fault::new(format!("the page has HTTP status {status}")).into());
+            let page = self.tab.loaded()?;
+            if page.status >= 400 && !page.is_refused_form {
+                return Err(error_page(page.status).into());
             }
             let start = Instant::now();
             match attempt(self) {
@@ -100,7 +115,15 @@ impl Hand<'_> {
 
     /// Where the mouse can reach it, after scrolling if need be.
     pub fn place(&mut self, tree: &Tree, id: Id, allows_decoration: bool) -> Tried<Place> {
-        self.find_place(tree, id, allows_decoration, true)
+        match self.find_place(tree, id, allows_decoration, true) {
+            // It may be in view in its frame, and that part of the frame may not be.
+            Err(Trouble::Obstacle(_)) if tree.frame_around(id).is_some() => {
+                self.tab
+                    .run_on::<()>(tree, tree[id].handle.unwrap_or(id), "scrollTo", &[])?;
+                self.find_place(tree, id, allows_decoration, false)
+            }
+            found => found,
+        }
     }
 
     pub fn find_place(
@@ -144,7 +167,7 @@ impl Hand<'_> {
         self.mouse(moved(at))?;
         let (button, clicks) = match gesture {
             Gesture::Hover => return Ok(true),
-            Gesture::Click => ("left", 1),
+            Gesture::Click | Gesture::ClickWith(_) => ("left", 1),
             Gesture::DoubleClick => ("left", 2),
             Gesture::RightClick => ("right", 1),
         };
@@ -154,13 +177,22 @@ impl Hand<'_> {
             aimed => aimed?,
         }
         for count in 1..=clicks {
-            self.mouse(pressed("mousePressed", at, button, count))?;
-            self.mouse(pressed("mouseReleased", at, button, count))?;
+            for kind in ["mousePressed", "mouseReleased"] {
+                let mut event = pressed(kind, at, button, count);
+                if let Gesture::ClickWith(key) = gesture {
+                    event["modifiers"] = keys::modifier(key).into();
+                }
+                self.mouse(event)?;
+            }
         }
-        match self.tab.run_on::<bool>(tree, id, "missed", &[]) {
-            // The click has led to another page.
-            Err(Trouble::Refused(_)) => Ok(true),
-            missed => Ok(!missed?),
+        match self.tab.run_on(tree, id, "outcome", &[]) {
+            // The click may have led to another page.
+            Ok(Outcome::Hit) | Err(Trouble::Refused(_)) => Ok(true),
+            Ok(Outcome::Missed) => Ok(false),
+            Ok(Outcome::Slipped) => {
+                obstacle("it moved away while it was pressed, and got no click")
+            }
+            Err(trouble) => Err(trouble),
         }
     }
 

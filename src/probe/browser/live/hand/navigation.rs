@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Hand, obstacle};
 use crate::plan::model::page::Store;
+use crate::plan::model::visit::Answer;
 use crate::probe::browser::live::tab::{Tab, Tried, Trouble};
 use crate::probe::cookies::Cookie;
 use crate::probe::{Fault, FaultKind};
@@ -107,32 +108,31 @@ impl Hand<'_> {
     }
 
     /// Waits for a dialog of the browser's own. An alert has been closed already.
-    pub fn answer(&mut self, accepts: bool, text: Option<String>) -> Tried<()> {
+    pub fn answer(&mut self, answer: &Answer) -> Tried<()> {
         let alerted = self.persist(|hand| {
             let mut journal = hand.tab.journal();
-            if journal.answered_alerts == journal.alerts.len() || text.is_some() {
+            if journal.answered_alerts == journal.alerts.len() {
                 return obstacle(
                     "no alert, confirmation or prompt came; for a dialog that is a part of the \
                      page, click its button",
                 );
             }
+            require_kind(answer, "alert")?;
             journal.answered_alerts += 1;
             Ok(())
         });
         if !matches!(alerted, Err(Trouble::Question(_))) {
             return alerted;
         }
-        let offer = self.tab.journal().question.take().and_then(|own| own.offer);
-        let is_misplaced = text.is_some() && offer.is_none();
-        let reply = json!({
-            "accept": accepts && !is_misplaced,
-            "promptText": text.or(offer).unwrap_or_default(),
-        });
-        self.input("Page.handleJavaScriptDialog", reply)?;
-        if is_misplaced {
-            return obstacle("it is a confirmation, which takes no text");
-        }
-        Ok(())
+        let Some(question) = self.tab.journal().question.clone() else {
+            return obstacle("the dialog has closed by itself");
+        };
+        require_kind(answer, &question.kind)?;
+        let text = answer.text.as_ref().map(|text| self.probe.fill(text));
+        let text = text.transpose()?.unwrap_or(question.offer);
+        self.tab.journal().question = None;
+        let reply = json!({ "accept": answer.accepts, "promptText": text });
+        self.input("Page.handleJavaScriptDialog", reply)
     }
 
     pub fn resize(&mut self, width: u32, height: Option<u32>) -> Tried<()> {
@@ -151,5 +151,15 @@ impl Hand<'_> {
 
     pub fn forget(&mut self, store: Store) -> Tried<()> {
         self.persist(|hand| hand.tab.run_here("forget", json!([store])))
+    }
+}
+
+/// A person may call a confirmation an alert, but not the other way round.
+fn require_kind(answer: &Answer, kind: &str) -> Tried<()> {
+    match answer.to {
+        Some(wanted) if wanted != kind && wanted != "alert" => {
+            obstacle(format!("the page called `{kind}()`, not `{wanted}()`"))
+        }
+        _ => Ok(()),
     }
 }

@@ -1,11 +1,12 @@
-//! Steps with the mouse: clicks, choices, drags, uploads and scrolling.
+//! Steps with the mouse: clicks, drags, uploads and scrolling.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::{Hand, Place, found, moved, obstacle, pressed};
-use crate::plan::model::locator::{Key, Kind, Locator};
+use crate::plan::model::locator::{Key, Locator};
 use crate::plan::model::page::State;
 use crate::plan::model::template::Template;
 use crate::plan::model::visit::{Gesture, Reach};
@@ -18,16 +19,6 @@ use crate::probe::browser::live::tree::{Id, Tree};
 /// A drag moves in this many strides, since some pages wait for it to get going.
 const STRIDES: u8 = 6;
 
-/// What a dropdown needs before an option can be clicked.
-#[derive(PartialEq)]
-enum Opening {
-    /// It is the browser's own, and the option is chosen.
-    Done,
-    Nothing,
-    Click,
-    Typing,
-}
-
 impl Hand<'_> {
     pub fn point(&mut self, gesture: Gesture, target: &Locator) -> Tried<()> {
         let mut may_be_early = gesture == Gesture::Click && target.is_text();
@@ -37,13 +28,21 @@ impl Hand<'_> {
                     hand.require_enabled(tree, id)?;
                     require_clickable(tree, id, target)?;
                 }
-                let is_toggle = tree[id].tag == "input" && tree[id].role != "textbox";
-                Ok((id, hand.steady_place(tree, id, is_toggle)?))
+                // A wide header may sort by a small button.
+                let id = if tree[id].role == "columnheader" {
+                    tree.control_of(id)
+                } else {
+                    id
+                };
+                let is_field = tree[id].tag == "input" && tree[id].role != "button";
+                Ok((id, hand.steady_place(tree, id, is_field)?))
             })?;
             // A heading may be there before the button of the same name is.
             if std::mem::take(&mut may_be_early) && !looks_clickable(&tree, id) {
-                let limit = Duration::from_millis(self.probe.limits.browser_timeout);
-                self.tab.settle(self.patience(), limit)?;
+                let (start, patience) = (Instant::now(), self.patience());
+                while self.tab.outlook(start, patience, patience)?.is_busy {
+                    self.tab.pause()?;
+                }
             } else if self.gesture(gesture, &tree, id, place)? {
                 return Ok(());
             }
@@ -56,9 +55,9 @@ impl Hand<'_> {
             let (tree, ready) = self.with(target, |hand, tree, id| {
                 let id = tree.control_of(id);
                 let states = hand.tab.states(tree, id)?;
-                let can_be_mixed = state == State::Checked && tree.is_of(id, Kind::Checkbox);
+                let is_mixed = state == State::Checked && states.get(&State::Mixed) == Some(&true);
                 match states.get(&state) {
-                    None if !can_be_mixed => return obstacle(format!("it cannot be {state}")),
+                    None if !is_mixed => return obstacle(format!("it cannot be {state}")),
                     Some(is) if *is == wanted => return Ok(None),
                     _ => hand.require_enabled(tree, id)?,
                 }
@@ -71,66 +70,38 @@ impl Hand<'_> {
                 break (tree, id);
             }
         };
-        // The locator may mean another element by now, so this one is asked.
-        self.persist(|hand| match hand.tab.states(&tree, id) {
-            Ok(states) if states.get(&state) == Some(&wanted) => Ok(()),
-            Ok(_) => obstacle("the click did not change it"),
-            // It has made way for another.
-            Err(Trouble::Obstacle(_) | Trouble::Refused(_)) => Ok(()),
-            Err(trouble) => Err(trouble),
+        // The locator may mean another element by now, so this one is asked for as long as it lasts.
+        let mut clicked = Some((tree, id));
+        self.persist(|hand| {
+            let states = match clicked
+                .as_ref()
+                .map(|(tree, id)| hand.tab.states(tree, *id))
+            {
+                Some(Err(Trouble::Obstacle(_) | Trouble::Refused(_))) | None => {
+                    clicked = None;
+                    hand.states_of_successor(target)?
+                }
+                Some(states) => Some(states?),
+            };
+            if states.is_some_and(|states| states.get(&state) != Some(&wanted)) {
+                return obstacle("the click did not change it");
+            }
+            Ok(())
         })
     }
 
-    pub fn select(&mut self, dropdown: &Locator, option: &str) -> Tried<()> {
-        let (_, opening) = self.with(dropdown, |hand, tree, id| {
-            let id = tree.control_of(id);
-            if !tree.is_of(id, Kind::Dropdown) {
-                return obstacle("it is no dropdown");
-            }
-            hand.require_enabled(tree, id)?;
-            hand.place(tree, id, true)?;
-            if tree[id].tag == "select" {
-                hand.has_acted = true;
-                hand.tab
-                    .run_on::<()>(tree, id, "select", &[option.into()])?;
-                return Ok(Opening::Done);
-            }
-            let states = hand.tab.states(tree, id)?;
-            let is_open = states.get(&State::Expanded) == Some(&true);
-            Ok(
-                if tree[id].tag == "input" && states.get(&State::ReadOnly) != Some(&true) {
-                    Opening::Typing
-                } else if is_open || tree[id].role == "listbox" {
-                    Opening::Nothing
-                } else {
-                    Opening::Click
-                },
-            )
-        })?;
-        match opening {
-            Opening::Done => return Ok(()),
-            Opening::Nothing => {}
-            Opening::Click => self.point(Gesture::Click, dropdown)?,
-            Opening::Typing => self.fill(dropdown, option)?,
+    /// Of the element that has been drawn in the place of one, if a locator can tell which that is.
+    fn states_of_successor(&mut self, target: &Locator) -> Tried<Option<BTreeMap<State, bool>>> {
+        let is_by_place = |part: &&Locator| part.order.is_some() || part.state.is_some();
+        if target.parts().iter().any(is_by_place) {
+            return Ok(None);
         }
-        self.choose(dropdown, option)
-    }
-
-    /// Clicks an option of a dropdown that is open.
-    fn choose(&mut self, dropdown: &Locator, option: &str) -> Tried<()> {
-        let wants = Wants::of([dropdown]);
-        loop {
-            let (tree, id, place) = self.persist(|hand| {
-                let tree = hand.tab.snapshot(&wants)?;
-                let id = offered(&tree, dropdown, option)?;
-                hand.require_enabled(&tree, id)?;
-                let place = hand.steady_place(&tree, id, false)?;
-                Ok((tree, id, place))
-            })?;
-            if self.gesture(Gesture::Click, &tree, id, place)? {
-                return Ok(());
-            }
-        }
+        let tree = self.tab.snapshot(&Wants::of([target]))?;
+        let found = tree.one(target, Purpose::Step, Tree::ROOT).ok();
+        let shown = found.filter(|id| tree.shows(*id));
+        shown
+            .map(|id| self.tab.states(&tree, tree.control_of(id)))
+            .transpose()
     }
 
     pub fn drag(&mut self, from: &Locator, to: &Locator) -> Tried<()> {
@@ -191,7 +162,11 @@ impl Hand<'_> {
                 hand.place(&tree, id, true)?;
             } else if tree.is_behind_a_dialog(id) {
                 return obstacle("it is behind a dialog");
+            } else if !tree[id].parent.is_some_and(|holder| tree[holder].visible) {
+                return obstacle("it lies in a part of the page that is hidden");
             }
+            hand.tab
+                .run_on::<()>(&tree, id, "takesFiles", &[files.len().into()])?;
             Ok(Some(json!({ "objectId": hand.tab.handle(&tree, id)? })))
         })?;
         let mut call = match input {
@@ -254,35 +229,4 @@ fn require_clickable(tree: &Tree, id: Id, target: &Locator) -> Tried<()> {
         return obstacle(tree.explain(&Miss::Nothing(target), target));
     }
     Ok(())
-}
-
-/// The option of that name in the dropdown's list or, where it names none, in any that is open.
-fn offered(tree: &Tree, dropdown: &Locator, name: &str) -> Tried<Id> {
-    let own = tree.one(dropdown, Purpose::Step, Tree::ROOT).ok();
-    let own = own.map(|id| tree.control_of(id));
-    let list = own.and_then(|id| {
-        tree[id]
-            .list
-            .or(Some(id).filter(|_| tree[id].role == "listbox"))
-    });
-    let mut options = tree.descendants(list.unwrap_or(Tree::ROOT));
-    options.retain(|id| {
-        let is_option = tree.is_of(*id, Kind::Option) || tree.is_of(*id, Kind::MenuItem);
-        is_option && tree[*id].visible && tree[*id].tag != "option"
-    });
-    let mut named = options.clone();
-    named.retain(|id| tree.names(*id).iter().any(|own| plain(own) == plain(name)));
-    match named[..] {
-        [only] => Ok(only),
-        [] if options.is_empty() => obstacle("it shows no options"),
-        [] => obstacle(format!(
-            "it has no such option, only {}",
-            tree.calls(&options)
-        )),
-        _ => obstacle(format!(
-            "{} options match: {}",
-            named.len(),
-            tree.list(&named)
-        )),
-    }
 }

@@ -5,15 +5,19 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::network::Outlook;
 use super::{Tab, Tried, Trouble};
 use crate::probe::Fault;
 
 /// How long a page has to be still.
 const QUIET: Duration = Duration::from_millis(100);
-/// The same before the first step, for a page that starts itself once it has loaded.
+/// The same before a step.
 const READY: Duration = Duration::from_millis(40);
 /// How long one that never stops changing is waited for.
 const RESTLESS: Duration = Duration::from_secs(1);
+
+/// The statuses with which a server shows a form again, to say what is wrong with it.
+const REFUSALS: [u16; 5] = [400, 401, 403, 409, 422];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,12 +26,16 @@ pub struct Loaded {
     pub title: String,
     pub address: String,
     pub status: u16,
+    /// Whether its status only says that a form was filled in wrongly.
+    #[serde(skip)]
+    pub is_refused_form: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Activity {
     has_timers: bool,
+    has_short_timers: bool,
     /// Since the DOM last changed, in milliseconds.
     quiet_for: u64,
 }
@@ -43,8 +51,18 @@ impl Tab {
             }
             if !self.journal().is_loading() {
                 match self.run_here::<Loaded>("page", json!([])) {
-                    Ok(page) if page.is_loaded && !self.journal().is_loading() => {
-                        self.require_origin(&page.address)?;
+                    Ok(mut page) if page.is_loaded && !self.journal().is_loading() => {
+                        // A page may write into a blank tab of its own.
+                        if page.status == 0
+                            && self.journal().confined_to.is_some()
+                            && !page.address.starts_with("chrome")
+                        {
+                            page.status = 200;
+                        } else {
+                            self.require_origin(&page.address)?;
+                        }
+                        page.is_refused_form =
+                            self.journal().is_posted && REFUSALS.contains(&page.status);
                         return Ok(page);
                     }
                     Ok(_) | Err(Trouble::Refused(_)) => {}
@@ -75,62 +93,72 @@ impl Tab {
         )))
     }
 
-    /// Whether any frame has timers, and how long all have been still.
-    fn activity(&mut self) -> Tried<(bool, Duration)> {
+    /// Of all its frames together.
+    fn activity(&mut self) -> Tried<Activity> {
         let frames: Vec<_> = self.journal().frames.values().cloned().collect();
-        let (mut has_timers, mut quiet) = (false, self.journal().network.quiet_for());
+        let mut all = Activity {
+            has_timers: false,
+            has_short_timers: false,
+            quiet_for: u64::MAX,
+        };
         for world in frames.into_iter().filter_map(|worlds| worlds.page) {
             let answer = match self.hook(&world, "activity") {
                 Err(Trouble::Refused(_)) => continue,
                 answer => answer?,
             };
             // A frame that may run no scripts has nothing to do.
-            if let Ok(activity) = Activity::deserialize(answer) {
-                has_timers |= activity.has_timers;
-                quiet = quiet.min(Duration::from_millis(activity.quiet_for));
+            if let Ok(own) = Activity::deserialize(answer) {
+                all.has_timers |= own.has_timers;
+                all.has_short_timers |= own.has_short_timers;
+                all.quiet_for = all.quiet_for.min(own.quiet_for);
             }
         }
-        Ok((has_timers, quiet))
+        Ok(all)
     }
 
-    /// Gives a page that has just loaded the time to attach its handlers.
-    pub fn warm_up(&mut self) -> Tried<()> {
+    /// Lets a page do what the last step asked of it, as a person would before the next.
+    pub fn pace(&mut self, patience: Duration) -> Tried<()> {
         self.loaded()?;
         let start = Instant::now();
-        while start.elapsed() < RESTLESS {
-            let (_, quiet) = self.activity()?;
-            if quiet.min(start.elapsed()) >= READY && !self.journal().network.is_loading_code() {
-                break;
-            }
-            self.pause()?;
-        }
-        Ok(())
-    }
-
-    /// Waits for timers, animations and data for up to `patience`, and for code up to `limit`.
-    /// Returns a request that is still unanswered then, and is no long poll.
-    pub fn settle(&mut self, patience: Duration, limit: Duration) -> Tried<Option<String>> {
-        let start = Instant::now();
-        // Code that arrives may ask for more, so patience starts when the last has.
-        let mut since = start;
-        loop {
-            self.allow(limit);
+        while start.elapsed() < patience {
             self.loaded()?;
-            let (has_timers, quiet) = self.activity()?;
-            let mut journal = self.journal();
-            if journal.network.is_loading_code() {
-                since = Instant::now();
-            }
-            let outlook = journal.network.outlook(patience, since + patience);
-            let is_changing = quiet.min(since.elapsed()) < QUIET && since.elapsed() < RESTLESS;
-            let has_news = journal.network.quiet_for() < QUIET;
-            let is_active = (has_timers || is_changing || has_news) && since.elapsed() < patience;
-            if !(outlook.is_busy || is_active) || start.elapsed() >= limit.max(patience) {
-                return Ok(outlook.unanswered);
+            let activity = self.activity()?;
+            let journal = self.journal();
+            let quiet = Duration::from_millis(activity.quiet_for).min(journal.network.quiet_for());
+            let is_stirring =
+                activity.has_short_timers || quiet < READY || journal.opened_tabs > self.adopted;
+            if !(journal.network.is_waiting(patience) || is_stirring && start.elapsed() < RESTLESS)
+            {
+                break;
             }
             drop(journal);
             self.pause()?;
         }
+        // The browser may have refused to open one.
+        let opened = self.journal().opened_tabs;
+        self.adopted = opened;
+        Ok(())
+    }
+
+    /// Timers, animations and data get `patience` from `start`, and code gets `limit`.
+    pub fn outlook(
+        &mut self,
+        start: Instant,
+        patience: Duration,
+        limit: Duration,
+    ) -> Tried<Outlook> {
+        self.loaded()?;
+        let activity = self.activity()?;
+        let network = &mut self.journal().network;
+        // Code that arrives may ask for more, so patience starts when the last has.
+        let since = network.last_code().map_or(start, |last| last.max(start));
+        let mut outlook = network.outlook(patience, since + patience);
+        let quiet = Duration::from_millis(activity.quiet_for).min(since.elapsed());
+        let is_changing = quiet < QUIET && since.elapsed() < RESTLESS;
+        let is_active = activity.has_timers || is_changing || network.quiet_for() < QUIET;
+        outlook.is_busy |= is_active && since.elapsed() < patience;
+        outlook.is_busy &= start.elapsed() < limit.max(patience);
+        Ok(outlook)
     }
 
     /// Lets the page draw what the last input brought about.

@@ -50,6 +50,10 @@ pub struct Journal {
     pub drag: Option<Value>,
     /// How often its address has been entered anew.
     pub navigations: u64,
+    /// Whether its document is the answer to a form.
+    pub is_posted: bool,
+    /// How many tabs its pages have asked for.
+    pub opened_tabs: usize,
     /// The address that it last went to, or tried to.
     pub address: String,
     /// The other origin that the page tried to leave for.
@@ -68,9 +72,11 @@ pub struct Journal {
 
 #[derive(Clone)]
 pub struct Question {
+    /// `confirm` or `prompt`.
+    pub kind: String,
     pub text: String,
-    /// What a prompt offers. Absent for a confirmation.
-    pub offer: Option<String>,
+    /// What a prompt offers.
+    pub offer: String,
 }
 
 fn text(value: &Value) -> &str {
@@ -173,6 +179,7 @@ impl Journal {
             }
             "javascriptDialogOpening" => self.hear_dialog(socket, event),
             "javascriptDialogClosed" => self.question = None,
+            "windowOpen" => self.opened_tabs += 1,
             "fileChooserOpened" => self.file_chooser = Some(event.clone()),
             "downloadWillBegin" => {
                 if event["url"] == self.address && self.navigations == 0 {
@@ -190,8 +197,11 @@ impl Journal {
     fn hear_dialog(&mut self, socket: &Socket, event: &Value) {
         let (kind, words) = (text(&event["type"]), text(&event["message"]).to_owned());
         if kind == "confirm" || kind == "prompt" {
-            let offer = (kind == "prompt").then(|| text(&event["defaultPrompt"]).to_owned());
-            self.question = Some(Question { text: words, offer });
+            self.question = Some(Question {
+                kind: kind.to_owned(),
+                text: words,
+                offer: text(&event["defaultPrompt"]).to_owned(),
+            });
             return;
         }
         if kind == "alert" {
@@ -202,12 +212,18 @@ impl Journal {
 
     fn hear_network(&mut self, name: &str, event: &Value) {
         let id = text(&event["requestId"]);
+        let is_the_page = event["type"] == "Document" && event["frameId"] == self.target;
         match name {
-            "requestWillBeSent" => self.network.hear_request(event),
+            "requestWillBeSent" => {
+                if is_the_page {
+                    self.is_posted = event["request"]["method"] == "POST";
+                }
+                self.network.hear_request(event);
+            }
             "responseReceived" => {
                 // A new tab's first document may come in before the tab tells of navigations.
                 let is_first = self.confined_to.is_some() && self.navigations == 0;
-                if is_first && event["type"] == "Document" && event["frameId"] == self.target {
+                if is_first && is_the_page {
                     self.address = text(&event["response"]["url"]).to_owned();
                 }
                 self.network.hear_response(id, &event["response"]);

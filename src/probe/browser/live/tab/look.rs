@@ -6,8 +6,9 @@ use super::snapshot::Wants;
 use super::{Tab, Tried};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::locator::{Kind, Locator};
-use crate::plan::model::page::{ElementFact, Property};
-use crate::probe::browser::live::tree::find::{Miss, Purpose};
+use crate::plan::model::page::{ElementFact, Property, State};
+use crate::plan::model::value::Test;
+use crate::probe::browser::live::tree::find::{Miss, Purpose, plain};
 use crate::probe::browser::live::tree::{Id, Tree, View};
 use crate::probe::{Element, Matches, Member, PageView, Readings};
 
@@ -58,11 +59,14 @@ impl Tab {
                 None => Matches::default(),
             });
         }
-        let gap = "a frame cannot be looked into";
+        let gap = tree.has_gap.then_some("a frame cannot be looked into");
+        let error = tree
+            .has_broken_frame
+            .then_some("a frame has an error status");
         Ok(PageView {
             readings: all_readings(tree, Tree::ROOT),
             matches,
-            incomplete: tree.has_gap.then(|| gap.into()),
+            incomplete: gap.or(error).map(str::to_owned),
             ..PageView::default()
         })
     }
@@ -75,6 +79,9 @@ impl Tab {
         };
         let found = match tree.find(locator, purpose) {
             Ok(found) => found,
+            Err(Miss::Closed(dropdown)) if matches!(fact, ElementFact::Is(State::Selected, _)) => {
+                return self.choice(tree, dropdown, locator);
+            }
             Err(miss) => {
                 return Ok(Matches {
                     is_unplaced: true,
@@ -94,8 +101,9 @@ impl Tab {
                 visible: tree.shows(id),
                 ..Element::default()
             };
-            if meant.first() == Some(&id) {
-                element.html = self.inspect(tree, id, None)?.html;
+            if meant.first() == Some(&id) || matches!(fact, ElementFact::Is(..)) {
+                let inspection = self.inspect(tree, id, None)?;
+                (element.html, element.is_secret) = (inspection.html, inspection.is_secret);
             }
             if element.visible || meant.len() == found.len() {
                 self.add_details(&mut element, tree, id, (locator, fact))?;
@@ -110,9 +118,24 @@ impl Tab {
         Ok(Matches {
             is_unplaced: false,
             summary: miss.map_or(String::new(), |miss| tree.explain(&miss, locator)),
-            lookalike: fact.is_absence().then(|| tree.lookalike(locator)).flatten(),
+            doubt: tree.doubt(locator, fact),
             elements,
         })
+    }
+
+    /// A closed dropdown may have no options, and still shows which one is chosen.
+    fn choice(&mut self, tree: &Tree, dropdown: &Locator, option: &Locator) -> Tried<Matches> {
+        let mut matches = self.matches(
+            tree,
+            dropdown,
+            &ElementFact::Reads(Property::Value, Test::Empty),
+        )?;
+        for element in &mut matches.elements {
+            let mut values = element.readings.plain.iter();
+            let is_chosen = values.any(|value| Some(plain(value)) == option.words().map(plain));
+            element.states.insert(State::Selected, is_chosen);
+        }
+        Ok(matches)
     }
 
     fn add_details(
@@ -156,22 +179,23 @@ impl Tab {
             return Ok(all_readings(tree, id));
         }
         let own = self.inspect(tree, id, Some(property))?.reading;
-        let mut plain = Vec::from_iter(own);
+        let mut values = Vec::from_iter(own);
+        let is_one_choice = node.tag == "select" && node.role == "combobox";
         let is_content = matches!(property, Property::Text | Property::Value);
-        if is_content && (plain.is_empty() || node.tag == "select" && !plain[0].is_empty()) {
-            plain.extend(tree.readings(id));
+        if is_content && (values.is_empty() || is_one_choice && !values[0].is_empty()) {
+            values.extend(tree.readings(id));
         }
         // Something that holds only a picture, or only hidden things, is not empty.
-        if *property == Property::Value && plain == [""] && !node.is_interactive() {
+        if *property == Property::Value && values == [""] && !node.is_interactive() {
             let mut inner = node.children.iter().map(|id| &tree[*id]);
-            plain[0].extend(
+            values[0].extend(
                 inner
                     .find(|own| !own.is_text())
                     .map(|own| format!("<{}>", own.tag)),
             );
         }
         Ok(Readings {
-            plain,
+            plain: values,
             readable: None,
         })
     }

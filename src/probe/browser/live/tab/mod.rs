@@ -4,7 +4,7 @@ mod calm;
 mod console;
 mod journal;
 pub mod look;
-mod network;
+pub mod network;
 pub mod snapshot;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -30,9 +30,11 @@ const OWN_SCRIPTS: &str = concat!(
     "(() => {",
     include_str!("scripts/calls.js"),
     include_str!("scripts/layout.js"),
+    include_str!("scripts/roles.js"),
     include_str!("scripts/snapshot.js"),
     include_str!("scripts/inspect.js"),
     include_str!("scripts/pointer.js"),
+    include_str!("scripts/scroll.js"),
     include_str!("scripts/fields.js"),
     "})()",
 );
@@ -95,6 +97,8 @@ pub struct Tab {
     pub opened: Option<reqwest::Url>,
     /// The tabs that its page has opened, until the window takes them.
     pub popups: Vec<Tab>,
+    /// How many it has been given in all.
+    adopted: usize,
     limit: Duration,
     deadline: Instant,
     is_stuck: bool,
@@ -139,6 +143,7 @@ impl Tab {
             journal,
             opened: None,
             popups: Vec::new(),
+            adopted: 0,
             limit: BRIEF,
             deadline: Instant::now() + BRIEF,
             is_stuck: false,
@@ -147,10 +152,12 @@ impl Tab {
 
     /// A new tab waits for us before it loads anything, and may hold up the page that opened it.
     pub fn adopt_popups(&mut self) {
-        let Some(popups) = self.chrome.popups() else {
+        let chrome = Arc::clone(&self.chrome);
+        let Some(popups) = chrome.popups() else {
             return;
         };
         while let Some(popup) = popups.take(&self.target) {
+            self.adopted += 1;
             // One that has closed again needs nothing.
             let Ok(mut tab) = Self::attach(Arc::clone(&self.chrome), &popup.target) else {
                 continue;

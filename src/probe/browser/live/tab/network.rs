@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use crate::probe::SentRequest;
 
+const MOMENT: Duration = Duration::from_secs(1);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Load {
     /// A script, a style sheet or a frame, without which the page is not all there.
@@ -39,6 +41,7 @@ pub struct Network {
     /// Those that were open when a step began, and may be asked again once they answer.
     standing: HashSet<String>,
     last_end: Option<Instant>,
+    last_code: Option<Instant>,
 }
 
 /// What a page is still waiting for.
@@ -107,6 +110,9 @@ impl Network {
             let request = &mut self.sent[open.index];
             request.has_failed = has_failed && request.status.is_none();
             self.last_end = Some(Instant::now());
+            if open.load == Load::Code {
+                self.last_code = self.last_end;
+            }
         }
     }
 
@@ -134,6 +140,13 @@ impl Network {
         self.forgotten = self.sent.len();
     }
 
+    /// Keeps only those with which the page has loaded, if no step has acted on it.
+    pub fn forget_steps(&mut self) {
+        self.forgotten = self
+            .forgotten
+            .max(self.loading_from.unwrap_or(self.sent.len()));
+    }
+
     /// Keeps only the request for the document that is coming in.
     pub fn start_afresh(&mut self) {
         let documents = self.open.values().filter(|open| open.load == Load::Code);
@@ -147,8 +160,31 @@ impl Network {
         &self.sent[self.forgotten..]
     }
 
-    pub fn is_loading_code(&self) -> bool {
-        self.open.values().any(|open| open.load == Load::Code)
+    /// When code was last on its way.
+    pub fn last_code(&self) -> Option<Instant> {
+        if self.open.values().any(|open| open.load == Load::Code) {
+            return Some(Instant::now());
+        }
+        self.last_code
+    }
+
+    /// Whether code or data is on its way. A step's own requests get `patience`, and those that may
+    /// be long polls get a moment.
+    pub fn is_waiting(&self, patience: Duration) -> bool {
+        self.open.values().any(|open| {
+            let limit = match open.load {
+                Load::Picture => Duration::ZERO,
+                Load::Data if self.may_be_poll(open) => MOMENT.min(patience),
+                Load::Code | Load::Data => patience,
+            };
+            open.since.elapsed() < limit
+        })
+    }
+
+    /// One that the page began by itself is a long poll, if the server holds it.
+    fn may_be_poll(&self, open: &Open) -> bool {
+        let request = &self.sent[open.index];
+        request.method == "GET" && (!open.is_prompted || self.standing.contains(&route(request)))
     }
 
     pub fn quiet_for(&self) -> Duration {
@@ -162,10 +198,7 @@ impl Network {
             let request = &self.sent[open.index];
             let route = route(request);
             let is_overdue = open.since.elapsed() >= patience;
-            // One that the page began by itself, and that the server holds, is a long poll.
-            let is_its_own = !open.is_prompted || self.standing.contains(&route);
-            let may_be_poll = is_its_own && request.method == "GET";
-            if open.load == Load::Data && is_overdue && may_be_poll {
+            if open.load == Load::Data && is_overdue && self.may_be_poll(open) {
                 self.polls.insert(route.clone());
             }
             if self.polls.contains(&route) {

@@ -6,8 +6,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::calm::Loaded;
 use super::{Tab, Tried, Trouble};
-use crate::plan::model::locator::Locator;
+use crate::plan::model::locator::{Kind, Locator};
 use crate::plan::model::page::{Property, State};
 use crate::probe::browser::live::tree::find::selector;
 use crate::probe::browser::live::tree::{Document, Id, Tree};
@@ -23,6 +24,9 @@ pub struct Wants {
     places: bool,
     /// Whether the document's frame shows.
     is_shown: bool,
+    /// The kinds of element whose states tell them apart.
+    #[serde(skip)]
+    states_of: Vec<Kind>,
 }
 
 impl Wants {
@@ -33,14 +37,20 @@ impl Wants {
             roles: !parts.is_empty(),
             places: parts.iter().any(|part| part.beside.is_some()),
             is_shown: true,
+            states_of: parts
+                .iter()
+                .filter_map(|part| part.state.and(part.kind))
+                .collect(),
         }
     }
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Inspection {
     states: BTreeMap<State, bool>,
     pub reading: Option<String>,
+    pub is_secret: bool,
     pub html: String,
 }
 
@@ -55,10 +65,20 @@ impl Tab {
             self.send("Accessibility.enable", json!({}));
         }
         self.add_document(&mut tree, document, wants)?;
-        for alert in &self.journal().alerts {
-            tree.add_message("alert", alert);
+        let journal = self.journal();
+        for (index, text) in journal.alerts.iter().enumerate() {
+            let alert = tree.add_message("alert", text);
+            if index >= journal.answered_alerts {
+                tree.nodes[alert].styled_as = "dialog".into();
+            }
         }
+        drop(journal);
         tree.finish();
+        for id in 0..tree.nodes.len() {
+            if wants.states_of.iter().any(|kind| tree.is_of(id, *kind)) {
+                tree.nodes[id].states = self.states(&tree, id)?;
+            }
+        }
         Ok(tree)
     }
 
@@ -74,7 +94,8 @@ impl Tab {
                 continue;
             }
             match self.add_frame(tree, id, wants) {
-                Err(Trouble::Refused(_)) => tree.has_gap |= tree[id].visible,
+                Err(Trouble::Refused(_)) if tree[id].visible => tree.has_gap = true,
+                Err(Trouble::Refused(_)) => {}
                 added => added?,
             }
         }
@@ -96,6 +117,8 @@ impl Tab {
             frame: frame.to_owned(),
             owner: Some(owner),
         };
+        let page: Loaded = self.run(frame, "page", json!([]))?;
+        tree.has_broken_frame |= page.status >= 400 && tree[owner].visible;
         let wants = Wants {
             is_shown: tree[owner].visible,
             ..wants.clone()
@@ -156,11 +179,19 @@ impl Tab {
                 "readonly" if is_on => (State::ReadOnly, true),
                 _ => continue,
             };
-            if *value == "mixed" {
-                states.remove(&state);
-            } else {
-                states.insert(state, holds);
+            states.insert(state, holds);
+            if state == State::Checked {
+                states.insert(State::Mixed, *value == "mixed");
             }
+        }
+        if states.get(&State::Mixed) == Some(&true) {
+            states.remove(&State::Checked);
+            states.remove(&State::Selected);
+        }
+        let is_typed_into = tree.is_of(id, Kind::TextField).then_some(&false);
+        if let Some(is_read_only) = states.get(&State::ReadOnly).or(is_typed_into) {
+            let is_editable = !is_read_only && states.get(&State::Enabled) == Some(&true);
+            states.insert(State::Editable, is_editable);
         }
         Ok(states)
     }

@@ -46,7 +46,7 @@ impl Tree {
     }
 
     /// Words that are on no control.
-    fn is_prose(&self, id: Id) -> bool {
+    pub(super) fn is_prose(&self, id: Id) -> bool {
         let node = &self[id];
         node.is_text()
             && node.visible

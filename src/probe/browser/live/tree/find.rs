@@ -109,6 +109,9 @@ impl Tree {
             (Key::Name(words), None) => self.showing(scope, words, purpose),
             (key, kind) => self.matching(scope, key, kind, purpose),
         };
+        if let Some((state, wanted)) = locator.state {
+            found.retain(|id| self[*id].states.get(&state) == Some(&wanted));
+        }
         if let Some(anchor) = &locator.beside {
             let anchor = self.one(anchor, Purpose::Claim, scope)?;
             found = self.beside(
@@ -150,7 +153,13 @@ impl Tree {
         }
     }
 
-    fn matching(&self, scope: Id, key: &Key, kind: Option<Kind>, purpose: Purpose) -> Vec<Id> {
+    pub(super) fn matching(
+        &self,
+        scope: Id,
+        key: &Key,
+        kind: Option<Kind>,
+        purpose: Purpose,
+    ) -> Vec<Id> {
         let mut found = match kind {
             Some(Kind::Page) => return vec![Self::ROOT],
             Some(Kind::Column) => return self.columns(scope, key, purpose),
@@ -184,35 +193,15 @@ impl Tree {
             (Some(Kind::Cell), Key::Name(_)) if found.is_empty() && self[scope].role == "row" => {
                 return self.columns(scope, key, purpose);
             }
+            (Some(Kind::Row), _) if selector.is_none() => {
+                found.retain(|id| !self.is_heading_row(*id))
+            }
             (_, Key::None) => found.retain(|id| self.is_member(*id, scope)),
             _ => {}
         }
         if selector.is_none() && *key != Key::None {
             self.keep_innermost(&mut found);
         }
-        found
-    }
-
-    fn lookalikes(&self, scope: Id, key: &Key, kind: Kind) -> Vec<Id> {
-        let mut found = match key {
-            Key::None => self.descendants(scope),
-            Key::Css(_) | Key::TestId(_) => self.matching(scope, key, None, Purpose::Claim),
-            Key::Name(words) | Key::For(words) | Key::Containing(words) => {
-                let mut showing = self.showing(scope, words, Purpose::Denial);
-                for id in &mut showing {
-                    *id = self.control_of(*id);
-                }
-                showing.retain(|id| {
-                    let mut names = self.names(*id).into_iter().chain([self.label(*id)]);
-                    names.any(|own| plain(&own) == plain(words))
-                });
-                showing
-            }
-        };
-        found.retain(|id| {
-            self.shows(*id)
-                && (selector(key).is_some() || self.looks_like(*id, kind, *key != Key::None))
-        });
         found
     }
 
@@ -241,6 +230,7 @@ impl Tree {
         let contains = |words: &str| {
             let mut readings = self.readings(id);
             readings.push(self.label(id));
+            readings.extend_from_slice(&self[id].names);
             readings
                 .iter()
                 .any(|text| has_words(text, &one_line(words)))
@@ -254,6 +244,7 @@ impl Tree {
             Key::Name(name) if self.names(id).iter().any(|own| purpose.fits(own, name)) => true,
             Key::Name(name) => match kind {
                 Some(Kind::Row | Kind::ListItem | Kind::Cell | Kind::Dialog) => has_piece(name),
+                Some(Kind::Section) => self[id].styled_as == "card" && has_piece(name),
                 Some(Kind::Alert | Kind::Status | Kind::Notification) => contains(name),
                 _ => false,
             },
@@ -264,7 +255,7 @@ impl Tree {
     }
 
     /// What shows some words, or is a control or picture of that name.
-    fn showing(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
+    pub(super) fn showing(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
         let is_dropdown = self.is_of(scope, Kind::Dropdown);
         let scope = self[scope].list.unwrap_or(scope);
         let mut named = self.descendants(scope);

@@ -6,7 +6,7 @@ use crate::plan::model::locator::Kind;
 
 const TYPED_INTO: [&str; 3] = ["textbox", "searchbox", "spinbutton"];
 /// The roles whose name is what they show.
-const SELF_NAMED: [&str; 13] = [
+const SELF_NAMED: [&str; 14] = [
     "button",
     "checkbox",
     "columnheader",
@@ -20,6 +20,7 @@ const SELF_NAMED: [&str; 13] = [
     "switch",
     "tab",
     "tooltip",
+    "treeitem",
 ];
 
 fn roles(kind: Kind) -> &'static [&'static str] {
@@ -48,7 +49,11 @@ fn roles(kind: Kind) -> &'static [&'static str] {
         Kind::Form => &["form"],
         Kind::Frame => &["frame"],
         Kind::Header => &["banner", "sectionheader"],
-        Kind::Heading | Kind::MainHeading => &["heading"],
+        Kind::Main => &["main"],
+        Kind::Toolbar => &["toolbar"],
+        Kind::Tree => &["tree"],
+        Kind::TreeItem => &["treeitem"],
+        Kind::Heading | Kind::HeadingOfLevel(_) => &["heading"],
         Kind::Image => &["image", "img"],
         Kind::Link => &["link"],
         Kind::List => &["list"],
@@ -84,54 +89,19 @@ impl Tree {
         let takes_text = TYPED_INTO.contains(&node.role.as_str())
             || node.role == "combobox" && node.tag == "input";
         match kind {
-            Kind::MainHeading => has_role && node.level == 1,
+            Kind::HeadingOfLevel(level) => has_role && node.level == level,
             // The list that a combobox opens is a part of that.
             Kind::Dropdown | Kind::Field if node.role == "listbox" => {
                 !self.nodes.iter().any(|other| other.list == Some(id))
             }
             Kind::Dropdown | Kind::Field => has_role || node.popup,
             Kind::SearchBox => has_role || takes_text && self.is_for_searching(id),
-            Kind::Section => has_role || node.tag == "section",
+            Kind::Section => has_role || node.tag == "section" || node.styled_as == "card",
             Kind::Footer => has_role || node.tag == "footer",
             Kind::Header => has_role || node.tag == "header",
             Kind::TextArea => node.tag == "textarea",
             Kind::TextField => takes_text,
             _ => has_role,
-        }
-    }
-
-    /// Whether a person could take it for one of a kind, whatever its role.
-    pub fn looks_like(&self, id: Id, kind: Kind, is_named: bool) -> bool {
-        let node = &self[id];
-        let styles: &[&str] = match kind {
-            Kind::Dialog => &["modal", "dialog", "popup"],
-            Kind::Alert | Kind::Notification | Kind::Status => {
-                &["alert", "error", "toast", "snackbar", "notification"]
-            }
-            Kind::Tooltip => &["tooltip"],
-            Kind::Menu => &["menu"],
-            Kind::ProgressBar => &["spinner"],
-            _ => &[],
-        };
-        let is_passive = !self[self.control_of(id)].is_interactive();
-        match kind {
-            Kind::Button | Kind::Link | Kind::Tab | Kind::MenuItem | Kind::Option if is_named => {
-                ["button", "link", "menuitem"].contains(&&*node.role) || node.pointer && is_passive
-            }
-            Kind::Checkbox
-            | Kind::Switch
-            | Kind::Radio
-            | Kind::Dropdown
-            | Kind::TextField
-            | Kind::TextArea
-            | Kind::SearchBox
-            | Kind::Slider => is_named && self.is_of(id, Kind::Field),
-            _ if is_named => is_passive && (kind.holds_things() || kind == Kind::Heading),
-            _ => {
-                styles.contains(&node.styled_as.as_str())
-                    && is_passive
-                    && (kind == Kind::ProgressBar || !self.label(id).is_empty())
-            }
         }
     }
 
@@ -233,9 +203,21 @@ impl Tree {
     pub fn pieces(&self, id: Id) -> Vec<String> {
         let mut pieces = self.readings(id);
         pieces.push(self.label(id));
+        let has_more = self
+            .descendants(id)
+            .into_iter()
+            .any(|own| self.is_prose(own));
         for inner in self.descendants(id) {
             // A word in bold is no piece of the sentence that it stands in.
-            if self.stands_alone(inner) && (self[inner].visible || !self[id].visible) {
+            // Nor is a row known by its buttons, which the other rows have too.
+            let is_on_a_button = self
+                .lineage(inner)
+                .take_while(|own| *own != id)
+                .any(|own| self[own].role == "button");
+            if self.stands_alone(inner)
+                && !(is_on_a_button && has_more)
+                && (self[inner].visible || !self[id].visible)
+            {
                 pieces.push(self.label(inner));
             }
         }

@@ -1,6 +1,6 @@
 //! Words for a locator that does not mean one element: what it matches, or what comes nearest.
 
-use super::find::{Miss, Purpose, has_words, plain};
+use super::find::{Miss, has_words, plain};
 use super::{Id, Tree, View};
 use crate::plan::model::locator::{Kind, Locator};
 
@@ -42,22 +42,13 @@ impl Tree {
         }
     }
 
-    /// What is shown that a denial of some element may be about all the same.
-    pub fn lookalike(&self, locator: &Locator) -> Option<String> {
-        let noun = locator.kind.filter(|_| locator.order.is_none())?.noun();
-        let id = *self.find(locator, Purpose::Lookalike).ok()?.first()?;
-        Some(format!(
-            "{} is shown, and may be meant though it is no {noun}",
-            self.call(id)
-        ))
-    }
-
     /// Each with the words around it, which tell namesakes apart.
     pub fn list(&self, ids: &[Id]) -> String {
         let mut all = Vec::new();
         for id in ids.iter().take(LISTED) {
             let own = self.text(*id, View::Written);
-            let mut around = self.lineage(*id).map(|id| self.text(id, View::Written));
+            let entry = self.around(*id, &["row", "listitem"]).unwrap_or(*id);
+            let mut around = self.lineage(entry).map(|id| self.text(id, View::Written));
             all.push(match around.find(|text| *text != own) {
                 Some(text) => format!("{} in {:?}", self.call(*id), opening(&text)),
                 None => self.call(*id),
@@ -81,7 +72,7 @@ impl Tree {
     }
 
     /// As a step could name it.
-    fn call(&self, id: Id) -> String {
+    pub(super) fn call(&self, id: Id) -> String {
         let noun = match self[id].role.as_str() {
             "textbox" | "spinbutton" | "file" => "field",
             "combobox" | "listbox" => "dropdown",

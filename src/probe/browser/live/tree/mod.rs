@@ -1,19 +1,23 @@
 //! A page at one moment, through its shadow roots and frames, as `snapshot.js` lists it.
 
 mod beside;
+mod doubt;
 pub mod find;
 mod kind;
 mod miss;
 mod table;
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
+use crate::plan::model::page::State;
 use crate::spec::text::one_line;
 
 /// A place in a [`Tree`].
 pub type Id = usize;
 
-const INTERACTIVE: [&str; 17] = [
+const INTERACTIVE: [&str; 18] = [
     "button",
     "checkbox",
     "combobox",
@@ -31,6 +35,7 @@ const INTERACTIVE: [&str; 17] = [
     "switch",
     "tab",
     "textbox",
+    "treeitem",
 ];
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -89,6 +94,11 @@ pub struct Node {
     pub list: Option<Id>,
     /// What is clicked in its place.
     pub handle: Option<Id>,
+    /// How many rows a table says that it has, or -1 if it does not know.
+    pub row_count: i64,
+    /// Only if a locator asks for one.
+    #[serde(skip)]
+    pub states: BTreeMap<State, bool>,
     #[serde(skip)]
     pub children: Vec<Id>,
     /// Its document and its index there. Absent for what is no part of the DOM.
@@ -123,6 +133,8 @@ pub struct Tree {
     pub documents: Vec<Document>,
     /// Whether a frame that shows could not be looked into.
     pub has_gap: bool,
+    /// Whether one has an error status.
+    pub has_broken_frame: bool,
     /// The dialog that shuts out the rest.
     modal: Option<Id>,
 }
@@ -187,10 +199,11 @@ impl Tree {
     }
 
     /// Adds one of the browser's own dialogs.
-    pub fn add_message(&mut self, role: &str, text: &str) {
+    pub fn add_message(&mut self, role: &str, text: &str) -> Id {
         let dialog = self.add(Some(Self::ROOT), role);
         let words = self.add(Some(dialog), "");
         self.nodes[words].text = text.into();
+        dialog
     }
 
     /// To be called once it has all its documents.
@@ -297,14 +310,15 @@ impl Tree {
     }
 
     /// The control that a step or a claim about this element means: the button that a text is in,
-    /// the field of a label, or the one control in a custom element.
+    /// the field of a label, or the one control in a custom element or a heading.
     pub fn control_of(&self, id: Id) -> Id {
         let node = &self[id];
         if node.is_interactive() {
             return id;
         }
         let mut inner = Vec::new();
-        if node.host || node.tag == "details" {
+        if node.host || node.tag == "details" || ["columnheader", "heading"].contains(&&*node.role)
+        {
             inner = self.descendants(id);
             inner.retain(|id| self[*id].is_interactive() && self[*id].visible);
         }

@@ -30,7 +30,7 @@ impl Tree {
         self[row].parent.is_some_and(|part| self[part].tag == tag)
     }
 
-    fn is_heading_row(&self, row: Id) -> bool {
+    pub fn is_heading_row(&self, row: Id) -> bool {
         let cells = self.cells(row);
         self.is_in(row, "thead")
             || !cells.is_empty() && cells.iter().all(|id| self[*id].role == "columnheader")

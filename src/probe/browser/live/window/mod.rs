@@ -1,23 +1,21 @@
 //! One trial's tabs: the one that it starts in, and those that its pages open.
 
 mod observe;
+mod steps;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use base64::Engine;
 use serde_json::json;
 
 use super::chrome::Chrome;
-use super::hand::{Hand, moved, obstacle};
+use super::hand::moved;
 use super::tab::snapshot::Wants;
-use super::tab::{BRIEF, Tab, Tried, Trouble};
+use super::tab::{BRIEF, Tab};
 use super::tree::{Tree, View};
-use crate::plan::model::template::Template;
-use crate::plan::model::visit::{Step, WhichTab};
+use crate::plan::model::page::Store;
 use crate::probe::cookies::Cookie;
-use crate::probe::http::Message;
 use crate::probe::{Fault, Probe};
 
 pub struct Window {
@@ -36,8 +34,14 @@ pub struct Trial {
     steps: usize,
     has_acted: bool,
     is_resized: bool,
-    /// Whether a step has acted on the page since it loaded.
-    is_warm: bool,
+    /// Whether the page has had its time since the last step.
+    is_paced: bool,
+    /// Whether the last step acted, and no claim has been judged since.
+    is_unjudged: bool,
+    /// The tabs that steps have switched to, until one acts in another.
+    visited: Vec<String>,
+    /// Those tabs after that, which are no longer new.
+    left: Vec<String>,
     /// The tabs that pages have opened, and that no claim has been judged on before the last step.
     pub new_tabs: Vec<String>,
     /// Whether a tab has opened, and no step has said since which one is meant.
@@ -131,131 +135,35 @@ impl Window {
             }
             index += 1;
         }
-    }
-
-    pub fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
-        // Starting the server is not on the browser's time.
-        let address = step.address().map(|own| resolve(probe, own)).transpose()?;
-        if matches!(step, Step::OpenTab(_)) {
-            let tab = Tab::open(Arc::clone(&self.chrome), self.context.as_deref())?;
-            self.front = self.tabs.len();
-            self.tabs.push(tab);
-        }
-        let limit = Duration::from_millis(probe.limits.browser_timeout);
-        self.front().allow(limit);
-        let outcome = self.prepare(probe, step).and_then(|()| match address {
-            Some(url) => self.front().go(url),
-            None => self.carry_out(probe, step),
-        });
-        self.trial.steps += 1;
-        match outcome {
-            Ok(()) => Ok(()),
-            // A page may ask a question as it loads.
-            Err(Trouble::Question(_)) if step.address().is_some() => Ok(()),
-            Err(trouble) if step.address().is_some() => Err(trouble.into()),
-            Err(trouble) => Err(Fault::from(trouble).during(step)),
+        // A tab may close itself when its work is done.
+        if !self.front().is_open() {
+            self.front = 0;
         }
     }
 
-    fn prepare(&mut self, probe: &Probe, step: &Step) -> Tried<()> {
-        if step.address().is_some() {
-            let tab = self.front();
-            if let Some(question) = tab.journal().question.clone() {
-                return Err(Fault::from(Trouble::Question(question.text)).into());
-            }
-            if tab.journal().access.is_none() {
-                tab.intercept(probe.site.access());
-            }
-            self.trial.is_warm = false;
-        }
-        // Back must not lead to the pages of an earlier trial.
-        if self.trial.steps == 1 {
-            self.front().send("Page.resetNavigationHistory", json!({}));
-        }
-        if !step.acts() {
-            return Ok(());
-        }
-        self.chrome.watch_popups()?;
-        if !std::mem::replace(&mut self.trial.is_warm, true) {
-            self.front().warm_up()?;
-            let limit = Duration::from_millis(probe.limits.browser_timeout);
-            self.front().allow(limit);
-        }
-        self.trial.has_acted = true;
-        let asked = std::mem::take(&mut self.trial.asked);
-        if asked.tabs {
-            self.trial.new_tabs.clear();
-        }
+    pub fn forget_events(&mut self, probe: &Probe) {
+        // What keeps it from that is for the next step to report.
+        let _ = self.pace(probe);
+        self.trial.new_tabs.clear();
         for tab in &self.tabs {
-            let mut journal = tab.journal();
-            journal.clear_alerts();
-            journal.network.before_acting();
-            if asked.requests {
-                journal.network.forget();
-            }
-            if asked.downloads {
-                journal.downloads.clear();
-            }
-        }
-        Ok(())
-    }
-
-    fn carry_out(&mut self, probe: &Probe, step: &Step) -> Tried<()> {
-        match step {
-            Step::Switch(which) => return self.switch(probe, *which),
-            Step::CloseTab => return self.close_tab(),
-            Step::Resize(..) => self.trial.is_resized |= self.front == 0,
-            Step::Reload | Step::Back | Step::Forward => self.trial.is_warm = false,
-            _ => {}
-        }
-        let mut hand = Hand {
-            tab: &mut self.tabs[self.front],
-            probe,
-            types_passwords: self.types_passwords,
-            has_acted: false,
-        };
-        let outcome = hand.take(step).and_then(|()| hand.tab.next_frame());
-        let has_closed = !hand.tab.is_open() && self.front > 0;
-        match outcome {
-            Err(Trouble::Question(_)) if hand.has_acted => Ok(()),
-            // A tab may close itself when its work is done.
-            Err(_) | Ok(()) if has_closed && hand.has_acted => {
-                self.front = 0;
-                Ok(())
-            }
-            Err(Trouble::Obstacle(words)) => Err(hand.with_page_text(Fault::new(words)).into()),
-            outcome => outcome,
+            tab.journal().downloads.clear();
+            tab.journal().network.forget_steps();
         }
     }
 
-    fn switch(&mut self, probe: &Probe, which: WhichTab) -> Tried<()> {
-        let start = std::time::Instant::now();
-        let patience = Duration::from_millis(probe.limits.assertion_timeout);
-        let newest = loop {
-            self.gather_tabs();
-            let shows = |tab: &Tab| tab.is_open() && !tab.journal().address.is_empty();
-            match self.tabs.iter().rposition(shows) {
-                Some(index @ 1..) => break index,
-                // The first is in front again once the other has closed.
-                _ if which == WhichTab::First && self.tabs.len() > 1 => break 0,
-                _ if start.elapsed() >= patience => return obstacle("no other tab has opened"),
-                _ => std::thread::sleep(super::tab::TICK),
+    pub fn stored(&mut self) -> Vec<(String, String)> {
+        let tab = self.front();
+        let mut entries = Vec::new();
+        for store in [Store::Local, Store::Session] {
+            if tab.is_usable() {
+                tab.allow(BRIEF);
+                entries.extend(
+                    tab.run_here::<Vec<_>>("storage", json!([store]))
+                        .unwrap_or_default(),
+                );
             }
-        };
-        self.front = if which == WhichTab::New { newest } else { 0 };
-        self.trial.has_unvisited_tab = false;
-        self.trial.is_warm = false;
-        self.front().send("Page.bringToFront", json!({}));
-        Ok(())
-    }
-
-    fn close_tab(&mut self) -> Tried<()> {
-        if self.front == 0 {
-            return obstacle("it is the tab in which the test began; switch to the new tab first");
         }
-        self.front().close();
-        self.front = 0;
-        Ok(())
+        entries
     }
 
     pub fn cookies(&mut self) -> Result<Vec<Cookie>, Fault> {
@@ -292,41 +200,5 @@ impl Window {
         base64::prelude::BASE64_STANDARD
             .decode(picture.ok()?["data"].as_str()?)
             .ok()
-    }
-}
-
-fn resolve(probe: &Probe, address: &Template) -> Result<reqwest::Url, Fault> {
-    Ok(Message::get(&probe.resolve(address)?, BRIEF)?.url)
-}
-
-impl Hand<'_> {
-    fn take(&mut self, step: &Step) -> Tried<()> {
-        match step {
-            Step::Reload => self.reload(),
-            Step::Back => self.go_through_history(-1),
-            Step::Forward => self.go_through_history(1),
-            Step::Answer(accepts, text) => {
-                let text = text.as_ref().map(|text| self.probe.fill(text));
-                self.answer(*accepts, text.transpose()?)
-            }
-            Step::Point(gesture, target) => self.point(*gesture, target),
-            Step::Drag(from, to) => self.drag(from, to),
-            Step::Fill(field, text) => self.fill(field, &self.probe.fill(text)?),
-            Step::Type(text) => self.type_here(&self.probe.fill(text)?),
-            Step::Press(chord, target) => self.press_in(chord, target.as_ref()),
-            Step::Focus(target) => self.focus(target),
-            Step::Select(dropdown, option) => self.select(dropdown, option),
-            Step::Set(target, state, wanted) => self.set(target, *state, *wanted),
-            Step::Upload(target, paths) => self.upload(target, paths),
-            Step::ScrollTo(target) => self.scroll_to(target),
-            Step::Scroll(reach, target) => self.scroll(*reach, target.as_ref()),
-            Step::Resize(width, height) => self.resize(*width, *height),
-            Step::Forget(store) => self.forget(*store),
-            Step::ForgetCookies => self.forget_cookies(),
-            // These are the window's.
-            Step::Go(_) | Step::Resume(_) | Step::OpenTab(_) | Step::Switch(_) | Step::CloseTab => {
-                Ok(())
-            }
-        }
     }
 }

@@ -10,9 +10,13 @@ use crate::plan::model::cookie::ABSENT;
 use crate::plan::model::page::Event;
 use crate::probe::browser::Moment;
 use crate::probe::browser::live::tab::look::are_about_a_dialog;
+use crate::probe::browser::live::tab::network::Outlook;
 use crate::probe::browser::live::tab::{Tried, Trouble};
 use crate::probe::process::MAX_BYTES;
 use crate::probe::{DownloadedFile, Fault, Observation, PageView, Probe, Response, decode};
+
+/// How long a page may take to show an answer that it has got.
+const DRAWING: Duration = Duration::from_millis(100);
 
 impl Window {
     pub fn look(
@@ -31,6 +35,11 @@ impl Window {
                 }
                 Err(Trouble::Question(words)) if are_about_a_dialog(claims) => words,
                 Err(_) if claims.is_empty() && self.is_outside() => return Ok(Default::default()),
+                Err(_) if self.front > 0 && !self.front().is_open() => {
+                    self.gather_tabs();
+                    self.front().allow(limit);
+                    continue;
+                }
                 seen => return Ok(seen?),
             };
             let mut page = self.front().view_of_question(&question, claims)?;
@@ -51,11 +60,15 @@ impl Window {
     fn observe(&mut self, probe: &Probe, claims: &[Claim], moment: Moment) -> Tried<Observation> {
         let limit = Duration::from_millis(probe.limits.browser_timeout);
         let patience = Duration::from_millis(probe.limits.assertion_timeout);
-        let tab = self.front();
-        let mut unanswered = None;
-        if moment == Moment::Settled {
-            unanswered = tab.settle(patience, limit)?;
+        let mut outlook = Outlook::default();
+        match moment {
+            Moment::Loaded => {}
+            Moment::Ready => self.pace(probe)?,
+            Moment::Settling(start) => outlook = self.front().outlook(start, patience, limit)?,
         }
+        let tab = self.front();
+        // Asked before the look, since what an answer brings may not be drawn yet.
+        let was_waiting = tab.journal().network.is_waiting(patience);
         let before = tab.journal().navigations;
         let loaded = tab.loaded()?;
         let mut page = tab.view(claims)?;
@@ -67,7 +80,14 @@ impl Window {
         }
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
-        page.unanswered = unanswered;
+        (page.is_settling, page.unanswered) = (outlook.is_busy, outlook.unanswered);
+        page.is_waiting = was_waiting
+            || journal.network.is_waiting(patience)
+            || journal.network.quiet_for() < DRAWING;
+        if loaded.is_refused_form {
+            page.is_refused_form = true;
+            page.incomplete = Some(format!("the form was answered with HTTP {}", loaded.status));
+        }
         page.exception.clone_from(&journal.exception);
         drop(journal);
 
@@ -101,6 +121,7 @@ impl Window {
 
     /// What these claims were about starts anew with the next step.
     pub fn note_judged(&mut self, claims: &[Claim]) {
+        self.trial.is_unjudged &= claims.is_empty();
         for claim in claims {
             let Assertion::Happening(happening) = &claim.assertion else {
                 continue;

@@ -1,7 +1,10 @@
 // The first of the scripts that run apart from the page's, all in one scope. What they put on `own`
 // can be called from a tab, which names an element by its index in the last snapshot.
 
-const own = (globalThis.mdaccept ??= {});
+const own = { elements: [] };
+globalThis.mdaccept = own;
+
+const setOf = (words) => new Set(words.split(' '));
 
 // A string is an obstacle that may pass, and anything else that is thrown is an error.
 const wellFormed = (_, value) => (typeof value === 'string' ? value.toWellFormed() : value);

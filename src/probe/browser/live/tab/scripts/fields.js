@@ -22,51 +22,86 @@ function requireEditable(element) {
   if (element.readOnly || !(takesText || element.isContentEditable)) throw 'it cannot be edited';
 }
 
+// The field that is being typed into, and whether the keys have changed anything.
+let entry = null;
+const contentOf = (element) => element.value ?? element.textContent;
+addEventListener('input', () => entry && (entry.hasInput = true), true);
+own.hasChanged = () => !entry || entry.hasInput || contentOf(entry.element) !== entry.before;
+
+function beginEntry(element, typesPasswords) {
+  requireEditable(element);
+  entry = { element, before: contentOf(element), hasInput: false };
+  return element.type === 'password' && !typesPasswords ? 'refused' : 'keys';
+}
+
+const KEYLESS = setOf('date time datetime-local month week color range');
+
 // Makes a field ready for keys that replace what it holds, and says what is left to do.
 own.fill = (index, text, typesPasswords) => {
   const element = elementAt(index);
-  requireEditable(element);
-  if (element.type === 'password' && !typesPasswords) return 'refused';
+  // A field may be read-only until it has the focus.
+  if (!element.readOnly) requireEditable(element);
   own.focus(index);
-  if (
-    ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'].includes(element.type)
-  ) {
-    const before = element.value;
-    element.value = text;
-    if (element.value.toLowerCase() === text.toLowerCase().replace(' ', 't'))
-      return (announce(element), 'done');
-    element.value = before;
-    throw `it is a ${element.type} input, and takes no such value`;
-  }
+  if (beginEntry(element, typesPasswords) === 'refused') return 'refused';
+  if (KEYLESS.has(element.type)) return assign(element, text);
   if (element.select) element.select();
   else getSelection().selectAllChildren(element);
+  // It has nothing to change if it is to get what it has.
+  entry.hasInput = entry.before === text;
   return 'keys';
 };
 
-// The same for whatever has the focus. Null if that is not in this document.
-own.typeHere = (typesPasswords) => {
+function assign(element, text) {
+  element.value = text;
+  if (element.value.toLowerCase() !== text.toLowerCase().replace(' ', 't')) {
+    element.value = entry.before;
+    throw `it is a ${element.type} input, and takes no such value`;
+  }
+  announce(element);
+  return 'done';
+}
+
+// Null if the focus is in another document.
+function focused() {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  if (!document.hasFocus() || !element || element.contentWindow) return null;
-  if (element === document.body && !element.isContentEditable) throw 'no field has the focus';
-  requireEditable(element);
-  return element.type === 'password' && !typesPasswords ? 'refused' : 'keys';
+  return document.hasFocus() && !element?.contentWindow ? element : null;
+}
+
+const isNowhere = (element) => element === document.body && !element.isContentEditable;
+own.hasLostFocus = () => focused() !== null && isNowhere(focused());
+
+// As `fill`, for whatever has the focus. Null if that is not in this document.
+own.typeHere = (typesPasswords) => {
+  const element = focused();
+  if (!element) return null;
+  if (isNowhere(element)) throw 'no field has the focus';
+  const { obstacle } = isInView(element) ? freePlace(element, true) : {};
+  if (obstacle) throw obstacle;
+  return beginEntry(element, typesPasswords);
 };
 
+// For a `select`, or an input with a `datalist`.
 own.select = (index, wanted) => {
   const element = elementAt(index);
-  const options = [...element.options].filter((option) => !option.hidden);
+  const options = [...(element.list ?? element).options].filter((option) => !option.hidden);
+  const name = (option) => tidy(option.label || option.value);
   const option =
-    options.find((option) => tidy(option.label) === wanted) ??
-    options.find((option) => option.value === wanted);
-  if (!option)
-    throw `it has no such option, only ${
-      options
-        .slice(0, 20)
-        .map((option) => `"${tidy(option.label)}"`)
-        .join(', ') || 'none'
-    }`;
+    options.find((option) => name(option) === wanted) ??
+    options.find((option) => option.value === wanted) ??
+    options.find((option) => name(option).toLowerCase() === wanted.toLowerCase());
+  if (!option) {
+    const names = options.slice(0, 20).map((option) => `"${name(option)}"`);
+    throw `it has no such option, only ${names.join(', ') || 'none'}`;
+  }
   if (option.matches(':disabled')) throw 'that option is disabled';
-  element.selectedIndex = option.index;
+  element.focus();
+  if (element.list) element.value = option.value;
+  else if (option.selected) return;
+  else option.selected = true;
   announce(element);
+};
+
+own.takesFiles = (index, count) => {
+  if (count > 1 && !elementAt(index).multiple) throw 'it takes only one file';
 };

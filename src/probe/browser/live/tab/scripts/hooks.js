@@ -7,6 +7,10 @@
   const tell = console.debug;
   // What is further off than this is not waited for.
   const SOON = 3000;
+  // What is no further off than this, such as a debounce, is waited for between steps too.
+  const AT_ONCE = 500;
+  // The round in which a timer that sets itself turns out to be a clock.
+  const CLOCK = 4;
 
   let lastChange = 0;
   const changes = new MutationObserver(() => (lastChange = now()));
@@ -37,37 +41,56 @@
     },
   });
 
-  const timers = new Set();
-  let depth = 0;
-  window.setTimeout = (callback, delay, ...rest) => {
-    if (typeof callback !== 'function') return later(callback, delay, ...rest);
-    const own = depth + 1;
-    const id = later(() => {
-      timers.delete(id);
-      depth = own;
+  // A timer that keeps setting itself is a clock, and never runs out. But one that was started
+  // after a step may be counting down to what that step brings about.
+  const timers = new Map();
+  let running = null;
+  let hasInput = false;
+  for (const kind of ['pointerdown', 'keydown']) {
+    addEventListener(kind, () => (hasInput = true), true);
+  }
+
+  function start(schedule, callback, delay, rest) {
+    if (typeof callback !== 'function') return schedule(callback, delay, ...rest);
+    const timer = {
+      delay: Number(delay) || 0,
+      round: (running?.round ?? 0) + 1,
+      isPrompted: running?.isPrompted ?? hasInput,
+    };
+    const id = schedule(() => {
+      if (schedule === later) timers.delete(id);
+      else timer.round = CLOCK;
+      running = timer;
       try {
         callback.apply(window, rest);
       } finally {
-        depth = 0;
+        running = null;
       }
     }, delay);
-    // A timer that keeps setting itself is a clock, and never runs out.
-    if (!(delay > SOON) && own < 4) timers.add(id);
+    if (timer.delay <= SOON) timers.set(id, timer);
     return id;
+  }
+  window.setTimeout = (callback, delay, ...rest) => start(later, callback, delay, rest);
+  window.setInterval = (callback, delay, ...rest) => start(repeat, callback, delay, rest);
+  window.clearTimeout = window.clearInterval = (id) => {
+    timers.delete(id);
+    cancel(id);
   };
-  window.setInterval = (callback, delay, ...rest) => {
-    const id = repeat(callback, delay, ...rest);
-    if (!(delay > SOON)) (timers.add(id), later(() => timers.delete(id), delay));
-    return id;
-  };
-  window.clearTimeout = (id) => (timers.delete(id), cancel(id));
 
-  const endsSoon = (animation) =>
-    animation.playState === 'running' && animation.effect?.getComputedTiming().endTime <= SOON;
-  const activity = () => ({
-    hasTimers: timers.size > 0 || document.getAnimations().some(endsSoon),
-    quietFor: Math.floor(now() - lastChange),
-  });
+  function activity() {
+    const animations = document.getAnimations().filter(({ playState }) => playState === 'running');
+    const lengths = animations.map(({ effect }) => effect?.getComputedTiming().endTime);
+    const all = [...timers.values()];
+    const waits = [
+      ...lengths,
+      ...all.filter(({ round }) => round < CLOCK).map(({ delay }) => delay),
+    ];
+    return {
+      hasTimers: waits.some((wait) => wait <= SOON) || all.some(({ isPrompted }) => isPrompted),
+      hasShortTimers: waits.some((wait) => wait <= AT_ONCE),
+      quietFor: Math.floor(now() - lastChange),
+    };
+  }
 
   // A tab may serve another file only if none of its pages could have stored anything.
   let touched = false;

@@ -1,7 +1,15 @@
-// Finds where the mouse can reach an element, and scrolls.
+// Finds where the mouse can reach an element.
 
 const CONTROLS =
   'a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox]';
+// The places in an element that are tried, as shares of its width and height.
+const SPOTS = [
+  [0.5, 0.5],
+  [0.1, 0.5],
+  [0.9, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+];
 
 function hitAt(x, y) {
   let hit = document.elementFromPoint(x, y);
@@ -17,13 +25,32 @@ function reaches(hit, element) {
 
 // A floating label, a placeholder or a drawn checkbox lies over its control, and is no bigger.
 function isDecoration(hit, element) {
-  const isOverlay = lineage(hit).some(
-    (at) => !lineage(element).includes(at) && getComputedStyle(at).position === 'fixed',
-  );
-  return (
-    !isOverlay &&
-    hit.getBoundingClientRect().height <= 2 * Math.max(element.getBoundingClientRect().height, 24)
-  );
+  const apart = lineage(hit).filter((at) => !lineage(element).includes(at));
+  const isForeign = (at) => at.matches(CONTROLS) || getComputedStyle(at).position === 'fixed';
+  if (apart.some(isForeign)) return false;
+  const [cover, box] = [hit.getBoundingClientRect(), element.getBoundingClientRect()];
+  if (getComputedStyle(element).opacity === '0' || box.width <= 4) {
+    return cover.height <= 2 * Math.max(box.height, 24);
+  }
+  const overhangs = [
+    box.left - cover.left,
+    box.top - cover.top,
+    cover.right - box.right,
+    cover.bottom - box.bottom,
+  ];
+  return apart.length > 0 && overhangs.every((overhang) => overhang <= 8);
+}
+
+const isOutside = (x, y, box) => x < box.left || x > box.right || y < box.top || y > box.bottom;
+
+// A link may be stretched over a card, and a caption may wait unseen for the mouse. To a person,
+// neither covers the words or the picture below it.
+function isSheer(hit, element, x, y) {
+  if (lineage(element).some((at) => at.matches(CONTROLS))) return false;
+  const isStretched = hit.matches('a') && isOutside(x, y, hit.getBoundingClientRect());
+  const { opacity, position } = getComputedStyle(hit);
+  const isWaiting = opacity === '0' && position === 'absolute';
+  return isStretched || (isWaiting && parent(hit).contains(element));
 }
 
 function covered(hit, element) {
@@ -46,35 +73,23 @@ function covered(hit, element) {
 
 // The middle first. A place on another control inside it is the last choice.
 function freePlace(element, allowsDecoration) {
-  const whole =
-    [...element.getClientRects()].find(({ width, height }) => width && height) ??
-    contentBox(element);
-  const [left, top] = [Math.max(whole.left, 0), Math.max(whole.top, 0)];
-  const [width, height] = [
-    Math.min(whole.right, innerWidth) - left,
-    Math.min(whole.bottom, innerHeight) - top,
-  ];
-  const places = [
-    [0.5, 0.5],
-    [0.1, 0.5],
-    [0.9, 0.5],
-    [0.5, 0.15],
-    [0.5, 0.85],
-  ].map(([across, down]) => {
-    const [x, y] = [left + width * across, top + height * down];
-    return { x, y, hit: width > 0 && height > 0 ? hitAt(x, y) : null };
+  const whole = [...element.getClientRects()].find(hasArea) ?? contentBox(element);
+  const box = overlap(whole, viewport());
+  if (!hasArea(box)) return { obstacle: covered(null, element) };
+  const places = SPOTS.map(([across, down]) => {
+    const x = box.left + (box.right - box.left) * across;
+    const y = box.top + (box.bottom - box.top) * down;
+    return { x, y, hit: hitAt(x, y) };
   });
   const free = places.filter(({ hit }) => hit && reaches(hit, element));
-  const isOwn = ({ hit }) =>
-    lineage(hit).every(
-      (at) => !at.matches(CONTROLS) || lineage(element).includes(at) || at === element.control,
-    );
-  const [middle] = places;
-  const place =
-    free.find(isOwn) ??
-    free[0] ??
-    (allowsDecoration && middle.hit && isDecoration(middle.hit, element) ? middle : null);
-  return place ?? { obstacle: covered(middle.hit, element) };
+  const isOwn = (at) =>
+    !at.matches(CONTROLS) || lineage(element).includes(at) || at === element.control;
+  const place = free.find(({ hit }) => lineage(hit).every(isOwn)) ?? free[0];
+  if (place) return place;
+  const [{ x, y, hit }] = places;
+  const isHarmless =
+    hit && ((allowsDecoration && isDecoration(hit, element)) || isSheer(hit, element, x, y));
+  return isHarmless ? places[0] : { obstacle: covered(hit, element) };
 }
 
 function contentBox(element) {
@@ -83,29 +98,36 @@ function contentBox(element) {
   return range.getBoundingClientRect();
 }
 
-// The page may shift between the look and the click. A click that misses is swallowed, and tried
-// again.
+// The page may shift between the look and the click. A press that misses is swallowed, and tried
+// again. Once one has landed, the page may do what it likes.
 let aimed = null;
 function guard(event) {
   if (!aimed || !event.isTrusted) return;
   const [hit] = event.composedPath();
-  aimed.missed ||= aimed.element.isConnected && hit !== aimed.hit && !reaches(hit, aimed.element);
-  // Once a press has landed, the page may move what it likes.
-  if (!aimed.missed) return void (aimed = null);
-  event.preventDefault();
-  event.stopImmediatePropagation();
+  const isOnIt = hit === aimed.hit || reaches(hit, aimed.element);
+  if (event.type === 'pointerdown' && !aimed.outcome) {
+    aimed.outcome = isOnIt || !aimed.element.isConnected ? 'hit' : 'missed';
+  }
+  if (aimed.outcome === 'missed') {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else if (event.type === 'pointerup' && !isOnIt && hasSlipped(aimed, event)) {
+    aimed.outcome = 'slipped';
+  }
+  aimed.hasClicked ||= event.type === 'click';
 }
-for (const kind of [
-  'pointerdown',
-  'mousedown',
-  'pointerup',
-  'mouseup',
-  'click',
-  'dblclick',
-  'auxclick',
-  'contextmenu',
-])
-  addEventListener(kind, guard, true);
+const GUARDED = setOf(
+  'pointerdown mousedown pointerup mouseup click dblclick auxclick contextmenu',
+);
+for (const kind of GUARDED) addEventListener(kind, guard, true);
+
+// Whether a control is still there, but no longer under the mouse, so that no click will come.
+function hasSlipped({ element, hasClicked }, { x, y, button }) {
+  const box = element.getBoundingClientRect();
+  const awaitsClick =
+    button === 0 && !hasClicked && element.matches(CONTROLS) && element.ariaExpanded !== 'true';
+  return awaitsClick && hasArea(box) && isOutside(x, y, box);
+}
 
 let lastPlace = null;
 // Scrolls no more than it must, since a hover would be lost.
@@ -117,14 +139,14 @@ own.place = (index, allowsDecoration, mayScroll) => {
     place = freePlace(element, allowsDecoration);
   }
   if (place.obstacle) throw place.obstacle;
-  lastPlace = { element, hit: place.hit, missed: false };
+  lastPlace = { element, hit: place.hit };
   return [place.x, place.y];
 };
 own.aim = () => void (aimed = lastPlace);
-own.missed = () => {
-  const missed = aimed?.missed === true;
+own.outcome = () => {
+  const outcome = aimed?.outcome ?? 'hit';
   aimed = null;
-  return missed;
+  return outcome;
 };
 
 // A place in a frame's document, as one in this document.
@@ -137,42 +159,7 @@ own.through = (index, [x, y]) => {
     box.left + (frame.clientLeft + parseFloat(paddingLeft) + x) * scale,
     box.top + (frame.clientTop + parseFloat(paddingTop) + y) * scale,
   ];
-  if (!hitAt(...place)) own.scrollTo(index);
   const hit = hitAt(...place);
   if (hit !== frame) throw covered(hit, frame);
   return place;
-};
-
-own.scrollTo = (index) =>
-  void elementAt(index).scrollIntoView({
-    block: 'center',
-    inline: 'center',
-    behavior: 'instant',
-  });
-
-own.scroll = (index, reach) => {
-  const scrolls = (element) =>
-    element.scrollHeight > element.clientHeight + 1 &&
-    /auto|scroll/.test(getComputedStyle(element).overflowY);
-  const largest = (elements) =>
-    elements
-      .filter(scrolls)
-      .sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0];
-  const all = own.elements.filter(Boolean);
-  const page = document.scrollingElement;
-  let scroller = page.scrollHeight > page.clientHeight ? page : largest(all);
-  if (index !== null) {
-    const element = elementAt(index);
-    scroller =
-      largest(all.filter((at) => lineage(at).includes(element))) ??
-      lineage(element).find(scrolls) ??
-      scroller;
-  }
-  const by = {
-    Top: -scroller?.scrollHeight,
-    Up: -scroller?.clientHeight,
-    Down: scroller?.clientHeight,
-    Bottom: scroller?.scrollHeight,
-  };
-  scroller?.scrollBy({ top: by[reach], behavior: 'instant' });
 };

@@ -1,90 +1,40 @@
 // Lists a document's nodes as they are drawn. It judges nothing.
 
-const UNSEEN = new Set(['script', 'style', 'noscript', 'template', 'head', 'textarea']);
-const PUSHED = new Set(['submit', 'button', 'reset']);
-const UNTYPED = new Set([
-  'password',
-  'checkbox',
-  'radio',
-  'hidden',
-  'image',
-  'range',
-  'color',
-  'file',
-]);
-// The browser names these from their content, which tree.rs has anyway.
-const UNNAMED = new Set([
-  '',
-  'generic',
-  'none',
-  'row',
-  'cell',
-  'gridcell',
-  'listitem',
-  'paragraph',
-]);
-// What the browser knows by no ARIA role, or by one that a person would not use.
-const ROLES = {
-  table: 'table',
-  tr: 'row',
-  td: 'cell',
-  th: 'columnheader',
-  summary: 'button',
-  input: 'textbox',
-  iframe: 'frame',
-  frame: 'frame',
-  svg: 'image',
-};
-// A class or an ID that says what an element is meant to be.
-const STYLED_AS =
-  /(modal|dialog|popup|alert|error|toast|snackbar|notification|tooltip|menu|spinner)(?:\s|$)/i;
+const UNSEEN = setOf('script style noscript template head title textarea');
+const PUSHED = setOf('submit button reset');
+const UNTYPED = setOf('password checkbox radio hidden image range color file');
+// Controls that are often transparent or hidden, while something else is drawn in their place.
+const STOOD_IN_FOR = `:is(select, input:is([type=checkbox], [type=radio], [type=file], [type=range],
+  [role=combobox])):not([aria-hidden=true])`;
 
-function roleOf(element) {
-  if (element.localName === 'input' && element.type === 'file') return 'file';
-  const role = element.computedRole ?? '';
-  if (!['', 'generic', 'none'].includes(role)) return role;
-  if (element.isContentEditable && !element.parentElement?.isContentEditable) return 'textbox';
-  if (element.matches('[role=none], [role=presentation], [type=hidden]')) return '';
-  return element.role?.split(' ')[0] ?? ROLES[element.localName] ?? '';
+// What a form control shows in place of children, and where that comes from.
+function content(element) {
+  const { localName, type, value } = element;
+  if (localName === 'select') {
+    const shown = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
+    return [[...shown].map((option) => option.label).join(' ')];
+  }
+  if (localName === 'input' && PUSHED.has(type)) return [value];
+  if (localName !== 'textarea' && (localName !== 'input' || UNTYPED.has(type))) return null;
+  const showsPlaceholder = !value && isApparent(getComputedStyle(element, '::placeholder'));
+  return [showsPlaceholder ? element.placeholder : value, 'typed'];
 }
 
-// The browser gives no name to what is hidden, inert or behind a dialog, though a person may still
-// read its label.
-function namesOf(element, role) {
-  const names = ['aria-label', 'placeholder', 'title', 'alt'].map((name) =>
-    element.getAttribute(name),
-  );
-  if (!UNNAMED.has(role)) names.unshift(role === 'file' ? '' : element.computedName);
-  if (!names[0])
-    names.push(
-      ...(element.ariaLabelledByElements ?? element.labels ?? [])
-        .values()
-        .map((label) => label.textContent),
-    );
-  return [...new Set(names.filter((name) => name?.trim()))];
-}
-
-function children(element) {
-  if (element.shadowRoot)
-    return [
-      ...element.shadowRoot.childNodes,
-      ...[...element.children].filter((child) => !child.assignedSlot),
-    ];
-  const slotted = element.assignedNodes?.() ?? [];
-  return slotted.length ? slotted : element.childNodes;
+function isBrokenPicture({ localName, naturalWidth, complete, loading }) {
+  return localName === 'img' && !naturalWidth && (complete || loading !== 'lazy');
 }
 
 class Snapshot {
   nodes = [];
-  // The element or text behind each node.
-  sources = [];
+  // The element behind each node, or null for text.
+  elements = [];
 
   constructor(wants) {
     this.wants = wants;
   }
 
-  add(node, source) {
-    this.sources.push(source);
+  add(node, element) {
+    this.elements.push(element);
     return this.nodes.push(node) - 1;
   }
 
@@ -94,14 +44,18 @@ class Snapshot {
     return visible;
   }
 
+  // Says whether it shows.
   addText(text, parent, outer) {
-    if (!text.data.trim()) return (this.addWords(parent, ' ', outer.isDrawn, null), false);
-    const holder = this.sources[parent];
+    if (!text.data.trim()) {
+      this.addWords(parent, ' ', outer.isDrawn);
+      return false;
+    }
     const isFolded =
-      (holder.localName === 'details' && !holder.open) ||
+      this.elements[parent].matches('details:not([open])') ||
       outer.style?.contentVisibility === 'hidden';
-    if (!outer.isDrawn || outer.isFaded || isFolded || !isInked(outer.style))
+    if (!outer.isDrawn || outer.isFaded || isFolded || !isInked(outer.style, outer.isPainted)) {
       return this.addWords(parent, text.data, false);
+    }
     const range = document.createRange();
     range.selectNode(text);
     const box = range.getBoundingClientRect();
@@ -109,140 +63,86 @@ class Snapshot {
     return this.addWords(parent, text.data, hasArea(overlap(box, outer.flow)), outer.style);
   }
 
-  addGenerated(element, parent, own, which) {
-    if (
-      !own.isDrawn ||
-      own.isFaded ||
-      own.flow === NOWHERE ||
-      !(own.hasBox || own.style.display === 'contents')
-    )
-      return;
+  addGenerated(element, parent, drawn, which) {
+    const hasRoom = drawn.flow !== NOWHERE && (drawn.hasBox || drawn.style?.display === 'contents');
+    if (!hasRoom || drawn.isFaded) return;
     const style = getComputedStyle(element, which);
     const text = generated(style);
-    if (text)
-      this.addWords(
-        parent,
-        style.display === 'inline' ? text : ` ${text} `,
-        true,
-        style,
-        'generated',
-      );
+    const spaced = style.display === 'inline' ? text : ` ${text} `;
+    if (text) this.addWords(parent, spaced, true, style, 'generated');
   }
 
-  // What a form control shows in place of children.
-  addContent(element, parent, { style }) {
-    const { localName, type, value } = element;
-    if (localName === 'input' && PUSHED.has(type)) this.addWords(parent, value, true, style);
-    else if (localName === 'select')
-      this.addWords(parent, element.selectedOptions[0]?.label ?? '', true, style);
-    else if (localName === 'textarea' || (localName === 'input' && !UNTYPED.has(type))) {
-      this.addWords(parent, value || element.placeholder, true, style, 'typed');
-    }
-  }
-
+  // Says whether it shows.
   addElement(element, parent, outer) {
-    const own = layout(element, outer);
-    const tag = element.localName;
-    const node = { parent, tag, visible: own.hasBox && !own.isFaded };
+    const drawn = layout(element, outer);
+    const node = this.describe(element, parent, drawn);
     const index = this.add(node, element);
-    if (tag === 'br' || !['inline', 'contents'].includes(own.style?.display)) node.block = true;
-    else if (own.style.marginInline !== '0px' || own.style.paddingInline !== '0px')
-      node.padded = true;
-    this.describe(element, node, own);
-    this.addGenerated(element, index, own, '::before');
-    if (node.visible) this.addContent(element, index, own);
-    let shows = false;
-    for (const child of children(element)) {
-      if (child.nodeType === Node.ELEMENT_NODE) shows = this.addElement(child, index, own) || shows;
-      else if (child.nodeType === Node.TEXT_NODE && !UNSEEN.has(tag) && tag !== 'title')
-        shows = this.addText(child, index, own) || shows;
+    this.addGenerated(element, index, drawn, '::before');
+    const [text, origin] = (node.visible && content(element)) || [];
+    if (text) this.addWords(index, text, true, drawn.style, origin);
+    for (const child of children(element, drawn.style)) {
+      const isText = child.nodeType === Node.TEXT_NODE && !UNSEEN.has(node.tag);
+      if (isText && this.addText(child, index, drawn)) node.visible = true;
+      if (child.nodeType === Node.ELEMENT_NODE && this.addElement(child, index, drawn))
+        node.visible = true;
     }
-    this.addGenerated(element, index, own, '::after');
-    node.visible ||= shows;
-    if (
-      tag === 'img' &&
-      !element.naturalWidth &&
-      !element.currentSrc.includes('svg') &&
-      element.loading !== 'lazy'
-    )
-      node.visible = false;
-    // A control that is drawn by something else in its place.
-    if (
-      own.hasBox &&
-      own.isFaded &&
-      !outer.isFaded &&
-      element.matches('select, input:is([type=checkbox], [type=radio], [type=file], [type=range])')
-    ) {
-      node.visible = true;
-    } else if (own.hasBox && own.isFaded) node.faded = true;
+    this.addGenerated(element, index, drawn, '::after');
+    if (isBrokenPicture(element)) node.visible = false;
+    if (drawn.hasBox && drawn.isFaded) {
+      const isStoodInFor = !outer.isFaded && element.matches(STOOD_IN_FOR);
+      node[isStoodInFor ? 'visible' : 'faded'] = true;
+    }
     return node.visible;
   }
 
-  describe(element, node, { style, box }) {
+  describe(element, parent, { style, box, hasBox, isFaded }) {
+    const node = { parent, tag: element.localName, visible: hasBox && !isFaded };
+    const isInline = node.tag !== 'br' && ['inline', 'contents'].includes(style?.display);
     const marks = this.wants.selectors.filter((selector) => element.matches(selector));
+    if (!isInline) node.block = true;
+    else if (style.marginInline !== '0px' || style.paddingInline !== '0px') node.padded = true;
     if (marks.length) node.marks = marks;
     if (element.shadowRoot) node.host = true;
-    if (!this.wants.roles) return;
-    const role = roleOf(element);
-    const names = namesOf(element, role);
-    if (role) node.role = role;
-    if (names.length) node.names = names;
-    if (style?.cursor === 'pointer') node.pointer = true;
-    if (role === 'heading') node.level = Number(element.ariaLevel ?? element.localName[1]) || 2;
-    if (role.endsWith('dialog') && element.matches(':modal, [aria-modal=true]')) node.modal = true;
-    if (role === 'button' && ['listbox', 'menu', 'true'].includes(element.ariaHasPopup))
-      node.popup = true;
-    const styled = STYLED_AS.exec(`${element.getAttribute('class')} ${element.id}`);
-    if (styled) node.styledAs = styled[1].toLowerCase();
-    if (element.colSpan > 1 || element.rowSpan > 1) node.span = [element.colSpan, element.rowSpan];
-    if (element.localName === 'option' && element.value === '' && element.index === 0)
-      node.prompt = true;
-    if (
-      element.localName === 'option' &&
-      (element.hidden || getComputedStyle(element).display === 'none')
-    )
-      node.role = '';
-    if (this.wants.places && box)
+    if (this.wants.roles) Object.assign(node, meaning(element, style));
+    if (this.wants.places && box) {
       Object.assign(node, { line: [box.top, box.bottom], class: element.classList[0] });
+    }
+    return node;
   }
 
-  // Ties labels to their controls, and comboboxes to their lists.
+  // Ties labels to their controls, comboboxes to their lists, and hidden controls to what is drawn
+  // for them.
   link() {
-    const indices = new Map(this.sources.map((source, index) => [source, index]));
+    const indices = new Map(this.elements.map((element, index) => [element, index]));
     indices.delete(null);
-    for (const [index, element] of this.sources.entries()) {
+    const shows = (element) => this.nodes[indices.get(element)]?.visible === true;
+    for (const [element, index] of indices) {
       const node = this.nodes[index];
       if (node.tag === 'label') node.control = indices.get(element.control);
-      if (node.role === 'combobox' || node.popup) {
-        const owned = element.getRootNode().getElementById(element.getAttribute('aria-owns'));
-        node.list = indices.get(element.list ?? element.ariaControlsElements?.[0] ?? owned);
-      }
-      if (node.tag === 'option')
-        node.visible = this.nodes[indices.get(element.closest('select'))]?.visible === true;
-      if (
-        node.tag === 'input' &&
-        !node.visible &&
-        ['checkbox', 'radio', 'file'].includes(element.type)
-      ) {
-        node.handle = [...element.labels]
-          .map((label) => indices.get(label))
-          .find((label) => this.nodes[label]?.visible);
+      if (node.role === 'combobox' || node.popup) node.list = indices.get(listOf(element));
+      if (node.tag === 'option') node.visible = shows(element.closest('select'));
+      if (node.tag === 'input' && !node.visible && element.matches(STOOD_IN_FOR)) {
+        node.handle = indices.get(standIns(element).find(shows));
         node.visible = node.handle !== undefined;
       }
     }
   }
 }
 
+// A slider's input lies in its thumb, and a checkbox is drawn by its label.
+function standIns(input) {
+  if (!input.matches('[type=range], [role=combobox]')) return [...input.labels];
+  return input.checkVisibility({ visibilityProperty: true }) ? [input.parentElement] : [];
+}
+
 own.snapshot = (wants) => {
-  if (wants.roles && !('computedRole' in Element.prototype))
+  if (wants.roles && !('computedRole' in Element.prototype)) {
     throw 'this browser does not tell the roles of elements';
+  }
   const snapshot = new Snapshot(wants);
-  if (document.documentElement)
-    snapshot.addElement(document.documentElement, undefined, {
-      ...outermost(),
-      isDrawn: wants.isShown,
-    });
+  const around = { ...outermost(), isDrawn: wants.isShown };
+  if (document.documentElement) snapshot.addElement(document.documentElement, undefined, around);
   snapshot.link();
-  own.elements = snapshot.sources;
+  own.elements = snapshot.elements;
   return snapshot.nodes;
 };

@@ -1,0 +1,177 @@
+//! One check of a page over time: before its steps, while its claims are awaited, and once it has
+//! settled.
+
+use super::claim::{Judge, is_status};
+use super::{Failure, Fills, Proof, first_guess, page, require_page};
+use crate::plan::model::check::{Assertion, Check, Claim, Past, Subject};
+use crate::plan::model::page::ElementFact;
+use crate::plan::model::reason::Guess;
+use crate::probe::{Fault, Observation};
+
+/// How still a page has to be before a claim that holds is believed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Calm {
+    None,
+    /// It has done what the last step asked of it.
+    Brief,
+    /// It has nothing more to do.
+    Full,
+}
+
+pub struct Watch<'a> {
+    check: &'a Check,
+    fills: &'a Fills,
+    /// For each look before a step, which claims held.
+    earlier: Vec<Vec<bool>>,
+    /// Which claims have held since the look before the last step.
+    has_held: Vec<bool>,
+    /// A denial that was false for a while, though the page was waiting for nothing.
+    fleeting: Option<Box<Failure>>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(check: &'a Check, fills: &'a Fills) -> Self {
+        Self {
+            check,
+            fills,
+            earlier: Vec::new(),
+            has_held: vec![false; check.claims.len()],
+            fleeting: None,
+        }
+    }
+
+    /// Whether a claim is about the time before each step, and not only before the last.
+    pub fn asks_about_the_past(&self) -> bool {
+        let mut claims = self.check.claims.iter();
+        claims.any(|claim| matches!(claim.past, Some(Past::Different | Past::Same)))
+    }
+
+    pub fn has_looked(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    fn each(&self, seen: &Observation) -> Vec<Result<(), Box<Failure>>> {
+        let judge = Judge::new(self.check, None, seen, self.fills);
+        let claims = self.check.claims.iter().enumerate();
+        claims
+            .map(|(index, claim)| judge.claim(index, claim))
+            .collect()
+    }
+
+    pub fn see_before_step(&mut self, seen: &Observation) {
+        self.has_held = self.each(seen).iter().map(Result::is_ok).collect();
+        self.earlier.push(self.has_held.clone());
+    }
+
+    /// Judges all claims on one look.
+    pub fn see(&mut self, seen: &Observation) -> Result<Proof, Box<Failure>> {
+        let (claims, each) = (&self.check.claims, self.each(seen));
+        // What shows while the page is on its way to the rest of the result is no part of that.
+        let mut judged = claims.iter().zip(&each);
+        let is_at_rest = judged.all(|(claim, judged)| judged.is_ok() || may_be_fleeting(claim))
+            && seen.page.as_ref().is_some_and(|page| !page.is_waiting);
+        for (index, judged) in each.into_iter().enumerate() {
+            match judged {
+                Ok(()) => self.has_held[index] = true,
+                Err(failure) if self.has_held[index] && is_at_rest => self.fleeting = Some(failure),
+                Err(_) => {}
+            }
+        }
+        super::check(self.check, seen, self.fills)
+    }
+
+    pub fn calm(&self) -> Calm {
+        let each = (0..self.check.claims.len()).map(|index| self.calm_for(index));
+        each.max().unwrap_or(Calm::None)
+    }
+
+    fn calm_for(&self, index: usize) -> Calm {
+        let claim = &self.check.claims[index];
+        let could_be_undone = could_be_undone(claim);
+        if could_be_undone && claim.past != Some(Past::Awaited) {
+            Calm::Full
+        // What held before the last step may only hold because that has had no effect yet.
+        } else if could_be_undone || self.earlier.last().is_some_and(|held| held[index]) {
+            Calm::Brief
+        } else {
+            Calm::None
+        }
+    }
+
+    /// Judges again, on a page that is as still as they need, the claims that it could have undone.
+    pub fn see_calm(&self, seen: &Observation) -> Result<(), Box<Failure>> {
+        let judge = Judge::new(self.check, None, seen, self.fills);
+        require_page(self.check, seen)?;
+        let mut claims: Vec<_> = self.check.claims.iter().enumerate().collect();
+        claims.retain(|(index, claim)| self.calm_for(*index) != Calm::None || is_status(claim));
+        if let Some(guessed) = first_guess(&judge, &claims)? {
+            return Err(guessed);
+        }
+        for (index, claim) in claims {
+            if let Some(doubt) = seen
+                .page
+                .as_ref()
+                .and_then(|own| page::doubt(index, claim, own))
+            {
+                let fault = Fault::new("it holds of what was seen, but").output(doubt);
+                return Err(undecided(fault, claim, Guess::Absence));
+            }
+        }
+        Ok(())
+    }
+
+    /// Judges what the claims say, or imply, of the time before they held.
+    pub fn conclude(self) -> Result<(), Box<Failure>> {
+        if let Some(mut failure) = self.fleeting {
+            failure.guess = Some(Guess::Fleeting);
+            return Err(failure);
+        }
+        for (index, claim) in self.check.claims.iter().enumerate() {
+            let mut held = self.earlier.iter().map(|held| held[index]);
+            let message = match claim.past {
+                Some(Past::Different) if self.has_looked() && held.all(|held| held) => {
+                    "it was so all along"
+                }
+                Some(Past::Same) if held.next_back() == Some(false) => {
+                    "it was not so before the last step"
+                }
+                _ => continue,
+            };
+            return Err(undecided(Fault::new(message), claim, Guess::Past));
+        }
+        Ok(())
+    }
+}
+
+fn undecided(fault: Fault, claim: &Claim, guess: Guess) -> Box<Failure> {
+    Box::new(Failure {
+        guess: Some(guess),
+        ..Failure::from_fault(fault, &claim.quote)
+    })
+}
+
+/// Whether it denies something that may show for a moment, and does not say that it will go.
+fn may_be_fleeting(claim: &Claim) -> bool {
+    let is_of_what_shows = matches!(
+        claim.assertion,
+        Assertion::Element(..) | Assertion::Holds(Subject::VisibleText, _)
+    );
+    is_of_what_shows
+        && page::is_denial(claim)
+        && !matches!(claim.past, Some(Past::Different | Past::Awaited))
+}
+
+/// Whether a claim could hold only because the page has not finished yet.
+fn could_be_undone(claim: &Claim) -> bool {
+    match &claim.assertion {
+        _ if claim.past == Some(Past::Same) => true,
+        Assertion::Holds(Subject::Address | Subject::Cookie(..) | Subject::Storage(..), _) => true,
+        Assertion::Element(_, ElementFact::Visible(true) | ElementFact::Present(true)) => false,
+        Assertion::Holds(_, test) | Assertion::Element(_, ElementFact::Reads(_, test)) => {
+            test.is_negative()
+        }
+        Assertion::Element(..) | Assertion::Happening(_) => true,
+        Assertion::Effect(_) | Assertion::Likeness(_) | Assertion::Holding(_) => false,
+        Assertion::Jq(_) => false,
+    }
+}
