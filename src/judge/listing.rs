@@ -8,6 +8,7 @@ use super::content::Value;
 use super::element::{Finding, Instead, fails, require};
 use super::value::{Tester, Truth};
 use super::{order, words};
+use crate::plan::model::boundary;
 use crate::plan::model::json::Json;
 use crate::plan::model::locator::Kind;
 use crate::plan::model::page::Listing;
@@ -155,7 +156,7 @@ pub fn in_order(texts: &[String], readings: &Readings, tester: &Tester) -> Findi
     let is_in_order = |shown: &String| {
         let places = texts
             .iter()
-            .map(|text| words::place(shown, &one_line(&tester.literal(text))));
+            .map(|text| boundary::place(shown, &one_line(&tester.literal(text))));
         let places: Option<Vec<usize>> = places.collect();
         places.is_some_and(|places| places.is_sorted_by(|one, next| one < next))
     };

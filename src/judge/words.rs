@@ -1,5 +1,7 @@
 //! Text within text: substrings, whole words, and blocks of lines.
 
+use crate::plan::model::boundary::{is_bounded, is_word, place};
+
 /// Whether `text` holds `part`, as its author typed it or as it was before a word processor curled
 /// its quotes.
 pub fn contains(text: &str, part: &str, whole_words: bool) -> bool {
@@ -18,16 +20,6 @@ pub fn mentions(text: &str, words: &str, folds_case: bool) -> bool {
         return mentions(&text.to_lowercase(), &words.to_lowercase(), false);
     }
     place(text, words).is_some()
-}
-
-/// Where some words first stand in a text, other than as a part of longer ones.
-pub fn place(text: &str, words: &str) -> Option<usize> {
-    text.match_indices(words).map(|(at, _)| at).find(|&at| {
-        let joined_before = words.starts_with(is_bounded) && text[..at].ends_with(is_word);
-        let joined_after =
-            words.ends_with(is_bounded) && text[at + words.len()..].starts_with(is_word);
-        !joined_before && !joined_after
-    })
 }
 
 /// Whether words that are in the text may not be what was meant: a path that is only ever the start
@@ -49,15 +41,6 @@ pub fn is_half_true(text: &str, words: &str) -> bool {
 
 fn has_part(text: &str, part: &str) -> bool {
     text.contains(part)
-}
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Scripts that put no spaces between words have no boundaries to find.
-fn is_bounded(c: char) -> bool {
-    is_word(c) && c < '\u{2E80}'
 }
 
 fn is_digit(c: char) -> bool {

@@ -1,6 +1,7 @@
 //! The data that the rest of the crate sees.
 
 pub mod account;
+pub mod boundary;
 pub mod check;
 pub mod command;
 pub mod cookie;

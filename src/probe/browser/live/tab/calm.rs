@@ -23,6 +23,8 @@ const REFUSALS: [u16; 5] = [400, 401, 403, 409, 422];
 #[serde(rename_all = "camelCase")]
 pub struct Loaded {
     is_loaded: bool,
+    /// Tells one document from the next.
+    pub document: f64,
     pub title: String,
     pub address: String,
     pub status: u16,

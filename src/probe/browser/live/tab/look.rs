@@ -178,8 +178,8 @@ impl Tab {
         if *property == Property::Text && !is_field {
             return Ok(all_readings(tree, id));
         }
-        let own = self.inspect(tree, id, Some(property))?.reading;
-        let mut values = Vec::from_iter(own);
+        let inspection = self.inspect(tree, id, Some(property))?;
+        let mut values = Vec::from_iter(inspection.reading);
         let is_one_choice = node.tag == "select" && node.role == "combobox";
         let is_content = matches!(property, Property::Text | Property::Value);
         if is_content && (values.is_empty() || is_one_choice && !values[0].is_empty()) {
@@ -194,9 +194,14 @@ impl Tab {
                     .map(|own| format!("<{}>", own.tag)),
             );
         }
+        // A password is not shown, but a field that holds one does contain it.
+        let mut readable = None;
+        if *property == Property::Text && inspection.is_secret {
+            readable = self.inspect(tree, id, Some(&Property::Value))?.reading;
+        }
         Ok(Readings {
             plain: values,
-            readable: None,
+            readable,
         })
     }
 }

@@ -95,6 +95,12 @@ impl Tree {
         found
     }
 
+    /// Whether it is a part or the wrapper of something that says what it is.
+    fn is_a_known_popup(&self, id: Id) -> bool {
+        let mut near = self.lineage(id).chain(self.descendants(id));
+        near.any(|id| self[id].visible && ["tooltip", "menu", "listbox"].contains(&&*self[id].role))
+    }
+
     /// Whether a person could take it for one of a kind, whatever its role.
     fn looks_like(&self, id: Id, kind: Kind, is_named: bool) -> bool {
         let node = &self[id];
@@ -125,10 +131,17 @@ impl Tree {
             Kind::ListItem if !is_named => {
                 node.parent.is_some_and(|list| self[list].role == "list") && node.is_interactive()
             }
-            _ if is_named => is_passive && (kind.holds_things() || kind == Kind::Heading),
+            // Where there is a real table, that is the one meant.
+            Kind::Row if self.nodes.iter().any(|own| own.role == "row") => false,
+            _ if is_named => {
+                is_passive
+                    && self.stands_alone(id)
+                    && (kind.holds_things() || kind == Kind::Heading)
+            }
             _ => {
                 styles.contains(&node.styled_as.as_str())
                     && is_passive
+                    && !self.is_a_known_popup(id)
                     && (kind == Kind::ProgressBar || !self.label(id).is_empty())
             }
         }

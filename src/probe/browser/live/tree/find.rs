@@ -1,6 +1,7 @@
 //! From a locator to the elements that it means.
 
 use super::{Id, Tree, View};
+use crate::plan::model::boundary;
 use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::spec::text::one_line;
 
@@ -45,32 +46,23 @@ pub fn plain(name: &str) -> String {
 }
 
 pub fn has_words(text: &str, words: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() && c < '\u{2E80}';
-    text.match_indices(words).any(|(at, _)| {
-        !(words.starts_with(is_word) && text[..at].ends_with(is_word)
-            || words.ends_with(is_word) && text[at + words.len()..].starts_with(is_word))
-    })
+    boundary::place(text, words).is_some()
 }
 
 impl Purpose {
-    fn fits(self, own: &str, wanted: &str) -> bool {
+    pub(super) fn fits(self, own: &str, wanted: &str) -> bool {
+        let whole = one_line(own).to_lowercase();
         if self == Self::Denial {
-            has_words(&one_line(own).to_lowercase(), &plain(wanted))
-        } else {
-            // "←" and "→" may be all that tells two names apart.
-            plain(own) == plain(wanted) && has_words(&one_line(own).to_lowercase(), &icons(wanted))
+            return has_words(&whole, &plain(wanted));
         }
+        // An icon that is asked for has to be there: "←" and "→" may be all that differs.
+        let asked = one_line(wanted).to_lowercase();
+        plain(own) == plain(wanted) && whole.contains(asked.trim_end_matches([':', '*', ' ']))
     }
 }
 
-/// A name as it was asked for, with any icons that were asked for too.
-fn icons(wanted: &str) -> String {
-    let words = one_line(wanted).to_lowercase();
-    words.trim_end_matches([':', '*', ' ']).to_owned()
-}
-
 /// Keeps those that are wanted, if there are any.
-fn prefer(ids: &mut Vec<Id>, is_wanted: impl Fn(Id) -> bool) {
+pub(super) fn prefer(ids: &mut Vec<Id>, is_wanted: impl Fn(Id) -> bool) {
     if ids.iter().any(|id| is_wanted(*id)) {
         ids.retain(|id| is_wanted(*id));
     }
@@ -205,7 +197,7 @@ impl Tree {
         found
     }
 
-    fn keep_innermost(&self, found: &mut Vec<Id>) {
+    pub(super) fn keep_innermost(&self, found: &mut Vec<Id>) {
         let mut outer = std::collections::HashSet::new();
         for id in found.iter().filter(|id| self[**id].visible) {
             outer.extend(self.lineage(*id).skip(1));
@@ -251,85 +243,6 @@ impl Tree {
             Key::For(words) => has_piece(words),
             Key::Containing(words) => contains(words),
             Key::None | Key::Css(_) | Key::TestId(_) => true,
-        }
-    }
-
-    /// What shows some words, or is a control or picture of that name.
-    pub(super) fn showing(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
-        let is_dropdown = self.is_of(scope, Kind::Dropdown);
-        let scope = self[scope].list.unwrap_or(scope);
-        let mut named = self.descendants(scope);
-        named.retain(|id| {
-            (self[*id].is_interactive() || self.is_of(*id, Kind::Image))
-                && self.names(*id).iter().any(|own| purpose.fits(own, words))
-        });
-        self.keep_innermost_control(&mut named);
-        let is_ready = |id: &Id| self[*id].visible && self[*id].is_interactive();
-        if is_dropdown && !named.is_empty() {
-            return named;
-        }
-        if purpose == Purpose::Step && named.iter().any(is_ready) {
-            named.retain(is_ready);
-            return named;
-        }
-        let words = one_line(words);
-        let mut found = Vec::new();
-        if purpose == Purpose::Denial {
-            let texts = |id| vec![self.text(id, View::Readable).to_lowercase()];
-            self.gather(scope, &plain(&words), &texts, &mut found);
-        }
-        if found.is_empty() {
-            self.gather(scope, &words, &|id| self.readings(id), &mut found);
-        }
-        if found.is_empty() {
-            self.gather(
-                scope,
-                &words,
-                &|id| vec![self.text(id, View::Markup)],
-                &mut found,
-            );
-            // It may show, and its words may not.
-            found.retain(|id| !self[*id].visible);
-        }
-        if purpose != Purpose::Denial {
-            prefer(&mut found, |id| {
-                self.pieces(id).iter().any(|own| purpose.fits(own, &words))
-            });
-        }
-        // The words of a button or of a field's label stand for that control.
-        named.retain(|id| {
-            !found
-                .iter()
-                .any(|own| self.holds(*id, *own) || self.control_of(*own) == *id)
-        });
-        found.extend(named);
-        found
-    }
-
-    /// A picture in a link of the same name is that link.
-    fn keep_innermost_control(&self, named: &mut Vec<Id>) {
-        let all = named.clone();
-        named.retain(|id| {
-            self[*id].is_interactive()
-                || !all.contains(&self.control_of(*id))
-                || self.control_of(*id) == *id
-        });
-        self.keep_innermost(named);
-    }
-
-    /// Adds the innermost elements that have some words in one of their texts.
-    fn gather(&self, id: Id, words: &str, texts: &dyn Fn(Id) -> Vec<String>, found: &mut Vec<Id>) {
-        let own = texts(id);
-        // In the text of a parent, they may run into those of the next element.
-        if self[id].is_text() || !own.iter().any(|text| text.contains(words)) {
-            return;
-        }
-        let before = found.len();
-        for child in &self[id].children {
-            self.gather(*child, words, texts, found);
-        }
-        if found.len() == before && own.iter().any(|text| has_words(text, words)) {
-            found.push(id);
         }
     }
 }

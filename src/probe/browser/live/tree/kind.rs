@@ -226,7 +226,7 @@ impl Tree {
     }
 
     /// Whether no words run on into it from either side.
-    fn stands_alone(&self, id: Id) -> bool {
+    pub(super) fn stands_alone(&self, id: Id) -> bool {
         let node = &self[id];
         let Some(parent) = node
             .parent

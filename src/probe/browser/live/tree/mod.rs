@@ -5,6 +5,7 @@ mod doubt;
 pub mod find;
 mod kind;
 mod miss;
+mod showing;
 mod table;
 
 use std::collections::BTreeMap;

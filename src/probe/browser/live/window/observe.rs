@@ -11,7 +11,7 @@ use crate::plan::model::page::Event;
 use crate::probe::browser::Moment;
 use crate::probe::browser::live::tab::look::are_about_a_dialog;
 use crate::probe::browser::live::tab::network::Outlook;
-use crate::probe::browser::live::tab::{Tried, Trouble};
+use crate::probe::browser::live::tab::{TICK, Tried, Trouble};
 use crate::probe::process::MAX_BYTES;
 use crate::probe::{DownloadedFile, Fault, Observation, PageView, Probe, Response, decode};
 
@@ -31,6 +31,7 @@ impl Window {
             let question = match self.observe(probe, claims, moment) {
                 // The page has moved on in the meantime.
                 Err(Trouble::Refused(_) | Trouble::Obstacle(_)) if !self.front().is_late() => {
+                    std::thread::sleep(TICK);
                     continue;
                 }
                 Err(Trouble::Question(words)) if are_about_a_dialog(claims) => words,
@@ -69,15 +70,12 @@ impl Window {
         let tab = self.front();
         // Asked before the look, since what an answer brings may not be drawn yet.
         let was_waiting = tab.journal().network.is_waiting(patience);
-        let before = tab.journal().navigations;
         let loaded = tab.loaded()?;
         let mut page = tab.view(claims)?;
-        let journal = tab.journal();
-        if journal.navigations != before {
-            return Err(Trouble::Refused(
-                "the page keeps changing its address".into(),
-            ));
+        if tab.loaded()?.document != loaded.document {
+            return Err(Trouble::Refused("the page keeps loading anew".into()));
         }
+        let journal = tab.journal();
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
         (page.is_settling, page.unanswered) = (outlook.is_busy, outlook.unanswered);
@@ -97,9 +95,7 @@ impl Window {
                 self.add_events(&happening.event, &mut page);
             }
         }
-        let is_told = claims
-            .iter()
-            .any(|claim| matches!(claim.assertion, Assertion::Happening(_)));
+        let is_told = !page.new_tabs.is_empty();
         if self.trial.has_unvisited_tab && !is_told && !self.new_tabs().is_empty() {
             page.incomplete = Some("a new tab has opened, and no step switches to it".into());
         }

@@ -21,6 +21,7 @@ own.call = (name, values) => {
 
 own.page = () => ({
   isLoaded: document.readyState === 'complete',
+  document: performance.timeOrigin,
   title: document.title,
   address: location.href,
   status: performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0,

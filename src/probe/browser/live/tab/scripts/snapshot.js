@@ -137,7 +137,7 @@ function standIns(input) {
 
 own.snapshot = (wants) => {
   if (wants.roles && !('computedRole' in Element.prototype)) {
-    throw 'this browser does not tell the roles of elements';
+    throw new Error('this browser does not tell the roles of elements');
   }
   const snapshot = new Snapshot(wants);
   const around = { ...outermost(), isDrawn: wants.isShown };
