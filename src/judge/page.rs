@@ -45,11 +45,16 @@ pub fn is_denial(claim: &Claim) -> bool {
 /// Why a claim that holds may do so only because something is missing or was overlooked.
 pub fn doubt(index: usize, claim: &Claim, page: &PageView) -> Option<String> {
     let own = page.matches.get(index).and_then(|own| own.doubt.clone());
-    if own.is_some() || !is_denial(claim) {
+    if own.is_some() {
         return own;
     }
-    if let Some(request) = &page.unanswered {
+    // An answer may undo anything but that a request was sent.
+    let is_done = matches!(claim.assertion, Assertion::Happening(_)) && !is_denial(claim);
+    if let Some(request) = page.unanswered.as_ref().filter(|_| !is_done) {
         return Some(format!("`{request}` is still unanswered"));
+    }
+    if !is_denial(claim) {
+        return None;
     }
     // These do not rest on what the page has drawn.
     if matches!(

@@ -1,9 +1,12 @@
 //! One check of a page over time: before its steps, while its claims are awaited, and once it has
 //! settled.
 
+use std::collections::HashSet;
+
 use super::claim::{Judge, is_status};
 use super::{Failure, Fills, Proof, first_guess, page, require_page};
 use crate::plan::model::check::{Assertion, Check, Claim, Past, Subject};
+use crate::plan::model::locator::Kind;
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, Observation};
@@ -23,9 +26,11 @@ pub struct Watch<'a> {
     fills: &'a Fills,
     /// For each look before a step, which claims held.
     earlier: Vec<Vec<bool>>,
-    /// Which claims have held since the look before the last step.
+    /// Which claims have held at any look.
     has_held: Vec<bool>,
-    /// A denial that was false for a while, though the page was waiting for nothing.
+    /// A denial that is false for now though the page is waiting for nothing, and the page's text.
+    lapse: Option<(Box<Failure>, String)>,
+    /// One that has come true again, with nothing new in the place of what had shown.
     fleeting: Option<Box<Failure>>,
 }
 
@@ -35,7 +40,9 @@ impl<'a> Watch<'a> {
             check,
             fills,
             earlier: Vec::new(),
-            has_held: vec![false; check.claims.len()],
+            // A message that goes by itself may have come before the first look.
+            has_held: check.claims.iter().map(denies_a_message).collect(),
+            lapse: None,
             fleeting: None,
         }
     }
@@ -44,6 +51,10 @@ impl<'a> Watch<'a> {
     pub fn asks_about_the_past(&self) -> bool {
         let mut claims = self.check.claims.iter();
         claims.any(|claim| matches!(claim.past, Some(Past::Different | Past::Same)))
+    }
+
+    pub fn minds_each_step(&self) -> bool {
+        self.asks_about_the_past() || self.check.claims.iter().any(may_be_fleeting)
     }
 
     pub fn has_looked(&self) -> bool {
@@ -59,8 +70,11 @@ impl<'a> Watch<'a> {
     }
 
     pub fn see_before_step(&mut self, seen: &Observation) {
-        self.has_held = self.each(seen).iter().map(Result::is_ok).collect();
-        self.earlier.push(self.has_held.clone());
+        let held: Vec<bool> = self.each(seen).iter().map(Result::is_ok).collect();
+        for (has_held, holds) in self.has_held.iter_mut().zip(&held) {
+            *has_held |= holds;
+        }
+        self.earlier.push(held);
     }
 
     /// Judges all claims on one look.
@@ -70,10 +84,25 @@ impl<'a> Watch<'a> {
         let mut judged = claims.iter().zip(&each);
         let is_at_rest = judged.all(|(claim, judged)| judged.is_ok() || may_be_fleeting(claim))
             && seen.page.as_ref().is_some_and(|page| !page.is_waiting);
+        let text = seen.page.as_ref().map_or("", |page| page.readings.first());
+        let is_over = |(lapse, _): &mut (Box<Failure>, String)| {
+            lapse.claim.is_some_and(|index| each[index].is_ok())
+        };
+        // "Loading" makes way for something. A message only goes.
+        if let Some((lapse, before)) = self.lapse.take_if(is_over) {
+            let old: HashSet<&str> = before.split(' ').collect();
+            if text.split_whitespace().all(|word| old.contains(word)) {
+                self.fleeting = Some(lapse);
+            }
+        }
         for (index, judged) in each.into_iter().enumerate() {
             match judged {
                 Ok(()) => self.has_held[index] = true,
-                Err(failure) if self.has_held[index] && is_at_rest => self.fleeting = Some(failure),
+                Err(failure) if self.has_held[index] && (is_at_rest || self.lapse.is_some()) => {
+                    if may_be_fleeting(&claims[index]) {
+                        self.lapse = Some((failure, text.to_owned()));
+                    }
+                }
                 Err(_) => {}
             }
         }
@@ -114,7 +143,7 @@ impl<'a> Watch<'a> {
                 .and_then(|own| page::doubt(index, claim, own))
             {
                 let fault = Fault::new("it holds of what was seen, but").output(doubt);
-                return Err(undecided(fault, claim, Guess::Absence));
+                return Err(undecided(fault, claim, Guess::Unseen));
             }
         }
         Ok(())
@@ -159,6 +188,11 @@ fn may_be_fleeting(claim: &Claim) -> bool {
     is_of_what_shows
         && page::is_denial(claim)
         && !matches!(claim.past, Some(Past::Different | Past::Awaited))
+}
+
+fn denies_a_message(claim: &Claim) -> bool {
+    matches!(&claim.assertion, Assertion::Element(target, _)
+        if matches!(target.kind, Some(Kind::Alert | Kind::Notification)))
 }
 
 /// Whether a claim could hold only because the page has not finished yet.

@@ -26,6 +26,8 @@ pub enum FaultKind {
     ErrorPage(u16),
     /// A run that must change nothing was asked to type a password.
     CredentialsRefused,
+    /// A field was as before, after text had been typed into it.
+    KeysRefused,
     /// Something that the check depends on is missing.
     Blocked,
     NoBaseUrl,

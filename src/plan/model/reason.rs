@@ -166,8 +166,8 @@ pub enum Guess {
     OtherMembers,
     #[error("it may be about the steps alone, or about the loading of the page too")]
     SinceWhen,
-    #[error("it may be absent, or only not have been seen")]
-    Absence,
+    #[error("it may be so, or the page may have more to show than was seen")]
+    Unseen,
     #[error(
         "it was so for a while and is no longer; write \"wait for … to disappear\" if it may be"
     )]

@@ -93,6 +93,8 @@ pub enum Moment {
 
 /// One trial's window.
 pub trait Page {
+    /// Lets the page do what the last step asked of it, before this one.
+    fn await_turn(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault>;
     fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault>;
     fn look(
         &mut self,

@@ -239,7 +239,7 @@ impl<'a> Execution<'a> {
                 self.evidence.command = Some(secrets.redact_seen(&command));
             }
             // A page's or a phrase's message is not in our words.
-            if fault.kind == FaultKind::Broken
+            if matches!(fault.kind, FaultKind::Broken | FaultKind::KeysRefused)
                 && matches!(
                     check.action,
                     Action::Visit(_) | Action::Phrase(..) | Action::Step(..) | Action::Http(_)

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
 use crate::judge::{self, Calm, Fills, Watch};
-use crate::plan::model::check::{Action, Assertion, Check, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::page::{ElementFact, Property};
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
-use crate::probe::{Fault, Observation, Probe};
+use crate::probe::{Fault, FaultKind, Observation, Probe};
 
 /// The pause between two looks at a page.
 const BLINK: Duration = Duration::from_millis(25);
@@ -16,6 +17,13 @@ pub(super) fn is_about_cookies(check: &Check) -> bool {
     let mut assertions = check.claims.iter().map(|claim| &claim.assertion);
     matches!(check.action, Action::Visit(_))
         && assertions.any(|assertion| matches!(assertion, Assertion::Holds(Subject::Cookie(..), _)))
+}
+
+fn is_about_a_value(claim: &Claim) -> bool {
+    matches!(
+        claim.assertion,
+        Assertion::Element(_, ElementFact::Reads(Property::Value, _))
+    )
 }
 
 impl Execution<'_> {
@@ -112,27 +120,39 @@ impl Visitor<'_> {
 
     /// Shows the watch the page as it is before a step, where that bears on the claims.
     fn take(&mut self, step: &Step, is_last_act: bool) -> Result<(), Fault> {
-        let has_past = self.watch.asks_about_the_past();
-        if step.acts() && (has_past || is_last_act && !self.check.claims.is_empty()) {
+        self.page.await_turn(self.probe, step)?;
+        let is_minded =
+            self.watch.minds_each_step() || is_last_act && !self.check.claims.is_empty();
+        if step.acts() && is_minded {
             // A page may still be drawing itself, but later steps keep their pace.
-            let seen = if has_past && !self.watch.has_looked() {
+            let seen = if self.watch.asks_about_the_past() && !self.watch.has_looked() {
                 self.until_settled(|_, _| {})?
             } else {
-                self.look(Moment::Ready)?
+                self.look(Moment::Loaded)?
             };
             self.watch.see_before_step(&seen);
         }
-        self.page.act(self.probe, step)
+        match self.page.act(self.probe, step) {
+            // That a field refuses some text may be the very thing that is claimed.
+            Err(fault)
+                if fault.kind == FaultKind::KeysRefused
+                    && is_last_act
+                    && self.check.claims.iter().any(is_about_a_value) =>
+            {
+                Ok(())
+            }
+            taken => taken,
+        }
     }
 
     fn until_settled(&mut self, see: fn(&mut Watch, &Observation)) -> Result<Observation, Fault> {
         let start = Instant::now();
         loop {
             let seen = self.look(Moment::Settling(start))?;
+            see(&mut self.watch, &seen);
             if seen.page.as_ref().is_none_or(|page| !page.is_settling) {
                 return Ok(seen);
             }
-            see(&mut self.watch, &seen);
             std::thread::sleep(BLINK);
         }
     }

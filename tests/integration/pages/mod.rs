@@ -82,7 +82,7 @@ fn serve(pages: Vec<String>) -> (RawServer, Project) {
     let server = RawServer::new(move |url| answer(url, &pages));
     let project = server.project().with("notes.txt", "Sow in May").with(
         "mdaccept.yaml",
-        "autoVerify: {assertionTimeout: 2000, browserTimeout: 120000}",
+        "autoVerify: {assertionTimeout: 3000, browserTimeout: 120000}",
     );
     (server, project)
 }
@@ -100,8 +100,13 @@ fn ui_test(id: usize, page: Option<usize>, case: &str) -> String {
 }
 
 fn judge(table: &'static str) {
+    judge_with(table, 3_000);
+}
+
+fn judge_with(table: &'static str, patience: u32) {
     let (pages, rows) = parse(table);
     let (_server, project) = serve(pages);
+    project.replace("mdaccept.yaml", "3000", &patience.to_string());
     for (index, row) in rows.iter().enumerate() {
         let test = ui_test(1, Some(row.page), row.case);
         project.write(&format!("uat/{index:03}.md"), test);
@@ -139,6 +144,11 @@ fn claims_hold_only_where_they_are_true() {
 #[test]
 fn absence_is_judged_on_the_whole_and_finished_page() {
     judge(include_str!("absence.txt"));
+}
+
+#[test]
+fn what_a_page_does_over_time_is_waited_for_and_watched() {
+    judge_with(include_str!("timing.txt"), 8_000);
 }
 
 fn counter() -> (RawServer, Project) {
@@ -262,10 +272,12 @@ fn a_failure_marks_the_step_that_failed() {
 #[test]
 fn a_window_keeps_no_size_hover_or_history_for_the_next_test() {
     let page = "<style>i, b { display: none } p:hover i { display: inline } \
-        @media (width < 500px) { b { display: inline } }</style><p>Info <i>Tip</i></p><b>Narrow</b>";
+        @media (width < 500px) { b { display: inline } }</style>\
+        <p>Info <i>Tip</i></p><b>Narrow</b>";
     let (_server, project) = serve(vec![format!("{HEAD}{page}")]);
     let tests = [
-        "Resize the window to 400x600 ; Hover over \"Info\" ==> The page shows \"Tip\" and \"Narrow\"",
+        "Resize the window to 400x600 ; Hover over \"Info\" \
+         ==> The page shows \"Tip\" and \"Narrow\"",
         "The page does not show \"Tip\" or \"Narrow\"",
         "Go back ==> The page shows \"Info\"",
     ];

@@ -164,6 +164,11 @@ impl Lease {
 }
 
 impl Page for Lease {
+    fn await_turn(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
+        let awaited = self.window().await_turn(probe, step);
+        awaited.map_err(|trouble| Fault::from(trouble).during(step))
+    }
+
     fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
         self.window().act(probe, step)
     }

@@ -67,19 +67,22 @@ impl Hand<'_> {
                 return Err(fault.kind(FaultKind::CredentialsRefused).into());
             }
         }
-        // The last key may well end the entry, as that of a code does.
+        // The last key may well end the entry, or empty the field, as that of a code or a tag does.
         match text.char_indices().next_back() {
             Some((last, _)) => {
                 self.type_text(&text[..last])?;
                 if self.asks(frame, "hasLostFocus")? == Some(true) {
                     return obstacle("it lost the focus before the text was typed");
                 }
+                self.asks(frame, "hasChanged")?;
                 self.type_text(&text[last..])?;
             }
             None => self.press_key("Delete")?,
         }
+        self.tab.next_frame()?;
         if self.asks(frame, "hasChanged")? == Some(false) {
-            return obstacle("it took none of the keys");
+            let fault = Fault::new("it took none of the keys");
+            return Err(fault.kind(FaultKind::KeysRefused).into());
         }
         Ok(())
     }

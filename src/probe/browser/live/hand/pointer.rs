@@ -70,7 +70,7 @@ impl Hand<'_> {
                 break (tree, id);
             }
         };
-        // The locator may mean another element by now, so this one is asked for as long as it lasts.
+        // The locator may mean another element by now, so this one is asked while it lasts.
         let mut clicked = Some((tree, id));
         self.persist(|hand| {
             let states = match clicked

@@ -126,9 +126,12 @@ impl Tab {
             self.loaded()?;
             let activity = self.activity()?;
             let journal = self.journal();
-            let quiet = Duration::from_millis(activity.quiet_for).min(journal.network.quiet_for());
-            let is_stirring =
-                activity.has_short_timers || quiet < READY || journal.opened_tabs > self.adopted;
+            let is_drawing =
+                Duration::from_millis(activity.quiet_for) < READY && start.elapsed() < 2 * QUIET;
+            let is_stirring = activity.has_short_timers
+                || is_drawing
+                || journal.network.quiet_for() < READY
+                || journal.opened_tabs > self.adopted;
             if !(journal.network.is_waiting(patience) || is_stirring && start.elapsed() < RESTLESS)
             {
                 break;
@@ -140,6 +143,13 @@ impl Tab {
         let opened = self.journal().opened_tabs;
         self.adopted = opened;
         Ok(())
+    }
+
+    /// Whether it is on its way to something: for a request, or for a timer that ends at once.
+    pub fn is_waiting(&mut self, patience: Duration) -> Tried<bool> {
+        let has_short_timers = self.activity()?.has_short_timers;
+        let network = &self.journal().network;
+        Ok(has_short_timers || network.is_waiting(patience) || network.quiet_for() < QUIET)
     }
 
     /// Timers, animations and data get `patience` from `start`, and code gets `limit`.

@@ -131,7 +131,11 @@ impl Tab {
             &ElementFact::Reads(Property::Value, Test::Empty),
         )?;
         for element in &mut matches.elements {
-            let mut values = element.readings.plain.iter();
+            let mut values = element
+                .readings
+                .plain
+                .iter()
+                .flat_map(|own| own.split(", ").chain([own.as_str()]));
             let is_chosen = values.any(|value| Some(plain(value)) == option.words().map(plain));
             element.states.insert(State::Selected, is_chosen);
         }

@@ -24,8 +24,15 @@ struct Open {
     since: Instant,
     /// The document that made it.
     loader: String,
-    /// Whether a step led to it.
-    is_prompted: bool,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    Loading,
+    Step,
+    /// A GET that is asked again once it has been answered, as a poll is.
+    Repeat,
 }
 
 #[derive(Default)]
@@ -38,8 +45,8 @@ pub struct Network {
     open: HashMap<String, Open>,
     /// The routes that have held a request open, and so are taken for long polls.
     polls: HashSet<String>,
-    /// Those that were open when a step began, and may be asked again once they answer.
-    standing: HashSet<String>,
+    /// The routes that have answered a GET since the last step.
+    answered: HashSet<String>,
     last_end: Option<Instant>,
     last_code: Option<Instant>,
 }
@@ -74,6 +81,18 @@ impl Network {
             "Image" => Some(Load::Picture),
             _ => None,
         };
+        let sent = SentRequest {
+            method: text(&request["method"]),
+            url,
+            body: text(&request["postData"]),
+            is_asset: !matches!(kind, "Document" | "Fetch" | "XHR" | "Ping" | "EventSource"),
+            ..SentRequest::default()
+        };
+        let cause = match self.loading_from {
+            _ if self.answered.contains(&route(&sent)) => Cause::Repeat,
+            Some(_) => Cause::Loading,
+            None => Cause::Step,
+        };
         // The end of a worker's script is told to the worker alone.
         let loader = text(&event["loaderId"]);
         if let Some(load) = load.filter(|_| !loader.is_empty()) {
@@ -82,17 +101,11 @@ impl Network {
                 load,
                 since: Instant::now(),
                 loader,
-                is_prompted: self.loading_from.is_none(),
+                cause,
             };
             self.open.insert(id, open);
         }
-        self.sent.push(SentRequest {
-            method: text(&request["method"]),
-            url,
-            body: text(&request["postData"]),
-            is_asset: !matches!(kind, "Document" | "Fetch" | "XHR" | "Ping" | "EventSource"),
-            ..SentRequest::default()
-        });
+        self.sent.push(sent);
     }
 
     pub fn hear_response(&mut self, id: &str, response: &Value) {
@@ -109,6 +122,9 @@ impl Network {
         if let Some(open) = self.open.remove(id) {
             let request = &mut self.sent[open.index];
             request.has_failed = has_failed && request.status.is_none();
+            if open.load == Load::Data && request.method == "GET" {
+                self.answered.insert(route(request));
+            }
             self.last_end = Some(Instant::now());
             if open.load == Load::Code {
                 self.last_code = self.last_end;
@@ -119,6 +135,7 @@ impl Network {
     /// The requests of the documents before it end without a word.
     pub fn hear_document(&mut self, loader: &str) {
         self.open.retain(|_, open| open.loader == loader);
+        self.answered.clear();
     }
 
     pub fn before_loading(&mut self) {
@@ -131,9 +148,7 @@ impl Network {
                 request.is_of_loading = true;
             }
         }
-        for open in self.open.values().filter(|open| !open.is_prompted) {
-            self.standing.insert(route(&self.sent[open.index]));
-        }
+        self.answered.clear();
     }
 
     pub fn forget(&mut self) {
@@ -153,7 +168,6 @@ impl Network {
         let own = documents.map(|open| open.index).max();
         self.forgotten = own.unwrap_or(self.sent.len());
         self.polls.clear();
-        self.standing.clear();
     }
 
     pub fn sent(&self) -> &[SentRequest] {
@@ -174,6 +188,7 @@ impl Network {
         self.open.values().any(|open| {
             let limit = match open.load {
                 Load::Picture => Duration::ZERO,
+                Load::Data if open.cause == Cause::Repeat => Duration::ZERO,
                 Load::Data if self.may_be_poll(open) => MOMENT.min(patience),
                 Load::Code | Load::Data => patience,
             };
@@ -183,8 +198,17 @@ impl Network {
 
     /// One that the page began by itself is a long poll, if the server holds it.
     fn may_be_poll(&self, open: &Open) -> bool {
-        let request = &self.sent[open.index];
-        request.method == "GET" && (!open.is_prompted || self.standing.contains(&route(request)))
+        self.sent[open.index].method == "GET" && open.cause != Cause::Step
+    }
+
+    /// A request that a step led to, and that has had no answer yet.
+    pub fn unanswered_for_a_step(&self) -> Option<String> {
+        let asked = self
+            .open
+            .values()
+            .filter(|open| open.load == Load::Data && open.cause == Cause::Step);
+        let mut requests = asked.map(|open| &self.sent[open.index]);
+        requests.find(|request| request.status.is_none()).map(route)
     }
 
     pub fn quiet_for(&self) -> Duration {
@@ -201,7 +225,7 @@ impl Network {
             if open.load == Load::Data && is_overdue && self.may_be_poll(open) {
                 self.polls.insert(route.clone());
             }
-            if self.polls.contains(&route) {
+            if self.polls.contains(&route) && open.cause != Cause::Step {
                 continue;
             }
             outlook.is_busy |= open.load == Load::Code || !is_overdue;

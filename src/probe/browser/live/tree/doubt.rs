@@ -112,7 +112,7 @@ impl Tree {
             Kind::Tooltip => &["tooltip"],
             Kind::Menu => &["menu"],
             Kind::Sidebar => &["sidebar"],
-            Kind::ProgressBar => &["spinner"],
+            Kind::ProgressBar => &["spinner", "loader"],
             _ => &[],
         };
         let is_passive = !self[self.control_of(id)].is_interactive();

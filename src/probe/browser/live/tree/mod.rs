@@ -66,6 +66,8 @@ pub struct Node {
     pub visible: bool,
     /// Whether only its opacity hides it.
     pub faded: bool,
+    /// Whether it has come to show since the last click or key.
+    pub is_new: bool,
     pub block: bool,
     /// Whether it is inline, and drawn with room beside it.
     pub padded: bool,

@@ -15,9 +15,6 @@ use crate::probe::browser::live::tab::{TICK, Tried, Trouble};
 use crate::probe::process::MAX_BYTES;
 use crate::probe::{DownloadedFile, Fault, Observation, PageView, Probe, Response, decode};
 
-/// How long a page may take to show an answer that it has got.
-const DRAWING: Duration = Duration::from_millis(100);
-
 impl Window {
     pub fn look(
         &mut self,
@@ -64,24 +61,25 @@ impl Window {
         let mut outlook = Outlook::default();
         match moment {
             Moment::Loaded => {}
-            Moment::Ready => self.pace(probe)?,
+            Moment::Ready => {
+                self.pace(probe)?;
+                outlook.unanswered = self.front().journal().network.unanswered_for_a_step();
+            }
             Moment::Settling(start) => outlook = self.front().outlook(start, patience, limit)?,
         }
         let tab = self.front();
         // Asked before the look, since what an answer brings may not be drawn yet.
-        let was_waiting = tab.journal().network.is_waiting(patience);
+        let was_waiting = tab.is_waiting(patience)?;
         let loaded = tab.loaded()?;
         let mut page = tab.view(claims)?;
         if tab.loaded()?.document != loaded.document {
             return Err(Trouble::Refused("the page keeps loading anew".into()));
         }
+        page.is_waiting = was_waiting || tab.is_waiting(patience)?;
         let journal = tab.journal();
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
         (page.is_settling, page.unanswered) = (outlook.is_busy, outlook.unanswered);
-        page.is_waiting = was_waiting
-            || journal.network.is_waiting(patience)
-            || journal.network.quiet_for() < DRAWING;
         if loaded.is_refused_form {
             page.is_refused_form = true;
             page.incomplete = Some(format!("the form was answered with HTTP {}", loaded.status));

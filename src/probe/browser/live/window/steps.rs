@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::Window;
+use crate::plan::model::locator::Locator;
 use crate::plan::model::template::Template;
-use crate::plan::model::visit::{Step, WhichTab};
-use crate::probe::browser::live::hand::{Hand, error_page, obstacle};
+use crate::plan::model::visit::{Gesture, Step, WhichTab};
+use crate::probe::browser::live::hand::{Hand, error_page, found, obstacle};
+use crate::probe::browser::live::tab::snapshot::Wants;
 use crate::probe::browser::live::tab::{BRIEF, TICK, Tab, Tried, Trouble};
 use crate::probe::http::Message;
 use crate::probe::{Fault, Probe};
@@ -20,8 +22,7 @@ impl Window {
     pub fn act(&mut self, probe: &Probe, step: &Step) -> Result<(), Fault> {
         // Starting the server is not on the browser's time.
         let address = step.address().map(|own| resolve(probe, own)).transpose()?;
-        self.prepare(probe, step)
-            .map_err(|trouble| Fault::from(trouble).during(step))?;
+        self.prepare(probe, step)?;
         let outcome = match address {
             Some(url) => self.front().go(url),
             None => self.carry_out(probe, step),
@@ -57,22 +58,35 @@ impl Window {
         Ok(())
     }
 
-    fn prepare(&mut self, probe: &Probe, step: &Step) -> Tried<()> {
+    pub fn await_turn(&mut self, probe: &Probe, step: &Step) -> Tried<()> {
         // Back must not lead to the pages of an earlier trial.
         if self.trial.steps == 1 {
             self.front().send("Page.resetNavigationHistory", json!({}));
         }
         match step {
-            Step::Answer(_) | Step::Resume(_) => {
-                let limit = Duration::from_millis(probe.limits.browser_timeout);
-                self.front().allow(limit);
-            }
-            Step::Go(_) | Step::OpenTab(_) | Step::Switch(_) | Step::CloseTab => {
-                self.leave(probe)?
-            }
-            Step::Reload | Step::Back | Step::Forward => self.leave(probe)?,
-            _ => self.pace(probe)?,
+            Step::Answer(_) | Step::Resume(_) => Ok(()),
+            Step::Go(_) | Step::OpenTab(_) | Step::Switch(_) | Step::CloseTab => self.leave(probe),
+            Step::Reload | Step::Back | Step::Forward => self.leave(probe),
+            Step::Point(Gesture::Click, target) if self.is_offered_meanwhile(target) => Ok(()),
+            _ => self.pace(probe),
         }
+    }
+
+    /// Whether the last step has brought up an element while its request is under way, as it does
+    /// a button to cancel that.
+    fn is_offered_meanwhile(&mut self, target: &Locator) -> bool {
+        let tab = self.front();
+        if tab.journal().network.unanswered_for_a_step().is_none() {
+            return false;
+        }
+        tab.allow(BRIEF);
+        tab.snapshot(&Wants::of([target]))
+            .is_ok_and(|tree| found(&tree, target).is_ok_and(|id| tree[id].is_new))
+    }
+
+    fn prepare(&mut self, probe: &Probe, step: &Step) -> Tried<()> {
+        self.front()
+            .allow(Duration::from_millis(probe.limits.browser_timeout));
         if let Step::OpenTab(_) = step {
             let mut tab = Tab::open(Arc::clone(&self.chrome), self.context.as_deref())?;
             tab.allow(Duration::from_millis(probe.limits.browser_timeout));

@@ -22,15 +22,18 @@ function requireEditable(element) {
   if (element.readOnly || !(takesText || element.isContentEditable)) throw 'it cannot be edited';
 }
 
-// The field that is being typed into, and whether the keys have changed anything.
+// The field that is being typed into, and whether it has been seen to change.
 let entry = null;
 const contentOf = (element) => element.value ?? element.textContent;
-addEventListener('input', () => entry && (entry.hasInput = true), true);
-own.hasChanged = () => !entry || entry.hasInput || contentOf(entry.element) !== entry.before;
+own.hasChanged = () => {
+  if (!entry) return true;
+  entry.hasChanged ||= !entry.element.isConnected || contentOf(entry.element) !== entry.before;
+  return entry.hasChanged;
+};
 
 function beginEntry(element, typesPasswords) {
   requireEditable(element);
-  entry = { element, before: contentOf(element), hasInput: false };
+  entry = { element, before: contentOf(element), hasChanged: false };
   return element.type === 'password' && !typesPasswords ? 'refused' : 'keys';
 }
 
@@ -38,16 +41,21 @@ const KEYLESS = setOf('date time datetime-local month week color range');
 
 // Makes a field ready for keys that replace what it holds, and says what is left to do.
 own.fill = (index, text, typesPasswords) => {
-  const element = elementAt(index);
-  // A field may be read-only until it has the focus.
-  if (!element.readOnly) requireEditable(element);
-  own.focus(index);
+  const named = elementAt(index);
+  // A field may be read-only until it has the focus, or hand that on to one in an overlay.
+  if (!named.readOnly) requireEditable(named);
+  const before = focused();
+  named.focus();
+  const element = focused();
+  if (!element || isNowhere(element) || (element === before && !named.contains(element))) {
+    throw 'it cannot take the focus';
+  }
   if (beginEntry(element, typesPasswords) === 'refused') return 'refused';
   if (KEYLESS.has(element.type)) return assign(element, text);
   if (element.select) element.select();
   else getSelection().selectAllChildren(element);
   // It has nothing to change if it is to get what it has.
-  entry.hasInput = entry.before === text;
+  entry.hasChanged = entry.before === text;
   return 'keys';
 };
 
@@ -57,7 +65,9 @@ function assign(element, text) {
     element.value = entry.before;
     throw `it is a ${element.type} input, and takes no such value`;
   }
+  const given = element.value;
   announce(element);
+  if (given !== entry.before && element.value === entry.before) throw 'it takes its old value back';
   return 'done';
 }
 

@@ -101,7 +101,12 @@ function chosen(input) {
     .slice(1, 3)
     .filter((at) => at !== document.body);
   const parts = around.flatMap((at) => [...at.children]).filter(isChoice);
-  return tidy(parts.map((part) => part.innerText).join(' '));
+  return tidy(
+    parts
+      .map((part) => tidy(part.innerText))
+      .filter(Boolean)
+      .join(', '),
+  );
 }
 
 own.inspect = (index, property) => {

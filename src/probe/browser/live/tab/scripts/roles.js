@@ -14,10 +14,16 @@ const ROLES = {
   frame: 'frame',
   svg: 'image',
 };
-// The end of a class or an ID that says what an element is meant to be.
+// How a class or an ID says what an element is meant to be: `confirm-modal`, `modal-content`.
 const STYLES =
-  'modal dialog popup alert error toast snackbar notification tooltip menu spinner sidebar card';
-const STYLED_AS = new RegExp(`(${STYLES.replaceAll(' ', '|')})(?:-root)?(?: |$)`, 'i');
+  'modal dialog popup alert error toast snackbar notification ' +
+  'tooltip menu spinner loader sidebar card';
+const PARTS = 'root content box container danger error warning border';
+const anyOf = (words) => words.replaceAll(' ', '|');
+const STYLED_AS = new RegExp(
+  `(${anyOf(STYLES)})(?:[-_]+(?:${anyOf(PARTS)})(?:__\\w+)?)?(?: |$)`,
+  'i',
+);
 
 function roleOf(element) {
   if (element.matches('input[type=file]')) return 'file';

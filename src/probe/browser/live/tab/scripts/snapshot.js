@@ -135,6 +135,12 @@ function standIns(input) {
   return input.checkVisibility({ visibilityProperty: true }) ? [input.parentElement] : [];
 }
 
+// What showed in the last snapshot, and in the last one before a click or a key.
+let shown = null;
+let shownAtInput = null;
+for (const kind of ['pointerdown', 'keydown'])
+  addEventListener(kind, () => (shownAtInput = shown), true);
+
 own.snapshot = (wants) => {
   if (wants.roles && !('computedRole' in Element.prototype)) {
     throw new Error('this browser does not tell the roles of elements');
@@ -143,6 +149,12 @@ own.snapshot = (wants) => {
   const around = { ...outermost(), isDrawn: wants.isShown };
   if (document.documentElement) snapshot.addElement(document.documentElement, undefined, around);
   snapshot.link();
+  shown = new WeakSet();
+  for (const [index, element] of snapshot.elements.entries()) {
+    if (!element || !snapshot.nodes[index].visible) continue;
+    shown.add(element);
+    if (shownAtInput?.has(element) === false) snapshot.nodes[index].isNew = true;
+  }
   own.elements = snapshot.elements;
   return snapshot.nodes;
 };
