@@ -7,7 +7,7 @@ use super::claim::{Judge, is_status};
 use super::{Failure, Fills, Proof, first_guess, page, require_page};
 use crate::plan::model::check::{Assertion, Check, Claim, Past, Subject};
 use crate::plan::model::locator::Kind;
-use crate::plan::model::page::ElementFact;
+use crate::plan::model::page::{ElementFact, Property};
 use crate::plan::model::reason::Guess;
 use crate::probe::{Fault, Observation};
 
@@ -55,6 +55,22 @@ impl<'a> Watch<'a> {
 
     pub fn minds_each_step(&self) -> bool {
         self.asks_about_the_past() || self.check.claims.iter().any(may_be_fleeting)
+    }
+
+    /// Whether the claims tell what the last step did: one is about a field's value, or was false
+    /// before it.
+    pub fn judges_an_effect(&self) -> bool {
+        let is_about_a_value = |claim: &Claim| {
+            matches!(
+                claim.assertion,
+                Assertion::Element(_, ElementFact::Reads(Property::Value, _))
+            )
+        };
+        self.check.claims.iter().any(is_about_a_value)
+            || self
+                .earlier
+                .last()
+                .is_some_and(|held| held.contains(&false))
     }
 
     pub fn has_looked(&self) -> bool {

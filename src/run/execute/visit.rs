@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
 use crate::judge::{self, Calm, Fills, Watch};
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
-use crate::plan::model::page::{ElementFact, Property};
+use crate::plan::model::check::{Action, Assertion, Check, Subject};
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, FaultKind, Observation, Probe};
@@ -17,13 +16,6 @@ pub(super) fn is_about_cookies(check: &Check) -> bool {
     let mut assertions = check.claims.iter().map(|claim| &claim.assertion);
     matches!(check.action, Action::Visit(_))
         && assertions.any(|assertion| matches!(assertion, Assertion::Holds(Subject::Cookie(..), _)))
-}
-
-fn is_about_a_value(claim: &Claim) -> bool {
-    matches!(
-        claim.assertion,
-        Assertion::Element(_, ElementFact::Reads(Property::Value, _))
-    )
 }
 
 impl Execution<'_> {
@@ -137,7 +129,7 @@ impl Visitor<'_> {
             Err(fault)
                 if fault.kind == FaultKind::KeysRefused
                     && is_last_act
-                    && self.check.claims.iter().any(is_about_a_value) =>
+                    && self.watch.judges_an_effect() =>
             {
                 Ok(())
             }
