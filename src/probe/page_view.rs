@@ -36,7 +36,7 @@ pub struct PageView {
 pub struct Readings {
     /// As the markup has it, then as it is drawn.
     pub plain: Vec<String>,
-    /// With what fields hold, which only a denial has to mind.
+    /// With what fields hold and with straight quotes, which only a denial has to mind.
     pub readable: Option<String>,
 }
 

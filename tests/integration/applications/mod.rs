@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::support::raw::{RawServer, sized};
 
 const PACKAGES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/applications/node_modules");
-/// The packages name other hosts, and this keeps the browser from loading anything from them.
+/// Scripts name other hosts too, and this keeps the browser from loading anything from them.
 const ONLY_THIS_HOST: &str = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'";
 
 /// A text in a file, and what is served in its place.
@@ -49,6 +49,11 @@ fn media_type(path: &str) -> &'static str {
     }
 }
 
+fn without_other_hosts(html: &str) -> String {
+    html.replace("\"http://", "\"/removed/")
+        .replace("\"https://", "\"/removed/")
+}
+
 impl Application {
     fn serve(&'static self, bugs: &'static [Bug]) -> RawServer {
         let folder = Path::new(PACKAGES).join(self.folder);
@@ -67,6 +72,9 @@ impl Application {
             };
             for (_, old, new) in bugs.iter().filter(|(own, ..)| *own == path) {
                 bytes = String::from_utf8(bytes).unwrap().replace(old, new).into();
+            }
+            if path == "index.html" {
+                bytes = without_other_hosts(&String::from_utf8(bytes).unwrap()).into();
             }
             let status = if path == "seeds" { "201" } else { "200" };
             let kind = media_type(path);

@@ -8,7 +8,7 @@ use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::locator::{Kind, Locator};
 use crate::plan::model::page::{ElementFact, Property, State};
 use crate::plan::model::value::Test;
-use crate::probe::browser::live::tree::find::{Miss, Purpose, plain};
+use crate::probe::browser::live::tree::find::{Miss, Purpose, as_typed, plain};
 use crate::probe::browser::live::tree::{Id, Tree, View};
 use crate::probe::{Element, Matches, Member, PageView, Readings};
 
@@ -213,7 +213,7 @@ impl Tab {
 fn all_readings(tree: &Tree, id: Id) -> Readings {
     Readings {
         plain: tree.readings(id),
-        readable: Some(tree.text(id, View::Readable)),
+        readable: Some(as_typed(&tree.text(id, View::Readable))),
     }
 }
 

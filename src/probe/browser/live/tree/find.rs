@@ -36,13 +36,23 @@ pub fn selector(key: &Key) -> Option<String> {
     }
 }
 
+/// Words as anybody would type them: with straight quotes and no unseen marks.
+pub fn as_typed(text: &str) -> String {
+    let straight = text.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    one_line(&straight.replace(['\u{ad}', '\u{200b}'], ""))
+}
+
+pub fn folded(text: &str) -> String {
+    as_typed(text).to_lowercase()
+}
+
 /// A name without its letter case, its icons, or the colon and star of a label.
 pub fn plain(name: &str) -> String {
     let is_icon = |c: char| !c.is_ascii() && !c.is_alphanumeric() || c.is_whitespace();
     let bare = name
         .trim_start_matches(is_icon)
         .trim_end_matches(|c| is_icon(c) || c == ':' || c == '*');
-    one_line(if bare.is_empty() { name } else { bare }).to_lowercase()
+    folded(if bare.is_empty() { name } else { bare })
 }
 
 pub fn has_words(text: &str, words: &str) -> bool {
@@ -51,12 +61,12 @@ pub fn has_words(text: &str, words: &str) -> bool {
 
 impl Purpose {
     pub(super) fn fits(self, own: &str, wanted: &str) -> bool {
-        let whole = one_line(own).to_lowercase();
+        let whole = folded(own);
         if self == Self::Denial {
             return has_words(&whole, &plain(wanted));
         }
         // An icon that is asked for has to be there: "←" and "→" may be all that differs.
-        let asked = one_line(wanted).to_lowercase();
+        let asked = folded(wanted);
         plain(own) == plain(wanted) && whole.contains(asked.trim_end_matches([':', '*', ' ']))
     }
 }

@@ -1,6 +1,6 @@
 //! What quoted words mean where no noun says what they are on.
 
-use super::find::{Purpose, has_words, plain, prefer};
+use super::find::{Purpose, folded, has_words, plain, prefer};
 use super::{Id, Tree, View};
 use crate::plan::model::locator::Kind;
 use crate::spec::text::one_line;
@@ -49,7 +49,7 @@ impl Tree {
     fn holders(&self, scope: Id, words: &str, purpose: Purpose) -> Vec<Id> {
         let mut found = Vec::new();
         if purpose == Purpose::Denial {
-            let texts = |id| vec![self.text(id, View::Readable).to_lowercase()];
+            let texts = |id| vec![folded(&self.text(id, View::Readable))];
             self.gather(scope, &plain(words), &texts, &mut found);
         }
         if found.is_empty() {
