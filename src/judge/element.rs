@@ -3,7 +3,6 @@
 use super::content::{Content, Value};
 use super::value::{Tester, Truth};
 use super::{listing, page};
-use crate::plan::model::json::Json;
 use crate::plan::model::locator::{Key, Locator};
 use crate::plan::model::page::{ElementFact, Property, State};
 use crate::plan::model::reason::Guess;
@@ -54,7 +53,7 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
             visible: is_seen,
         } => {
             let count = if *is_seen { visible.len() } else { all.len() };
-            let holds = tester.test(test, Value::Json(&Json::count(count))) == Truth::Holds;
+            let holds = tester.holds_of_number(test, count);
             return require(holds, || count.to_string());
         }
         ElementFact::Visible(false) => {

@@ -2,12 +2,10 @@
 
 use reqwest::Url;
 
-use super::content::Value;
 use super::element::{Finding, Instead, holds, require};
 use super::shape;
-use super::value::{Tester, Truth};
+use super::value::Tester;
 use crate::plan::model::check::{Assertion, Claim, Subject};
-use crate::plan::model::json::Json;
 use crate::plan::model::page::{Event, Happening};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
@@ -85,7 +83,7 @@ pub fn happening(
     tester: &Tester,
 ) -> Finding {
     let is_denial = count.is_negative();
-    let fits = |found: usize| tester.test(count, Value::Json(&Json::count(found))) == Truth::Holds;
+    let fits = |found: usize| tester.holds_of_number(count, found);
     match event {
         Event::Request { address, .. } => {
             let is_asked = |request: &&SentRequest| is_like(request, event, is_denial, tester);
@@ -188,8 +186,9 @@ fn is_like(request: &SentRequest, event: &Event, is_denial: bool, tester: &Teste
         None => !request.is_asset,
     };
     let has_status = |test| {
-        let status = request.status.map(|status| Json::count(status.into()));
-        status.is_some_and(|status| tester.test(test, Value::Json(&status)) == Truth::Holds)
+        request
+            .status
+            .is_some_and(|status| tester.holds_of_number(test, status.into()))
     };
     goes_there
         && (is_denial || !request.has_failed)

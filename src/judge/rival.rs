@@ -181,7 +181,7 @@ impl Judge<'_> {
         };
         let output = self.seen.text().filter(|_| self.seen.entry.is_none())?;
         let lines = output.trim().lines().count();
-        Some(self.tester.test(count, Value::Json(&Json::count(lines))) == Truth::Holds)
+        Some(self.tester.holds_of_number(count, lines))
     }
 
     /// Whether fields that were found somewhere are at the root too, with other values.

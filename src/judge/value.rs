@@ -84,6 +84,10 @@ impl Tester<'_> {
         regex
     }
 
+    pub fn holds_of_number(&self, test: &Test, number: usize) -> bool {
+        self.test(test, Value::Json(&Json::count(number))) == Truth::Holds
+    }
+
     pub fn test(&self, test: &Test, value: Value) -> Truth {
         match self.test_as_written(test, value) {
             Truth::False if self.holds_unescaped(test, value) => Truth::Holds,

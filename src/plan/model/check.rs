@@ -196,6 +196,10 @@ impl Claim {
         self.assertion.to_string().contains(spelling)
     }
 
+    pub fn is_about_cookies(&self) -> bool {
+        matches!(self.assertion, Assertion::Holds(Subject::Cookie(..), _))
+    }
+
     pub fn expects_refusal(&self) -> bool {
         let Assertion::Holds(Subject::Status, test) = &self.assertion else {
             return false;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
 use crate::judge::{self, Calm, Fills, Watch};
-use crate::plan::model::check::{Action, Assertion, Check, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim};
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, FaultKind, Observation, Probe};
@@ -13,9 +13,7 @@ use crate::probe::{Fault, FaultKind, Observation, Probe};
 const BLINK: Duration = Duration::from_millis(25);
 
 pub(super) fn is_about_cookies(check: &Check) -> bool {
-    let mut assertions = check.claims.iter().map(|claim| &claim.assertion);
-    matches!(check.action, Action::Visit(_))
-        && assertions.any(|assertion| matches!(assertion, Assertion::Holds(Subject::Cookie(..), _)))
+    matches!(check.action, Action::Visit(_)) && check.claims.iter().any(Claim::is_about_cookies)
 }
 
 impl Execution<'_> {

@@ -102,7 +102,7 @@ impl Window {
             status: loaded.status,
             ..Response::default()
         };
-        if claims.iter().any(is_about_cookies) {
+        if claims.iter().any(Claim::is_about_cookies) {
             response.headers = self.cookie_headers(claims)?;
         }
         Ok(Observation {
@@ -198,10 +198,6 @@ impl Window {
             .map(|line| ("set-cookie".into(), line))
             .collect())
     }
-}
-
-fn is_about_cookies(claim: &Claim) -> bool {
-    matches!(claim.assertion, Assertion::Holds(Subject::Cookie(..), _))
 }
 
 fn is_about_a_present_cookie(claim: &Claim, name: &str) -> bool {
