@@ -8,6 +8,7 @@ mod issue;
 mod lint;
 mod list;
 mod options;
+mod progress;
 mod run;
 mod serve;
 mod suggest;

@@ -1,24 +1,16 @@
 //! `mdaccept run`.
 
-use std::collections::BTreeMap;
-use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use super::options::{Place, ReportFiles, Selection, Target};
-use super::{Outcome, UsageError, watch};
+use super::{Outcome, UsageError, progress, watch};
 use crate::console;
-use crate::probe::reaper::lock;
-use crate::report::text::{GREEN, paint};
 use crate::report::{Format, Listing, Report, Shard};
 use crate::run::failed::{self, Failed};
 use crate::run::store::Store;
-use crate::run::{Engine, Id, Machine, Trial};
+use crate::run::{Engine, Id, Machine};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -115,7 +107,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let files = ids.iter().map(|id| &engine.suite.entry(*id).document.path);
     let listing = Listing::new(files, machine.settings.verbose);
     let lines = Some(&listing).filter(|_| arguments.format == Format::Text);
-    let trials = run_all(&engine, &ids, jobs, lines);
+    let trials = progress::run_all(&engine, &ids, jobs, lines);
     engine.finish();
     failed::note(&engine, trials.iter());
 
@@ -202,115 +194,4 @@ fn share(ids: &[Id], shard: Shard) -> Vec<Id> {
     let mut own = shares.swap_remove(shard.index - 1);
     own.sort();
     own
-}
-
-fn run_all(engine: &Engine, ids: &[Id], jobs: usize, listing: Option<&Listing>) -> Vec<Trial> {
-    // The tests of one file wait for each other, so one worker takes them all.
-    let units =
-        ids.chunk_by(|a, b| a.file == b.file && engine.is_queued(*a) && engine.is_queued(*b));
-    let queue = Queue {
-        engine,
-        units: units.collect(),
-        next: AtomicUsize::new(0),
-        finished: Mutex::default(),
-        progress: Progress::new(ids.len()),
-        listing,
-    };
-    queue.progress.draw(0);
-    std::thread::scope(|scope| {
-        for _ in 1..jobs.min(queue.units.len()) {
-            scope.spawn(|| queue.work());
-        }
-        queue.work();
-    });
-    queue.progress.clear();
-    std::mem::take(&mut *lock(&queue.finished))
-        .into_values()
-        .collect()
-}
-
-/// What the workers share.
-struct Queue<'a> {
-    engine: &'a Engine,
-    units: Vec<&'a [Id]>,
-    next: AtomicUsize,
-    finished: Mutex<BTreeMap<Id, Trial>>,
-    progress: Progress,
-    listing: Option<&'a Listing>,
-}
-
-impl Queue<'_> {
-    fn work(&self) {
-        while let Some(unit) = self.units.get(self.next.fetch_add(1, Ordering::Relaxed)) {
-            let mut waiting = Vec::new();
-            let mut since = Instant::now();
-            for &id in *unit {
-                let trial = catch_unwind(AssertUnwindSafe(|| self.engine.run(id)))
-                    .unwrap_or_else(|_| self.engine.suite.entry(id).unfinished());
-                waiting.push((id, trial));
-                // Into a pipe, quick trials are printed together: a write for each would cost as
-                // much as its request.
-                if self.progress.is_shown
-                    || since.elapsed() > Duration::from_millis(20)
-                    || unit.last() == Some(&id)
-                {
-                    self.hand_in(std::mem::take(&mut waiting));
-                    since = Instant::now();
-                }
-            }
-        }
-    }
-
-    fn hand_in(&self, trials: Vec<(Id, Trial)>) {
-        let mut lines = String::new();
-        if let Some(listing) = self.listing {
-            lines.extend(trials.iter().map(|(_, trial)| listing.add(trial)));
-        }
-        let mut finished = lock(&self.finished);
-        self.progress.clear();
-        console::stdout(&lines);
-        finished.extend(trials);
-        self.progress.draw(finished.len());
-    }
-}
-
-/// A bar on the terminal's last line, as cargo draws it.
-struct Progress {
-    total: usize,
-    is_shown: bool,
-}
-
-impl Progress {
-    const WIDTH: usize = 24;
-
-    fn new(total: usize) -> Self {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self {
-            total,
-            is_shown: total > 0 && std::io::stderr().is_terminal() && !is_dumb,
-        }
-    }
-
-    fn draw(&self, done: usize) {
-        if self.is_shown {
-            let bar = format!("{:=>1$}", ">", done * Self::WIDTH / self.total);
-            console::eprint!(
-                "{} [{bar:1$}] {done}/{2}\r",
-                paint(GREEN, " Running"),
-                Self::WIDTH,
-                self.total
-            );
-        }
-    }
-
-    /// With spaces, since NO_COLOR takes every escape sequence away.
-    fn clear(&self) {
-        if self.is_shown {
-            console::eprint!(
-                "{:1$}\r",
-                "",
-                Self::WIDTH + 13 + 2 * self.total.to_string().len()
-            );
-        }
-    }
 }

@@ -32,6 +32,7 @@ pub mod trace;
 mod trial;
 mod turn;
 mod variables;
+mod workers;
 
 pub use engine::Engine;
 pub use machine::Machine;
