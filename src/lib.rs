@@ -60,6 +60,10 @@ mod run;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod fix;
+#[cfg(feature = "cli")]
+mod gate;
+#[cfg(feature = "cli")]
 mod github;
 #[cfg(feature = "cli")]
 mod record;

@@ -22,7 +22,7 @@ pub enum UsageError {
     NoPlatform,
     #[error("its commands have a placeholder with no value; give one with --set NAME=VALUE")]
     UnfilledPlaceholder,
-    #[error("{NEEDS_UNIX}; `list`, `lint`, `explain` and `init` work here")]
+    #[error("{NEEDS_UNIX}; `list`, `lint`, `explain`, `fix` and `init` work here")]
     NeedsUnix,
     #[error("there is nothing to serve; set `devServer` or `services` in mdaccept.yaml")]
     NothingToServe,

@@ -1,16 +1,19 @@
 //! `mdaccept explain`: which words were understood as what.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::Outcome;
+use super::fix::Advice;
 use super::options::{self, Place};
-use super::{Outcome, suggest};
 use crate::console;
+use crate::fix::Desk;
 use crate::plan::model::check::Check;
 use crate::plan::model::reason::Why;
 use crate::plan::{Approach, Plan};
 use crate::report::text::{BOLD, DIM, GREEN, YELLOW, paint};
 use crate::run::secrets::Secrets;
-use crate::run::{Entry, File, Machine, Suite};
+use crate::run::{Entry, File, Id, Machine, Suite};
 use crate::spec::sources::SourceFile;
 use crate::spec::text::{clip, one_line};
 use crate::spec::{self, Text, Use};
@@ -37,14 +40,18 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     } else {
         Suite::open(&machine, &arguments.paths)?
     };
-    let entries = if is_sentence || is_file && file == name {
+    let desk = Desk::new(&machine, suite);
+    let suite = &desk.suite;
+    let entries: Vec<Entry> = if is_sentence || is_file && file == name {
         suite.entries().collect()
     } else {
-        options::find(&suite, name)
+        options::find(suite, name)
     };
     if entries.is_empty() {
-        return Err(options::no_such(&suite, name).into());
+        return Err(options::no_such(suite, name).into());
     }
+    let ids: BTreeSet<Id> = entries.iter().map(|entry| entry.id).collect();
+    let advice = Advice::of(&desk, |spot| ids.contains(&spot.id));
     let mut explanations = Vec::new();
     for entry in entries {
         let mut rows = Rows {
@@ -55,7 +62,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         if !is_sentence {
             rows.heading(entry);
         }
-        rows.plan(entry, &suite);
+        rows.plan(entry, suite, &advice);
         rows.account(entry);
         explanations.push(rows.text);
     }
@@ -97,7 +104,7 @@ impl Rows<'_> {
         self.text += &format!("{name}\n  --> {path}:{}\n", entry.item.line);
     }
 
-    fn plan(&mut self, entry: Entry, suite: &Suite) {
+    fn plan(&mut self, entry: Entry, suite: &Suite, advice: &Advice) {
         let approach = &entry.plan.approach;
         match approach {
             Approach::Unreadable(cause) => self.add(YELLOW, "blocked", cause),
@@ -135,7 +142,11 @@ impl Rows<'_> {
         for unread in approach.unread() {
             self.add(YELLOW, "not read", &unread.describe());
             if unread.why == Why::NoRule {
-                self.add(DIM, "help", &suggest::advice(&unread.quote));
+                self.add(
+                    DIM,
+                    "help",
+                    &advice.on(entry.document, entry.item, &unread.quote),
+                );
             }
         }
         if let Some((tests, own)) = entry

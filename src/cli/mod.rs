@@ -3,6 +3,9 @@
 mod commands;
 mod error;
 mod explain;
+mod fix;
+mod gate;
+mod hook;
 mod init;
 mod issue;
 mod lint;
@@ -11,7 +14,6 @@ mod options;
 mod progress;
 mod run;
 mod serve;
-mod suggest;
 mod uat;
 mod walk;
 mod watch;
@@ -56,6 +58,8 @@ const STYLES: clap::builder::Styles = {
 enum Command {
     /// Run criteria; changes no source file
     Run(run::Arguments),
+    /// Judge a change: what fails, what is new and undecided, and what was weakened
+    Gate(gate::Arguments),
     /// Start every service and the server, and print the variables that say where they are
     Serve,
     /// Show what would run, and run nothing
@@ -64,6 +68,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Find what to reword, and checks that cannot fail
     Lint(lint::Arguments),
+    /// Offer edits that take a criterion from unread to decided
+    Fix(fix::Arguments),
     /// Wire a crate up, so that `cargo test` runs its criteria
     Init(init::Arguments),
     /// Run one UAT file, record its verdicts, and archive it when it passes
@@ -111,10 +117,13 @@ impl Command {
             Self::List(_)
                 | Self::Explain(_)
                 | Self::Lint(_)
+                | Self::Fix(_)
                 | Self::Init(_)
                 | Self::Commands(_)
                 | Self::Report { .. }
                 | Self::Completions { .. }
+                // Where none can be run, it has nothing to object to.
+                | Self::Gate(gate::Arguments { hook: Some(_), .. })
         )
     }
 }
@@ -152,10 +161,12 @@ fn dispatch(place: &Place, command: Command) -> Outcome {
     }
     match command {
         Command::Run(arguments) => run::main(place, &arguments),
+        Command::Gate(arguments) => gate::main(place, &arguments),
         Command::Serve => serve::main(place),
         Command::List(arguments) => list::main(place, &arguments),
         Command::Explain(arguments) => explain::main(place, &arguments),
         Command::Lint(arguments) => lint::main(place, &arguments),
+        Command::Fix(arguments) => fix::main(place, &arguments),
         Command::Init(arguments) => init::main(place, &arguments),
         Command::Uat(arguments) => uat::main(place, &arguments),
         Command::Walk(arguments) => walk::main(place, &arguments),

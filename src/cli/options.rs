@@ -12,7 +12,7 @@ use crate::spec::config::{Choice, ConfigError, Project};
 use crate::spec::paths::portable;
 use crate::spec::text::nearest;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Place {
     /// The project's folder [default: MDACCEPT_ROOT, or the nearest with a configuration]
     #[arg(long, global = true, value_name = "DIR")]
@@ -82,7 +82,7 @@ impl Place {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Target {
     /// Where routes go, in place of `devServer`
     #[arg(long, value_name = "URL")]

@@ -37,7 +37,7 @@ pub fn verify(
 ) {
     let mut files = Vec::new();
     for member in &family.members {
-        let mut file = File::new(member.criteria.document.clone(), &[], machine);
+        let mut file = File::new(member.criteria.document.clone(), &[], machine.as_ref());
         trust::restrict(&mut file.plan, machine, allows_commands);
         files.push(file);
     }

@@ -13,7 +13,7 @@ mod sentence;
 pub mod shell;
 #[cfg(test)]
 mod tests;
-mod words;
+pub mod words;
 
 pub use item::definition::mistake;
 pub use item::document;

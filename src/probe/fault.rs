@@ -22,6 +22,8 @@ pub enum FaultKind {
     Broken,
     Timeout,
     MissingTool,
+    /// A test runner found no test to run.
+    NoTest,
     /// The page did not load, and had this HTTP status.
     ErrorPage(u16),
     /// A run that must change nothing was asked to type a password.

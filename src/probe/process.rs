@@ -30,6 +30,25 @@ pub struct Environment {
     variables: Vec<(String, String)>,
     /// Those whose values depend on the run's own, such as a service's port.
     pub late: Vec<(String, Template)>,
+    pub mirror: Option<Mirror>,
+}
+
+/// A scratch copy of a repository. Commands in it must not reach the original through `PATH` or
+/// through git's variables.
+#[derive(Clone)]
+pub struct Mirror {
+    pub original: PathBuf,
+    pub copy: PathBuf,
+}
+
+impl Mirror {
+    /// The same place in the copy. A path outside the repository stays as it is.
+    pub fn of(&self, path: &Path) -> PathBuf {
+        match path.strip_prefix(&self.original) {
+            Ok(inside) => self.copy.iter().chain(inside).collect(),
+            Err(_) => path.to_owned(),
+        }
+    }
 }
 
 impl Environment {
@@ -39,6 +58,7 @@ impl Environment {
             binaries: Mutex::new(vec![binaries]),
             variables,
             late: Vec::new(),
+            mirror: None,
         }
     }
 
@@ -49,6 +69,7 @@ impl Environment {
             binaries: Mutex::new(lock(&self.binaries).clone()),
             variables: [self.variables.clone(), more].concat(),
             late: Vec::new(),
+            mirror: self.mirror.clone(),
         }
     }
 
@@ -66,9 +87,14 @@ impl Environment {
 
     fn path(&self) -> OsString {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let own = self.binaries();
-        std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited)))
-            .unwrap_or(inherited)
+        let mut folders = self.binaries();
+        for folder in std::env::split_paths(&inherited) {
+            folders.push(match &self.mirror {
+                Some(mirror) => mirror.of(&folder),
+                None => folder,
+            });
+        }
+        std::env::join_paths(folders).unwrap_or(inherited)
     }
 
     pub fn variable(&self, name: &str) -> Option<String> {
@@ -124,6 +150,9 @@ impl Environment {
                 command.env_remove(name);
             }
         }
+        if self.mirror.is_some() {
+            forget_repository(&mut command);
+        }
         let outer = std::env::var(NESTED).unwrap_or_default();
         command
             .current_dir(&self.root)
@@ -143,6 +172,18 @@ impl Environment {
             .ok()
             .filter(|done| done.code == 0)?;
         Some(done.stdout.trim_end().to_owned())
+    }
+}
+
+/// Inside one of its hooks, git names the repository in variables, which beat the current folder.
+pub fn forget_repository(command: &mut Command) {
+    for name in [
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+    ] {
+        command.env_remove(name);
     }
 }
 

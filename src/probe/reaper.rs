@@ -61,10 +61,7 @@ impl Registry {
         let watchdog = match self.watchdog.take() {
             Some(watchdog) => watchdog,
             None => {
-                let ((), folder) = tempfile::Builder::new()
-                    .prefix("mdaccept-")
-                    .make(os::create_private_folder)?
-                    .keep()?;
+                let folder = private_folder()?;
                 let mark = match self.shared_mark {
                     Some(_) => String::new(),
                     None => mark_of(&folder) + "=",
@@ -89,6 +86,14 @@ impl Registry {
             let _ = watchdog.child.wait();
         }
     }
+}
+
+fn private_folder() -> io::Result<PathBuf> {
+    let mut builder = tempfile::Builder::new();
+    let made = builder
+        .prefix("mdaccept-")
+        .make(os::create_private_folder)?;
+    Ok(made.keep()?.1)
 }
 
 /// The name of the variable by which a run's processes are known.
@@ -292,5 +297,28 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         // What a dying process still writes there is left to the watchdog.
         let _ = std::fs::remove_dir_all(&self.0);
+    }
+}
+
+/// A private folder that outlasts [`finish`], for work that takes several runs. It has a watchdog
+/// of its own.
+pub struct Workshop(Watchdog);
+
+impl Workshop {
+    pub fn new() -> io::Result<Self> {
+        let folder = private_folder()?.canonicalize()?;
+        let child = start_watchdog("", &folder, None)?;
+        Ok(Self(Watchdog { child, folder }))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.folder
+    }
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        // Waiting closes its input.
+        let _ = self.0.child.wait();
     }
 }

@@ -65,7 +65,7 @@ pub fn prove(machine: &Arc<Machine>, tree: &Tree, parts: &[Part]) -> Result<Prov
         }
         suite
             .files
-            .push(File::new(parse(&part.path, text), &[], machine));
+            .push(File::new(parse(&part.path, text), &[], machine.as_ref()));
     }
     let selected: Vec<Id> = suite
         .entries()

@@ -13,6 +13,12 @@ fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
+/// `path` starts at the top of the repository.
+pub fn annotation(level: &str, (path, line): (&str, usize), title: &str, message: &str) -> String {
+    let (path, title, message) = (property(path), property(title), data(message));
+    format!("::{level} file={path},line={line},title={title}::{message}\n")
+}
+
 pub fn render(report: &Report) -> String {
     let mut commands = String::new();
     for trial in &report.trials {
@@ -29,12 +35,7 @@ pub fn render(report: &Report) -> String {
             .diagnostic
             .as_ref()
             .map_or(trial.line, |diagnostic| diagnostic.excerpt.line);
-        commands += &format!(
-            "::{level} file={},line={line},title={}::{}\n",
-            property(&report.path(trial)),
-            property(&trial.name),
-            data(&message)
-        );
+        commands += &annotation(level, (&report.path(trial), line), &trial.name, &message);
     }
     commands
 }

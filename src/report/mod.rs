@@ -2,7 +2,7 @@
 
 pub mod diagnostic;
 mod error;
-mod github;
+pub mod github;
 mod html;
 mod junit;
 pub mod listing;
@@ -184,16 +184,21 @@ impl Report {
 
     /// In a GitHub workflow, adds the step's summary.
     pub fn summarise_step(&self) {
-        if is_in_workflow()
-            && let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-            && let Err(error) = append(path.as_ref(), &self.render(Format::Markdown))
-        {
-            console::eprintln!("warning: cannot write the step summary: {error}");
+        if is_in_workflow() {
+            add_to_step_summary(&self.render(Format::Markdown));
         }
     }
 }
 
-fn is_in_workflow() -> bool {
+pub fn add_to_step_summary(markdown: &str) {
+    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+        && let Err(error) = append(path.as_ref(), markdown)
+    {
+        console::eprintln!("warning: cannot write the step summary: {error}");
+    }
+}
+
+pub fn is_in_workflow() -> bool {
     std::env::var("GITHUB_ACTIONS").as_deref() == Ok("true")
 }
 

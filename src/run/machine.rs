@@ -44,6 +44,9 @@ pub struct Machine {
     pub environment: Environment,
     pub secrets: Secrets,
     pub suites: Suites,
+    /// For a copy of an earlier revision, the working tree. The copy lacks all that git ignores, so
+    /// it counts as having the tools and files that the working tree has.
+    pub present: Option<Arc<Machine>>,
     defaults: Defaults,
     tools: Tools,
     names: Names,
@@ -86,6 +89,7 @@ impl Machine {
             environment,
             secrets,
             suites: Suites::default(),
+            present: None,
             tools: Tools::default(),
             names: Names::default(),
             catalog: OnceLock::new(),
@@ -135,6 +139,10 @@ impl Machine {
             .get_or_init(|| definitions::load(&self.settings, files));
     }
 
+    fn has_at_present(&self, has: impl Fn(&Self) -> bool) -> bool {
+        self.present.as_deref().is_some_and(has)
+    }
+
     pub fn markers(&self) -> &Markers {
         let workspace = self.settings.build.workspace.as_ref();
         self.markers
@@ -157,28 +165,35 @@ impl Facts for Machine {
 
     fn has_tool(&self, tool: &str) -> bool {
         let probe = self.catalog().ok().and_then(|catalog| catalog.probe(tool));
-        self.builds(tool)
+        self.has_at_present(|present| present.has_tool(tool))
+            || self.builds(tool)
             || self
                 .tools
                 .has(tool, probe, &self.environment, self.settings.runs_probes)
     }
 
     fn builds(&self, program: &str) -> bool {
-        self.settings.build.makes(program)
+        self.settings.build.makes(program) || self.has_at_present(|present| present.builds(program))
     }
 
     fn is_elsewhere(&self, name: &str) -> bool {
-        self.names.is_elsewhere(&self.project().root, name)
+        let root = &self.project().root;
+        match &self.present {
+            Some(present) => present.is_elsewhere(name) && !root.join(name).exists(),
+            None => self.names.is_elsewhere(root, name),
+        }
     }
 
     fn has_folder(&self, path: &str) -> bool {
         path.strip_prefix('$') == Some(SCRATCH)
             || !path.starts_with(['/', '.']) && self.project().root.join(path).is_dir()
+            || self.has_at_present(|present| present.has_folder(path))
     }
 
     fn has_file(&self, path: &str) -> bool {
         let is_inside = !path.starts_with('/') && !path.contains("..");
         is_inside && self.project().root.join(path).is_file()
+            || self.has_at_present(|present| present.has_file(path))
     }
 
     fn browser(&self) -> Result<(), Cause> {

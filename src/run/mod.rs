@@ -35,10 +35,10 @@ mod variables;
 mod workers;
 
 pub use engine::Engine;
-pub use machine::Machine;
+pub use machine::{Machine, MachineError};
 pub use outputs::Outputs;
 pub use serving::Serving;
-pub use settings::{Phrase, Settings};
+pub use settings::{Phrase, Settings, SettingsError};
 pub use step::{RustStep, StepContext};
 pub use suite::{Entry, File, Filter, Id, Suite, SuiteError};
 pub use tags::Tags;

@@ -14,6 +14,7 @@ use crate::spec::sources::{self, SourceFile, SourcesError};
 use crate::spec::status::Decision;
 use crate::spec::{self, Document, Item};
 
+#[derive(Clone)]
 pub struct File {
     pub document: Document,
     pub plan: FilePlan,
@@ -36,7 +37,7 @@ pub struct Entry<'a> {
     pub plan: &'a Plan,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Suite {
     pub files: Vec<File>,
     pub setup: Option<usize>,
@@ -113,8 +114,8 @@ impl File {
         Self::new(spec::read(&machine.project().root, source), setup, machine)
     }
 
-    pub fn new(document: Document, setup: &[Supplier], machine: &Machine) -> Self {
-        let mut plan = plan::document(&document, setup, machine);
+    pub fn new(document: Document, setup: &[Supplier], facts: &dyn Facts) -> Self {
+        let mut plan = plan::document(&document, setup, facts);
         for (item, plan) in document.items.iter().zip(&mut plan.items) {
             if item
                 .signed()
@@ -318,6 +319,16 @@ impl<'a> Entry<'a> {
             self.plan.approach,
             Approach::Manual { .. } | Approach::Partial { .. }
         ) && self.item.signed().is_none()
+    }
+
+    pub fn is_tagged_manual(&self) -> bool {
+        matches!(
+            self.plan.approach,
+            Approach::Manual {
+                refusal: Refusal::Tagged { .. },
+                ..
+            }
+        )
     }
 
     pub fn draws_on_setup(&self) -> bool {

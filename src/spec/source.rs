@@ -1,8 +1,9 @@
 //! A text file as people save it: any of the usual encodings and line endings, kept byte for byte.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 /// The largest Markdown or configuration file that is read.
@@ -142,20 +143,7 @@ impl Source {
 
     /// The text with `\n` line endings and ordinary spaces.
     pub fn text(&self) -> String {
-        let mut text = decode_utf8(&self.bytes);
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        // Text that was pasted from a terminal keeps its colours.
-        if text.contains('\x1b') {
-            text = without_colours(&text);
-        }
-        if !text.is_ascii() {
-            text = text
-                .replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ")
-                .replace(['\u{200B}', '\u{FEFF}'], "");
-        }
-        text
+        tidy(&self.bytes)
     }
 
     /// Every line as written, without its ending.
@@ -230,6 +218,57 @@ impl Source {
         self.join(&lines);
     }
 
+    /// Puts new words in place of ranges of [`Self::text`], which are in order and apart. They get
+    /// the file's own line ending, and its own bytes for any character that it has.
+    pub fn replace(&mut self, edits: &[(Range<usize>, &str)]) {
+        let text = self.text();
+        let places = self.places(&text);
+        let mut spellings: HashMap<char, &[u8]> = HashMap::new();
+        for (c, (_, bytes)) in text.chars().zip(&places).filter(|(c, _)| *c != ' ') {
+            spellings.entry(c).or_insert(&self.bytes[bytes.clone()]);
+        }
+        let mut bytes = Vec::with_capacity(self.bytes.len());
+        let mut done = 0;
+        for (range, words) in edits {
+            let [first, end] = [range.start, range.end]
+                .map(|offset| places.partition_point(|(at, _)| *at < offset));
+            let start = places
+                .get(first)
+                .map_or(self.bytes.len(), |(_, own)| own.start);
+            bytes.extend_from_slice(&self.bytes[done..start]);
+            for c in words.chars() {
+                match spellings.get(&c) {
+                    Some(own) => bytes.extend_from_slice(own),
+                    None => bytes.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+                }
+            }
+            done = if end > first {
+                places[end - 1].1.end
+            } else {
+                start
+            };
+        }
+        bytes.extend_from_slice(&self.bytes[done..]);
+        self.bytes = bytes;
+    }
+
+    /// For each character of the text, its offset there and its bytes in the file.
+    fn places(&self, text: &str) -> Vec<(usize, Range<usize>)> {
+        let mut places = Vec::new();
+        let mut at = 0;
+        for (offset, c) in text.char_indices() {
+            loop {
+                let (length, read) = unit(&self.bytes[at..]);
+                at += length;
+                if read == Some(c) || length == 0 {
+                    places.push((offset, at - length..at));
+                    break;
+                }
+            }
+        }
+        places
+    }
+
     fn join(&mut self, lines: &[Line]) {
         self.bytes.clear();
         for line in lines {
@@ -273,6 +312,40 @@ impl Source {
         }
         lines
     }
+}
+
+/// The length of what some bytes start with, and the character that [`Source::text`] makes of it.
+fn unit(bytes: &[u8]) -> (usize, Option<char>) {
+    if let Some(rest) = bytes.strip_prefix(b"\x1b[") {
+        let is_number = |byte: &&u8| byte.is_ascii_digit() || **byte == b';';
+        let numbers = rest.iter().take_while(is_number).count();
+        if rest.get(numbers) == Some(&b'm') {
+            return (numbers + 3, None);
+        }
+    }
+    let length = match bytes[..bytes.len().min(4)].utf8_chunks().next() {
+        _ if bytes.starts_with(b"\r\n") => 2,
+        Some(chunk) => chunk.valid().chars().next().map_or(1, char::len_utf8),
+        None => 0,
+    };
+    (length, tidy(&bytes[..length]).chars().next())
+}
+
+fn tidy(bytes: &[u8]) -> String {
+    let mut text = decode_utf8(bytes);
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    // Text that was pasted from a terminal keeps its colours.
+    if text.contains('\x1b') {
+        text = without_colours(&text);
+    }
+    if !text.is_ascii() {
+        text = text
+            .replace(['\u{A0}', '\u{202F}', '\u{2007}', '\u{2009}'], " ")
+            .replace(['\u{200B}', '\u{FEFF}'], "");
+    }
+    text
 }
 
 fn without_colours(text: &str) -> String {

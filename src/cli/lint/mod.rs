@@ -12,8 +12,10 @@ use annotate_snippets::{Level, Renderer};
 use serde::Serialize;
 
 use super::Outcome;
+use super::fix::Advice;
 use super::options::{Place, TextOrJson};
 use crate::console;
+use crate::fix::Desk;
 use crate::report::diagnostic::Message;
 use crate::report::text::plural;
 use crate::run::quotation::Excerpt;
@@ -55,17 +57,18 @@ struct Finding {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.reader()?;
-    let suite = open(&machine, &arguments.paths)?;
+    let desk = Desk::new(&machine, open(&machine, &arguments.paths)?);
+    let (suite, advice) = (&desk.suite, Advice::of(&desk, |_| true));
     let mut findings = Vec::new();
     for file in suite.files.iter().filter(|file| file.listed) {
-        findings.extend(rules::file(file, &machine.secrets));
+        findings.extend(rules::file(file, &advice, &machine.secrets));
         findings.extend(idle::findings(&file.document, &machine.secrets));
     }
     if arguments.paths.is_empty() {
         findings.extend(rules::markers(&machine));
     }
-    findings.extend(slugs::findings(&suite, &machine));
-    findings.extend(steps::findings(&suite, &machine));
+    findings.extend(slugs::findings(suite, &machine));
+    findings.extend(steps::findings(suite, &machine));
     findings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     // What is wrong in a step, or in the words above a table, is found at each use.
     let mut seen = HashSet::new();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Finding;
 use super::Severity::{self, Error, Warning};
-use crate::cli::suggest;
+use crate::cli::fix::Advice;
 use crate::plan::model::check::{Action, Assertion, Check, Subject};
 use crate::plan::model::reason::{Refusal, Unread, Why};
 use crate::plan::model::script::Script;
@@ -76,7 +76,7 @@ impl<'a> Findings<'a> {
     }
 }
 
-pub fn file(file: &File, secrets: &Secrets) -> Vec<Finding> {
+pub fn file(file: &File, advice: &Advice, secrets: &Secrets) -> Vec<Finding> {
     let document = &file.document;
     let mut found = Findings::new(document, secrets);
     if document.is_idle() {
@@ -99,7 +99,7 @@ pub fn file(file: &File, secrets: &Secrets) -> Vec<Finding> {
     duplicate_ids(&document.items, &mut found);
     for (item, plan) in document.items.iter().zip(&file.plan.items) {
         found.line = item.line;
-        wording(item, plan, &mut found);
+        wording(item, plan, advice, &mut found);
         absolute_paths(item, &mut found);
         for check in plan.approach.checks() {
             if let Action::Shell(script) = &check.action
@@ -151,7 +151,7 @@ fn word_in(line: &Text, word: &str) -> Text {
     }
 }
 
-fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
+fn wording(item: &Item, plan: &Plan, advice: &Advice, found: &mut Findings) {
     if item.stale_sign_off().is_some() {
         let message = "the wording has changed since this was signed";
         let help = "sign it again with `mdaccept walk`";
@@ -184,7 +184,7 @@ fn wording(item: &Item, plan: &Plan, found: &mut Findings) {
                 "unread",
                 quote,
                 "this is not understood",
-                &suggest::advice(quote),
+                &advice.on(found.document, item, quote),
             ),
             Why::CannotFail(doubt) => found.add(
                 Error,
@@ -210,7 +210,7 @@ fn absolute_paths(item: &Item, found: &mut Findings) {
         let mut words = line.split([' ', '`', '"', '\'', '=', '(']);
         if let Some(path) = words.find(|word| is_in_a_home(word)) {
             let message = "this absolute path exists only on its author's machine";
-            let help = "write it from the project's root";
+            let help = "write it from the project's root; `mdaccept fix` does that where it can";
             found.add(Warning, "absolute-path", &line.part(path), message, help);
         }
     }

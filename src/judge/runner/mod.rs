@@ -9,7 +9,7 @@ use super::script::Shortfall;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::script::{Command, Duty, Runner};
 use crate::plan::shell::Syntax;
-use crate::probe::{Fault, Observation, Ran};
+use crate::probe::{Fault, FaultKind, Observation, Ran};
 
 pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(), Shortfall> {
     let Some(runner) = command.runner else {
@@ -46,7 +46,7 @@ pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(),
     let is_absent = text.contains("--if-present") && printed.trim().is_empty();
     let only_talks = !stages.is_empty() && stages.iter().all(|stage| stage.is_talk());
     let is_idle = runner == Runner::Script && (is_absent || only_talks);
-    let none_ran = Fault::new(format!("`{text}` ran no test"))
+    let none_ran = no_test(format!("`{text}` ran no test"))
         .fix("check its filter, and that the test exists and is not ignored");
     match summary {
         Some(_) if has_failed && !is_direct => {
@@ -54,7 +54,7 @@ pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(),
         }
         _ if is_idle => Err(none_ran.into()),
         Some(_) if printed.contains("Cannot find any files matching pattern") => {
-            Err(Fault::new(format!("a path given to `{text}` matches no test file")).into())
+            Err(no_test(format!("a path given to `{text}` matches no test file")).into())
         }
         Some(Summary { passed: 1.., .. }) => {
             let announced = stages.iter().flat_map(|stage| stage.test_filters());
@@ -74,6 +74,10 @@ pub fn ran_tests(command: &Command, ran: &Ran, seen: &Observation) -> Result<(),
         )),
         None => Ok(()),
     }
+}
+
+fn no_test(message: String) -> Fault {
+    Fault::new(message).kind(FaultKind::NoTest)
 }
 
 /// The scripts that npm, pnpm or yarn say that they run.
@@ -107,7 +111,7 @@ fn found_a_test(command: &Command, filter: &str, printed: &str) -> Result<(), Sh
     }
     let text = &command.text;
     if is_complete {
-        return Err(Fault::new(format!("`{text}` ran no test that matches `{filter}`")).into());
+        return Err(no_test(format!("`{text}` ran no test that matches `{filter}`")).into());
     }
     let fault = Fault::new(format!("`{text}` names no test that matches `{filter}`"));
     Err(Shortfall::undecided(fault, Guess::Unreported))

@@ -2,9 +2,9 @@
 
 use regex::Regex;
 
-const CRATE: [&str; 13] = [
+const CRATE: [&str; 15] = [
     "spec", "os", "console", "plan", "probe", "judge", "project", "run", "report", "record",
-    "github", "harness", "cli",
+    "github", "gate", "fix", "harness", "cli",
 ];
 const PLAN: [&str; 8] = [
     "model", "words", "shell", "clause", "draft", "action", "sentence", "item",

@@ -8,7 +8,7 @@ pub mod placeholder;
 mod token;
 
 pub use cursor::{Cursor, Literal};
-pub use token::{Kind, Token, is_target};
+pub use token::{Kind, Token, is_target, tokenize};
 
 use super::model::encoding;
 use crate::spec::Text;
@@ -91,6 +91,3 @@ pub fn mentions(text: &str, pattern: &'static str) -> bool {
     let tokens = token::tokenize(text);
     (0..tokens.len()).any(|at| pattern::fit(pattern, &tokens, at).is_some())
 }
-
-#[cfg(test)]
-pub use token::tokenize;

@@ -19,6 +19,14 @@ pub struct Function {
     head: Range<usize>,
 }
 
+impl Function {
+    /// With its braces.
+    pub fn body<'a>(&self, code: &'a Code) -> Option<&'a str> {
+        let open = self.head.end + code.bare[self.head.end..].find('{')?;
+        Some(&code.text[open..=code.closing(open)?])
+    }
+}
+
 pub struct Module {
     /// With the modules around it in its file.
     pub name: String,

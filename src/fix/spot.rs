@@ -1,0 +1,176 @@
+//! The words of a file that stand in the way of a verdict.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::{Desk, paths};
+use crate::plan::Approach;
+use crate::plan::model::reason::{Refusal, Unread};
+use crate::run::{Entry, Id, Machine};
+use crate::spec::outline::{Block, Outline};
+use crate::spec::{Document, Span};
+
+#[derive(Clone)]
+pub struct Spot {
+    /// The first criterion that it keeps from a verdict.
+    pub id: Id,
+    /// The file that holds the words. For those of a step, it is the one that defines the step.
+    pub path: String,
+    pub span: Span,
+    pub why: String,
+    pub(super) trouble: Trouble,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Trouble {
+    Unread,
+    /// The criterion is left to a person, and no one span is the cause.
+    Refused,
+    ForeignPath(paths::Relative),
+}
+
+/// A spot with all that is around it.
+pub struct Place<'a> {
+    pub spot: &'a Spot,
+    pub entry: Entry<'a>,
+    pub document: &'a Document,
+    pub machine: &'a Machine,
+    outline: Rc<Outline>,
+}
+
+impl Spot {
+    pub(super) fn relative_path(&self) -> Option<&paths::Relative> {
+        match &self.trouble {
+            Trouble::ForeignPath(relative) => Some(relative),
+            _ => None,
+        }
+    }
+}
+
+/// The file that some unread words are in.
+pub fn path_of<'a>(unread: &'a Unread, entry: Entry<'a>) -> &'a str {
+    let step = unread.quote.step();
+    step.map_or(&entry.document.path, |step| &step.defined_in.path)
+}
+
+impl Desk<'_> {
+    /// Those of one of the suite's files, in the order of its criteria.
+    pub fn spots(&self, file: usize) -> Vec<Spot> {
+        let own = &self.suite.files[file];
+        let home = paths::Home::of(&own.document, &self.machine.project().root);
+        let mut spots = Vec::new();
+        for item in 0..own.document.items.len() {
+            let entry = self.suite.entry(Id { file, item });
+            spots.extend(home.spots(entry));
+            spots.extend(unread_spots(entry));
+        }
+        // A step, a lead-in and the words above a table belong to several criteria.
+        let mut seen = HashSet::new();
+        spots.retain(|spot| seen.insert((spot.path.clone(), spot.span.start, spot.span.end)));
+        spots
+    }
+
+    pub(super) fn place<'a>(&'a self, spot: &'a Spot) -> Place<'a> {
+        let entry = self.suite.entry(spot.id);
+        let is_own = entry.document.path == spot.path;
+        let document = if is_own {
+            entry.document
+        } else {
+            self.document(&spot.path)
+        };
+        Place {
+            spot,
+            entry,
+            document,
+            machine: self.machine,
+            outline: self.outline(document),
+        }
+    }
+}
+
+pub fn unread_spots(entry: Entry) -> Vec<Spot> {
+    let mut spots = Vec::new();
+    let approach = &entry.plan.approach;
+    for unread in approach
+        .unread()
+        .iter()
+        .filter(|own| !own.quote.span().is_empty())
+    {
+        spots.push(Spot {
+            id: entry.id,
+            path: path_of(unread, entry).to_owned(),
+            span: unread.quote.span(),
+            why: unread.why.to_string(),
+            trouble: Trouble::Unread,
+        });
+    }
+    let is_as_meant = matches!(
+        approach,
+        Approach::Manual {
+            refusal: Refusal::Tagged { .. }
+                | Refusal::Overridden
+                | Refusal::Disabled
+                | Refusal::Unavailable(_)
+                | Refusal::NoTier { .. },
+            ..
+        }
+    );
+    if is_as_meant {
+        return Vec::new();
+    }
+    if let Approach::Manual { refusal, .. } = approach
+        && spots.is_empty()
+    {
+        spots.push(Spot {
+            id: entry.id,
+            path: entry.document.path.clone(),
+            span: entry.document.line(entry.item.line),
+            why: refusal.to_string(),
+            trouble: Trouble::Refused,
+        });
+    }
+    spots
+}
+
+impl Place<'_> {
+    pub fn text(&self, span: Span) -> &str {
+        &self.document.text[span.range()]
+    }
+
+    /// Whether the words are in the body of a step.
+    pub fn is_in_a_step(&self) -> bool {
+        let line = self.document.line_of(self.spot.span.start);
+        let mut bodies = self.document.definitions.iter().map(|step| &step.item);
+        bodies.any(|body| (body.line..=body.last_line).contains(&line))
+    }
+
+    /// The block that starts on or last before a line.
+    pub fn block_at(&self, line: usize) -> Option<&Block> {
+        let blocks = &self.outline.blocks;
+        blocks.get(
+            blocks
+                .partition_point(|block| block.line <= line)
+                .checked_sub(1)?,
+        )
+    }
+
+    /// The unread prose, and the one block that holds it.
+    pub fn prose(&self) -> Option<(Span, &Block)> {
+        let Span { start, mut end } = self.spot.span;
+        let block = self.block_at(self.document.line_of(start))?;
+        let own = block.text.span();
+        if self.spot.trouble != Trouble::Unread
+            || block.is_fence()
+            || start < own.start
+            || own.end < end
+        {
+            return None;
+        }
+        // The reader stops after an opening bracket, and leaves the closing one unread.
+        let words = self.text(self.spot.span);
+        if words.ends_with(')') && words.matches(')').count() > words.matches('(').count() {
+            end -= 1;
+        }
+        Some((Span { start, end }, block))
+    }
+}

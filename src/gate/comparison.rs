@@ -1,0 +1,178 @@
+//! The criteria of today against those of the base, with nothing run.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::criterion::Criterion;
+use super::finding::{Finding, Kind, Notice, NoticeKind, Remark};
+use super::past::Past;
+use super::repository::Listing;
+use super::weakening::Sides;
+use super::wording::Wording;
+use super::{matching, settings};
+use crate::plan::Approach;
+use crate::run::{Id, Machine};
+use crate::spec::source::Source;
+use crate::spec::sources::{self, SourceFile};
+use crate::spec::status::Decision;
+use crate::spec::{self, Body};
+
+#[derive(Default)]
+pub struct Comparison {
+    pub findings: Vec<Finding>,
+    pub notices: Vec<Notice>,
+    /// The criteria that were added or reworded.
+    pub fresh: BTreeSet<Id>,
+}
+
+impl Comparison {
+    /// Where there is no past.
+    pub fn of_additions(new: &[Criterion]) -> Self {
+        let mut comparison = Self::default();
+        for criterion in new {
+            comparison.add_new(criterion);
+        }
+        comparison
+    }
+
+    pub fn of(past: &Past, present: &Machine, new: &[Criterion], listing: &Listing) -> Self {
+        let entries = past.suite.entries();
+        let mut old: Vec<Criterion> = entries
+            .map(|entry| Criterion::new(entry, &past.machine))
+            .collect();
+        old.retain(|criterion| !matches!(criterion.entry.item.body, Body::Unreadable(_)));
+        let heirs = matching::pair(&old, new);
+        let mut comparison = Self::default();
+        if !old.is_empty() {
+            settings::compare(&past.machine, present, &mut comparison);
+        }
+        let sides = Sides::new(&past.machine, present);
+        let mut is_new = vec![true; new.len()];
+        let mut archive = None;
+        for (old, heir) in old.iter().zip(heirs) {
+            match heir {
+                Some(heir) => {
+                    is_new[heir] = false;
+                    comparison.add_pair(&sides, old, &new[heir]);
+                }
+                None => {
+                    let archive = archive.get_or_insert_with(|| archived(past, listing));
+                    comparison.add_gone(old, present, archive);
+                }
+            }
+        }
+        for (criterion, _) in new.iter().zip(is_new).filter(|(_, is_new)| *is_new) {
+            comparison.add_new(criterion);
+        }
+        comparison
+    }
+
+    pub fn weaken(&mut self, remark: Remark) {
+        self.findings.push(Finding::new(Kind::Weakened, remark));
+    }
+
+    pub fn note(&mut self, kind: NoticeKind, remark: Remark) {
+        self.notices.push(Notice { kind, remark });
+    }
+
+    fn add_new(&mut self, new: &Criterion) {
+        self.fresh.insert(new.entry.id);
+        let remark =
+            |reason: String| Remark::on(new.entry, reason).showing(None, Some(new.source()));
+        if let Approach::Skipped(reason) = new.approach() {
+            self.note(
+                NoticeKind::Skipped,
+                remark(format!("it is new, and skipped: {reason}")),
+            );
+        } else if let Some(signed) = new.signed(Decision::Overridden) {
+            self.weaken(remark(format!("it is new, and {}", signed.describe())));
+        } else if new.entry.is_tagged_manual() {
+            self.note(
+                NoticeKind::Manual,
+                remark("it is new, and tagged MANUAL".into()),
+            );
+        }
+        if let Some(signed) = new.signed(Decision::Accepted) {
+            self.note(NoticeKind::SignedOff, remark(signed.describe()));
+        }
+    }
+
+    fn add_pair(&mut self, sides: &Sides, old: &Criterion, new: &Criterion) {
+        let is_reworded = old.wording != new.wording;
+        // Words above a criterion belong to it too.
+        if is_reworded || old.is_automatic() && !new.approach().unread().is_empty() {
+            self.fresh.insert(new.entry.id);
+        }
+        let remark = |reason: &str| {
+            Remark::on(new.entry, reason).showing(Some(old.source()), Some(new.source()))
+        };
+        if let Some(weakening) = sides.weakening(old, new) {
+            self.weaken(weakening);
+        } else if new.entry.is_tagged_manual() && !old.entry.is_tagged_manual() {
+            self.note(NoticeKind::Manual, remark("it is now tagged MANUAL"));
+        } else if is_reworded {
+            self.note(
+                NoticeKind::Reworded,
+                remark("it was reworded, and lost no check"),
+            );
+        } else if let Some(change) = sides.change_beside(old, new) {
+            self.note(NoticeKind::Changed, change);
+        }
+        let signed = new.signed(Decision::Accepted);
+        if let Some(signed) = signed.filter(|_| signed != old.signed(Decision::Accepted)) {
+            self.note(
+                NoticeKind::SignedOff,
+                Remark::on(new.entry, signed.describe()),
+            );
+        }
+    }
+
+    fn add_gone(&mut self, old: &Criterion, present: &Machine, archive: &mut Archive) {
+        if let Some(path) = archive.get_mut(&old.wording).and_then(Vec::pop) {
+            let reason = format!("it was moved to {path}, and no longer runs");
+            return self.note(NoticeKind::Archived, Remark::on(old.entry, reason));
+        }
+        let path = present.project().root.join(old.path());
+        let source = Source::read(&path);
+        let is_still_there = source.is_ok_and(|source| source.text().contains(&old.source()));
+        let reason = if is_still_there {
+            "it is still written, and is excluded: it gets no trial, or git ignores its file"
+        } else {
+            "it was deleted"
+        };
+        self.weaken(Remark::on(old.entry, reason).showing(Some(old.source()), None));
+    }
+}
+
+/// For each wording, the files that have it.
+type Archive = HashMap<Wording, Vec<String>>;
+
+/// What has come into archives since the base.
+fn archived(past: &Past, listing: &Listing) -> Archive {
+    let mut archive = Archive::new();
+    for path in listing.files.iter().filter_map(|path| path.to_str()) {
+        if !sources::is_markdown(path) || !sources::names_archive(path) {
+            continue;
+        }
+        let mut added = wordings(&past.mirror.original, path);
+        for earlier in wordings(&past.mirror.copy, path) {
+            if let Some(index) = added.iter().position(|own| *own == earlier) {
+                added.remove(index);
+            }
+        }
+        for wording in added {
+            archive.entry(wording).or_default().push(path.to_owned());
+        }
+    }
+    archive
+}
+
+fn wordings(top: &Path, path: &str) -> Vec<Wording> {
+    let file = SourceFile {
+        every_checkbox: true,
+        ..SourceFile::new(path.to_owned())
+    };
+    let document = spec::read(top, &file);
+    let items = document.items.iter();
+    items.map(|item| Wording::of(&document, item)).collect()
+}

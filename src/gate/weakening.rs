@@ -1,0 +1,208 @@
+//! Whether a criterion proves less than it did.
+
+use super::bound::{self, TestCode, leaf};
+use super::criterion::{Criterion, source};
+use super::demands::{self, Demand, Loss};
+use super::finding::Remark;
+use super::wording::Wording;
+use crate::plan::model::check::RustTest;
+use crate::plan::model::reason::Refusal;
+use crate::plan::{Approach, Facts};
+use crate::run::Machine;
+use crate::spec::status::Decision;
+use crate::spec::text::one_line;
+
+/// The two revisions.
+pub struct Sides<'a> {
+    past: &'a Machine,
+    present: &'a Machine,
+    old_code: TestCode<'a>,
+    new_code: TestCode<'a>,
+}
+
+/// A defined step that a criterion uses.
+struct UsedStep {
+    sentence: String,
+    place: String,
+    body: Wording,
+    source: String,
+}
+
+impl<'a> Sides<'a> {
+    pub fn new(past: &'a Machine, present: &'a Machine) -> Self {
+        Self {
+            past,
+            present,
+            old_code: TestCode::new(past),
+            new_code: TestCode::new(present),
+        }
+    }
+
+    pub fn weakening(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+        if let Some(reason) = self.exemption(old, new) {
+            return Some(
+                Remark::on(new.entry, reason).showing(Some(old.source()), Some(new.source())),
+            );
+        }
+        // That setting is one finding, and not one for each criterion.
+        if matches!(new.refusal(), Some(Refusal::Disabled)) {
+            return None;
+        }
+        self.changed_step(old, new)
+            .or_else(|| self.lost_test(old, new))
+            .or_else(|| lost_check(old, new))
+    }
+
+    /// Why it is no longer run at all.
+    fn exemption(&self, old: &Criterion, new: &Criterion) -> Option<String> {
+        let tags = &self.present.settings.tags;
+        let was_run = old.entry.runs() || old.lacks_a_tool();
+        let overridden = new.signed(Decision::Overridden);
+        match (new.approach(), overridden) {
+            (Approach::Skipped(why), _) if !old.is_skipped() => {
+                Some(format!("it is now skipped: {why}"))
+            }
+            (_, Some(signed)) if overridden != old.signed(Decision::Overridden) => {
+                Some(format!("it is now {}", signed.describe()))
+            }
+            _ if new.entry.is_tagged_manual() && was_run => {
+                Some("it is now tagged MANUAL, so its checks do not run".into())
+            }
+            _ if tags.select(old.entry.item) && !tags.select(new.entry.item) => {
+                Some("its tags now exclude it from this run".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn changed_step(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+        let steps = steps_of(new, self.present);
+        for before in steps_of(old, self.past) {
+            if let Some(after) = steps.iter().find(|step| step.sentence == before.sentence)
+                && after.body != before.body
+            {
+                let reason = format!(
+                    "the step \"{}\" at {} has changed",
+                    after.sentence, after.place
+                );
+                let remark = Remark::on(new.entry, reason);
+                return Some(remark.showing(Some(before.source), Some(after.source.clone())));
+            }
+        }
+        None
+    }
+
+    fn lost_test(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+        let (before, after) = (
+            bound::tests_of(old.entry.plan),
+            bound::tests_of(new.entry.plan),
+        );
+        let lost = before
+            .iter()
+            .find(|test| !after.iter().any(|heir| self.is_same(test, heir)))?;
+        let reason = match &lost.file {
+            Some(file) => format!(
+                "the marker that bound `{}` in {file} to it was removed",
+                lost.name
+            ),
+            None => format!("it no longer runs the test `{}`", lost.name),
+        };
+        Some(Remark::on(new.entry, reason).showing(Some(names(&before)), Some(names(&after))))
+    }
+
+    /// A test that has kept its code may have a new name.
+    fn is_same(&self, old: &RustTest, new: &RustTest) -> bool {
+        leaf(&old.name) == leaf(&new.name) || self.shares_code(old, new)
+    }
+
+    fn shares_code(&self, old: &RustTest, new: &RustTest) -> bool {
+        let bodies = self.new_code.bodies(new);
+        self.old_code
+            .bodies(old)
+            .iter()
+            .any(|body| bodies.contains(body))
+    }
+
+    /// What a check rests on has changed, for better or worse.
+    pub fn change_beside(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+        for test in bound::tests_of(new.entry.plan) {
+            let before = self.old_code.bodies(test);
+            if !before.is_empty() && before != self.new_code.bodies(test) {
+                let reason = format!("the code of its test `{}` has changed", test.name);
+                return Some(Remark::on(new.entry, reason));
+            }
+        }
+        let [before, after] = [old, new].map(before_each);
+        if before == after || !old.entry.runs() {
+            return None;
+        }
+        let remark = Remark::on(new.entry, "its `Before each` has changed");
+        Some(remark.showing(Some(before), Some(after)))
+    }
+}
+
+fn before_each(criterion: &Criterion) -> String {
+    let plan = criterion.entry.plan;
+    lines(
+        plan.before
+            .iter()
+            .map(|check| plan.as_written(&check.command())),
+    )
+}
+
+fn names(tests: &[&RustTest]) -> String {
+    lines(tests.iter().map(|test| format!("test `{}`", test.name)))
+}
+
+fn lines(all: impl Iterator<Item = String>) -> String {
+    let text = all.collect::<Vec<_>>().join("\n");
+    if text.is_empty() {
+        "no check".into()
+    } else {
+        text
+    }
+}
+
+fn steps_of(criterion: &Criterion, machine: &Machine) -> Vec<UsedStep> {
+    let mut steps = Vec::new();
+    for &index in &criterion.entry.plan.definitions {
+        let defined = &machine.definitions().all[index];
+        if let Some((document, definition)) = defined.markdown() {
+            steps.push(UsedStep {
+                sentence: one_line(&defined.sentence),
+                place: defined.place(),
+                body: Wording::of(document, &definition.item),
+                source: source(document, &definition.item),
+            });
+        }
+    }
+    steps
+}
+
+fn lost_check(old: &Criterion, new: &Criterion) -> Option<Remark> {
+    let mut lost = demands::lost(&old.demands, &new.demands);
+    // New words that are unread make it `undecided`, which says more.
+    if old.wording != new.wording && new.entry.is_open() {
+        lost.retain(|(_, loss)| *loss != Loss::Softened);
+    }
+    let (first, loss) = lost.first()?;
+    let what = match loss {
+        Loss::Gone => "a check was lost or changed",
+        Loss::Displaced => "something else now runs before a check",
+        Loss::Softened => "a check can no longer fail it",
+    };
+    let remark = Remark::on(new.entry, format!("{what} ({})", first.words));
+    if old.wording != new.wording {
+        return Some(remark.showing(Some(old.source()), Some(new.source())));
+    }
+    let mut after = checks(&new.demands);
+    if let Some(reason) = new.entry.reason() {
+        after += &format!("\n{}: {reason}", new.approach().name());
+    }
+    Some(remark.showing(Some(checks(&old.demands)), Some(after)))
+}
+
+fn checks(demands: &[Demand]) -> String {
+    let claims = demands.iter().filter(|demand| demand.is_a_claim());
+    lines(claims.map(|demand| demand.words.clone()))
+}

@@ -1,0 +1,81 @@
+//! What an item says, without what only names it or records its state.
+
+use std::collections::BTreeSet;
+
+use crate::spec::status::take_skip;
+use crate::spec::{Document, Item, Span, Use};
+
+/// Words in order. IDs, titles, ticks, status lines, notes, emphasis and backticks are no part.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wording(Vec<String>);
+
+impl Wording {
+    pub fn of(document: &Document, item: &Item) -> Self {
+        let mut words = Vec::new();
+        for span in said(item) {
+            words.extend(split(take_skip(&document.text[span.range()]).0));
+        }
+        if words.is_empty() {
+            words.extend(split(&item.title));
+        }
+        words.extend(item.example.iter().flat_map(|cells| split(cells)));
+        Self(words)
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        Self(split(text).collect())
+    }
+
+    /// The words that tell it from others.
+    pub fn vocabulary(&self) -> Vocabulary {
+        const FILLER: &str = "a an and are be in is it must of on should that the to with";
+        let words = self.0.iter().map(|word| word.to_lowercase());
+        let telling = words.filter(|word| !FILLER.split(' ').any(|filler| filler == word));
+        Vocabulary(telling.collect())
+    }
+}
+
+pub struct Vocabulary(BTreeSet<String>);
+
+impl Vocabulary {
+    /// From 0 to 1: the share of all their words that both have.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let shared = self.0.intersection(&other.0).count();
+        2.0 * shared as f64 / (self.0.len() + other.0.len()).max(1) as f64
+    }
+}
+
+fn split(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| c.is_whitespace() || c == '|');
+    words
+        .map(|word| word.replace(['`', '*'], "").replace(['“', '”'], "\""))
+        .map(|word| word.trim_matches(['.', ',', ':', ';', '_']).to_owned())
+        .filter(|word| !word.is_empty())
+}
+
+/// The item's own stretches of its file, less its names, notes and status lines.
+fn said(item: &Item) -> Vec<Span> {
+    let mut cuts = Vec::new();
+    for entry in &item.entries {
+        if matches!(entry.usage, Use::Name | Use::Note) || entry.rule == "status line" {
+            cuts.push(entry.span);
+        }
+    }
+    cuts.sort();
+    let mut owned = item.owned.clone();
+    owned.sort();
+    let mut spans = Vec::new();
+    let mut done = 0;
+    for Span { start, end } in owned {
+        let mut start = start.max(done);
+        for cut in cuts.iter().filter(|cut| cut.start < end) {
+            let end = cut.start;
+            spans.push(Span { start, end });
+            start = start.max(cut.end);
+        }
+        spans.push(Span { start, end });
+        done = done.max(end);
+    }
+    spans.retain(|span| !span.is_empty());
+    spans
+}
