@@ -70,7 +70,7 @@ enum Command {
     Lint(lint::Arguments),
     /// Offer edits that take a criterion from unread to decided
     Fix(fix::Arguments),
-    /// Wire a crate up, so that `cargo test` runs its criteria
+    /// Wire a crate up, so that `cargo test` runs its criteria, or set a coding agent up
     Init(init::Arguments),
     /// Run one UAT file, record its verdicts, and archive it when it passes
     Uat(uat::Arguments),

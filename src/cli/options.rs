@@ -43,7 +43,7 @@ impl Place {
 
     /// The folder that holds the configuration. With `root` in that, the specs lie elsewhere and
     /// the code is still here.
-    fn home(&self) -> PathBuf {
+    pub fn home(&self) -> PathBuf {
         match &self.root {
             Some(root) => root.canonicalize().unwrap_or_else(|_| root.clone()),
             None => self.choice().folder(self.folder()),

@@ -44,8 +44,8 @@ pub fn proposals(place: &Place) -> Vec<Proposal> {
     }
     let claim = &rest[command.len()..];
     let keeps_meaning = is_beyond_doubt(&command, place);
-    // With no claim after it, nothing shows where the command ends.
-    if claim.is_empty() && !keeps_meaning {
+    // With no claim, nothing shows where the command ends, and one word may only name it.
+    if (claim.is_empty() || length == 1) && !keeps_meaning {
         return Vec::new();
     }
     let mut proposals = vec![Proposal {
@@ -112,7 +112,9 @@ fn is_beyond_doubt(command: &str, place: &Place) -> bool {
     match words[..] {
         [program] => {
             let is_a_runner = stages.iter().any(|stage| stage.runner().is_some());
-            is_a_runner && shell::is_known(program) || program.starts_with("./")
+            is_a_runner && shell::is_known(program)
+                || program.starts_with("./")
+                || place.machine.builds(program)
         }
         [_, "run", _] if matches!(words[0], "npm" | "pnpm" | "yarn" | "bun") => true,
         [program, .., last] => {

@@ -99,14 +99,16 @@ impl Comparison {
 
     fn add_pair(&mut self, sides: &Sides, old: &Criterion, new: &Criterion) {
         let is_reworded = old.wording != new.wording;
+        let weakening = sides.weakening(old, new);
         // Words above a criterion belong to it too.
-        if is_reworded || old.is_automatic() && !new.approach().unread().is_empty() {
+        let has_new_lead = old.is_automatic() && !new.approach().unread().is_empty();
+        if is_reworded || has_new_lead && weakening.is_none() {
             self.fresh.insert(new.entry.id);
         }
         let remark = |reason: &str| {
             Remark::on(new.entry, reason).showing(Some(old.source()), Some(new.source()))
         };
-        if let Some(weakening) = sides.weakening(old, new) {
+        if let Some(weakening) = weakening {
             self.weaken(weakening);
         } else if new.entry.is_tagged_manual() && !old.entry.is_tagged_manual() {
             self.note(NoticeKind::Manual, remark("it is now tagged MANUAL"));

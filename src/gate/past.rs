@@ -30,14 +30,14 @@ impl Past {
         let workshop = Workshop::new()?;
         let mirror = mirror_in(workshop.path(), repository);
         repository.export(commit, &mirror.copy)?;
-        let (mut project, lack) = match old_project(&present.settings, &mirror) {
+        let (project, lack) = match old_project(&present.settings, &mirror) {
             Ok(project) => (project, None),
             Err(cause) => (moved(present.project(), &mirror), Some(cause)),
         };
-        borrow_env_files(&mut project, &present.project().root);
         let home = mirror.of(&present.settings.package);
         let build = Build::find(&home, &project.root);
-        let mut machine = Machine::new(Settings::new(project, home, build)?)?;
+        let settings = Settings::new(project, home, build)?;
+        let mut machine = machine_in_copy(settings, &present.project().root)?;
         machine.present = Some(Arc::clone(present));
         let suite = Suite::load(&machine, &sources::find(machine.project())?);
         Ok(Self {
@@ -99,13 +99,18 @@ fn old_project(settings: &Settings, mirror: &Mirror) -> Result<Project, ConfigEr
     Ok(project)
 }
 
-/// git often ignores an `envFile`, so a copy takes the working tree's.
-pub fn borrow_env_files(project: &mut Project, present: &Path) {
-    let Project { root, config } = project;
-    for file in &mut config.env_file {
-        if !root.join(&*file).exists() {
-            *file = present.join(&*file).to_string_lossy().into_owned();
-        }
+/// git often ignores an `envFile`, so a copy that lacks one reads the working tree's.
+pub fn machine_in_copy(mut settings: Settings, present: &Path) -> Result<Machine, Error> {
+    let Project { root, config } = &mut settings.project;
+    let written = std::mem::take(&mut config.env_file);
+    for file in &written {
+        let mut places = [root.join(file), present.join(file)].into_iter();
+        let found = places.find(|path| path.exists());
+        config
+            .env_file
+            .extend(found.map(|path| path.to_string_lossy().into_owned()));
     }
-    config.env_file.retain(|file| root.join(file).exists());
+    let mut machine = Machine::new(settings)?;
+    machine.settings.project.config.env_file = written;
+    Ok(machine)
 }

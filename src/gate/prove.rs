@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::bound::{self, TestCode};
 use super::finding::{Before, Proof, Remark};
-use super::past::{borrow_env_files, mirror_in, moved};
+use super::past::{machine_in_copy, mirror_in, moved};
 use super::repository::{Listing, Repository};
 use super::{Change, Error};
 use crate::plan::Facts;
@@ -29,8 +29,11 @@ use crate::spec::text::one_line;
 /// What git ignores, and code cannot run without.
 const DEPENDENCIES: [&str; 5] = ["node_modules", ".venv", "venv", "vendor", ".env"];
 
+/// What a criterion came to on the old code, and why.
+type Reading = (Before, String);
+
 pub fn all(change: &Change, fresh: &[&(Id, Trial)]) -> Result<Vec<Proof>, Error> {
-    let proof = |id: Id, (result, reason): (Before, String)| Proof {
+    let proof = |id: Id, (result, reason): Reading| Proof {
         result,
         remark: Remark::on(change.suite.entry(id), reason),
     };
@@ -68,7 +71,7 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    fn run(&self, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, (Before, String))>, Error> {
+    fn run(&self, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, Reading)>, Error> {
         let mirror = mirror_in(&self.workshop.path().join("old"), self.repository);
         self.repository.export(self.commit, &mirror.copy)?;
         let added = self.added_files(&mirror);
@@ -143,9 +146,8 @@ impl Bench<'_> {
             }
         }
         let present = &self.change.machine.settings;
-        let mut project = moved(&present.project, mirror);
+        let project = moved(&present.project, mirror);
         std::fs::create_dir_all(&project.root)?;
-        borrow_env_files(&mut project, &present.project.root);
         let home = mirror.of(&present.package);
         let mut build = Build::find(&home, &project.root);
         // Sharing a target folder would leave the old binaries in place of the new.
@@ -173,7 +175,8 @@ impl Bench<'_> {
         if config.dev_server.command.is_empty() {
             config.dev_server.url.clear();
         }
-        let mut machine = Machine::new(settings)?;
+        let mut machine = machine_in_copy(settings, &present.project.root)?;
+        machine.learn_steps_of(&self.change.machine);
         machine.environment.mirror = Some(mirror.clone());
         Ok(Arc::new(machine))
     }
@@ -223,7 +226,7 @@ impl Bench<'_> {
         None
     }
 
-    fn read(&self, entry: Entry, trial: &Trial, added: &HashSet<PathBuf>) -> (Before, String) {
+    fn read(&self, entry: Entry, trial: &Trial, added: &HashSet<PathBuf>) -> Reading {
         let reason = one_line(&trial.reason);
         let is_hindered = trial.obstacle().is_some()
             || matches!(trial.cause, FaultKind::NoTest | FaultKind::Timeout);

@@ -122,7 +122,7 @@ pub fn open_count(report: &Report) -> Option<String> {
         return None;
     }
     Some(format!(
-        "{} a person: `mdaccept walk` signs off, and `mdaccept lint` suggests wording",
+        "{} a person: `mdaccept walk` signs off, and `mdaccept fix` offers edits",
         plural(open, "criterion still needs", "criteria still need")
     ))
 }

@@ -52,7 +52,7 @@ pub struct Machine {
     names: Names,
     catalog: OnceLock<Result<Catalog, CatalogError>>,
     markers: OnceLock<Markers>,
-    definitions: OnceLock<Definitions>,
+    definitions: OnceLock<Arc<Definitions>>,
     browser: OnceLock<Result<(), NoBrowser>>,
 }
 
@@ -136,7 +136,12 @@ impl Machine {
     /// Takes the steps from these files and no others, if none have been asked for yet.
     pub fn learn_steps(&self, files: &[SourceFile]) {
         self.definitions
-            .get_or_init(|| definitions::load(&self.settings, files));
+            .get_or_init(|| Arc::new(definitions::load(&self.settings, files)));
+    }
+
+    /// For running plans that another machine has made.
+    pub fn learn_steps_of(&mut self, other: &Self) {
+        self.definitions = other.definitions.clone();
     }
 
     fn has_at_present(&self, has: impl Fn(&Self) -> bool) -> bool {
@@ -229,7 +234,7 @@ impl Facts for Machine {
     fn definitions(&self) -> &Definitions {
         self.definitions.get_or_init(|| {
             let files = sources::find(self.project()).unwrap_or_default();
-            definitions::load(&self.settings, &files)
+            Arc::new(definitions::load(&self.settings, &files))
         })
     }
 

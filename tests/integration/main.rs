@@ -1,6 +1,7 @@
 //! The product from outside, with real servers, processes, git, cargo, nextest and Chromium.
 
 mod account;
+mod agents;
 #[cfg(feature = "browser")]
 mod applications;
 mod arriving;
@@ -23,6 +24,8 @@ mod effects;
 mod endings;
 mod environments;
 mod examples;
+mod fix;
+mod gate;
 mod github;
 mod grammar;
 mod init;

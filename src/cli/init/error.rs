@@ -43,6 +43,13 @@ pub enum Error {
     NoOrigin,
     #[error("{} exists and is not an mdaccept harness; rename it first", path.display())]
     ForeignTest { path: PathBuf },
+    #[error("{}: {cause}", path.display())]
+    Json {
+        path: PathBuf,
+        cause: Box<jsonc_parser::errors::ParseError>,
+    },
+    #[error("{}: {what}, so the hook cannot be added", path.display())]
+    Shape { path: PathBuf, what: String },
     #[error("{cause}")]
     Discovery { cause: Cause },
     #[error("{cause}")]

@@ -2,6 +2,7 @@
 //! as it was.
 
 mod adopt;
+mod agent;
 mod error;
 mod manifest;
 mod origin;
@@ -19,6 +20,8 @@ use top::Top;
 use super::Outcome;
 use super::options::Place;
 use crate::console;
+use crate::gate::hook::Agent;
+use crate::probe::process::Environment;
 use crate::project::build::Build;
 use crate::project::survey::is_a_project;
 use crate::project::workspace::path_between;
@@ -33,6 +36,15 @@ const DISCOVER: &str = "mdaccept::build::discover();";
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Give a coding agent a skill and `mdaccept gate` as its stop hook, and do nothing else
+    #[arg(
+        long = "agent",
+        value_enum,
+        value_name = "AGENT",
+        value_delimiter = ',',
+        conflicts_with_all = ["package", "adopt", "browser", "no_build_script", "git", "path"]
+    )]
+    agents: Vec<Agent>,
     /// The member of a workspace to wire up [default: a new one, `acceptance`]
     #[arg(short, long, value_name = "NAME")]
     package: Option<String>,
@@ -61,6 +73,9 @@ struct Changes {
 }
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
+    if !arguments.agents.is_empty() {
+        return agent::main(place, &arguments.agents);
+    }
     let mut target = Target::find(place.folder(), arguments.package.as_deref())?;
     let project = Project::load(&target.home, None)?;
     let build = Build::find(&target.home, &project.root);
@@ -93,7 +108,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     changes.remarks.extend(found);
 
     let here = place.folder().canonicalize().unwrap_or_default();
-    changes.apply(&machine, &here, &target.manifest.name)?;
+    changes.apply(&machine.environment, &here, &target.manifest.name)?;
     let is_at_hand = here == target.manifest.folder || target.joins && here == target.home;
     let package = if is_at_hand {
         String::new()
@@ -209,7 +224,12 @@ impl Changes {
         Ok(())
     }
 
-    fn apply(mut self, machine: &Machine, here: &Path, package: &str) -> Result<(), record::Error> {
+    fn apply(
+        mut self,
+        environment: &Environment,
+        here: &Path,
+        subject: &str,
+    ) -> Result<(), record::Error> {
         self.files
             .retain(|(path, text)| read(path).as_ref() != Some(text));
         let mut lines = Vec::new();
@@ -218,9 +238,9 @@ impl Changes {
             let verb = paint(GREEN, &format!("{verb:>12}"));
             lines.push(format!("{verb} {}", path_between(here, path)));
         }
-        write::all(&machine.environment, &self.files)?;
+        write::all(environment, &self.files)?;
         if lines.is_empty() {
-            lines.push(format!("{package} is wired up already; nothing changed"));
+            lines.push(format!("{subject} is wired up already; nothing changed"));
         }
         console::println!("{}", lines.join("\n"));
         for remark in &self.remarks {

@@ -1,9 +1,11 @@
 //! Rewordings in the grammar's words, built from the author's own route, command and values.
 
+mod builder;
 mod claims;
+mod response;
 mod values;
 
-use claims::Medium;
+use builder::Medium;
 
 use super::offer::{Kind, Proposal};
 use super::spot::{Place, unread_spots};
@@ -137,13 +139,14 @@ fn respelt(place: &Place, span: Span) -> Option<Proposal> {
 fn rebuilt(place: &Place, span: Span, inherited: Option<Medium>) -> Vec<Proposal> {
     let text = place.text(span);
     let tokens = tokenize(text);
-    if tokens.len() > MOST_TOKENS {
+    let before = place.document.text[..span.start].trim_end_matches(' ');
+    // Words in brackets are a remark more often than a claim.
+    if tokens.len() > MOST_TOKENS || before.ends_with('(') {
         return Vec::new();
     }
     let sentence = values::Sentence::read(text, &tokens, place);
-    let before = place.document.text[..span.start].trim_end_matches(' ');
     let mut proposals = Vec::new();
-    for rewording in claims::rewordings(&sentence, inherited) {
+    for rewording in builder::rewordings(&sentence, inherited) {
         let joint = if rewording.goes_on && !ends_a_clause(before) {
             "and "
         } else {

@@ -38,7 +38,9 @@ impl<'a> Sentence<'a> {
         let mut values = Vec::new();
         for (at, token) in tokens.iter().enumerate() {
             let raw = &text[token.range.clone()];
-            let Some(sort) = sort_of(token, place) else {
+            let before = tokens[..at].last().map_or("", |token| &token.text);
+            let follows_a_preposition = matches!(before, "at" | "to" | "from" | "on" | "get");
+            let Some(sort) = sort_of(token, follows_a_preposition, place) else {
                 continue;
             };
             let is_bare = matches!(token.kind, Kind::Word | Kind::Json) && sort != Sort::Number;
@@ -79,7 +81,39 @@ impl<'a> Sentence<'a> {
     /// Whether a word in a range starts with one of some stems, which have spaces between them.
     pub fn has(&self, range: Range<usize>, stems: &str) -> bool {
         let mut words = self.words(range);
-        words.any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
+        words.any(|word| {
+            stems
+                .split_ascii_whitespace()
+                .any(|stem| word.starts_with(stem))
+        })
+    }
+
+    pub fn has_one_of(&self, range: Range<usize>, list: &str) -> bool {
+        let mut words = self.words(range);
+        words.any(|word| list.split_ascii_whitespace().any(|own| own == word))
+    }
+
+    pub fn has_comparison(&self) -> bool {
+        let mut marks = self.tokens.iter().filter(|token| token.kind == Kind::Mark);
+        marks.any(|mark| matches!(&*mark.text, "≥" | "≤" | "≠" | "<" | ">"))
+    }
+
+    /// Whether it has brackets around anything but one number.
+    pub fn has_remark(&self) -> bool {
+        let opens = |token: &Token| token.kind == Kind::Mark && token.text == "(";
+        let mut openings = self.all().filter(|at| opens(&self.tokens[*at]));
+        openings.any(|at| match &self.tokens[at + 1..] {
+            [inside, close, ..] => inside.text.parse::<u16>().is_err() || close.text != ")",
+            _ => true,
+        })
+    }
+
+    /// The value before this one, if the two are in one list.
+    pub fn listed_after(&self, value: &Value) -> Option<&Value> {
+        let mut between = self.words(self.before(value));
+        let is_listed = between.all(|word| matches!(word, "or" | "and" | "nor"));
+        let earlier = self.values.iter().rfind(|other| other.at < value.at);
+        earlier.filter(|earlier| is_listed && earlier.sort == value.sort)
     }
 
     pub fn denies(&self, range: Range<usize>) -> bool {
@@ -116,12 +150,14 @@ impl<'a> Sentence<'a> {
     }
 }
 
-fn sort_of(token: &Token, place: &Place) -> Option<Sort> {
+fn sort_of(token: &Token, follows_a_preposition: bool, place: &Place) -> Option<Sort> {
     let text = token.text.as_str();
     let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
     let is_request = METHODS.contains(&first) && is_target(rest);
     let is_file = is_plainly_a_path(text) && rest.is_empty();
     Some(match token.kind {
+        // As in "a / b".
+        Kind::Target if text == "/" && !follows_a_preposition => return None,
         Kind::Target => Sort::Route,
         Kind::Code if is_request || is_target(text) && rest.is_empty() && !is_file => Sort::Route,
         Kind::Code if is_a_program(first, place) && (!is_file || text.ends_with(".sh")) => {

@@ -182,8 +182,11 @@ impl Reader<'_> {
             if !next.eat(JOINT) {
                 continue;
             }
+            // Wherever `names_a_step` finds one, the line must end, or the two would take turns
+            // for ever.
+            let is_named = definitions.longest(&next).is_some();
             next.eat("and? then?");
-            if next.sees(voice::ACTOR) || definitions.longest(&next).is_some() {
+            if is_named || next.sees(voice::ACTOR) || definitions.longest(&next).is_some() {
                 return at;
             }
         }

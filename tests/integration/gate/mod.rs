@@ -1,0 +1,238 @@
+//! `mdaccept gate`, in real repositories.
+
+mod formats;
+mod hook;
+mod prove;
+mod revisions;
+
+use serde_json::Value;
+
+use crate::support::server::Server;
+use crate::support::{Project, Ran, cargo, criteria};
+
+fn gate(project: &Project, arguments: &[&str]) -> Ran {
+    project.run(&[&["gate", "--format", "json"], arguments].concat())
+}
+
+#[track_caller]
+fn json(ran: &Ran) -> Value {
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("no JSON: {}", ran.all()))
+}
+
+/// The kinds of the findings, and then with a `+` those of the summary.
+#[track_caller]
+fn kinds(ran: &Ran) -> String {
+    let report = json(ran);
+    let mut kinds = Vec::new();
+    for (list, sign) in [("findings", ""), ("summary", "+")] {
+        for entry in report[list].as_array().unwrap() {
+            kinds.push(format!("{sign}{}", entry["kind"].as_str().unwrap()));
+        }
+    }
+    kinds.join(" ")
+}
+
+#[track_caller]
+fn finds(project: &Project, arguments: &[&str], wanted: &str) -> Value {
+    let ran = gate(project, arguments);
+    assert_eq!(kinds(&ran), wanted, "{}", ran.all());
+    json(&ran)
+}
+
+#[track_caller]
+fn git(project: &Project, command: &str) -> String {
+    let identity = "-c user.name=tester -c user.email=tester@example.invalid";
+    let line = format!("{identity} -c protocol.file.allow=always {command}");
+    let arguments: Vec<&str> = line.split(' ').collect();
+    project.tool("git", &arguments).exits(0).stdout
+}
+
+fn with_criteria(items: &[&str]) -> Project {
+    let project = Project::new().with("a.txt", "hello\n");
+    project.with("uat/a.md", criteria(items)).commit("Base")
+}
+
+fn set_up(case: &str) -> Project {
+    let mut files: Vec<(&str, &str, String)> = Vec::new();
+    for line in case.lines() {
+        match line.split_at_checked(3) {
+            Some((mark @ ("<<<" | ">>>" | "xxx"), "")) => {
+                files.push((mark, "uat/a.md", criteria(&[])))
+            }
+            Some((mark @ ("<<<" | ">>>" | "xxx"), path)) => {
+                files.push((mark, path.trim(), String::new()))
+            }
+            _ => files.last_mut().unwrap().2 += &format!("{line}\n"),
+        }
+    }
+    let project = Project::new()
+        .with("a.txt", "hello\n")
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    for (_, path, text) in files.iter().filter(|(mark, ..)| *mark == "<<<") {
+        project.write(path, text);
+    }
+    let project = project.commit("Base");
+    for (mark, path, text) in &files {
+        match *mark {
+            ">>>" => project.write(path, text),
+            "xxx" => std::fs::remove_file(project.path(path)).unwrap(),
+            _ => {}
+        }
+    }
+    project
+}
+
+#[test]
+fn each_kind_of_change_and_its_near_miss() {
+    let mut wrong = String::new();
+    for case in include_str!("changes.txt").split("\n=== ").skip(1) {
+        let (title, body) = case.split_once('\n').unwrap();
+        let wanted = title.split('|').next().unwrap().trim();
+        let ran = gate(&set_up(body), &[]);
+        let is_stopped = !wanted.is_empty() && !wanted.starts_with('+');
+        if ran.code != i32::from(is_stopped) || kinds(&ran) != wanted {
+            wrong += &format!("=== {title}\n{}\n", ran.all());
+        }
+    }
+    assert!(wrong.is_empty(), "\n{wrong}");
+}
+
+#[test]
+fn a_weakening_shows_before_and_after_and_can_be_allowed() {
+    let project = with_criteria(&["File `a.txt` exists", "`cat a.txt` prints `bye`"]);
+    project.replace("uat/a.md", "prints `bye`", "exits 0");
+    let finding = &finds(&project, &[], "weakened")["findings"][0];
+    assert_eq!(finding["name"], "uat::a::cat_a_txt_exits_0");
+    assert_eq!(
+        (&finding["file"], &finding["line"]),
+        (&"uat/a.md".into(), &4.into())
+    );
+    assert_eq!(finding["before"], "- [ ] `cat a.txt` prints `bye`");
+    assert_eq!(finding["after"], "- [ ] `cat a.txt` exits 0");
+
+    let allowed = gate(&project, &["--allow-weakening"]).exits(0);
+    assert_eq!(kinds(&allowed), "weakened");
+    std::fs::remove_file(project.path("a.txt")).unwrap();
+    gate(&project, &["--allow-weakening"]).exits(1);
+}
+
+#[test]
+fn a_sign_off_is_listed_and_an_override_is_a_weakening() {
+    let project = with_criteria(&["It pleases", "File `b.txt` exists"]);
+    let walk = |arguments: &[&str]| {
+        project
+            .run(&[&["walk", "--by", "tester"], arguments].concat())
+            .exits(0)
+    };
+    walk(&["--pass", "it_pleases"]);
+    finds(&project, &[], "red +signed-off");
+    walk(&["--override", "b_txt", "--note", "later"]);
+    finds(&project, &[], "weakened +signed-off");
+    git(&project, "commit -qam Signed");
+    finds(&project, &[], "");
+
+    project.write("uat/b.md", criteria(&["It delights"]));
+    finds(&project, &[], "undecided");
+    walk(&["--pass", "it_delights"]);
+    finds(&project, &[], "+signed-off");
+}
+
+#[test]
+fn what_uat_archives_is_not_weakened() {
+    let test = crate::support::uat_test("UAT-API-001", "cat a.txt", "Prints `hello`");
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with(
+            "wiki/work/uat/UAT-001-greeting.md",
+            format!("---\nstatus: pending\n---\n{test}"),
+        )
+        .commit("A test");
+    project.run(&["uat", "--check", "1"]).exits(0);
+    assert!(project.has("wiki/work/uat/archive/UAT-001-greeting.md"));
+    finds(&project, &[], "+archived");
+}
+
+#[test]
+fn a_tag_that_takes_a_criterion_out_of_the_run_is_a_weakening() {
+    let project = with_criteria(&["File `b.txt` exists"]);
+    let tagged = format!(
+        "---\ntags: [slow]\n---\n{}",
+        criteria(&["File `b.txt` exists", "It pleases"])
+    );
+    project.write("uat/a.md", tagged);
+    finds(&project, &["--tag", "!slow"], "undecided weakened");
+    finds(&project, &[], "red undecided");
+}
+
+#[test]
+fn a_status_may_narrow_a_default_and_nothing_else() {
+    let server = Server::shop();
+    for (old, new, wanted) in [
+        (
+            "The response from /health contains `ok`",
+            "GET /health returns 200 and the body contains `ok`",
+            "+reworded",
+        ),
+        (
+            "The response from /api/me contains `sign`",
+            "GET /api/me returns 401 and the body contains `sign`",
+            "weakened",
+        ),
+        (
+            "GET /api/me returns 200",
+            "GET /api/me returns 200 or 401",
+            "weakened",
+        ),
+        (
+            "GET /health returns 200",
+            "Within 10 seconds, GET /health returns 200",
+            "weakened",
+        ),
+    ] {
+        let project = with_criteria(&[old]).with("uat/a.md", criteria(&[new]));
+        finds(&project, &["--base-url", &server.url], wanted);
+    }
+}
+
+#[test]
+fn a_marker_may_move_with_its_test_and_may_not_leave_it() {
+    let code = "// verifies: FR-001\n#[test]\nfn adds() { assert_eq!(1 + 1, 2); }\n\
+                #[test]\nfn idles() {}\n";
+    let project = cargo::bare("gate_markers")
+        .with("src/lib.rs", code)
+        .with("uat/a.md", criteria(&["FR-001: It adds"]))
+        .commit("Base");
+    let unmarked = code.replace("// verifies: FR-001\n", "");
+    for (code, wanted) in [
+        (unmarked.clone(), "weakened"),
+        (
+            unmarked.replace(
+                "#[test]\nfn idles",
+                "// verifies: FR-001\n#[test]\nfn idles",
+            ),
+            "weakened",
+        ),
+        (
+            format!("mod sums {{\n{}}}", code.replace("adds", "sums_up")),
+            "",
+        ),
+        (code.replace("assert_eq!(1 + 1, 2);", ""), "+changed"),
+    ] {
+        project.write("src/lib.rs", code);
+        finds(&project, &[], wanted);
+    }
+}
+
+#[test]
+fn it_stores_nothing() {
+    let project = with_criteria(&["GET /a.txt returns 200", "File `b.txt` exists"]).with(
+        "mdaccept.yaml",
+        "devServer: {command: exec python3 -m http.server --bind 127.0.0.1 $PORT}",
+    );
+    let temporary = Project::new();
+    let project = project.env("TMPDIR", temporary.path("").to_str().unwrap());
+    let before = project.tree();
+    finds(&project, &[], "red +changed");
+    assert_eq!(project.tree(), before);
+    assert!(!project.has("target"));
+    assert_eq!(temporary.path("").read_dir().unwrap().count(), 0);
+}

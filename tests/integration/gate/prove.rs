@@ -1,0 +1,175 @@
+//! `mdaccept gate --prove`.
+
+use super::{gate, git, json, kinds, with_criteria};
+use crate::support::server::Server;
+use crate::support::{Project, Ran, cargo, criteria};
+
+#[track_caller]
+fn proves(project: &Project, arguments: &[&str], wanted: &str) -> Ran {
+    let ran = gate(project, &[&["--prove"], arguments].concat());
+    let report = json(&ran);
+    let proofs = report["proofs"].as_array().unwrap().iter();
+    let results: Vec<&str> = proofs
+        .map(|proof| proof["result"].as_str().unwrap())
+        .collect();
+    assert_eq!(results.join(" "), wanted, "{}", ran.all());
+    ran
+}
+
+#[test]
+fn only_what_is_new_is_tried_and_only_a_truth_is_a_finding() {
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with("a.txt", "hello\nbye\n")
+        .with(
+            "uat/b.md",
+            "## Step: it says <word>\n1. `a.txt` contains \"<word>\"\n\n".to_owned()
+                + &criteria(&[
+                    "It says \"bye\"",
+                    "It says \"hello\"",
+                    "(MANUAL) It pleases",
+                    "File `uat/b.md` exists",
+                ]),
+        );
+    let ran = proves(
+        &project,
+        &[],
+        "false-before already-true not-runnable false-before",
+    )
+    .exits(0);
+    assert_eq!(kinds(&ran), "already-true +manual");
+    assert_eq!(json(&ran)["findings"][0]["line"], 7);
+    assert_eq!(kinds(&gate(&project, &[])), "+manual");
+}
+
+#[test]
+fn the_working_tree_the_index_and_the_stash_stay() {
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with("spoil.sh", "rm a.txt; git add -A; git stash -q; exit 1")
+        .commit("Old");
+    project.write("a.txt", "stashed");
+    git(&project, "stash -q");
+    project.write("spoil.sh", "test -f a.txt");
+    git(&project, "add spoil.sh");
+    project.write("a.txt", "not staged");
+    project.write("uat/b.md", criteria(&["`sh spoil.sh` succeeds"]));
+    let state = || {
+        crate::support::files(&project.path(".git"))
+            .into_iter()
+            .chain(project.tree())
+            .collect::<Vec<_>>()
+    };
+    let (before, index) = (state(), std::fs::read(project.path(".git/index")).unwrap());
+    proves(&project, &[], "false-before").exits(0);
+    assert_eq!(state(), before);
+    assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
+}
+
+#[test]
+fn what_the_copy_lacks_is_no_proof() {
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with(".gitignore", "generated.txt\nnode_modules\n")
+        .with("generated.txt", "made")
+        .with("node_modules/greet/index.js", "module.exports = 'hi'")
+        .with("app.js", "console.log(require('greet'))")
+        .commit("Old")
+        .with("app.js", "console.log(require('greet'), 'there')")
+        .with("check.sh", "test -f a.txt");
+    let absolute = format!(
+        "`a.txt` is identical to `a.txt` after running `ls {}`",
+        project.path("").display()
+    );
+    project.write(
+        "uat/b.md",
+        criteria(&[
+            "`generated.txt` contains `made`",
+            "`sh check.sh` succeeds",
+            &absolute,
+            "`node app.js` prints `hi`",
+            "`node app.js` prints `there`",
+            "`grep -q test check.sh` succeeds",
+        ]),
+    );
+    proves(
+        &project,
+        &[],
+        "not-runnable not-runnable not-runnable already-true false-before false-before",
+    )
+    .exits(0)
+    .says(&["copy of the new code", "has no `check.sh`", "absolute path"]);
+}
+
+#[test]
+fn a_program_on_the_path_is_the_old_one_too() {
+    let project = with_criteria(&["File `a.txt` exists"]).with_program("greet", "echo hello");
+    std::fs::rename(project.path("target/debug"), project.path("bin")).unwrap();
+    let path = format!(
+        "{}:{}",
+        project.path("bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let project = project.env("PATH", &path).commit("Old");
+    project.replace("bin/greet", "hello", "bye");
+    project.write("uat/b.md", criteria(&["`greet --now` prints `bye`"]));
+    proves(&project, &[], "false-before");
+}
+
+#[test]
+fn the_server_is_started_from_the_old_code() {
+    let standing = Server::shop();
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with("a.txt", "bye")
+        .with(
+            "uat/b.md",
+            criteria(&[
+                "The response from /a.txt contains `bye`",
+                "GET /b.txt returns 404",
+                &format!("GET {}/health returns 200", standing.url),
+            ]),
+        );
+    project.write(
+        "mdaccept.yaml",
+        "devServer: {command: exec python3 -m http.server --bind 127.0.0.1 $PORT}",
+    );
+    proves(&project, &[], "false-before already-true not-runnable").exits(0);
+    assert_eq!(standing.log().len(), 1);
+
+    project.write("uat/b.md", criteria(&["GET /health returns 200"]));
+    project.write(
+        "mdaccept.yaml",
+        format!("devServer: {{url: '{}'}}", standing.url),
+    );
+    proves(&project, &[], "not-runnable").exits(0);
+    proves(&project, &["--base-url", &standing.url], "not-runnable").exits(0);
+}
+
+#[test]
+fn the_old_code_has_a_build_of_its_own() {
+    let project = cargo::bare("gate_proof")
+        .with("src/main.rs", "fn main() { println!(\"hello\"); }")
+        .with("uat/a.md", criteria(&["File `Cargo.toml` exists"]))
+        .commit("Old")
+        .with("src/main.rs", "fn main() { println!(\"hello again\"); }")
+        .with(
+            "src/lib.rs",
+            "// verifies: FR-001\n#[test]\nfn adds() { assert_eq!(1 + 1, 2); }",
+        )
+        .with(
+            "uat/b.md",
+            criteria(&[
+                "`gate_proof` prints `again`",
+                "`cargo run -q` prints `hello`",
+                "FR-001: It adds",
+                "`cargo test adds` passes",
+            ]),
+        );
+    proves(
+        &project,
+        &[],
+        "false-before already-true not-runnable not-runnable",
+    )
+    .exits(0)
+    .says(&["has no test `adds`", "ran no test"]);
+    project
+        .tool(&format!("{}/debug/gate_proof", cargo::TARGET), &[])
+        .says(&["again"]);
+}
