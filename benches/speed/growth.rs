@@ -20,7 +20,7 @@ struct Row {
     prepare: fn(&Path, usize) -> String,
 }
 
-const ROWS: [Row; 9] = [
+const ROWS: [Row; 11] = [
     Row {
         name: "recording",
         size: 2_000,
@@ -83,6 +83,20 @@ const ROWS: [Row; 9] = [
         unit: "links",
         arguments: "list",
         prepare: links,
+    },
+    Row {
+        name: "gate",
+        size: 1_000,
+        unit: "criteria",
+        arguments: "gate --allow-weakening",
+        prepare: gate,
+    },
+    Row {
+        name: "fix",
+        size: 1_000,
+        unit: "criteria",
+        arguments: "fix --format json",
+        prepare: fix,
     },
 ];
 
@@ -174,6 +188,34 @@ fn recording(folder: &Path, size: usize) -> String {
     });
     write(folder, "uat/a.md", &tests);
     format!("Failed:       {size}")
+}
+
+/// Every other criterion of one file has lost its check, and none has an ID to be matched by.
+fn gate(folder: &Path, size: usize) -> String {
+    let criteria = |changed: &str| {
+        repeated(size, |number| {
+            let name = if number % 2 == 0 { "absent" } else { changed };
+            format!("- [ ] File `{name}/{number}.txt` does not exist\n")
+        })
+    };
+    write(folder, "uat/a.md", &criteria("old"));
+    let commit = "git init -q -b main && git add -A && \
+                  git -c user.name=bench -c user.email=bench@example.invalid commit -q -m Base";
+    let done = Command::new("bash")
+        .args(["-c", commit])
+        .current_dir(folder)
+        .status();
+    assert!(done.expect("bash").success());
+    write(folder, "uat/a.md", &criteria("new"));
+    format!("gate: ok. {} weakened", size / 2)
+}
+
+fn fix(folder: &Path, size: usize) -> String {
+    let criteria = repeated(size, |number| {
+        format!("- [ ] Guests get a 403 from /admin/{number}\n")
+    });
+    write(folder, "uat/a.md", &criteria);
+    format!("GET /admin/{} returns 403", size - 1)
 }
 
 /// One step for every twenty scenarios, so that the larger size is 10,000 over 500.

@@ -4,6 +4,7 @@
 use serde::Serialize;
 
 use super::base::Base;
+use crate::run::secrets::{Secrets, printable};
 use crate::run::{Entry, Trial};
 
 #[derive(Serialize)]
@@ -157,5 +158,16 @@ impl NoticeKind {
 impl Before {
     pub fn name(self) -> &'static str {
         ["false before", "already true", "not runnable"][self as usize]
+    }
+}
+
+pub fn redact<'a>(remarks: impl Iterator<Item = &'a mut Remark>, secrets: &Secrets, limit: usize) {
+    for remark in remarks {
+        remark.name = printable(&remark.name);
+        remark.file = printable(&remark.file);
+        let sides = remark.before.iter_mut().chain(&mut remark.after);
+        for text in sides.chain([&mut remark.reason]) {
+            *text = secrets.safe(text, limit);
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 use crate::spec::status::take_skip;
 use crate::spec::{Document, Item, Span, Use};
 
@@ -23,7 +25,7 @@ impl Wording {
     }
 
     pub fn of_text(text: &str) -> Self {
-        Self(split(text).collect())
+        Self(split(text))
     }
 
     /// The words that tell it from others.
@@ -45,12 +47,24 @@ impl Vocabulary {
     }
 }
 
-fn split(text: &str) -> impl Iterator<Item = String> {
+/// Editors change quotation marks and the way in which accents are stored.
+fn split(text: &str) -> Vec<String> {
+    let mut text = text.replace(['`', '*'], "");
+    if !text.is_ascii() {
+        text = ComposingNormalizerBorrowed::new_nfkc()
+            .normalize(&text)
+            .into_owned();
+        text = text
+            .replace(['“', '”'], "\"")
+            .replace(['‘', '’'], "'")
+            .replace(['–', '—'], "-");
+    }
     let words = text.split(|c: char| c.is_whitespace() || c == '|');
+    let words = words.map(|word| word.trim_matches(['.', ',', ':', ';', '_']));
     words
-        .map(|word| word.replace(['`', '*'], "").replace(['“', '”'], "\""))
-        .map(|word| word.trim_matches(['.', ',', ':', ';', '_']).to_owned())
         .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The item's own stretches of its file, less its names, notes and status lines.

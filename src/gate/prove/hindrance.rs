@@ -1,0 +1,111 @@
+//! Why a criterion's verdict in a copy would say nothing of the old code.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::Bench;
+use crate::gate::bound::{self, TestCode};
+use crate::plan::Facts;
+use crate::plan::model::check::{Action, Check};
+use crate::plan::shell::Syntax;
+use crate::plan::words::is_target;
+use crate::probe::process::Mirror;
+use crate::run::{Entry, Machine};
+
+impl Bench<'_> {
+    /// Why running it in the copy would say nothing of the old code.
+    pub(super) fn hindrance(&self, entry: Entry, old: &Machine, code: &TestCode) -> Option<String> {
+        if !entry.runs() {
+            return Some(format!("it has no check to run: {}", entry.reason()?));
+        }
+        let tests = bound::tests_of(entry.plan);
+        if let Some(test) = tests.iter().find(|test| code.bodies(test).is_empty()) {
+            return Some(format!("the old code has no test `{}`", test.name));
+        }
+        let top = self.repository.top.to_string_lossy();
+        let mut file = self.change.suite.files[entry.id.file].plan.items.iter();
+        let starts_a_server = file.any(|plan| plan.starts_background());
+        for check in entry.plan.all_checks() {
+            if format!("{:?}", check.action).contains(&*top) {
+                return Some("it names the working tree by its absolute path".into());
+            }
+            if !starts_a_server && asks_a_standing_server(check, old) {
+                return Some("it asks a server that the run does not start from the code".into());
+            }
+            if let Action::Shell(script) = &check.action {
+                let mut programs = script.commands.iter().map(|command| &command.program);
+                let is_new = |name: &&String| self.change.machine.builds(name) && !old.builds(name);
+                if let Some(name) = programs.find(is_new) {
+                    return Some(format!("the old code does not build `{name}`"));
+                }
+            }
+        }
+        None
+    }
+
+    pub(super) fn added_files(&self, mirror: &Mirror) -> HashSet<PathBuf> {
+        let files = self.listing.files.iter();
+        let added = files.filter(|path| mirror.copy.join(path).symlink_metadata().is_err());
+        added.map(|path| self.repository.top.join(path)).collect()
+    }
+
+    /// A new script, test or fixture that a command uses. Its absence says nothing of the old code,
+    /// unless the command only looks for it or at it.
+    pub(super) fn added_input(&self, entry: Entry, added: &HashSet<PathBuf>) -> Option<String> {
+        let root = &self.change.machine.project().root;
+        for check in entry.plan.all_checks() {
+            let Action::Shell(script) = &check.action else {
+                continue;
+            };
+            let syntax = Syntax::parse(&script.source).ok()?;
+            let mut folder = root.join(&script.folder);
+            for stage in syntax.all_stages() {
+                if let ["cd", path] = stage.call()[..] {
+                    folder.push(path);
+                }
+                if stage.is_predicate() || stage.is_filter() || stage.program() == "ls" {
+                    continue;
+                }
+                for word in stage.call() {
+                    // As in `--file=a.csv` and `tests/a.py::test_b`.
+                    let mut paths = word.split(['=', ':', '@']);
+                    let is_added = |path: &&str| added.contains(&tidy(&folder.join(path)));
+                    if let Some(path) = paths.find(is_added) {
+                        return Some(path.to_owned());
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+fn tidy(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Whether a request names an address that belongs to no server which the run starts.
+fn asks_a_standing_server(check: &Check, machine: &Machine) -> bool {
+    let is_request = match &check.action {
+        Action::Shell(script) => script.uses_curl(),
+        Action::Http(_) | Action::Health(_) | Action::Connect(_) | Action::Visit(_) => true,
+        _ => false,
+    };
+    let command = check.action.to_string();
+    let words = command.split([' ', '\'', '"', '\n']);
+    let mut addresses = words.filter(|word| is_target(word) && !word.starts_with(['/', '$']));
+    is_request && addresses.any(|address| !is_started(address, machine))
+}
+
+fn is_started(address: &str, machine: &Machine) -> bool {
+    let mut servers = machine.config().servers();
+    servers.any(|(_, server)| {
+        !server.command.is_empty() && authority(&server.url) == authority(address)
+    })
+}
+
+fn authority(address: &str) -> String {
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let authority = rest.split(['/', '?']).next().unwrap_or(rest);
+    authority.replace("127.0.0.1", "localhost")
+}
