@@ -1,4 +1,4 @@
-//! `mdaccept gate --hook`. It always exits with 0, since an agent takes 2 as an order to go on, and
+//! `mdaccept gate --hook`. It never exits with 2, since an agent takes 2 as an order to go on, and
 //! nothing would count those.
 
 use std::error::Error;
@@ -29,8 +29,8 @@ const INPUT_LIMIT: Duration = Duration::from_secs(2);
 
 const ORDERS: &str = "Correct the code, decide each undecided criterion (`mdaccept explain` \
     shows how it is read), and restore what was weakened. Never delete, skip or loosen a \
-    criterion to pass. `mdaccept gate` shows the details. If a finding has to stay, tell the user \
-    which and why.";
+    criterion to pass. `mdaccept gate`, in the project's folder, shows the details. If a finding \
+    has to stay, tell the user which and why.";
 
 /// What the thread that does the work reports.
 enum News {
@@ -56,7 +56,7 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
     }
     let mut place = place.clone();
     place.root.get_or_insert_with(|| stop.project(agent));
-    let mut memory = Memory::read(place.outputs(), &stop.session);
+    let mut memory = Memory::read(&place.home(), &place.outputs(), &stop.session);
     let mut own = arguments.clone();
     own.since = own.since.or(memory.base().map(str::to_owned));
     let (sender, news) = mpsc::channel();
@@ -79,6 +79,12 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
             objection.message
         ),
     }
+}
+
+/// Whether the command line, which may be wrong, is that of a hook.
+pub fn is_meant() -> bool {
+    let mut words = std::env::args_os().skip(1);
+    words.any(|word| word == "--hook" || word.to_string_lossy().starts_with("--hook="))
 }
 
 /// The first JSON value on stdin. Without one, the gate is kept all the same.

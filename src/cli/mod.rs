@@ -137,6 +137,10 @@ pub fn main() -> ExitCode {
         if error.use_stderr() {
             run::discard_reports_of_bad_usage();
         }
+        if error.use_stderr() && hook::is_meant() {
+            let _ = error.print();
+            std::process::exit(1);
+        }
         error.exit()
     });
     let outcome = dispatch(&place, command);

@@ -5,7 +5,7 @@ use super::offer::{Edit, Kind, Proposal};
 use super::spot::Place;
 use crate::plan::words::{self, tokenize};
 use crate::spec::outline::{Block, Kind as BlockKind};
-use crate::spec::text::{one_line, quote_code};
+use crate::spec::text::quote_code;
 use crate::spec::{Body, Span};
 
 /// Stands in for the author's command. It is a placeholder, so it is never run.
@@ -14,16 +14,21 @@ pub const COMMAND: &str = "<command>";
 pub const SAMPLE_COMMAND: &str = "cargo test sample";
 /// No rule reads it, so the step passes nothing until it is written.
 const STEP_BODY: &str = "TODO: say what to run, and what to expect";
+const KEYWORDS: [&str; 5] = ["given", "when", "then", "and", "but"];
 const LONGEST_STEP: usize = 25;
 
 pub fn notes(place: &Place) -> Vec<Proposal> {
-    let Some((span, block)) = place.prose() else {
+    let prose = place.prose();
+    let Some((span, block)) = prose.filter(|(_, own)| own.level().is_none() && !own.is_fence())
+    else {
         return Vec::new();
     };
-    let note = format!("Note: {}", one_line(place.text(span)));
+    let note = format!("Note: {}", place.words(span));
     let own = block.text.span();
-    let cut = with_joints(place, span, own);
-    let outside = [own.start..cut.start, cut.end..own.end];
+    let value = block
+        .label()
+        .map_or(own, |label| block.text.part(label.value).span());
+    let outside = [value.start.min(span.start)..span.start, span.end..own.end];
     if outside
         .iter()
         .all(|range| !place.document.text[range.clone()].contains(char::is_alphanumeric))
@@ -41,12 +46,10 @@ pub fn notes(place: &Place) -> Vec<Proposal> {
         );
         return vec![Proposal::new(Kind::Note, note, vec![edit])];
     }
-    let mut proposals = Vec::new();
-    for addition in additions(place, block, &note) {
-        let edits = vec![Edit::replace(cut, ""), addition];
-        proposals.push(Proposal::new(Kind::Note, &note, edits));
-    }
-    proposals
+    let moves = moves(place, span, block, &note).into_iter();
+    moves
+        .map(|edits| Proposal::new(Kind::Note, &note, edits))
+        .collect()
 }
 
 pub fn verify_lines(place: &Place, command: Option<&str>) -> Vec<Proposal> {
@@ -73,8 +76,8 @@ pub fn steps(place: &Place, body: Option<&str>) -> Vec<Proposal> {
     let Some((span, block)) = place.prose().filter(|_| !place.is_in_a_step()) else {
         return Vec::new();
     };
-    let words = one_line(place.text(span));
-    let Some(sentence) = with_blanks(&words) else {
+    let words = place.words(span);
+    let Some(sentence) = with_blanks(words) else {
         return Vec::new();
     };
     let text = &place.document.text;
@@ -91,9 +94,9 @@ pub fn steps(place: &Place, body: Option<&str>) -> Vec<Proposal> {
     let definition = Edit::insert(text.len(), skeleton);
     let mut choices = vec![vec![definition.clone()]];
     // A step is a whole sentence, so words from the middle of one need a line of their own.
-    let cut = Edit::replace(with_joints(place, span, block.text.span()), "");
-    for addition in additions(place, block, &words) {
-        choices.push(vec![cut.clone(), addition, definition.clone()]);
+    for mut edits in moves(place, span, block, words) {
+        edits.push(definition.clone());
+        choices.push(edits);
     }
     let proposals = choices.into_iter().map(|edits| Proposal {
         needs_answer: body.is_none(),
@@ -104,20 +107,29 @@ pub fn steps(place: &Place, body: Option<&str>) -> Vec<Proposal> {
 
 pub fn manual_tags(place: &Place) -> Vec<Proposal> {
     let item = place.entry.item;
+    let Some(block) = place.block_at(item.line).filter(|_| !place.is_in_a_step()) else {
+        return Vec::new();
+    };
+    if block.passage().is_gherkin() {
+        let line = place.document.line(item.line);
+        let text = place.text(line);
+        let margin = &text[..text.len() - text.trim_start().len()];
+        // It goes after the line above, so that the scenario's own line only moves.
+        let edit = Edit::insert(line.start.saturating_sub(1), format!("\n{margin}@manual"));
+        return vec![Proposal::new(Kind::Manual, "@manual", vec![edit])];
+    }
     let title = match &item.body {
-        _ if place.is_in_a_step() => return Vec::new(),
         Body::Test(test) => test.title.span(),
         Body::Sentence(sentence) => sentence.text.span(),
         _ => Span::default(),
     };
-    let heading = place
-        .block_at(item.line)
-        .filter(|block| block.level().is_some());
     let mut edits = Vec::new();
     if !title.is_empty() {
         edits.push(Edit::insert(title.start, "(MANUAL) "));
     }
-    edits.extend(heading.map(|block| Edit::insert(block.text.span().end, " (MANUAL)")));
+    if block.level().is_some() {
+        edits.push(Edit::insert(block.text.span().end, " (MANUAL)"));
+    }
     let proposals = edits.into_iter();
     proposals
         .map(|edit| Proposal::new(Kind::Manual, "(MANUAL)", vec![edit]))
@@ -149,8 +161,31 @@ fn with_blanks(words: &str) -> Option<String> {
     Some((sentence + &words[done..]).replace("**", ""))
 }
 
-/// A span with the brackets, commas and joints that tie it to the rest of its block.
-fn with_joints(place: &Place, span: Span, block: Span) -> Span {
+/// The ways to take a span out of its sentence, and to put `words` on a line of their own.
+fn moves(place: &Place, span: Span, block: &Block, words: &str) -> Vec<Vec<Edit>> {
+    let Some(cut) = with_joints(place, span, block.text.span()).filter(|_| place.owns(block))
+    else {
+        return Vec::new();
+    };
+    let mut additions: Vec<Edit> = below(place, block, block.last_line, words)
+        .into_iter()
+        .collect();
+    let item = place.entry.item;
+    if !place.is_in_a_step()
+        && item.last_line > block.last_line
+        && let Some(first) = place.block_at(item.line)
+    {
+        additions.extend(below(place, first, item.last_line, words));
+    }
+    let additions = additions.into_iter();
+    additions
+        .map(|addition| vec![Edit::replace(cut, ""), addition])
+        .collect()
+}
+
+/// A span with the brackets, commas and joints that tie it to the rest of its block. Absent if a
+/// keyword or a label would be left with nothing after it.
+fn with_joints(place: &Place, span: Span, block: Span) -> Option<Span> {
     let text = &place.document.text;
     let (mut before, mut after) = (&text[block.start..span.start], &text[span.end..block.end]);
     if let Some(outside) = before.strip_suffix('(').zip(after.strip_prefix(')')) {
@@ -164,33 +199,31 @@ fn with_joints(place: &Place, span: Span, block: Span) -> Span {
             .unwrap_or(head)
             .trim_end_matches(is_gap);
     }
-    if head.is_empty() || head.ends_with([':', '.', '(']) || head.ends_with(":**") {
+    let last = head
+        .rsplit(' ')
+        .next()
+        .unwrap_or(head)
+        .trim_matches(['*', '_']);
+    if KEYWORDS
+        .iter()
+        .any(|keyword| last.eq_ignore_ascii_case(keyword))
+    {
+        return None;
+    }
+    if head.is_empty() || last.ends_with([':', '.', '(']) {
         // It opens a sentence, so what follows takes its place.
         after = after.trim_start_matches(|c: char| is_gap(c) || c == '.');
         after = after.strip_prefix("and ").unwrap_or(after);
         if !after.is_empty() {
             head = before;
+        } else if !last.ends_with('.') {
+            return None;
         }
     }
-    Span {
+    Some(Span {
         start: block.start + head.len(),
         end: block.end - after.len(),
-    }
-}
-
-/// The places where a further line of a criterion can go.
-fn additions(place: &Place, block: &Block, words: &str) -> Vec<Edit> {
-    let mut edits: Vec<Edit> = below(place, block, block.last_line, words)
-        .into_iter()
-        .collect();
-    let item = place.entry.item;
-    if !place.is_in_a_step()
-        && item.last_line > block.last_line
-        && let Some(first) = place.block_at(item.line)
-    {
-        edits.extend(below(place, first, item.last_line, words));
-    }
-    edits
+    })
 }
 
 /// A new line after the line `number`: a bullet inside a list item, or else a paragraph.

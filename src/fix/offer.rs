@@ -108,6 +108,8 @@ pub struct Offer {
     pub outcome: Option<Outcome>,
     /// Whether a person's word on the criterion would no longer count.
     pub voids_sign_off: bool,
+    /// Whether it takes a trial or a check away, which the gate reports.
+    pub weakens: bool,
 }
 
 /// The criterion after an edit.

@@ -89,6 +89,7 @@ impl Home {
                 id: entry.id,
                 path: document.path.clone(),
                 span: *span,
+                words: written.to_owned(),
                 why: "this absolute path exists only on its author's machine".into(),
                 trouble: Trouble::ForeignPath(Relative {
                     path: if needs_dot {
@@ -209,6 +210,8 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
             roles.push(match position {
                 _ if has_moved => Role::Other,
                 Some(0) => Role::Program,
+                // Today it removes nothing here.
+                Some(_) if stage.is_chore() => Role::Other,
                 Some(_) if moves_itself || takes_text(stage, path) => Role::Other,
                 _ => Role::File,
             });

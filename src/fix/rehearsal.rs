@@ -53,6 +53,7 @@ pub fn first_that_works(
         for (index, proposal) in round.proposals {
             let trial = Rehearsal {
                 spot: &spots[index],
+                is_in_a_step: desk.place(&spots[index]).is_in_a_step(),
                 old: desk.suite.entry(spots[index].id),
                 file: &file,
                 edits: &edits,
@@ -98,6 +99,7 @@ impl Round {
 
 struct Rehearsal<'a> {
     spot: &'a Spot,
+    is_in_a_step: bool,
     old: Entry<'a>,
     file: &'a File,
     /// Those of the whole round.
@@ -115,7 +117,14 @@ impl<'a> Rehearsal<'a> {
             return None;
         }
         let is_signed = new.is_some_and(|new| new.item.signed().is_some());
+        let is_changed = |new: Entry| {
+            let (before, after) = (demands::of(self.old.plan), demands::of(new.plan));
+            demands::lost(&before, &after)
+                .iter()
+                .any(|(_, loss)| *loss != Loss::Softened)
+        };
         Some(Offer {
+            weakens: self.is_in_a_step || new.is_none_or(is_changed),
             voids_sign_off: self.old.item.signed().is_some() && !is_signed,
             outcome: new.map(|new| self.outcome(new)),
             proposal,

@@ -8,6 +8,7 @@ use crate::plan::Approach;
 use crate::plan::model::reason::{Refusal, Unread};
 use crate::run::{Entry, Id, Machine};
 use crate::spec::outline::{Block, Outline};
+use crate::spec::text::one_line;
 use crate::spec::{Document, Span};
 
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub struct Spot {
     pub path: String,
     pub span: Span,
     pub why: String,
+    /// Without the marks of a quotation, which may lie between its lines.
+    pub(super) words: String,
     pub(super) trouble: Trouble,
 }
 
@@ -96,10 +99,17 @@ pub fn unread_spots(entry: Entry) -> Vec<Spot> {
         .iter()
         .filter(|own| !own.quote.span().is_empty())
     {
+        // What is left of a label whose name was read.
+        let rest = unread
+            .quote
+            .strip_prefix("**:")
+            .map_or(&*unread.quote, str::trim_start);
+        let words = unread.quote.part(rest);
         spots.push(Spot {
             id: entry.id,
             path: path_of(unread, entry).to_owned(),
-            span: unread.quote.span(),
+            span: words.span(),
+            words: one_line(&words),
             why: unread.why.to_string(),
             trouble: Trouble::Unread,
         });
@@ -126,6 +136,7 @@ pub fn unread_spots(entry: Entry) -> Vec<Spot> {
             path: entry.document.path.clone(),
             span: entry.document.line(entry.item.line),
             why: refusal.to_string(),
+            words: String::new(),
             trouble: Trouble::Refused,
         });
     }
@@ -144,6 +155,19 @@ impl Place<'_> {
         bodies.any(|body| (body.line..=body.last_line).contains(&line))
     }
 
+    /// Whether a block is the criterion's or the step's own prose, and not one above several.
+    pub fn owns(&self, block: &Block) -> bool {
+        let item = self.entry.item;
+        let is_inside = self.is_in_a_step() || (item.line..=item.last_line).contains(&block.line);
+        is_inside && block.level().is_none() && !block.is_fence()
+    }
+
+    /// The words of [`Self::prose`], on one line.
+    pub fn words(&self, span: Span) -> &str {
+        let words = self.spot.words.as_str();
+        &words[..words.len() - (self.spot.span.end - span.end)]
+    }
+
     /// The block that starts on or last before a line.
     pub fn block_at(&self, line: usize) -> Option<&Block> {
         let blocks = &self.outline.blocks;
@@ -160,7 +184,8 @@ impl Place<'_> {
         let block = self.block_at(self.document.line_of(start))?;
         let own = block.text.span();
         if self.spot.trouble != Trouble::Unread
-            || block.is_fence()
+            || block.is_fence() && !block.passage().is_gherkin()
+            || self.text(self.spot.span).contains("<!--")
             || start < own.start
             || own.end < end
         {

@@ -113,6 +113,27 @@ fn settings_that_cannot_be_merged_leave_everything_as_it_was() {
     }
 }
 
+#[test]
+fn it_goes_into_the_projects_folder_with_its_profile() {
+    let project = Project::new()
+        .with("mdaccept.yaml", "")
+        .with("src/a.txt", "")
+        .commit("Base");
+    let mut command = project.command(BINARY, &["init", "--agent", "claude", "--profile", "my ci"]);
+    assert!(
+        command
+            .current_dir(project.path("src"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    holds(
+        &project.read(".claude/settings.json"),
+        &["--hook claude --profile 'my ci'"],
+    );
+}
+
 /// With the binary on `PATH`.
 fn shell(project: &Project, command: &str) -> crate::support::Ran {
     let folder = std::path::Path::new(BINARY).parent().unwrap().display();

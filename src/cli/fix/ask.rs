@@ -124,9 +124,15 @@ fn confirmed(desk: &Desk, spot: &Spot, kind: Kind, words: &str) -> Option<Offer>
 
 fn show(desk: &Desk, spot: &Spot) {
     let (document, secrets) = (desk.document(&spot.path), &desk.machine.secrets);
+    let entry = desk.suite.entry(spot.id);
+    let state = if entry.item.signed().is_some() {
+        "signed off"
+    } else {
+        entry.plan.approach.name()
+    };
     let message = Message {
-        level: Level::WARNING.with_name("undecided"),
-        title: &desk.suite.entry(spot.id).item.name,
+        level: Level::WARNING.with_name(state),
+        title: &entry.item.name,
         file: &printable(&spot.path),
         excerpt: &Excerpt::of(document, spot.span, 1, secrets),
         label: &secrets.safe(&spot.why, 300),

@@ -42,6 +42,7 @@ struct ListedOffer<'a> {
     leaves_out: Vec<String>,
     new_name: Option<String>,
     voids_sign_off: bool,
+    weakens: bool,
 }
 
 pub fn json(desk: &Desk) -> Value {
@@ -91,6 +92,7 @@ fn listed<'a>(desk: &'a Desk, spot: &Spot, offer: &Offer) -> ListedOffer<'a> {
             .map(|outcome| outcome.name.clone())
             .filter(|new| new != name),
         voids_sign_off: offer.voids_sign_off,
+        weakens: offer.weakens,
     }
 }
 

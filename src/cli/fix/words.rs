@@ -115,6 +115,13 @@ pub fn describe(desk: &Desk, spot: &Spot, offer: &Offer) -> String {
     {
         add(YELLOW, "its name changes to:", &outcome.name);
     }
+    if offer.weakens && !proposal.needs_answer {
+        add(
+            YELLOW,
+            "the gate:",
+            "counts this as weakening, unless the criterion is new",
+        );
+    }
     if let Some(signed) = entry.item.signed().filter(|_| offer.voids_sign_off) {
         add(YELLOW, "its sign-off goes stale:", &signed.describe());
     }

@@ -10,8 +10,10 @@ use super::{Changes, Error, read};
 use crate::cli::Outcome;
 use crate::cli::hook::TIME_LIMIT;
 use crate::cli::options::Place;
-use crate::gate::hook::Agent;
+use crate::gate::hook::{Agent, only_project_in, project_around};
+use crate::plan::model::script::quote;
 use crate::probe::process::Environment;
+use crate::project::survey::is_a_project;
 
 const SKILL: &str = include_str!("skill.md");
 /// In seconds. The agent waits longer than the hook takes, so that it hears why time ran out.
@@ -22,10 +24,19 @@ pub fn main(place: &Place, agents: &[Agent]) -> Outcome {
     let home = home
         .canonicalize()
         .map_err(|cause| Error::Open { path: home, cause })?;
+    let around = project_around(&home, agents[0]).filter(|_| place.root.is_none());
+    let home = around.unwrap_or(home);
     let mut changes = Changes::default();
+    if !is_a_project(&home) && only_project_in(&home).is_none() {
+        changes.remarks.push(
+            "No criteria are set up here, so the hook has nothing to say until there are some in \
+             uat/, or a mdaccept.yaml."
+                .into(),
+        );
+    }
     for &agent in agents {
         changes.add_skill(&home, agent);
-        changes.add_hook(&home, agent)?;
+        changes.add_hook(&home, agent, &command(agent, place))?;
     }
     changes.files.sort();
     changes.files.dedup();
@@ -55,7 +66,7 @@ impl Changes {
         }
     }
 
-    fn add_hook(&mut self, home: &Path, agent: Agent) -> Result<(), Error> {
+    fn add_hook(&mut self, home: &Path, agent: Agent, command: &str) -> Result<(), Error> {
         let path = home.join(agent.settings());
         let text = match std::fs::read_to_string(&path) {
             Ok(text) => text,
@@ -63,27 +74,37 @@ impl Changes {
             Err(cause) => return Err(Error::Read { path, cause }),
         };
         let json = text.trim_start_matches('\u{FEFF}');
-        let Some(merged) = with_hook(json, agent, &path)? else {
+        let Some(merged) = with_hook(json, agent, command, &path)? else {
             return Ok(());
         };
         let mark = &text[..text.len() - json.len()];
         self.files.push((path, format!("{mark}{merged}")));
         self.remarks.push(format!(
-            "When {} stops, it will run `{}`, so mdaccept has to be on its PATH. Start a new \
+            "When {} stops, it will run `{command}`, so mdaccept has to be on its PATH. Start a new \
              session, and approve the hook if it asks.",
             agent.name(),
-            command(agent),
         ));
         Ok(())
     }
 }
 
-fn command(agent: Agent) -> String {
-    format!("mdaccept gate --hook {}", agent.name())
+fn command(agent: Agent, place: &Place) -> String {
+    let profile = place.profile.as_ref();
+    let profile = profile.map(|name| format!(" --profile {}", quote(name)));
+    format!(
+        "mdaccept gate --hook {}{}",
+        agent.name(),
+        profile.unwrap_or_default()
+    )
 }
 
 /// The settings with the hook added and all else as it was, unless they have it already.
-fn with_hook(text: &str, agent: Agent, path: &Path) -> Result<Option<String>, Error> {
+fn with_hook(
+    text: &str,
+    agent: Agent,
+    command: &str,
+    path: &Path,
+) -> Result<Option<String>, Error> {
     let text = if text.trim().is_empty() { "{}\n" } else { text };
     let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|cause| Error::Json {
         path: path.to_owned(),
@@ -102,7 +123,7 @@ fn with_hook(text: &str, agent: Agent, path: &Path) -> Result<Option<String>, Er
     let hooks = settings
         .object_value_or_create("hooks")
         .ok_or_else(|| misshapen("`hooks` is not an object".into()))?;
-    let (event, entry) = entry(agent);
+    let (event, entry) = entry(agent, command);
     let list = hooks
         .array_value_or_create(event)
         .ok_or_else(|| misshapen(format!("`hooks.{event}` is not a list")))?;
@@ -118,8 +139,7 @@ fn with_hook(text: &str, agent: Agent, path: &Path) -> Result<Option<String>, Er
 }
 
 /// The event at which an agent stops, and our element of its list.
-fn entry(agent: Agent) -> (&'static str, CstInputValue) {
-    let command = command(agent);
+fn entry(agent: Agent, command: &str) -> (&'static str, CstInputValue) {
     let (event, timeout) = match agent {
         Agent::Cursor => return ("stop", json!({ "command": command, "timeout": TIMEOUT })),
         Agent::Gemini => ("AfterAgent", TIMEOUT * 1_000),

@@ -170,7 +170,7 @@ impl<'a> Builder<'a> {
             Some(subject) => {
                 let route = subject.text.rsplit(' ').next().unwrap_or_default();
                 let action = match self.medium {
-                    Medium::Response => format!("{} {route}{}", self.method(subject), self.parts),
+                    Medium::Response => format!("{} {route}{}", self.method(subject)?, self.parts),
                     Medium::Page => format!("The page at {route}"),
                     Medium::Command | Medium::File => subject.written.clone(),
                 };

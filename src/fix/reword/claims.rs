@@ -6,7 +6,7 @@ use crate::plan::words::lexicon::FAILURE;
 
 /// The stems of words that have a text for their object.
 const SHOWS: &str = "contain includ hold mention print show say output list display report emit \
-    spit greet defin declar leak expos complain message error text";
+    spit greet defin declar export omit document leak expos complain message error text";
 /// The same for words that have it for their subject.
 const IS_SHOWN: &str = "appear present listed printed shown displayed gone removed absent";
 
@@ -173,6 +173,10 @@ pub(super) fn is_shown(sentence: &Sentence, value: &Value) -> bool {
     let before = sentence.before(value);
     let near = before.start.max(value.at.saturating_sub(3))..value.at;
     sentence.has(near, SHOWS)
+        || value.text.starts_with('{')
+            && sentence
+                .words(before)
+                .all(|word| matches!(word, "and" | "with"))
         || sentence.has(
             value.at + 1..sentence.after(value).end.min(value.at + 5),
             IS_SHOWN,

@@ -168,6 +168,9 @@ fn ends_a_clause(text: &str) -> bool {
     let line = text.rsplit('\n').next().unwrap_or(text).to_lowercase();
     let last = line.rsplit(' ').next().unwrap_or_default();
     !line.contains(char::is_alphabetic)
-        || last.ends_with([',', ';', '.', ':', '(', ']', '*', '—'])
-        || matches!(last, "and" | "but" | "then" | "-" | "that")
+        || last.ends_with([',', ';', '.', ':', '(', ']', '*', '—', '|'])
+        || matches!(
+            last,
+            "given" | "when" | "and" | "but" | "then" | "-" | "that"
+        )
 }

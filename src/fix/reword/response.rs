@@ -4,7 +4,13 @@ use super::builder::{Builder, Medium, QUALIFIERS, claim};
 use super::values::{Sentence, Sort, Value};
 use crate::plan::words::lexicon::METHODS;
 
-const OF_SEVERAL_REQUESTS: &str = "first second later again twice then afterwards otherwise";
+/// With one of these, a status may be that of another request, or one that is not wanted.
+const OF_OTHER_CASES: &str = "first second later again twice then afterwards otherwise if unless \
+    instead than except bug wrongly rarely seldom currently formerly previously";
+/// The forms in which a verb says what the answer is now.
+const ANSWERS: &str = "return returns respond responds give gives get gets yield yields answer \
+    answers receive receives reply replies see sees send sends hands comes results produces fails \
+    met rejected refused denied blocked rejects refuses";
 
 impl Builder<'_> {
     pub(super) fn add_anonymity(&mut self) {
@@ -64,7 +70,7 @@ impl Builder<'_> {
 
     fn add_status(&mut self, value: &Value, next: Option<&Value>) -> Option<usize> {
         let sentence = self.sentence;
-        if sentence.has_one_of(sentence.all(), OF_SEVERAL_REQUESTS) {
+        if sentence.has_one_of(sentence.all(), OF_OTHER_CASES) {
             return None;
         }
         let (mut codes, mut taken) = (value.text.clone(), 1);
@@ -80,8 +86,10 @@ impl Builder<'_> {
                 format!("does not return {codes}"),
                 format!("the status is not {codes}"),
             )
-        } else {
+        } else if is_the_answer(sentence, value) {
             claim(format!("returns {codes}"), format!("the status is {codes}"))
+        } else {
+            return None;
         };
         self.claims.extend(found);
         self.has_outcome = true;
@@ -117,12 +125,13 @@ impl Builder<'_> {
         is_early
             && self
                 .subject
-                .is_some_and(|route| self.method(route) != "GET")
+                .is_some_and(|route| self.method(route) != Some("GET"))
     }
 
-    pub(super) fn method(&self, route: &Value) -> &'static str {
+    /// Absent if the words speak of a change, and name no method.
+    pub(super) fn method(&self, route: &Value) -> Option<&'static str> {
         const STEMS: [(&str, &str); 4] = [
-            ("POST", "post submit"),
+            ("POST", "post submit creat regist upload"),
             ("PUT", "put"),
             ("PATCH", "patch"),
             ("DELETE", "delet"),
@@ -133,9 +142,13 @@ impl Builder<'_> {
         let implied = STEMS
             .iter()
             .find(|(_, stems)| self.sentence.has(0..route.at, stems));
+        let changes = self.sentence.has(
+            self.sentence.all(),
+            "updat chang edit renam remov add sav 201",
+        );
         stated
             .or(implied.map(|(method, _)| *method))
-            .unwrap_or("GET")
+            .or(Some("GET").filter(|_| !changes))
     }
 }
 
@@ -153,6 +166,22 @@ pub(super) fn status(sentence: &Sentence, value: &Value) -> Option<u16> {
     let is_a_count = next.ends_with('s') && !matches!(next, "status" | "is" | "unless" | "as");
     let is_a_reference = sentence.text.contains(&format!("#{number}"));
     Some(number).filter(|_| value.sort == Sort::Number && !is_a_count && !is_a_reference)
+}
+
+/// Whether a status is the object of a verb of answering, or stands alone in brackets. In "used to
+/// return 500" and "stops returning 500" it is not.
+fn is_the_answer(sentence: &Sentence, status: &Value) -> bool {
+    let clause = sentence.clause(status.at);
+    let is_bracketed = sentence.tokens[..status.at]
+        .last()
+        .is_some_and(|token| token.text == "(");
+    let mut near = clause.start.max(status.at.saturating_sub(5))..status.at;
+    is_bracketed
+        || near.any(|at| {
+            sentence.has_one_of(at..at + 1, ANSWERS)
+                && &sentence.text[sentence.tokens[at].range.clone()] != "GET"
+                && !sentence.has_one_of(at.saturating_sub(1)..at, "to")
+        })
 }
 
 /// A claim, and how many values it takes.

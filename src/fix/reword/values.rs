@@ -39,8 +39,7 @@ impl<'a> Sentence<'a> {
         for (at, token) in tokens.iter().enumerate() {
             let raw = &text[token.range.clone()];
             let before = tokens[..at].last().map_or("", |token| &token.text);
-            let follows_a_preposition = matches!(before, "at" | "to" | "from" | "on" | "get");
-            let Some(sort) = sort_of(token, follows_a_preposition, place) else {
+            let Some(sort) = sort_of(token, before, place) else {
                 continue;
             };
             let is_bare = matches!(token.kind, Kind::Word | Kind::Json) && sort != Sort::Number;
@@ -150,20 +149,32 @@ impl<'a> Sentence<'a> {
     }
 }
 
-fn sort_of(token: &Token, follows_a_preposition: bool, place: &Place) -> Option<Sort> {
+/// `before` is the text of the token before it.
+fn sort_of(token: &Token, before: &str, place: &Place) -> Option<Sort> {
     let text = token.text.as_str();
     let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
     let is_request = METHODS.contains(&first) && is_target(rest);
     let is_file = is_plainly_a_path(text) && rest.is_empty();
     Some(match token.kind {
         // As in "a / b".
-        Kind::Target if text == "/" && !follows_a_preposition => return None,
+        Kind::Target if text == "/" && !matches!(before, "at" | "to" | "from" | "on" | "get") => {
+            return None;
+        }
         Kind::Target => Sort::Route,
         Kind::Code if is_request || is_target(text) && rest.is_empty() && !is_file => Sort::Route,
         Kind::Code if is_a_program(first, place) && (!is_file || text.ends_with(".sh")) => {
             Sort::Command
         }
         Kind::Code if rest.starts_with('-') && first.starts_with(char::is_lowercase) => {
+            Sort::Command
+        }
+        // A sentence may open with a program that we do not know.
+        Kind::Code
+            if before.is_empty()
+                && first.starts_with(char::is_lowercase)
+                && !rest.is_empty()
+                && !text.contains(['(', '=', ':']) =>
+        {
             Sort::Command
         }
         Kind::Code | Kind::Word if is_file => Sort::Path,

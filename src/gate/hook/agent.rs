@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::gate::repository::has_repository;
+use crate::gate::repository::{Repository, has_repository};
 use crate::project::survey::is_a_project;
-use crate::spec::config::Choice;
+use crate::spec::config::{Choice, FILES};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Agent {
@@ -71,25 +71,42 @@ impl Stop {
         }
     }
 
-    /// The project's folder. The agent may have gone into any folder below it.
+    /// The project's folder. The agent may have gone into any other.
     pub fn project(&self, agent: Agent) -> PathBuf {
+        let started_in = std::env::var_os(format!("{}_PROJECT_DIR", agent.name().to_uppercase()));
         let start = self
             .folder
             .canonicalize()
             .unwrap_or_else(|_| self.folder.clone());
-        let mut way: Vec<&Path> = start.ancestors().collect();
-        let top = way.iter().position(|folder| has_repository(folder));
-        way.truncate(top.map_or(way.len(), |top| top + 1));
-        let has_hook = |folder: &&&Path| {
-            let settings = std::fs::read_to_string(folder.join(agent.settings()));
-            is_a_project(folder) && settings.is_ok_and(|text| agent.is_hooked_in(&text))
-        };
-        let found = way
-            .iter()
-            .find(has_hook)
-            .or(way.iter().find(|folder| is_a_project(folder)));
+        let found = project_around(&start, agent)
+            .or_else(|| project_around(Path::new(&started_in?), agent))
+            .or_else(|| only_project_in(&start));
         // At the top, the gate can still find that every criterion was deleted.
-        let folder = found.or(top.map(|top| &way[top])).copied();
-        Choice::default().folder(folder.unwrap_or(&start))
+        let top = start.ancestors().find(|folder| has_repository(folder));
+        Choice::default().folder(found.as_deref().or(top).unwrap_or(&start))
+    }
+}
+
+/// A project at or above a folder, in the same repository. One that has the hook comes first.
+pub fn project_around(start: &Path, agent: Agent) -> Option<PathBuf> {
+    let mut way: Vec<&Path> = start.ancestors().collect();
+    let top = way.iter().position(|folder| has_repository(folder));
+    way.truncate(top.map_or(way.len(), |top| top + 1));
+    way.retain(|folder| is_a_project(folder));
+    let hooked = way.iter().find(|folder| {
+        let settings = std::fs::read_to_string(folder.join(agent.settings()));
+        settings.is_ok_and(|text| agent.is_hooked_in(&text))
+    });
+    Some(hooked.or(way.first())?.to_path_buf())
+}
+
+/// The folder of a repository's one configuration file.
+pub fn only_project_in(start: &Path) -> Option<PathBuf> {
+    let repository = Repository::around(start).ok()?;
+    let mut files = repository.list().ok()?.files;
+    files.retain(|path| FILES[..2].iter().any(|name| path.ends_with(name)));
+    match &files[..] {
+        [only] => Some(repository.top.join(only.parent()?)),
+        _ => None,
     }
 }

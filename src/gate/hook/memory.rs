@@ -1,10 +1,12 @@
 //! How often one session of an agent has been sent back, so that the hook never loops.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::gate::repository::Repository;
 use crate::run::Outputs;
 use crate::spec::text::name_for;
 
@@ -13,8 +15,7 @@ const MOST_FOR_THE_SAME: u32 = 2;
 const MOST_IN_A_ROW: u32 = 6;
 
 pub struct Memory {
-    outputs: Outputs,
-    file: String,
+    path: PathBuf,
     record: Record,
 }
 
@@ -27,13 +28,18 @@ struct Record {
 }
 
 impl Memory {
-    pub fn read(outputs: Outputs, session: &str) -> Self {
-        let file = format!("hook-{}.json", name_for(session));
-        let bytes = std::fs::read(outputs.state(&file)).unwrap_or_default();
+    /// It lies in git's own folder, which no `cargo clean` empties, or else in the target folder.
+    pub fn read(project: &Path, outputs: &Outputs, session: &str) -> Self {
+        let of_git = Repository::around(project)
+            .and_then(|own| own.ask(&["rev-parse", "--absolute-git-dir"]));
+        let folder = of_git.map_or(outputs.state("hook"), |own| {
+            Path::new(&own).join("mdaccept")
+        });
+        let path = folder.join(name_for(&format!("{} {session}", project.display())));
+        let bytes = std::fs::read(&path).unwrap_or_default();
         Self {
             record: serde_json::from_slice(&bytes).unwrap_or_default(),
-            outputs,
-            file,
+            path,
         }
     }
 
@@ -44,7 +50,7 @@ impl Memory {
     }
 
     pub fn forget(self) {
-        let _ = std::fs::remove_file(self.outputs.state(&self.file));
+        let _ = std::fs::remove_file(self.path);
     }
 
     /// Whether the agent is to be sent back with these findings. It is not if that cannot be
@@ -61,9 +67,8 @@ impl Memory {
             record.in_a_row = 0;
             record.base = None;
         }
-        let mut file = self.outputs.open_state(&self.file)?;
-        file.set_len(0)?;
-        file.write_all(&serde_json::to_vec(record)?)?;
+        std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+        std::fs::write(&self.path, serde_json::to_vec(record)?)?;
         Ok(sends_back)
     }
 }

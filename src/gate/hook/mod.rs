@@ -3,5 +3,5 @@
 mod agent;
 mod memory;
 
-pub use agent::{Agent, Stop};
+pub use agent::{Agent, Stop, only_project_in, project_around};
 pub use memory::Memory;

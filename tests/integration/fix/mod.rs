@@ -95,7 +95,19 @@ npm run lint exits 0 => `npm run lint` exits 0
 FR-001: grep -q mug prices.txt succeeds => FR-001: `grep -q mug prices.txt` succeeds
 Running sort prices.txt prints `mug` => Running `sort prices.txt` prints `mug`
 my-tool --version prints `1.0` => `my-tool --version` prints `1.0`
+go test ./... passes => `go test ./...` passes
+./scripts/check.sh --all exits 0. It is quick => `./scripts/check.sh --all` exits 0. It is quick
 cargo test suite passes => -
+node --version says "v99" => -
+npm run build produces dist/index.js => -
+./scripts/check.sh against bad/in.json fails => -
+grep -r TODO under src/ fails => -
+cargo test --workspace never fails => -
+**cargo test** passes => -
+npm run release succeeds => -
+./scripts/deploy.sh --prod succeeds => -
+docker system prune -f succeeds => -
+`rm -rf /Users/ada/shop/src` succeeds => -
 cargo test for the parser passes => -
 cargo test passes on Windows => -
 git history shows `v1` => -
@@ -126,6 +138,8 @@ fn each_mark_goes_where_it_has_its_effect() {
 GET /a returns 200 and the caller is audited. => GET /a returns 200.⏎  - Note: the caller is audited
 GET /a returns 200⏎  - as agreed => GET /a returns 200⏎  - Note: as agreed
 See the design => - Note: See the design
+GET /a returns 200⏎  - Expected: something sensible => GET /a returns 200⏎  - Note: Expected: something sensible
+**Given** an admin, **When** I send `GET /a`, **Then** the status is 200 => -
 ",
         |offer| offer["kind"] == "note",
     );
@@ -145,6 +159,65 @@ GET /a returns 200 => -
 ",
         |offer| offer["kind"] == "manual",
     );
+}
+
+/// What a file becomes with each offer of one kind.
+fn results(text: &str, kind: &str) -> Vec<String> {
+    let all = offers(&with_files().with("uat/a.md", text));
+    let own = all.iter().filter(|offer| offer["kind"] == kind);
+    own.map(|offer| applied(text, &[offer])).collect()
+}
+
+#[test]
+fn words_above_several_criteria_are_not_moved_under_one() {
+    for above in ["### Without a token", "For an admin:"] {
+        let text = format!(
+            "## Acceptance Criteria\n{above}\n- [ ] File `a` exists\n- [ ] File `b` exists\n"
+        );
+        for result in [results(&text, "step"), results(&text, "note")].concat() {
+            assert_eq!(result.replace("Note: ", ""), text);
+        }
+        assert_eq!(results(&text, "manual").len(), 1);
+    }
+}
+
+#[test]
+fn a_quotation_and_a_fence_keep_their_form() {
+    let quoted = "> - [ ] GET /a returns 200 (as the customers\n>   agreed)\n";
+    let noted = "> - [ ] GET /a returns 200\n>   - Note: as the customers agreed\n";
+    assert_eq!(results(quoted, "note"), [noted]);
+
+    let fence = "```gherkin\nFeature: A\n  Scenario: B\n    Given a cart with \"tea\"\n    \
+                 When I send `GET /a`\n    Then the status is 200\n```\n";
+    holds(
+        &results(fence, "step")[0],
+        &[fence, "## Step: a cart with <value>\n"],
+    );
+    assert_eq!(
+        results(fence, "manual")[0],
+        fence.replace("  Scenario", "  @manual\n  Scenario")
+    );
+    assert!(results(fence, "note").is_empty());
+}
+
+#[test]
+fn an_offer_says_whether_the_gate_would_object() {
+    let project = with_files()
+        .with(
+            "uat/a.md",
+            criteria(&["It pleases", "File `run.sh` exists (as agreed)"]),
+        )
+        .commit("Base");
+    let text = project.read("uat/a.md");
+    for offer in offers(&project)
+        .iter()
+        .filter(|offer| offer["needs_answer"] == false)
+    {
+        project.write("uat/a.md", applied(&text, &[offer]));
+        project
+            .run(&["gate"])
+            .exits((offer["weakens"] == true).into());
+    }
 }
 
 #[test]

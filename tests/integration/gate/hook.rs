@@ -132,7 +132,7 @@ fn findings_that_keep_changing_do_not_hold_it_for_ever() {
 
 #[test]
 fn it_does_not_send_back_what_it_cannot_count() {
-    let project = with_criteria(&["File `b.txt` exists"]).with("target", "a file");
+    let project = with_criteria(&["File `b.txt` exists"]).with(".git/mdaccept", "a file");
     hook(&project, &["claude"], input("claude", &project, "one")).says(&["cannot be counted"]);
     assert_eq!(stop(&project, "claude", "one"), None);
 }
@@ -161,7 +161,7 @@ fn it_is_silent_without_criteria_unless_they_were_deleted() {
     ] {
         let ran = hook(project, &["claude"], input("claude", project, "one"));
         assert_eq!(ran.all(), "");
-        assert!(!project.has("target"));
+        assert!(!project.has("target") && !project.has(".git/mdaccept"));
     }
     let project = with_criteria(&["File `b.txt` exists"]);
     std::fs::remove_dir_all(project.path("uat")).unwrap();
@@ -187,13 +187,33 @@ fn it_finds_the_project_and_does_what_it_can_without_git() {
 }
 
 #[test]
+fn it_finds_the_project_from_above_and_from_outside() {
+    let project = Project::new()
+        .with("shop/mdaccept.yaml", "")
+        .with("shop/uat/a.md", criteria(&["File `b.txt` exists"]))
+        .commit("Base");
+    assert!(stop(&project, "claude", "one").is_some());
+    let outside = Project::new().env("CLAUDE_PROJECT_DIR", project.path("shop").to_str().unwrap());
+    assert!(stop(&outside, "claude", "two").is_some());
+    assert_eq!(stop(&outside, "codex", "three"), None);
+}
+
+#[test]
+fn a_wrong_flag_is_no_order_to_go_on() {
+    Project::new()
+        .run(&["gate", "--hook", "claude", "--nonsense"])
+        .exits(1)
+        .says(&["--nonsense"]);
+}
+
+#[test]
 fn odd_input_does_not_lift_the_gate_and_an_interruption_does() {
     let project = with_criteria(&["File `b.txt` exists"]);
     let root = project.path("");
     for odd in ["not JSON", "[]", ""] {
         let ran = hook(&project, &["claude", "--root", root.to_str().unwrap()], odd);
         assert!(message("claude", &ran).is_some(), "{odd}");
-        std::fs::remove_dir_all(project.path("target")).unwrap();
+        std::fs::remove_dir_all(project.path(".git/mdaccept")).unwrap();
     }
     let mut input = input("cursor", &project, "one");
     assert!(
