@@ -110,12 +110,7 @@ pub fn manual_tags(place: &Place) -> Vec<Proposal> {
     let Some(block) = place.block_at(item.line).filter(|_| !place.is_in_a_step()) else {
         return Vec::new();
     };
-    if block.passage().is_gherkin() {
-        let line = place.document.line(item.line);
-        let text = place.text(line);
-        let margin = &text[..text.len() - text.trim_start().len()];
-        // It goes after the line above, so that the scenario's own line only moves.
-        let edit = Edit::insert(line.start.saturating_sub(1), format!("\n{margin}@manual"));
+    if let Some(edit) = gherkin_tag(place) {
         return vec![Proposal::new(Kind::Manual, "@manual", vec![edit])];
     }
     let title = match &item.body {
@@ -134,6 +129,20 @@ pub fn manual_tags(place: &Place) -> Vec<Proposal> {
     proposals
         .map(|edit| Proposal::new(Kind::Manual, "(MANUAL)", vec![edit]))
         .collect()
+}
+
+/// A tag above the title of the scenario, if the words are in a fence of Gherkin.
+fn gherkin_tag(place: &Place) -> Option<Edit> {
+    let number = place.document.line_of(place.spot.span.start);
+    let fence = place
+        .block_at(number)
+        .filter(|block| block.passage().is_gherkin())?;
+    let mut lines = (fence.line..=number).map(|number| place.document.line(number));
+    let title = lines.rfind(|line| place.text(*line).trim_start().starts_with("Scenario"))?;
+    let text = place.text(title);
+    let margin = &text[..text.len() - text.trim_start().len()];
+    // It goes after the line above, so that the scenario's own line only moves.
+    Some(Edit::insert(title.start - 1, format!("\n{margin}@manual")))
 }
 
 /// A step's sentence, with a blank for each quotation and code span.

@@ -3,17 +3,24 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::wording::Wording;
 use crate::plan::Plan;
 use crate::plan::model::check::{Action, RustTest};
 use crate::probe::code;
 use crate::probe::rust_tests::outline::Outline;
 use crate::run::Machine;
 
-/// A test is known by the last part of its name, so that it can move to another module or file.
 pub struct TestCode<'a> {
     machine: &'a Machine,
-    bodies: OnceCell<HashMap<String, Vec<Wording>>>,
+    /// By the last part of their names.
+    tests: OnceCell<HashMap<String, Vec<Written>>>,
+}
+
+struct Written {
+    /// From the top of the workspace.
+    file: String,
+    /// With the modules around it in its file.
+    name: String,
+    code: String,
 }
 
 pub fn tests_of(plan: &Plan) -> Vec<&RustTest> {
@@ -34,33 +41,53 @@ impl<'a> TestCode<'a> {
     pub fn new(machine: &'a Machine) -> Self {
         Self {
             machine,
-            bodies: OnceCell::new(),
+            tests: OnceCell::new(),
         }
     }
 
-    /// The code of each test that has this one's name.
-    pub fn bodies(&self, test: &RustTest) -> &[Wording] {
-        let bodies = self.bodies.get_or_init(|| self.read());
-        bodies.get(leaf(&test.name)).map_or(&[], Vec::as_slice)
+    /// The attributes and body of each function that may be this test, without what rustfmt
+    /// changes. Empty if the test is not there.
+    pub fn of(&self, test: &RustTest) -> Vec<&str> {
+        let all = self.tests.get_or_init(|| self.read());
+        let namesakes = all.get(leaf(&test.name)).into_iter().flatten();
+        let own = namesakes.filter(|written| written.is(test));
+        own.map(|written| written.code.as_str()).collect()
     }
 
-    fn read(&self) -> HashMap<String, Vec<Wording>> {
+    fn read(&self) -> HashMap<String, Vec<Written>> {
         let settings = &self.machine.settings;
         let workspace = settings.build.workspace.as_ref();
         let top = workspace.map_or(settings.package.clone(), |workspace| workspace.top());
-        let mut bodies: HashMap<String, Vec<Wording>> = HashMap::new();
+        let mut tests: HashMap<String, Vec<Written>> = HashMap::new();
         for code in code::read_all(
             &top,
             |path| path.ends_with(".rs"),
             |text| text.contains("test"),
         ) {
             for function in Outline::read(&code).functions {
-                if let Some(body) = function.body(&code).filter(|_| function.is_test) {
-                    let name = leaf(&function.name).to_owned();
-                    bodies.entry(name).or_default().push(Wording::of_text(body));
+                if let Some(text) = function.code(&code).filter(|_| function.is_test) {
+                    tests
+                        .entry(leaf(&function.name).to_owned())
+                        .or_default()
+                        .push(Written {
+                            file: code.path.clone(),
+                            name: function.name,
+                            code: text.replace(|c: char| c.is_whitespace() || c == ',', ""),
+                        });
                 }
             }
         }
-        bodies
+        tests
+    }
+}
+
+impl Written {
+    fn is(&self, test: &RustTest) -> bool {
+        match &test.file {
+            Some(file) => {
+                self.name == test.name && self.file.ends_with(file.trim_start_matches("../"))
+            }
+            None => test.name.ends_with(&self.name),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The criteria of today against those of the base, with nothing run.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::criterion::Criterion;
@@ -23,6 +23,10 @@ pub struct Comparison {
     pub notices: Vec<Notice>,
     /// The criteria that were added or reworded.
     pub fresh: BTreeSet<Id>,
+    /// Those whose tests in a suite have changed. Only a run shows whether any is left.
+    pub rebound: BTreeMap<Id, Remark>,
+    /// The files of which it has been said that something else comes before their trials.
+    unsettled: BTreeSet<usize>,
 }
 
 impl Comparison {
@@ -36,14 +40,12 @@ impl Comparison {
     }
 
     pub fn of(past: &Past, present: &Machine, new: &[Criterion], listing: &Listing) -> Self {
-        let entries = past.suite.entries();
-        let mut old: Vec<Criterion> = entries
-            .map(|entry| Criterion::new(entry, &past.machine))
-            .collect();
+        let mut old = Criterion::all(&past.suite, &past.machine);
         old.retain(|criterion| !matches!(criterion.entry.item.body, Body::Unreadable(_)));
         let heirs = matching::pair(&old, new);
         let mut comparison = Self::default();
-        if !old.is_empty() {
+        let is_adopted = |old: &Criterion| past.adopted.contains(old.path());
+        if !old.iter().all(is_adopted) {
             settings::compare(&past.machine, present, &mut comparison);
         }
         let sides = Sides::new(&past.machine, present);
@@ -51,6 +53,9 @@ impl Comparison {
         let mut archive = None;
         for (old, heir) in old.iter().zip(heirs) {
             match heir {
+                // It was written, and did not run, so it had nothing to lose.
+                Some(heir) if is_adopted(old) => is_new[heir] = old.wording != new[heir].wording,
+                None if is_adopted(old) => {}
                 Some(heir) => {
                     is_new[heir] = false;
                     comparison.add_pair(&sides, old, &new[heir]);
@@ -65,6 +70,12 @@ impl Comparison {
             comparison.add_new(criterion);
         }
         comparison
+    }
+
+    pub fn remarks(&mut self) -> impl Iterator<Item = &mut Remark> {
+        let findings = self.findings.iter_mut().map(|own| &mut own.remark);
+        let notices = self.notices.iter_mut().map(|own| &mut own.remark);
+        findings.chain(notices).chain(self.rebound.values_mut())
     }
 
     pub fn weaken(&mut self, remark: Remark) {
@@ -108,6 +119,7 @@ impl Comparison {
         let remark = |reason: &str| {
             Remark::on(new.entry, reason).showing(Some(old.source()), Some(new.source()))
         };
+        let is_kept = weakening.is_none() && new.entry.runs();
         if let Some(weakening) = weakening {
             self.weaken(weakening);
         } else if new.entry.is_tagged_manual() && !old.entry.is_tagged_manual() {
@@ -117,8 +129,9 @@ impl Comparison {
                 NoticeKind::Reworded,
                 remark("it was reworded, and lost no check"),
             );
-        } else if let Some(change) = sides.change_beside(old, new) {
-            self.note(NoticeKind::Changed, change);
+        }
+        if is_kept {
+            self.add_surroundings(sides, old, new);
         }
         let signed = new.signed(Decision::Accepted);
         if let Some(signed) = signed.filter(|_| signed != old.signed(Decision::Accepted)) {
@@ -126,6 +139,27 @@ impl Comparison {
                 NoticeKind::SignedOff,
                 Remark::on(new.entry, signed.describe()),
             );
+        }
+    }
+
+    fn add_surroundings(&mut self, sides: &Sides, old: &Criterion, new: &Criterion) {
+        for change in sides.changes_beside(old, new) {
+            self.note(NoticeKind::Changed, change);
+        }
+        if old.prelude != new.prelude
+            && old.entry.runs()
+            && self.unsettled.insert(new.entry.id.file)
+        {
+            let reason = "something else comes before it, and before those below it: a \
+                          prerequisite, an earlier test or the set-up file has changed";
+            self.note(NoticeKind::Changed, Remark::on(new.entry, reason));
+        }
+        if !old.suite_tests.is_subset(&new.suite_tests) {
+            let [before, after] =
+                [old, new].map(|own| Vec::from_iter(own.suite_tests.clone()).join("\n"));
+            let remark = Remark::on(new.entry, "the tests of a suite that name it have changed");
+            self.rebound
+                .insert(new.entry.id, remark.showing(Some(before), Some(after)));
         }
     }
 

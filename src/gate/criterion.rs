@@ -6,7 +6,7 @@ use super::demands::{self, Demand};
 use super::wording::Wording;
 use crate::plan::model::reason::Refusal;
 use crate::plan::{Approach, Plan};
-use crate::run::{Entry, Machine};
+use crate::run::{Entry, Machine, Suite};
 use crate::spec::status::{Decision, SignOff};
 use crate::spec::{Document, Item};
 
@@ -15,20 +15,65 @@ pub struct Criterion<'a> {
     pub entry: Entry<'a>,
     pub wording: Wording,
     pub demands: Vec<Demand>,
+    /// The lines of a suite's sources that name it, each after its file.
+    pub suite_tests: BTreeSet<String>,
+    /// A hash of what comes before it: prerequisites, the set-up file and the tests above it.
+    pub prelude: u64,
 }
 
 impl<'a> Criterion<'a> {
-    pub fn new(entry: Entry<'a>, machine: &Machine) -> Self {
+    pub fn all(suite: &'a Suite, machine: &Machine) -> Vec<Self> {
+        let setup = suite
+            .setup
+            .iter()
+            .flat_map(|file| &suite.files[*file].plan.items);
+        let of_setup = setup.fold(0, |hash, plan| demands::traces(plan, hash));
+        let mut all = Vec::new();
+        let (mut start, mut above) = (0, 0);
+        for entry in suite.entries() {
+            if entry.id.item == 0 {
+                start = if suite.setup == Some(entry.id.file) {
+                    0
+                } else {
+                    of_setup
+                };
+                for own in &suite.files[entry.id.file].plan.prerequisites {
+                    let state = format!("{} {}", own.needs_vouching(), own.text);
+                    start = demands::traces(&own.plan, demands::chained(start, &state));
+                }
+                above = start;
+            }
+            if entry.item.is_ordered() {
+                all.push(Self::new(entry, above, machine));
+                above = demands::traces(entry.plan, above);
+            } else {
+                all.push(Self::new(entry, start, machine));
+            }
+        }
+        all
+    }
+
+    fn new(entry: Entry<'a>, prelude: u64, machine: &Machine) -> Self {
         let mut plan: &Plan = entry.plan;
-        if let Some((tests, own)) = plan.suite_tests().zip(plan.without_suites.as_deref())
-            && !machine.suites.foresees(machine.project(), tests)
-        {
-            plan = own;
+        let mut suite_tests = BTreeSet::new();
+        if let Some((tests, own)) = plan.suite_tests().zip(plan.without_suites.as_deref()) {
+            for line in machine
+                .suites
+                .foreseen(machine.project(), tests)
+                .unwrap_or_default()
+            {
+                suite_tests.insert(format!("{}: {}", line.file, line.name));
+            }
+            if suite_tests.is_empty() {
+                plan = own;
+            }
         }
         Self {
             entry: Entry { plan, ..entry },
             wording: Wording::of(entry.document, entry.item),
             demands: demands::of(plan),
+            suite_tests,
+            prelude,
         }
     }
 

@@ -1,7 +1,9 @@
 //! What a plan demands, in a form in which two plans compare.
 
 use crate::plan::Plan;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
+use crate::plan::model::json::Json;
+use crate::plan::model::template::Template;
 use crate::plan::model::value::{Order, Test};
 use crate::plan::shell::Syntax;
 use crate::spec::text::{clip, one_line, wording_hash};
@@ -34,13 +36,17 @@ pub enum Loss {
 
 /// Bound Rust tests are left out, since they can be renamed.
 pub fn of(plan: &Plan) -> Vec<Demand> {
+    of_checks(plan, plan.approach.checks())
+}
+
+pub fn of_checks(plan: &Plan, checks: &[Check]) -> Vec<Demand> {
     let mut list = List {
         plan,
         history: 0,
         action: String::new(),
         all: Vec::new(),
     };
-    for check in plan.approach.checks() {
+    for check in checks {
         list.add(check);
     }
     list.all
@@ -139,7 +145,7 @@ impl List<'_> {
     }
 
     fn remember(&mut self) {
-        self.history = wording_hash([&self.history.to_string(), &self.action].map(String::as_str));
+        self.history = chained(self.history, &self.action);
     }
 
     fn add_claim(&mut self, check: &Check, claim: &Claim, assertion: &Assertion) {
@@ -189,7 +195,18 @@ fn identity(action: &Action) -> String {
         Action::Shell(script) => command_identity(&action.to_string(), &script.folder),
         Action::Http(request) => match &request.curl {
             Some(curl) => command_identity(&curl.source, &curl.folder),
-            None => format!("{:?}", (request.as_curl(&request.url), &request.omitted)),
+            None => {
+                let mut request = Request::clone(request);
+                // A formatter may put spaces into JSON.
+                let json = request
+                    .body
+                    .as_ref()
+                    .and_then(|body| Json::parse(&body.to_string()));
+                request.body = json
+                    .map(|json| Template::literal(json.to_string()))
+                    .or(request.body);
+                format!("{:?}", (request.as_curl(&request.url), &request.omitted))
+            }
         },
         // Its ID is a name, and its commands are settings.
         Action::Suites(_) => "suites".into(),
@@ -198,9 +215,22 @@ fn identity(action: &Action) -> String {
 }
 
 fn command_identity(source: &str, folder: &str) -> String {
-    let lines = source.lines().map(str::trim);
-    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    format!("{:?}", (lines, folder))
+    format!("{:?}", (source.trim(), folder))
+}
+
+/// A hash of all that a plan may leave behind for later trials, on top of `earlier`.
+pub fn traces(plan: &Plan, earlier: u64) -> u64 {
+    let mut hash = earlier;
+    for check in plan.all_checks() {
+        if may_change_state(&check.action) || !check.captures.is_empty() {
+            hash = chained(hash, &identity(&check.action));
+        }
+    }
+    hash
+}
+
+pub fn chained(earlier: u64, next: &str) -> u64 {
+    wording_hash([earlier.to_string().as_str(), next])
 }
 
 fn may_change_state(action: &Action) -> bool {

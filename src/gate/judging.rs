@@ -19,6 +19,24 @@ impl Change {
         allows_weakening: bool,
     ) -> Judgement {
         let mut findings = self.comparison.findings.clone();
+        let mut summary = self.comparison.notices.clone();
+        for (id, trial) in &trials {
+            match self.comparison.rebound.get(id).cloned() {
+                Some(mut remark) if trial.is_open() && self.suite.entry(*id).reason().is_none() => {
+                    remark.reason += &format!(
+                        ", and it is now {}: {}",
+                        trial.verdict().name(),
+                        trial.reason
+                    );
+                    findings.push(Finding::new(Kind::Weakened, remark));
+                }
+                Some(remark) => summary.push(Notice {
+                    kind: NoticeKind::Changed,
+                    remark,
+                }),
+                None => {}
+            }
+        }
         for finding in &mut findings {
             finding.allowed = allows_weakening;
         }
@@ -48,7 +66,6 @@ impl Change {
             findings.push(Finding::new(Kind::AlreadyTrue, proof.remark.clone()));
         }
         findings.sort_by_key(|finding| finding.kind);
-        let mut summary = self.comparison.notices.clone();
         summary.sort_by_key(|notice| notice.kind);
         fold_rewordings(&mut summary, &mut findings);
         let secrets = &self.machine.secrets;

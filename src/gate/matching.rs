@@ -24,6 +24,7 @@ pub fn pair(old: &[Criterion], new: &[Criterion]) -> Vec<Option<usize>> {
         renamed: HashMap::new(),
     };
     // An ID such as `AC2` shifts when one above it goes, so the same wording beats the same ID.
+    pairs.by_key(|own, file| Some((file, own.id(), &own.wording, own.approach().name())));
     pairs.by_key(|own, file| Some((file, own.id(), &own.wording)));
     pairs.by_key(|own, file| Some((file, &own.wording)));
     pairs.by_key(|own, _| Some((own.id(), &own.wording)));

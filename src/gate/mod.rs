@@ -18,7 +18,6 @@ mod settings;
 mod weakening;
 mod wording;
 
-use std::path::Path;
 use std::sync::Arc;
 
 pub use base::Base;
@@ -82,27 +81,23 @@ impl Change {
         let mut is_versioned = Vec::new();
         for file in &suite.files {
             let path = &file.document.path;
-            let is_own = is_in(&repository, &listing, &machine.project().root.join(path));
+            let is_own = repository.keeps(&listing, &machine.project().root.join(path));
             if !is_own {
                 let warning = format!("git does not keep {path}, so it is run and not compared");
                 change.warnings.push(printable(&warning));
             }
             is_versioned.push(is_own);
         }
-        let entries = suite.entries().filter(|entry| is_versioned[entry.id.file]);
-        let new: Vec<Criterion> = entries
-            .map(|entry| Criterion::new(entry, machine))
-            .collect();
+        let mut new = Criterion::all(suite, machine);
+        new.retain(|criterion| is_versioned[criterion.entry.id.file]);
         change.comparison = match &change.base.commit {
             None => Comparison::of_additions(&new),
             Some(commit) => {
-                let past = Past::read(&repository, commit, machine)?;
+                let past = Past::read((&repository, &listing), commit, machine)?;
                 change.has_criteria |= past.suite.entries().next().is_some();
-                change.warnings.extend(past.warning());
+                change.warnings.extend(past.warning.clone());
                 let mut comparison = Comparison::of(&past, machine, &new, &listing);
-                let findings = comparison.findings.iter_mut().map(|own| &mut own.remark);
-                let notices = comparison.notices.iter_mut().map(|own| &mut own.remark);
-                redact(findings.chain(notices), &past.machine.secrets, usize::MAX);
+                redact(comparison.remarks(), &past.machine.secrets, usize::MAX);
                 comparison
             }
         };
@@ -133,10 +128,4 @@ fn may_have_lost_criteria(change: &Change, repository: &Repository) -> Result<bo
         |path: &String| sources::is_markdown(path) || FILES.iter().any(|name| path.ends_with(name));
     Ok(is_a_project(&change.machine.settings.package)
         || repository.touched_since(commit)?.iter().any(is_ours))
-}
-
-fn is_in(repository: &Repository, listing: &Listing, path: &Path) -> bool {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let inside = real.strip_prefix(&repository.top);
-    inside.is_ok_and(|inside| !listing.ignores(inside))
 }

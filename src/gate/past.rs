@@ -1,13 +1,16 @@
 //! The project as it was at the base, read from a scratch copy.
 
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Error;
-use super::repository::Repository;
+use super::repository::{Listing, Repository};
+use crate::os;
 use crate::probe::process::Mirror;
 use crate::probe::reaper::Workshop;
 use crate::project::build::Build;
+use crate::project::survey::is_a_project;
 use crate::run::{Machine, Settings, Suite};
 use crate::spec::config::{Choice, ConfigError, Project};
 use crate::spec::sources;
@@ -16,50 +19,64 @@ pub struct Past {
     pub machine: Machine,
     pub suite: Suite,
     pub mirror: Mirror,
-    /// Why it was read with today's configuration, if it was.
-    lack: Option<ConfigError>,
+    /// The files that were no sources then, and are today.
+    pub adopted: HashSet<String>,
+    pub warning: Option<String>,
     _workshop: Workshop,
 }
 
 impl Past {
     pub fn read(
-        repository: &Repository,
+        (repository, listing): (&Repository, &Listing),
         commit: &str,
         present: &Arc<Machine>,
     ) -> Result<Self, Error> {
         let workshop = Workshop::new()?;
         let mirror = mirror_in(workshop.path(), repository);
         repository.export(commit, &mirror.copy)?;
-        let (project, lack) = match old_project(&present.settings, &mirror) {
-            Ok(project) => (project, None),
-            Err(cause) => (moved(present.project(), &mirror), Some(cause)),
+        confine_links(&mirror.copy, &mirror)?;
+        let mut home = mirror.of(&present.settings.package);
+        if !home.exists() {
+            home = former_home(repository, commit, &mirror)?.unwrap_or(home);
+        }
+        let file = present.settings.config_file();
+        let (project, warning) = match old_project(&present.settings, &home, &mirror) {
+            _ if !home.exists() => (
+                None,
+                Some("the project's folder is new, so every criterion is".into()),
+            ),
+            _ if file.exists() && !repository.keeps(listing, &file) => (
+                None,
+                Some("git does not keep the configuration, so today's stands in".into()),
+            ),
+            Ok(project) => (Some(project), None),
+            Err(cause) => (
+                None,
+                Some(format!(
+                    "the old configuration cannot be read, so today's stands in: {cause}"
+                )),
+            ),
         };
-        let home = mirror.of(&present.settings.package);
+        let project = project.unwrap_or_else(|| moved(present.project(), &mirror));
         let build = Build::find(&home, &project.root);
         let settings = Settings::new(project, home, build)?;
         let mut machine = machine_in_copy(settings, &present.project().root)?;
         machine.present = Some(Arc::clone(present));
-        let suite = Suite::load(&machine, &sources::find(machine.project())?);
+        let mut files = sources::find(machine.project())?;
+        let known: HashSet<String> = files.iter().map(|file| file.path.clone()).collect();
+        let mut adopted = sources::find(present.project())?;
+        adopted.retain(|file| {
+            !known.contains(&file.path) && machine.project().root.join(&file.path).exists()
+        });
+        files.extend(adopted.iter().cloned());
         Ok(Self {
+            suite: Suite::load(&machine, &files),
+            adopted: adopted.into_iter().map(|file| file.path).collect(),
+            warning: warning.map(|words: String| machine.secrets.safe(&words, 500)),
             machine,
-            suite,
             mirror,
-            lack,
             _workshop: workshop,
         })
-    }
-
-    pub fn warning(&self) -> Option<String> {
-        if !self.machine.project().root.exists() {
-            return Some("the project's folder is new, so every criterion is".into());
-        }
-        let cause = self
-            .machine
-            .secrets
-            .safe(&self.lack.as_ref()?.to_string(), 500);
-        Some(format!(
-            "the old configuration cannot be read, so today's stands in: {cause}"
-        ))
     }
 }
 
@@ -80,9 +97,27 @@ pub fn moved(project: &Project, mirror: &Mirror) -> Project {
     }
 }
 
+/// For a project whose folder has moved: the one project of the base that is gone.
+fn former_home(
+    repository: &Repository,
+    commit: &str,
+    mirror: &Mirror,
+) -> Result<Option<PathBuf>, Error> {
+    let mut homes = BTreeSet::new();
+    for path in repository.touched_since(commit)? {
+        let gone = Path::new(&path)
+            .ancestors()
+            .filter(|own| !is_a_project(&mirror.original.join(own)));
+        homes.extend(
+            gone.map(|own| mirror.copy.iter().chain(own).collect::<PathBuf>())
+                .filter(|own| is_a_project(own)),
+        );
+    }
+    Ok(homes.pop_first().filter(|_| homes.is_empty()))
+}
+
 /// A file or a profile that was not there yet is left out of the choice.
-fn old_project(settings: &Settings, mirror: &Mirror) -> Result<Project, ConfigError> {
-    let home = mirror.of(&settings.package);
+fn old_project(settings: &Settings, home: &Path, mirror: &Mirror) -> Result<Project, ConfigError> {
     let own = &settings.choice;
     let file = own.file.as_ref().map(|file| home.join(mirror.of(file)));
     let mut choice = Choice {
@@ -90,13 +125,31 @@ fn old_project(settings: &Settings, mirror: &Mirror) -> Result<Project, ConfigEr
         file: file.filter(|file| file.exists()),
         profile: own.profile.clone(),
     };
-    let mut project = Project::open(&home, &choice).or_else(|_| {
+    let mut project = Project::open(home, &choice).or_else(|_| {
         choice.profile = None;
-        Project::open(&home, &choice)
+        Project::open(home, &choice)
     })?;
-    // A configuration outside the repository names the working tree itself.
+    // An absolute `root` names the working tree itself.
     project.root = mirror.of(&project.root);
     Ok(project)
+}
+
+/// Makes the links below a folder of a copy that lead into the working tree lead into the copy.
+pub fn confine_links(folder: &Path, mirror: &Mirror) -> std::io::Result<()> {
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        let (path, kind) = (entry.path(), entry.file_type()?);
+        if kind.is_dir() {
+            confine_links(&path, mirror)?;
+        } else if kind.is_symlink() {
+            let target = path.read_link()?;
+            if target.starts_with(&mirror.original) {
+                std::fs::remove_file(&path)?;
+                os::link(&mirror.of(&target), &path)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// git often ignores an `envFile`, so a copy that lacks one reads the working tree's.

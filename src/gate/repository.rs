@@ -106,6 +106,17 @@ impl Repository {
         Ok(listing)
     }
 
+    /// Whether a file lies inside, and is not ignored.
+    pub fn keeps(&self, listing: &Listing, file: &Path) -> bool {
+        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let inside = real.strip_prefix(&self.top);
+        inside.is_ok_and(|inside| {
+            !inside
+                .ancestors()
+                .any(|path| listing.ignored.contains(path))
+        })
+    }
+
     /// The files of a commit that may have been changed or deleted since.
     pub fn touched_since(&self, commit: &str) -> Result<Vec<String>, Error> {
         self.entries(&["diff-index", "-z", "--name-only", "--diff-filter=a", commit])
@@ -156,12 +167,6 @@ impl Repository {
         }
         copy.ask(&["update-ref", "--no-deref", "HEAD", commit])?;
         copy.ask(&["read-tree", commit]).map(drop)
-    }
-}
-
-impl Listing {
-    pub fn ignores(&self, path: &Path) -> bool {
-        path.ancestors().any(|path| self.ignored.contains(path))
     }
 }
 

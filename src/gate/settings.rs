@@ -7,17 +7,16 @@ use serde_json::Value;
 use super::comparison::Comparison;
 use super::finding::{NoticeKind, Remark};
 use crate::run::Machine;
-use crate::spec::config::{Config, FILES};
 use crate::spec::source::Source;
 use crate::spec::sources;
 
 /// Their effect on each criterion is found there.
-const OF_SOURCES: [&str; 3] = ["root", "include", "exclude"];
+const OF_SOURCES: [&str; 2] = ["include", "exclude"];
 /// Their values may be secrets under any name.
 const PRIVATE: [&str; 3] = ["env.", "headers.", "cookies."];
 
 pub fn compare(past: &Machine, present: &Machine, comparison: &mut Comparison) {
-    let (old, new) = (values(past.config()), values(present.config()));
+    let (old, new) = (values(past), values(present));
     let keys: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     for key in keys {
         let [before, after] = [&old, &new].map(|all| all.get(key).unwrap_or(&Value::Null));
@@ -62,12 +61,19 @@ fn weakening(key: &str, before: &Value, after: &Value) -> Option<&'static str> {
 }
 
 /// Every setting, by its dotted key.
-fn values(config: &Config) -> BTreeMap<String, Value> {
+fn values(machine: &Machine) -> BTreeMap<String, Value> {
+    let config = machine.config();
     let mut all = serde_json::to_value(config).expect("settings have only text keys");
     let services = config.services.iter();
     all["services"] = services
         .map(|(name, server)| (name, serde_json::json!(server)))
         .collect();
+    // Those of an `envFile` too.
+    for (name, value) in machine.environment.own_variables() {
+        if name != "BASE_URL" && !config.env.contains_key(name) {
+            all["env"][name] = value.as_str().into();
+        }
+    }
     let mut values = BTreeMap::new();
     flatten("", all, &mut values);
     values
@@ -100,14 +106,7 @@ fn shown(key: &str, value: &Value) -> String {
 /// The line that is likeliest to hold a key: each of its parts is sought below the one before.
 fn place(machine: &Machine, key: &str) -> (String, usize) {
     let settings = &machine.settings;
-    let mut usual = FILES.iter().map(|name| settings.package.join(name));
-    let chosen = settings
-        .choice
-        .file
-        .as_ref()
-        .map(|file| settings.package.join(file));
-    let path = chosen.or(usual.find(|path| path.exists()));
-    let path = path.unwrap_or(settings.package.join(FILES[0]));
+    let path = settings.config_file();
     let lines = Source::read(&path)
         .map(|source| source.lines())
         .unwrap_or_default();

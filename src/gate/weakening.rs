@@ -93,61 +93,59 @@ impl<'a> Sides<'a> {
     }
 
     fn lost_test(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
-        let (before, after) = (
-            bound::tests_of(old.entry.plan),
-            bound::tests_of(new.entry.plan),
-        );
-        let lost = before
-            .iter()
-            .find(|test| !after.iter().any(|heir| self.is_same(test, heir)))?;
-        let reason = match &lost.file {
-            Some(file) => format!(
-                "the marker that bound `{}` in {file} to it was removed",
-                lost.name
-            ),
-            None => format!("it no longer runs the test `{}`", lost.name),
-        };
-        Some(Remark::on(new.entry, reason).showing(Some(names(&before)), Some(names(&after))))
+        let [before, after] = [old, new].map(|own| bound::tests_of(own.entry.plan));
+        let mut added = after.clone();
+        added.retain(|test| !before.contains(test));
+        for lost in before.iter().filter(|test| !after.contains(test)) {
+            if let Some(heir) = added.iter().position(|heir| self.has_become(lost, heir)) {
+                added.remove(heir);
+                continue;
+            }
+            let reason = match &lost.file {
+                Some(file) => format!(
+                    "the marker that bound `{}` in {file} to it was removed",
+                    lost.name
+                ),
+                None => format!("it no longer runs the test `{}`", lost.name),
+            };
+            return Some(
+                Remark::on(new.entry, reason).showing(Some(names(&before)), Some(names(&after))),
+            );
+        }
+        None
     }
 
-    /// A test that has kept its code may have a new name.
-    fn is_same(&self, old: &RustTest, new: &RustTest) -> bool {
-        leaf(&old.name) == leaf(&new.name) || self.shares_code(old, new)
+    /// A test may move under its name, or take a new name for the same code.
+    fn has_become(&self, old: &RustTest, new: &RustTest) -> bool {
+        let has_moved = leaf(&old.name) == leaf(&new.name) && self.old_code.of(new).is_empty();
+        self.new_code.of(old).is_empty()
+            && (has_moved || self.old_code.of(old) == self.new_code.of(new))
     }
 
-    fn shares_code(&self, old: &RustTest, new: &RustTest) -> bool {
-        let bodies = self.new_code.bodies(new);
-        self.old_code
-            .bodies(old)
-            .iter()
-            .any(|body| bodies.contains(body))
-    }
-
-    /// What a check rests on has changed, for better or worse.
-    pub fn change_beside(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+    /// What its checks rest on has changed, for better or worse.
+    pub fn changes_beside(&self, old: &Criterion, new: &Criterion) -> Vec<Remark> {
+        let mut changes = Vec::new();
+        let before = bound::tests_of(old.entry.plan);
         for test in bound::tests_of(new.entry.plan) {
-            let before = self.old_code.bodies(test);
-            if !before.is_empty() && before != self.new_code.bodies(test) {
+            let namesake = before
+                .iter()
+                .find(|own| leaf(&own.name) == leaf(&test.name));
+            let earlier = before.iter().find(|own| **own == test).or(namesake);
+            if earlier.is_some_and(|own| self.old_code.of(own) != self.new_code.of(test)) {
                 let reason = format!("the code of its test `{}` has changed", test.name);
-                return Some(Remark::on(new.entry, reason));
+                changes.push(Remark::on(new.entry, reason));
             }
         }
-        let [before, after] = [old, new].map(before_each);
-        if before == after || !old.entry.runs() {
-            return None;
+        let [before, after] =
+            [old, new].map(|own| demands::of_checks(own.entry.plan, &own.entry.plan.before));
+        let is_same =
+            demands::lost(&before, &after).is_empty() && demands::lost(&after, &before).is_empty();
+        if !is_same && old.entry.runs() {
+            let remark = Remark::on(new.entry, "its `Before each` has changed");
+            changes.push(remark.showing(Some(checks(&before)), Some(checks(&after))));
         }
-        let remark = Remark::on(new.entry, "its `Before each` has changed");
-        Some(remark.showing(Some(before), Some(after)))
+        changes
     }
-}
-
-fn before_each(criterion: &Criterion) -> String {
-    let plan = criterion.entry.plan;
-    lines(
-        plan.before
-            .iter()
-            .map(|check| plan.as_written(&check.command())),
-    )
 }
 
 fn names(tests: &[&RustTest]) -> String {

@@ -24,10 +24,6 @@ impl Wording {
         Self(words)
     }
 
-    pub fn of_text(text: &str) -> Self {
-        Self(split(text))
-    }
-
     /// The words that tell it from others.
     pub fn vocabulary(&self) -> Vocabulary {
         const FILLER: &str = "a an and are be in is it must of on should that the to with";
@@ -47,20 +43,17 @@ impl Vocabulary {
     }
 }
 
-/// Editors change quotation marks and the way in which accents are stored.
+/// Editors and formatters change quotation marks, emphasis and the way in which accents are stored.
 fn split(text: &str) -> Vec<String> {
-    let mut text = text.replace(['`', '*'], "");
+    let mut text = text.replace(['`', '*', '_', '"', '\'', '\\', '“', '”', '‘', '’'], "");
     if !text.is_ascii() {
         text = ComposingNormalizerBorrowed::new_nfkc()
             .normalize(&text)
             .into_owned();
-        text = text
-            .replace(['“', '”'], "\"")
-            .replace(['‘', '’'], "'")
-            .replace(['–', '—'], "-");
+        text = text.replace(['–', '—'], "-");
     }
     let words = text.split(|c: char| c.is_whitespace() || c == '|');
-    let words = words.map(|word| word.trim_matches(['.', ',', ':', ';', '_']));
+    let words = words.map(|word| word.trim_matches(['.', ',', ':', ';']));
     words
         .filter(|word| !word.is_empty())
         .map(str::to_owned)

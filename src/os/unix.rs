@@ -133,6 +133,10 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().mode(0o700).create(path)
 }
 
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
 /// Gives a new file the owner of the one that it replaces.
 pub fn copy_owner(old: &Metadata, new: &File) {
     // Only root can give a file away, and only root needs to.

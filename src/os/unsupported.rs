@@ -81,6 +81,10 @@ pub fn create_private_folder(_: &Path) -> io::Result<()> {
     Err(unsupported())
 }
 
+pub fn link(_: &Path, _: &Path) -> io::Result<()> {
+    Err(unsupported())
+}
+
 /// A new file takes its rights from its folder.
 pub fn copy_owner(_: &Metadata, _: &File) {}
 

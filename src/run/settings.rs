@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Outputs, RustStep, Tags};
 use crate::project::build::Build;
-use crate::spec::config::{Choice, Project};
+use crate::spec::config::{Choice, FILES, Project};
 
 pub struct Settings {
     pub project: Project,
@@ -95,6 +95,18 @@ impl Settings {
         };
         settings.apply_variables()?;
         Ok(settings)
+    }
+
+    /// The file that holds the configuration, or that would.
+    pub fn config_file(&self) -> PathBuf {
+        let mut usual = FILES.iter().map(|name| self.package.join(name));
+        let chosen = self
+            .choice
+            .file
+            .as_ref()
+            .map(|file| self.package.join(file));
+        let found = chosen.or(usual.find(|path| path.exists()));
+        found.unwrap_or(self.package.join(FILES[0]))
     }
 
     /// How many trials run at once.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Bench;
 use crate::gate::Error;
-use crate::gate::past::{machine_in_copy, mirror_in, moved};
+use crate::gate::past::{confine_links, machine_in_copy, mirror_in, moved};
 use crate::probe::process::Mirror;
 use crate::project::build::Build;
 use crate::run::{Machine, Settings};
@@ -41,9 +41,9 @@ impl Bench<'_> {
                 copy(&from, &to)?;
             }
         }
+        confine_links(&mirror.copy, mirror)?;
         let present = &self.change.machine.settings;
         let project = moved(&present.project, mirror);
-        std::fs::create_dir_all(&project.root)?;
         let home = mirror.of(&present.package);
         let mut build = Build::find(&home, &project.root);
         // Sharing a target folder would leave the old binaries in place of the new.

@@ -1,15 +1,10 @@
 //! Why a criterion's verdict in a copy would say nothing of the old code.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
 use super::Bench;
 use crate::gate::bound::{self, TestCode};
 use crate::plan::Facts;
 use crate::plan::model::check::{Action, Check};
-use crate::plan::shell::Syntax;
 use crate::plan::words::is_target;
-use crate::probe::process::Mirror;
 use crate::run::{Entry, Machine};
 
 impl Bench<'_> {
@@ -19,7 +14,7 @@ impl Bench<'_> {
             return Some(format!("it has no check to run: {}", entry.reason()?));
         }
         let tests = bound::tests_of(entry.plan);
-        if let Some(test) = tests.iter().find(|test| code.bodies(test).is_empty()) {
+        if let Some(test) = tests.iter().find(|test| code.of(test).is_empty()) {
             return Some(format!("the old code has no test `{}`", test.name));
         }
         let top = self.repository.top.to_string_lossy();
@@ -42,46 +37,6 @@ impl Bench<'_> {
         }
         None
     }
-
-    pub(super) fn added_files(&self, mirror: &Mirror) -> HashSet<PathBuf> {
-        let files = self.listing.files.iter();
-        let added = files.filter(|path| mirror.copy.join(path).symlink_metadata().is_err());
-        added.map(|path| self.repository.top.join(path)).collect()
-    }
-
-    /// A new script, test or fixture that a command uses. Its absence says nothing of the old code,
-    /// unless the command only looks for it or at it.
-    pub(super) fn added_input(&self, entry: Entry, added: &HashSet<PathBuf>) -> Option<String> {
-        let root = &self.change.machine.project().root;
-        for check in entry.plan.all_checks() {
-            let Action::Shell(script) = &check.action else {
-                continue;
-            };
-            let syntax = Syntax::parse(&script.source).ok()?;
-            let mut folder = root.join(&script.folder);
-            for stage in syntax.all_stages() {
-                if let ["cd", path] = stage.call()[..] {
-                    folder.push(path);
-                }
-                if stage.is_predicate() || stage.is_filter() || stage.program() == "ls" {
-                    continue;
-                }
-                for word in stage.call() {
-                    // As in `--file=a.csv` and `tests/a.py::test_b`.
-                    let mut paths = word.split(['=', ':', '@']);
-                    let is_added = |path: &&str| added.contains(&tidy(&folder.join(path)));
-                    if let Some(path) = paths.find(is_added) {
-                        return Some(path.to_owned());
-                    }
-                }
-            }
-        }
-        None
-    }
-}
-
-fn tidy(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Whether a request names an address that belongs to no server which the run starts.

@@ -5,11 +5,13 @@
 
 mod copy;
 mod hindrance;
+mod novelty;
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
+
+use novelty::Novelties;
 
 use super::bound::TestCode;
 use super::finding::{Before, Proof, Remark};
@@ -65,80 +67,114 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn run(&self, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, Reading)>, Error> {
+        let (suite, root) = (&self.change.suite, &self.change.machine.project().root);
         let mirror = mirror_in(&self.workshop.path().join("old"), self.repository);
         self.repository.export(self.commit, &mirror.copy)?;
-        let added = self.added_files(&mirror);
+        if !mirror.of(root).exists() {
+            let none = (
+                Before::NotRunnable,
+                "the old code has no such folder".to_owned(),
+            );
+            return Ok(fresh.iter().map(|(id, _)| (*id, none.clone())).collect());
+        }
+        let novelties = Novelties::new(self.listing, &mirror, root);
         let old = self.machine(&mirror)?;
         let code = TestCode::new(&old);
-        let (mut results, mut ids) = (Vec::new(), Vec::new());
+        let hindrance = |id: Id| self.hindrance(suite.entry(id), &old, &code);
+        let (mut results, mut ids) = (Vec::new(), BTreeSet::new());
         for (id, _) in fresh {
-            match self.hindrance(self.change.suite.entry(*id), &old, &code) {
+            match hindrance(*id) {
                 Some(why) => results.push((*id, (Before::NotRunnable, why))),
-                None => ids.push(*id),
+                None => drop(ids.insert(*id)),
             }
         }
-        let mut suspects = Vec::new();
-        for (id, trial) in self.trials(&old, &ids) {
-            let result = self.read(self.change.suite.entry(id), &trial, &added);
-            let holds_today = fresh.iter().any(|(own, today)| *own == id && today.held());
-            match result {
-                (Before::False, _) if holds_today => suspects.push((id, result)),
+        let held: BTreeSet<Id> = fresh
+            .iter()
+            .filter(|(_, today)| today.held())
+            .map(|(id, _)| *id)
+            .collect();
+        let mut suspects = BTreeMap::new();
+        for (id, trial) in self.trials(&old, &ids, &hindrance) {
+            match read(suite.entry(id), &trial, &novelties) {
+                (Before::False, why) if held.contains(&id) => drop(suspects.insert(id, why)),
                 (Before::False, why) => {
                     let why = format!("{why}; it does not hold on the new code either");
                     results.push((id, (Before::False, why)));
                 }
-                _ => results.push((id, result)),
+                other => results.push((id, other)),
             }
         }
         if suspects.is_empty() {
             return Ok(results);
         }
-        let ids: Vec<Id> = suspects.iter().map(|(id, _)| *id).collect();
-        let control = self.trials(&self.control(&old)?, &ids);
-        for ((id, result), (_, trial)) in suspects.into_iter().zip(control) {
-            let why = format!(
-                "it does not hold in a copy of the new code either: {}",
-                trial.reason
-            );
-            results.push((
-                id,
-                if trial.held() {
-                    result
-                } else {
-                    (Before::NotRunnable, why)
-                },
-            ));
+        let ids = suspects.keys().copied().collect();
+        let control = self.trials(&self.control(&old)?, &ids, &hindrance);
+        for ((id, why), (_, trial)) in suspects.into_iter().zip(control) {
+            if trial.held() {
+                results.push((id, (Before::False, why)));
+            } else {
+                let why = format!(
+                    "it does not hold in a copy of the new code either: {}",
+                    trial.reason
+                );
+                results.push((id, (Before::NotRunnable, why)));
+            }
         }
         Ok(results)
     }
 
-    /// The criteria are today's, and only what they look at is the copy.
-    fn trials(&self, machine: &Arc<Machine>, ids: &[Id]) -> Vec<(Id, Trial)> {
-        let suite = self.change.suite.clone();
-        let engine = Engine::new(Arc::clone(machine), suite, ids.to_vec(), Store::default());
-        let trials = engine.run_all(ids, machine.settings.jobs(), Duration::MAX, &|_, _| {});
+    /// The criteria are today's, and only what they look at is the copy. A test may build on those
+    /// above it, so they run too.
+    fn trials(
+        &self,
+        machine: &Arc<Machine>,
+        wanted: &BTreeSet<Id>,
+        hindrance: &dyn Fn(Id) -> Option<String>,
+    ) -> Vec<(Id, Trial)> {
+        let suite = &self.change.suite;
+        let is_ordered = |id: &Id| suite.entry(*id).item.is_ordered();
+        let last: HashMap<usize, Id> = wanted
+            .iter()
+            .filter(|id| is_ordered(id))
+            .map(|id| (id.file, *id))
+            .collect();
+        let leads_up = |id: &Id| {
+            is_ordered(id)
+                && last.get(&id.file).is_some_and(|last| id < last)
+                && hindrance(*id).is_none()
+        };
+        let mut ids = self.change.selected.clone();
+        ids.retain(|id| wanted.contains(id) || leads_up(id));
+        let engine = Engine::new(
+            Arc::clone(machine),
+            suite.clone(),
+            ids.clone(),
+            Store::default(),
+        );
+        let trials = engine.run_all(&ids, machine.settings.jobs(), Duration::MAX, &|_, _| {});
         engine.finish();
-        ids.iter().copied().zip(trials).collect()
+        let trials = ids.into_iter().zip(trials);
+        trials.filter(|(id, _)| wanted.contains(id)).collect()
     }
+}
 
-    fn read(&self, entry: Entry, trial: &Trial, added: &HashSet<PathBuf>) -> Reading {
-        let reason = one_line(&trial.reason);
-        let is_hindered = trial.obstacle().is_some()
-            || matches!(trial.cause, FaultKind::NoTest | FaultKind::Timeout);
-        match trial.verdict() {
-            Verdict::Pass => {
-                let why = "it passes on the old code too, so it shows nothing about this change";
-                (Before::AlreadyTrue, why.into())
-            }
-            Verdict::Fail if !is_hindered => match self.added_input(entry, added) {
-                Some(path) => (Before::NotRunnable, format!("the old code has no `{path}`")),
-                None => (Before::False, reason),
-            },
-            _ if trial.held() => (
-                Before::NotRunnable,
-                format!("what can be checked holds there too; {reason}"),
-            ),
-            _ => (Before::NotRunnable, reason),
+fn read(entry: Entry, trial: &Trial, novelties: &Novelties) -> Reading {
+    let reason = one_line(&trial.reason);
+    let is_hindered =
+        trial.obstacle().is_some() || matches!(trial.cause, FaultKind::NoTest | FaultKind::Timeout);
+    match trial.verdict() {
+        Verdict::Pass => {
+            let why = "it passes on the old code too, so it shows nothing about this change";
+            (Before::AlreadyTrue, why.into())
         }
+        Verdict::Fail if !is_hindered => match novelties.used_by(entry.plan) {
+            Some(name) => (Before::NotRunnable, format!("the old code has no `{name}`")),
+            None => (Before::False, reason),
+        },
+        _ if trial.held() => (
+            Before::NotRunnable,
+            format!("what can be checked holds there too; {reason}"),
+        ),
+        _ => (Before::NotRunnable, reason),
     }
 }

@@ -20,10 +20,11 @@ pub struct Function {
 }
 
 impl Function {
-    /// With its braces.
-    pub fn body<'a>(&self, code: &'a Code) -> Option<&'a str> {
+    /// Its attributes and its body, without its name or the comments above it.
+    pub fn code(&self, code: &Code) -> Option<String> {
         let open = self.head.end + code.bare[self.head.end..].find('{')?;
-        Some(&code.text[open..=code.closing(open)?])
+        let body = &code.text[open..=code.closing(open)?];
+        Some(format!("{}{body}", &code.bare[self.head.clone()]))
     }
 }
 

@@ -118,14 +118,25 @@ impl Suites {
 
     /// Whether the source of some test seems to name the ID. No suite is run.
     pub fn foresees(&self, project: &Project, tests: &SuiteTests) -> bool {
-        let files = self.test_files.get_or_init(|| foresight::read(project));
-        tests.suites.iter().any(|(name, _)| {
-            let suite = &project.config.suites[name];
-            files.iter().any(|file| {
-                let binding = self.bind(project, tests, suite, &file.lines);
-                !binding.is_ok_and(|binding| binding.bound.is_empty())
-            })
-        })
+        !self
+            .foreseen(project, tests)
+            .is_ok_and(|lines| lines.is_empty())
+    }
+
+    /// The lines of tests' sources that seem to name the ID.
+    pub fn foreseen(
+        &self,
+        project: &Project,
+        tests: &SuiteTests,
+    ) -> Result<Vec<&Case>, SourcesError> {
+        let mut lines = Vec::new();
+        for file in self.test_files.get_or_init(|| foresight::read(project)) {
+            for (name, _) in &tests.suites {
+                let suite = &project.config.suites[name];
+                lines.extend(self.bind(project, tests, suite, &file.lines)?.bound);
+            }
+        }
+        Ok(lines)
     }
 
     /// All sources count, whichever of them this run has read. A file outside them was named by

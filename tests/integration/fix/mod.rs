@@ -183,8 +183,8 @@ fn words_above_several_criteria_are_not_moved_under_one() {
 
 #[test]
 fn a_quotation_and_a_fence_keep_their_form() {
-    let quoted = "> - [ ] GET /a returns 200 (as the customers\n>   agreed)\n";
-    let noted = "> - [ ] GET /a returns 200\n>   - Note: as the customers agreed\n";
+    let quoted = "> - [ ] GET /a returns 200 (one for each\n>   customer)\n";
+    let noted = "> - [ ] GET /a returns 200\n>   - Note: one for each customer\n";
     assert_eq!(results(quoted, "note"), [noted]);
 
     let fence = "```gherkin\nFeature: A\n  Scenario: B\n    Given a cart with \"tea\"\n    \

@@ -164,7 +164,7 @@ fn a_tag_that_takes_a_criterion_out_of_the_run_is_a_weakening() {
 }
 
 #[test]
-fn a_status_may_narrow_a_default_and_nothing_else() {
+fn a_request_may_be_spelt_anew_or_narrow_its_default_status() {
     let server = Server::shop();
     for (old, new, wanted) in [
         (
@@ -187,6 +187,16 @@ fn a_status_may_narrow_a_default_and_nothing_else() {
             "Within 10 seconds, GET /health returns 200",
             "weakened",
         ),
+        (
+            "POST /api/orders with body `{\"a\":1}` returns 400",
+            "POST /api/orders with body `{ \"a\": 1 }` returns 400",
+            "+reworded",
+        ),
+        (
+            "POST /api/orders with body `{\"a\":1}` returns 400",
+            "POST /api/orders with body `{\"a\":2}` returns 400",
+            "weakened",
+        ),
     ] {
         let project = with_criteria(&[old]).with("uat/a.md", criteria(&[new]));
         finds(&project, &["--base-url", &server.url], wanted);
@@ -196,7 +206,7 @@ fn a_status_may_narrow_a_default_and_nothing_else() {
 #[test]
 fn a_marker_may_move_with_its_test_and_may_not_leave_it() {
     let code = "// verifies: FR-001\n#[test]\nfn adds() { assert_eq!(1 + 1, 2); }\n\
-                #[test]\nfn idles() {}\n";
+                #[test]\nfn idles() {}\nmod smoke {\n#[test]\nfn adds() {}\n}\n";
     let project = cargo::bare("gate_markers")
         .with("src/lib.rs", code)
         .with("uat/a.md", criteria(&["FR-001: It adds"]))
@@ -212,10 +222,24 @@ fn a_marker_may_move_with_its_test_and_may_not_leave_it() {
             "weakened",
         ),
         (
-            format!("mod sums {{\n{}}}", code.replace("adds", "sums_up")),
+            format!(
+                "mod sums {{\n{}}}",
+                code.replacen("adds", "sums_up", 1).replace(" + ", "+")
+            ),
             "",
         ),
+        (
+            unmarked.replace("mod smoke {", "mod smoke {\n// verifies: FR-001"),
+            "weakened",
+        ),
         (code.replace("assert_eq!(1 + 1, 2);", ""), "+changed"),
+        (
+            code.replace(
+                "fn adds() { assert_eq!(1 + 1",
+                "#[should_panic]\nfn adds() { assert_eq!(1",
+            ),
+            "+changed",
+        ),
     ] {
         project.write("src/lib.rs", code);
         finds(&project, &[], wanted);

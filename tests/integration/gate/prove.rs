@@ -2,7 +2,7 @@
 
 use super::{gate, git, json, kinds, with_criteria};
 use crate::support::server::Server;
-use crate::support::{Project, Ran, cargo, criteria};
+use crate::support::{Project, Ran, cargo, criteria, uat_test};
 
 #[track_caller]
 fn proves(project: &Project, arguments: &[&str], wanted: &str) -> Ran {
@@ -172,4 +172,60 @@ fn the_old_code_has_a_build_of_its_own() {
     project
         .tool(&format!("{}/debug/gate_proof", cargo::TARGET), &[])
         .says(&["again"]);
+}
+
+#[test]
+fn a_new_fixture_or_task_is_no_proof() {
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with("app.sh", "cat \"$@\"")
+        .with("Makefile", "all:\n\ttrue\n")
+        .commit("Old")
+        .with("fixtures/in.txt", "hello\n")
+        .with("helper.py", "")
+        .with("Makefile", "all:\n\ttrue\nchk:\n\ttrue\n")
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    let new = [
+        "`sh app.sh < fixtures/in.txt` prints `hello`",
+        "`sh app.sh` with stdin from `fixtures/in.txt` prints `hello`",
+        "`cat fixtures/in.txt | sh app.sh` prints `hello`",
+        "`sh app.sh fixtures/*.txt` prints `hello`",
+        "The output of `sh app.sh a.txt` is identical to `fixtures/in.txt`",
+        "`cd fixtures && sh ../app.sh in.txt` prints `hello`",
+        "`make chk` succeeds",
+        "`python3 -m helper` succeeds",
+    ];
+    project.write("uat/b.md", criteria(&new));
+    proves(&project, &[], &["not-runnable"; 8].join(" ")).exits(0);
+}
+
+#[test]
+fn a_test_builds_on_those_above_it_in_the_copy_too() {
+    let first = uat_test("UAT-1", "sh make.sh", "Exit 0");
+    let project = Project::new()
+        .with("make.sh", "echo one > made.txt")
+        .with("made.txt", "")
+        .with("uat/a.md", &first)
+        .commit("Old")
+        .with("make.sh", "echo one two > made.txt");
+    let [old, new] = ["one", "two"].map(|word| {
+        uat_test(
+            &format!("UAT-{word}-2"),
+            &format!("grep -q {word} made.txt"),
+            "Exit 0",
+        )
+    });
+    project.write("uat/a.md", first + &old + &new);
+    proves(&project, &[], "already-true false-before");
+}
+
+#[test]
+fn an_absolute_link_does_not_lead_out_of_the_copy() {
+    let project = with_criteria(&["File `a.txt` exists"]).with("data/log", "");
+    std::os::unix::fs::symlink(project.path("data"), project.path("link")).unwrap();
+    let project = project.commit("Old").with(
+        "uat/b.md",
+        criteria(&["`sh -c 'echo z >> link/log'` succeeds"]),
+    );
+    proves(&project, &[], "already-true");
+    assert_eq!(project.read("data/log"), "z\n");
 }

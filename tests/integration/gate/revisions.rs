@@ -184,3 +184,24 @@ fn it_works_in_a_hook_of_git() {
         project.read("uat/a.md")
     );
 }
+
+#[test]
+fn a_project_whose_folder_has_moved_keeps_its_past() {
+    let project = Project::new()
+        .with("old/uat/a.md", criteria(&["It pleases", "It delights"]))
+        .commit("Base");
+    git(&project, "mv old new");
+    finds(&project, &["--root", "new"], "");
+    project.write("new/uat/a.md", criteria(&["It pleases"]));
+    finds(&project, &["--root", "new"], "weakened");
+}
+
+#[test]
+fn an_absolute_link_leads_to_the_old_files() {
+    let project = Project::new().with("real/a.md", criteria(&["It pleases", "It delights"]));
+    std::os::unix::fs::symlink(project.path("real"), project.path("uat")).unwrap();
+    let project = project
+        .commit("Base")
+        .with("real/a.md", criteria(&["It pleases"]));
+    finds(&project, &[], "weakened");
+}
