@@ -36,10 +36,12 @@ impl Wording {
 pub struct Vocabulary(BTreeSet<String>);
 
 impl Vocabulary {
-    /// From 0 to 1: the share of all their words that both have.
-    pub fn likeness(&self, other: &Self) -> f64 {
-        let shared = self.0.intersection(&other.0).count();
-        2.0 * shared as f64 / (self.0.len() + other.0.len()).max(1) as f64
+    /// From 0 to 1: the share of all their words that both have. A long sentence may be put in few
+    /// words, so up to half of its own do not count.
+    pub fn likeness(&self, new: &Self) -> f64 {
+        let shared = self.0.intersection(&new.0).count();
+        let own = self.0.len().min(new.0.len().max(self.0.len() / 2));
+        2.0 * shared.min(own) as f64 / (own + new.0.len()).max(1) as f64
     }
 }
 
