@@ -13,6 +13,7 @@ use serde_json::{Deserializer, Value};
 use super::gate::Arguments;
 use super::options::Place;
 use crate::console;
+use crate::gate::finding::Kind;
 use crate::gate::hook::{Agent, Memory, Stop};
 use crate::gate::repository::Repository;
 use crate::gate::{Base, Change};
@@ -20,6 +21,7 @@ use crate::os;
 use crate::probe::reaper::Workshop;
 use crate::run::secrets::Secrets;
 use crate::run::{Id, Trial};
+use crate::spec::config::Choice;
 
 /// In seconds.
 pub const TIME_LIMIT: u64 = 120;
@@ -55,14 +57,15 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
         return;
     }
     let mut place = place.clone();
-    place.root.get_or_insert_with(|| stop.project(agent));
+    if Choice::of_variables().root.is_none() {
+        place.root.get_or_insert_with(|| stop.project(agent));
+    }
     let mut memory = Memory::read(&place.home(), &place.outputs(), &stop.session);
-    let mut own = arguments.clone();
-    own.since = own.since.or(memory.base().map(str::to_owned));
+    let (own, earlier) = (arguments.clone(), memory.base().map(str::to_owned));
     let (sender, news) = mpsc::channel();
     // It is left behind at the deadline. Its processes end with this one.
     std::thread::spawn(move || {
-        let last = match work(&place, &own, &sender) {
+        let last = match work(&place, &own, earlier.as_deref(), &sender) {
             Ok(()) => News::Done,
             Err(cause) => News::Failed(cause.to_string()),
         };
@@ -102,19 +105,36 @@ fn input() -> Value {
     value.and_then(Result::ok).unwrap_or_default()
 }
 
-fn work(place: &Place, arguments: &Arguments, sender: &Sender<News>) -> Result<(), Box<dyn Error>> {
+/// `earlier` is the base against which the agent has just been sent back.
+fn work(
+    place: &Place,
+    arguments: &Arguments,
+    earlier: Option<&str>,
+    sender: &Sender<News>,
+) -> Result<(), Box<dyn Error>> {
     let workshop = Workshop::new()?;
     let machine = arguments.machine(place, &workshop)?;
     // An agent cannot mend the lack of a history, so the gate does what it can without.
     let change = match Repository::around(&machine.project().root) {
         Ok(repository) => {
-            let base = Base::find(&repository, arguments.since.as_deref()).or_else(|cause| {
-                console::eprintln!("warning: {cause}; comparing with HEAD");
-                Base::find(&repository, Some("HEAD"))
-            })?;
+            let mut base =
+                Base::find(&repository, arguments.since.as_deref()).or_else(|cause| {
+                    console::eprintln!("warning: {cause}; comparing with HEAD");
+                    Base::find(&repository, Some("HEAD"))
+                })?;
+            // On the default branch, a commit moves the base along.
+            if earlier.is_some() && base.commit == repository.commit("HEAD") {
+                base = Base::find(&repository, earlier).unwrap_or(base);
+            }
             Change::since(machine, repository, base)?
         }
-        Err(cause) => Change::alone(machine, Base::none(&cause.to_string()))?,
+        Err(cause) => {
+            let change = Change::alone(machine, Base::none("there is no history"))?;
+            if change.has_criteria {
+                console::eprintln!("warning: only red trials are found: {cause}");
+            }
+            change
+        }
     };
     let change = Arc::new(change);
     let _ = sender.send(News::Compared(Arc::clone(&change)));
@@ -157,7 +177,10 @@ fn listen(news: &Receiver<News>, arguments: &Arguments, deadline: Instant) -> Op
         let mut judgement = change.judge(trials, Vec::new(), arguments.allow_weakening);
         judgement.findings.retain(|finding| !finding.allowed);
         for finding in &judgement.findings {
-            objection.identity += &format!("{} {}\n", finding.kind.name(), finding.remark.name);
+            // Which trials end in time is a matter of chance.
+            if trouble.is_none() || finding.kind == Kind::Weakened {
+                objection.identity += &format!("{} {}\n", finding.kind.name(), finding.remark.name);
+            }
         }
         objection.message = judgement.for_an_agent();
         objection.base = judgement.since.commit;
@@ -165,8 +188,7 @@ fn listen(news: &Receiver<News>, arguments: &Arguments, deadline: Instant) -> Op
     if let Some(trouble) = trouble {
         let secrets = Secrets::new(&[], std::env::vars_os().filter_map(as_text));
         objection.message += &format!("- {}\n", secrets.safe(&trouble, 1_000));
-        // Which trials end in time is a matter of chance.
-        objection.identity = "trouble".into();
+        objection.identity += "trouble";
     }
     if objection.message.is_empty() {
         return None;

@@ -15,6 +15,10 @@ const PROSE: &str = "a an the and or of for with without in on to is are that wh
     this all no not never always still also now";
 /// Subcommands, tasks and scripts that only check.
 const CHECKS: &str = "test tests build check clippy lint vet doc typecheck verify list status";
+/// Programs whose first operand says what they do.
+const TOOLS: &str = "cargo go npm pnpm yarn bun make just";
+/// Stems in an option that make a check do more.
+const SIDE_EFFECTS: &str = "push deploy publish prod fix update write force purge delete reset";
 const LEAD_INS: [&str; 6] = [
     "Running ",
     "Run ",
@@ -111,45 +115,67 @@ fn is_beyond_doubt(command: &str, place: &Place) -> bool {
         return false;
     };
     let mut stages = syntax.all_stages().into_iter();
-    stages.all(|stage| has_no_english(stage, command) && only_checks(stage, place))
+    stages.all(|stage| has_no_english(stage, command, place) && only_checks(stage, place))
 }
 
-fn has_no_english(stage: &Stage, source: &str) -> bool {
+fn has_no_english(stage: &Stage, source: &str, place: &Place) -> bool {
     let words: Vec<&str> = stage
         .words
         .iter()
         .map(|word| &source[word.range.clone()])
         .collect();
-    let is_plain = |word: &&&str| {
-        !(word.starts_with(['-', '"', '\'', '$'])
-            || word.contains(['_', '/', '='])
-            || word.contains("::")
-            || **word == "."
-            || is_plainly_a_path(word))
-    };
-    let plain: Vec<&str> = words.iter().skip(1).filter(is_plain).copied().collect();
-    match (&words[..], &plain[..]) {
-        // Alone, `node` and `cat` are names.
-        ([program], []) => stage.runner().is_some() || !shell::is_known(program),
-        (_, []) => true,
-        (["npm" | "pnpm" | "yarn" | "bun", "run", task, ..], [_, only]) => task == only,
-        ([_, second, ..], [only]) if second == only && is_one_of(only, CHECKS) => true,
-        // A pattern, with the file after it.
-        ([.., last], [only]) => stage.is_search() && last != only && words[1].starts_with('-'),
-        _ => false,
+    // Alone, `node` and `cat` are names.
+    if let [program] = words[..] {
+        return stage.runner().is_some() || !shell::is_known(program);
     }
+    let has_a_pattern =
+        |at: usize| stage.is_search() && words[at - 1].starts_with('-') && at + 2 == words.len();
+    (1..words.len()).all(|at| {
+        let (before, word) = (words[at - 1], words[at]);
+        let is_a_subcommand =
+            is_one_of(word, CHECKS) || matches!(word, "run" | "fmt") || shell::is_known(word);
+        is_not_a_word(word, place)
+            || is_a_subcommand && (at == 1 || before == "run" || shell::is_known(before))
+            || matches!(before, "-p" | "-m" | "-D" | "--test" | "--package")
+            || has_a_pattern(at)
+    })
+}
+
+fn is_not_a_word(word: &str, place: &Place) -> bool {
+    word.starts_with(['-', '"', '\'', '$', '.'])
+        || word.contains(['_', '='])
+        || word.contains("::")
+        || is_plainly_a_path(word)
+        || word.contains('/') && (place.machine.has_file(word) || place.machine.has_folder(word))
 }
 
 /// A command in prose has never been run, so nobody may have thought of what running it does.
 fn only_checks(stage: &Stage, place: &Place) -> bool {
-    let names_a_check = |name: &str| {
-        let name = name.rsplit('/').next().unwrap_or(name);
-        is_one_of(name.split('.').next().unwrap_or(name), CHECKS)
+    let call = stage.call();
+    let operands: Vec<&str> = call
+        .iter()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .copied()
+        .collect();
+    let script = stage.program().split('.').next().unwrap_or_default();
+    let takes_tasks = is_one_of(stage.program(), TOOLS) || place.machine.builds(stage.program());
+    let is_a_check = match operands[..] {
+        _ if call.first().is_some_and(|name| name.starts_with("./"))
+            && is_one_of(script, CHECKS) =>
+        {
+            true
+        }
+        ["fmt"] => stage.has_flag("", &["check"]),
+        [_, _, ..] if matches!(stage.program(), "make" | "just") => false,
+        ["run", task, ..] | [task, ..] => takes_tasks && is_one_of(task, CHECKS),
+        [] => false,
     };
-    let is_a_check = match stage.call()[..] {
-        [script, ..] if script.starts_with("./") && names_a_check(script) => true,
-        [_, "run", task, ..] | [_, task, ..] if names_a_check(task) => true,
-        _ => place.machine.builds(stage.program()),
+    let does_more = |word: &&str| {
+        *word == "-u"
+            || word.starts_with('-') && SIDE_EFFECTS.split(' ').any(|stem| word.contains(stem))
     };
-    !stage.is_errand() && !stage.is_chore() && (is_a_check || !stage.may_prepare())
+    let is_harmless =
+        is_a_check || stage.surely_only_looks() || stage.has_flag("", &["help", "version"]);
+    is_harmless && !stage.is_errand() && !call.iter().any(does_more)
 }

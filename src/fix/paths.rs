@@ -1,20 +1,25 @@
 //! Paths under their author's home folder, written from the project's root.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::offer::{Kind, Proposal};
 use super::spot::{Spot, Trouble};
 use crate::plan::model::check::{Action, Assertion, Check};
 use crate::plan::shell::{Stage, Syntax};
-use crate::project::home::{ForeignPath, foreign_paths};
-use crate::run::Entry;
+use crate::plan::words::lexicon::is_plainly_a_path;
+use crate::project::home::foreign_paths;
+use crate::run::{Entry, Machine};
 use crate::spec::{Document, Span};
+
+/// Folders in which people keep their projects.
+const SHELVES: &str = "code src source dev developer development projects work workspace repos \
+    repositories git github documents desktop";
+const WRITERS: &str = "mv cp rsync truncate dd shred xargs find chmod chown";
 
 #[derive(Clone, PartialEq)]
 pub struct Relative {
     path: String,
-    /// False if it may be another file of that name.
+    /// False if it may be another project's, or if its command would then do harm.
     is_certain: bool,
 }
 
@@ -22,43 +27,45 @@ pub struct Relative {
 pub struct Home {
     /// In order, each with its path from the root.
     paths: Vec<(Span, String)>,
-    /// Whether they agree on where the project was, and that is a project's folder.
+    /// Whether they agree on where the project was, and its name or one of its files bears that out.
     is_certain: bool,
 }
 
 impl Home {
-    pub fn of(document: &Document, root: &Path) -> Self {
-        let mut found = foreign_paths(&document.text, root);
-        for own in &mut found {
-            // That is the sentence's full stop.
-            if let Some(path) = own
+    pub fn of(document: &Document, machine: &Machine) -> Self {
+        let root = &machine.project().root;
+        let workspace = machine.settings.build.workspace.as_ref();
+        let package = workspace.and_then(|workspace| workspace.member_at(root));
+        let is_ours =
+            |name: &str| root.ends_with(name) || package.is_some_and(|own| own.name == name);
+        let (mut paths, mut checkouts, mut is_borne_out) = (Vec::new(), BTreeSet::new(), false);
+        for found in foreign_paths(&document.text, root) {
+            // A full stop ends the sentence.
+            let path = found
                 .path
                 .strip_suffix('.')
-                .filter(|path| !path.ends_with(['/', '.']))
-            {
-                let again = foreign_paths(path, root).pop();
-                *own = ForeignPath {
-                    start: own.start,
-                    ..again.unwrap_or(own.clone())
-                };
-            }
-        }
-        let roots: BTreeSet<String> = found.iter().filter_map(old_root).collect();
-        let only = roots.first().filter(|_| roots.len() == 1);
-        let mut paths = Vec::new();
-        for own in &found {
-            let below = only.and_then(|old| below(&slashed(&own.path), old));
-            if let Some(relative) = below.or(own.relative.clone()) {
-                let span = Span {
-                    start: own.start,
-                    end: own.start + own.path.len(),
-                };
-                paths.push((span, relative));
-            }
+                .filter(|path| !path.ends_with(['/', '.']));
+            let path = path.unwrap_or(&found.path);
+            let span = Span {
+                start: found.start,
+                end: found.start + path.len(),
+            };
+            let names: Vec<&str> = path
+                .split(['/', '\\'])
+                .filter(|name| !name.is_empty())
+                .collect();
+            let Some(checkout) = checkout(&names, &is_ours) else {
+                continue;
+            };
+            let rest = names[checkout + 1..].join("/");
+            let is_here = is_ours(names[checkout]) || !rest.is_empty() && root.join(&rest).exists();
+            is_borne_out |= is_here;
+            checkouts.insert(names[..=checkout].join("/"));
+            paths.push((span, if rest.is_empty() { ".".into() } else { rest }));
         }
         Self {
             paths,
-            is_certain: only.is_some_and(|old| may_be_a_checkout(old)),
+            is_certain: is_borne_out && checkouts.len() == 1,
         }
     }
 
@@ -97,7 +104,7 @@ impl Home {
                     } else {
                         relative.clone()
                     },
-                    is_certain: self.is_certain,
+                    is_certain: self.is_certain && !is_perilous(check),
                 }),
             });
         }
@@ -112,47 +119,42 @@ pub fn proposal(spot: &Spot, relative: &Relative) -> Proposal {
     }
 }
 
-fn slashed(path: &str) -> String {
-    let names: Vec<&str> = path
-        .split(['/', '\\'])
-        .filter(|name| !name.is_empty())
-        .collect();
-    names.join("/")
-}
-
-/// What stood for the root, without a slash at either end.
-fn old_root(found: &ForeignPath) -> Option<String> {
-    let path = slashed(&found.path);
-    match found.relative.as_deref()? {
-        "." => Some(path),
-        relative => Some(
-            path.strip_suffix(relative)?
-                .trim_end_matches('/')
-                .to_owned(),
-        ),
-    }
-}
-
-fn below(path: &str, root: &str) -> Option<String> {
-    match path.strip_prefix(root)? {
-        "" => Some(".".into()),
-        rest => Some(rest.strip_prefix('/')?.to_owned()),
-    }
-}
-
-/// A home folder itself is none, nor is a hidden folder or one that every home has.
-fn may_be_a_checkout(root: &str) -> bool {
-    let names: Vec<&str> = root.split('/').collect();
-    let user = names
+/// Which of a path's names is the project's folder: one that has its name, or else the first below
+/// the home that is no usual place for projects.
+fn checkout(names: &[&str], is_ours: &dyn Fn(&str) -> bool) -> Option<usize> {
+    let first = names
         .iter()
-        .position(|name| matches!(*name, "Users" | "home"));
-    match user
-        .and_then(|user| names.get(user + 2..))
-        .unwrap_or_default()
-    {
-        [] | ["Desktop" | "Documents" | "Downloads"] | ["Library" | "AppData", ..] => false,
-        inside => !inside.iter().any(|name| name.starts_with('.')),
-    }
+        .position(|name| matches!(*name, "Users" | "home"))?
+        + 2;
+    let is_a_shelf = |name: &str| SHELVES.split(' ').any(|own| name.eq_ignore_ascii_case(own));
+    let mut below = first..names.len();
+    let found = below
+        .clone()
+        .find(|at| is_ours(names[*at]))
+        .or(below.find(|at| !is_a_shelf(names[*at])))?;
+    let is_private = |name: &&str| name.starts_with('.') || matches!(*name, "Library" | "AppData");
+    let is_a_file = found + 1 == names.len() && is_plainly_a_path(names[found]);
+    Some(found).filter(|_| !is_a_file && !names[first..=found].iter().any(is_private))
+}
+
+/// Whether a script may destroy or publish something, which its foreign path has kept it from.
+fn is_perilous(check: &Check) -> bool {
+    let Action::Shell(script) = &check.action else {
+        return false;
+    };
+    let Ok(syntax) = Syntax::parse(&script.source) else {
+        return true;
+    };
+    syntax.all_stages().iter().any(|stage| {
+        stage.is_errand()
+            || stage.is_chore()
+            || stage
+                .redirects
+                .iter()
+                .any(|own| own.contains('>') && !own.contains('&') && !own.ends_with("/dev/null"))
+            || WRITERS.split(' ').any(|own| own == stage.program())
+            || stage.is_filter() && !stage.surely_only_looks()
+    })
 }
 
 /// Whether some words are those of a check.
@@ -210,8 +212,6 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
             roles.push(match position {
                 _ if has_moved => Role::Other,
                 Some(0) => Role::Program,
-                // Today it removes nothing here.
-                Some(_) if stage.is_chore() => Role::Other,
                 Some(_) if moves_itself || takes_text(stage, path) => Role::Other,
                 _ => Role::File,
             });
@@ -224,16 +224,16 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
 /// Whether a command takes a path for text, or hands it to something that runs elsewhere.
 fn takes_text(stage: &Stage, path: &str) -> bool {
     let call = stage.call();
-    let first = call.iter().skip(1).find(|word| !word.starts_with('-'));
+    let is_an_operand =
+        |word: &&&str| !word.starts_with('-') && **word != "grep" && word.parse::<u32>().is_err();
+    let first = call.iter().skip(1).find(is_an_operand);
     let has_a_pattern = stage.is_search() || matches!(stage.program(), "sed" | "awk" | "jq" | "yq");
     stage.is_talk()
         || matches!(
             stage.program(),
             "curl" | "ssh" | "docker" | "kubectl" | "ln" | "export"
         )
-        || has_a_pattern && first.is_some_and(|word| word.contains(path))
-        || call
-            .windows(2)
-            .any(|pair| pair[0] == "-e" && stage.is_search() && pair[1].contains(path))
+        || has_a_pattern && first == Some(&path)
+        || stage.is_search() && call.windows(2).any(|pair| pair == ["-e", path])
         || call.iter().any(|word| matches!(*word, "=" | "==" | "!="))
 }

@@ -9,8 +9,8 @@ use super::offer::{Edit, Kind, Offer, Outcome, Proposal, shift};
 use super::spot::path_of;
 use super::{Desk, Spot};
 use crate::gate::demands::{self, Loss};
-use crate::plan::Approach;
 use crate::plan::model::reason::Refusal;
+use crate::plan::{Approach, Plan};
 use crate::run::{Entry, File};
 use crate::spec::{Span, Use};
 
@@ -106,28 +106,57 @@ struct Rehearsal<'a> {
     edits: &'a [Edit],
 }
 
+/// What an edit does to the checks of its criterion.
+#[derive(Default)]
+struct Difference {
+    adds_a_check: bool,
+    /// The stated claims that are gone, in words.
+    lost: Vec<String>,
+    weakens: bool,
+}
+
+impl Difference {
+    fn between(old: &Plan, new: &Plan) -> Self {
+        let (before, after) = (demands::of(old), demands::of(new));
+        let gained = demands::lost(&after, &before);
+        let mut difference = Self {
+            adds_a_check: new.approach.checks().len() > old.approach.checks().len()
+                || gained.iter().any(|(_, loss)| *loss == Loss::Gone),
+            ..Self::default()
+        };
+        for (demand, loss) in demands::lost(&before, &after) {
+            difference.weakens |= loss != Loss::Softened;
+            if demand.is_stated && loss == Loss::Gone {
+                difference.lost.push(demand.words.clone());
+            }
+        }
+        difference
+    }
+}
+
 impl<'a> Rehearsal<'a> {
     fn offer(&self, proposal: Proposal) -> Option<Offer> {
-        let new = self.new_entry();
-        let works = match new {
-            Some(new) => self.works(&proposal, new),
-            None => proposal.kind == Kind::Note && !self.old.runs(),
+        let was_signed = self.old.item.signed().is_some();
+        let Some(new) = self.new_entry() else {
+            if proposal.kind != Kind::Note || self.old.runs() {
+                return None;
+            }
+            return Some(Offer {
+                proposal,
+                outcome: None,
+                voids_sign_off: was_signed,
+                weakens: true,
+            });
         };
-        if !works {
+        let difference = Difference::between(self.old.plan, new.plan);
+        if !self.works(&proposal, new, &difference) {
             return None;
         }
-        let is_signed = new.is_some_and(|new| new.item.signed().is_some());
-        let is_changed = |new: Entry| {
-            let (before, after) = (demands::of(self.old.plan), demands::of(new.plan));
-            demands::lost(&before, &after)
-                .iter()
-                .any(|(_, loss)| *loss != Loss::Softened)
-        };
         Some(Offer {
-            weakens: self.is_in_a_step || new.is_none_or(is_changed),
-            voids_sign_off: self.old.item.signed().is_some() && !is_signed,
-            outcome: new.map(|new| self.outcome(new)),
             proposal,
+            voids_sign_off: was_signed && new.item.signed().is_none(),
+            weakens: self.is_in_a_step || difference.weakens,
+            outcome: Some(outcome(new, difference.lost)),
         })
     }
 
@@ -156,7 +185,7 @@ impl<'a> Rehearsal<'a> {
         })
     }
 
-    fn works(&self, proposal: &Proposal, new: Entry) -> bool {
+    fn works(&self, proposal: &Proposal, new: Entry, difference: &Difference) -> bool {
         let (before, after) = (&self.old.plan.approach, &new.plan.approach);
         let has_less_unread = after.unread().len() < before.unread().len();
         match (proposal.kind, after) {
@@ -167,13 +196,13 @@ impl<'a> Rehearsal<'a> {
             (Kind::Manual, _) => false,
             (Kind::Path, _) => after.name() == before.name() || has_less_unread,
             (Kind::Verify, _) => {
-                self.adds_a_check(new)
+                difference.adds_a_check
                     && (!proposal.needs_answer || !self.is_unread(self.spot.span, new))
             }
-            _ if self.old.runs() && !new.runs() || !self.lost_claims(new).is_empty() => false,
+            _ if self.old.runs() && !new.runs() || !difference.lost.is_empty() => false,
             (Kind::Backticks | Kind::Rewording, _) => {
                 let span = self.new_span(&proposal.edits[0]);
-                has_less_unread && self.is_read(span, new) && self.adds_a_check(new)
+                has_less_unread && self.is_read(span, new) && difference.adds_a_check
             }
             (Kind::Note, _) => {
                 // An item with nothing but notes in it could never be decided.
@@ -208,44 +237,24 @@ impl<'a> Rehearsal<'a> {
         !self.has_unread(span, new)
             && own.all(|entry| !matches!(entry.usage, Use::Note | Use::Vouched | Use::Unread))
     }
-
-    fn adds_a_check(&self, new: Entry) -> bool {
-        let (before, after) = (demands::of(self.old.plan), demands::of(new.plan));
-        let has_more = new.plan.approach.checks().len() > self.old.plan.approach.checks().len();
-        has_more
-            || demands::lost(&after, &before)
-                .iter()
-                .any(|(_, loss)| *loss == Loss::Gone)
-    }
-
-    fn lost_claims(&self, new: Entry) -> Vec<String> {
-        let (before, after) = (demands::of(self.old.plan), demands::of(new.plan));
-        let mut lost = Vec::new();
-        for (demand, loss) in demands::lost(&before, &after) {
-            if demand.is_stated && loss == Loss::Gone {
-                lost.push(demand.words.clone());
-            }
-        }
-        lost
-    }
-
-    fn outcome(&self, new: Entry) -> Outcome {
-        let mut checks = Vec::new();
-        for check in new.plan.approach.checks() {
-            for claim in &check.claims {
-                checks.push(demands::describe(new.plan, check, claim, &claim.assertion));
-            }
-        }
-        Outcome {
-            name: new.item.name.clone(),
-            plan: new.plan.approach.name(),
-            reason: new.plan.approach.reason(),
-            checks,
-            lost: self.lost_claims(new),
-        }
-    }
 }
 
 fn overlap(one: Span, other: Span) -> bool {
     one.start < other.end && other.start < one.end
+}
+
+fn outcome(new: Entry, lost: Vec<String>) -> Outcome {
+    let mut checks = Vec::new();
+    for check in new.plan.approach.checks() {
+        for claim in &check.claims {
+            checks.push(demands::describe(new.plan, check, claim, &claim.assertion));
+        }
+    }
+    Outcome {
+        name: new.item.name.clone(),
+        plan: new.plan.approach.name(),
+        reason: new.plan.approach.reason(),
+        checks,
+        lost,
+    }
 }

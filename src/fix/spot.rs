@@ -60,7 +60,7 @@ impl Desk<'_> {
     /// Those of one of the suite's files, in the order of its criteria.
     pub fn spots(&self, file: usize) -> Vec<Spot> {
         let own = &self.suite.files[file];
-        let home = paths::Home::of(&own.document, &self.machine.project().root);
+        let home = paths::Home::of(&own.document, self.machine);
         let mut spots = Vec::new();
         for item in 0..own.document.items.len() {
             let entry = self.suite.entry(Id { file, item });

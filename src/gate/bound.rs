@@ -45,8 +45,7 @@ impl<'a> TestCode<'a> {
         }
     }
 
-    /// The attributes and body of each function that may be this test, without what rustfmt
-    /// changes. Empty if the test is not there.
+    /// The code of each function that may be this test. Empty if it is not there.
     pub fn of(&self, test: &RustTest) -> Vec<&str> {
         let all = self.tests.get_or_init(|| self.read());
         let namesakes = all.get(leaf(&test.name)).into_iter().flatten();
@@ -72,7 +71,7 @@ impl<'a> TestCode<'a> {
                         .push(Written {
                             file: code.path.clone(),
                             name: function.name,
-                            code: text.replace(|c: char| c.is_whitespace() || c == ',', ""),
+                            code: text,
                         });
                 }
             }

@@ -25,6 +25,8 @@ pub struct Comparison {
     pub fresh: BTreeSet<Id>,
     /// Those whose tests in a suite have changed. Only a run shows whether any is left.
     pub rebound: BTreeMap<Id, Remark>,
+    /// Those that the source of a suite's test names as it did before.
+    pub named_in_a_suite: BTreeSet<Id>,
     /// The files of which it has been said that something else comes before their trials.
     unsettled: BTreeSet<usize>,
 }
@@ -54,7 +56,17 @@ impl Comparison {
         for (old, heir) in old.iter().zip(heirs) {
             match heir {
                 // It was written, and did not run, so it had nothing to lose.
-                Some(heir) if is_adopted(old) => is_new[heir] = old.wording != new[heir].wording,
+                Some(heir) if is_adopted(old) => {
+                    let state = |own: &Criterion| {
+                        (
+                            own.is_skipped(),
+                            own.entry.is_tagged_manual(),
+                            own.entry.item.sign_off.clone(),
+                        )
+                    };
+                    is_new[heir] =
+                        old.wording != new[heir].wording || state(old) != state(&new[heir]);
+                }
                 None if is_adopted(old) => {}
                 Some(heir) => {
                     is_new[heir] = false;
@@ -154,7 +166,10 @@ impl Comparison {
                           prerequisite, an earlier test or the set-up file has changed";
             self.note(NoticeKind::Changed, Remark::on(new.entry, reason));
         }
-        if !old.suite_tests.is_subset(&new.suite_tests) {
+        if old.suite_tests.is_subset(&new.suite_tests) {
+            self.named_in_a_suite
+                .extend(old.suite_tests.first().map(|_| new.entry.id));
+        } else {
             let [before, after] =
                 [old, new].map(|own| Vec::from_iter(own.suite_tests.clone()).join("\n"));
             let remark = Remark::on(new.entry, "the tests of a suite that name it have changed");

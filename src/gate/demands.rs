@@ -236,8 +236,12 @@ pub fn chained(earlier: u64, next: &str) -> u64 {
 fn may_change_state(action: &Action) -> bool {
     match action {
         Action::Http(request) => !request.is_safe(),
-        Action::Shell(script) => !Syntax::parse(&script.source)
-            .is_ok_and(|syntax| syntax.all_stages().iter().all(|stage| stage.only_looks())),
+        Action::Shell(script) => !Syntax::parse(&script.source).is_ok_and(|syntax| {
+            syntax
+                .all_stages()
+                .iter()
+                .all(|stage| stage.surely_only_looks())
+        }),
         Action::Write { .. } => true,
         _ => false,
     }

@@ -18,68 +18,27 @@ impl Change {
         mut proofs: Vec<Proof>,
         allows_weakening: bool,
     ) -> Judgement {
-        let mut findings = self.comparison.findings.clone();
-        let mut summary = self.comparison.notices.clone();
-        for (id, trial) in &trials {
-            match self.comparison.rebound.get(id).cloned() {
-                Some(mut remark) if trial.is_open() && self.suite.entry(*id).reason().is_none() => {
-                    remark.reason += &format!(
-                        ", and it is now {}: {}",
-                        trial.verdict().name(),
-                        trial.reason
-                    );
-                    findings.push(Finding::new(Kind::Weakened, remark));
-                }
-                Some(remark) => summary.push(Notice {
-                    kind: NoticeKind::Changed,
-                    remark,
-                }),
-                None => {}
-            }
-        }
+        let (mut findings, mut summary) = self.weakenings_and_notices(&trials);
         for finding in &mut findings {
             finding.allowed = allows_weakening;
         }
         for (id, trial) in &trials {
             findings.extend(self.finding(self.suite.entry(*id), trial));
         }
-        // Leaving a new criterion out of the run does not decide it.
-        for id in self
-            .comparison
-            .fresh
-            .iter()
-            .filter(|id| self.selected.binary_search(id).is_err())
-        {
-            let entry = self.suite.entry(*id);
-            if entry.is_open() && !entry.is_tagged_manual() {
-                findings.push(undecided(
-                    entry,
-                    entry.plan.approach.name(),
-                    &entry.reason().unwrap_or_default(),
-                ));
+        findings.extend(self.undecided_and_left_out());
+        for proof in &proofs {
+            if proof.result == Before::AlreadyTrue {
+                findings.push(Finding::new(Kind::AlreadyTrue, proof.remark.clone()));
             }
-        }
-        for proof in proofs
-            .iter()
-            .filter(|proof| proof.result == Before::AlreadyTrue)
-        {
-            findings.push(Finding::new(Kind::AlreadyTrue, proof.remark.clone()));
         }
         findings.sort_by_key(|finding| finding.kind);
         summary.sort_by_key(|notice| notice.kind);
         fold_rewordings(&mut summary, &mut findings);
-        let secrets = &self.machine.secrets;
-        redact(
-            findings.iter_mut().map(|own| &mut own.remark),
-            secrets,
-            SHOWN,
-        );
-        redact(
-            summary.iter_mut().map(|own| &mut own.remark),
-            secrets,
-            SHOWN,
-        );
-        redact(proofs.iter_mut().map(|own| &mut own.remark), secrets, SHOWN);
+        let mut remarks: Vec<&mut Remark> =
+            findings.iter_mut().map(|own| &mut own.remark).collect();
+        remarks.extend(summary.iter_mut().map(|own| &mut own.remark));
+        remarks.extend(proofs.iter_mut().map(|own| &mut own.remark));
+        redact(remarks.into_iter(), &self.machine.secrets, SHOWN);
         let trials = trials.into_iter().map(|(_, trial)| trial).collect();
         let report = Report::new(&self.machine.project().root, trials);
         Judgement {
@@ -93,6 +52,50 @@ impl Change {
             tally: text::tally(&report),
             prefix: report.prefix,
         }
+    }
+
+    fn weakenings_and_notices(&self, trials: &[(Id, Trial)]) -> (Vec<Finding>, Vec<Notice>) {
+        let mut findings = self.comparison.findings.clone();
+        let mut notices = self.comparison.notices.clone();
+        for (id, trial) in trials {
+            let entry = self.suite.entry(*id);
+            // Its plan counted on a test of a suite, and the run found none.
+            let lacks_its_test = trial.is_open() && entry.reason().is_none();
+            let kind = NoticeKind::Changed;
+            if lacks_its_test && self.comparison.named_in_a_suite.contains(id) {
+                let reason = format!(
+                    "a suite's source names it, and it is left open: {}",
+                    trial.reason
+                );
+                let remark = Remark::on(entry, reason);
+                notices.push(Notice { kind, remark });
+            }
+            let Some(mut remark) = self.comparison.rebound.get(id).cloned() else {
+                continue;
+            };
+            if lacks_its_test {
+                let verdict = trial.verdict().name();
+                remark.reason += &format!(", and it is now {verdict}: {}", trial.reason);
+                findings.push(Finding::new(Kind::Weakened, remark));
+            } else {
+                notices.push(Notice { kind, remark });
+            }
+        }
+        (findings, notices)
+    }
+
+    /// Leaving a new criterion out of the run does not decide it.
+    fn undecided_and_left_out(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for id in &self.comparison.fresh {
+            let entry = self.suite.entry(*id);
+            let is_left_out = self.selected.binary_search(id).is_err();
+            if is_left_out && entry.is_open() && !entry.is_tagged_manual() {
+                let reason = entry.reason().unwrap_or_default();
+                findings.push(undecided(entry, entry.plan.approach.name(), &reason));
+            }
+        }
+        findings
     }
 
     fn finding(&self, entry: Entry, trial: &Trial) -> Option<Finding> {

@@ -12,7 +12,7 @@ use crate::probe::reaper::Workshop;
 use crate::project::build::Build;
 use crate::project::survey::is_a_project;
 use crate::run::{Machine, Settings, Suite};
-use crate::spec::config::{Choice, ConfigError, Project};
+use crate::spec::config::{Choice, ConfigError, FILES, Project};
 use crate::spec::sources;
 
 pub struct Past {
@@ -40,12 +40,14 @@ impl Past {
             home = former_home(repository, commit, &mirror)?.unwrap_or(home);
         }
         let file = present.settings.config_file();
+        let had_one = FILES.iter().any(|name| home.join(name).exists());
+        let is_unversioned = file.exists() && !had_one && !repository.keeps(listing, &file);
         let (project, warning) = match old_project(&present.settings, &home, &mirror) {
             _ if !home.exists() => (
                 None,
                 Some("the project's folder is new, so every criterion is".into()),
             ),
-            _ if file.exists() && !repository.keeps(listing, &file) => (
+            _ if is_unversioned => (
                 None,
                 Some("git does not keep the configuration, so today's stands in".into()),
             ),

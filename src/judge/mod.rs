@@ -16,7 +16,7 @@ mod order;
 mod page;
 mod rival;
 mod rounding;
-mod runner;
+pub mod runner;
 mod script;
 mod shape;
 mod subject;

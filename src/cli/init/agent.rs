@@ -80,8 +80,8 @@ impl Changes {
         let mark = &text[..text.len() - json.len()];
         self.files.push((path, format!("{mark}{merged}")));
         self.remarks.push(format!(
-            "When {} stops, it will run `{command}`, so mdaccept has to be on its PATH. Start a new \
-             session, and approve the hook if it asks.",
+            "When {} stops, it will run `{command}`, so mdaccept has to be on its PATH. Start a \
+             new session, and approve the hook if it asks.",
             agent.name(),
         ));
         Ok(())

@@ -9,8 +9,8 @@ use super::values::{Sentence, Sort, Value};
 const MOST_DROPPED: usize = 6;
 const MOST_CLAIMS: usize = 3;
 /// With one of these, a value is not simply there or absent.
-pub(super) const QUALIFIERS: &str = "if unless except every each same unchanged e.g example only where \
-    before after instead than since because matching pattern";
+pub(super) const QUALIFIERS: &str = "if unless except every each same unchanged e.g example only \
+    where before after instead than since because matching pattern";
 const FILLER: &str = "a an the and is are be it its of to from in on at with as that which must \
     should shall will gets get has have does not never no or";
 

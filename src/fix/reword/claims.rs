@@ -6,7 +6,7 @@ use crate::plan::words::lexicon::FAILURE;
 
 /// The stems of words that have a text for their object.
 const SHOWS: &str = "contain includ hold mention print show say output list display report emit \
-    spit greet defin declar export omit document leak expos complain message error text";
+    spit greet defin declar export omit document leak expos complain";
 /// The same for words that have it for their subject.
 const IS_SHOWN: &str = "appear present listed printed shown displayed gone removed absent";
 
@@ -62,11 +62,19 @@ impl Builder<'_> {
     pub(super) fn effect(&self, path: &Value, is_denied: bool) -> Option<Claim> {
         let (sentence, own) = (self.sentence, &path.written);
         let clause = sentence.clause(path.at);
-        let is_negated = sentence.has(clause.clone(), "not never no without doesn't");
-        if sentence.has(clause.clone(), "delet remov eras") && !is_negated {
+        let is_negated = sentence.has_one_of(clause.clone(), "not never no without doesn't");
+        // In "refuses to delete" and "skips writing", another verb says what happens.
+        let says = |finite: &str| {
+            sentence.has_one_of(clause.clone(), finite)
+                || is_negated
+                    && finite
+                        .split(' ')
+                        .any(|verb| sentence.has_one_of(clause.clone(), verb.trim_end_matches('s')))
+        };
+        if says("deletes removes erases") && !is_negated {
             return claim(format!("deletes {own}"), format!("{own} is deleted"));
         }
-        if !sentence.has(clause, "creat generat produc writ sav emit mak leav") {
+        if !says("creates generates produces writes saves emits makes behind") {
             return None;
         }
         match is_denied {
@@ -115,10 +123,14 @@ impl Builder<'_> {
             // "Guests cannot open it, and get 403" says one thing twice.
             return Some(()).filter(|_| !denies || self.medium == Medium::Response);
         }
-        let fails = sentence.has(sentence.all(), &FAILURE.replace('|', " "));
+        let speaks_of_failure = sentence.has(sentence.all(), &FAILURE.replace('|', " "));
+        let after = self.subject.map_or(0, |subject| subject.at + 1);
+        let fails = sentence.has_one_of(after..after + 1, "crashes aborts errors refuses rejects");
         let is_bare = self.claims.is_empty() && self.subject.is_some();
         let found = match self.medium {
-            Medium::Command if fails && denies && is_bare => claim("exits 0", "the exit code is 0"),
+            Medium::Command if speaks_of_failure && denies && is_bare => {
+                claim("exits 0", "the exit code is 0")
+            }
             Medium::File
                 if is_bare
                     && self.is_about_its_subject()
@@ -137,15 +149,22 @@ impl Builder<'_> {
                 )
             }
             _ if denies => return None,
-            Medium::Command if fails && self.subject.is_some() => claim("fails", ""),
-            Medium::Response if fails && self.subject.is_some() => {
-                let is_refused =
-                    sentence.has(sentence.all(), "reject refus den forbid unauthori block");
+            Medium::Command if speaks_of_failure && self.subject.is_some() => {
+                Some(claim("fails", "").filter(|_| fails)?)
+            }
+            Medium::Response if speaks_of_failure && self.subject.is_some() => {
+                let is_refused = sentence.has_one_of(
+                    sentence.all(),
+                    "rejects rejected refuses refused denied forbidden",
+                );
                 Some(claim("returns 4xx", "").filter(|_| is_refused)?)
             }
             Medium::Command | Medium::Response
                 if is_bare
-                    && sentence.has(sentence.all(), "work succe pass clean reachable availab") =>
+                    && sentence.has_one_of(
+                        sentence.all(),
+                        "works succeeds successfully passes cleanly reachable available",
+                    ) =>
             {
                 claim("succeeds", "")
             }

@@ -40,7 +40,7 @@ impl Builder<'_> {
         if self.is_denied(value) {
             return None;
         }
-        if value.sort == Sort::Route && sentence.has_one_of(sentence.before(value), "to") {
+        if value.sort == Sort::Route && leads_to(sentence, value) {
             self.has_outcome = true;
             self.claims.extend(claim(
                 format!("redirects to {own}"),
@@ -96,7 +96,7 @@ impl Builder<'_> {
         Some(taken)
     }
 
-    /// Absent where a denial may be of the status, or of who asks, as in "users who are not admins".
+    /// Absent where a denial may be of who asks, as in "users who are not admins".
     fn denies_status(&self, status: &Value) -> Option<bool> {
         let sentence = self.sentence;
         let before = sentence.clause(status.at).start..status.at;
@@ -191,6 +191,15 @@ fn header(name: &Value, next: Option<&Value>) -> (String, usize) {
         Some(value) => (format!("the {own} header is {}", value.written), 2),
         None => (format!("the response has a {own} header"), 1),
     }
+}
+
+fn leads_to(sentence: &Sentence, route: &Value) -> bool {
+    let before = sentence.before(route);
+    sentence.has_one_of(before.clone(), "to")
+        && sentence.has_one_of(
+            before,
+            "redirects redirected forwards forwarded bounces sends sent takes",
+        )
 }
 
 fn is_a_field_it_has(sentence: &Sentence, value: &Value) -> bool {

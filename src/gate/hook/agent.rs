@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::console;
 use crate::gate::repository::{Repository, has_repository};
 use crate::project::survey::is_a_project;
 use crate::spec::config::{Choice, FILES};
+use crate::spec::sources::{self, DEFAULT_INCLUDE};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Agent {
@@ -100,13 +102,23 @@ pub fn project_around(start: &Path, agent: Agent) -> Option<PathBuf> {
     Some(hooked.or(way.first())?.to_path_buf())
 }
 
-/// The folder of a repository's one configuration file.
+/// The folder of a repository's one configuration file, unless its top was a project until now.
 pub fn only_project_in(start: &Path) -> Option<PathBuf> {
     let repository = Repository::around(start).ok()?;
+    let places = DEFAULT_INCLUDE.map(sources::base);
+    let mut arguments = vec!["ls-tree", "HEAD", "--"];
+    arguments.extend(places.iter().map(String::as_str).chain(FILES));
+    if repository
+        .ask(&arguments)
+        .is_ok_and(|found| !found.is_empty())
+    {
+        return None;
+    }
     let mut files = repository.list().ok()?.files;
     files.retain(|path| FILES[..2].iter().any(|name| path.ends_with(name)));
-    match &files[..] {
-        [only] => Some(repository.top.join(only.parent()?)),
-        _ => None,
+    if files.len() > 1 {
+        console::eprintln!("warning: this repository has several projects; give the hook `--root`");
+        return None;
     }
+    Some(repository.top.join(files.first()?.parent()?))
 }

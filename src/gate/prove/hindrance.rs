@@ -4,6 +4,8 @@ use super::Bench;
 use crate::gate::bound::{self, TestCode};
 use crate::plan::Facts;
 use crate::plan::model::check::{Action, Check};
+use crate::plan::model::visit::Step;
+use crate::plan::shell::Syntax;
 use crate::plan::words::is_target;
 use crate::run::{Entry, Machine};
 
@@ -41,15 +43,29 @@ impl Bench<'_> {
 
 /// Whether a request names an address that belongs to no server which the run starts.
 fn asks_a_standing_server(check: &Check, machine: &Machine) -> bool {
-    let is_request = match &check.action {
-        Action::Shell(script) => script.uses_curl(),
-        Action::Http(_) | Action::Health(_) | Action::Connect(_) | Action::Visit(_) => true,
-        _ => false,
-    };
-    let command = check.action.to_string();
-    let words = command.split([' ', '\'', '"', '\n']);
-    let mut addresses = words.filter(|word| is_target(word) && !word.starts_with(['/', '$']));
-    is_request && addresses.any(|address| !is_started(address, machine))
+    let mut words = Vec::new();
+    match &check.action {
+        Action::Http(request) => words.push(request.url.to_string()),
+        Action::Health(address) | Action::Connect(address) => words.push(address.to_string()),
+        Action::Visit(visit) => words.extend(
+            visit
+                .steps
+                .iter()
+                .filter_map(Step::address)
+                .map(ToString::to_string),
+        ),
+        Action::Shell(script) if script.uses_curl() => {
+            for stage in Syntax::parse(&script.source)
+                .iter()
+                .flat_map(Syntax::all_stages)
+            {
+                words.extend(stage.call().into_iter().map(str::to_owned));
+            }
+        }
+        _ => {}
+    }
+    words.retain(|word| is_target(word) && !word.starts_with(['/', '$']));
+    words.iter().any(|address| !is_started(address, machine))
 }
 
 fn is_started(address: &str, machine: &Machine) -> bool {

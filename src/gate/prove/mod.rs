@@ -18,6 +18,9 @@ use super::finding::{Before, Proof, Remark};
 use super::past::mirror_in;
 use super::repository::{Listing, Repository};
 use super::{Change, Error};
+use crate::judge::runner::summary;
+use crate::plan::model::check::Action;
+use crate::plan::model::script::Runner;
 use crate::probe::FaultKind;
 use crate::probe::reaper::Workshop;
 use crate::run::store::Store;
@@ -167,6 +170,10 @@ fn read(entry: Entry, trial: &Trial, novelties: &Novelties) -> Reading {
             let why = "it passes on the old code too, so it shows nothing about this change";
             (Before::AlreadyTrue, why.into())
         }
+        Verdict::Fail if !is_hindered && runs_tests(entry) && !shows_a_failed_test(trial) => (
+            Before::NotRunnable,
+            format!("no test of the old code fails: {reason}"),
+        ),
         Verdict::Fail if !is_hindered => match novelties.used_by(entry.plan) {
             Some(name) => (Before::NotRunnable, format!("the old code has no `{name}`")),
             None => (Before::False, reason),
@@ -177,4 +184,30 @@ fn read(entry: Entry, trial: &Trial, novelties: &Novelties) -> Reading {
         ),
         _ => (Before::NotRunnable, reason),
     }
+}
+
+/// A runner fails too if it is asked for a test that is not there yet.
+fn runs_tests(entry: Entry) -> bool {
+    entry
+        .plan
+        .approach
+        .checks()
+        .iter()
+        .any(|check| match &check.action {
+            Action::Shell(script) => {
+                let mut runners = script.commands.iter().map(|command| command.runner);
+                runners.any(|runner| matches!(runner, Some(Runner::Direct | Runner::Script)))
+            }
+            _ => false,
+        })
+}
+
+fn shows_a_failed_test(trial: &Trial) -> bool {
+    let output = trial
+        .diagnostic
+        .as_ref()
+        .map_or("", |detail| &detail.output);
+    // unittest makes a failing test of one that it cannot load.
+    summary::read(output).is_some_and(|summary| summary.failed > 0)
+        && !output.contains("_FailedTest")
 }

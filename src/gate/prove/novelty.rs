@@ -15,31 +15,18 @@ pub struct Novelties<'a> {
     root: &'a Path,
     /// New files and folders, in the working tree.
     paths: HashSet<PathBuf>,
-    /// The names of those files without their endings, as a test runner or Python is given them.
-    stems: HashSet<String>,
 }
 
 impl<'a> Novelties<'a> {
     /// `mirror` is the copy of the old code, before anything has run in it.
     pub fn new(listing: &Listing, mirror: &'a Mirror, root: &'a Path) -> Self {
-        let is_new = |path: &&Path| mirror.copy.join(path).symlink_metadata().is_err();
-        let (mut paths, mut stems) = (HashSet::new(), HashSet::new());
-        for file in listing.files.iter().map(PathBuf::as_path).filter(is_new) {
-            paths.extend(
-                file.ancestors()
-                    .filter(is_new)
-                    .map(|path| mirror.original.join(path)),
-            );
-            stems.extend(
-                file.file_stem()
-                    .map(|stem| stem.to_string_lossy().into_owned()),
-            );
-        }
+        let all = listing.files.iter().flat_map(|file| file.ancestors());
+        let new = all.filter(|path| mirror.copy.join(path).symlink_metadata().is_err());
+        let paths = new.map(|path| mirror.original.join(path)).collect();
         Self {
             mirror,
             root,
             paths,
-            stems,
         }
     }
 
@@ -87,33 +74,37 @@ impl<'a> Novelties<'a> {
         words.find(is_new).map(str::to_owned)
     }
 
-    /// A new task, module or test target, which a command names without a path.
+    /// A new file, task, module or target among a command's words.
     fn named_by<'s>(&self, stage: &'s Stage, folder: &Path) -> Option<&'s str> {
         let call = stage.call();
-        let task = match call[..] {
-            ["npm" | "pnpm" | "yarn" | "bun", "run", task, ..] => Some(("package.json", task)),
-            ["make", task, ..] => Some(("Makefile", task)),
-            ["just", task, ..] => Some(("justfile", task)),
-            _ => None,
+        let tasks = match stage.program() {
+            "npm" | "pnpm" | "yarn" | "bun" => "package.json",
+            "make" => "Makefile",
+            "just" => "justfile",
+            _ => "",
         };
-        if let Some((file, task)) = task.filter(|(_, task)| !task.starts_with('-')) {
-            let old =
-                std::fs::read_to_string(self.mirror.of(folder).join(file)).unwrap_or_default();
-            let mut names = old.split(|c: char| c.is_whitespace() || c == '"');
-            return Some(task).filter(|_| !names.any(|name| name.trim_end_matches(':') == task));
-        }
-        let is_new = |word: &str| word.split('.').any(|part| self.stems.contains(part));
-        let is_a_target = |option: &str| {
-            stage.runner().is_some() || matches!(option, "-m" | "--example" | "--bin")
-        };
-        let pair = call
-            .windows(2)
-            .skip(1)
-            .find(|pair| is_a_target(pair[0]) && is_new(pair[1]));
-        pair.map(|pair| pair[1])
+        let [old, new] = [&self.mirror.of(folder), folder]
+            .map(|folder| std::fs::read_to_string(folder.join(tasks)).unwrap_or_default());
+        let found = call.windows(2).find(|pair| {
+            let word = pair[1];
+            let path = match pair[0] {
+                "-m" => format!("{}.py", word.replace('.', "/")),
+                "--example" => format!("examples/{word}.rs"),
+                "--bin" => format!("src/bin/{word}.rs"),
+                _ => word.to_owned(),
+            };
+            self.paths.contains(&folder.join(path)) || defines(&new, word) && !defines(&old, word)
+        });
+        found.map(|pair| pair[1])
     }
 }
 
+/// Whether a `package.json`, a Makefile or a justfile has a task.
+fn defines(text: &str, task: &str) -> bool {
+    let mut keys = text.split([' ', '\n', '{', ',']);
+    keys.any(|key| key.replace('"', "").starts_with(&format!("{task}:")))
+}
+
 fn only_reads(stage: &Stage) -> bool {
-    stage.runner().is_none() && stage.only_looks() || stage.program() == "cd"
+    stage.runner().is_none() && stage.surely_only_looks() || stage.program() == "cd"
 }

@@ -52,6 +52,13 @@ impl Stage {
         looks && !self.discards_output()
     }
 
+    /// As [`Self::only_looks`], without the filters that can be told to write.
+    pub fn surely_only_looks(&self) -> bool {
+        let may_write = matches!(self.program(), "sed" | "awk")
+            || self.program() == "sort" && self.has_flag("o", &["output"]);
+        self.only_looks() && !may_write
+    }
+
     /// Whether it may change what a later command finds. Building and serving are the run's job.
     pub fn may_prepare(&self) -> bool {
         let builds = matches!(

@@ -20,11 +20,20 @@ pub struct Function {
 }
 
 impl Function {
-    /// Its attributes and its body, without its name or the comments above it.
+    /// Its attributes and its body, without its name, its comments or what rustfmt changes.
     pub fn code(&self, code: &Code) -> Option<String> {
         let open = self.head.end + code.bare[self.head.end..].find('{')?;
-        let body = &code.text[open..=code.closing(open)?];
-        Some(format!("{}{body}", &code.bare[self.head.clone()]))
+        let close = code.closing(open)?;
+        let bare = [&code.bare[self.head.clone()], &code.bare[open..close]].concat();
+        let mut text = bare.replace(|c: char| c.is_whitespace() || c == ',', "");
+        for string in code
+            .strings
+            .iter()
+            .filter(|own| (self.head.start..close).contains(&own.start))
+        {
+            text += &code.text[string.clone()];
+        }
+        Some(text)
     }
 }
 

@@ -97,7 +97,15 @@ Running sort prices.txt prints `mug` => Running `sort prices.txt` prints `mug`
 my-tool --version prints `1.0` => `my-tool --version` prints `1.0`
 go test ./... passes => `go test ./...` passes
 ./scripts/check.sh --all exits 0. It is quick => `./scripts/check.sh --all` exits 0. It is quick
+cargo clippy --all-targets -- -D warnings passes => `cargo clippy --all-targets -- -D warnings` passes
+cargo fmt --check passes => `cargo fmt --check` passes
+python3 -m pytest passes => `python3 -m pytest` passes
 cargo test suite passes => -
+cargo test/clippy passes => -
+cargo clippy --fix passes => -
+./deploy.sh build succeeds => -
+make build deploy_prod succeeds => -
+docker build -t shop_1 . succeeds => -
 node --version says "v99" => -
 npm run build produces dist/index.js => -
 ./scripts/check.sh against bad/in.json fails => -
@@ -117,7 +125,13 @@ ls *.txt prints `prices.txt` => -
 File `/Users/ada/shop/prices.txt` exists => File `prices.txt` exists
 `cat C:/Users/ada/shop/src/lib.rs` prints nothing => `cat src/lib.rs` prints nothing
 `/home/ada-l/shop/run.sh --all` exits 0 => `./run.sh --all` exits 0
+File `/Users/ada/Projects/shop/src/lib.rs` exists => File `src/lib.rs` exists
 File `/Users/ada/shop/absent.txt` exists => -
+File `/Users/ada/shop/docs/new/prices.txt` exists => -
+`cd /Users/ada/shop && cat /Users/ada/shop/prices.txt && git reset --hard` succeeds => -
+`mv /Users/ada/shop/prices.txt old.txt` succeeds => -
+`echo x > /Users/ada/shop/prices.txt` succeeds => -
+`git grep /Users/ada/shop/prices.txt` finds nothing => -
 File `/Users/ada/prices.txt` exists => -
 File `/Users/ada/.config/shop/prices.txt` exists => -
 `diff /Users/ada/shop/prices.txt /Users/ada/backup/prices.txt` exits 0 => -
@@ -218,6 +232,21 @@ fn an_offer_says_whether_the_gate_would_object() {
             .run(&["gate"])
             .exits((offer["weakens"] == true).into());
     }
+}
+
+#[test]
+fn a_folder_with_the_projects_name_is_its_root() {
+    let text = criteria(&["`cd /Users/ada/clients/acme/shop && ls` succeeds"]);
+    let project = Project::new()
+        .with("shop/uat/a.md", &text)
+        .with("other/uat/a.md", &text);
+    project
+        .run(&["fix", "--yes", "--root", "shop"])
+        .says(&["1 edit made"]);
+    holds(&project.read("shop/uat/a.md"), &["`cd . && ls`"]);
+    project
+        .run(&["fix", "--yes", "--root", "other"])
+        .says(&["0 edits made"]);
 }
 
 #[test]

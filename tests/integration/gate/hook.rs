@@ -163,7 +163,7 @@ fn it_is_silent_without_criteria_unless_they_were_deleted() {
         assert_eq!(ran.all(), "");
         assert!(!project.has("target") && !project.has(".git/mdaccept"));
     }
-    let project = with_criteria(&["File `b.txt` exists"]);
+    let project = with_criteria(&["File `b.txt` exists"]).with("example/mdaccept.yaml", "");
     std::fs::remove_dir_all(project.path("uat")).unwrap();
     holds(
         &stop(&project, "codex", "one").unwrap(),

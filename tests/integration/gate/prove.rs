@@ -191,7 +191,7 @@ fn a_new_fixture_or_task_is_no_proof() {
         "`sh app.sh fixtures/*.txt` prints `hello`",
         "The output of `sh app.sh a.txt` is identical to `fixtures/in.txt`",
         "`cd fixtures && sh ../app.sh in.txt` prints `hello`",
-        "`make chk` succeeds",
+        "`make -s chk` succeeds",
         "`python3 -m helper` succeeds",
     ];
     project.write("uat/b.md", criteria(&new));
@@ -228,4 +228,24 @@ fn an_absolute_link_does_not_lead_out_of_the_copy() {
     );
     proves(&project, &[], "already-true");
     assert_eq!(project.read("data/log"), "z\n");
+}
+
+#[test]
+fn only_a_test_that_failed_is_a_proof() {
+    let old = "from app import total\ndef test_total(): assert total == 2\n";
+    let project = with_criteria(&["File `a.txt` exists"])
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .with("app.py", "total = 1")
+        .with("test_app.py", old)
+        .commit("Old")
+        .with("app.py", "total = 2")
+        .with("test_app.py", format!("{old}def test_new(): pass\n"))
+        .with(
+            "uat/b.md",
+            criteria(&[
+                "`pytest test_app.py::test_total` passes",
+                "`pytest test_app.py::test_new` passes",
+            ]),
+        );
+    proves(&project, &[], "false-before not-runnable").exits(0);
 }
