@@ -7,7 +7,7 @@ use crate::plan::model::script::quote;
 use crate::plan::{Facts, Gate};
 use crate::run::Machine;
 
-use crate::spec::text::quote_code;
+use crate::spec::text::{fence_for, quote_code};
 use crate::spec::{Chain, Rank, Text, Tier};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -127,8 +127,7 @@ fn render(tiers: &[Tier]) -> String {
     let mut text = String::new();
     for tier in tiers {
         let command = &tier.command;
-        let backticks = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(backticks.max(2) + 1);
+        let fence = fence_for(command);
         text += &format!("\n**{:?}**:\n{fence}bash\n{command}\n{fence}\n", tier.rank);
         if let Some(words) = tier.expected.first() {
             let words = quote_code(words.text());

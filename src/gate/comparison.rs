@@ -29,6 +29,8 @@ pub struct Comparison {
     pub named_in_a_suite: BTreeSet<Id>,
     /// The files of which it has been said that something else comes before their trials.
     unsettled: BTreeSet<usize>,
+    /// Of the files that have lost a criterion.
+    lines_today: HashMap<String, BTreeSet<String>>,
 }
 
 impl Comparison {
@@ -56,17 +58,7 @@ impl Comparison {
         for (old, heir) in old.iter().zip(heirs) {
             match heir {
                 // It was written, and did not run, so it had nothing to lose.
-                Some(heir) if is_adopted(old) => {
-                    let state = |own: &Criterion| {
-                        (
-                            own.is_skipped(),
-                            own.entry.is_tagged_manual(),
-                            own.entry.item.sign_off.clone(),
-                        )
-                    };
-                    is_new[heir] =
-                        old.wording != new[heir].wording || state(old) != state(&new[heir]);
-                }
+                Some(heir) if is_adopted(old) => is_new[heir] = !old.is_written_as(&new[heir]),
                 None if is_adopted(old) => {}
                 Some(heir) => {
                     is_new[heir] = false;
@@ -183,9 +175,15 @@ impl Comparison {
             let reason = format!("it was moved to {path}, and no longer runs");
             return self.note(NoticeKind::Archived, Remark::on(old.entry, reason));
         }
-        let path = present.project().root.join(old.path());
-        let source = Source::read(&path);
-        let is_still_there = source.is_ok_and(|source| source.text().contains(&old.source()));
+        let lines = self
+            .lines_today
+            .entry(old.path().to_owned())
+            .or_insert_with(|| {
+                let source = Source::read(&present.project().root.join(old.path()));
+                let text = source.map(|source| source.text()).unwrap_or_default();
+                text.lines().map(str::to_owned).collect()
+            });
+        let is_still_there = old.source().lines().all(|line| lines.contains(line));
         let reason = if is_still_there {
             "it is still written, and is excluded: it gets no trial, or git ignores its file"
         } else {

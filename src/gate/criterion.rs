@@ -122,6 +122,14 @@ impl<'a> Criterion<'a> {
         signed.filter(|signed| signed.decision == decision)
     }
 
+    /// Whether it has the same words, and the same marks that keep it from a run.
+    pub fn is_written_as(&self, other: &Self) -> bool {
+        self.wording == other.wording
+            && self.is_skipped() == other.is_skipped()
+            && self.entry.is_tagged_manual() == other.entry.is_tagged_manual()
+            && self.entry.item.sign_off == other.entry.item.sign_off
+    }
+
     pub fn source(&self) -> String {
         source(self.entry.document, self.entry.item)
     }

@@ -93,7 +93,7 @@ impl Change {
         change.comparison = match &change.base.commit {
             None => Comparison::of_additions(&new),
             Some(commit) => {
-                let past = Past::read((&repository, &listing), commit, machine)?;
+                let past = Past::read(&repository, &listing, commit, machine)?;
                 change.has_criteria |= past.suite.entries().next().is_some();
                 change.warnings.extend(past.warning.clone());
                 let mut comparison = Comparison::of(&past, machine, &new, &listing);

@@ -25,9 +25,21 @@ pub struct Past {
     _workshop: Workshop,
 }
 
+/// Why the past is read with today's configuration.
+#[derive(Debug, thiserror::Error)]
+enum StandIn {
+    #[error("the project's folder is new, so every criterion is")]
+    NewFolder,
+    #[error("git does not keep the configuration, so today's stands in")]
+    Unversioned,
+    #[error("the old configuration cannot be read, so today's stands in: {0}")]
+    Unreadable(ConfigError),
+}
+
 impl Past {
     pub fn read(
-        (repository, listing): (&Repository, &Listing),
+        repository: &Repository,
+        listing: &Listing,
         commit: &str,
         present: &Arc<Machine>,
     ) -> Result<Self, Error> {
@@ -40,26 +52,18 @@ impl Past {
             home = former_home(repository, commit, &mirror)?.unwrap_or(home);
         }
         let file = present.settings.config_file();
-        let had_one = FILES.iter().any(|name| home.join(name).exists());
-        let is_unversioned = file.exists() && !had_one && !repository.keeps(listing, &file);
-        let (project, warning) = match old_project(&present.settings, &home, &mirror) {
-            _ if !home.exists() => (
-                None,
-                Some("the project's folder is new, so every criterion is".into()),
-            ),
-            _ if is_unversioned => (
-                None,
-                Some("git does not keep the configuration, so today's stands in".into()),
-            ),
-            Ok(project) => (Some(project), None),
-            Err(cause) => (
-                None,
-                Some(format!(
-                    "the old configuration cannot be read, so today's stands in: {cause}"
-                )),
-            ),
+        let is_versioned = !file.exists()
+            || repository.keeps(listing, &file)
+            || FILES.iter().any(|name| home.join(name).exists());
+        let project = if !home.exists() {
+            Err(StandIn::NewFolder)
+        } else if is_versioned {
+            old_project(&present.settings, &home, &mirror).map_err(StandIn::Unreadable)
+        } else {
+            Err(StandIn::Unversioned)
         };
-        let project = project.unwrap_or_else(|| moved(present.project(), &mirror));
+        let warning = project.as_ref().err().map(StandIn::to_string);
+        let project = project.unwrap_or_else(|_| moved(present.project(), &mirror));
         let build = Build::find(&home, &project.root);
         let settings = Settings::new(project, home, build)?;
         let mut machine = machine_in_copy(settings, &present.project().root)?;
@@ -74,7 +78,7 @@ impl Past {
         Ok(Self {
             suite: Suite::load(&machine, &files),
             adopted: adopted.into_iter().map(|file| file.path).collect(),
-            warning: warning.map(|words: String| machine.secrets.safe(&words, 500)),
+            warning: warning.map(|words| machine.secrets.safe(&words, 500)),
             machine,
             mirror,
             _workshop: workshop,

@@ -26,18 +26,12 @@ impl Builder<'_> {
             return claim(&words, format!("it {words}")).filter(|_| is_a_limit);
         }
         match self.medium {
-            Medium::Command | Medium::File if sentence.has(noun.clone(), "line") => {
-                let subject = if self.medium == Medium::File {
-                    "the file"
-                } else {
-                    "the output"
-                };
-                let predicate = if self.medium == Medium::File {
-                    format!("has {bound}{number} lines")
-                } else {
-                    String::new()
-                };
-                claim(predicate, format!("{subject} has {bound}{number} lines"))
+            Medium::File if sentence.has(noun.clone(), "line") => {
+                let words = format!("has {bound}{number} lines");
+                claim(&words, format!("the file {words}"))
+            }
+            Medium::Command if sentence.has(noun.clone(), "line") => {
+                claim("", format!("the output has {bound}{number} lines"))
             }
             Medium::Command
                 if bound.is_empty() && sentence.has(before, "exit code status terminat quit") =>
@@ -77,20 +71,21 @@ impl Builder<'_> {
         if !says("creates generates produces writes saves emits makes behind") {
             return None;
         }
-        match is_denied {
-            true => claim(
+        if is_denied {
+            return claim(
                 format!("does not create {own}"),
                 format!("{own} is not created"),
-            ),
-            false => claim(format!("creates {own}"), format!("{own} is created")),
+            );
         }
+        claim(format!("creates {own}"), format!("{own} is created"))
     }
 
     pub(super) fn text(&self, value: &Value, is_denied: bool) -> Option<Claim> {
         let own = &value.written;
-        let [contains, prints, shows] = match is_denied {
-            true => ["does not contain", "does not print", "does not show"],
-            false => ["contains", "prints", "shows"],
+        let [contains, prints, shows] = if is_denied {
+            ["does not contain", "does not print", "does not show"]
+        } else {
+            ["contains", "prints", "shows"]
         };
         match self.medium {
             Medium::Response => claim("", format!("the body {contains} {own}")),

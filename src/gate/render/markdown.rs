@@ -4,7 +4,7 @@ use super::{Row, sides};
 use crate::gate::finding::{Judgement, Remark};
 use crate::report::markdown::escape;
 use crate::report::text::plural;
-use crate::spec::text::clip;
+use crate::spec::text::{clip, fence_for};
 
 /// A comment on a pull request holds 65,536 characters.
 const MOST_MARKDOWN: usize = 55_000;
@@ -65,8 +65,7 @@ impl Row<'_> {
             diff.extend(lines.iter().map(|line| format!("  {sign} {line}\n")));
         }
         if !diff.is_empty() {
-            let longest = diff.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest.max(2) + 1);
+            let fence = fence_for(&diff);
             text += &format!("  {fence}diff\n{diff}  {fence}\n");
         }
         text

@@ -375,3 +375,12 @@ fn a_step_that_starts_with_a_joint_is_no_endless_loop() {
         "partial"
     );
 }
+
+#[cfg(feature = "browser")]
+#[test]
+fn a_page_is_said_to_show_its_text() {
+    check(
+        r#"The page at /cart greets people with "Hello" => The page at /cart shows "Hello""#,
+        |offer| offer["kind"] == "rewording",
+    );
+}

@@ -260,3 +260,29 @@ fn it_stores_nothing() {
     assert!(!project.has("target"));
     assert_eq!(temporary.path("").read_dir().unwrap().count(), 0);
 }
+
+#[cfg(feature = "browser")]
+#[test]
+fn the_steps_of_a_browser_test_are_compared_one_by_one() {
+    let server = Server::shop();
+    let test = |steps: &[&str]| {
+        let steps: String = steps.iter().map(|step| format!("  1. {step}\n")).collect();
+        format!(
+            "### UAT-UI-1: Orders\n- **Page**: `/`\n- **Steps**:\n{steps}\
+             - **Expected Result**: The page shows \"Tea Shop\"\n- [ ] Pass\n"
+        )
+    };
+    let (tick, click) = (
+        "Tick the \"Gift wrap\" checkbox",
+        "Click the \"Order\" button",
+    );
+    let look = "Verify that the \"Gift wrap\" checkbox is checked";
+    let project = server
+        .project()
+        .with("uat/a.md", test(&[tick, click]))
+        .commit("Base");
+    project.write("uat/a.md", test(&[tick, look, click]));
+    finds(&project, &[], "+reworded");
+    project.write("uat/a.md", test(&[tick]));
+    finds(&project, &[], "weakened");
+}
