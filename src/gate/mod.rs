@@ -10,6 +10,7 @@ pub mod finding;
 pub mod hook;
 mod judging;
 mod matching;
+mod mirror;
 mod past;
 mod prove;
 mod render;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Error;
+use super::mirror::{confine_links, machine_in_copy, mirror_in, moved};
 use super::repository::{Listing, Repository};
-use crate::os;
 use crate::probe::process::Mirror;
 use crate::probe::reaper::Workshop;
 use crate::project::build::Build;
@@ -44,7 +44,7 @@ impl Past {
         present: &Arc<Machine>,
     ) -> Result<Self, Error> {
         let workshop = Workshop::new()?;
-        let mirror = mirror_in(workshop.path(), repository);
+        let mirror = mirror_in(workshop.path(), repository, present)?;
         repository.export(commit, &mirror.copy)?;
         confine_links(&mirror.copy, &mirror)?;
         let mut home = mirror.of(&present.settings.package);
@@ -86,23 +86,6 @@ impl Past {
     }
 }
 
-/// The copy keeps the name of the repository's folder, which some tools go by.
-pub fn mirror_in(folder: &Path, repository: &Repository) -> Mirror {
-    let name = repository.top.file_name().unwrap_or("project".as_ref());
-    Mirror {
-        original: repository.top.clone(),
-        copy: folder.join(name),
-    }
-}
-
-/// Today's configuration, for the same root in a copy.
-pub fn moved(project: &Project, mirror: &Mirror) -> Project {
-    Project {
-        root: mirror.of(&project.root),
-        config: project.config.clone(),
-    }
-}
-
 /// For a project whose folder has moved: the one project of the base that is gone.
 fn former_home(
     repository: &Repository,
@@ -138,38 +121,4 @@ fn old_project(settings: &Settings, home: &Path, mirror: &Mirror) -> Result<Proj
     // An absolute `root` names the working tree itself.
     project.root = mirror.of(&project.root);
     Ok(project)
-}
-
-/// Makes the links below a folder of a copy that lead into the working tree lead into the copy.
-pub fn confine_links(folder: &Path, mirror: &Mirror) -> std::io::Result<()> {
-    for entry in folder.read_dir()? {
-        let entry = entry?;
-        let (path, kind) = (entry.path(), entry.file_type()?);
-        if kind.is_dir() {
-            confine_links(&path, mirror)?;
-        } else if kind.is_symlink() {
-            let target = path.read_link()?;
-            if target.starts_with(&mirror.original) {
-                std::fs::remove_file(&path)?;
-                os::link(&mirror.of(&target), &path)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// git often ignores an `envFile`, so a copy that lacks one reads the working tree's.
-pub fn machine_in_copy(mut settings: Settings, present: &Path) -> Result<Machine, Error> {
-    let Project { root, config } = &mut settings.project;
-    let written = std::mem::take(&mut config.env_file);
-    for file in &written {
-        let mut places = [root.join(file), present.join(file)].into_iter();
-        let found = places.find(|path| path.exists());
-        config
-            .env_file
-            .extend(found.map(|path| path.to_string_lossy().into_owned()));
-    }
-    let mut machine = Machine::new(settings)?;
-    machine.settings.project.config.env_file = written;
-    Ok(machine)
 }

@@ -118,11 +118,8 @@ impl Workspace {
         let mut folders = vec![member.folder()];
         let mut next = 0;
         while let Some(&folder) = folders.get(next) {
-            let used = self
-                .member_at(folder)
-                .into_iter()
-                .flat_map(|member| &member.dependencies);
-            for path in used.filter_map(|other| other.path.as_deref()) {
+            let member = self.member_at(folder);
+            for path in member.into_iter().flat_map(Member::used_folders) {
                 if !folders.contains(&path) {
                     folders.push(path);
                 }
@@ -136,6 +133,13 @@ impl Workspace {
 }
 
 impl Member {
+    /// Those of its path dependencies.
+    pub fn used_folders(&self) -> impl Iterator<Item = &Path> {
+        self.dependencies
+            .iter()
+            .filter_map(|other| other.path.as_deref())
+    }
+
     pub fn folder(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }

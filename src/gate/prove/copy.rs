@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Bench;
 use crate::gate::Error;
-use crate::gate::past::{confine_links, machine_in_copy, mirror_in, moved};
+use crate::gate::mirror::{confine_links, machine_in_copy, mirror_in, moved};
 use crate::probe::process::Mirror;
 use crate::project::build::Build;
 use crate::run::{Machine, Settings};
@@ -17,8 +17,11 @@ const DEPENDENCIES: [&str; 5] = ["node_modules", ".venv", "venv", "vendor", ".en
 impl Bench<'_> {
     /// A copy of the working tree. It takes over the old code's build, to save building again.
     pub(super) fn control(&self, old: &Machine) -> Result<Arc<Machine>, Error> {
-        let mirror = mirror_in(&self.workshop.path().join("new"), self.repository);
-        std::fs::create_dir_all(&mirror.copy)?;
+        let mirror = mirror_in(
+            &self.workshop.path().join("new"),
+            self.repository,
+            &self.change.machine,
+        )?;
         let target = &self.change.machine.settings.build.target;
         for path in &self.listing.files {
             let from = self.repository.top.join(path);

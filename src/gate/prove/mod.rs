@@ -15,7 +15,7 @@ use novelty::Novelties;
 
 use super::bound::TestCode;
 use super::finding::{Before, Proof, Remark};
-use super::past::mirror_in;
+use super::mirror::mirror_in;
 use super::repository::{Listing, Repository};
 use super::{Change, Error};
 use crate::judge::runner::summary;
@@ -71,7 +71,11 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn run(&self, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, Reading)>, Error> {
         let (suite, root) = (&self.change.suite, &self.change.machine.project().root);
-        let mirror = mirror_in(&self.workshop.path().join("old"), self.repository);
+        let mirror = mirror_in(
+            &self.workshop.path().join("old"),
+            self.repository,
+            &self.change.machine,
+        )?;
         self.repository.export(self.commit, &mirror.copy)?;
         if !mirror.of(root).exists() {
             let none = (

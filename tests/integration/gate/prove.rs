@@ -249,3 +249,29 @@ fn only_a_test_that_failed_is_a_proof() {
         );
     proves(&project, &[], "false-before not-runnable").exits(0);
 }
+
+#[test]
+fn a_path_dependency_may_lie_outside_the_repository() {
+    let manifest = |name: &str| {
+        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
+    };
+    let project = Project::new()
+        .with("words/Cargo.toml", manifest("words"))
+        .with("words/src/lib.rs", "pub const HELLO: &str = \"hello\";")
+        .with(
+            "apps/shop/Cargo.toml",
+            manifest("shop") + "[dependencies]\nwords = { path = \"../../words\" }\n",
+        )
+        .with(
+            "apps/shop/src/main.rs",
+            "fn main() { println!(\"{}\", words::HELLO); }",
+        )
+        .with("apps/shop/.gitignore", "target");
+    for command in ["init -q -b main", "add -A", "commit -qm Old"] {
+        git(&project, &format!("-C apps/shop {command}"));
+    }
+    project.replace("apps/shop/src/main.rs", "\"{}", "\"{} again");
+    project.write("apps/shop/uat/a.md", criteria(&["`shop` prints `again`"]));
+    proves(&project, &["--root", "apps/shop"], "false-before").exits(0);
+    assert!(project.has("words/src/lib.rs"));
+}
