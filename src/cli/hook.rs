@@ -18,7 +18,7 @@ use crate::gate::hook::{Agent, Memory, Stop};
 use crate::gate::repository::Repository;
 use crate::gate::{Base, Change};
 use crate::os;
-use crate::probe::reaper::Workshop;
+use crate::probe::reaper::{self, Workshop};
 use crate::run::secrets::Secrets;
 use crate::run::{Id, Trial};
 use crate::spec::config::Choice;
@@ -82,6 +82,9 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
             objection.message
         ),
     }
+    // Past the deadline the work goes on, and must start nothing more.
+    let _halted = reaper::interrupt();
+    std::process::exit(0);
 }
 
 /// Whether the command line, which may be wrong, is that of a hook.

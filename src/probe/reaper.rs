@@ -50,7 +50,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 }
 
 /// The lock is held to the end, so that nothing new starts and no killed check is reported.
-fn interrupt() -> MutexGuard<'static, Registry> {
+pub fn interrupt() -> impl Sized {
     let mut registry = lock(&REGISTRY);
     registry.end();
     registry

@@ -267,6 +267,8 @@ fn the_message_is_short_and_has_no_secret() {
 fn at_its_time_limit_it_says_what_it_knows_and_leaves_nothing_running() {
     let project = with_criteria(&["`sh hang.sh` succeeds", "It pleases"])
         .with("hang.sh", "echo $$ > pid; exec sleep 1000");
+    let temporary = Project::new();
+    let project = project.env("TMPDIR", temporary.path("").to_str().unwrap());
     project.write("uat/a.md", criteria(&["`sh hang.sh` succeeds"]));
     let ran = hook(
         &project,
@@ -278,4 +280,7 @@ fn at_its_time_limit_it_says_what_it_knows_and_leaves_nothing_running() {
         &["it was deleted", "time limit of 10 seconds"],
     );
     eventually("the command ended", || !is_running(&project.read("pid")));
+    eventually("its folders were removed", || {
+        temporary.path("").read_dir().unwrap().count() == 0
+    });
 }
