@@ -94,9 +94,14 @@ fn no_git_and_an_unknown_revision_are_errors() {
     gate(&project, &["--since", "HEAD~1"])
         .exits(2)
         .says(&["HEAD is the first commit"]);
-    gate(&project.env("PATH", "/nowhere"), &[])
-        .exits(2)
-        .says(&["git cannot be run"]);
+    // With no `rm` either, the scratch folder stays.
+    let temporary = project.path("").display().to_string();
+    gate(
+        &project.env("PATH", "/nowhere").env("TMPDIR", &temporary),
+        &[],
+    )
+    .exits(2)
+    .says(&["git cannot be run"]);
     let empty = Project::new().commit("Nothing");
     gate(&empty, &[]).exits(2).says(&["no criteria found"]);
 }
