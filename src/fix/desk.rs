@@ -85,21 +85,18 @@ impl<'a> Desk<'a> {
             self.steps = steps;
         }
         // The others draw on the set-up file.
-        let others = (0..self.suite.files.len()).filter(|file| Some(*file) != self.suite.setup);
-        for file in self
-            .suite
-            .setup
-            .into_iter()
-            .chain(others)
-            .collect::<Vec<_>>()
-        {
+        let setup = self.suite.setup;
+        let others = (0..self.suite.files.len()).filter(|file| Some(*file) != setup);
+        for file in setup.into_iter().chain(others) {
             let File {
                 document, listed, ..
             } = &self.suite.files[file];
-            let document = match document.path == path {
-                true => edited.clone(),
-                false if touches_all => document.clone(),
-                false => continue,
+            let document = if document.path == path {
+                edited.clone()
+            } else if touches_all {
+                document.clone()
+            } else {
+                continue;
             };
             self.suite.files[file] = File {
                 listed: *listed,

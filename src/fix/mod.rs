@@ -15,19 +15,26 @@ mod spot;
 pub use desk::Desk;
 pub use marks::{COMMAND, SAMPLE_COMMAND};
 use offer::{Kind, Offer, Proposal};
-pub use spot::Spot;
+pub use spot::{Spot, path_of};
 
 impl Desk<'_> {
     /// For each spot of one file, the first proposal of each kind that works.
     pub fn offers(&self, spots: &[Spot], kinds: &[Kind]) -> Vec<Vec<Offer>> {
         let mut offers: Vec<Vec<Offer>> = spots.iter().map(|_| Vec::new()).collect();
         for &kind in kinds {
-            let proposals = spots.iter().map(|spot| self.proposals(spot, kind, None));
-            let found = rehearsal::first_that_works(self, spots, proposals.collect());
-            for (own, offer) in offers.iter_mut().zip(found) {
+            let mut proposals = Vec::new();
+            for (spot, own) in spots.iter().zip(&offers) {
                 // Whatever else could be made of a bare command is a worse guess.
                 let is_bare = own.iter().any(|own| own.proposal.kind == Kind::Backticks);
-                own.extend(offer.filter(|_| kind != Kind::Rewording || !is_bare));
+                if kind == Kind::Rewording && is_bare {
+                    proposals.push(Vec::new());
+                } else {
+                    proposals.push(self.proposals(spot, kind, None));
+                }
+            }
+            let found = rehearsal::first_that_works(self, spots, proposals);
+            for (own, offer) in offers.iter_mut().zip(found) {
+                own.extend(offer);
             }
         }
         offers

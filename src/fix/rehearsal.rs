@@ -226,7 +226,9 @@ impl<'a> Rehearsal<'a> {
 
     fn has_unread(&self, span: Span, new: Entry) -> bool {
         let mut unread = new.plan.approach.unread().iter();
-        unread.any(|own| path_of(own, new) == self.spot.path && overlap(own.quote.span(), span))
+        unread.any(|own| {
+            path_of(&own.quote, new.document) == self.spot.path && overlap(own.quote.span(), span)
+        })
     }
 
     /// Whether every word decides something. A note, a name and vouched prose do not.

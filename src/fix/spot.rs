@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::{Desk, paths};
 use crate::plan::Approach;
-use crate::plan::model::reason::{Refusal, Unread};
+use crate::plan::model::reason::Refusal;
 use crate::run::{Entry, Id, Machine};
 use crate::spec::outline::{Block, Outline};
 use crate::spec::text::one_line;
-use crate::spec::{Document, Span};
+use crate::spec::{Document, Span, Text};
 
 #[derive(Clone)]
 pub struct Spot {
@@ -50,10 +50,9 @@ impl Spot {
     }
 }
 
-/// The file that some unread words are in.
-pub fn path_of<'a>(unread: &'a Unread, entry: Entry<'a>) -> &'a str {
-    let step = unread.quote.step();
-    step.map_or(&entry.document.path, |step| &step.defined_in.path)
+/// The file that some words are in: the criterion's own, or the one that defines their step.
+pub fn path_of<'a>(words: &'a Text, own: &'a Document) -> &'a str {
+    &words.step().map_or(own, |step| &step.defined_in).path
 }
 
 impl Desk<'_> {
@@ -92,28 +91,7 @@ impl Desk<'_> {
 }
 
 pub fn unread_spots(entry: Entry) -> Vec<Spot> {
-    let mut spots = Vec::new();
     let approach = &entry.plan.approach;
-    for unread in approach
-        .unread()
-        .iter()
-        .filter(|own| !own.quote.span().is_empty())
-    {
-        // What is left of a label whose name was read.
-        let rest = unread
-            .quote
-            .strip_prefix("**:")
-            .map_or(&*unread.quote, str::trim_start);
-        let words = unread.quote.part(rest);
-        spots.push(Spot {
-            id: entry.id,
-            path: path_of(unread, entry).to_owned(),
-            span: words.span(),
-            words: one_line(&words),
-            why: unread.why.to_string(),
-            trouble: Trouble::Unread,
-        });
-    }
     let is_as_meant = matches!(
         approach,
         Approach::Manual {
@@ -127,6 +105,27 @@ pub fn unread_spots(entry: Entry) -> Vec<Spot> {
     );
     if is_as_meant {
         return Vec::new();
+    }
+    let mut spots = Vec::new();
+    for unread in approach
+        .unread()
+        .iter()
+        .filter(|own| !own.quote.span().is_empty())
+    {
+        // What is left of a label whose name was read.
+        let rest = unread
+            .quote
+            .strip_prefix("**:")
+            .map_or(&*unread.quote, str::trim_start);
+        let words = unread.quote.part(rest);
+        spots.push(Spot {
+            id: entry.id,
+            path: path_of(&unread.quote, entry.document).to_owned(),
+            span: words.span(),
+            words: one_line(&words),
+            why: unread.why.to_string(),
+            trouble: Trouble::Unread,
+        });
     }
     if let Approach::Manual { refusal, .. } = approach
         && spots.is_empty()

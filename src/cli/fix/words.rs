@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::fix::offer::{Kind, Offer};
-use crate::fix::{Desk, Spot};
+use crate::fix::{Desk, Spot, path_of};
 use crate::report::text::{DIM, YELLOW, paint};
 use crate::spec::text::one_line;
 use crate::spec::{Body, Document, Item, Text};
@@ -33,9 +33,9 @@ impl Advice {
     }
 
     pub fn on(&self, document: &Document, item: &Item, words: &Text) -> String {
-        let path = &words.step().map_or(document, |step| &step.defined_in).path;
+        let path = path_of(words, document).to_owned();
         let takes_verify = matches!(item.body, Body::Sentence(_));
-        if let Some(rewording) = self.0.get(&(path.clone(), words.span().start)) {
+        if let Some(rewording) = self.0.get(&(path, words.span().start)) {
             return rewording.clone();
         }
         let verify = if takes_verify {

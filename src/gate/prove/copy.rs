@@ -15,13 +15,14 @@ use crate::run::{Machine, Settings};
 const DEPENDENCIES: [&str; 5] = ["node_modules", ".venv", "venv", "vendor", ".env"];
 
 impl Bench<'_> {
+    pub(super) fn mirror(&self, name: &str) -> std::io::Result<Mirror> {
+        let folder = self.workshop.path().join(name);
+        mirror_in(&folder, self.repository, &self.change.machine)
+    }
+
     /// A copy of the working tree. It takes over the old code's build, to save building again.
     pub(super) fn control(&self, old: &Machine) -> Result<Arc<Machine>, Error> {
-        let mirror = mirror_in(
-            &self.workshop.path().join("new"),
-            self.repository,
-            &self.change.machine,
-        )?;
+        let mirror = self.mirror("new")?;
         let target = &self.change.machine.settings.build.target;
         for path in &self.listing.files {
             let from = self.repository.top.join(path);

@@ -2,11 +2,11 @@
 
 use super::Bench;
 use crate::gate::bound::{self, TestCode};
-use crate::plan::Facts;
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::visit::Step;
 use crate::plan::shell::Syntax;
 use crate::plan::words::is_target;
+use crate::plan::{Facts, Plan};
 use crate::run::{Entry, Machine};
 
 impl Bench<'_> {
@@ -20,13 +20,12 @@ impl Bench<'_> {
             return Some(format!("the old code has no test `{}`", test.name));
         }
         let top = self.repository.top.to_string_lossy();
-        let mut file = self.change.suite.files[entry.id.file].plan.items.iter();
-        let starts_a_server = file.any(|plan| plan.starts_background());
+        let file = &self.change.suite.files[entry.id.file].plan.items;
         for check in entry.plan.all_checks() {
             if format!("{:?}", check.action).contains(&*top) {
                 return Some("it names the working tree by its absolute path".into());
             }
-            if !starts_a_server && asks_a_standing_server(check, old) {
+            if asks_a_standing_server(check, old) && !file.iter().any(Plan::starts_background) {
                 return Some("it asks a server that the run does not start from the code".into());
             }
             if let Action::Shell(script) = &check.action {

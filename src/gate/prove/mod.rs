@@ -15,7 +15,6 @@ use novelty::Novelties;
 
 use super::bound::TestCode;
 use super::finding::{Before, Proof, Remark};
-use super::mirror::mirror_in;
 use super::repository::{Listing, Repository};
 use super::{Change, Error};
 use crate::judge::runner::summary;
@@ -31,20 +30,21 @@ use crate::spec::text::one_line;
 type Reading = (Before, String);
 
 pub fn all(change: &Change, fresh: &[&(Id, Trial)]) -> Result<Vec<Proof>, Error> {
-    let proof = |id: Id, (result, reason): Reading| Proof {
-        result,
-        remark: Remark::on(change.suite.entry(id), reason),
-    };
-    let (Some((repository, listing)), Some(commit)) = (&change.tree, &change.base.commit) else {
-        let none = (Before::NotRunnable, "there is no old code".to_owned());
-        return Ok(fresh
-            .iter()
-            .map(|(id, _)| proof(*id, none.clone()))
-            .collect());
-    };
     if fresh.is_empty() {
         return Ok(Vec::new());
     }
+    let mut proofs = Vec::new();
+    for (id, (result, reason)) in readings(change, fresh)? {
+        let remark = Remark::on(change.suite.entry(id), reason);
+        proofs.push(Proof { result, remark });
+    }
+    Ok(proofs)
+}
+
+fn readings(change: &Change, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, Reading)>, Error> {
+    let (Some((repository, listing)), Some(commit)) = (&change.tree, &change.base.commit) else {
+        return Ok(none_runnable(fresh, "there is no old code"));
+    };
     let bench = Bench {
         change,
         repository,
@@ -54,10 +54,13 @@ pub fn all(change: &Change, fresh: &[&(Id, Trial)]) -> Result<Vec<Proof>, Error>
     };
     let mut results = bench.run(fresh)?;
     results.sort_by_key(|(id, _)| *id);
-    Ok(results
-        .into_iter()
-        .map(|(id, result)| proof(id, result))
-        .collect())
+    Ok(results)
+}
+
+fn none_runnable(fresh: &[&(Id, Trial)], why: &str) -> Vec<(Id, Reading)> {
+    let ids = fresh.iter().map(|(id, _)| *id);
+    ids.map(|id| (id, (Before::NotRunnable, why.to_owned())))
+        .collect()
 }
 
 struct Bench<'a> {
@@ -71,18 +74,10 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn run(&self, fresh: &[&(Id, Trial)]) -> Result<Vec<(Id, Reading)>, Error> {
         let (suite, root) = (&self.change.suite, &self.change.machine.project().root);
-        let mirror = mirror_in(
-            &self.workshop.path().join("old"),
-            self.repository,
-            &self.change.machine,
-        )?;
+        let mirror = self.mirror("old")?;
         self.repository.export(self.commit, &mirror.copy)?;
         if !mirror.of(root).exists() {
-            let none = (
-                Before::NotRunnable,
-                "the old code has no such folder".to_owned(),
-            );
-            return Ok(fresh.iter().map(|(id, _)| (*id, none.clone())).collect());
+            return Ok(none_runnable(fresh, "the old code has no such folder"));
         }
         let novelties = Novelties::new(self.listing, &mirror, root);
         let old = self.machine(&mirror)?;

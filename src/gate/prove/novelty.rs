@@ -77,14 +77,8 @@ impl<'a> Novelties<'a> {
     /// A new file, task, module or target among a command's words.
     fn named_by<'s>(&self, stage: &'s Stage, folder: &Path) -> Option<&'s str> {
         let call = stage.call();
-        let tasks = match stage.program() {
-            "npm" | "pnpm" | "yarn" | "bun" => "package.json",
-            "make" => "Makefile",
-            "just" => "justfile",
-            _ => "",
-        };
-        let [old, new] = [&self.mirror.of(folder), folder]
-            .map(|folder| std::fs::read_to_string(folder.join(tasks)).unwrap_or_default());
+        let [old, new] =
+            [&self.mirror.of(folder), folder].map(|folder| tasks_of(stage.program(), folder));
         let found = call.windows(2).find(|pair| {
             let word = pair[1];
             let path = match pair[0] {
@@ -97,6 +91,17 @@ impl<'a> Novelties<'a> {
         });
         found.map(|pair| pair[1])
     }
+}
+
+/// The text of the file from which a program takes its tasks. Empty if it has none.
+fn tasks_of(program: &str, folder: &Path) -> String {
+    let name = match program {
+        "npm" | "pnpm" | "yarn" | "bun" => "package.json",
+        "make" => "Makefile",
+        "just" => "justfile",
+        _ => return String::new(),
+    };
+    std::fs::read_to_string(folder.join(name)).unwrap_or_default()
 }
 
 /// Whether a `package.json`, a Makefile or a justfile has a task.

@@ -118,9 +118,8 @@ impl Suites {
 
     /// Whether the source of some test seems to name the ID. No suite is run.
     pub fn foresees(&self, project: &Project, tests: &SuiteTests) -> bool {
-        !self
-            .foreseen(project, tests)
-            .is_ok_and(|lines| lines.is_empty())
+        self.bind_sources(project, tests)
+            .any(|binding| !binding.is_ok_and(|binding| binding.bound.is_empty()))
     }
 
     /// The lines of tests' sources that seem to name the ID.
@@ -130,13 +129,24 @@ impl Suites {
         tests: &SuiteTests,
     ) -> Result<Vec<&Case>, SourcesError> {
         let mut lines = Vec::new();
-        for file in self.test_files.get_or_init(|| foresight::read(project)) {
-            for (name, _) in &tests.suites {
-                let suite = &project.config.suites[name];
-                lines.extend(self.bind(project, tests, suite, &file.lines)?.bound);
-            }
+        for binding in self.bind_sources(project, tests) {
+            lines.extend(binding?.bound);
         }
         Ok(lines)
+    }
+
+    /// For each file of tests and each suite. It is lazy, since a listing needs only the first hit.
+    fn bind_sources<'a>(
+        &'a self,
+        project: &Project,
+        tests: &SuiteTests,
+    ) -> impl Iterator<Item = Result<Binding<'a>, SourcesError>> {
+        let files = self.test_files.get_or_init(|| foresight::read(project));
+        files.iter().flat_map(move |file| {
+            tests.suites.iter().map(move |(name, _)| {
+                self.bind(project, tests, &project.config.suites[name], &file.lines)
+            })
+        })
     }
 
     /// All sources count, whichever of them this run has read. A file outside them was named by
