@@ -35,7 +35,7 @@ pub fn fails(actual: impl Into<String>) -> Finding {
 }
 
 pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tester) -> Finding {
-    if found.is_unplaced {
+    if found.is_unknown {
         return fails(&found.summary);
     }
     let all = &found.elements;

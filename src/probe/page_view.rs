@@ -23,6 +23,8 @@ pub struct PageView {
     pub unanswered: Option<String>,
     /// Whether it is waiting for something that it has asked for.
     pub is_waiting: bool,
+    /// Whether a picture or a frame that a claim depends on has yet to load.
+    pub is_pending: bool,
     /// Whether it was to settle, and has not yet.
     pub is_settling: bool,
     /// Whether its error status only answers a form that was filled in wrongly.
@@ -49,12 +51,22 @@ impl Readings {
 #[derive(Clone, Debug, Default)]
 pub struct Matches {
     pub elements: Vec<Element>,
-    /// Whether what they should lie in or next to is not just one element.
-    pub is_unplaced: bool,
+    /// Whether they cannot be told: one is still loading, or what places them is not one element.
+    pub is_unknown: bool,
     /// Unless there is just one: what matches, or what comes nearest.
     pub summary: String,
     /// Why these may not be all that the claim is about.
     pub doubt: Option<String>,
+}
+
+impl Matches {
+    pub fn unknown(reason: String) -> Self {
+        Self {
+            is_unknown: true,
+            summary: reason,
+            ..Self::default()
+        }
+    }
 }
 
 /// Only what its claim asks about is filled in.

@@ -114,12 +114,12 @@ impl Visitor<'_> {
         let is_minded =
             self.watch.minds_each_step() || is_last_act && !self.check.claims.is_empty();
         if step.acts() && is_minded {
+            let mut seen = self.look(Moment::Loaded)?;
             // A page may still be drawing itself, but later steps keep their pace.
-            let seen = if self.watch.asks_about_the_past() && !self.watch.has_looked() {
-                self.until_settled(|_, _| {})?
-            } else {
-                self.look(Moment::Loaded)?
-            };
+            let is_first_look = self.watch.asks_about_the_past() && !self.watch.has_looked();
+            if is_first_look || seen.page.as_ref().is_some_and(|page| page.is_pending) {
+                seen = self.until_settled(|_, _| {})?;
+            }
             self.watch.see_before_step(&seen);
         }
         match self.page.act(self.probe, step) {

@@ -54,6 +54,10 @@ fn answer(url: &str, pages: &[String]) -> Vec<u8> {
             "200 OK\nContent-Type: text/javascript",
             "document.body.append('Oops')",
         ),
+        ["dot.svg"] => sized(
+            "200 OK\nContent-Type: image/svg+xml",
+            "<svg xmlns='http://www.w3.org/2000/svg' width='40' height='40'><circle r='30'/></svg>",
+        ),
         ["parts.csv"] => sized("200 OK\nContent-Disposition: attachment", "id\nbolt\n"),
         ["half.csv"] => {
             let head = "HTTP/1.1 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 9000\r\n\r\n";
@@ -149,6 +153,11 @@ fn absence_is_judged_on_the_whole_and_finished_page() {
 #[test]
 fn what_a_page_does_over_time_is_waited_for_and_watched() {
     judge_with(include_str!("timing.txt"), 8_000);
+}
+
+#[test]
+fn pictures_and_frames_are_judged_once_they_have_loaded() {
+    judge_with(include_str!("loading.txt"), 8_000);
 }
 
 fn counter() -> (RawServer, Project) {

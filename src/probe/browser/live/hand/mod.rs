@@ -93,6 +93,11 @@ impl Hand<'_> {
     }
 
     pub fn visible(&mut self, tree: &Tree, target: &Locator) -> Tried<Id> {
+        let pending = tree.pending_for(target, Purpose::Claim);
+        if let Some(id) = pending.first() {
+            self.tab.load(tree, &pending)?;
+            return obstacle(tree.still_loading(*id));
+        }
         let id = found(tree, target)?;
         if tree.shows(id) {
             return Ok(id);

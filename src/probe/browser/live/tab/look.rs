@@ -29,6 +29,30 @@ pub fn are_about_a_dialog(claims: &[Claim]) -> bool {
     })
 }
 
+fn purpose_of(fact: &ElementFact) -> Purpose {
+    if fact.is_absence() {
+        Purpose::Denial
+    } else {
+        Purpose::Claim
+    }
+}
+
+/// The frames that have yet to load, if one thing more could make a claim false.
+fn unseen_frames(tree: &Tree, claim: &Claim) -> Vec<Id> {
+    match &claim.assertion {
+        Assertion::Holds(Subject::VisibleText, test) if test.is_negative() => {
+            tree.pending_frames(None)
+        }
+        Assertion::Element(locator, fact)
+            if fact.is_denial()
+                || matches!(fact, ElementFact::Count { .. } | ElementFact::Every(_)) =>
+        {
+            tree.pending_frames(locator.within.as_deref())
+        }
+        _ => Vec::new(),
+    }
+}
+
 impl Tab {
     /// Fills in what the DOM and the storage hold.
     pub fn view(&mut self, claims: &[Claim]) -> Tried<PageView> {
@@ -53,12 +77,21 @@ impl Tab {
 
     fn view_of(&mut self, tree: &Tree, claims: &[Claim]) -> Tried<PageView> {
         let mut matches = Vec::new();
+        let mut pending = Vec::new();
         for claim in claims {
-            matches.push(match element_claim(claim) {
-                Some((locator, fact)) => self.matches(tree, locator, fact.of_one())?,
-                None => Matches::default(),
+            pending.extend(unseen_frames(tree, claim));
+            let Some((locator, fact)) = element_claim(claim) else {
+                matches.push(Matches::default());
+                continue;
+            };
+            let awaited = tree.pending_for(locator, purpose_of(fact));
+            matches.push(match awaited.first() {
+                Some(id) => Matches::unknown(tree.still_loading(*id)),
+                None => self.matches(tree, locator, fact.of_one())?,
             });
+            pending.extend(awaited);
         }
+        self.load(tree, &pending)?;
         let gap = tree.has_gap.then_some("a frame cannot be looked into");
         let error = tree
             .has_broken_frame
@@ -66,29 +99,19 @@ impl Tab {
         Ok(PageView {
             readings: all_readings(tree, Tree::ROOT),
             matches,
+            is_pending: !pending.is_empty(),
             incomplete: gap.or(error).map(str::to_owned),
             ..PageView::default()
         })
     }
 
     fn matches(&mut self, tree: &Tree, locator: &Locator, fact: &ElementFact) -> Tried<Matches> {
-        let purpose = if fact.is_absence() {
-            Purpose::Denial
-        } else {
-            Purpose::Claim
-        };
-        let found = match tree.find(locator, purpose) {
+        let found = match tree.find(locator, purpose_of(fact)) {
             Ok(found) => found,
             Err(Miss::Closed(dropdown)) if matches!(fact, ElementFact::Is(State::Selected, _)) => {
                 return self.choice(tree, dropdown, locator);
             }
-            Err(miss) => {
-                return Ok(Matches {
-                    is_unplaced: true,
-                    summary: tree.explain(&miss, locator),
-                    ..Matches::default()
-                });
-            }
+            Err(miss) => return Ok(Matches::unknown(tree.explain(&miss, locator))),
         };
         // A hidden twin, such as a menu for small screens, is not the one that is meant.
         let mut meant = found.clone();
@@ -116,7 +139,7 @@ impl Tab {
             _ => Some(Miss::Several(locator, meant)),
         };
         Ok(Matches {
-            is_unplaced: false,
+            is_unknown: false,
             summary: miss.map_or(String::new(), |miss| tree.explain(&miss, locator)),
             doubt: tree.doubt(locator, fact),
             elements,

@@ -108,9 +108,10 @@ impl Tab {
         let Some(frame) = described["node"]["frameId"].as_str() else {
             return Ok(());
         };
+        let is_blank = described["node"]["contentDocument"]["documentURL"] == "about:blank";
+        tree.nodes[owner].is_pending = is_blank && tree[owner].is_lazy && tree[owner].visible;
         // No script has been run in a frame that is still blank, and none has written to it.
-        let address = &described["node"]["contentDocument"]["documentURL"];
-        if *address == "about:blank" && self.own_world(frame).is_err() {
+        if is_blank && self.own_world(frame).is_err() {
             return Ok(());
         }
         let document = Document {
@@ -124,6 +125,16 @@ impl Tab {
             ..wants.clone()
         };
         self.add_document(tree, document, &wants)
+    }
+
+    /// Sees to it that pictures and frames are on their way, however far off they lie.
+    pub fn load(&mut self, tree: &Tree, pending: &[Id]) -> Tried<()> {
+        for &id in pending {
+            if tree[id].is_lazy {
+                self.run_on::<()>(tree, id, "load", &[])?;
+            }
+        }
+        Ok(())
     }
 
     /// What the protocol knows an element by.

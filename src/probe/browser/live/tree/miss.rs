@@ -42,6 +42,10 @@ impl Tree {
         }
     }
 
+    pub fn still_loading(&self, id: Id) -> String {
+        format!("{} is still loading", self.call(id))
+    }
+
     /// Each with the words around it, which tell namesakes apart.
     pub fn list(&self, ids: &[Id]) -> String {
         let mut all = Vec::new();

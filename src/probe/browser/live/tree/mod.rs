@@ -5,6 +5,7 @@ mod doubt;
 pub mod find;
 mod kind;
 mod miss;
+mod pending;
 mod showing;
 mod table;
 
@@ -68,6 +69,10 @@ pub struct Node {
     pub faded: bool,
     /// Whether it has come to show since the last click or key.
     pub is_new: bool,
+    /// Whether it is a picture or a frame that loads only once a person scrolls near it.
+    pub is_lazy: bool,
+    /// Whether it is a picture that has neither loaded nor failed, or a lazy frame that is blank.
+    pub is_pending: bool,
     pub block: bool,
     /// Whether it is inline, and drawn with room beside it.
     pub padded: bool,

@@ -75,11 +75,15 @@ impl Window {
         if tab.loaded()?.document != loaded.document {
             return Err(Trouble::Refused("the page keeps loading anew".into()));
         }
-        page.is_waiting = was_waiting || tab.is_waiting(patience)?;
+        page.is_waiting = was_waiting || page.is_pending || tab.is_waiting(patience)?;
         let journal = tab.journal();
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
         (page.is_settling, page.unanswered) = (outlook.is_busy, outlook.unanswered);
+        // Its request may not have been heard yet.
+        if let Moment::Settling(start) = moment {
+            page.is_settling |= page.is_pending && start.elapsed() < patience;
+        }
         if loaded.is_refused_form {
             page.is_refused_form = true;
             page.incomplete = Some(format!("the form was answered with HTTP {}", loaded.status));

@@ -46,3 +46,12 @@ own.scroll = (index, reach) => {
   const by = { Top: -scrollHeight, Up: -clientHeight, Down: clientHeight, Bottom: scrollHeight };
   scroller.scrollBy({ top: by[reach], behavior: 'instant' });
 };
+
+// Has the browser load what it would only once a person scrolled near. The page stays where it is,
+// and its markup as it was.
+own.load = (index) => {
+  const element = elementAt(index);
+  const written = element.getAttribute('loading');
+  element.loading = 'eager';
+  element.setAttribute('loading', written);
+};

@@ -20,10 +20,6 @@ function content(element) {
   return [showsPlaceholder ? element.placeholder : value, 'typed'];
 }
 
-function isBrokenPicture({ localName, naturalWidth, complete, loading }) {
-  return localName === 'img' && !naturalWidth && (complete || loading !== 'lazy');
-}
-
 class Snapshot {
   nodes = [];
   // The element behind each node, or null for text.
@@ -87,7 +83,8 @@ class Snapshot {
         node.visible = true;
     }
     this.addGenerated(element, index, drawn, '::after');
-    if (isBrokenPicture(element)) node.visible = false;
+    if (node.tag === 'img' && !element.naturalWidth) node.visible = false;
+    if (node.tag === 'img' && drawn.isDrawn && !element.complete) node.isPending = true;
     if (drawn.hasBox && drawn.isFaded) {
       const isStoodInFor = !outer.isFaded && element.matches(STOOD_IN_FOR);
       node[isStoodInFor ? 'visible' : 'faded'] = true;
@@ -103,6 +100,7 @@ class Snapshot {
     else if (style.marginInline !== '0px' || style.paddingInline !== '0px') node.padded = true;
     if (marks.length) node.marks = marks;
     if (element.shadowRoot) node.host = true;
+    if (element.loading === 'lazy' && element.src?.startsWith('http')) node.isLazy = true;
     if (this.wants.roles) Object.assign(node, meaning(element, style));
     if (this.wants.places && box) {
       Object.assign(node, { line: [box.top, box.bottom], class: element.classList[0] });

@@ -1,0 +1,39 @@
+//! The pictures and frames that have yet to load, and that a step or a claim depends on.
+
+use super::find::Purpose;
+use super::{Id, Tree};
+use crate::plan::model::locator::Locator;
+
+impl Tree {
+    /// Those that a locator may mean, or that may give a size to something that it means.
+    pub fn pending_for(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
+        let mut pending = Vec::new();
+        if !self.nodes.iter().any(|node| node.is_pending) {
+            return pending;
+        }
+        for part in locator.parts() {
+            // What has not loaded has no place yet among the others.
+            let anywhere = Locator {
+                order: None,
+                beside: None,
+                ..part.clone()
+            };
+            for id in self.find(&anywhere, purpose).unwrap_or_default() {
+                pending.push(id);
+                if !self.shows(id) {
+                    pending.extend(self.descendants(id));
+                }
+            }
+        }
+        pending.retain(|id| self[*id].is_pending);
+        pending
+    }
+
+    /// The frames in the one element that a locator means, or else in the whole page.
+    pub fn pending_frames(&self, holder: Option<&Locator>) -> Vec<Id> {
+        let scope = holder.and_then(|own| self.one(own, Purpose::Claim, Self::ROOT).ok());
+        let mut frames = self.descendants(scope.unwrap_or(Self::ROOT));
+        frames.retain(|id| self[*id].is_pending && self[*id].tag == "iframe");
+        frames
+    }
+}
