@@ -107,8 +107,13 @@ fn is_a_command(words: &[&str], place: &Place) -> bool {
 
 /// Whether no word of it can be English, and it does nothing but check.
 fn is_beyond_doubt(command: &str, place: &Place) -> bool {
-    // Markdown reads these in another way outside backticks.
-    if command.contains(['\\', '*', '<', '>', '[']) || command.contains("&amp;") {
+    // Outside backticks, Markdown reads these in another way, and an editor curls quotes.
+    let is_stressed = |word: &str| word.starts_with('_') || word.ends_with('_');
+    if command.contains(['\\', '*', '<', '>', '[', '~'])
+        || command.contains("&amp;")
+        || command.split(' ').any(is_stressed)
+        || !command.is_ascii()
+    {
         return false;
     }
     let Ok(syntax) = Syntax::parse(command) else {
@@ -132,6 +137,10 @@ fn has_no_english(stage: &Stage, source: &str, place: &Place) -> bool {
         |at: usize| stage.is_search() && words[at - 1].starts_with('-') && at + 2 == words.len();
     (1..words.len()).all(|at| {
         let (before, word) = (words[at - 1], words[at]);
+        // In prose, "TODO/FIXME" means either.
+        if has_a_pattern(at) && !word.starts_with(['"', '\'']) && word.contains(['/', ',']) {
+            return false;
+        }
         let is_a_subcommand =
             is_one_of(word, CHECKS) || matches!(word, "run" | "fmt") || shell::is_known(word);
         is_not_a_word(word, place)

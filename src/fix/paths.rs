@@ -1,6 +1,7 @@
 //! Paths under their author's home folder, written from the project's root.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::offer::{Kind, Proposal};
 use super::spot::{Spot, Trouble};
@@ -14,6 +15,8 @@ use crate::spec::{Document, Span};
 /// Folders in which people keep their projects.
 const SHELVES: &str = "code src source dev developer development projects work workspace repos \
     repositories git github documents desktop";
+/// Accounts and folders that hold a copy of a project, and not its working tree.
+const COPIES: &str = "deploy deployer www www-data public_html htdocs releases backup backups";
 const WRITERS: &str = "mv cp rsync truncate dd shred xargs find chmod chown";
 
 #[derive(Clone, PartialEq)]
@@ -59,7 +62,10 @@ impl Home {
             };
             let rest = names[checkout + 1..].join("/");
             let is_here = is_ours(names[checkout]) || !rest.is_empty() && root.join(&rest).exists();
-            is_borne_out |= is_here;
+            is_borne_out |= is_here
+                && !names[..=checkout]
+                    .iter()
+                    .any(|name| is_one_of(name, COPIES));
             checkouts.insert(names[..=checkout].join("/"));
             paths.push((span, if rest.is_empty() { ".".into() } else { rest }));
         }
@@ -104,7 +110,9 @@ impl Home {
                     } else {
                         relative.clone()
                     },
-                    is_certain: self.is_certain && !is_perilous(check),
+                    is_certain: self.is_certain
+                        && !is_perilous(check)
+                        && !also_names(check, written, relative),
                 }),
             });
         }
@@ -126,15 +134,32 @@ fn checkout(names: &[&str], is_ours: &dyn Fn(&str) -> bool) -> Option<usize> {
         .iter()
         .position(|name| matches!(*name, "Users" | "home"))?
         + 2;
-    let is_a_shelf = |name: &str| SHELVES.split(' ').any(|own| name.eq_ignore_ascii_case(own));
+
     let mut below = first..names.len();
     let found = below
         .clone()
         .find(|at| is_ours(names[*at]))
-        .or(below.find(|at| !is_a_shelf(names[*at])))?;
+        .or(below.find(|at| !is_one_of(names[*at], SHELVES)))?;
     let is_private = |name: &&str| name.starts_with('.') || matches!(*name, "Library" | "AppData");
     let is_a_file = found + 1 == names.len() && is_plainly_a_path(names[found]);
     Some(found).filter(|_| !is_a_file && !names[first..=found].iter().any(is_private))
+}
+
+fn is_one_of(name: &str, list: &str) -> bool {
+    list.split(' ').any(|own| name.eq_ignore_ascii_case(own))
+}
+
+/// A check that has a path in both forms means two files, as when it compares them.
+fn also_names(check: &Check, written: &str, relative: &str) -> bool {
+    let mut text = check.action.to_string();
+    if text.contains(&format!("cd {written} ")) {
+        return false;
+    }
+    for claim in &check.claims {
+        text += &format!(" {}", claim.assertion);
+    }
+    let mut words = text.split(|c: char| c.is_whitespace() || "'\"`()<;".contains(c));
+    words.any(|word| Path::new(".").join(word) == Path::new(".").join(relative) && !word.is_empty())
 }
 
 /// Whether a script may destroy or publish something, which its foreign path has kept it from.
@@ -152,7 +177,7 @@ fn is_perilous(check: &Check) -> bool {
                 .redirects
                 .iter()
                 .any(|own| own.contains('>') && !own.contains('&') && !own.ends_with("/dev/null"))
-            || WRITERS.split(' ').any(|own| own == stage.program())
+            || is_one_of(stage.program(), WRITERS)
             || stage.is_filter() && !stage.surely_only_looks()
     })
 }
@@ -201,8 +226,7 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
     for stage in syntax.all_stages() {
         let call = stage.call();
         let position = call.iter().position(|word| *word == path);
-        // These options change the folder for the rest of the call.
-        let moves_itself = stage.has_flag("C", &["prefix", "cwd", "directory"]);
+
         let is_redirected_to = stage.redirects.iter().any(|own| own.ends_with(path));
         // A longer path that starts with this one has a spot of its own.
         let is_inside = |word: &&str| word.contains(path) && !word.starts_with(path);
@@ -212,13 +236,23 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
             roles.push(match position {
                 _ if has_moved => Role::Other,
                 Some(0) => Role::Program,
-                Some(_) if moves_itself || takes_text(stage, path) => Role::Other,
+                Some(_) if moves_itself(stage) || takes_text(stage, path) => Role::Other,
                 _ => Role::File,
             });
         }
         has_moved |= matches!(stage.program(), "cd" | "pushd") && call[1..] != ["."];
     }
     roles
+}
+
+/// Whether an option of a command, or of `env` before it, changes the folder for the rest.
+fn moves_itself(stage: &Stage) -> bool {
+    const OPTIONS: &str = "-C --chdir --prefix --cwd --dir --directory --filter --workspace";
+    let mut options = stage
+        .words
+        .iter()
+        .filter_map(|word| word.text.split('=').next());
+    stage.has_flag("C", &[]) || options.any(|name| OPTIONS.split(' ').any(|own| own == name))
 }
 
 /// Whether a command takes a path for text, or hands it to something that runs elsewhere.

@@ -136,9 +136,31 @@ fn respelt(place: &Place, span: Span) -> Option<Proposal> {
     ))
 }
 
+/// The reader passes over the "I" of "I get a 404", and a rewording has a subject of its own.
+fn with_subject(place: &Place, span: Span) -> Span {
+    for entry in place.entry.plan.account.entries() {
+        let gap = Span {
+            start: entry.span.end,
+            end: span.start,
+        };
+        if entry.rule == "who acts"
+            && !place.is_in_a_step()
+            && gap.start <= gap.end
+            && place.text(gap).trim().is_empty()
+        {
+            return Span {
+                start: entry.span.start,
+                ..span
+            };
+        }
+    }
+    span
+}
+
 fn rebuilt(place: &Place, span: Span, inherited: Option<Medium>) -> Vec<Proposal> {
     let text = place.text(span);
     let tokens = tokenize(text);
+    let span = with_subject(place, span);
     let before = place.document.text[..span.start].trim_end_matches(' ');
     // Words in brackets are a remark more often than a claim.
     if tokens.len() > MOST_TOKENS || before.ends_with('(') {

@@ -139,6 +139,17 @@ File `/Users/ada/.config/shop/prices.txt` exists => -
 `grep -q /Users/ada/shop/prices.txt run.sh` fails => -
 `cd src && cat /Users/ada/shop/prices.txt` prints `mug` => -
 GET /home/ada-l/shop/prices.txt returns 200 => -
+`diff /Users/ada/shop-v1/prices.txt ./prices.txt` exits 0 => -
+`diff -r /Users/ada/shop-v1/src src/` exits 0 => -
+`/Users/ada/shop-v1/prices.txt` is identical to `prices.txt` => -
+`diff /Users/ada/shop/prices.txt out.txt` exits 0 => `diff prices.txt out.txt` exits 0
+File `/home/deploy/shop/prices.txt` exists => -
+File `/home/ada-l/public_html/prices.txt` exists => -
+`env -C src test ! -e /Users/ada/shop/src/lib.rs` exits 0 => -
+grep -rn TODO src/ returns nothing => `grep -rn TODO src/` returns nothing
+grep -rn TODO/FIXME src/ returns nothing => -
+grep -rn _TODO_ src/ returns nothing => -
+grep -rn ‘TODO’ src/ returns nothing => -
 "#,
         |offer| offer["keeps_meaning"] == true,
     );
