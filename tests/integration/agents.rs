@@ -89,7 +89,21 @@ fn settings_keep_all_that_they_had() {
         "bin/mdaccept gate --since main --hook=claude",
     );
     project.write(".claude/settings.json", &tuned);
-    project.run(&["init", "--agent", "claude"]).exits(0);
+    project
+        .run(&[
+            "init",
+            "--agent",
+            "claude",
+            "--profile",
+            "ci",
+            "--config",
+            "b.yaml",
+        ])
+        .exits(0)
+        .says(&[
+            "another command than `mdaccept gate --hook claude --profile ci`",
+            "and not b.yaml",
+        ]);
     assert_eq!(project.read(".claude/settings.json"), tuned);
 }
 

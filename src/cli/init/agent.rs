@@ -34,6 +34,13 @@ pub fn main(place: &Place, agents: &[Agent]) -> Outcome {
                 .into(),
         );
     }
+    if let Some(config) = &place.config {
+        changes.remarks.push(format!(
+            "The hook reads the project's own configuration, and not {}. An agent may run it \
+             from any folder, so give it `--config` with an absolute path.",
+            config.display()
+        ));
+    }
     for &agent in agents {
         changes.add_skill(&home, agent);
         changes.add_hook(&home, agent, &command(agent, place))?;
@@ -75,6 +82,13 @@ impl Changes {
         };
         let json = text.trim_start_matches('\u{FEFF}');
         let Some(merged) = with_hook(json, agent, command, &path)? else {
+            if !json.contains(command) {
+                self.remarks.push(format!(
+                    "{} has the hook already, with another command than `{command}`, and is left \
+             as it is.",
+                    agent.settings()
+                ));
+            }
             return Ok(());
         };
         let mark = &text[..text.len() - json.len()];
