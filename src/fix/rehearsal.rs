@@ -9,8 +9,9 @@ use super::offer::{Edit, Kind, Offer, Outcome, Proposal, shift};
 use super::spot::path_of;
 use super::{Desk, Spot};
 use crate::gate::demands::{self, Loss};
+use crate::plan::model::defaults::Defaults;
 use crate::plan::model::reason::Refusal;
-use crate::plan::{Approach, Plan};
+use crate::plan::{Approach, Facts};
 use crate::run::{Entry, File};
 use crate::spec::{Span, Use};
 
@@ -56,6 +57,7 @@ pub fn first_that_works(
                 is_in_a_step: desk.place(&spots[index]).is_in_a_step(),
                 old: desk.suite.entry(spots[index].id),
                 file: &file,
+                defaults: desk.machine.defaults(),
                 edits: &edits,
             };
             offers[index] = trial.offer(proposal);
@@ -102,6 +104,7 @@ struct Rehearsal<'a> {
     is_in_a_step: bool,
     old: Entry<'a>,
     file: &'a File,
+    defaults: &'a Defaults,
     /// Those of the whole round.
     edits: &'a [Edit],
 }
@@ -116,11 +119,11 @@ struct Difference {
 }
 
 impl Difference {
-    fn between(old: &Plan, new: &Plan) -> Self {
-        let (before, after) = (demands::of(old), demands::of(new));
+    fn between(old: Entry, new: Entry, defaults: &Defaults) -> Self {
+        let [before, after] = [old, new].map(|entry| demands::of(entry, defaults));
         let gained = demands::lost(&after, &before);
         let mut difference = Self {
-            adds_a_check: new.approach.checks().len() > old.approach.checks().len()
+            adds_a_check: new.plan.approach.checks().len() > old.plan.approach.checks().len()
                 || gained.iter().any(|(_, loss)| *loss == Loss::Gone),
             ..Self::default()
         };
@@ -148,7 +151,7 @@ impl<'a> Rehearsal<'a> {
                 weakens: true,
             });
         };
-        let difference = Difference::between(self.old.plan, new.plan);
+        let difference = Difference::between(self.old, new, self.defaults);
         if !self.works(&proposal, new, &difference) {
             return None;
         }

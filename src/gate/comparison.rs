@@ -1,6 +1,7 @@
 //! The criteria of today against those of the base, with nothing run.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::Path;
 
 use super::criterion::Criterion;
@@ -54,6 +55,10 @@ impl Comparison {
         }
         let sides = Sides::new(&past.machine, present);
         let mut is_new = vec![true; new.len()];
+        let mut is_heir = vec![false; new.len()];
+        for &heir in heirs.iter().flatten() {
+            is_heir[heir] = true;
+        }
         let mut archive = None;
         for (old, heir) in old.iter().zip(heirs) {
             match heir {
@@ -62,7 +67,8 @@ impl Comparison {
                 None if is_adopted(old) => {}
                 Some(heir) => {
                     is_new[heir] = false;
-                    comparison.add_pair(&sides, old, &new[heir]);
+                    let neighbours = &new[added_around(heir, new, &is_heir)];
+                    comparison.add_pair(&sides, old, &new[heir], neighbours);
                 }
                 None => {
                     let archive = archive.get_or_insert_with(|| archived(past, listing));
@@ -112,9 +118,15 @@ impl Comparison {
         }
     }
 
-    fn add_pair(&mut self, sides: &Sides, old: &Criterion, new: &Criterion) {
+    fn add_pair(
+        &mut self,
+        sides: &Sides,
+        old: &Criterion,
+        new: &Criterion,
+        neighbours: &[Criterion],
+    ) {
         let is_reworded = old.wording != new.wording;
-        let weakening = sides.weakening(old, new);
+        let weakening = sides.weakening(old, new, neighbours);
         // Words above a criterion belong to it too.
         let has_new_lead = old.is_automatic() && !new.approach().unread().is_empty();
         if is_reworded || has_new_lead && weakening.is_none() {
@@ -144,6 +156,12 @@ impl Comparison {
                 Remark::on(new.entry, signed.describe()),
             );
         }
+        if let Some(rejected) = old.entry.item.rejection()
+            && new.entry.item.sign_off.is_none()
+        {
+            let reason = format!("it is no longer {}", rejected.describe());
+            self.note(NoticeKind::Changed, Remark::on(new.entry, reason));
+        }
     }
 
     fn add_surroundings(&mut self, sides: &Sides, old: &Criterion, new: &Criterion) {
@@ -155,7 +173,7 @@ impl Comparison {
             && self.unsettled.insert(new.entry.id.file)
         {
             let reason = "something else comes before it, and before those below it: a \
-                          prerequisite, an earlier test or the set-up file has changed";
+                          prerequisite, an earlier trial, the jar or the set-up file has changed";
             self.note(NoticeKind::Changed, Remark::on(new.entry, reason));
         }
         if old.suite_tests.is_subset(&new.suite_tests) {
@@ -191,6 +209,14 @@ impl Comparison {
         };
         self.weaken(Remark::on(old.entry, reason).showing(Some(old.source()), None));
     }
+}
+
+/// An heir, with the unbroken run of added criteria on either side of it in its file.
+fn added_around(heir: usize, new: &[Criterion], is_heir: &[bool]) -> Range<usize> {
+    let is_added = |index: &usize| !is_heir[*index] && new[*index].path() == new[heir].path();
+    let above = (0..heir).rev().take_while(is_added).count();
+    let below = (heir + 1..new.len()).take_while(is_added).count();
+    heir - above..heir + 1 + below
 }
 
 /// For each wording, the files that have it.

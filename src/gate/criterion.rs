@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::demands::{self, Demand};
+use super::prelude::Preludes;
 use super::wording::Wording;
 use crate::plan::model::reason::Refusal;
-use crate::plan::{Approach, Plan};
+use crate::plan::{Approach, Facts, Plan};
 use crate::run::{Entry, Machine, Suite};
 use crate::spec::status::{Decision, SignOff};
 use crate::spec::{Document, Item};
@@ -17,38 +18,16 @@ pub struct Criterion<'a> {
     pub demands: Vec<Demand>,
     /// The lines of a suite's sources that name it, each after its file.
     pub suite_tests: BTreeSet<String>,
-    /// A hash of what comes before it: prerequisites, the set-up file and the tests above it.
+    /// A hash of what comes before it.
     pub prelude: u64,
 }
 
 impl<'a> Criterion<'a> {
     pub fn all(suite: &'a Suite, machine: &Machine) -> Vec<Self> {
-        let setup = suite
-            .setup
-            .iter()
-            .flat_map(|file| &suite.files[*file].plan.items);
-        let of_setup = setup.fold(0, |hash, plan| demands::traces(plan, hash));
+        let mut preludes = Preludes::new(suite, machine);
         let mut all = Vec::new();
-        let (mut start, mut above) = (0, 0);
         for entry in suite.entries() {
-            if entry.id.item == 0 {
-                start = if suite.setup == Some(entry.id.file) {
-                    0
-                } else {
-                    of_setup
-                };
-                for own in &suite.files[entry.id.file].plan.prerequisites {
-                    let state = format!("{} {}", own.needs_vouching(), own.text);
-                    start = demands::traces(&own.plan, demands::chained(start, &state));
-                }
-                above = start;
-            }
-            if entry.item.is_ordered() {
-                all.push(Self::new(entry, above, machine));
-                above = demands::traces(entry.plan, above);
-            } else {
-                all.push(Self::new(entry, start, machine));
-            }
+            all.push(Self::new(entry, preludes.of_next(entry), machine));
         }
         all
     }
@@ -68,10 +47,11 @@ impl<'a> Criterion<'a> {
                 plan = own;
             }
         }
+        let entry = Entry { plan, ..entry };
         Self {
-            entry: Entry { plan, ..entry },
+            entry,
             wording: Wording::of(entry.document, entry.item),
-            demands: demands::of(plan),
+            demands: demands::of(entry, machine.defaults()),
             suite_tests,
             prelude,
         }

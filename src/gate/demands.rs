@@ -1,11 +1,15 @@
 //! What a plan demands, in a form in which two plans compare.
 
+use std::collections::HashMap;
+
+use super::caller::Caller;
+use super::identity;
 use crate::plan::Plan;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Request, Subject};
-use crate::plan::model::json::Json;
-use crate::plan::model::template::Template;
+use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::defaults::Defaults;
 use crate::plan::model::value::{Order, Test};
 use crate::plan::shell::Syntax;
+use crate::run::Entry;
 use crate::spec::text::{clip, one_line, wording_hash};
 
 /// One thing that has to hold of one action.
@@ -13,6 +17,9 @@ pub struct Demand {
     /// A hash of the earlier actions that may have changed what this one finds.
     history: u64,
     action: String,
+    /// How often the criterion has sent the same request, or run the same command, before.
+    round: usize,
+    caller: Caller,
     /// Empty for the demand that the action can be carried out at all.
     claim: String,
     /// The values of a status that holds by default, which a stated one may narrow.
@@ -30,23 +37,26 @@ pub enum Loss {
     Gone,
     /// Other actions lead up to it.
     Displaced,
+    /// It is sent as someone else.
+    OtherCaller,
     /// It can no longer fail the trial.
     Softened,
 }
 
 /// Bound Rust tests are left out, since they can be renamed.
-pub fn of(plan: &Plan) -> Vec<Demand> {
-    of_checks(plan, plan.approach.checks())
+pub fn of(entry: Entry, defaults: &Defaults) -> Vec<Demand> {
+    let mut list = List::new(entry.plan);
+    let checks = entry.plan.approach.checks().iter();
+    for (check, caller) in checks.zip(Caller::of_each(entry, defaults)) {
+        list.caller = caller;
+        list.add(check);
+    }
+    list.all
 }
 
-pub fn of_checks(plan: &Plan, checks: &[Check]) -> Vec<Demand> {
-    let mut list = List {
-        plan,
-        history: 0,
-        action: String::new(),
-        all: Vec::new(),
-    };
-    for check in checks {
+pub fn of_before_each(plan: &Plan) -> Vec<Demand> {
+    let mut list = List::new(plan);
+    for check in &plan.before {
         list.add(check);
     }
     list.all
@@ -80,12 +90,20 @@ impl Demand {
     fn implies(&self, old: &Self) -> bool {
         let is_narrower = (old.default_statuses.as_ref().zip(self.stated_status))
             .is_some_and(|(allowed, status)| allows(allowed, status));
-        self.action == old.action && (self.claim == old.claim || is_narrower)
+        self.action == old.action
+            && self.round == old.round
+            && (self.claim == old.claim || is_narrower)
+    }
+
+    pub fn is_kept_by(&self, new: &[Self]) -> bool {
+        lost(std::slice::from_ref(self), new).is_empty()
     }
 
     fn shortfall(&self, old: &Self) -> Option<Loss> {
         if self.history != old.history {
             Some(Loss::Displaced)
+        } else if self.caller.differs_from(&old.caller) {
+            Some(Loss::OtherCaller)
         } else if self.is_guess && !old.is_guess {
             Some(Loss::Softened)
         } else {
@@ -108,10 +126,24 @@ struct List<'a> {
     history: u64,
     /// The one that claims are about.
     action: String,
+    caller: Caller,
+    /// The latest round of each request and command.
+    rounds: HashMap<String, usize>,
     all: Vec<Demand>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        Self {
+            plan,
+            history: 0,
+            action: String::new(),
+            caller: Caller::default(),
+            rounds: HashMap::new(),
+            all: Vec::new(),
+        }
+    }
+
     fn add(&mut self, check: &Check) {
         match &check.action {
             Action::RustTests(_) => return,
@@ -122,7 +154,15 @@ impl List<'_> {
                     self.remember();
                 }
             }
-            action => self.begin(identity(action), &check.command()),
+            action => {
+                let identity = identity::of_action(action);
+                // Even a GET may be answered in another way the second time.
+                if matches!(action, Action::Http(_) | Action::Shell(_)) {
+                    let round = self.rounds.entry(self.plan.as_written(&identity));
+                    round.and_modify(|round| *round += 1).or_default();
+                }
+                self.begin(identity, &check.command());
+            }
         }
         for claim in &check.claims {
             for assertion in parts(&claim.assertion) {
@@ -149,7 +189,11 @@ impl List<'_> {
     }
 
     fn add_claim(&mut self, check: &Check, claim: &Claim, assertion: &Assertion) {
-        let identity = format!("{:?}", (assertion, claim.past, check.patience));
+        let identity = format!(
+            "{} {:?}",
+            identity::of_assertion(assertion),
+            (claim.past, check.patience)
+        );
         let words = describe(self.plan, check, claim, assertion);
         let mut demand = self.demand(&identity, &words);
         demand.is_guess = check.guess.or(claim.guess).is_some();
@@ -170,6 +214,8 @@ impl List<'_> {
         Demand {
             history: self.history,
             action: self.action.clone(),
+            round: self.rounds.get(&self.action).copied().unwrap_or_default(),
+            caller: self.caller.clone(),
             claim: self.plan.as_written(claim),
             default_statuses: None,
             stated_status: None,
@@ -189,51 +235,11 @@ pub fn describe(plan: &Plan, check: &Check, claim: &Claim, assertion: &Assertion
     )
 }
 
-/// An action without what its claims have put into it.
-fn identity(action: &Action) -> String {
-    match action {
-        Action::Shell(script) => command_identity(&action.to_string(), &script.folder),
-        Action::Http(request) => match &request.curl {
-            Some(curl) => command_identity(&curl.source, &curl.folder),
-            None => {
-                let mut request = Request::clone(request);
-                // A formatter may put spaces into JSON.
-                let json = request
-                    .body
-                    .as_ref()
-                    .and_then(|body| Json::parse(&body.to_string()));
-                request.body = json
-                    .map(|json| Template::literal(json.to_string()))
-                    .or(request.body);
-                format!("{:?}", (request.as_curl(&request.url), &request.omitted))
-            }
-        },
-        // Its ID is a name, and its commands are settings.
-        Action::Suites(_) => "suites".into(),
-        other => format!("{other:?}"),
-    }
-}
-
-fn command_identity(source: &str, folder: &str) -> String {
-    format!("{:?}", (source.trim(), folder))
-}
-
-/// A hash of all that a plan may leave behind for later trials, on top of `earlier`.
-pub fn traces(plan: &Plan, earlier: u64) -> u64 {
-    let mut hash = earlier;
-    for check in plan.all_checks() {
-        if may_change_state(&check.action) || !check.captures.is_empty() {
-            hash = chained(hash, &identity(&check.action));
-        }
-    }
-    hash
-}
-
 pub fn chained(earlier: u64, next: &str) -> u64 {
     wording_hash([earlier.to_string().as_str(), next])
 }
 
-fn may_change_state(action: &Action) -> bool {
+pub fn may_change_state(action: &Action) -> bool {
     match action {
         Action::Http(request) => !request.is_safe(),
         Action::Shell(script) => !Syntax::parse(&script.source).is_ok_and(|syntax| {

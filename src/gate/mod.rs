@@ -2,16 +2,19 @@
 
 mod base;
 mod bound;
+mod caller;
 mod comparison;
 mod criterion;
 pub mod demands;
 mod error;
 pub mod finding;
 pub mod hook;
+mod identity;
 mod judging;
 mod matching;
 mod mirror;
 mod past;
+mod prelude;
 mod prove;
 mod render;
 pub mod repository;

@@ -38,7 +38,13 @@ impl<'a> Sides<'a> {
         }
     }
 
-    pub fn weakening(&self, old: &Criterion, new: &Criterion) -> Option<Remark> {
+    /// `neighbours` hold the criteria that were added right beside it, as when it is split.
+    pub fn weakening(
+        &self,
+        old: &Criterion,
+        new: &Criterion,
+        neighbours: &[Criterion],
+    ) -> Option<Remark> {
         if let Some(reason) = self.exemption(old, new) {
             return Some(
                 Remark::on(new.entry, reason).showing(Some(old.source()), Some(new.source())),
@@ -50,7 +56,26 @@ impl<'a> Sides<'a> {
         }
         self.changed_step(old, new)
             .or_else(|| self.lost_test(old, new))
-            .or_else(|| lost_check(old, new))
+            .or_else(|| lost_check(old, new, self.losses(old, new, neighbours)))
+    }
+
+    fn losses<'c>(
+        &self,
+        old: &'c Criterion,
+        new: &Criterion,
+        neighbours: &[Criterion],
+    ) -> Vec<(&'c Demand, Loss)> {
+        let mut lost = demands::lost(&old.demands, &new.demands);
+        for neighbour in neighbours {
+            if !lost.is_empty()
+                && neighbour.prelude == new.prelude
+                && self.present.settings.tags.select(neighbour.entry.item)
+                && has_same_before_each(new, neighbour)
+            {
+                lost.retain(|(demand, _)| !demand.is_kept_by(&neighbour.demands));
+            }
+        }
+        lost
     }
 
     /// Why it is no longer run at all.
@@ -136,16 +161,18 @@ impl<'a> Sides<'a> {
                 changes.push(Remark::on(new.entry, reason));
             }
         }
-        let [before, after] =
-            [old, new].map(|own| demands::of_checks(own.entry.plan, &own.entry.plan.before));
-        let is_same =
-            demands::lost(&before, &after).is_empty() && demands::lost(&after, &before).is_empty();
-        if !is_same && old.entry.runs() {
+        if !has_same_before_each(old, new) && old.entry.runs() {
+            let [before, after] = [old, new].map(|own| demands::of_before_each(own.entry.plan));
             let remark = Remark::on(new.entry, "its `Before each` has changed");
             changes.push(remark.showing(Some(checks(&before)), Some(checks(&after))));
         }
         changes
     }
+}
+
+fn has_same_before_each(old: &Criterion, new: &Criterion) -> bool {
+    let [before, after] = [old, new].map(|own| demands::of_before_each(own.entry.plan));
+    demands::lost(&before, &after).is_empty() && demands::lost(&after, &before).is_empty()
 }
 
 fn names(tests: &[&RustTest]) -> String {
@@ -177,8 +204,7 @@ fn steps_of(criterion: &Criterion, machine: &Machine) -> Vec<UsedStep> {
     steps
 }
 
-fn lost_check(old: &Criterion, new: &Criterion) -> Option<Remark> {
-    let mut lost = demands::lost(&old.demands, &new.demands);
+fn lost_check(old: &Criterion, new: &Criterion, mut lost: Vec<(&Demand, Loss)>) -> Option<Remark> {
     // New words that are unread make it `undecided`, which says more.
     if old.wording != new.wording && new.entry.is_open() {
         lost.retain(|(_, loss)| *loss != Loss::Softened);
@@ -187,6 +213,7 @@ fn lost_check(old: &Criterion, new: &Criterion) -> Option<Remark> {
     let what = match loss {
         Loss::Gone => "a check was lost or changed",
         Loss::Displaced => "something else now runs before a check",
+        Loss::OtherCaller => "a check now has other credentials, cookies or default headers",
         Loss::Softened => "a check can no longer fail it",
     };
     let remark = Remark::on(new.entry, format!("{what} ({})", first.words));

@@ -7,7 +7,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use crate::spec::status::take_skip;
 use crate::spec::{Document, Item, Span, Use};
 
-/// Words in order. IDs, titles, ticks, status lines, notes, emphasis and backticks are no part.
+/// Words in order. IDs, titles, ticks, status lines, notes and markup are no part.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Wording(Vec<String>);
 
@@ -47,7 +47,8 @@ impl Vocabulary {
 
 /// Editors and formatters change quotation marks, emphasis and the way in which accents are stored.
 fn split(text: &str) -> Vec<String> {
-    let mut text = text.replace(['`', '*', '_', '"', '\'', '\\', '“', '”', '‘', '’'], "");
+    let mut text = without_link_targets(text)
+        .replace(['`', '*', '_', '"', '\'', '\\', '“', '”', '‘', '’'], "");
     if !text.is_ascii() {
         text = ComposingNormalizerBorrowed::new_nfkc()
             .normalize(&text)
@@ -60,6 +61,17 @@ fn split(text: &str) -> Vec<String> {
         .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
+}
+
+/// A link's target changes when either file moves. One that is checked is compared as a check.
+fn without_link_targets(text: &str) -> String {
+    let mut parts = text.split("](");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        plain.push(']');
+        plain += part.split_once(')').map_or(part, |(_, rest)| rest);
+    }
+    plain
 }
 
 /// The item's own stretches of its file, less its names, notes and status lines.

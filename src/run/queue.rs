@@ -72,11 +72,8 @@ impl FileRun {
                 && selected
                     .iter()
                     .any(|id| id.file != file && suite.entry(*id).runs());
-        let builds_up = has_jar || demands.has_own_servers || uses_scratch(machine, own);
-        let is_sequence = is_setup
-            || builds_up
-            || own.document.options.serial
-            || !own.document.before_each.is_empty();
+        let builds_up = demands.has_own_servers || keeps_state(machine, own);
+        let is_sequence = builds_up || asks_for_order(suite, file);
         let has_order = is_sequence || entries.iter().any(|entry| entry.item.is_ordered());
         // State does not pass from one process to the next, and one of them must clean up.
         let needs_one_process = demands.has_own_servers
@@ -122,6 +119,24 @@ impl FileRun {
             built: Once::new(),
         }
     }
+}
+
+impl Suite {
+    /// Whether all of a file's trials run in order, and not only its tests.
+    pub fn is_sequence(&self, file: usize, machine: &Machine) -> bool {
+        asks_for_order(self, file)
+            || machine.config().first_per_file().is_some()
+            || keeps_state(machine, &self.files[file])
+    }
+}
+
+fn asks_for_order(suite: &Suite, file: usize) -> bool {
+    let document = &suite.files[file].document;
+    suite.setup == Some(file) || document.options.serial || !document.before_each.is_empty()
+}
+
+fn keeps_state(machine: &Machine, file: &File) -> bool {
+    machine.defaults().gives_jar_to(&file.document) || uses_scratch(machine, file)
 }
 
 /// Whether it leaves a browser's cookies or a background job to later tests.

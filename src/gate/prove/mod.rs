@@ -134,7 +134,9 @@ impl Bench<'_> {
         hindrance: &dyn Fn(Id) -> Option<String>,
     ) -> Vec<(Id, Trial)> {
         let suite = &self.change.suite;
-        let is_ordered = |id: &Id| suite.entry(*id).item.is_ordered();
+        let files = 0..suite.files.len();
+        let is_sequence: Vec<bool> = files.map(|file| suite.is_sequence(file, machine)).collect();
+        let is_ordered = |id: &Id| is_sequence[id.file] || suite.entry(*id).item.is_ordered();
         let last: HashMap<usize, Id> = wanted
             .iter()
             .filter(|id| is_ordered(id))
@@ -173,10 +175,21 @@ fn read(entry: Entry, trial: &Trial, novelties: &Novelties) -> Reading {
             Before::NotRunnable,
             format!("no test of the old code fails: {reason}"),
         ),
-        Verdict::Fail if !is_hindered => match novelties.used_by(entry.plan) {
-            Some(name) => (Before::NotRunnable, format!("the old code has no `{name}`")),
-            None => (Before::False, reason),
-        },
+        Verdict::Fail if !is_hindered => {
+            if let Some(name) = novelties.used_by(entry.plan) {
+                (
+                    Before::NotRunnable,
+                    format!("the old code has no `{name}` as it is today"),
+                )
+            } else if let Some(line) = novelties.complaint_in(output(trial)) {
+                (
+                    Before::NotRunnable,
+                    format!("the copy lacks something: {line}"),
+                )
+            } else {
+                (Before::False, reason)
+            }
+        }
         _ if trial.held() => (
             Before::NotRunnable,
             format!("what can be checked holds there too; {reason}"),
@@ -201,11 +214,15 @@ fn runs_tests(entry: Entry) -> bool {
         })
 }
 
-fn shows_a_failed_test(trial: &Trial) -> bool {
-    let output = trial
+fn output(trial: &Trial) -> &str {
+    trial
         .diagnostic
         .as_ref()
-        .map_or("", |detail| &detail.output);
+        .map_or("", |detail| &detail.output)
+}
+
+fn shows_a_failed_test(trial: &Trial) -> bool {
+    let output = output(trial);
     // unittest makes a failing test of one that it cannot load.
     summary::read(output).is_some_and(|summary| summary.failed > 0)
         && !output.contains("_FailedTest")

@@ -1,5 +1,5 @@
-//! Tests, scripts, tasks and fixtures that a change has added. A check that fails for want of one
-//! says nothing of the old code.
+//! What the copy of the old code lacks: new tests, scripts, tasks and fixtures, and what git
+//! ignores. A check that fails for want of one says nothing of the old code.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,24 +10,57 @@ use crate::plan::model::check::{Action, Check};
 use crate::plan::shell::{Stage, Syntax};
 use crate::probe::process::Mirror;
 
+/// Folders that hold what tests are given, and no code of the product.
+const FIXTURES: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "test-data"];
+/// How Node, Python and Ruby say that a dependency is not installed.
+const NO_MODULE: [&str; 4] = [
+    "Cannot find module",
+    "Cannot find package",
+    "No module named",
+    "cannot load such file",
+];
+
 pub struct Novelties<'a> {
     mirror: &'a Mirror,
     root: &'a Path,
-    /// New files and folders, in the working tree.
+    /// New files and folders, and changed fixtures, in the working tree.
     paths: HashSet<PathBuf>,
+    ignored: &'a HashSet<PathBuf>,
 }
 
 impl<'a> Novelties<'a> {
     /// `mirror` is the copy of the old code, before anything has run in it.
-    pub fn new(listing: &Listing, mirror: &'a Mirror, root: &'a Path) -> Self {
+    pub fn new(listing: &'a Listing, mirror: &'a Mirror, root: &'a Path) -> Self {
         let all = listing.files.iter().flat_map(|file| file.ancestors());
         let new = all.filter(|path| mirror.copy.join(path).symlink_metadata().is_err());
-        let paths = new.map(|path| mirror.original.join(path)).collect();
+        let mut paths: HashSet<PathBuf> = new.map(|path| mirror.original.join(path)).collect();
+        for path in listing.files.iter().filter(|path| is_a_fixture(path)) {
+            let [old, new] = [&mirror.copy, &mirror.original].map(|top| top.join(path));
+            if std::fs::read(old).ok() != std::fs::read(&new).ok() {
+                paths.insert(new);
+            }
+        }
         Self {
             mirror,
             root,
             paths,
+            ignored: &listing.ignored,
         }
+    }
+
+    /// The line of some output that says that a module, or a path that git ignores, is not there.
+    pub fn complaint_in<'t>(&self, output: &'t str) -> Option<&'t str> {
+        let names = self
+            .ignored
+            .iter()
+            .filter_map(|path| path.file_name()?.to_str());
+        let names: HashSet<&str> = names.collect();
+        let lacks_a_path = |line: &str| {
+            let mut words = line.split(|c: char| c.is_whitespace() || "/'\"`:".contains(c));
+            line.to_lowercase().contains("no such file") && words.any(|word| names.contains(word))
+        };
+        let mut lines = output.lines().map(str::trim);
+        lines.find(|line| NO_MODULE.iter().any(|words| line.contains(words)) || lacks_a_path(line))
     }
 
     pub fn used_by(&self, plan: &Plan) -> Option<String> {
@@ -91,6 +124,11 @@ impl<'a> Novelties<'a> {
         });
         found.map(|pair| pair[1])
     }
+}
+
+fn is_a_fixture(path: &Path) -> bool {
+    path.iter()
+        .any(|name| FIXTURES.iter().any(|own| name == *own))
 }
 
 /// The text of the file from which a program takes its tasks. Empty if it has none.

@@ -121,7 +121,10 @@ impl Draft {
     /// A comment above a command is a note, unless it says what the command will do.
     fn account_for(&mut self, comments: &[Comment], ledger: &mut Ledger) {
         let mut from = 0;
-        for Comment { text, is_caption } in comments {
+        for Comment {
+            text, is_caption, ..
+        } in comments
+        {
             let start = self.quote[from..].find(text.as_str()).map(|at| from + at);
             let quote = start.map_or(self.quote.clone(), |start| {
                 self.quote.slice(start..start + text.len())

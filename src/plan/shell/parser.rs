@@ -93,6 +93,7 @@ fn comments(source: &str, root: Node, last_start: usize) -> Vec<Comment> {
             let before = source[..node.start_byte()].trim_end_matches([' ', '\t']);
             let starts_line = before.is_empty() || before.ends_with('\n');
             comments.push(Comment {
+                start: node.start_byte(),
                 text: source[node.byte_range()].to_owned(),
                 is_caption: starts_line && node.start_byte() < last_start,
             });

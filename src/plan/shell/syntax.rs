@@ -91,6 +91,7 @@ pub struct Syntax {
 
 #[derive(Clone, Debug)]
 pub struct Comment {
+    pub start: usize,
     pub text: String,
     /// Whether it has a line to itself, above some command.
     pub is_caption: bool,

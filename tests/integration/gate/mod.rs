@@ -197,10 +197,133 @@ fn a_request_may_be_spelt_anew_or_narrow_its_default_status() {
             "POST /api/orders with body `{\"a\":2}` returns 400",
             "weakened",
         ),
+        (
+            "GET /health twice: the first returns 200 and the second returns 200",
+            "GET /health returns 200",
+            "weakened",
+        ),
+        (
+            "GET /health returns 200",
+            "GET /health twice: the first returns 200 and the second returns 200",
+            "+reworded",
+        ),
+        (
+            "GET /health\n  - with header `A: 1`\n  - with header `B: 1`\n  - returns 200",
+            "GET /health\n  - with header `B: 1`\n  - with header `A: 1`\n  - returns 200",
+            "+reworded",
+        ),
+        (
+            "GET /health\n  - with header `A: 1`\n  - with header `B: 2`\n  - returns 200",
+            "GET /health\n  - with header `B: 1`\n  - with header `A: 2`\n  - returns 200",
+            "weakened",
+        ),
+        (
+            "GET /health returns 200 and the body contains `{\"status\":\"ok\"}`",
+            "GET /health returns 200 and the body contains `{ \"status\": \"ok\" }`",
+            "+reworded",
+        ),
+        (
+            "GET /health returns 200 and the body contains `{\"status\":\"ok\"}`",
+            "GET /health returns 200 and the body contains `{\"status\":\"...\"}`",
+            "weakened",
+        ),
     ] {
         let project = with_criteria(&[old]).with("uat/a.md", criteria(&[new]));
         finds(&project, &["--base-url", &server.url], wanted);
     }
+}
+
+#[test]
+fn a_request_may_not_change_whom_it_is_sent_as() {
+    let server = Server::shop();
+    let (token, jar) = ("headers: {Authorization: Bearer abc}", "cookies: true");
+    let (stranger, anybody) = (
+        "GET /health without a token returns 200",
+        "GET /health returns 200",
+    );
+    const SCENARIO: &str = "**When** I send `GET /health`, **Then** the status is 200";
+    for ([before, after], [old, new], wanted) in [
+        ([token, token], [stranger, anybody], "weakened"),
+        ([token, token], [anybody, stranger], "weakened"),
+        ([jar, jar], [stranger, anybody], "weakened"),
+        (
+            [token, token],
+            [
+                &format!("**Given** I am not logged in, {SCENARIO}"),
+                SCENARIO,
+            ],
+            "weakened",
+        ),
+        (
+            [jar, jar],
+            [
+                &format!("**Given** I am not logged in, {SCENARIO}"),
+                SCENARIO,
+            ],
+            "weakened",
+        ),
+        (["jobs: 1", "jobs: 1"], [stranger, anybody], "+reworded"),
+        (["", token], [stranger, stranger], "+changed"),
+        (["", token], [anybody, anybody], "+changed"),
+    ] {
+        let project = Project::new()
+            .with("mdaccept.yaml", before)
+            .with("uat/a.md", criteria(&[old]))
+            .commit("Base")
+            .with("mdaccept.yaml", after)
+            .with("uat/a.md", criteria(&[new]));
+        finds(&project, &["--base-url", &server.url], wanted);
+    }
+}
+
+#[test]
+fn a_jar_and_what_fills_it_are_listed() {
+    let server = Server::shop();
+    let jar = |items: &[&str]| format!("---\ncookies: true\n---\n{}", criteria(items));
+    let (request, file) = ("GET /api/me returns 401", "File `a.txt` exists");
+    for (old, new, wanted) in [
+        (jar(&[request]), criteria(&[request]), "+changed"),
+        (criteria(&[request]), jar(&[request]), "+changed"),
+        (
+            jar(&[request]),
+            jar(&["GET /health returns 200", request]),
+            "+changed",
+        ),
+        (
+            jar(&[request]),
+            jar(&[file, request, "GET /health returns 200"]),
+            "",
+        ),
+        (jar(&[file]), criteria(&[file]), ""),
+    ] {
+        let project = Project::new()
+            .with("a.txt", "")
+            .with("uat/a.md", old)
+            .commit("Base")
+            .with("uat/a.md", new);
+        finds(&project, &["--base-url", &server.url], wanted);
+    }
+}
+
+#[test]
+fn a_rejection_that_is_taken_away_is_listed() {
+    let text = criteria(&["(MANUAL) It pleases"]);
+    let project = Project::new().with("uat/a.md", &text);
+    project.run(&[
+        "walk",
+        "--by",
+        "tester",
+        "--fail",
+        "it_pleases",
+        "--note",
+        "dull",
+    ]);
+    let project = project.commit("Rejected").with("uat/a.md", text);
+    let report = finds(&project, &[], "+changed");
+    crate::support::holds(
+        report["summary"][0]["reason"].as_str().unwrap(),
+        &["no longer rejected by tester"],
+    );
 }
 
 #[test]
@@ -283,6 +406,9 @@ fn the_steps_of_a_browser_test_are_compared_one_by_one() {
         .commit("Base");
     project.write("uat/a.md", test(&[tick, look, click]));
     finds(&project, &[], "+reworded");
+    let first = test(&[tick]).replace("UI-1", "UI-0");
+    project.write("uat/a.md", first + &test(&[tick, click]));
+    finds(&project, &[], "+changed");
     project.write("uat/a.md", test(&[tick]));
     finds(&project, &[], "weakened");
 }

@@ -199,6 +199,51 @@ fn a_new_fixture_or_task_is_no_proof() {
 }
 
 #[test]
+fn a_changed_fixture_or_what_is_no_longer_installed_is_no_proof() {
+    let project = with_criteria(&["File `a.txt` exists"])
+        .with(".gitignore", "dist\n")
+        .with("dist/words.txt", "hello")
+        .with("tests/fixtures/in.txt", "bye")
+        .with("tests/fixtures/same.txt", "bye")
+        .with("app.js", "console.log(require('greeting'))")
+        .with("built.sh", "cat dist/words.txt")
+        .with("broken.sh", "cat wrods.txt")
+        .with("show.sh", "cat \"$1\"")
+        .commit("Old")
+        .with("tests/fixtures/in.txt", "hello")
+        .with("app.js", "console.log('hello')")
+        .with("built.sh", "echo hello")
+        .with("broken.sh", "cat a.txt")
+        .with("show.sh", "cat \"$1\"; echo ' now'");
+    let new = [
+        "`node app.js` prints `hello`",
+        "`sh built.sh` prints `hello`",
+        "`sh show.sh tests/fixtures/in.txt` prints `hello`",
+        "`sh show.sh tests/fixtures/same.txt` prints `now`",
+        "`sh broken.sh` prints `hello`",
+    ];
+    project.write("uat/b.md", criteria(&new));
+    proves(
+        &project,
+        &[],
+        "not-runnable not-runnable not-runnable false-before false-before",
+    )
+    .exits(0);
+}
+
+#[test]
+fn a_criterion_in_a_serial_file_builds_on_those_above_it() {
+    let serial = |items: &[&str]| format!("---\nserial: true\n---\n{}", criteria(items));
+    let first = "`sh -c 'echo one > made.txt'` succeeds";
+    let project = Project::new()
+        .with("made.txt", "")
+        .with("uat/a.md", serial(&[first]))
+        .commit("Old")
+        .with("uat/a.md", serial(&[first, "`made.txt` contains `one`"]));
+    proves(&project, &[], "already-true");
+}
+
+#[test]
 fn a_test_builds_on_those_above_it_in_the_copy_too() {
     let first = uat_test("UAT-1", "sh make.sh", "Exit 0");
     let project = Project::new()

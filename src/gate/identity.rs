@@ -1,0 +1,87 @@
+//! Actions and claims as text that is the same however they are laid out.
+
+use std::ops::Range;
+
+use crate::plan::model::check::{Action, Assertion, Request, header_name};
+use crate::plan::model::json::Json;
+use crate::plan::model::script::Script;
+use crate::plan::model::template::Template;
+use crate::plan::model::value::Test;
+use crate::plan::shell::Syntax;
+
+/// An action without what its claims have put into it.
+pub fn of_action(action: &Action) -> String {
+    match action {
+        Action::Shell(script) => {
+            let plain = Script {
+                source: without_layout(&script.source),
+                ..Script::clone(script)
+            };
+            of_command(&Action::Shell(plain.into()).to_string(), &script.folder)
+        }
+        Action::Http(request) => match &request.curl {
+            Some(curl) => of_command(&without_layout(&curl.source), &curl.folder),
+            None => of_request(request),
+        },
+        // Its ID is a name, and its commands are settings.
+        Action::Suites(_) => "suites".into(),
+        other => format!("{other:?}"),
+    }
+}
+
+pub fn of_assertion(assertion: &Assertion) -> String {
+    // JSON is sought as a pattern, and only failing that as it is spelt.
+    if let Assertion::Holds(subject, Test::Any(tests)) = assertion
+        && let [pattern @ Test::Somewhere(_), Test::Words(_)] = &tests[..]
+    {
+        return format!("{:?}", (subject, pattern));
+    }
+    format!("{assertion:?}")
+}
+
+fn of_command(source: &str, folder: &str) -> String {
+    format!("{:?}", (source, folder))
+}
+
+fn of_request(request: &Request) -> String {
+    let mut request = request.clone();
+    let body = request.body.as_ref();
+    // A formatter may put spaces into JSON.
+    if let Some(json) = body.and_then(|body| Json::parse(&body.to_string())) {
+        request.body = Some(Template::literal(json.to_string()));
+    }
+    request.headers.sort_by_cached_key(header_name);
+    request.omitted.sort();
+    format!("{:?}", (request.as_curl(&request.url), &request.omitted))
+}
+
+/// A script without its comments, and with one space between the words of each command.
+fn without_layout(source: &str) -> String {
+    let Ok(syntax) = Syntax::parse(source) else {
+        return source.trim().to_owned();
+    };
+    let mut edits: Vec<(Range<usize>, &str)> = Vec::new();
+    for stage in syntax.stages() {
+        for pair in stage.words.windows(2) {
+            let gap = pair[0].range.end..pair[1].range.start;
+            // With no space around it, a backslash at the end of a line joins two words.
+            let rest = source[gap.clone()].replace("\\\n", "");
+            if !rest.is_empty() && rest.trim_matches([' ', '\t']).is_empty() {
+                edits.push((gap, " "));
+            }
+        }
+    }
+    for comment in &syntax.comments {
+        let before = source[..comment.start].trim_end_matches([' ', '\t']);
+        let start = before.strip_suffix('\n').unwrap_or(before).len();
+        edits.push((start..comment.start + comment.text.len(), ""));
+    }
+    edits.sort_by_key(|(range, _)| range.start);
+    let (mut plain, mut done) = (String::new(), 0);
+    for (range, replacement) in edits {
+        plain += &source[done..range.start.max(done)];
+        plain += replacement;
+        done = range.end.max(done);
+    }
+    (plain + &source[done..]).trim().to_owned()
+}
