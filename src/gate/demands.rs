@@ -1,12 +1,13 @@
 //! What a plan demands, in a form in which two plans compare.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::caller::Caller;
+use super::caller::{Caller, keeps_cookies};
 use super::identity;
 use crate::plan::Plan;
-use crate::plan::model::check::{Action, Assertion, Check, Claim, Subject};
+use crate::plan::model::check::{Action, Assertion, Capture, Check, Claim, Subject};
 use crate::plan::model::defaults::Defaults;
+use crate::plan::model::plan::normal;
 use crate::plan::model::value::{Order, Test};
 use crate::plan::shell::Syntax;
 use crate::run::Entry;
@@ -14,7 +15,8 @@ use crate::spec::text::{clip, one_line, wording_hash};
 
 /// One thing that has to hold of one action.
 pub struct Demand {
-    /// A hash of the earlier actions that may have changed what this one finds.
+    /// A hash of the earlier actions that may have changed what this one finds, and of where the
+    /// recorded values that it names come from.
     history: u64,
     action: String,
     /// How often the criterion has sent the same request, or run the same command, before.
@@ -129,6 +131,10 @@ struct List<'a> {
     caller: Caller,
     /// The latest round of each request and command.
     rounds: HashMap<String, usize>,
+    /// For each name that has been recorded, in its normal form, where its value comes from.
+    recorded: BTreeMap<String, String>,
+    /// The text in which the action may name one.
+    inputs: String,
     all: Vec<Demand>,
 }
 
@@ -140,11 +146,17 @@ impl<'a> List<'a> {
             action: String::new(),
             caller: Caller::default(),
             rounds: HashMap::new(),
+            recorded: BTreeMap::new(),
+            inputs: String::new(),
             all: Vec::new(),
         }
     }
 
     fn add(&mut self, check: &Check) {
+        self.inputs = check.action.to_string();
+        for line in &check.defaults {
+            self.inputs += &format!(" {line}");
+        }
         match &check.action {
             Action::RustTests(_) => return,
             // A claim between two steps cuts a visit in two, so each step stands alone.
@@ -164,6 +176,9 @@ impl<'a> List<'a> {
                 self.begin(identity, &check.command());
             }
         }
+        for capture in check.captures.iter().filter(|own| own.is_needed_at_once) {
+            self.record(capture);
+        }
         for claim in &check.claims {
             for assertion in parts(&claim.assertion) {
                 self.add_claim(check, claim, &assertion);
@@ -174,9 +189,40 @@ impl<'a> List<'a> {
             let words = format!("{}: records {}", check.command(), capture.name);
             self.all.push(self.demand(&claim, &words));
         }
-        if may_change_state(&check.action) {
+        for capture in &check.captures {
+            self.record(capture);
+        }
+        // Even a GET may log in.
+        let may_set_cookies = matches!(&check.action, Action::Http(request) if request.shares_cookies || self.plan.shares_state && keeps_cookies(check));
+        if may_set_cookies || may_change_state(&check.action) {
             self.remember();
         }
+    }
+
+    fn record(&mut self, capture: &Capture) {
+        let origin = format!("{:?}", (&self.action, &capture.from, &capture.path));
+        self.recorded.insert(normal(&capture.name), origin);
+    }
+
+    /// The history, with the origin of each recorded value that the action or some words name.
+    fn history_for(&self, words: &str) -> u64 {
+        if self.recorded.is_empty() {
+            return self.history;
+        }
+        let text = self
+            .plan
+            .as_written(&format!("{} {} {words}", self.action, self.inputs));
+        let mut names = BTreeSet::new();
+        for word in text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')) {
+            names.insert(normal(word));
+            // As in `$ID-copy`.
+            names.extend(word.split('-').map(normal));
+        }
+        let mut history = self.history;
+        for origin in names.iter().filter_map(|name| self.recorded.get(name)) {
+            history = chained(history, origin);
+        }
+        history
     }
 
     fn begin(&mut self, action: String, words: &str) {
@@ -212,7 +258,7 @@ impl<'a> List<'a> {
 
     fn demand(&self, claim: &str, words: &str) -> Demand {
         Demand {
-            history: self.history,
+            history: self.history_for(words),
             action: self.action.clone(),
             round: self.rounds.get(&self.action).copied().unwrap_or_default(),
             caller: self.caller.clone(),
@@ -246,7 +292,7 @@ pub fn may_change_state(action: &Action) -> bool {
             syntax
                 .all_stages()
                 .iter()
-                .all(|stage| stage.surely_only_looks())
+                .all(|stage| stage.surely_only_looks() && stage.program() != "sleep")
         }),
         Action::Write { .. } => true,
         _ => false,

@@ -45,30 +45,61 @@ fn of_command(source: &str, folder: &str) -> String {
 
 fn of_request(request: &Request) -> String {
     let mut request = request.clone();
-    let body = request.body.as_ref();
-    // A formatter may put spaces into JSON.
-    if let Some(json) = body.and_then(|body| Json::parse(&body.to_string())) {
-        request.body = Some(Template::literal(json.to_string()));
+    let body = request.body.as_ref().map(ToString::to_string);
+    if let Some(json) = body.filter(|body| Json::parse(body).is_some()) {
+        request.body = Some(Template::literal(without_spaces(&json)));
     }
     request.headers.sort_by_cached_key(header_name);
     request.omitted.sort();
     format!("{:?}", (request.as_curl(&request.url), &request.omitted))
 }
 
-/// A script without its comments, and with one space between the words of each command.
+/// A formatter may put spaces into JSON. Parsing it would lose a repeated key too.
+fn without_spaces(json: &str) -> String {
+    let mut plain = String::new();
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    for c in json.chars() {
+        is_quoted ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        if is_quoted || !c.is_whitespace() {
+            plain.push(c);
+        }
+    }
+    plain
+}
+
+/// What stands between two words or commands, in one spelling.
+fn plain_gap(gap: &str) -> Option<&'static str> {
+    // With no space around it, a backslash at the end of a line joins two words.
+    let gap = gap.replace("\\\n", "");
+    match gap.trim_matches([' ', '\t', '\n']) {
+        "" if gap.contains('\n') => Some("\n"),
+        "" if !gap.is_empty() => Some(" "),
+        "|" => Some(" | "),
+        "&&" => Some(" && "),
+        "||" => Some(" || "),
+        _ => None,
+    }
+}
+
+/// A script without its comments, blank lines and wrapping.
 fn without_layout(source: &str) -> String {
     let Ok(syntax) = Syntax::parse(source) else {
         return source.trim().to_owned();
     };
+    let stages = syntax.stages();
+    let mut gaps = Vec::new();
+    for pair in stages.windows(2) {
+        gaps.push(pair[0].range.end..pair[1].range.start);
+    }
+    for pair in stages.iter().flat_map(|stage| stage.words.windows(2)) {
+        gaps.push(pair[0].range.end..pair[1].range.start);
+    }
     let mut edits: Vec<(Range<usize>, &str)> = Vec::new();
-    for stage in syntax.stages() {
-        for pair in stage.words.windows(2) {
-            let gap = pair[0].range.end..pair[1].range.start;
-            // With no space around it, a backslash at the end of a line joins two words.
-            let rest = source[gap.clone()].replace("\\\n", "");
-            if !rest.is_empty() && rest.trim_matches([' ', '\t']).is_empty() {
-                edits.push((gap, " "));
-            }
+    for gap in gaps {
+        // There is none between a compound command and the first command in it.
+        if let Some(plain) = source.get(gap.clone()).and_then(plain_gap) {
+            edits.push((gap, plain));
         }
     }
     for comment in &syntax.comments {

@@ -66,9 +66,13 @@ impl<'a> Sides<'a> {
         neighbours: &[Criterion],
     ) -> Vec<(&'c Demand, Loss)> {
         let mut lost = demands::lost(&old.demands, &new.demands);
+        // Each half of a split does the action anew, and must find what the whole found.
+        let mut checks = old.approach().checks().iter();
+        if lost.is_empty() || checks.any(|check| demands::may_change_state(&check.action)) {
+            return lost;
+        }
         for neighbour in neighbours {
-            if !lost.is_empty()
-                && neighbour.prelude == new.prelude
+            if neighbour.prelude == new.prelude
                 && self.present.settings.tags.select(neighbour.entry.item)
                 && has_same_before_each(new, neighbour)
             {

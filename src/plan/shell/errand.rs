@@ -55,7 +55,14 @@ impl Stage {
     /// As [`Self::only_looks`], without the filters that can be told to write.
     pub fn surely_only_looks(&self) -> bool {
         let may_write = matches!(self.program(), "sed" | "awk")
-            || self.program() == "sort" && self.has_flag("o", &["output"]);
+            || self.program() == "sort" && self.has_flag("o", &["output"])
+            || self.program() == "uniq"
+                && self
+                    .call()
+                    .iter()
+                    .filter(|word| !word.starts_with('-'))
+                    .count()
+                    > 2;
         self.only_looks() && !may_write
     }
 

@@ -198,6 +198,16 @@ fn a_request_may_be_spelt_anew_or_narrow_its_default_status() {
             "weakened",
         ),
         (
+            "POST /api/orders with body `{\"a\":1,\"a\":2}` returns 400",
+            "POST /api/orders with body `{\"a\":2}` returns 400",
+            "weakened",
+        ),
+        (
+            r#"POST /api/orders with body `{"a":"\" b"}` returns 400"#,
+            r#"POST /api/orders with body `{"a":"\"b"}` returns 400"#,
+            "weakened",
+        ),
+        (
             "GET /health twice: the first returns 200 and the second returns 200",
             "GET /health returns 200",
             "weakened",
@@ -272,6 +282,27 @@ fn a_request_may_not_change_whom_it_is_sent_as() {
             .commit("Base")
             .with("mdaccept.yaml", after)
             .with("uat/a.md", criteria(&[new]));
+        finds(&project, &["--base-url", &server.url], wanted);
+    }
+}
+
+#[test]
+fn a_request_that_may_log_in_is_no_mere_look() {
+    let server = Server::shop();
+    let (first, second) = (
+        "**When** I send `GET /health`, **Then** the status is 200",
+        "**When** I send `GET /api/me`, **Then** the status is 401",
+    );
+    for (old, new, wanted) in [
+        (second, format!("{first}, {second}"), "weakened"),
+        (first, format!("{first}, {second}"), "+reworded"),
+        (
+            &format!("{first}, {second}"),
+            format!("{first}\n- [ ] {second}"),
+            "weakened",
+        ),
+    ] {
+        let project = with_criteria(&[old]).with("uat/a.md", criteria(&[&new]));
         finds(&project, &["--base-url", &server.url], wanted);
     }
 }
