@@ -65,7 +65,7 @@ impl Home {
             is_borne_out |= is_here
                 && !names[..=checkout]
                     .iter()
-                    .any(|name| is_one_of(name, COPIES));
+                    .any(|name| is_named_in(name, COPIES));
             checkouts.insert(names[..=checkout].join("/"));
             paths.push((span, if rest.is_empty() { ".".into() } else { rest }));
         }
@@ -134,18 +134,18 @@ fn checkout(names: &[&str], is_ours: &dyn Fn(&str) -> bool) -> Option<usize> {
         .iter()
         .position(|name| matches!(*name, "Users" | "home"))?
         + 2;
-
     let mut below = first..names.len();
     let found = below
         .clone()
         .find(|at| is_ours(names[*at]))
-        .or(below.find(|at| !is_one_of(names[*at], SHELVES)))?;
+        .or(below.find(|at| !is_named_in(names[*at], SHELVES)))?;
     let is_private = |name: &&str| name.starts_with('.') || matches!(*name, "Library" | "AppData");
     let is_a_file = found + 1 == names.len() && is_plainly_a_path(names[found]);
     Some(found).filter(|_| !is_a_file && !names[first..=found].iter().any(is_private))
 }
 
-fn is_one_of(name: &str, list: &str) -> bool {
+/// In any letter case.
+fn is_named_in(name: &str, list: &str) -> bool {
     list.split(' ').any(|own| name.eq_ignore_ascii_case(own))
 }
 
@@ -177,7 +177,7 @@ fn is_perilous(check: &Check) -> bool {
                 .redirects
                 .iter()
                 .any(|own| own.contains('>') && !own.contains('&') && !own.ends_with("/dev/null"))
-            || is_one_of(stage.program(), WRITERS)
+            || is_named_in(stage.program(), WRITERS)
             || stage.is_filter() && !stage.surely_only_looks()
     })
 }
@@ -226,7 +226,6 @@ fn roles_in(syntax: &Syntax, path: &str) -> Vec<Role> {
     for stage in syntax.all_stages() {
         let call = stage.call();
         let position = call.iter().position(|word| *word == path);
-
         let is_redirected_to = stage.redirects.iter().any(|own| own.ends_with(path));
         // A longer path that starts with this one has a spot of its own.
         let is_inside = |word: &&str| word.contains(path) && !word.starts_with(path);

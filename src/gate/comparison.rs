@@ -54,11 +54,11 @@ impl Comparison {
             settings::compare(&past.machine, present, &mut comparison);
         }
         let sides = Sides::new(&past.machine, present);
-        let mut is_new = vec![true; new.len()];
-        let mut is_heir = vec![false; new.len()];
+        let mut is_added = vec![true; new.len()];
         for &heir in heirs.iter().flatten() {
-            is_heir[heir] = true;
+            is_added[heir] = false;
         }
+        let mut is_new = is_added.clone();
         let mut archive = None;
         for (old, heir) in old.iter().zip(heirs) {
             match heir {
@@ -66,8 +66,7 @@ impl Comparison {
                 Some(heir) if is_adopted(old) => is_new[heir] = !old.is_written_as(&new[heir]),
                 None if is_adopted(old) => {}
                 Some(heir) => {
-                    is_new[heir] = false;
-                    let neighbours = &new[added_around(heir, new, &is_heir)];
+                    let neighbours = &new[added_around(heir, new, &is_added)];
                     comparison.add_pair(&sides, old, &new[heir], neighbours);
                 }
                 None => {
@@ -212,10 +211,10 @@ impl Comparison {
 }
 
 /// An heir, with the unbroken run of added criteria on either side of it in its file.
-fn added_around(heir: usize, new: &[Criterion], is_heir: &[bool]) -> Range<usize> {
-    let is_added = |index: &usize| !is_heir[*index] && new[*index].path() == new[heir].path();
-    let above = (0..heir).rev().take_while(is_added).count();
-    let below = (heir + 1..new.len()).take_while(is_added).count();
+fn added_around(heir: usize, new: &[Criterion], is_added: &[bool]) -> Range<usize> {
+    let is_beside = |index: &usize| is_added[*index] && new[*index].path() == new[heir].path();
+    let above = (0..heir).rev().take_while(is_beside).count();
+    let below = (heir + 1..new.len()).take_while(is_beside).count();
     heir - above..heir + 1 + below
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::plan::model::check::{Action, Assertion, Request, header_name};
+use crate::plan::model::encoding::string_states;
 use crate::plan::model::json::Json;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::Template;
@@ -57,10 +58,7 @@ fn of_request(request: &Request) -> String {
 /// A formatter may put spaces into JSON. Parsing it would lose a repeated key too.
 fn without_spaces(json: &str) -> String {
     let mut plain = String::new();
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    for c in json.chars() {
-        is_quoted ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
+    for (c, is_quoted) in string_states(json) {
         if is_quoted || !c.is_whitespace() {
             plain.push(c);
         }

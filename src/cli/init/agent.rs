@@ -85,7 +85,7 @@ impl Changes {
             if !json.contains(command) {
                 self.remarks.push(format!(
                     "{} has the hook already, with another command than `{command}`, and is left \
-             as it is.",
+                     as it is.",
                     agent.settings()
                 ));
             }

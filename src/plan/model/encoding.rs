@@ -71,13 +71,20 @@ pub fn of_language(language: &str) -> Option<&'static str> {
     }
 }
 
-fn ends_in_string(json: &str) -> bool {
+/// Each character of some JSON, and whether a string is open after it.
+pub fn string_states(json: &str) -> impl Iterator<Item = (char, bool)> {
     let (mut is_open, mut is_escaped) = (false, false);
-    for byte in json.bytes() {
-        is_open ^= byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    is_open
+    json.chars().map(move |c| {
+        is_open ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        (c, is_open)
+    })
+}
+
+fn ends_in_string(json: &str) -> bool {
+    string_states(json)
+        .last()
+        .is_some_and(|(_, is_open)| is_open)
 }
 
 /// What a file holds, to judge by its name.
