@@ -1,13 +1,12 @@
-//! Actions and claims as text that is the same however they are laid out.
+//! Actions as text that is the same however they are laid out.
 
 use std::ops::Range;
 
-use crate::plan::model::check::{Action, Assertion, Request, header_name};
+use crate::plan::model::check::{Action, Request, header_name};
 use crate::plan::model::encoding::string_states;
 use crate::plan::model::json::Json;
 use crate::plan::model::script::Script;
 use crate::plan::model::template::Template;
-use crate::plan::model::value::Test;
 use crate::plan::shell::Syntax;
 
 /// An action without what its claims have put into it.
@@ -28,16 +27,6 @@ pub fn of_action(action: &Action) -> String {
         Action::Suites(_) => "suites".into(),
         other => format!("{other:?}"),
     }
-}
-
-pub fn of_assertion(assertion: &Assertion) -> String {
-    // JSON is sought as a pattern, and only failing that as it is spelt.
-    if let Assertion::Holds(subject, Test::Any(tests)) = assertion
-        && let [pattern @ Test::Somewhere(_), Test::Words(_)] = &tests[..]
-    {
-        return format!("{:?}", (subject, pattern));
-    }
-    format!("{assertion:?}")
 }
 
 fn of_command(source: &str, folder: &str) -> String {

@@ -150,11 +150,7 @@ impl<'a> List<'a> {
     }
 
     fn add_claim(&mut self, check: &Check, claim: &Claim, assertion: &Assertion) {
-        let identity = format!(
-            "{} {:?}",
-            identity::of_assertion(assertion),
-            (claim.past, check.patience)
-        );
+        let identity = format!("{:?}", (assertion, claim.past, check.patience));
         let words = describe(self.plan, check, claim, assertion);
         let mut demand = self.demand(&identity, &words);
         demand.is_guess = check.guess.or(claim.guess).is_some();

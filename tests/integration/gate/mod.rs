@@ -230,7 +230,7 @@ fn a_request_may_be_spelt_anew_or_narrow_its_default_status() {
         (
             "GET /health returns 200 and the body contains `{\"status\":\"ok\"}`",
             "GET /health returns 200 and the body contains `{ \"status\": \"ok\" }`",
-            "+reworded",
+            "weakened",
         ),
         (
             "GET /health returns 200 and the body contains `{\"status\":\"ok\"}`",
