@@ -4,7 +4,7 @@ use rstest::rstest;
 
 use crate::support::cargo::{self, acceptance, nextest, saved};
 use crate::support::cases::cases;
-use crate::support::{BINARY, Project, criteria, eventually, holds, lacks, uat_test};
+use crate::support::{BINARY, Project, criteria, eventually, holds, uat_test};
 
 /// Four files that each reset, create and count. By name, their trials would run backwards.
 fn counting(project: Project, serial: &[&str]) -> Project {
@@ -148,13 +148,20 @@ fn a_serial_file_never_runs_in_the_middle_of_another_even_across_shards() {
 
 #[test]
 fn jobs_is_a_limit_under_nextest_too() {
-    let busy = "touch busy.$$; ls busy.* | wc -l >> counts; sleep 0.2; rm busy.$$";
+    // Trials only append: one that looked at its neighbours' files would race with their removal.
+    let busy = "echo start >> events; sleep 0.2; echo end >> events";
     let project = cargo::wired("two-jobs", false).with("mdaccept.yaml", "jobs: 2");
     for file in 0..6 {
         project.write(&format!("uat/{file}.md"), uat_test("UAT-1", busy, "Exit 0"));
     }
     nextest(&project, &["-j", "6"]).exits(0);
-    lacks(&project.read("counts"), &["3", "4", "5", "6"]);
+    let events = project.read("events");
+    assert_eq!(events.lines().count(), 12, "{events}");
+    let mut running = 0;
+    for event in events.lines() {
+        running += if event == "start" { 1 } else { -1 };
+        assert!(running <= 2, "{events}");
+    }
 }
 
 #[test]
