@@ -1,8 +1,10 @@
 //! Who owns each block. Items leave only through [`Ledger::close`], which lets no block that
 //! stands among criteria go without an owner.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use super::links;
 use super::model::Item;
 use super::outline::Outline;
 
@@ -18,6 +20,8 @@ pub struct Ledger<'a> {
     pub outline: &'a Outline,
     states: Vec<State>,
     items: Vec<Item>,
+
+    link_definitions: HashSet<usize>,
 }
 
 impl<'a> Ledger<'a> {
@@ -26,6 +30,7 @@ impl<'a> Ledger<'a> {
             outline,
             states: vec![State::Free; outline.blocks.len()],
             items: Vec::new(),
+            link_definitions: links::definitions(outline),
         }
     }
 
@@ -35,6 +40,10 @@ impl<'a> Ledger<'a> {
 
     pub fn is_required(&self, index: usize) -> bool {
         self.states[index] == State::Required
+    }
+
+    pub fn only_defines_links(&self, index: usize) -> bool {
+        self.link_definitions.contains(&index)
     }
 
     pub fn require(&mut self, index: usize) {

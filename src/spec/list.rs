@@ -25,6 +25,7 @@ pub fn read(ledger: &mut Ledger, index: usize) -> usize {
         Kind::Item { .. } if is_note || heads_boxes(outline, index) => {}
         Kind::Item { .. } => return criterion(ledger, index),
         Kind::Paragraph if is_statement(block) => return statement(ledger, index),
+        Kind::Paragraph if ledger.only_defines_links(index) => {}
         Kind::Paragraph | Kind::Tag if lead::introduces(outline, index) => {}
         // "Scenario: …" with steps in it is a criterion, and describes none.
         Kind::Paragraph if is_note && !block.is_labelled(&["scenario"]) => {}

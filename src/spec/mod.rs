@@ -15,6 +15,7 @@ mod item;
 pub mod layout;
 mod lead;
 mod ledger;
+mod links;
 mod list;
 mod model;
 pub mod name;
