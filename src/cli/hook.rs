@@ -14,12 +14,12 @@ use super::gate::Arguments;
 use super::options::Place;
 use crate::console;
 use crate::gate::finding::Kind;
-use crate::gate::hook::{Agent, Memory, Stop};
+use crate::gate::hook::{Agent, Memory, Stop, projects_for};
 use crate::gate::repository::Repository;
 use crate::gate::{Base, Change};
 use crate::os;
 use crate::probe::reaper::{self, Workshop};
-use crate::run::secrets::Secrets;
+use crate::run::secrets::{Secrets, printable};
 use crate::run::{Id, Trial};
 use crate::spec::config::Choice;
 
@@ -31,7 +31,7 @@ const INPUT_LIMIT: Duration = Duration::from_secs(2);
 
 const ORDERS: &str = "Correct the code, decide each undecided criterion (`mdaccept explain` \
     shows how it is read), and restore what was weakened. Never delete, skip or loosen a \
-    criterion to pass. `mdaccept gate`, in the project's folder, shows the details. If a finding \
+    criterion to pass. `mdaccept gate`, in that folder, shows the details. If a finding \
     has to stay, tell the user which and why.";
 
 /// What the thread that does the work reports.
@@ -56,11 +56,20 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
     if stop.is_interrupted || !os::RUNS_CHECKS {
         return;
     }
-    let mut place = place.clone();
-    if Choice::of_variables().root.is_none() {
-        place.root.get_or_insert_with(|| stop.project(agent));
+    if place.root.is_some() || Choice::of_variables().root.is_some() {
+        return judge(place.clone(), arguments, agent, &stop.session, deadline);
     }
-    let mut memory = Memory::read(&place.home(), &place.outputs(), &stop.session);
+    for root in projects_for(&stop.folder, agent, arguments.since.as_deref()) {
+        let mut place = place.clone();
+        place.root = Some(root);
+        judge(place, arguments, agent, &stop.session, deadline);
+    }
+}
+
+/// Returns only if the gate has passed.
+fn judge(place: Place, arguments: &Arguments, agent: Agent, session: &str, deadline: Instant) {
+    let home = place.home();
+    let mut memory = Memory::read(&home, &place.outputs(), session);
     let (own, earlier) = (arguments.clone(), memory.base().map(str::to_owned));
     let (sender, news) = mpsc::channel();
     // It is left behind at the deadline. Its processes end with this one.
@@ -71,9 +80,14 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
         };
         let _ = sender.send(last);
     });
-    let Some(objection) = listen(&news, arguments, deadline) else {
+    let Some(mut objection) = listen(&news, arguments, deadline) else {
         return memory.forget();
     };
+    objection.message = format!(
+        "The acceptance gate (mdaccept) has not passed in {}:\n{}{ORDERS}",
+        printable(&home.to_string_lossy()),
+        objection.message
+    );
     match memory.sends_back(&objection.identity, objection.base) {
         Ok(true) => console::println!("{}", agent.send_back(&objection.message)),
         Ok(false) => console::eprintln!("Not sent back again. {}", objection.message),
@@ -196,10 +210,7 @@ fn listen(news: &Receiver<News>, arguments: &Arguments, deadline: Instant) -> Op
     if objection.message.is_empty() {
         return None;
     }
-    objection.message = format!(
-        "The acceptance gate (mdaccept) has not passed:\n{}{ORDERS}",
-        objection.message
-    );
+
     Some(objection)
 }
 

@@ -4,12 +4,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::console;
-use crate::gate::repository::{Repository, has_repository};
-use crate::project::survey::is_a_project;
-use crate::spec::config::{Choice, FILES};
-use crate::spec::sources::{self, DEFAULT_INCLUDE};
-
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Agent {
     Claude,
@@ -54,7 +48,7 @@ pub struct Stop {
     pub session: String,
     /// Whether a person or an error cut its work short.
     pub is_interrupted: bool,
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Stop {
@@ -72,53 +66,4 @@ impl Stop {
             folder: folder.unwrap_or(".").into(),
         }
     }
-
-    /// The project's folder. The agent may have gone into any other.
-    pub fn project(&self, agent: Agent) -> PathBuf {
-        let started_in = std::env::var_os(format!("{}_PROJECT_DIR", agent.name().to_uppercase()));
-        let start = self
-            .folder
-            .canonicalize()
-            .unwrap_or_else(|_| self.folder.clone());
-        let found = project_around(&start, agent)
-            .or_else(|| project_around(Path::new(&started_in?), agent))
-            .or_else(|| only_project_in(&start));
-        // At the top, the gate can still find that every criterion was deleted.
-        let top = start.ancestors().find(|folder| has_repository(folder));
-        Choice::default().folder(found.as_deref().or(top).unwrap_or(&start))
-    }
-}
-
-/// A project at or above a folder, in the same repository. One that has the hook comes first.
-pub fn project_around(start: &Path, agent: Agent) -> Option<PathBuf> {
-    let mut way: Vec<&Path> = start.ancestors().collect();
-    let top = way.iter().position(|folder| has_repository(folder));
-    way.truncate(top.map_or(way.len(), |top| top + 1));
-    way.retain(|folder| is_a_project(folder));
-    let hooked = way.iter().find(|folder| {
-        let settings = std::fs::read_to_string(folder.join(agent.settings()));
-        settings.is_ok_and(|text| agent.is_hooked_in(&text))
-    });
-    Some(hooked.or(way.first())?.to_path_buf())
-}
-
-/// The folder of a repository's one configuration file, unless its top was a project until now.
-pub fn only_project_in(start: &Path) -> Option<PathBuf> {
-    let repository = Repository::around(start).ok()?;
-    let places = DEFAULT_INCLUDE.map(sources::base);
-    let mut arguments = vec!["ls-tree", "HEAD", "--"];
-    arguments.extend(places.iter().map(String::as_str).chain(FILES));
-    if repository
-        .ask(&arguments)
-        .is_ok_and(|found| !found.is_empty())
-    {
-        return None;
-    }
-    let mut files = repository.list().ok()?.files;
-    files.retain(|path| FILES[..2].iter().any(|name| path.ends_with(name)));
-    if files.len() > 1 {
-        console::eprintln!("warning: this repository has several projects; give the hook `--root`");
-        return None;
-    }
-    Some(repository.top.join(files.first()?.parent()?))
 }

@@ -2,6 +2,8 @@
 
 mod agent;
 mod memory;
+mod projects;
 
-pub use agent::{Agent, Stop, only_project_in, project_around};
+pub use agent::{Agent, Stop};
 pub use memory::Memory;
+pub use projects::{only_project_in, project_around, projects_for};

@@ -198,6 +198,40 @@ fn it_finds_the_project_from_above_and_from_outside() {
     assert_eq!(stop(&outside, "codex", "three"), None);
 }
 
+#[rstest]
+#[case::above("shop/", "uat/b.md", "")]
+#[case::beside("shop/", "web/mdaccept.yaml", "")]
+#[case::below("", "web/uat/b.md", "web")]
+fn a_new_project_does_not_hide_the_old_one(
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] folder: &str,
+) {
+    let project = Project::new()
+        .with(&format!("{old}mdaccept.yaml"), "")
+        .with(
+            &format!("{old}uat/a.md"),
+            criteria(&["File `b.txt` exists"]),
+        )
+        .commit("Base")
+        .with(new, "");
+    let stop = || {
+        let input = json!({"cwd": project.path(folder)});
+        message("codex", &hook(&project, &["codex"], input))
+    };
+    let home = project.path(old).canonicalize().unwrap();
+    holds(
+        &stop().unwrap(),
+        &[&format!("in {}:", home.display()), "b_txt"],
+    );
+    project.write(&format!("{old}b.txt"), "");
+    assert_eq!(stop(), None);
+    if new.ends_with(".md") {
+        project.write(new, criteria(&["File `c.txt` exists"]));
+        holds(&stop().unwrap(), &["c_txt"]);
+    }
+}
+
 #[test]
 fn a_wrong_flag_is_no_order_to_go_on() {
     Project::new()
