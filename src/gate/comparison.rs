@@ -10,7 +10,7 @@ use super::past::Past;
 use super::repository::Listing;
 use super::weakening::Sides;
 use super::wording::Wording;
-use super::{matching, settings};
+use super::{demands, matching, settings};
 use crate::plan::Approach;
 use crate::run::{Id, Machine};
 use crate::spec::source::Source;
@@ -28,6 +28,8 @@ pub struct Comparison {
     pub rebound: BTreeMap<Id, Remark>,
     /// Those that the source of a suite's test names as it did before.
     pub named_in_a_suite: BTreeSet<Id>,
+    /// Those with a new check before an old one. Only a run shows whether it gets past that.
+    pub preceded: BTreeMap<Id, Remark>,
     /// The files of which it has been said that something else comes before their trials.
     unsettled: BTreeSet<usize>,
     /// Of the files that have lost a criterion.
@@ -84,7 +86,8 @@ impl Comparison {
     pub fn remarks(&mut self) -> impl Iterator<Item = &mut Remark> {
         let findings = self.findings.iter_mut().map(|own| &mut own.remark);
         let notices = self.notices.iter_mut().map(|own| &mut own.remark);
-        findings.chain(notices).chain(self.rebound.values_mut())
+        let open = self.rebound.values_mut().chain(self.preceded.values_mut());
+        findings.chain(notices).chain(open)
     }
 
     pub fn weaken(&mut self, remark: Remark) {
@@ -147,6 +150,10 @@ impl Comparison {
         }
         if is_kept {
             self.add_surroundings(sides, old, new);
+        }
+        if is_kept && demands::are_preceded(&old.demands, &new.demands) {
+            let remark = remark("it stops at a new check, so the old ones after that do not run");
+            self.preceded.insert(new.entry.id, remark);
         }
         let signed = new.signed(Decision::Accepted);
         if let Some(signed) = signed.filter(|_| signed != old.signed(Decision::Accepted)) {

@@ -32,6 +32,12 @@ pub enum Error {
          branch, or name a revision with `--since`"
     )]
     ShallowBase,
+    #[error(
+        "the submodule {} lacks the commit that the base has of it, so its criteria cannot be \
+         compared; fetch its history (`git fetch --unshallow` in that folder)",
+        .0.display()
+    )]
+    SubmoduleBase(PathBuf),
     #[error("the default branch is not known; fetch it, or name a revision with `--since`")]
     NoDefaultBranch,
     #[error("HEAD has no commit in common with {0}; name a revision with `--since`")]

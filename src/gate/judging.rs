@@ -19,6 +19,14 @@ impl Change {
         allows_weakening: bool,
     ) -> Judgement {
         let (mut findings, mut summary) = self.weakenings_and_notices(&trials);
+        for (id, trial) in &trials {
+            if let Some(finding) = self.unreached_checks(*id, trial) {
+                summary.retain(|own| {
+                    own.kind != NoticeKind::Reworded || own.remark.name != trial.name
+                });
+                findings.push(finding);
+            }
+        }
         for finding in &mut findings {
             finding.allowed = allows_weakening;
         }
@@ -82,6 +90,17 @@ impl Change {
             }
         }
         (findings, notices)
+    }
+
+    /// A guess that is put before a check ends the trial as `partial`, whatever that check would say.
+    fn unreached_checks(&self, id: Id, trial: &Trial) -> Option<Finding> {
+        let is_undecided = trial.is_open() && self.comparison.fresh.contains(&id);
+        if is_undecided || !trial.is_cut_short || !trial.is_for_a_person() {
+            return None;
+        }
+        let mut remark = self.comparison.preceded.get(&id)?.clone();
+        remark.reason += &format!(" ({})", trial.reason);
+        Some(Finding::new(Kind::Weakened, remark))
     }
 
     /// Leaving a new criterion out of the run does not decide it.

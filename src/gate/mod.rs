@@ -8,6 +8,7 @@ mod criterion;
 pub mod demands;
 mod error;
 pub mod finding;
+mod former_home;
 pub mod hook;
 mod identity;
 mod judging;
@@ -50,6 +51,8 @@ pub struct Change {
     pub has_criteria: bool,
     /// The working tree from before any trial ran.
     tree: Option<(Repository, Listing)>,
+    /// Whether the project lay in another folder at the base.
+    has_moved: bool,
     comparison: Comparison,
     warnings: Vec<String>,
 }
@@ -69,6 +72,7 @@ impl Change {
             suite,
             base,
             tree: None,
+            has_moved: false,
             comparison: Comparison::default(),
             warnings: Vec::new(),
         })
@@ -99,6 +103,7 @@ impl Change {
             Some(commit) => {
                 let past = Past::read(&repository, &listing, commit, machine)?;
                 change.has_criteria |= past.suite.entries().next().is_some();
+                change.has_moved = past.has_moved;
                 change.warnings.extend(past.warning.clone());
                 let mut comparison = Comparison::of(&past, machine, &new, &listing);
                 redact(comparison.remarks(), &past.machine.secrets, usize::MAX);

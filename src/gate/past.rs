@@ -1,19 +1,19 @@
 //! The project as it was at the base, read from a scratch copy.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::Error;
 use super::mirror::{confine_links, machine_in_copy, mirror_in, moved};
 use super::repository::{Listing, Repository};
+use super::{Error, former_home};
 use crate::probe::process::Mirror;
 use crate::probe::reaper::Workshop;
 use crate::project::build::Build;
 use crate::project::survey::is_a_project;
 use crate::run::{Machine, Settings, Suite};
 use crate::spec::config::{Choice, ConfigError, FILES, Project};
-use crate::spec::sources;
+use crate::spec::sources::{self, SourceFile};
 
 pub struct Past {
     pub machine: Machine,
@@ -21,6 +21,8 @@ pub struct Past {
     pub mirror: Mirror,
     /// The files that were no sources then, and are today.
     pub adopted: HashSet<String>,
+    /// Whether the project lay in another folder.
+    pub has_moved: bool,
     pub warning: Option<String>,
     _workshop: Workshop,
 }
@@ -45,12 +47,22 @@ impl Past {
     ) -> Result<Self, Error> {
         let workshop = Workshop::new()?;
         let mirror = mirror_in(workshop.path(), repository, present)?;
-        repository.export(commit, &mirror.copy)?;
+        let mut adopted = sources::find(present.project())?;
+        for folder in repository.export(commit, &mirror.copy)? {
+            let mut paths = adopted
+                .iter()
+                .map(|own| present.project().root.join(&own.path));
+            if paths.any(|path| path.starts_with(&folder)) {
+                return Err(Error::SubmoduleBase(folder));
+            }
+        }
         confine_links(&mirror.copy, &mirror)?;
         let mut home = mirror.of(&present.settings.package);
-        if !home.exists() {
-            home = former_home(repository, commit, &mirror)?.unwrap_or(home);
+        if !home.exists() || is_a_project(&present.settings.package) && !is_a_project(&home) {
+            let former = former_home::find(repository, commit, &mirror, &present.settings)?;
+            home = former.unwrap_or(home);
         }
+        let has_moved = home != mirror.of(&present.settings.package);
         let file = present.settings.config_file();
         let is_versioned = !file.exists()
             || repository.keeps(listing, &file)
@@ -68,16 +80,18 @@ impl Past {
         let settings = Settings::new(project, home, build)?;
         let mut machine = machine_in_copy(settings, &present.project().root)?;
         machine.present = Some(Arc::clone(present));
-        let mut files = sources::find(machine.project())?;
+        let mut files = old_sources(machine.project(), &mirror)?;
+        machine.learn_steps(&copies(&files, &mirror));
         let known: HashSet<String> = files.iter().map(|file| file.path.clone()).collect();
-        let mut adopted = sources::find(present.project())?;
+        let root = &machine.project().root;
         adopted.retain(|file| {
-            !known.contains(&file.path) && machine.project().root.join(&file.path).exists()
+            !known.contains(&file.path) && root.join(in_copy(&file.path, &mirror)).exists()
         });
         files.extend(adopted.iter().cloned());
         Ok(Self {
-            suite: Suite::load(&machine, &files),
+            suite: load(&machine, files, &mirror),
             adopted: adopted.into_iter().map(|file| file.path).collect(),
+            has_moved,
             warning: warning.map(|words| machine.secrets.safe(&words, 500)),
             machine,
             mirror,
@@ -86,23 +100,41 @@ impl Past {
     }
 }
 
-/// For a project whose folder has moved: the one project of the base that is gone.
-fn former_home(
-    repository: &Repository,
-    commit: &str,
-    mirror: &Mirror,
-) -> Result<Option<PathBuf>, Error> {
-    let mut homes = BTreeSet::new();
-    for path in repository.touched_since(commit)? {
-        let gone = Path::new(&path)
-            .ancestors()
-            .filter(|own| !is_a_project(&mirror.original.join(own)));
-        homes.extend(
-            gone.map(|own| mirror.copy.iter().chain(own).collect::<PathBuf>())
-                .filter(|own| is_a_project(own)),
-        );
+/// Its files under the names that they have in the working tree, where an absolute pattern leads.
+fn old_sources(project: &Project, mirror: &Mirror) -> Result<Vec<SourceFile>, Error> {
+    let mut config = project.config.clone();
+    for pattern in config.include.iter_mut().chain(&mut config.exclude) {
+        *pattern = in_copy(pattern, mirror);
     }
-    Ok(homes.pop_first().filter(|_| homes.is_empty()))
+    let root = project.root.clone();
+    let mut files = sources::find(&Project { root, config })?;
+    for file in &mut files {
+        if let Ok(inside) = Path::new(&file.path).strip_prefix(&mirror.copy) {
+            *file = SourceFile::new(mirror.original.join(inside).to_string_lossy().into_owned());
+        }
+    }
+    Ok(files)
+}
+
+/// Reads the files from the copy, even those that are named by an absolute path.
+fn load(machine: &Machine, files: Vec<SourceFile>, mirror: &Mirror) -> Suite {
+    let mut suite = Suite::load(machine, &copies(&files, mirror));
+    for (loaded, file) in suite.files.iter_mut().zip(files) {
+        loaded.document.path = file.path;
+    }
+    suite
+}
+
+fn copies(files: &[SourceFile], mirror: &Mirror) -> Vec<SourceFile> {
+    let mut copies = files.to_vec();
+    for file in &mut copies {
+        file.path = in_copy(&file.path, mirror);
+    }
+    copies
+}
+
+fn in_copy(path: &str, mirror: &Mirror) -> String {
+    mirror.of(Path::new(path)).to_string_lossy().into_owned()
 }
 
 /// A file or a profile that was not there yet is left out of the choice.

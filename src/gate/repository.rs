@@ -123,7 +123,8 @@ impl Repository {
     }
 
     /// Writes the files of a commit into a new folder, with those of the submodules that are here.
-    pub fn export(&self, commit: &str, folder: &Path) -> Result<(), Error> {
+    /// Returns the submodules that are here and lack their commit.
+    pub fn export(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, Error> {
         std::fs::create_dir_all(folder)?;
         let index = folder.join(".git-index");
         let prefix = format!("--prefix={}/", folder.display());
@@ -136,20 +137,22 @@ impl Repository {
             answer(command, arguments)?;
         }
         std::fs::remove_file(index)?;
-        if !folder.join(".gitmodules").exists() {
-            return Ok(());
-        }
+        let mut lacking = Vec::new();
         for entry in self.entries(&["ls-tree", "-r", "-z", commit])? {
             let link = entry.strip_prefix("160000 commit ");
             if let Some((commit, path)) = link.and_then(|link| link.split_once('\t')) {
                 let top = self.top.join(path);
                 let inner = Self { top };
-                if has_repository(&inner.top) && inner.commit(commit).is_some() {
-                    inner.export(commit, &folder.join(path))?;
+                if !has_repository(&inner.top) {
+                    continue;
+                }
+                match inner.commit(commit) {
+                    Some(_) => lacking.extend(inner.export(commit, &folder.join(path))?),
+                    None => lacking.push(inner.top),
                 }
             }
         }
-        Ok(())
+        Ok(lacking)
     }
 
     /// Makes a copy a repository of its own at `commit`, which borrows the objects of this one.

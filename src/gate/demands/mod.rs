@@ -59,6 +59,12 @@ pub fn lost<'a>(old: &'a [Demand], new: &[Demand]) -> Vec<(&'a Demand, Loss)> {
     lost
 }
 
+/// Whether something that is new is demanded before one of the old demands.
+pub fn are_preceded(old: &[Demand], new: &[Demand]) -> bool {
+    let is_old = |demand: &Demand| old.iter().any(|own| demand.implies(own));
+    new.len() > old.len() && new.iter().skip_while(|demand| is_old(demand)).any(is_old)
+}
+
 impl Demand {
     pub fn action(&self) -> &str {
         &self.action

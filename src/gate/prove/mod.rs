@@ -76,8 +76,8 @@ impl Bench<'_> {
         let (suite, root) = (&self.change.suite, &self.change.machine.project().root);
         let mirror = self.mirror("old")?;
         self.repository.export(self.commit, &mirror.copy)?;
-        if !mirror.of(root).exists() {
-            return Ok(none_runnable(fresh, "the old code has no such folder"));
+        if self.change.has_moved || !mirror.of(root).exists() {
+            return Ok(none_runnable(fresh, "the old code is not in this folder"));
         }
         let novelties = Novelties::new(self.listing, &mirror, root);
         let old = self.machine(&mirror)?;

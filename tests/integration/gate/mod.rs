@@ -138,6 +138,30 @@ fn a_sign_off_is_listed_and_an_override_is_a_weakening() {
 }
 
 #[test]
+fn a_guess_may_not_keep_a_check_from_running() {
+    let check = "**When** I run `cat a.txt`, **Then** it prints `hello`";
+    let project = with_criteria(&[check]).with("conf/b.json", "{}");
+    let sign = || {
+        project
+            .run(&["walk", "--by", "tester", "--pass", "a_txt"])
+            .exits(0)
+    };
+    let write = |text: String| project.write("uat/a.md", criteria(&[&text]));
+
+    write(format!("**Given** `conf/b.json` exists, {check}"));
+    finds(&project, &[], "+reworded");
+    write(format!("{check}, **And** `b.json` exists"));
+    sign();
+    finds(&project, &[], "+signed-off +reworded");
+
+    project.write("a.txt", "broken");
+    write(format!("**Given** `b.json` exists, {check}"));
+    finds(&project, &[], "undecided");
+    sign();
+    finds(&project, &[], "weakened +signed-off");
+}
+
+#[test]
 fn what_uat_archives_is_not_weakened() {
     let test = crate::support::uat_test("UAT-API-001", "cat a.txt", "Prints `hello`");
     let project = with_criteria(&["File `a.txt` exists"])

@@ -1,5 +1,7 @@
 //! What a change is compared with.
 
+use rstest::rstest;
+
 use super::{finds, gate, git, with_criteria};
 use crate::support::{BINARY, Project, criteria};
 
@@ -199,6 +201,92 @@ fn a_project_whose_folder_has_moved_keeps_its_past() {
     finds(&project, &["--root", "new"], "");
     project.write("new/uat/a.md", criteria(&["It pleases"]));
     finds(&project, &["--root", "new"], "weakened");
+}
+
+#[rstest]
+#[case::down(".", "backend")]
+#[case::up("api", ".")]
+fn a_project_may_move_into_a_folder_that_was_there(#[case] from: &str, #[case] to: &str) {
+    let project = Project::new()
+        .with("backend/notes.txt", "")
+        .with(
+            &format!("{from}/uat/a.md"),
+            criteria(&["It pleases", "It delights"]),
+        )
+        .commit("Base");
+    git(&project, &format!("mv {from}/uat {to}/uat"));
+    finds(&project, &["--root", to], "");
+    let new = criteria(&["It pleases", "Directory `uat` exists"]);
+    project.write(&format!("{to}/uat/a.md"), new);
+    let report = finds(&project, &["--root", to, "--prove"], "weakened");
+    assert_eq!(report["proofs"][0]["result"], "not-runnable");
+}
+
+#[test]
+fn a_new_project_does_not_inherit_from_one_that_stays() {
+    let project = Project::new()
+        .with("web/notes.txt", "")
+        .with("api/uat/a.md", criteria(&["It pleases", "It delights"]))
+        .commit("Base")
+        .with("api/uat/a.md", criteria(&["It pleases"]))
+        .with("web/uat/a.md", criteria(&["It pleases"]));
+    finds(&project, &["--root", "web"], "undecided");
+}
+
+#[test]
+fn projects_that_move_together_keep_each_its_own_past() {
+    let project = Project::new()
+        .with("a/uat/a.md", criteria(&["It pleases", "It delights"]))
+        .with(
+            "b/uat/a.md",
+            criteria(&["Rows are sorted", "Sums are right"]),
+        )
+        .commit("Base");
+    git(&project, "mv a web");
+    git(&project, "mv b api");
+    std::os::unix::fs::symlink("web", project.path("a")).unwrap();
+    project.write("web/uat/a.md", criteria(&["It pleases"]));
+    finds(&project, &["--root", "api"], "");
+    finds(&project, &["--root", "web"], "weakened");
+}
+
+#[test]
+fn a_repository_inside_is_compared_or_named() {
+    let project = Project::new().with("uat/a.md", criteria(&["It pleases", "It delights"]));
+    let start_anew = |message: &str| {
+        for command in ["init -q", "add -A", &format!("commit -qm {message}")] {
+            git(&project, &format!("-C uat {command}"));
+        }
+    };
+    start_anew("First");
+    for command in ["init -q -b main", "add -A", "commit -qm Base"] {
+        git(&project, command);
+    }
+    finds(&project, &[], "");
+    project.write("uat/a.md", criteria(&["It pleases"]));
+    finds(&project, &[], "weakened");
+    std::fs::remove_dir_all(project.path("uat/.git")).unwrap();
+    start_anew("Other");
+    let ran = project.run(&["gate"]).exits(2);
+    ran.says(&["uat lacks the commit", "git fetch"]);
+}
+
+#[test]
+fn an_absolute_pattern_leads_to_the_old_files() {
+    let step = |file: &str| format!("## Step: it is built\n1. File `{file}` exists\n\n");
+    let project = Project::new();
+    let include = format!("include: ['{}/*.md']", project.path("specs").display());
+    let project = project
+        .with("mdaccept.yaml", include)
+        .with("specs/a.md", criteria(&["It pleases", "It is built"]))
+        .with("specs/b.md", step("specs/a.md"))
+        .commit("Base");
+    finds(&project, &[], "");
+    project.write("specs/b.md", step("specs/b.md"));
+    project.write("specs/a.md", criteria(&["It is built"]));
+    let report = finds(&project, &[], "weakened weakened");
+    assert_eq!(report["findings"][0]["reason"], "it was deleted");
+    assert_eq!(report["findings"][0]["file"], report["findings"][1]["file"]);
 }
 
 #[test]
