@@ -35,6 +35,9 @@ pub fn fails(actual: impl Into<String>) -> Finding {
 }
 
 pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tester) -> Finding {
+    if found.is_deferred {
+        return Err(Instead::undecided(&found.summary, Guess::Deferred));
+    }
     if found.is_unknown {
         return fails(&found.summary);
     }

@@ -165,6 +165,12 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
+    /// Whether claims that hold now may be of what a page shows only until it has its data.
+    pub fn is_early(&self, seen: &Observation) -> bool {
+        seen.page.as_ref().is_some_and(|page| page.awaits_data)
+            && self.check.claims.iter().any(is_meant_to_last)
+    }
+
     /// Judges what the claims say, or imply, of the time before they held.
     pub fn conclude(self) -> Result<(), Box<Failure>> {
         if let Some(mut failure) = self.fleeting {
@@ -204,6 +210,12 @@ fn may_be_fleeting(claim: &Claim) -> bool {
     is_of_what_shows
         && page::is_denial(claim)
         && !matches!(claim.past, Some(Past::Different | Past::Awaited))
+}
+
+fn is_meant_to_last(claim: &Claim) -> bool {
+    let is_of_a_spinner = matches!(&claim.assertion, Assertion::Element(target, _)
+        if target.kind == Some(Kind::ProgressBar));
+    !claim.implied && !is_of_a_spinner && claim.past != Some(Past::Awaited)
 }
 
 fn denies_a_message(claim: &Claim) -> bool {

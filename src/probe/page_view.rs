@@ -23,6 +23,8 @@ pub struct PageView {
     pub unanswered: Option<String>,
     /// Whether it is waiting for something that it has asked for.
     pub is_waiting: bool,
+    /// Whether it has yet to get, or to draw, data that it has asked for.
+    pub awaits_data: bool,
     /// Whether a picture or a frame that a claim depends on has yet to load.
     pub is_pending: bool,
     /// Whether it was to settle, and has not yet.
@@ -53,6 +55,8 @@ pub struct Matches {
     pub elements: Vec<Element>,
     /// Whether they cannot be told: one is still loading, or what places them is not one element.
     pub is_unknown: bool,
+    /// Whether that is because one waits for a script to load it.
+    pub is_deferred: bool,
     /// Unless there is just one: what matches, or what comes nearest.
     pub summary: String,
     /// Why these may not be all that the claim is about.

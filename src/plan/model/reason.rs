@@ -172,6 +172,15 @@ pub enum Guess {
         "it was so for a while and is no longer; write \"wait for … to disappear\" if it may be"
     )]
     Fleeting,
+    #[error(
+        "it was so only until the page had its data; if that is meant, write a step that waits \
+            for it"
+    )]
+    Early,
+    #[error(
+        "a script may load it once a person is near, or never; write a step that scrolls to it"
+    )]
+    Deferred,
     #[error("the page does not tell it in a way that can be checked")]
     Untold,
     #[error("it holds now, but the words also say how it was before")]

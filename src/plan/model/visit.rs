@@ -128,6 +128,14 @@ impl Step {
         )
     }
 
+    /// Whether it leaves a page that has only just loaded.
+    pub fn loads(&self) -> bool {
+        matches!(
+            self,
+            Self::Go(_) | Self::OpenTab(_) | Self::Reload | Self::Back | Self::Forward
+        )
+    }
+
     /// The elements that it names.
     pub fn targets(&mut self) -> Vec<&mut Locator> {
         match self {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Execution, Judged};
 use crate::judge::{self, Calm, Fills, Watch};
 use crate::plan::model::check::{Action, Assertion, Check, Claim};
+use crate::plan::model::reason::Guess;
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
 use crate::probe::{Fault, FaultKind, Observation, Probe};
@@ -51,7 +52,7 @@ impl Execution<'_> {
             visitor.take(step, Some(index) == last_act)?;
         }
         self.step_at_hand = None;
-        let (seen, judged) = visitor.judge()?;
+        let (seen, judged) = visitor.judge(steps.last().is_some_and(Step::loads))?;
         page.note_judged(&check.claims);
         if let Some(session) = &mut self.session {
             session.in_browser = page.cookies()?;
@@ -148,14 +149,17 @@ impl Visitor<'_> {
     }
 
     /// Waits until every claim holds at once, then lets the page come to rest and looks again at
-    /// those that it could undo.
-    fn judge(mut self) -> Result<Judged, Fault> {
+    /// those that it could undo. On a page that has just loaded, they have to outlast its data.
+    fn judge(mut self, has_just_loaded: bool) -> Result<Judged, Fault> {
         let patience = Duration::from_millis(self.probe.limits.assertion_timeout);
         let mut seen = self.look(Moment::Loaded)?;
         let deadline = Instant::now() + self.check.patience.unwrap_or(patience);
         let calm = self.watch.calm();
+        let mut has_held = false;
         loop {
             let mut judged = self.watch.see(&seen);
+            let is_early =
+                has_just_loaded && self.watch.is_early(&seen) && Instant::now() < deadline;
             let is_last_try = judged.is_ok() && calm == Calm::Full;
             if judged.is_ok() && calm != Calm::None {
                 seen = match calm {
@@ -164,11 +168,17 @@ impl Visitor<'_> {
                 };
                 judged = self.watch.see_calm(&seen).and(judged);
             }
-            if judged.is_ok() {
-                return Ok((seen, self.watch.conclude().and(judged)));
-            }
-            if is_last_try || Instant::now() >= deadline || judge::is_final(&seen) {
-                return Ok((seen, judged));
+            match &mut judged {
+                Ok(_) if is_early => has_held = true,
+                Ok(_) => return Ok((seen, self.watch.conclude().and(judged))),
+                Err(_) if is_last_try || judge::is_final(&seen) => return Ok((seen, judged)),
+                Err(failure) if Instant::now() >= deadline => {
+                    if has_held {
+                        failure.guess = Some(Guess::Early);
+                    }
+                    return Ok((seen, judged));
+                }
+                Err(_) => {}
             }
             std::thread::sleep(BLINK);
             seen = self.look(Moment::Loaded)?;

@@ -63,6 +63,7 @@ fn answer(url: &str, pages: &[String]) -> Vec<u8> {
             let head = "HTTP/1.1 200 OK\r\nContent-Type: text/csv\r\nContent-Length: 9000\r\n\r\n";
             [head.as_bytes(), &[b'x'; 4000]].concat()
         }
+        ["guarded"] => sized(&format!("{HTML}\nX-Frame-Options: DENY"), "<h1>Guide</h1>"),
         ["broken"] => sized("500 Broken\nContent-Type: text/html", "Sorry"),
         ["refused"] => sized(
             "422 Refused\nContent-Type: text/html",
@@ -158,6 +159,16 @@ fn what_a_page_does_over_time_is_waited_for_and_watched() {
 #[test]
 fn pictures_and_frames_are_judged_once_they_have_loaded() {
     judge_with(include_str!("loading.txt"), 8_000);
+}
+
+#[test]
+fn what_a_page_shows_before_it_has_its_data_proves_nothing() {
+    judge_with(include_str!("arriving.txt"), 6_000);
+}
+
+#[test]
+fn what_a_script_has_yet_to_load_is_undecided() {
+    judge(include_str!("deferred.txt"));
 }
 
 fn counter() -> (RawServer, Project) {

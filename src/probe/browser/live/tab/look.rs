@@ -53,6 +53,22 @@ fn unseen_frames(tree: &Tree, claim: &Claim) -> Vec<Id> {
     }
 }
 
+/// What a script has yet to load, if a claim is about how that shows or what is in it.
+fn deferred(tree: &Tree, locator: &Locator, fact: &ElementFact) -> Option<Id> {
+    let is_of_markup = matches!(
+        fact.of_one(),
+        ElementFact::Reads(Property::Attribute(_), _)
+            | ElementFact::Present(_)
+            | ElementFact::Count { visible: false, .. }
+    );
+    let minded = if is_of_markup {
+        locator.within.as_deref()?
+    } else {
+        locator
+    };
+    tree.deferred_for(minded, purpose_of(fact)).first().copied()
+}
+
 impl Tab {
     /// Fills in what the DOM and the storage hold.
     pub fn view(&mut self, claims: &[Claim]) -> Tried<PageView> {
@@ -85,9 +101,13 @@ impl Tab {
                 continue;
             };
             let awaited = tree.pending_for(locator, purpose_of(fact));
-            matches.push(match awaited.first() {
-                Some(id) => Matches::unknown(tree.still_loading(*id)),
-                None => self.matches(tree, locator, fact.of_one())?,
+            matches.push(match (awaited.first(), deferred(tree, locator, fact)) {
+                (Some(id), _) => Matches::unknown(tree.still_loading(*id)),
+                (None, Some(id)) => Matches {
+                    is_deferred: true,
+                    ..Matches::unknown(tree.not_asked_for(id))
+                },
+                (None, None) => self.matches(tree, locator, fact.of_one())?,
             });
             pending.extend(awaited);
         }
@@ -140,6 +160,7 @@ impl Tab {
         };
         Ok(Matches {
             is_unknown: false,
+            is_deferred: false,
             summary: miss.map_or(String::new(), |miss| tree.explain(&miss, locator)),
             doubt: tree.doubt(locator, fact),
             elements,

@@ -27,6 +27,12 @@ struct Open {
     cause: Cause,
 }
 
+impl Open {
+    fn is_for_new_data(&self) -> bool {
+        self.load == Load::Data && self.cause != Cause::Repeat
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
     Loading,
@@ -49,6 +55,8 @@ pub struct Network {
     answered: HashSet<String>,
     last_end: Option<Instant>,
     last_code: Option<Instant>,
+    /// When data last came, other than for a poll.
+    last_data: Option<Instant>,
 }
 
 /// What a page is still waiting for.
@@ -129,6 +137,9 @@ impl Network {
             if open.load == Load::Code {
                 self.last_code = self.last_end;
             }
+            if open.is_for_new_data() {
+                self.last_data = self.last_end;
+            }
         }
     }
 
@@ -194,6 +205,12 @@ impl Network {
             };
             open.since.elapsed() < limit
         })
+    }
+
+    /// Whether data is on its way, or came less than `drawing` ago.
+    pub fn awaits_data(&self, drawing: Duration) -> bool {
+        self.open.values().any(Open::is_for_new_data)
+            || self.last_data.is_some_and(|last| last.elapsed() < drawing)
     }
 
     /// One that the page began by itself is a long poll, if the server holds it.

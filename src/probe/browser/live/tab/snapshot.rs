@@ -108,7 +108,13 @@ impl Tab {
         let Some(frame) = described["node"]["frameId"].as_str() else {
             return Ok(());
         };
-        let is_blank = described["node"]["contentDocument"]["documentURL"] == "about:blank";
+        let address = described["node"]["contentDocument"]["documentURL"].as_str();
+        // The browser draws its own error page for a frame that it could not, or may not, load.
+        if address.is_some_and(|address| address.starts_with("chrome-error:")) {
+            tree.has_gap |= std::mem::take(&mut tree.nodes[owner].visible);
+            return Ok(());
+        }
+        let is_blank = address == Some("about:blank");
         tree.nodes[owner].is_pending = is_blank && tree[owner].is_lazy && tree[owner].visible;
         // No script has been run in a frame that is still blank, and none has written to it.
         if is_blank && self.own_world(frame).is_err() {

@@ -46,6 +46,10 @@ impl Tree {
         format!("{} is still loading", self.call(id))
     }
 
+    pub fn not_asked_for(&self, id: Id) -> String {
+        format!("the page has not asked for {}", self.call(id))
+    }
+
     /// Each with the words around it, which tell namesakes apart.
     pub fn list(&self, ids: &[Id]) -> String {
         let mut all = Vec::new();

@@ -73,6 +73,8 @@ pub struct Node {
     pub is_lazy: bool,
     /// Whether it is a picture that has neither loaded nor failed, or a lazy frame that is blank.
     pub is_pending: bool,
+    /// Whether it is a picture or a frame whose real address a script has yet to put in place.
+    pub is_deferred: bool,
     pub block: bool,
     /// Whether it is inline, and drawn with room beside it.
     pub padded: bool,

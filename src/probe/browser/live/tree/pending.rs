@@ -1,14 +1,22 @@
 //! The pictures and frames that have yet to load, and that a step or a claim depends on.
 
 use super::find::Purpose;
-use super::{Id, Tree};
+use super::{Id, Node, Tree};
 use crate::plan::model::locator::Locator;
 
 impl Tree {
-    /// Those that a locator may mean, or that may give a size to something that it means.
     pub fn pending_for(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
+        self.unloaded(locator, purpose, |node| node.is_pending)
+    }
+
+    pub fn deferred_for(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
+        self.unloaded(locator, purpose, |node| node.is_deferred)
+    }
+
+    /// Those that a locator may mean, or that may give a size to something that it means.
+    fn unloaded(&self, locator: &Locator, purpose: Purpose, is_one: fn(&Node) -> bool) -> Vec<Id> {
         let mut pending = Vec::new();
-        if !self.nodes.iter().any(|node| node.is_pending) {
+        if !self.nodes.iter().any(is_one) {
             return pending;
         }
         for part in locator.parts() {
@@ -20,12 +28,12 @@ impl Tree {
             };
             for id in self.find(&anywhere, purpose).unwrap_or_default() {
                 pending.push(id);
-                if !self.shows(id) {
+                if !self.shows(id) || self[id].tag == "picture" {
                     pending.extend(self.descendants(id));
                 }
             }
         }
-        pending.retain(|id| self[*id].is_pending);
+        pending.retain(|id| is_one(&self[*id]));
         pending
     }
 

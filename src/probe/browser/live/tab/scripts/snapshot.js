@@ -20,6 +20,16 @@ function content(element) {
   return [showsPlaceholder ? element.placeholder : value, 'typed'];
 }
 
+// A loader keeps the real address aside, and leaves none or a placeholder until a person is near.
+function isDeferred(element) {
+  if (!element.matches(':is(img, iframe):is([data-src], [data-srcset], [data-lazy-src])')) return false;
+  const addresses = [element.currentSrc, element.getAttribute('src'), element.srcset];
+  const isKeptAside = ['src', 'srcset', 'lazySrc'].some(
+    (name) => element.dataset[name] && !addresses.includes(element.dataset[name]),
+  );
+  return isKeptAside && addresses.every((address) => /^(data:|about:blank|$)/.test(address ?? ''));
+}
+
 class Snapshot {
   nodes = [];
   // The element behind each node, or null for text.
@@ -83,7 +93,8 @@ class Snapshot {
         node.visible = true;
     }
     this.addGenerated(element, index, drawn, '::after');
-    if (node.tag === 'img' && !element.naturalWidth) node.visible = false;
+    if (drawn.isDrawn && isDeferred(element)) node.isDeferred = true;
+    else if (node.tag === 'img' && !element.naturalWidth) node.visible = false;
     if (node.tag === 'img' && drawn.isDrawn && !element.complete) node.isPending = true;
     if (drawn.hasBox && drawn.isFaded) {
       const isStoodInFor = !outer.isFaded && element.matches(STOOD_IN_FOR);
@@ -100,7 +111,8 @@ class Snapshot {
     else if (style.marginInline !== '0px' || style.paddingInline !== '0px') node.padded = true;
     if (marks.length) node.marks = marks;
     if (element.shadowRoot) node.host = true;
-    if (element.loading === 'lazy' && element.src?.startsWith('http')) node.isLazy = true;
+    if (element.loading === 'lazy' && (node.tag === 'img' || element.src?.startsWith('http')))
+      node.isLazy = true;
     if (this.wants.roles) Object.assign(node, meaning(element, style));
     if (this.wants.places && box) {
       Object.assign(node, { line: [box.top, box.bottom], class: element.classList[0] });
@@ -118,6 +130,7 @@ class Snapshot {
       const node = this.nodes[index];
       if (node.tag === 'label') node.control = indices.get(element.control);
       if (node.role === 'combobox' || node.popup) node.list = indices.get(listOf(element));
+      if (isPicture(node) && holdsOnlyBrokenPictures(element, shows)) node.visible = false;
       if (node.tag === 'option') node.visible = shows(element.closest('select'));
       if (node.tag === 'input' && !node.visible && element.matches(STOOD_IN_FOR)) {
         node.handle = indices.get(standIns(element).find(shows));
@@ -125,6 +138,13 @@ class Snapshot {
       }
     }
   }
+}
+
+const isPicture = ({ tag, role }) => tag === 'picture' || role === 'img' || role === 'image';
+
+function holdsOnlyBrokenPictures(element, shows) {
+  const parts = [...element.querySelectorAll('img, svg, canvas, video')];
+  return parts.length > 0 && !parts.some(shows) && element.innerText?.trim() === '';
 }
 
 // A slider's input lies in its thumb, and a checkbox is drawn by its label.
