@@ -7,6 +7,11 @@ use crate::support::{BINARY, Project, criteria, eventually, is_running, signal, 
 /// A command, with two children that have left its process group.
 const STRAYS: &str = "setsid sh job.sh a & timeout 600 sh job.sh b & sh job.sh c";
 
+/// Becomes a program that minds SIGHUP, even if these tests were started under `nohup`.
+const WITH_HANGUP: &str = "import os, signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+os.execv(sys.argv[1], sys.argv[1:])";
+
 fn project(command: &str) -> Project {
     let project = Project::new()
         .with(
@@ -44,7 +49,8 @@ fn no_signal_leaves_anything() {
     for name in ["TERM", "HUP", "KILL"] {
         for arguments in [&["run"][..], &["run", "--watch"]] {
             let project = project(STRAYS);
-            let mut run = start(&project, BINARY, arguments);
+            let line = [&["-c", WITH_HANGUP, BINARY], arguments].concat();
+            let mut run = start(&project, "python3", &line);
             signal(name, run.id());
             assert!(!run.wait().unwrap().success());
             eventually("all was cleaned up", || is_clean(&project));
