@@ -21,7 +21,7 @@ pub fn projects_for(folder: &Path, agent: Agent, since: Option<&str>) -> Vec<Pat
     let top = start.ancestors().find(|folder| has_repository(folder));
     let own = Choice::default().folder(found.as_deref().or(top).unwrap_or(&start));
     let hidden = hidden_by(&own, agent, since);
-    hidden.into_iter().chain([own]).collect()
+    [own].into_iter().chain(hidden).collect()
 }
 
 /// A project at or above a folder, in the same repository. One that has the hook comes first.
@@ -53,7 +53,7 @@ pub fn only_project_in(start: &Path) -> Option<PathBuf> {
     folders.pop()
 }
 
-/// For a folder that was no project at the base: the one above it that was, or else the only one.
+/// For a folder that was no project at the base: the one that the hook has judged until now.
 fn hidden_by(folder: &Path, agent: Agent, since: Option<&str>) -> Option<PathBuf> {
     let repository = Repository::around(folder).ok()?;
     let base = Base::find(&repository, since).ok();
@@ -66,6 +66,11 @@ fn hidden_by(folder: &Path, agent: Agent, since: Option<&str>) -> Option<PathBuf
         if above.starts_with(&repository.top) && is_a_project(above) && is_old(above) {
             return Some(above.to_owned());
         }
+    }
+    // Without the hook, the only project may have been an example or a fixture.
+    let settings = repository.ask(&["show", &format!("{commit}:{}", agent.settings())]);
+    if !settings.is_ok_and(|text| agent.is_hooked_in(&text)) {
+        return None;
     }
     let mut folders = configured_folders(&repository);
     folders.retain(|own| is_a_project(own) && is_old(own));

@@ -201,7 +201,8 @@ fn it_finds_the_project_from_above_and_from_outside() {
 #[rstest]
 #[case::above("shop/", "uat/b.md", "")]
 #[case::beside("shop/", "web/mdaccept.yaml", "")]
-#[case::below("", "web/uat/b.md", "web")]
+#[case::below("shop/", "shop/web/uat/b.md", "shop/web")]
+
 fn a_new_project_does_not_hide_the_old_one(
     #[case] old: &str,
     #[case] new: &str,
@@ -212,6 +213,10 @@ fn a_new_project_does_not_hide_the_old_one(
         .with(
             &format!("{old}uat/a.md"),
             criteria(&["File `b.txt` exists"]),
+        )
+        .with(
+            ".codex/hooks.json",
+            r#"{"command": "mdaccept gate --hook codex"}"#,
         )
         .commit("Base")
         .with(new, "");
@@ -230,6 +235,21 @@ fn a_new_project_does_not_hide_the_old_one(
         project.write(new, criteria(&["File `c.txt` exists"]));
         holds(&stop().unwrap(), &["c_txt"]);
     }
+}
+
+#[test]
+fn a_first_project_does_not_bring_a_fixture_under_the_hook() {
+    let project = Project::new()
+        .with("fixture/mdaccept.yaml", "")
+        .with(
+            "fixture/uat/a.md",
+            criteria(&["`touch ran; false` exits 0"]),
+        )
+        .commit("Base")
+        .with("uat/a.md", criteria(&["Directory `uat` exists"]));
+    project.run(&["init", "--agent", "claude"]).exits(0);
+    assert_eq!(stop(&project, "claude", "one"), None);
+    assert!(!project.has("fixture/ran"));
 }
 
 #[test]
