@@ -28,8 +28,8 @@ pub struct Comparison {
     pub rebound: BTreeMap<Id, Remark>,
     /// Those that the source of a suite's test names as it did before.
     pub named_in_a_suite: BTreeSet<Id>,
-    /// Those with a new check before an old one. Only a run shows whether it gets past that.
-    pub preceded: BTreeMap<Id, Remark>,
+    /// Those with new checks before an old one. Only a run shows whether it gets past them.
+    pub inserted: BTreeMap<Id, (Vec<usize>, Remark)>,
     /// The files of which it has been said that something else comes before their trials.
     unsettled: BTreeSet<usize>,
     /// Of the files that have lost a criterion.
@@ -86,7 +86,8 @@ impl Comparison {
     pub fn remarks(&mut self) -> impl Iterator<Item = &mut Remark> {
         let findings = self.findings.iter_mut().map(|own| &mut own.remark);
         let notices = self.notices.iter_mut().map(|own| &mut own.remark);
-        let open = self.rebound.values_mut().chain(self.preceded.values_mut());
+        let inserted = self.inserted.values_mut().map(|(_, remark)| remark);
+        let open = self.rebound.values_mut().chain(inserted);
         findings.chain(notices).chain(open)
     }
 
@@ -151,9 +152,10 @@ impl Comparison {
         if is_kept {
             self.add_surroundings(sides, old, new);
         }
-        if is_kept && demands::are_preceded(&old.demands, &new.demands) {
+        let inserted = demands::inserted_checks(&old.demands, &new.demands);
+        if is_kept && !inserted.is_empty() {
             let remark = remark("it stops at a new check, so the old ones after that do not run");
-            self.preceded.insert(new.entry.id, remark);
+            self.inserted.insert(new.entry.id, (inserted, remark));
         }
         let signed = new.signed(Decision::Accepted);
         if let Some(signed) = signed.filter(|_| signed != old.signed(Decision::Accepted)) {

@@ -8,11 +8,20 @@ use super::repository::Repository;
 use crate::probe::process::Mirror;
 use crate::project::survey::is_a_project;
 use crate::run::Settings;
+use crate::spec::config::Project;
 use crate::spec::source::Source;
 use crate::spec::sources;
 
-/// The folder, in the copy, of a project that has gone from its place. Of several, it is the one
-/// whose criteria are most like today's.
+/// What today's sources have in common with the files of the same names in another folder.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    /// Other than headings and blank ones.
+    lines: usize,
+    files: usize,
+}
+
+/// The folder, in the copy, of the project that has left its place and is most like today's. For a
+/// folder that is new, the only one that has left need not be like it.
 pub fn find(
     repository: &Repository,
     commit: &str,
@@ -24,35 +33,47 @@ pub fn find(
         let above = Path::new(&path).ancestors();
         folders.extend(above.map(|own| mirror.original.iter().chain(own).collect::<PathBuf>()));
     }
-    let mut homes = Vec::new();
+    let mut ranking = Vec::new();
     for folder in folders {
-        let is_a_link_to_it = folder.canonicalize().ok().as_ref() == Some(&present.package);
-        if (is_a_link_to_it || !is_a_project(&folder)) && is_a_project(&mirror.of(&folder)) {
-            homes.push(mirror.of(&folder));
+        let home = mirror.of(&folder);
+        if !is_a_project(&home) {
+            continue;
+        }
+        let likeness = likeness(&home, present)?;
+        if !is_a_project(&folder) || likeness.files > 0 && is_only_a_husk(&folder, present)? {
+            ranking.push((likeness, home));
         }
     }
-    if homes.len() < 2 {
-        return Ok(homes.pop());
+    if ranking.len() > 1 || mirror.of(&present.package).exists() {
+        ranking.retain(|(likeness, _)| likeness.files > 0);
     }
-    let mut ranking = Vec::new();
-    for home in homes {
-        ranking.push((shared_lines(&home, present)?, home));
-    }
-    let best = ranking.into_iter().max().filter(|(shared, _)| *shared > 0);
-    Ok(best.map(|(_, home)| home))
+    Ok(ranking.into_iter().max().map(|(_, home)| home))
 }
 
-/// How many lines today's sources have in common with the same files in another folder.
-fn shared_lines(home: &Path, present: &Settings) -> Result<usize, Error> {
-    let text = |path: &Path| Source::read(path).map(|own| own.text()).unwrap_or_default();
-    let mut count = 0;
+/// Whether what stays of a project is a link to today's, or has no sources.
+fn is_only_a_husk(folder: &Path, present: &Settings) -> Result<bool, Error> {
+    let inside = present.project.root.strip_prefix(&present.package);
+    let project = Project {
+        root: folder.join(inside.unwrap_or(Path::new(""))),
+        config: present.project.config.clone(),
+    };
+    Ok(folder.canonicalize()? == present.package || sources::find(&project)?.is_empty())
+}
+
+fn likeness(home: &Path, present: &Settings) -> Result<Likeness, Error> {
+    let mut likeness = Likeness::default();
     for file in sources::find(&present.project)? {
         let path = present.project.root.join(file.path);
-        if let Ok(inside) = path.strip_prefix(&present.package) {
-            let (old, new) = (text(&home.join(inside)), text(&path));
-            let old: HashSet<&str> = old.lines().collect();
-            count += new.lines().filter(|line| old.contains(line)).count();
+        let Ok(inside) = path.strip_prefix(&present.package) else {
+            continue;
+        };
+        if let (Ok(old), Ok(new)) = (Source::read(&home.join(inside)), Source::read(&path)) {
+            let (old, new) = (old.text(), new.text());
+            let mut known: HashSet<&str> = old.lines().collect();
+            known.retain(|line| !line.trim().is_empty() && !line.starts_with('#'));
+            likeness.lines += new.lines().filter(|line| known.contains(line)).count();
+            likeness.files += 1;
         }
     }
-    Ok(count)
+    Ok(likeness)
 }

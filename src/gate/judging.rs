@@ -95,10 +95,11 @@ impl Change {
     /// A guess that is put before a check ends the trial as `partial`, whatever that check would say.
     fn unreached_checks(&self, id: Id, trial: &Trial) -> Option<Finding> {
         let is_undecided = trial.is_open() && self.comparison.fresh.contains(&id);
-        if is_undecided || !trial.is_cut_short || !trial.is_for_a_person() {
+        let (checks, remark) = self.comparison.inserted.get(&id)?;
+        if is_undecided || !trial.is_for_a_person() || !checks.contains(&trial.stopped_at?) {
             return None;
         }
-        let mut remark = self.comparison.preceded.get(&id)?.clone();
+        let mut remark = remark.clone();
         remark.reason += &format!(" ({})", trial.reason);
         Some(Finding::new(Kind::Weakened, remark))
     }

@@ -101,9 +101,9 @@ pub struct Trial {
     /// Absent unless it failed because a claim was false.
     #[serde(skip)]
     pub false_claim: Option<ClaimKind>,
-    /// Whether it ended before its last check.
+    /// The index of the check that did not hold.
     #[serde(skip)]
-    pub is_cut_short: bool,
+    pub stopped_at: Option<usize>,
 }
 
 /// A failure in enough detail to be drawn like a compiler error.
@@ -150,7 +150,7 @@ pub struct Evidence {
     pub is_in_words: bool,
     /// Whether earlier trials have shaped the state of the file's own servers.
     pub follows_others: bool,
-    pub is_cut_short: bool,
+    pub stopped_at: Option<usize>,
     pub flaky: bool,
     pub millis: u64,
 }
@@ -198,7 +198,7 @@ impl Trial {
                 .collect(),
             screenshot: evidence.screenshot.clone(),
             flaky: evidence.flaky,
-            is_cut_short: evidence.is_cut_short,
+            stopped_at: evidence.stopped_at,
             account: entry.account(secrets),
             ..Self::default()
         };

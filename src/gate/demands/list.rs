@@ -20,6 +20,7 @@ pub fn of(entry: Entry, defaults: &Defaults) -> Vec<Demand> {
     for (check, caller) in checks.zip(Caller::of_each(entry, defaults)) {
         list.caller = caller;
         list.add(check);
+        list.check += 1;
     }
     list.all
 }
@@ -34,6 +35,7 @@ pub fn of_before_each(plan: &Plan) -> Vec<Demand> {
 
 struct List<'a> {
     plan: &'a Plan,
+    check: usize,
     history: u64,
     /// The one that claims are about.
     action: String,
@@ -51,6 +53,7 @@ impl<'a> List<'a> {
     fn new(plan: &'a Plan) -> Self {
         Self {
             plan,
+            check: 0,
             history: 0,
             action: String::new(),
             caller: Caller::default(),
@@ -169,6 +172,7 @@ impl<'a> List<'a> {
 
     fn demand(&self, claim: &str, words: &str) -> Demand {
         Demand {
+            check: self.check,
             history: self.history_for(words),
             action: self.action.clone(),
             round: self.rounds.get(&self.action).copied().unwrap_or_default(),

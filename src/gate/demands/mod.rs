@@ -13,6 +13,8 @@ use crate::spec::text::{clip, one_line, wording_hash};
 
 /// One thing that has to hold of one action.
 pub struct Demand {
+    /// The index of the check that makes it.
+    check: usize,
     /// A hash of the earlier actions that may have changed what this one finds, and of where the
     /// recorded values that it names come from.
     history: u64,
@@ -59,10 +61,18 @@ pub fn lost<'a>(old: &'a [Demand], new: &[Demand]) -> Vec<(&'a Demand, Loss)> {
     lost
 }
 
-/// Whether something that is new is demanded before one of the old demands.
-pub fn are_preceded(old: &[Demand], new: &[Demand]) -> bool {
-    let is_old = |demand: &Demand| old.iter().any(|own| demand.implies(own));
-    new.len() > old.len() && new.iter().skip_while(|demand| is_old(demand)).any(is_old)
+/// The checks that demand something new, and come before one that makes an old demand.
+pub fn inserted_checks(old: &[Demand], new: &[Demand]) -> Vec<usize> {
+    let (mut inserted, mut last_kept) = (Vec::new(), 0);
+    for demand in new {
+        if old.iter().any(|own| demand.implies(own)) {
+            last_kept = demand.check;
+        } else {
+            inserted.push(demand.check);
+        }
+    }
+    inserted.retain(|check| *check < last_kept);
+    inserted
 }
 
 impl Demand {

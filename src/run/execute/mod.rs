@@ -200,7 +200,7 @@ impl<'a> Execution<'a> {
             match checked {
                 Ok(proof) => proofs.push(proof),
                 Err(mut failure) => {
-                    self.evidence.is_cut_short = index + 1 < checks.len();
+                    self.evidence.stopped_at = Some(index);
                     self.blame_foreign_path(check, &mut failure);
                     self.reproduce(&checks[..index], check, &failure);
                     self.add_values(plan);

@@ -143,14 +143,17 @@ fn a_guess_may_not_keep_a_check_from_running() {
     let project = with_criteria(&[check]).with("conf/b.json", "{}");
     let sign = || {
         project
-            .run(&["walk", "--by", "tester", "--pass", "a_txt"])
+            .run(&["walk", "--by", "tester", "--pass", "uat/a.md:3"])
             .exits(0)
     };
     let write = |text: String| project.write("uat/a.md", criteria(&[&text]));
 
     write(format!("**Given** `conf/b.json` exists, {check}"));
     finds(&project, &[], "+reworded");
-    write(format!("{check}, **And** `b.json` exists"));
+    let sure = "`conf/b.json` exists";
+    write(format!(
+        "**Given** {sure}, {check}, **And** `b.json` exists, **And** `./a.txt` exists"
+    ));
     sign();
     finds(&project, &[], "+signed-off +reworded");
 

@@ -215,6 +215,7 @@ fn a_project_may_move_into_a_folder_that_was_there(#[case] from: &str, #[case] t
         )
         .commit("Base");
     git(&project, &format!("mv {from}/uat {to}/uat"));
+    project.write(&format!("{from}/uat/.DS_Store"), "");
     finds(&project, &["--root", to], "");
     let new = criteria(&["It pleases", "Directory `uat` exists"]);
     project.write(&format!("{to}/uat/a.md"), new);
@@ -231,6 +232,17 @@ fn a_new_project_does_not_inherit_from_one_that_stays() {
         .with("api/uat/a.md", criteria(&["It pleases"]))
         .with("web/uat/a.md", criteria(&["It pleases"]));
     finds(&project, &["--root", "web"], "undecided");
+}
+
+#[test]
+fn a_new_project_does_not_inherit_from_an_unlike_one_that_goes() {
+    let project = Project::new()
+        .with("web/notes.txt", "")
+        .with("api/uat/orders.md", criteria(&["It pleases"]))
+        .commit("Base")
+        .with("web/uat/pages.md", criteria(&["Directory `uat` exists"]));
+    git(&project, "mv api server");
+    finds(&project, &["--root", "web"], "");
 }
 
 #[test]
