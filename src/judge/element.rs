@@ -38,6 +38,37 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
     if found.is_deferred {
         return Err(Instead::undecided(&found.summary, Guess::Deferred));
     }
+    let finding = judge_as_found(target, fact, found, tester);
+    if !found.elements.iter().any(|element| element.is_deferred) {
+        return finding;
+    }
+    // It is decided only if it comes to the same however many of those pictures will show.
+    let mut later = found.clone();
+    for element in later.elements.iter_mut().filter(|own| own.is_deferred) {
+        element.visible = true;
+    }
+    let mut is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
+    for index in 0..later.elements.len() {
+        if is_sure && later.elements[index].is_deferred {
+            later.elements[index].visible = false;
+            is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
+        }
+    }
+    if is_sure {
+        return finding;
+    }
+    Err(Instead::undecided(
+        "the page has not asked for a picture yet",
+        Guess::Deferred,
+    ))
+}
+
+fn judge_as_found(
+    target: &Locator,
+    fact: &ElementFact,
+    found: &Matches,
+    tester: &Tester,
+) -> Finding {
     if found.is_unknown {
         return fails(&found.summary);
     }

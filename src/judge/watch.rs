@@ -165,10 +165,9 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    /// Whether claims that hold now may be of what a page shows only until it has its data.
-    pub fn is_early(&self, seen: &Observation) -> bool {
-        seen.page.as_ref().is_some_and(|page| page.awaits_data)
-            && self.check.claims.iter().any(is_meant_to_last)
+    /// Whether some claim would not be met by what a page shows only until it has its data.
+    pub fn is_about_what_lasts(&self) -> bool {
+        self.check.claims.iter().any(is_meant_to_last)
     }
 
     /// Judges what the claims say, or imply, of the time before they held.

@@ -1,6 +1,7 @@
 //! What a browser saw of a page at one moment.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use crate::plan::model::page::{State, Store};
 
@@ -23,8 +24,7 @@ pub struct PageView {
     pub unanswered: Option<String>,
     /// Whether it is waiting for something that it has asked for.
     pub is_waiting: bool,
-    /// Whether it has yet to get, or to draw, data that it has asked for.
-    pub awaits_data: bool,
+    pub data: Data,
     /// Whether a picture or a frame that a claim depends on has yet to load.
     pub is_pending: bool,
     /// Whether it was to settle, and has not yet.
@@ -33,6 +33,22 @@ pub struct PageView {
     pub is_refused_form: bool,
     /// Why this is not all that a person would see.
     pub incomplete: Option<String>,
+}
+
+/// What a page has asked for, other than by polling.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Data {
+    pub is_unanswered: bool,
+    /// When some last came.
+    pub last: Option<Instant>,
+}
+
+impl Data {
+    /// Whether a look that began then may lack some that has come.
+    pub fn is_newer_than(&self, look: Instant) -> bool {
+        const DRAWING: Duration = Duration::from_millis(100);
+        self.last.is_some_and(|last| last + DRAWING > look)
+    }
 }
 
 /// The ways in which a text or a value can be read.
@@ -55,7 +71,7 @@ pub struct Matches {
     pub elements: Vec<Element>,
     /// Whether they cannot be told: one is still loading, or what places them is not one element.
     pub is_unknown: bool,
-    /// Whether that is because one waits for a script to load it.
+    /// Whether that is because a frame waits for a script to load it.
     pub is_deferred: bool,
     /// Unless there is just one: what matches, or what comes nearest.
     pub summary: String,
@@ -77,6 +93,8 @@ impl Matches {
 #[derive(Clone, Debug, Default)]
 pub struct Element {
     pub visible: bool,
+    /// Whether it is a picture that a script has yet to load, and that may or may not show then.
+    pub is_deferred: bool,
     /// Those that apply to it.
     pub states: BTreeMap<State, bool>,
     /// Of its text, value, attribute or style.

@@ -8,7 +8,7 @@ use crate::plan::model::check::{Action, Assertion, Check, Claim};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::visit::{Step, Visit};
 use crate::probe::browser::{Moment, Page};
-use crate::probe::{Fault, FaultKind, Observation, Probe};
+use crate::probe::{Data, Fault, FaultKind, Observation, Probe};
 
 /// The pause between two looks at a page.
 const BLINK: Duration = Duration::from_millis(25);
@@ -148,18 +148,43 @@ impl Visitor<'_> {
         }
     }
 
-    /// Waits until every claim holds at once, then lets the page come to rest and looks again at
-    /// those that it could undo. On a page that has just loaded, they have to outlast its data.
+    /// On a page that has just loaded, the claims have to outlast its data too.
     fn judge(mut self, has_just_loaded: bool) -> Result<Judged, Fault> {
-        let patience = Duration::from_millis(self.probe.limits.assertion_timeout);
-        let mut seen = self.look(Moment::Loaded)?;
-        let deadline = Instant::now() + self.check.patience.unwrap_or(patience);
+        let mut held = self.until_held()?;
+        if has_just_loaded && self.watch.is_about_what_lasts() {
+            held = self.until_data_has_come(held)?;
+        }
+        let (seen, judged) = held.judged;
+        match judged {
+            Ok(_) => Ok((seen, self.watch.conclude().and(judged))),
+            Err(_) => Ok((seen, judged)),
+        }
+    }
+
+    fn patience(&self) -> Duration {
+        Duration::from_millis(self.probe.limits.assertion_timeout)
+    }
+
+    fn judge_now(&mut self) -> Result<Look, Fault> {
+        let start = Instant::now();
+        let seen = self.look(Moment::Loaded)?;
+        let data = seen.page.as_ref().map(|page| page.data).unwrap_or_default();
+        let judged = self.watch.see(&seen);
+        Ok(Look {
+            start,
+            data,
+            judged: (seen, judged),
+        })
+    }
+
+    /// Waits until every claim holds at once, then lets the page come to rest and looks again at
+    /// those that it could undo.
+    fn until_held(&mut self) -> Result<Look, Fault> {
+        let mut look = self.judge_now()?;
+        let deadline = Instant::now() + self.check.patience.unwrap_or(self.patience());
         let calm = self.watch.calm();
-        let mut has_held = false;
         loop {
-            let mut judged = self.watch.see(&seen);
-            let is_early =
-                has_just_loaded && self.watch.is_early(&seen) && Instant::now() < deadline;
+            let (mut seen, mut judged) = look.judged;
             let is_last_try = judged.is_ok() && calm == Calm::Full;
             if judged.is_ok() && calm != Calm::None {
                 seen = match calm {
@@ -168,20 +193,48 @@ impl Visitor<'_> {
                 };
                 judged = self.watch.see_calm(&seen).and(judged);
             }
-            match &mut judged {
-                Ok(_) if is_early => has_held = true,
-                Ok(_) => return Ok((seen, self.watch.conclude().and(judged))),
-                Err(_) if is_last_try || judge::is_final(&seen) => return Ok((seen, judged)),
-                Err(failure) if Instant::now() >= deadline => {
-                    if has_held {
-                        failure.guess = Some(Guess::Early);
-                    }
-                    return Ok((seen, judged));
+            if judged.is_ok() || is_last_try || Instant::now() >= deadline || judge::is_final(&seen)
+            {
+                let judged = (seen, judged);
+                return Ok(Look { judged, ..look });
+            }
+            std::thread::sleep(BLINK);
+            look = self.judge_now()?;
+        }
+    }
+
+    /// Goes on looking while data is due. Claims that it undoes for good are undecided.
+    fn until_data_has_come(&mut self, mut held: Look) -> Result<Look, Fault> {
+        let deadline = Instant::now() + self.patience();
+        while held.holds() && (held.data.is_unanswered || held.data.is_newer_than(held.start)) {
+            std::thread::sleep(BLINK);
+            let mut look = self.judge_now()?;
+            let is_late = Instant::now() >= deadline;
+            match &mut look.judged.1 {
+                Ok(_) if is_late => return Ok(look),
+                Ok(_) => held = look,
+                // A message has gone by itself.
+                Err(_) if !look.data.is_newer_than(held.start) => break,
+                Err(failure) if is_late => {
+                    failure.guess = Some(Guess::Early);
+                    return Ok(look);
                 }
                 Err(_) => {}
             }
-            std::thread::sleep(BLINK);
-            seen = self.look(Moment::Loaded)?;
         }
+        Ok(held)
+    }
+}
+
+/// One look at a page, and what the claims come to.
+struct Look {
+    start: Instant,
+    data: Data,
+    judged: Judged,
+}
+
+impl Look {
+    fn holds(&self) -> bool {
+        self.judged.1.is_ok()
     }
 }

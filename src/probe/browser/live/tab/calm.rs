@@ -152,11 +152,6 @@ impl Tab {
         Ok(has_short_timers || network.is_waiting(patience) || network.quiet_for() < QUIET)
     }
 
-    /// Whether it has yet to get, or to draw, data that it has asked for.
-    pub fn awaits_data(&self) -> bool {
-        self.journal().network.awaits_data(QUIET)
-    }
-
     /// Timers, animations and data get `patience` from `start`, and code gets `limit`.
     pub fn outlook(
         &mut self,

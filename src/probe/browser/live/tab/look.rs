@@ -53,8 +53,8 @@ fn unseen_frames(tree: &Tree, claim: &Claim) -> Vec<Id> {
     }
 }
 
-/// What a script has yet to load, if a claim is about how that shows or what is in it.
-fn deferred(tree: &Tree, locator: &Locator, fact: &ElementFact) -> Option<Id> {
+/// One that a script has yet to load, if a claim is about how that shows or what is in it.
+fn deferred_frame(tree: &Tree, locator: &Locator, fact: &ElementFact) -> Option<Id> {
     let is_of_markup = matches!(
         fact.of_one(),
         ElementFact::Reads(Property::Attribute(_), _)
@@ -66,7 +66,9 @@ fn deferred(tree: &Tree, locator: &Locator, fact: &ElementFact) -> Option<Id> {
     } else {
         locator
     };
-    tree.deferred_for(minded, purpose_of(fact)).first().copied()
+    tree.deferred_frames(minded, purpose_of(fact))
+        .first()
+        .copied()
 }
 
 impl Tab {
@@ -101,14 +103,16 @@ impl Tab {
                 continue;
             };
             let awaited = tree.pending_for(locator, purpose_of(fact));
-            matches.push(match (awaited.first(), deferred(tree, locator, fact)) {
-                (Some(id), _) => Matches::unknown(tree.still_loading(*id)),
-                (None, Some(id)) => Matches {
-                    is_deferred: true,
-                    ..Matches::unknown(tree.not_asked_for(id))
+            matches.push(
+                match (awaited.first(), deferred_frame(tree, locator, fact)) {
+                    (Some(id), _) => Matches::unknown(tree.still_loading(*id)),
+                    (None, Some(id)) => Matches {
+                        is_deferred: true,
+                        ..Matches::unknown(tree.not_asked_for(id))
+                    },
+                    (None, None) => self.matches(tree, locator, fact.of_one())?,
                 },
-                (None, None) => self.matches(tree, locator, fact.of_one())?,
-            });
+            );
             pending.extend(awaited);
         }
         self.load(tree, &pending)?;
@@ -142,6 +146,7 @@ impl Tab {
         for &id in &found {
             let mut element = Element {
                 visible: tree.shows(id),
+                is_deferred: tree.is_deferred(id),
                 ..Element::default()
             };
             if meant.first() == Some(&id) || matches!(fact, ElementFact::Is(..)) {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::probe::SentRequest;
+use crate::probe::{Data, SentRequest};
 
 const MOMENT: Duration = Duration::from_secs(1);
 
@@ -121,6 +121,9 @@ impl Network {
             return;
         };
         self.sent[open.index].status = Some(status as u16);
+        if open.is_for_new_data() {
+            self.last_data = Some(Instant::now());
+        }
         if response["mimeType"] == "text/event-stream" {
             self.open.remove(id);
         }
@@ -207,10 +210,13 @@ impl Network {
         })
     }
 
-    /// Whether data is on its way, or came less than `drawing` ago.
-    pub fn awaits_data(&self, drawing: Duration) -> bool {
-        self.open.values().any(Open::is_for_new_data)
-            || self.last_data.is_some_and(|last| last.elapsed() < drawing)
+    /// A request whose body the page never reads does not end, so its status is answer enough.
+    pub fn data(&self) -> Data {
+        let mut asked = self.open.values().filter(|open| open.is_for_new_data());
+        Data {
+            is_unanswered: asked.any(|open| self.sent[open.index].status.is_none()),
+            last: self.last_data,
+        }
     }
 
     /// One that the page began by itself is a long poll, if the server holds it.

@@ -9,8 +9,17 @@ impl Tree {
         self.unloaded(locator, purpose, |node| node.is_pending)
     }
 
-    pub fn deferred_for(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
-        self.unloaded(locator, purpose, |node| node.is_deferred)
+    pub fn deferred_frames(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
+        self.unloaded(locator, purpose, |node| {
+            node.is_deferred && node.tag == "iframe"
+        })
+    }
+
+    /// Whether it shows or not by a picture that a script has yet to load.
+    pub fn is_deferred(&self, id: Id) -> bool {
+        let is_only_a_wrapper = self[id].tag == "picture" || !self.shows(id);
+        self[id].is_deferred
+            || is_only_a_wrapper && self.descendants(id).iter().any(|id| self[*id].is_deferred)
     }
 
     /// Those that a locator may mean, or that may give a size to something that it means.
@@ -28,7 +37,7 @@ impl Tree {
             };
             for id in self.find(&anywhere, purpose).unwrap_or_default() {
                 pending.push(id);
-                if !self.shows(id) || self[id].tag == "picture" {
+                if !self.shows(id) {
                     pending.extend(self.descendants(id));
                 }
             }

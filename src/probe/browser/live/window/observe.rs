@@ -71,16 +71,17 @@ impl Window {
         // Asked before the look, since what an answer brings may not be drawn yet.
         let was_waiting = tab.is_waiting(patience)?;
         let loaded = tab.loaded()?;
-        let awaited_data = tab.awaits_data();
+
         let mut page = tab.view(claims)?;
         if tab.loaded()?.document != loaded.document {
             return Err(Trouble::Refused("the page keeps loading anew".into()));
         }
         page.is_waiting = was_waiting || page.is_pending || tab.is_waiting(patience)?;
-        page.awaits_data = awaited_data || tab.awaits_data();
+
         let journal = tab.journal();
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
+        page.data = journal.network.data();
         (page.is_settling, page.unanswered) = (outlook.is_busy, outlook.unanswered);
         // Its request may not have been heard yet.
         if let Moment::Settling(start) = moment {

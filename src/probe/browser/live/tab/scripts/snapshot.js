@@ -22,12 +22,27 @@ function content(element) {
 
 // A loader keeps the real address aside, and leaves none or a placeholder until a person is near.
 function isDeferred(element) {
-  if (!element.matches(':is(img, iframe):is([data-src], [data-srcset], [data-lazy-src])')) return false;
+  if (!element.matches('img, iframe:not([srcdoc])')) return false;
   const addresses = [element.currentSrc, element.getAttribute('src'), element.srcset];
   const isKeptAside = ['src', 'srcset', 'lazySrc'].some(
     (name) => element.dataset[name] && !addresses.includes(element.dataset[name]),
   );
   return isKeptAside && addresses.every((address) => /^(data:|about:blank|$)/.test(address ?? ''));
+}
+
+// Whether it stands for a picture, and has nothing to show but one that has not loaded.
+function wrapsNoPicture(element, style) {
+  if (!element.matches('picture, [role=img], [role=image]')) return false;
+  const parts = [...element.children].filter((child) => child.localName !== 'source');
+  const isUnloaded = (part) => part.localName === 'img' && !part.naturalWidth && !isDeferred(part);
+  const isDecorated = (which) => getComputedStyle(element, which).content !== 'none';
+  return (
+    parts.length > 0 &&
+    parts.every(isUnloaded) &&
+    !element.textContent.trim() &&
+    style.backgroundImage === 'none' &&
+    !['::before', '::after'].some(isDecorated)
+  );
 }
 
 class Snapshot {
@@ -95,6 +110,10 @@ class Snapshot {
     this.addGenerated(element, index, drawn, '::after');
     if (drawn.isDrawn && isDeferred(element)) node.isDeferred = true;
     else if (node.tag === 'img' && !element.naturalWidth) node.visible = false;
+    if (node.visible && drawn.style && wrapsNoPicture(element, drawn.style)) node.visible = false;
+    // Once a person is there, a blank one is only late.
+    if (node.isDeferred && element.naturalWidth <= 1 && drawn.hasBox && isInView(element))
+      Object.assign(node, { isDeferred: false, isPending: true });
     if (node.tag === 'img' && drawn.isDrawn && !element.complete) node.isPending = true;
     if (drawn.hasBox && drawn.isFaded) {
       const isStoodInFor = !outer.isFaded && element.matches(STOOD_IN_FOR);
@@ -130,7 +149,6 @@ class Snapshot {
       const node = this.nodes[index];
       if (node.tag === 'label') node.control = indices.get(element.control);
       if (node.role === 'combobox' || node.popup) node.list = indices.get(listOf(element));
-      if (isPicture(node) && holdsOnlyBrokenPictures(element, shows)) node.visible = false;
       if (node.tag === 'option') node.visible = shows(element.closest('select'));
       if (node.tag === 'input' && !node.visible && element.matches(STOOD_IN_FOR)) {
         node.handle = indices.get(standIns(element).find(shows));
@@ -138,13 +156,6 @@ class Snapshot {
       }
     }
   }
-}
-
-const isPicture = ({ tag, role }) => tag === 'picture' || role === 'img' || role === 'image';
-
-function holdsOnlyBrokenPictures(element, shows) {
-  const parts = [...element.querySelectorAll('img, svg, canvas, video')];
-  return parts.length > 0 && !parts.some(shows) && element.innerText?.trim() === '';
 }
 
 // A slider's input lies in its thumb, and a checkbox is drawn by its label.
