@@ -39,17 +39,17 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
         return Err(Instead::undecided(&found.summary, Guess::Deferred));
     }
     let finding = judge_as_found(target, fact, found, tester);
-    if !found.elements.iter().any(|element| element.is_deferred) {
+    let Some(guess) = found.elements.iter().find_map(|element| element.unsure) else {
         return finding;
-    }
-    // It is decided only if it comes to the same however many of those pictures will show.
+    };
+    // It is decided only if it comes to the same however many of those count.
     let mut later = found.clone();
-    for element in later.elements.iter_mut().filter(|own| own.is_deferred) {
+    for element in later.elements.iter_mut().filter(|own| own.unsure.is_some()) {
         element.visible = true;
     }
     let mut is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
     for index in 0..later.elements.len() {
-        if is_sure && later.elements[index].is_deferred {
+        if is_sure && later.elements[index].unsure.is_some() {
             later.elements[index].visible = false;
             is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
         }
@@ -58,8 +58,8 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
         return finding;
     }
     Err(Instead::undecided(
-        "the page has not asked for a picture yet",
-        Guess::Deferred,
+        "that depends on something which has not loaded",
+        guess,
     ))
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use crate::plan::model::page::{State, Store};
+use crate::plan::model::reason::Guess;
 
 #[derive(Clone, Debug, Default)]
 pub struct PageView {
@@ -93,8 +94,8 @@ impl Matches {
 #[derive(Clone, Debug, Default)]
 pub struct Element {
     pub visible: bool,
-    /// Whether it is a picture that a script has yet to load, and that may or may not show then.
-    pub is_deferred: bool,
+    /// Why it is open whether it counts as showing.
+    pub unsure: Option<Guess>,
     /// Those that apply to it.
     pub states: BTreeMap<State, bool>,
     /// Of its text, value, attribute or style.

@@ -181,6 +181,8 @@ pub enum Guess {
         "a script may load it once a person is near, or never; write a step that scrolls to it"
     )]
     Deferred,
+    #[error("the browser could not load a frame, whose error page may or may not count as showing")]
+    FailedFrame,
     #[error("the page does not tell it in a way that can be checked")]
     Untold,
     #[error("it holds now, but the words also say how it was before")]

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Execution, Judged};
-use crate::judge::{self, Calm, Fills, Watch};
+use crate::judge::{self, Calm, Failure, Fills, Proof, Watch};
 use crate::plan::model::check::{Action, Assertion, Check, Claim};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::visit::{Step, Visit};
@@ -148,19 +148,6 @@ impl Visitor<'_> {
         }
     }
 
-    /// On a page that has just loaded, the claims have to outlast its data too.
-    fn judge(mut self, has_just_loaded: bool) -> Result<Judged, Fault> {
-        let mut held = self.until_held()?;
-        if has_just_loaded && self.watch.is_about_what_lasts() {
-            held = self.until_data_has_come(held)?;
-        }
-        let (seen, judged) = held.judged;
-        match judged {
-            Ok(_) => Ok((seen, self.watch.conclude().and(judged))),
-            Err(_) => Ok((seen, judged)),
-        }
-    }
-
     fn patience(&self) -> Duration {
         Duration::from_millis(self.probe.limits.assertion_timeout)
     }
@@ -168,23 +155,31 @@ impl Visitor<'_> {
     fn judge_now(&mut self) -> Result<Look, Fault> {
         let start = Instant::now();
         let seen = self.look(Moment::Loaded)?;
-        let data = seen.page.as_ref().map(|page| page.data).unwrap_or_default();
         let judged = self.watch.see(&seen);
         Ok(Look {
             start,
-            data,
-            judged: (seen, judged),
+            seen,
+            judged,
         })
     }
 
     /// Waits until every claim holds at once, then lets the page come to rest and looks again at
-    /// those that it could undo.
-    fn until_held(&mut self) -> Result<Look, Fault> {
+    /// those that it could undo. On a page that has just loaded, all have to outlast its data.
+    fn judge(mut self, has_just_loaded: bool) -> Result<Judged, Fault> {
         let mut look = self.judge_now()?;
         let deadline = Instant::now() + self.check.patience.unwrap_or(self.patience());
         let calm = self.watch.calm();
+        let minds_data = has_just_loaded && self.watch.is_about_what_lasts();
         loop {
-            let (mut seen, mut judged) = look.judged;
+            let mut undone = None;
+            if minds_data && look.judged.is_ok() {
+                undone = self.undone_by_data(&mut look)?;
+            }
+            let Look {
+                mut seen,
+                mut judged,
+                ..
+            } = look;
             let is_last_try = judged.is_ok() && calm == Calm::Full;
             if judged.is_ok() && calm != Calm::None {
                 seen = match calm {
@@ -193,48 +188,51 @@ impl Visitor<'_> {
                 };
                 judged = self.watch.see_calm(&seen).and(judged);
             }
-            if judged.is_ok() || is_last_try || Instant::now() >= deadline || judge::is_final(&seen)
-            {
-                let judged = (seen, judged);
-                return Ok(Look { judged, ..look });
+            if judged.is_ok() {
+                return Ok(undone.unwrap_or((seen, self.watch.conclude().and(judged))));
+            }
+            if is_last_try || Instant::now() >= deadline || judge::is_final(&seen) {
+                return Ok((seen, judged));
             }
             std::thread::sleep(BLINK);
             look = self.judge_now()?;
         }
     }
 
-    /// Goes on looking while data is due. Claims that it undoes for good are undecided.
-    fn until_data_has_come(&mut self, mut held: Look) -> Result<Look, Fault> {
+    /// Goes on looking while data is due, and keeps the last look at which the claims held. If the
+    /// data has undone them for good, they are undecided.
+    fn undone_by_data(&mut self, held: &mut Look) -> Result<Option<Judged>, Fault> {
         let deadline = Instant::now() + self.patience();
-        while held.holds() && (held.data.is_unanswered || held.data.is_newer_than(held.start)) {
+        while held.data().is_unanswered || held.data().is_newer_than(held.start) {
             std::thread::sleep(BLINK);
-            let mut look = self.judge_now()?;
+            let look = self.judge_now()?;
             let is_late = Instant::now() >= deadline;
-            match &mut look.judged.1 {
-                Ok(_) if is_late => return Ok(look),
-                Ok(_) => held = look,
-                // A message has gone by itself.
-                Err(_) if !look.data.is_newer_than(held.start) => break,
-                Err(failure) if is_late => {
+            // Otherwise a message has gone by itself.
+            let has_new_data = look.data().is_newer_than(held.start);
+            match look.judged {
+                Ok(_) if !is_late => *held = look,
+                Err(_) if has_new_data && !is_late => {}
+                Err(mut failure) if has_new_data => {
                     failure.guess = Some(Guess::Early);
-                    return Ok(look);
+                    return Ok(Some((look.seen, Err(failure))));
                 }
-                Err(_) => {}
+                _ => break,
             }
         }
-        Ok(held)
+        Ok(None)
     }
 }
 
 /// One look at a page, and what the claims come to.
 struct Look {
     start: Instant,
-    data: Data,
-    judged: Judged,
+    seen: Observation,
+    judged: Result<Proof, Box<Failure>>,
 }
 
 impl Look {
-    fn holds(&self) -> bool {
-        self.judged.1.is_ok()
+    fn data(&self) -> Data {
+        let page = self.seen.page.as_ref();
+        page.map(|page| page.data).unwrap_or_default()
     }
 }

@@ -146,7 +146,7 @@ impl Tab {
         for &id in &found {
             let mut element = Element {
                 visible: tree.shows(id),
-                is_deferred: tree.is_deferred(id),
+                unsure: tree.unsure(id),
                 ..Element::default()
             };
             if meant.first() == Some(&id) || matches!(fact, ElementFact::Is(..)) {

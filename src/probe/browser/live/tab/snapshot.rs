@@ -111,7 +111,7 @@ impl Tab {
         let address = described["node"]["contentDocument"]["documentURL"].as_str();
         // The browser draws its own error page for a frame that it could not, or may not, load.
         if address.is_some_and(|address| address.starts_with("chrome-error:")) {
-            tree.nodes[owner].visible = false;
+            tree.nodes[owner].has_failed = tree[owner].visible;
             return Ok(());
         }
         let is_blank = address == Some("about:blank");

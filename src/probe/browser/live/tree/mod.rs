@@ -75,6 +75,9 @@ pub struct Node {
     pub is_pending: bool,
     /// Whether it is a picture or a frame whose real address a script has yet to put in place.
     pub is_deferred: bool,
+    /// Whether it is a frame that shows the browser's own error page.
+    #[serde(skip)]
+    pub has_failed: bool,
     pub block: bool,
     /// Whether it is inline, and drawn with room beside it.
     pub padded: bool,

@@ -3,6 +3,7 @@
 use super::find::Purpose;
 use super::{Id, Node, Tree};
 use crate::plan::model::locator::Locator;
+use crate::plan::model::reason::Guess;
 
 impl Tree {
     pub fn pending_for(&self, locator: &Locator, purpose: Purpose) -> Vec<Id> {
@@ -15,8 +16,18 @@ impl Tree {
         })
     }
 
-    /// Whether it shows or not by a picture that a script has yet to load.
-    pub fn is_deferred(&self, id: Id) -> bool {
+    /// Why it is open whether an element counts as showing.
+    pub fn unsure(&self, id: Id) -> Option<Guess> {
+        if self[id].has_failed {
+            Some(Guess::FailedFrame)
+        } else if self.is_deferred(id) {
+            Some(Guess::Deferred)
+        } else {
+            None
+        }
+    }
+
+    fn is_deferred(&self, id: Id) -> bool {
         let is_only_a_wrapper = self[id].tag == "picture" || !self.shows(id);
         self[id].is_deferred
             || is_only_a_wrapper && self.descendants(id).iter().any(|id| self[*id].is_deferred)
