@@ -1,16 +1,20 @@
 //! A small web shop, for the criteria in `uat/` to check: `PORT=8080 cargo run --example shop`.
 
+mod http;
 mod shop;
 
-fn main() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+use std::net::TcpListener;
+
+fn main() -> std::io::Result<()> {
     let port = std::env::var("PORT").unwrap_or("8080".into());
-    let server = tiny_http::Server::http(format!("127.0.0.1:{port}"))?;
-    println!("The shop is at http://{}", server.server_addr());
+    let listener = TcpListener::bind(format!("127.0.0.1:{port}"))?;
+    println!("The shop is at http://{}", listener.local_addr()?);
     let shop = shop::Shop::default();
-    for mut request in server.incoming_requests() {
-        let response = shop.answer(&mut request);
-        // A client that has gone needs no answer.
-        let _ = request.respond(response);
-    }
+    std::thread::scope(|scope| {
+        for stream in listener.incoming().flatten() {
+            // A client that has gone needs no answer.
+            scope.spawn(|| drop(http::serve(stream, |request| shop.answer(request))));
+        }
+    });
     Ok(())
 }

@@ -1,29 +1,17 @@
 //! The shop's routes.
 
-use std::io::Cursor;
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Request, Response};
+
+use super::http::{Reply, Request, reply};
 
 const TOKEN: &str = "shop-session-7f3a9c";
-
-pub type Reply = Response<Cursor<Vec<u8>>>;
 
 #[derive(Default)]
 pub struct Shop {
     /// A cancelled order leaves a gap, so that no ID is used twice.
     orders: Mutex<Vec<Option<Value>>>,
-}
-
-pub fn reply(status: u16, headers: &[(&str, &str)], body: &str) -> Reply {
-    let headers = headers
-        .iter()
-        .filter_map(|(name, value)| Header::from_bytes(*name, *value).ok());
-    headers.fold(
-        Response::from_data(body).with_status_code(status),
-        Response::with_header,
-    )
 }
 
 pub fn json_reply(status: u16, body: &Value) -> Reply {
@@ -49,21 +37,19 @@ fn products() -> Vec<Value> {
 }
 
 impl Shop {
-    pub fn answer(&self, request: &mut Request) -> Reply {
-        let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+    pub fn answer(&self, request: &Request) -> Reply {
+        let body: Value = serde_json::from_slice(&request.body).unwrap_or_default();
         let bearer = format!("Bearer {TOKEN}");
-        let is_signed_in = request
-            .headers()
-            .iter()
-            .any(|header| header.field.equiv("Authorization") && header.value == *bearer);
-        let path = request.url().split('?').next().unwrap_or_default();
+        let mut credentials = request.headers.get_all("Authorization").iter();
+        let is_signed_in = credentials.any(|value| *value == bearer);
+        let path = request.url.split('?').next().unwrap_or_default();
         let parts: Vec<&str> = path.split('/').skip(1).collect();
         let index = |id: &str| id.parse::<usize>().ok()?.checked_sub(1);
         let found = |thing: Option<Value>| {
             thing.map_or(error(404, "not found"), |thing| json_reply(200, &thing))
         };
         let mut orders = self.orders.lock().unwrap_or_else(PoisonError::into_inner);
-        match (request.method().as_str(), parts.as_slice()) {
+        match (request.method.as_str(), parts.as_slice()) {
             ("GET" | "HEAD", [""]) => reply(
                 200,
                 &[("Content-Type", "text/html; charset=utf-8")],

@@ -6,7 +6,7 @@ use crate::support::server::{Server, json_reply, reply};
 use crate::support::{Project, criteria, lacks, uat_test};
 
 fn shop() -> (Server, Project) {
-    let server = Server::shop_with(|request| match request.url() {
+    let server = Server::shop_with(|request| match request.url.as_str() {
         "/order" => Some(json_reply(
             200,
             &json!({

@@ -7,7 +7,7 @@ use crate::support::{BINARY, Project, criteria, eventually, holds, signal, uat_t
 
 fn site() -> Server {
     Server::shop_with(|request| {
-        let (status, body) = match request.url() {
+        let (status, body) = match request.url.as_str() {
             "/noisy" => (
                 200,
                 "<h1>Noisy</h1><script>setTimeout(() => console.error('cart failed'), 200)</script>",

@@ -193,7 +193,7 @@ fn a_second_run_says_what_the_first_left() {
 
 #[test]
 fn identical_means_bytes() {
-    let server = Server::shop_with(|request| match request.url() {
+    let server = Server::shop_with(|request| match request.url.as_str() {
         "/note" => Some(reply(200, &[], "tea\n")),
         _ => None,
     });

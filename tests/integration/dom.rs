@@ -23,7 +23,7 @@ fn look(project: Project, items: &[&str], flags: &[&str]) -> String {
 #[test]
 fn verified_ok() {
     let server = Server::shop_with(|request| {
-        if request.url() != "/odd" {
+        if request.url != "/odd" {
             return None;
         }
         Some(reply(

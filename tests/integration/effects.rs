@@ -144,8 +144,8 @@ fn more_words_for_commands() {
 fn service() -> Server {
     let count = std::sync::Mutex::new(std::collections::BTreeSet::new());
     Server::new(move |request| {
-        let url = request.url().to_owned();
-        let body = std::io::read_to_string(request.as_reader()).unwrap();
+        let url = request.url.clone();
+        let body = String::from_utf8_lossy(&request.body);
         let list = |values: [&str; 2]| json_reply(200, &json!(values.map(|at| json!({"at": at}))));
         match url.as_str() {
             "/in" => reply(

@@ -8,11 +8,11 @@ const UNBOXED: usize = 17;
 const PRICES: &str = "mug 8\nteapot 24\n";
 
 fn shop() -> (Server, Project) {
-    let server = Server::shop_with(|request| match request.url() {
+    let server = Server::shop_with(|request| match request.url.as_str() {
         "/boom" => Some(reply(500, &[], "ok")),
         "/echo" => {
-            let body = std::io::read_to_string(request.as_reader()).unwrap();
-            let seen = serde_json::json!({ "type": header(request, "Content-Type"), "sent": body, "method": request.method().as_str() });
+            let body = String::from_utf8_lossy(&request.body);
+            let seen = serde_json::json!({ "type": header(request, "Content-Type"), "sent": body, "method": request.method.as_str() });
             Some(json_reply(200, &seen))
         }
         _ => None,

@@ -81,7 +81,7 @@ fn it_waits_for_this_commits_deployment_on_github() {
     let url = preview.url.clone();
     let asked = std::sync::atomic::AtomicUsize::new(0);
     let api = Server::new(move |request| {
-        if !request.url().contains("/statuses") {
+        if !request.url.contains("/statuses") {
             let production = json!({ "id": 1, "environment": "Production" });
             let preview = json!({ "id": 2, "environment": "Preview" });
             json_reply(200, &json!([production, preview]))
@@ -117,7 +117,7 @@ fn it_asks_vercels_cli() {
 /// Runs with deployments on GitHub, newest first, each as `environment: states`, latest first.
 /// `environment!` is marked as production. Each answers with its position, from 1.
 fn on_github(environment: &str, deployments: &[&str]) -> Ran {
-    let site = Server::new(|request| reply(200, &[], request.url().trim_matches('/')));
+    let site = Server::new(|request| reply(200, &[], request.url.trim_matches('/')));
     let mut listed = Vec::new();
     let mut statuses: Vec<Vec<Value>> = Vec::new();
     for (id, deployment) in (1..).zip(deployments) {
@@ -134,7 +134,7 @@ fn on_github(environment: &str, deployments: &[&str]) -> Ran {
         });
         statuses.push(states.collect());
     }
-    let api = Server::new(move |request| match request.url().split_once("/statuses") {
+    let api = Server::new(move |request| match request.url.split_once("/statuses") {
         Some((path, _)) => {
             let id: usize = path.rsplit('/').next().unwrap().parse().unwrap();
             json_reply(200, &json!(statuses[id - 1]))
@@ -223,12 +223,12 @@ fn deployments_are_asked_of_the_remotes_host_on_every_page_and_through_a_limit()
             reply(401, &[], "")
         } else if !was_limited.swap(true, std::sync::atomic::Ordering::SeqCst) {
             reply(403, &[("Retry-After", "0")], "")
-        } else if request.url().contains("/statuses") {
+        } else if request.url.contains("/statuses") {
             json_reply(
                 200,
                 &json!([{ "state": "success", "environment_url": url }]),
             )
-        } else if request.url() == "/more" {
+        } else if request.url == "/more" {
             json_reply(200, &json!([{ "id": 1, "environment": "Preview" }]))
         } else {
             reply(200, &[("Link", &next)], "[]")

@@ -4,26 +4,23 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use serde_json::json;
-use tiny_http::Request;
 
-use crate::support::server::{Reply, Server, header, json_reply, reply};
+use crate::support::server::{Reply, Request, Server, header, json_reply, reply};
 use crate::support::{Project, criteria};
 
 const HOSTILE: &str = r#"a", "admin": "b&c=d #"#;
 
-fn echo(request: &mut Request) -> Reply {
-    let mut bytes = Vec::new();
-    request.as_reader().read_to_end(&mut bytes).unwrap();
-    let text = String::from_utf8_lossy(&bytes);
+fn echo(request: &Request) -> Reply {
+    let text = String::from_utf8_lossy(&request.body);
     let seen = json!({
-        "method": request.method().as_str(),
-        "url": request.url(),
+        "method": request.method.as_str(),
+        "url": request.url,
         "type": header(request, "Content-Type"),
         "length": header(request, "Content-Length"),
         "who": header(request, "Authorization"),
         "jar": header(request, "Cookie"),
         "extra": header(request, "X-Extra"),
-        "size": bytes.len(),
+        "size": request.body.len(),
         "sent": text.replace("\r\n", "~"),
         "parsed": serde_json::from_str::<serde_json::Value>(&text).ok(),
     });
@@ -38,12 +35,12 @@ fn cookies(lines: &[&str]) -> Reply {
 fn service() -> (Server, Project) {
     let taken = Mutex::new(BTreeSet::new());
     let server = Server::new(move |request| {
-        let url = request.url().to_owned();
+        let url = request.url.clone();
         let body = match url.split('?').next().unwrap() {
             "/echo" => return echo(request),
             "/names" => {
-                let name = std::io::read_to_string(request.as_reader()).unwrap();
-                let is_new = taken.lock().unwrap().insert(name);
+                let name = String::from_utf8_lossy(&request.body);
+                let is_new = taken.lock().unwrap().insert(name.into_owned());
                 return reply(if is_new { 201 } else { 409 }, &[], "{}");
             }
             "/in" => {

@@ -12,7 +12,7 @@ fn club(elsewhere: &str) -> (Server, Project) {
     let server = Server::new(move |request| {
         let is_member = header(request, "Cookie") == "club=c-1234567"
             || header(request, "Authorization") == "Bearer t-1234567";
-        match request.url() {
+        match request.url.as_str() {
             "/cookie" => reply(200, &[("Set-Cookie", "club=c-1234567")], ""),
             "/token" => json_reply(200, &json!({"token": "t-1234567", "other": "o-1234567"})),
             "/cleared" => reply(

@@ -17,7 +17,7 @@ fn servers() -> (Server, Server) {
         _ => reply(500, &[], "leaked"),
     });
     let elsewhere = other.url.clone();
-    let preview = Server::new(move |request| match request.url() {
+    let preview = Server::new(move |request| match request.url.as_str() {
         _ if header(request, BYPASS) != SECRET => reply(
             401,
             &[("Content-Type", "text/html")],

@@ -13,7 +13,7 @@ fn pottery() -> (Server, Project) {
     let server = Server::new(|request| {
         let jug = json!({"name": "Jug", "litres": 1.5, "glazed": false, "maker": {"id": 7}});
         let cup = json!({"name": "Cup", "litres": 0.2, "glazed": true});
-        match request.url() {
+        match request.url.as_str() {
             "/pots/1" => json_reply(200, &jug),
             "/pots" => json_reply(200, &json!({"items": [cup, jug], "total": 2, "tags": []})),
             "/pots?one" => json_reply(200, &json!({"pots": [jug], "name": "Cup"})),

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
-use tiny_http::Request;
 
 use crate::support::Project;
-use crate::support::server::{Reply, Server, header, json_reply, reply};
+use crate::support::server::{Reply, Request, Server, header, json_reply, reply};
 
 pub const TOKEN: &str = "token-for-the-stand-in";
 
@@ -45,7 +44,7 @@ impl Api {
             let mut data = data.lock().unwrap();
             let token = header(request, "Authorization").replace("Bearer ", "");
             data.tokens.push(token);
-            let line = format!("{} {}", request.method(), request.url());
+            let line = format!("{} {}", request.method, request.url);
             own_hook.lock().unwrap()(&line, &mut data).unwrap_or_else(|| answer(request, &mut data))
         });
         Self {
@@ -151,7 +150,7 @@ impl Data {
 
 /// Two to a page.
 fn page(request: &Request, all: &[Value]) -> Reply {
-    let (path, query) = request.url().split_once('?').unwrap();
+    let (path, query) = request.url.split_once('?').unwrap();
     let from: usize = query
         .strip_prefix("from=")
         .map_or(0, |from| from.parse().unwrap());
@@ -173,11 +172,11 @@ fn is_ours(comment: &Value, number: u64) -> bool {
         && comment["user"]["login"] == "verifier"
 }
 
-fn answer(request: &mut Request, data: &mut Data) -> Reply {
-    let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-    let method = request.method().as_str();
+fn answer(request: &Request, data: &mut Data) -> Reply {
+    let sent: Value = serde_json::from_slice(&request.body).unwrap_or_default();
+    let method = request.method.as_str();
     let path = request
-        .url()
+        .url
         .split('?')
         .next()
         .unwrap()

@@ -8,7 +8,7 @@ use super::server::{Server, header, json_reply, reply};
 /// The shop, with routes that show what was sent and a session in a cookie.
 pub fn site() -> (Server, Project) {
     let server = Server::shop_with(|request| {
-        let url = request.url().to_owned();
+        let url = request.url.clone();
         let cookie = header(request, "Cookie");
         let set = |line| Some(reply(200, &[("Set-Cookie", line)], ""));
         let html = [("Content-Type", "text/html")];
@@ -25,7 +25,7 @@ pub fn site() -> (Server, Project) {
                  document.body.append('Entered'))\">Enter</button>",
             )),
             path if path.starts_with("/echo") => {
-                let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                let body: Value = serde_json::from_slice(&request.body).unwrap_or_default();
                 let seen = json!({
                     "url": url, "body": body, "cookie": cookie, "trace": header(request, "X-Trace"),
                 });

@@ -1,12 +1,16 @@
 //! Servers on loopback.
 
+#[path = "../../../examples/shop/http.rs"]
+mod http;
 #[path = "../../../examples/shop/shop.rs"]
 mod shop;
 
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-pub use shop::{Reply, json_reply, reply};
-use tiny_http::Request;
+pub use http::{Reply, Request, reply};
+pub use shop::json_reply;
 
 /// A project's own server, which notes each start in `server.pids`.
 pub const DEV_SERVER: &str = "devServer:\n  url: http://127.0.0.1:$PORT\n  command: >-\n    \
@@ -14,32 +18,38 @@ pub const DEV_SERVER: &str = "devServer:\n  url: http://127.0.0.1:$PORT\n  comma
 
 pub struct Server {
     pub url: String,
-    inner: Arc<tiny_http::Server>,
+    address: SocketAddr,
+    is_stopped: Arc<AtomicBool>,
     log: Arc<Mutex<Vec<String>>>,
 }
 
 impl Server {
-    pub fn new(answer: impl Fn(&mut Request) -> Reply + Send + Sync + 'static) -> Self {
-        let inner = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let server = Arc::clone(&inner);
-        let answer = Arc::new(answer);
+    pub fn new(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
         let log = Arc::new(Mutex::new(Vec::new()));
-        let seen = Arc::clone(&log);
+        let (seen, answer) = (Arc::clone(&log), Arc::new(answer));
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        let stop = Arc::clone(&is_stopped);
         std::thread::spawn(move || {
-            for mut request in server.incoming_requests() {
-                seen.lock()
-                    .unwrap()
-                    .push(format!("{} {}", request.method(), request.url()));
-                let answer = Arc::clone(&answer);
+            for stream in listener.incoming().flatten() {
+                if stop.load(Ordering::SeqCst) {
+                    break;
+                }
+                let (seen, answer) = (Arc::clone(&seen), Arc::clone(&answer));
                 std::thread::spawn(move || {
-                    let response = answer(&mut request);
-                    let _ = request.respond(response);
+                    let _ = http::serve(stream, |request| {
+                        let line = format!("{} {}", request.method, request.url);
+                        seen.lock().unwrap().push(line);
+                        answer(request)
+                    });
                 });
             }
         });
         Self {
-            url: format!("http://{}", inner.server_addr()),
-            inner,
+            url: format!("http://{address}"),
+            address,
+            is_stopped,
             log,
         }
     }
@@ -48,7 +58,7 @@ impl Server {
         Self::shop_with(|_| None)
     }
 
-    pub fn shop_with(more: impl Fn(&mut Request) -> Option<Reply> + Send + Sync + 'static) -> Self {
+    pub fn shop_with(more: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Self {
         let shop = shop::Shop::default();
         Self::new(move |request| more(request).unwrap_or_else(|| shop.answer(request)))
     }
@@ -65,22 +75,19 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.inner.unblock();
+        self.is_stopped.store(true, Ordering::SeqCst);
+        // This wakes the thread that accepts.
+        let _ = TcpStream::connect(self.address);
     }
 }
 
 pub fn header(request: &Request, name: &'static str) -> String {
-    request
-        .headers()
-        .iter()
-        .find(|header| header.field.equiv(name))
-        .map(|header| header.value.to_string())
-        .unwrap_or_default()
+    let value = request.headers.get(name).map(|value| value.as_bytes());
+    String::from_utf8_lossy(value.unwrap_or_default()).into_owned()
 }
 
 /// An address that refuses connections: its port is the near end of a connection that we hold.
 pub fn closed_url() -> String {
-    use std::net::{TcpListener, TcpStream};
     static HELD: std::sync::LazyLock<(TcpListener, TcpStream)> = std::sync::LazyLock::new(|| {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let stream = TcpStream::connect(listener.local_addr().unwrap()).unwrap();

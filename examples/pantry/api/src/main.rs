@@ -4,30 +4,52 @@
 use std::env;
 use std::error::Error;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Cursor};
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::http::{request, response};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
 use pantry_store::{Store, is_name};
 use serde_json::{Value, json};
-use tiny_http::{Header, Request, Response, Server};
+use tokio::net::TcpListener;
 
-type Reply = Response<Cursor<Vec<u8>>>;
+type Reply = hyper::Response<Full<Bytes>>;
 
-fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
-    let mut store = Store::open()?;
-    let server = Server::http(format!("127.0.0.1:{}", env::var("PORT")?))?;
-    for mut request in server.incoming_requests() {
-        let answer = answer(&mut store, &mut request)
-            .unwrap_or_else(|error| refusal(503, &error.to_string()));
-        let status = answer.status_code().0;
-        println!("{} {} {status}", request.method(), request.url());
-        request.respond(answer)?;
-    }
-    Ok(())
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_io().build()?.block_on(listen())
 }
 
-fn answer(store: &mut Store, request: &mut Request) -> io::Result<Reply> {
-    let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-    let route = format!("{} {}", request.method(), request.url());
+async fn listen() -> Result<(), Box<dyn Error>> {
+    let store = Arc::new(Mutex::new(Store::open()?));
+    let listener = TcpListener::bind(format!("127.0.0.1:{}", env::var("PORT")?)).await?;
+    loop {
+        let (stream, _) = listener.accept().await?;
+        let store = Arc::clone(&store);
+        let service = service_fn(move |request| handle(Arc::clone(&store), request));
+        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+async fn handle(
+    store: Arc<Mutex<Store>>,
+    request: hyper::Request<Incoming>,
+) -> hyper::Result<Reply> {
+    let (head, body) = request.into_parts();
+    let body = serde_json::from_slice(&body.collect().await?.to_bytes()).unwrap_or_default();
+    let mut store = store.lock().unwrap_or_else(PoisonError::into_inner);
+    let answer =
+        answer(&mut store, &head, &body).unwrap_or_else(|error| refusal(503, &error.to_string()));
+    println!("{} {} {}", head.method, head.uri, answer.status().as_u16());
+    Ok(answer)
+}
+
+fn answer(store: &mut Store, request: &request::Parts, body: &Value) -> io::Result<Reply> {
+    let route = format!("{} {}", request.method, request.uri);
     let session = header(request, "Cookie").trim_start_matches("session=");
     let token = header(request, "Authorization").strip_prefix("Bearer ");
     let user = match store.user_of(session)? {
@@ -36,7 +58,7 @@ fn answer(store: &mut Store, request: &mut Request) -> io::Result<Reply> {
     };
     Ok(match (route.as_str(), user) {
         ("GET /health", _) => reply(200, json!({"status": "ok"})),
-        ("POST /login", _) => log_in(store, &body)?,
+        ("POST /login", _) => log_in(store, body)?,
         (_, None) => refusal(401, "log in first"),
         ("GET /me", Some(user)) => reply(200, json!({"user": user})),
         ("POST /logout", _) => {
@@ -48,7 +70,7 @@ fn answer(store: &mut Store, request: &mut Request) -> io::Result<Reply> {
             let items = stock.map(|(name, count)| json!({"name": name, "count": count}));
             reply(200, json!({"items": items.collect::<Vec<_>>()}))
         }
-        ("POST /stock", _) => add(store, &body)?,
+        ("POST /stock", _) => add(store, body)?,
         _ => refusal(404, "no such route"),
     })
 }
@@ -60,8 +82,9 @@ fn log_in(store: &mut Store, body: &Value) -> io::Result<Reply> {
     let user = body["user"].as_str().unwrap_or("guest");
     let session = format!("{:016x}", RandomState::new().hash_one(user));
     store.open_session(&session, user)?;
-    let cookie = line(&format!("Set-Cookie: session={session}; HttpOnly"));
-    Ok(reply(200, json!({"user": user})).with_header(cookie))
+    let cookie = format!("session={session}; HttpOnly");
+    let head = response::Builder::new().header("Set-Cookie", cookie);
+    Ok(with_body(head, json!({"user": user})))
 }
 
 fn add(store: &mut Store, body: &Value) -> io::Result<Reply> {
@@ -78,19 +101,19 @@ fn is_setting(name: &str, given: Option<&str>) -> bool {
     env::var(name).is_ok_and(|value| Some(value.as_str()) == given)
 }
 
-fn header<'a>(request: &'a Request, name: &'static str) -> &'a str {
-    let found = request.headers().iter().find(|own| own.field.equiv(name));
-    found.map_or("", |header| header.value.as_str())
-}
-
-fn line(text: &str) -> Header {
-    text.parse().expect("our own headers are well formed")
+fn header<'a>(request: &'a request::Parts, name: &'static str) -> &'a str {
+    let value = request.headers.get(name);
+    value.and_then(|own| own.to_str().ok()).unwrap_or_default()
 }
 
 fn reply(status: u16, body: Value) -> Reply {
-    Response::from_string(body.to_string())
-        .with_status_code(status)
-        .with_header(line("Content-Type: application/json"))
+    with_body(response::Builder::new().status(status), body)
+}
+
+fn with_body(head: response::Builder, body: Value) -> Reply {
+    head.header("Content-Type", "application/json")
+        .body(Full::from(body.to_string()))
+        .expect("our own headers are well formed")
 }
 
 fn refusal(status: u16, why: &str) -> Reply {
