@@ -210,7 +210,6 @@ fn listen(news: &Receiver<News>, arguments: &Arguments, deadline: Instant) -> Op
     if objection.message.is_empty() {
         return None;
     }
-
     Some(objection)
 }
 

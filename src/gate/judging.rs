@@ -92,7 +92,7 @@ impl Change {
         (findings, notices)
     }
 
-    /// A guess that is put before a check ends the trial as `partial`, whatever that check would say.
+    /// A guess that is put before a check makes the trial `partial`, whatever that would say.
     fn unreached_checks(&self, id: Id, trial: &Trial) -> Option<Finding> {
         let is_undecided = trial.is_open() && self.comparison.fresh.contains(&id);
         let (checks, remark) = self.comparison.inserted.get(&id)?;

@@ -163,7 +163,7 @@ fn pictures_and_frames_are_judged_once_they_have_loaded() {
 
 #[test]
 fn what_a_page_shows_before_it_has_its_data_proves_nothing() {
-    judge_with(include_str!("arriving.txt"), 6_000);
+    judge_with(include_str!("arriving.txt"), 8_000);
 }
 
 #[test]

@@ -71,13 +71,11 @@ impl Window {
         // Asked before the look, since what an answer brings may not be drawn yet.
         let was_waiting = tab.is_waiting(patience)?;
         let loaded = tab.loaded()?;
-
         let mut page = tab.view(claims)?;
         if tab.loaded()?.document != loaded.document {
             return Err(Trouble::Refused("the page keeps loading anew".into()));
         }
         page.is_waiting = was_waiting || page.is_pending || tab.is_waiting(patience)?;
-
         let journal = tab.journal();
         (page.title, page.address) = (loaded.title, loaded.address);
         page.console = journal.console.clone();
