@@ -212,9 +212,10 @@ fn may_be_fleeting(claim: &Claim) -> bool {
 }
 
 fn is_meant_to_last(claim: &Claim) -> bool {
-    let is_of_a_spinner = matches!(&claim.assertion, Assertion::Element(target, _)
+    let shows_a_spinner = matches!(&claim.assertion,
+        Assertion::Element(target, ElementFact::Visible(true) | ElementFact::Present(true))
         if target.kind == Some(Kind::ProgressBar));
-    !claim.implied && !is_of_a_spinner && claim.past != Some(Past::Awaited)
+    !claim.implied && !shows_a_spinner && claim.past != Some(Past::Awaited)
 }
 
 fn denies_a_message(claim: &Claim) -> bool {

@@ -149,7 +149,6 @@ impl Network {
     /// The requests of the documents before it end without a word.
     pub fn hear_document(&mut self, loader: &str) {
         self.open.retain(|_, open| open.loader == loader);
-        self.last_data = None;
         self.answered.clear();
     }
 
