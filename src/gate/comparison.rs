@@ -151,11 +151,12 @@ impl Comparison {
         }
         if is_kept {
             self.add_surroundings(sides, old, new);
-        }
-        let inserted = demands::inserted_checks(&old.demands, &new.demands);
-        if is_kept && !inserted.is_empty() {
-            let remark = remark("it stops at a new check, so the old ones after that do not run");
-            self.inserted.insert(new.entry.id, (inserted, remark));
+            let inserted = demands::inserted_checks(&old.demands, &new.demands);
+            if !inserted.is_empty() {
+                let reason = "it stops at a new check, so the old ones after that do not run";
+                self.inserted
+                    .insert(new.entry.id, (inserted, remark(reason)));
+            }
         }
         let signed = new.signed(Decision::Accepted);
         if let Some(signed) = signed.filter(|_| signed != old.signed(Decision::Accepted)) {

@@ -10,7 +10,7 @@ use crate::project::survey::is_a_project;
 use crate::run::Settings;
 use crate::spec::config::Project;
 use crate::spec::source::Source;
-use crate::spec::sources;
+use crate::spec::sources::{self, SourceFile};
 
 /// What today's sources have in common with the files of the same names in another folder.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,7 @@ pub fn find(
     commit: &str,
     mirror: &Mirror,
     present: &Settings,
+    todays: &[SourceFile],
 ) -> Result<Option<PathBuf>, Error> {
     let mut folders = BTreeSet::new();
     for path in repository.touched_since(commit)? {
@@ -39,7 +40,7 @@ pub fn find(
         if !is_a_project(&home) {
             continue;
         }
-        let likeness = likeness(&home, present)?;
+        let likeness = likeness(&home, present, todays);
         if !is_a_project(&folder) || likeness.files > 0 && is_only_a_husk(&folder, present)? {
             ranking.push((likeness, home));
         }
@@ -60,10 +61,10 @@ fn is_only_a_husk(folder: &Path, present: &Settings) -> Result<bool, Error> {
     Ok(folder.canonicalize()? == present.package || sources::find(&project)?.is_empty())
 }
 
-fn likeness(home: &Path, present: &Settings) -> Result<Likeness, Error> {
+fn likeness(home: &Path, present: &Settings, todays: &[SourceFile]) -> Likeness {
     let mut likeness = Likeness::default();
-    for file in sources::find(&present.project)? {
-        let path = present.project.root.join(file.path);
+    for file in todays {
+        let path = present.project.root.join(&file.path);
         let Ok(inside) = path.strip_prefix(&present.package) else {
             continue;
         };
@@ -75,5 +76,5 @@ fn likeness(home: &Path, present: &Settings) -> Result<Likeness, Error> {
             likeness.files += 1;
         }
     }
-    Ok(likeness)
+    likeness
 }

@@ -47,9 +47,9 @@ impl Past {
     ) -> Result<Self, Error> {
         let workshop = Workshop::new()?;
         let mirror = mirror_in(workshop.path(), repository, present)?;
-        let mut adopted = sources::find(present.project())?;
+        let todays = sources::find(present.project())?;
         for folder in repository.export(commit, &mirror.copy)? {
-            let mut paths = adopted
+            let mut paths = todays
                 .iter()
                 .map(|own| present.project().root.join(&own.path));
             if paths.any(|path| path.starts_with(&folder)) {
@@ -59,7 +59,8 @@ impl Past {
         confine_links(&mirror.copy, &mirror)?;
         let mut home = mirror.of(&present.settings.package);
         if !home.exists() || is_a_project(&present.settings.package) && !is_a_project(&home) {
-            let former = former_home::find(repository, commit, &mirror, &present.settings)?;
+            let former =
+                former_home::find(repository, commit, &mirror, &present.settings, &todays)?;
             home = former.unwrap_or(home);
         }
         let has_moved = home != mirror.of(&present.settings.package);
@@ -84,6 +85,7 @@ impl Past {
         machine.learn_steps(&copies(&files, &mirror));
         let known: HashSet<String> = files.iter().map(|file| file.path.clone()).collect();
         let root = &machine.project().root;
+        let mut adopted = todays;
         adopted.retain(|file| {
             !known.contains(&file.path) && root.join(in_copy(&file.path, &mirror)).exists()
         });

@@ -43,24 +43,25 @@ pub fn judge(target: &Locator, fact: &ElementFact, found: &Matches, tester: &Tes
         return finding;
     };
     // It is decided only if it comes to the same however many of those count.
+    let require_the_same = |other: &Matches| {
+        if judge_as_found(target, fact, other, tester).is_ok() == finding.is_ok() {
+            return Ok(());
+        }
+        let actual = "that depends on something which has not loaded";
+        Err(Instead::undecided(actual, guess))
+    };
     let mut later = found.clone();
-    for element in later.elements.iter_mut().filter(|own| own.unsure.is_some()) {
-        element.visible = true;
+    for element in &mut later.elements {
+        element.visible |= element.unsure.is_some();
     }
-    let mut is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
+    require_the_same(&later)?;
     for index in 0..later.elements.len() {
-        if is_sure && later.elements[index].unsure.is_some() {
+        if later.elements[index].unsure.is_some() {
             later.elements[index].visible = false;
-            is_sure = judge_as_found(target, fact, &later, tester).is_ok() == finding.is_ok();
+            require_the_same(&later)?;
         }
     }
-    if is_sure {
-        return finding;
-    }
-    Err(Instead::undecided(
-        "that depends on something which has not loaded",
-        guess,
-    ))
+    finding
 }
 
 fn judge_as_found(

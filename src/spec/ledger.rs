@@ -20,7 +20,6 @@ pub struct Ledger<'a> {
     pub outline: &'a Outline,
     states: Vec<State>,
     items: Vec<Item>,
-
     link_definitions: HashSet<usize>,
 }
 

@@ -202,7 +202,6 @@ fn it_finds_the_project_from_above_and_from_outside() {
 #[case::above("shop/", "uat/b.md", "")]
 #[case::beside("shop/", "web/mdaccept.yaml", "")]
 #[case::below("shop/", "shop/web/uat/b.md", "shop/web")]
-
 fn a_new_project_does_not_hide_the_old_one(
     #[case] old: &str,
     #[case] new: &str,
