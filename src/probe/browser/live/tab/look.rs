@@ -116,7 +116,13 @@ impl Tab {
             pending.extend(awaited);
         }
         self.load(tree, &pending)?;
-        let gap = tree.has_gap.then_some("a frame cannot be looked into");
+        let gap = if tree.has_gap {
+            Some("a frame cannot be looked into")
+        } else if tree.has_deferred_frame() {
+            Some("a script has yet to load a frame; write a step that scrolls to it")
+        } else {
+            None
+        };
         let error = tree
             .has_broken_frame
             .then_some("a frame has an error status");

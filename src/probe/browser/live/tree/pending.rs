@@ -16,6 +16,12 @@ impl Tree {
         })
     }
 
+    /// Whether a person who scrolls on would come to a frame that a script has yet to load.
+    pub fn has_deferred_frame(&self) -> bool {
+        let mut nodes = self.nodes.iter();
+        nodes.any(|node| node.is_deferred && node.tag == "iframe" && node.visible)
+    }
+
     /// Why it is open whether an element counts as showing.
     pub fn unsure(&self, id: Id) -> Option<Guess> {
         if self[id].has_failed {
