@@ -181,16 +181,17 @@ impl Tester<'_> {
                 .into()
             }
             Test::EqualsIgnoringCase(expected) => {
-                on_text(value, |text| text.trim().eq_ignore_ascii_case(expected))
+                let expected = self.literal(expected);
+                on_text(value, |text| text.trim().eq_ignore_ascii_case(&expected))
             }
             Test::Contains(part) | Test::Words(part) => match value {
                 Value::Json(Json::Array(items)) => items
                     .iter()
                     .any(|item| self.equals(part, Value::Json(item)))
                     .into(),
-                Value::Json(Json::Object(fields)) => {
-                    fields.contains_key(part.trim_matches('"')).into()
-                }
+                Value::Json(Json::Object(fields)) => fields
+                    .contains_key(self.literal(part).trim_matches('"'))
+                    .into(),
                 _ => on_text(value, |text| {
                     // A captured 7 is not in 17.
                     let filled = self.literal(part);

@@ -74,6 +74,7 @@ pub fn holding(tree: &Tree, task: &str) -> Result<Vec<Part>, Error> {
         let text = tree.read(&path)?.text();
         // `done` is one whose archiving was cut short.
         let is_live = front_matter::value(&text, "status")
+            .map(|status| status.to_lowercase())
             .is_some_and(|status| matches!(status.split(' ').next(), Some("active" | "done")));
         if is_live && boxes(&text).iter().any(|block| stands_for(block, task)) {
             parts.push(Part {
