@@ -11,7 +11,7 @@ use crate::fix::Desk;
 use crate::plan::model::check::Check;
 use crate::plan::model::reason::Why;
 use crate::plan::{Approach, Plan};
-use crate::report::text::{BOLD, DIM, GREEN, YELLOW, paint};
+use crate::report::text::{BOLD, DIM, GREEN, Style, YELLOW, paint};
 use crate::run::secrets::Secrets;
 use crate::run::{Entry, File, Id, Machine, Suite};
 use crate::spec::sources::SourceFile;
@@ -90,7 +90,7 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    fn add(&mut self, style: &str, label: &str, words: &str) {
+    fn add(&mut self, style: Style, label: &str, words: &str) {
         let words = self
             .secrets
             .safe(&self.plan.as_written(words), 4_000)

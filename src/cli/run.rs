@@ -10,7 +10,7 @@ use crate::console;
 use crate::report::{Format, Listing, Report, Shard};
 use crate::run::failed::{self, Failed};
 use crate::run::store::Store;
-use crate::run::{Engine, Id, Machine};
+use crate::run::{Detail, Engine, Id, Machine, Provenance};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -67,6 +67,10 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let machine = place.machine(|settings| {
         arguments.target.apply(settings);
         settings.is_parallel = true;
+        // A shard's report is kept for merging.
+        settings.shows = arguments
+            .shard
+            .map_or(arguments.format.detail(), |_| Detail::Record);
         settings.deny_manual |= arguments.deny_manual;
         settings.skip_prerequisites |= arguments.skip_prerequisites;
         settings.verbose |= arguments.verbose;
@@ -96,6 +100,8 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         .filter(|entry| failed.as_ref().is_none_or(|failed| failed.has(*entry)))
         .map(|entry| entry.id)
         .collect();
+    let is_filtered = ids.len() < suite.entries().count() || !arguments.selection.words.is_empty();
+    let provenance = Provenance::begin(&machine, is_filtered);
     let total = arguments.shard.map(|_| ids.len());
     if let Some(shard) = arguments.shard {
         ids = share(&ids, shard);
@@ -111,11 +117,15 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     engine.finish();
     failed::note(&engine, trials.iter());
 
-    let report = Report {
+    let mut report = Report {
         shard: arguments.shard,
         total,
         ..Report::new(&machine.project().root, trials)
     };
+    if let Some(provenance) = provenance {
+        report.runs.push(provenance.end(&engine));
+        report.add_titles(&engine.suite, &machine);
+    }
     if !is_nested {
         report.summarise_step();
     }

@@ -21,7 +21,7 @@ use crate::console;
 use crate::os;
 use crate::probe::reaper;
 use crate::project::build::Build;
-use crate::run::{Filter, Machine, Outputs, Settings, Suite};
+use crate::run::{Detail, Filter, Machine, Outputs, Settings, Suite};
 
 use crate::spec::index::{Index, Narrowed};
 use crate::spec::sources;
@@ -149,6 +149,12 @@ fn settings(
     let mut settings = configure(Harness::new()).into_settings(package.folder(), build)?;
     settings.ignores_ahead = std::env::var_os("NEXTEST").is_some();
     settings.is_parallel = true;
+    // nextest's report is kept for merging.
+    settings.shows = if settings.ignores_ahead {
+        Detail::Record
+    } else {
+        Detail::Brief
+    };
     Ok(settings)
 }
 

@@ -19,7 +19,7 @@ use crate::plan::Approach;
 use crate::probe::reaper::lock;
 use crate::report::{Format, Report, diagnostic, listing, text};
 use crate::run::store::Store;
-use crate::run::{Engine, Entry, Id, Machine, Suite, Trial, Verdict, failed};
+use crate::run::{Engine, Entry, Id, Machine, Provenance, Suite, Trial, Verdict, failed};
 use crate::spec::text::{clip, one_line};
 
 /// Under nextest, the trial that runs what can be checked of a partial one.
@@ -119,12 +119,14 @@ impl Run {
         let (arguments, threads) = (&self.arguments, self.threads);
         let reports =
             !arguments.list && !self.cases.is_empty() && (!arguments.bench || arguments.test);
+        let mut provenance = None;
         if reports {
             let outputs = &self.engine.machine.settings.outputs;
             self.engine
                 .store
                 .once(&format!("discard {}", self.package), || outputs.discard());
             closer::arrange(&self.engine)?;
+            provenance = self.provenance();
         }
         let mut trials = Vec::new();
         for index in self.order() {
@@ -148,10 +150,10 @@ impl Run {
             trials,
         );
         // Under nextest, the report shows whether the set-up file can be cleaned up after.
-        let shared = (reports && self.in_nextest).then(|| self.report());
+        let shared = (reports && self.in_nextest).then(|| self.report(provenance.take()));
         self.engine.finish();
         if reports {
-            shared.unwrap_or_else(|| self.report())?;
+            shared.unwrap_or_else(|| self.report(provenance))?;
         } else if arguments.prints_junit() {
             Report::new(&self.engine.machine.project().root, Vec::new()).print(Format::Junit);
         }
@@ -159,6 +161,20 @@ impl Run {
         // The process ends here, and need not free the suite piece by piece.
         std::mem::forget(self);
         Ok(is_well?)
+    }
+
+    /// Under nextest each process is filtered, and the count of trials tells whether the run was.
+    fn provenance(&self) -> Option<Provenance> {
+        let machine = &self.engine.machine;
+        let is_filtered = if self.in_nextest {
+            !machine.settings.tags.is_empty()
+        } else {
+            self.left_out > 0
+        };
+        let key = format!("provenance {}", self.package);
+        self.engine
+            .store
+            .once(&key, || Provenance::begin(machine, is_filtered))
     }
 
     /// The tests of one file wait for each other, so each thread is given a different file. Where
@@ -234,7 +250,7 @@ impl Run {
         diagnostic::failure(trial, self.arguments.is_coloured())
     }
 
-    fn report(&self) -> Result<(), Cause> {
+    fn report(&self, provenance: Option<Provenance>) -> Result<(), Cause> {
         let machine = &self.engine.machine;
         let mut finished = std::mem::take(&mut *lock(&self.finished));
         for case in &self.cases {
@@ -242,7 +258,11 @@ impl Run {
                 .entry(case.id)
                 .or_insert_with(|| self.engine.suite.entry(case.id).unfinished());
         }
-        let report = Report::new(&machine.project().root, finished.into_values().collect());
+        let mut report = Report::new(&machine.project().root, finished.into_values().collect());
+        if let Some(provenance) = provenance {
+            report.runs.push(provenance.end(&self.engine));
+            report.add_titles(&self.engine.suite, machine);
+        }
         let mut remarks = listing::notes(report.trials.iter()).concat();
         if self.in_nextest {
             console::eprint!("{remarks}");
@@ -305,6 +325,7 @@ impl Run {
                     let entries = suite.entries().filter(|entry| tags.select(entry.item));
                     let entries: Vec<Entry> = entries.collect();
                     report.total = Some(entries.len());
+                    report.add_titles(&suite, machine);
                     report.absorb(
                         entries
                             .into_iter()
@@ -312,6 +333,10 @@ impl Run {
                             .map(|entry| entry.without_running(machine)),
                         false,
                     );
+                }
+                for (run, latest) in report.runs.iter_mut().zip(own.runs) {
+                    run.duration_ms = latest.duration_ms;
+                    run.base_url = latest.base_url.or(run.base_url.take());
                 }
                 let mut trials = own.trials;
                 for trial in &mut trials {

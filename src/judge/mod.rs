@@ -46,6 +46,8 @@ pub struct Failure {
     pub false_claim: Option<ClaimKind>,
     /// The index of the claim that is false.
     pub claim: Option<usize>,
+    /// Those that were judged before it, and held.
+    pub held: Vec<usize>,
     /// For a claim of what the HTTP status is, such as `200` or `not 404`.
     pub expected_status: Option<String>,
     /// The words that are false, or whose check broke.
@@ -149,7 +151,11 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
     let statuses = claims.partition_point(|(_, claim)| {
         transcript::is_about_a_turn(claim) || claim::is_status(claim) && !seen.responses.is_empty()
     });
-    let early = first_guess(&judge, &claims[..statuses])?;
+    let with_held = |mut failure: Box<Failure>| {
+        failure.held = held_before(&judge, &claims, &failure);
+        failure
+    };
+    let early = first_guess(&judge, &claims[..statuses]).map_err(with_held)?;
     let mut doubt = None;
     if let Some(script) = script {
         if let Some(shortfall) = rounding::in_script(script, check) {
@@ -158,9 +164,10 @@ pub fn check(check: &Check, seen: &Observation, fills: &Fills) -> Result<Proof, 
         doubt = script::duties(script, seen, check).map_err(|fault| unmet(check, fault.into()))?;
     }
     require_page(check, seen)?;
-    let late = first_guess(&judge, &claims[statuses..])?;
+    let late = first_guess(&judge, &claims[statuses..]).map_err(with_held)?;
     early
         .or(late)
+        .map(with_held)
         .or(doubt.map(|doubt| unmet(check, doubt)))
         .map_or(Ok(Proof(())), Err)
 }
@@ -179,6 +186,19 @@ fn first_guess(
         }
     }
     Ok(guessed)
+}
+
+fn held_before(judge: &claim::Judge, claims: &[(usize, &Claim)], failure: &Failure) -> Vec<usize> {
+    let mut held = Vec::new();
+    let failed = claims
+        .iter()
+        .position(|(index, _)| Some(*index) == failure.claim);
+    for (index, claim) in &claims[..failed.unwrap_or(0)] {
+        if judge.claim(*index, claim).is_ok() {
+            held.push(*index);
+        }
+    }
+    held
 }
 
 /// A command that fell short of its duty. One that could not run at all is no matter of reading.

@@ -122,7 +122,13 @@ impl<'a> Watch<'a> {
                 Err(_) => {}
             }
         }
-        super::check(self.check, seen, self.fills)
+        super::check(self.check, seen, self.fills).map_err(|mut failure| {
+            // The others hold only once the page is at rest, and their past has been judged.
+            failure.held.retain(|&index| {
+                self.calm_for(index) == Calm::None && claims[index].past.is_none()
+            });
+            failure
+        })
     }
 
     pub fn calm(&self) -> Calm {

@@ -1,4 +1,6 @@
-//! What git says about the checkout: its remote and its commit.
+//! What git says about the checkout: its remote, its commit, and what has changed since.
+
+use std::path::PathBuf;
 
 use super::process::Environment;
 
@@ -56,6 +58,41 @@ pub fn commit(environment: &Environment) -> Option<String> {
     pull_request_head(environment)
         .or_else(|| environment.ask("git", &["rev-parse", "HEAD"]))
         .or_else(|| environment.variable("GITHUB_SHA"))
+}
+
+pub struct Checkout {
+    /// The real path of its top folder.
+    pub top: PathBuf,
+    pub commit: String,
+    /// The paths below `top` that differ from the commit or are new, except those that git ignores.
+    pub changes: Vec<String>,
+}
+
+/// Absent where no commit says anything of the root's files.
+pub fn checkout(environment: &Environment) -> Option<Checkout> {
+    let place = environment.ask("git", &["rev-parse", "--show-toplevel", "HEAD"])?;
+    let (top, commit) = place.rsplit_once('\n')?;
+    let tracked = environment.ask("git", &["ls-tree", "HEAD"])?;
+    if tracked.is_empty() && environment.ask("git", &["check-ignore", "."]).is_some() {
+        return None;
+    }
+    let status = [
+        "--no-optional-locks",
+        "status",
+        "--porcelain",
+        "-z",
+        "--no-renames",
+        "--untracked-files=all",
+    ];
+    let status = environment.ask("git", &status)?;
+    let paths = status
+        .split('\0')
+        .filter_map(|entry| entry.get("XY ".len()..));
+    Some(Checkout {
+        top: PathBuf::from(top).canonicalize().ok()?,
+        commit: commit.to_owned(),
+        changes: paths.map(str::to_owned).collect(),
+    })
 }
 
 fn pull_request_head(environment: &Environment) -> Option<String> {

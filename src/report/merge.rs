@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Error, Report, VERSION};
-use crate::run::Trial;
+use crate::run::{Provenance, Trial, screenshot};
 
 /// The file of a trial that stands for a missing piece.
 const MERGED: &str = "(merged reports)";
@@ -40,7 +40,7 @@ impl Report {
         {
             let beside = Path::new(picture)
                 .file_name()
-                .map(|name| path.with_file_name("screenshots").join(name));
+                .map(|name| path.with_file_name(screenshot::FOLDER).join(name));
             *picture = beside
                 .filter(|beside| beside.exists())
                 .map_or(picture.clone(), |beside| beside.display().to_string());
@@ -96,6 +96,9 @@ impl Report {
             .filter(|piece| has_several_roots && !piece.prefix.is_empty())
         {
             let prefix = std::mem::take(&mut piece.prefix);
+            for (file, title) in std::mem::take(&mut piece.titles) {
+                piece.titles.insert(format!("{prefix}/{file}"), title);
+            }
             for trial in &mut piece.trials {
                 trial.file = format!("{prefix}/{}", trial.file);
                 trial.name = format!("{}::{}", prefix.replace('/', "::"), trial.name);
@@ -110,6 +113,11 @@ impl Report {
             prefix,
             shard: None,
             total: None,
+            runs: runs(&pieces),
+            titles: pieces
+                .iter()
+                .flat_map(|piece| piece.titles.clone())
+                .collect(),
             trials: Vec::new(),
         };
         merged.absorb(
@@ -146,4 +154,19 @@ impl Report {
             }));
         Ok(merged)
     }
+}
+
+/// A piece that names no run adds an empty one, so that its trials are not put down to the commit
+/// of the others.
+fn runs(pieces: &[Report]) -> Vec<Provenance> {
+    let mut runs = Vec::new();
+    for run in pieces.iter().flat_map(|piece| &piece.runs) {
+        if !runs.contains(run) {
+            runs.push(run.clone());
+        }
+    }
+    if !runs.is_empty() && pieces.iter().any(|piece| piece.runs.is_empty()) {
+        runs.push(Provenance::default());
+    }
+    runs
 }

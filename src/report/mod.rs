@@ -11,6 +11,7 @@ mod merge;
 mod tap;
 pub mod text;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -19,10 +20,12 @@ pub use listing::Listing;
 use serde::{Deserialize, Serialize};
 
 use crate::console;
-use crate::run::{Outputs, Trial};
+use crate::run::secrets::printable;
+use crate::run::{Detail, Machine, Outputs, Provenance, Suite, Trial};
 use crate::spec::paths::portable;
 
 pub const VERSION: u32 = 1;
+const LONGEST_TITLE: usize = 300;
 
 /// The JSON report. Fields may be added; none is ever removed or renamed.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -36,6 +39,12 @@ pub struct Report {
     /// How many trials the whole suite has, where this report may hold only some.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total: Option<usize>,
+    /// One for each run that its trials come from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<Provenance>,
+    /// Of the documents that have one, by their file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub titles: BTreeMap<String, String>,
     pub trials: Vec<Trial>,
 }
 
@@ -64,6 +73,13 @@ pub enum Format {
 }
 
 impl Format {
+    pub fn detail(self) -> Detail {
+        match self {
+            Self::Json | Self::Html => Detail::Record,
+            _ => Detail::Brief,
+        }
+    }
+
     pub fn of_file(path: &Path) -> Self {
         match path
             .extension()
@@ -92,7 +108,18 @@ impl Report {
             prefix,
             shard: None,
             total: None,
+            runs: Vec::new(),
+            titles: BTreeMap::new(),
             trials,
+        }
+    }
+
+    pub fn add_titles(&mut self, suite: &Suite, machine: &Machine) {
+        for file in &suite.files {
+            if let Some(title) = file.document.title().filter(|title| !title.is_empty()) {
+                let title = machine.secrets.safe(&title, LONGEST_TITLE);
+                self.titles.insert(printable(&file.document.path), title);
+            }
         }
     }
 

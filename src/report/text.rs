@@ -1,17 +1,20 @@
 //! The terminal's report.
 
+use anstyle::AnsiColor;
+pub use anstyle::Style;
+
 use super::Report;
 use crate::run::{Trial, Verdict};
 use crate::spec::text::{clip, one_line};
 
-pub const BOLD: &str = "1";
-pub const GREEN: &str = "1;32";
-pub const RED: &str = "1;31";
-pub const YELLOW: &str = "1;33";
-pub const DIM: &str = "2";
+pub const BOLD: Style = Style::new().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const DIM: Style = Style::new().dimmed();
 
-pub fn paint(style: &str, text: &str) -> String {
-    format!("\x1b[{style}m{text}\x1b[0m")
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
 }
 
 /// "1 test" or "2 tests".

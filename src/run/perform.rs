@@ -6,13 +6,10 @@ use super::execute::{Execution, Supplied};
 
 use super::queue::Progress;
 use super::trial::Evidence;
-use super::{Engine, Entry, Trial};
+use super::{Detail, Engine, Entry, Trial, screenshot};
 use crate::judge;
 use crate::plan::model::check::Check;
 use crate::spec::text::one_line;
-
-/// How many characters of a trial's name, from its end, name its screenshot.
-const SCREENSHOT_NAME: usize = 80;
 
 /// A browser context that one attempt at a scenario has to itself.
 struct OwnContext<'a> {
@@ -115,10 +112,13 @@ impl Engine {
                     retry += 1;
                     continue;
                 }
-                self.illustrate_failure(entry, &mut execution);
+                self.note_stub(entry, &mut execution);
                 if !is_prepared {
                     execution.blame_before_each(failure);
                 }
+            }
+            if proofs.is_err() || self.machine.settings.detail() == Detail::Record {
+                self.take_screenshot(entry, &mut execution);
             }
             if entry.plan.uses_browser() && self.is_resumed(entry) {
                 execution.keep_page();
@@ -147,11 +147,18 @@ impl Engine {
         }
     }
 
-    /// Adds a screenshot, and any sign that the code under test is a stub.
-    fn illustrate_failure(&self, entry: Entry, execution: &mut Execution) {
-        execution.evidence.screenshot = execution
-            .screenshot()
-            .and_then(|picture| self.save_screenshot(entry, &picture));
+    fn take_screenshot(&self, entry: Entry, execution: &mut Execution) {
+        let settings = &self.machine.settings;
+        if settings.acts
+            && let Some(picture) = execution.screenshot()
+        {
+            execution.evidence.screenshot =
+                screenshot::save(&settings.outputs.folder, &entry.item.name, &picture);
+        }
+    }
+
+    /// Adds any sign that the code under test is a stub.
+    fn note_stub(&self, entry: Entry, execution: &mut Execution) {
         if self.machine.config().auto_verify.detect_stubs
             && let Some(stub) = self.stubs.find(&self.machine.project().root, entry.item)
         {
@@ -173,23 +180,5 @@ impl Engine {
             return true;
         }
         self.files[entry.id.file].drawn_on.contains(&entry.id.item)
-    }
-
-    fn save_screenshot(&self, entry: Entry, picture: &[u8]) -> Option<String> {
-        let settings = &self.machine.settings;
-        if !settings.acts {
-            return None;
-        }
-        let name = entry.item.name.replace("::", "-");
-        let excess = name.chars().count().saturating_sub(SCREENSHOT_NAME);
-        let name: String = name.chars().skip(excess).collect();
-        let path = settings
-            .outputs
-            .folder
-            .join("screenshots")
-            .join(format!("{name}.png"));
-        std::fs::create_dir_all(path.parent()?).ok()?;
-        std::fs::write(&path, picture).ok()?;
-        Some(path.display().to_string())
     }
 }

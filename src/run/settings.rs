@@ -36,6 +36,19 @@ pub struct Settings {
     /// Whether other files may be running at the same time, so that a serial one has to wait.
     pub is_parallel: bool,
     pub tags: Tags,
+    /// What the front end needs for its own output. Reports in files may need more.
+    pub shows: Detail,
+}
+
+/// How much a trial keeps beside its verdict and its evidence.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// Enough for the terminal and for JUnit.
+    Brief,
+    /// The use of each word, too.
+    Account,
+    /// All that the HTML report shows.
+    Record,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -91,6 +104,7 @@ impl Settings {
             ignores_ahead: false,
             is_parallel: false,
             tags: Tags::default(),
+            shows: Detail::Account,
             project,
         };
         settings.apply_variables()?;
@@ -107,6 +121,13 @@ impl Settings {
             .map(|file| self.package.join(file));
         let found = chosen.or(usual.find(|path| path.exists()));
         found.unwrap_or(self.package.join(FILES[0]))
+    }
+
+    pub fn detail(&self) -> Detail {
+        if self.outputs.html.is_some() || self.outputs.json.is_some() {
+            return Detail::Record;
+        }
+        self.shows
     }
 
     /// How many trials run at once.

@@ -35,6 +35,10 @@ impl Tags {
         tags
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.wanted.is_empty() && self.unwanted.is_empty()
+    }
+
     /// What cannot be read may have any tag.
     pub fn select(&self, item: &Item) -> bool {
         let has = |tag: &String| item.tags.contains(tag);

@@ -2,20 +2,28 @@
 //! cut short.
 
 mod failure;
+mod marks;
+mod steps;
+mod wording;
 
+pub use marks::Mark;
+use marks::Marks;
 use serde::{Deserialize, Serialize};
+pub use steps::{Step, StepKind};
+pub use wording::Stretch;
 
 use super::quotation::{self, Excerpt, Words};
+use super::screenshot::Screenshot;
 use super::secrets::{Secrets, printable};
 use super::trace::Place;
-use super::{Entry, Machine};
+use super::{Detail, Entry, Machine};
 use crate::judge::{self, ClaimKind};
 use crate::plan::Approach;
 use crate::plan::model::reason::{Guess, Why};
 use crate::probe::FaultKind;
 use crate::spec::status::Decision;
 use crate::spec::text::{clip, one_line};
-use crate::spec::{Document, Item};
+use crate::spec::{Document, Item, Use};
 
 const SUMMARY: usize = 500;
 const DETAIL: usize = 4_000;
@@ -91,11 +99,18 @@ pub struct Trial {
     pub flaky: bool,
     #[serde(default)]
     pub screenshot: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot_hash: Option<String>,
     #[serde(default)]
     pub diagnostic: Option<Diagnostic>,
     /// The use of each of its words.
     #[serde(default)]
     pub account: Vec<Words>,
+    /// Its lines as they are written, with what became of their words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wording: Vec<Stretch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
     #[serde(skip)]
     pub cause: FaultKind,
     /// Absent unless it failed because a claim was false.
@@ -143,7 +158,7 @@ pub struct Evidence {
     pub server_log: String,
     pub checked: Vec<String>,
     pub notes: Vec<String>,
-    pub screenshot: Option<String>,
+    pub screenshot: Option<Screenshot>,
     /// Whether `command` needs the variables of servers that the run started.
     pub needs_servers: bool,
     /// Whether `command` only describes an action, and no shell could run it.
@@ -196,12 +211,24 @@ impl Trial {
                 .chain(&evidence.notes)
                 .map(|note| secrets.safe(note, DETAIL))
                 .collect(),
-            screenshot: evidence.screenshot.clone(),
+
             flaky: evidence.flaky,
             stopped_at: evidence.stopped_at,
-            account: entry.account(secrets),
             ..Self::default()
         };
+        if let Some(Screenshot { path, hash }) = evidence.screenshot.clone() {
+            trial.screenshot = Some(path);
+            trial.screenshot_hash = Some(hash);
+        }
+        let detail = machine.settings.detail();
+        if detail > Detail::Brief || plan.account.has(Use::Vouched) {
+            trial.account = entry.account(secrets);
+        }
+        if detail == Detail::Record {
+            let marks = Marks::new(entry, &verdict, evidence.stopped_at);
+            trial.wording = wording::of(entry, &marks, secrets);
+            trial.steps = steps::of(entry, &marks, secrets);
+        }
         trial.verdict = match verdict {
             judge::Verdict::Pass(_) => Verdict::Pass,
             judge::Verdict::Partial => Verdict::Partial,

@@ -7,7 +7,7 @@ pub mod backticks;
 pub mod call;
 pub mod config;
 mod dialect;
-mod folders;
+pub mod folders;
 pub mod front_matter;
 mod html;
 pub mod index;
@@ -34,6 +34,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod title;
 pub mod transcript;
 
 use std::path::Path;

@@ -18,6 +18,10 @@ impl Span {
         self.start >= self.end
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start.max(other.start) < self.end.min(other.end)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start..self.end
     }

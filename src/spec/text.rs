@@ -1,7 +1,5 @@
 //! Small operations on inline Markdown.
 
-use std::ops::Range;
-
 use pulldown_cmark::{Event, Parser};
 
 use super::backticks::Backticks;
@@ -128,12 +126,6 @@ pub fn label(text: &str) -> Option<Label<'_>> {
     Some(Label::new(name, &value[1..], false))
 }
 
-/// The code span that opens at `start`: the range of its content, and where it ends. For several
-/// spans of one text, keep its [`Backticks`].
-pub fn code_span(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
-    Backticks::new(text).span(start)
-}
-
 /// The contents of every code span.
 pub fn code_spans(text: &str) -> Vec<&str> {
     let backticks = Backticks::new(text);
@@ -183,14 +175,25 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+
+fn fnv(mut hash: u64, bytes: &[u8]) -> u64 {
+    for &byte in bytes {
+        hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    }
+    hash
+}
+
+/// FNV-1a. Reports store it: it must never change.
+pub fn hash_of_bytes(bytes: &[u8]) -> u64 {
+    fnv(FNV_BASIS, bytes)
+}
+
 /// FNV-1a over the words, so that spacing does not count. Sign-offs store it: it must never change.
 pub fn wording_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    let mut hash = FNV_BASIS;
     for word in parts.into_iter().flat_map(str::split_ascii_whitespace) {
-        for &byte in word.as_bytes() {
-            hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        }
-        hash = (hash ^ 0x20).wrapping_mul(0x0100_0000_01b3);
+        hash = fnv(fnv(hash, word.as_bytes()), b" ");
     }
     hash
 }

@@ -53,7 +53,7 @@ fn colour_follows_the_terminal_conventions() {
         .env("CLICOLOR_FORCE", "1")
         .env("NO_COLOR", "")
         .run(&["run"])
-        .says(&["\x1b[1;32m"]);
+        .says(&["\x1b[32m"]);
     mixed()
         .env("CLICOLOR_FORCE", "1")
         .env("NO_COLOR", "1")

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::fix::offer::{Kind, Offer};
 use crate::fix::{Desk, Spot, path_of};
-use crate::report::text::{DIM, YELLOW, paint};
+use crate::report::text::{DIM, Style, YELLOW, paint};
 use crate::spec::text::one_line;
 use crate::spec::{Body, Document, Item, Text};
 
@@ -77,7 +77,7 @@ pub fn describe(desk: &Desk, spot: &Spot, offer: &Offer) -> String {
         Kind::Step => format!("define a step: {words}"),
         Kind::Manual => format!("leave the criterion to a person: {words}"),
     };
-    let mut add = |style: &str, label: &str, words: &str| {
+    let mut add = |style: Style, label: &str, words: &str| {
         text += &format!("\n      {} {}", paint(style, label), safe(words));
     };
     match &offer.outcome {

@@ -6,12 +6,12 @@ mod markdown;
 mod text;
 
 use super::finding::{Before, Finding, Judgement, Kind, Remark};
-use crate::report::text::{GREEN, RED, YELLOW};
+use crate::report::text::{GREEN, RED, Style, YELLOW};
 
 /// One line of a report, with those after it that differ only in their place.
 struct Row<'a> {
     label: &'static str,
-    style: &'static str,
+    style: Style,
     remark: &'a Remark,
     finding: Option<&'a Finding>,
     others: Vec<&'a Remark>,
@@ -85,7 +85,7 @@ impl Judgement {
 fn add<'a>(
     rows: &mut Vec<Row<'a>>,
     label: &'static str,
-    style: &'static str,
+    style: Style,
     remark: &'a Remark,
     finding: Option<&'a Finding>,
 ) {

@@ -308,6 +308,7 @@ impl<'a> Sheet<'a> {
                     refusal => Approach::Manual { refusal, unread },
                 };
                 return Plan {
+                    steps: story.steps,
                     definitions: story.used,
                     ..Plan::new(approach, account)
                 };

@@ -188,6 +188,7 @@ impl Plan {
     /// Leaves the whole item to a person.
     pub fn refuse(&mut self, refusal: Refusal) {
         *self = Self {
+            steps: std::mem::take(&mut self.steps),
             definitions: std::mem::take(&mut self.definitions),
             ..Self::new(Approach::manual(refusal), std::mem::take(&mut self.account))
         };

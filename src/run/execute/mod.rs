@@ -155,7 +155,8 @@ impl<'a> Execution<'a> {
     }
 
     /// The item itself was not tried, so it is blocked rather than false.
-    pub fn blame_before_each(&self, failure: &mut Failure) {
+    pub fn blame_before_each(&mut self, failure: &mut Failure) {
+        self.evidence.stopped_at = None;
         let why = match (&failure.message, &failure.expected) {
             (None, Some(expected)) => {
                 format!("expected: {expected}; actual: {}", self.why(failure))
