@@ -62,7 +62,7 @@ fn shard(text: &str) -> Result<Shard, UsageError> {
 
 pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     if arguments.watch {
-        return watch::main(&place.project()?.root);
+        return watch::main(place, &arguments.selection.words);
     }
     let machine = place.machine(|settings| {
         arguments.target.apply(settings);

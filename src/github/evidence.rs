@@ -9,8 +9,8 @@ use super::Reference;
 use super::client::Issue;
 use crate::probe::github::Repo;
 use crate::probe::process::Environment;
+use crate::spec::Item;
 use crate::spec::text::{clip, code_spans};
-use crate::spec::{Item, sources};
 
 const MAX_CITED: usize = 3;
 const MAX_COMMITS: &str = "--max-count=10000";
@@ -255,10 +255,6 @@ fn signs_in_file(path: &str, text: &str, terms: &Terms) -> Vec<Sign> {
     signs
 }
 
-fn is_foreign(folder: &str) -> bool {
-    folder.starts_with('.') || matches!(folder, "target" | "node_modules")
-}
-
 /// A link may lead out of the root, so none is followed.
 fn is_small_plain_file(path: &Path) -> bool {
     path.canonicalize().is_ok_and(|real| real == path)
@@ -298,11 +294,7 @@ impl<'a> Repository<'a> {
         if let Some(listed) = self.environment.ask("git", &["ls-files", "-z", "--cached"]) {
             return listed.split('\0').map(str::to_owned).collect();
         }
-        let root = &self.environment.root;
-        let mut paths = Vec::new();
-        sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut paths);
-        paths.retain(|path| crate::probe::code::Language::of(path).is_some());
-        paths
+        crate::probe::code::paths(&self.environment.root)
     }
 
     fn files(&self) -> &[(String, String)] {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::spec::sources;
+use super::walk;
 
 /// Larger files are generated or data.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -43,6 +43,14 @@ pub struct Code {
     breaks: Vec<usize>,
 }
 
+/// The project's own source files, in order.
+pub fn paths(root: &Path) -> Vec<String> {
+    let mut files = walk::unignored(root, is_foreign).files;
+    files.retain(|path| Language::of(path).is_some());
+    files.sort();
+    files
+}
+
 /// The project's own source files whose path and text are wanted. One that links also lead to is
 /// read once, under its real path if that is in the project.
 pub fn read_all(
@@ -50,10 +58,8 @@ pub fn read_all(
     by_path: impl Fn(&str) -> bool,
     by_text: impl Fn(&str) -> bool,
 ) -> Vec<Code> {
-    let mut files = Vec::new();
-    sources::walk(root, "", &is_foreign, &mut Vec::new(), &mut files);
-    files.retain(|path| Language::of(path).is_some() && by_path(path));
-    files.sort();
+    let mut files = paths(root);
+    files.retain(|path| by_path(path));
     let mut all = Vec::new();
     for path in without_aliases(root, files) {
         if let Some(language) = Language::of(&path)

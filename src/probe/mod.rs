@@ -25,6 +25,7 @@ mod site;
 pub mod suite;
 mod text;
 mod variables;
+pub mod walk;
 
 use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};

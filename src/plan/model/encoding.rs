@@ -1,5 +1,7 @@
 //! How values are written into a request, so that none is ever taken for syntax.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use super::json::Json;
 
 pub const JSON: &str = "application/json";
@@ -7,10 +9,16 @@ pub const FORM: &str = "application/x-www-form-urlencoded";
 pub const MULTIPART: &str = "multipart/form-data";
 const BYTES: &str = "application/octet-stream";
 
+/// What a browser encodes in a form.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'*')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_');
+
 /// For a form or a query. Not every server reads `+` in a query as a space.
 pub fn percent(text: &str) -> String {
-    let encoded: String = form_urlencoded::byte_serialize(text.as_bytes()).collect();
-    encoded.replace('+', "%20")
+    utf8_percent_encode(text, RESERVED).to_string()
 }
 
 /// A value that follows `before` in a form. One that follows no `=` stands for whole pairs.
