@@ -4,7 +4,7 @@ use super::offer::{Kind, Proposal};
 use super::spot::Place;
 use crate::plan::Facts;
 use crate::plan::shell::{self, Stage, Syntax};
-use crate::plan::words::lexicon::is_plainly_a_path;
+use crate::plan::words::lexicon::{is_among, is_plainly_a_path};
 use crate::spec::Span;
 
 /// Words with which the claim about a command starts. Without one, nothing shows where it ends.
@@ -41,7 +41,7 @@ pub fn proposals(place: &Place) -> Vec<Proposal> {
         .find(|own| text.starts_with(own))
         .unwrap_or_default();
     let words: Vec<&str> = text[lead_in.len()..].split(' ').collect();
-    let is_a_verb = |word: &&str| is_one_of(word.trim_end_matches(['.', ',', ';']), VERBS);
+    let is_a_verb = |word: &&str| is_among(VERBS, word.trim_end_matches(['.', ',', ';']));
     let Some(length) = words.iter().position(is_a_verb) else {
         return Vec::new();
     };
@@ -85,10 +85,6 @@ pub fn proposals(place: &Place) -> Vec<Proposal> {
     proposals
 }
 
-fn is_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|own| own == word)
-}
-
 pub fn is_a_program(word: &str, place: &Place) -> bool {
     let is_a_name = !word.is_empty() && !word.contains('/');
     shell::is_known(word) || word.starts_with("./") || is_a_name && place.machine.builds(word)
@@ -102,7 +98,7 @@ fn is_a_command(words: &[&str], place: &Place) -> bool {
     let starts_well = words.first().is_some_and(|first| {
         is_a_program(first, place) || has_a_flag && first.starts_with(char::is_lowercase)
     });
-    starts_well && !words.iter().any(|word| is_one_of(word, PROSE))
+    starts_well && !words.iter().any(|word| is_among(PROSE, word))
 }
 
 /// Whether no word of it can be English, and it does nothing but check.
@@ -142,7 +138,7 @@ fn has_no_english(stage: &Stage, source: &str, place: &Place) -> bool {
             return false;
         }
         let is_a_subcommand =
-            is_one_of(word, CHECKS) || matches!(word, "run" | "fmt") || shell::is_known(word);
+            is_among(CHECKS, word) || matches!(word, "run" | "fmt") || shell::is_known(word);
         is_not_a_word(word, place)
             || is_a_subcommand && (at == 1 || before == "run" || shell::is_known(before))
             || matches!(before, "-p" | "-m" | "-D" | "--test" | "--package")
@@ -168,16 +164,16 @@ fn only_checks(stage: &Stage, place: &Place) -> bool {
         .copied()
         .collect();
     let script = stage.program().split('.').next().unwrap_or_default();
-    let takes_tasks = is_one_of(stage.program(), TOOLS) || place.machine.builds(stage.program());
+    let takes_tasks = is_among(TOOLS, stage.program()) || place.machine.builds(stage.program());
     let is_a_check = match operands[..] {
         _ if call.first().is_some_and(|name| name.starts_with("./"))
-            && is_one_of(script, CHECKS) =>
+            && is_among(CHECKS, script) =>
         {
             true
         }
         ["fmt"] => stage.has_flag("", &["check"]),
         [_, _, ..] if matches!(stage.program(), "make" | "just") => false,
-        ["run", task, ..] | [task, ..] => takes_tasks && is_one_of(task, CHECKS),
+        ["run", task, ..] | [task, ..] => takes_tasks && is_among(CHECKS, task),
         [] => false,
     };
     let does_more = |word: &&str| {

@@ -7,7 +7,7 @@ use super::offer::{Kind, Proposal};
 use super::spot::{Spot, Trouble};
 use crate::plan::model::check::{Action, Assertion, Check};
 use crate::plan::shell::{Stage, Syntax};
-use crate::plan::words::lexicon::is_plainly_a_path;
+use crate::plan::words::lexicon::{is_among, is_plainly_a_path};
 use crate::project::home::foreign_paths;
 use crate::run::{Entry, Machine};
 use crate::spec::{Document, Span};
@@ -146,7 +146,7 @@ fn checkout(names: &[&str], is_ours: &dyn Fn(&str) -> bool) -> Option<usize> {
 
 /// In any letter case.
 fn is_named_in(name: &str, list: &str) -> bool {
-    list.split(' ').any(|own| name.eq_ignore_ascii_case(own))
+    is_among(list, &name.to_ascii_lowercase())
 }
 
 /// A check that has a path in both forms means two files, as when it compares them.
@@ -251,7 +251,7 @@ fn moves_itself(stage: &Stage) -> bool {
         .words
         .iter()
         .filter_map(|word| word.text.split('=').next());
-    stage.has_flag("C", &[]) || options.any(|name| OPTIONS.split(' ').any(|own| own == name))
+    stage.has_flag("C", &[]) || options.any(|name| is_among(OPTIONS, name))
 }
 
 /// Whether a command takes a path for text, or hands it to something that runs elsewhere.

@@ -3,7 +3,7 @@
 use super::Context;
 use super::file::is_usable;
 use crate::plan::model::template::Template;
-use crate::plan::words::lexicon::is_plainly_a_path;
+use crate::plan::words::lexicon::{is_among, is_plainly_a_path};
 use crate::plan::words::{Cursor, Kind};
 
 const NOUNS: &[(&str, &str)] = &[
@@ -24,10 +24,7 @@ pub struct Named<'a> {
 
 pub fn looks_like_one(text: &str) -> bool {
     let extension = text.rsplit_once('.').map(|(_, extension)| extension);
-    is_plainly_a_path(text)
-        || OUTPUT_EXTENSIONS
-            .split(' ')
-            .any(|known| Some(known) == extension)
+    is_plainly_a_path(text) || extension.is_some_and(|own| is_among(OUTPUT_EXTENSIONS, own))
 }
 
 /// "`a.txt`", "the file `a`", "the `out` folder".

@@ -5,6 +5,7 @@ use super::predicate::{ELEMENTS, Nature, length, predicate};
 use super::{Clause, Scope, Topic, affirmation, copula, field, field_list};
 use crate::plan::model::check::Subject;
 use crate::plan::model::value::{self, Path, Segment, Test, Type};
+use crate::plan::words::lexicon::is_among;
 use crate::plan::words::{Cursor, Kind};
 
 const RETURNS: &str = "returns|return|responds_with|respond_with|lists|list";
@@ -53,7 +54,7 @@ fn grows_with_time(name: &str) -> Option<bool> {
     if words.clone().any(|word| word == "age") {
         return Some(false);
     }
-    words.find(|word| MOMENTS.split(' ').any(|known| known == *word))?;
+    words.find(|word| is_among(MOMENTS, word))?;
     Some(true)
 }
 

@@ -3,6 +3,7 @@
 use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::plan::model::page::State;
 use crate::plan::words::Cursor;
+use crate::plan::words::lexicon::is_among;
 
 /// The singular, the plural and the kind. A longer noun stands before one that it starts with.
 const NOUNS: &[(&str, &str, Kind)] = &[
@@ -140,7 +141,7 @@ pub struct Named {
 }
 
 fn is_tag(name: &str) -> bool {
-    TAGS.split(' ').any(|tag| tag == name)
+    is_among(TAGS, name)
 }
 
 /// Whether a code span is CSS rather than words on the page.

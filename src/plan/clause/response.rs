@@ -7,6 +7,7 @@ use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
 use crate::plan::words::blank;
+use crate::plan::words::lexicon::is_among;
 use crate::spec::Text;
 
 /// Headers whose value in a document may be that of one day, or of one way to lay out the body.
@@ -84,7 +85,7 @@ fn header_claim(line: &Text) -> Option<Claim> {
         _ if value.contains("[..]") => Test::Shown(vec![value.into()]),
         _ => json::wildcard(value).unwrap_or_else(|| header::equals(&name, value)),
     };
-    let is_sample = VARYING.split(' ').any(|known| known == name) && test.text().is_some()
+    let is_sample = is_among(VARYING, &name) && test.text().is_some()
         || value.contains(['<', '…'])
         || value.len() > 3 && value.contains("...");
     let assertion = header::clause(&name, test).assertions.pop()?;

@@ -10,6 +10,7 @@ use crate::plan::model::reason::Guess;
 use crate::plan::model::template::Template;
 use crate::plan::shell;
 use crate::plan::words::Words;
+use crate::plan::words::lexicon::is_among;
 use crate::spec::{Passage, Sentence, Text, Use};
 
 /// Programs whose names are also English words.
@@ -274,11 +275,9 @@ fn split_inline_verify(reader: &mut Reader, text: &Text) -> (Text, Option<Passag
 pub fn is_bare_command(text: &str) -> bool {
     let mut words = text.split(' ');
     let program = words.next().unwrap_or_default();
-    let is_english = ENGLISH.split(' ').any(|word| word == program);
+    let is_english = is_among(ENGLISH, program);
     !text.contains('`')
-        && !text
-            .split(' ')
-            .any(|word| PROSE.split(' ').any(|prose| prose == word))
+        && !text.split(' ').any(|word| is_among(PROSE, word))
         && (shell::is_known(program) || program.starts_with("./"))
         && (!is_english || words.next().is_some_and(|word| word.starts_with('-')))
 }

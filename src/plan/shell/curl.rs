@@ -4,13 +4,13 @@
 use std::slice::Iter;
 use std::time::Duration;
 
-use super::strength::is_among;
 use super::syntax::{Form, Stage, Syntax};
 use super::word::Word;
 use super::{Script, Wants};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Curl, Request, Subject};
 use crate::plan::model::template::{Piece, Template};
 use crate::plan::model::value::Test;
+use crate::plan::words::lexicon::is_among;
 
 /// Short flags that take a value, and the long flags that they stand for.
 const VALUED: &[(char, &str)] = &[

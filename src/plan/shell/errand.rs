@@ -1,6 +1,7 @@
 //! Commands that a document gives for another purpose than to check something.
 
 use super::syntax::{Stage, Syntax};
+use crate::plan::words::lexicon::is_among;
 
 const PACKAGERS: &str = "cargo rustup npm pnpm yarn bun pip pip3 pipx uv poetry gem bundle go \
     composer brew apt apt-get dnf yum apk make just mvn gradle dotnet helm";
@@ -10,7 +11,6 @@ const SERVING: [&str; 5] = ["serve", "runserver", "http.server", "dev", "watch"]
 impl Stage {
     /// Whether it installs, commits, publishes or serves.
     pub fn is_errand(&self) -> bool {
-        let is_one_of = |names: &str| names.split(' ').any(|name| name == self.program());
         let call = self.call();
         let operands = call.iter().skip(1).filter(|word| !word.starts_with('-'));
         let operands: Vec<&str> = operands.copied().collect();
@@ -29,11 +29,11 @@ impl Stage {
             | ("sh" | "bash", []) => true,
             (_, ["install" | "uninstall" | "add" | "publish" | "deploy" | "upgrade", ..])
             | (_, ["pip" | "tool", "install", ..] | ["run", "deploy", ..])
-                if is_one_of(PACKAGERS) || self.program().starts_with("python") =>
+                if is_among(PACKAGERS, self.program()) || self.program().starts_with("python") =>
             {
                 true
             }
-            (program, _) if program.starts_with("install.") || is_one_of(SERVERS) => true,
+            (program, _) if program.starts_with("install.") || is_among(SERVERS, program) => true,
             _ if self.only_looks() => false,
             (_, [word, ..]) if SERVING.contains(word) => true,
             (_, ["run" | "manage.py", word, ..]) => SERVING.contains(word),

@@ -1,8 +1,8 @@
 //! The programs that a script names.
 
 use super::program::is_lookup;
-use super::strength::is_among;
 use super::syntax::{Stage, Syntax};
+use crate::plan::words::lexicon::is_among;
 
 fn starts_none(stage: &Stage) -> bool {
     stage.is_talk()

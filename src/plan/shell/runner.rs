@@ -1,8 +1,8 @@
 //! Which commands run tests, and which tests they ask for.
 
-use super::strength::is_among;
 use super::syntax::Stage;
 use crate::plan::model::script::Runner;
+use crate::plan::words::lexicon::is_among;
 
 /// With one of these, a test runner runs no tests.
 const INFORMING_FLAGS: &str = "--help -h --version -V";

@@ -5,6 +5,7 @@ use super::program::is_lookup;
 use super::syntax::{Form, Stage, Syntax};
 use super::{Duty, Script, Wants};
 use crate::plan::model::script::Strength;
+use crate::plan::words::lexicon::is_among;
 
 /// Programs whose job is to fail on a fault.
 const CHECKERS: &str = "actionlint biome cmp ctest diff eslint flake8 golangci-lint hadolint just \
@@ -17,10 +18,6 @@ const CHECKING_MODULES: &str = "compileall doctest py_compile";
 const LAUNCHERS: &str =
     "cargo dart deno docker dotnet flutter go gradle helm mdaccept mix mvn ruff swift terraform";
 const INTERPRETERS: &str = "bash deno node perl php python python3 ruby sh ts-node tsx zsh";
-
-pub(super) fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 impl Syntax {
     /// How much its success says when nothing more is claimed.

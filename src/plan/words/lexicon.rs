@@ -120,11 +120,14 @@ const DOTFILES: [&str; 7] = [
     ".eslint",
 ];
 
+/// Whether a word is in a list whose words are parted by single spaces.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 pub fn has_known_extension(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(stem, extension)| {
-        !stem.is_empty()
-            && !stem.starts_with('$')
-            && EXTENSIONS.split(' ').any(|known| known == extension)
+        !stem.is_empty() && !stem.starts_with('$') && is_among(EXTENSIONS, extension)
     })
 }
 
@@ -132,7 +135,7 @@ pub fn has_known_extension(path: &str) -> bool {
 pub fn is_plainly_a_path(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     has_known_extension(path)
-        || FILE_NAMES.split(' ').any(|known| known == name)
+        || is_among(FILE_NAMES, name)
         || DOTFILES.iter().any(|start| name.starts_with(start))
         || path.ends_with('/')
         || path.starts_with("./")

@@ -5,6 +5,7 @@ use crate::plan::model::check::Claim;
 use crate::plan::model::plan::normal;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::sentence::Reader;
+use crate::plan::words::lexicon::is_among;
 use crate::plan::words::placeholder::angles;
 use crate::spec::Text;
 
@@ -29,7 +30,7 @@ impl Reader<'_> {
             let name = written.trim_matches(['<', '>']);
             let is_meant = known.iter().any(|own| own == written.as_str())
                 || clause::wildcard(&written).is_some()
-                || ELEMENTS.split(' ').any(|element| element == name);
+                || is_among(ELEMENTS, name);
             match call.blank_at(&written) {
                 None if !is_meant => {
                     self.doubt(&written, Why::NoValue);
