@@ -3,6 +3,7 @@
 use super::{Context, Mode};
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::model::check::Action;
 use crate::plan::model::defaults::SCRATCH;
 use crate::plan::shell;
@@ -38,7 +39,7 @@ fn is_variable(written: &str, is_announced: bool) -> bool {
     // It stands for its folder.
     (is_announced || name != SCRATCH)
         && name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && name.chars().all(is_in_name)
         && (is_announced || !name.contains(char::is_lowercase))
 }
 

@@ -2,6 +2,7 @@
 
 use super::Values;
 use super::values::in_script;
+use crate::plan::model::boundary::{is_in_name, is_word};
 use crate::plan::model::check::Recall;
 use crate::plan::model::plan::normal;
 use crate::plan::model::reason::Refusal;
@@ -66,7 +67,7 @@ impl Values<'_> {
         let mut parts = text.split('$');
         let mut braced = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let rest = part.trim_start_matches(is_in_name);
             let name = &part[..part.len() - rest.len()];
             if name.contains(char::is_lowercase) && self.recorded.iter().any(|own| own == name) {
                 self.recall_anyway(&format!("${name}"));
@@ -175,9 +176,7 @@ impl Values<'_> {
         for piece in pieces {
             let words = match piece {
                 Piece::Literal(text) => shell::blank::write(&text, script, at),
-                Piece::Variable(name)
-                    if name.contains(|c: char| !c.is_alphanumeric() && c != '_') =>
-                {
+                Piece::Variable(name) if name.contains(|c| !is_word(c)) => {
                     shell::blank::write(&format!("${{{name}}}"), script, at)
                 }
                 Piece::Variable(name) => in_script(&name, &script[..at]),

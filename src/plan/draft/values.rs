@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::model::check::{Need, Recall, TestRef};
 use crate::plan::model::facts::Facts;
 use crate::plan::model::plan::{Earlier, EarlierTests, Supplier, normal};
@@ -270,9 +271,7 @@ impl<'a> Values<'a> {
         }
         for (at, _) in text.match_indices('$') {
             let rest = text[at + 1..].trim_start_matches('{');
-            let name = &rest[..rest
-                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .unwrap_or(rest.len())];
+            let name = &rest[..rest.find(|c| !is_in_name(c)).unwrap_or(rest.len())];
             let spelling = if text[at + 1..].starts_with('{') {
                 format!("${{{name}}}")
             } else {

@@ -4,6 +4,11 @@ pub fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+/// Whether the name of a variable can hold it.
+pub fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
 /// Scripts that put no spaces between words have no boundaries to find.
 pub fn is_bounded(c: char) -> bool {
     is_word(c) && c < '\u{2E80}'

@@ -1,5 +1,6 @@
 //! A check as a shell command that shows what its claims are about.
 
+use super::boundary::is_in_name;
 use super::check::{Action, Assertion, Check, Claim, Subject};
 use super::describe::shell_word;
 use super::disk::{Files, Holding};
@@ -127,6 +128,5 @@ pub fn jq_path(path: &Path) -> String {
 }
 
 fn is_identifier(key: &str) -> bool {
-    key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && key.chars().all(is_in_name)
 }

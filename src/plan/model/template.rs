@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::boundary::is_in_name;
 use super::defaults::{SCRATCH, UNIQUE};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,9 +26,7 @@ impl Template {
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
             template.push_str(before);
-            let end = after
-                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .unwrap_or(after.len());
+            let end = after.find(|c| !is_in_name(c)).unwrap_or(after.len());
             let braced = after
                 .strip_prefix('{')
                 .and_then(|inside| inside.split_once('}'));

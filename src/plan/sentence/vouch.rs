@@ -6,6 +6,7 @@ use super::Reader;
 use super::prose::BREAK;
 use crate::plan::clause::status::SUCCESS;
 use crate::plan::draft::{Draft, Target};
+use crate::plan::model::boundary::is_word;
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::disk::{Change, Files};
 use crate::plan::model::page::ElementFact;
@@ -277,11 +278,7 @@ fn occurs(value: &str, text: &str) -> bool {
             return !before.ends_with(|c: char| c.is_ascii_digit())
                 && !after.starts_with(|c: char| c.is_ascii_digit());
         }
-        !(value.starts_with(is_in_word) && before.ends_with(is_in_word)
-            || value.ends_with(is_in_word) && after.starts_with(is_in_word))
+        !(value.starts_with(is_word) && before.ends_with(is_word)
+            || value.ends_with(is_word) && after.starts_with(is_word))
     })
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }

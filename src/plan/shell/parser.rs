@@ -9,6 +9,7 @@ use tree_sitter::{Node, Parser};
 
 use super::syntax::{Block, Comment, Form, Pipeline, Stage, Statement, Syntax};
 use super::word::Word;
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::model::reason::SyntaxError;
 
 const MAX_SCRIPT_BYTES: usize = 256 << 10;
@@ -401,8 +402,7 @@ impl<'a> Reader<'a> {
                 .iter()
                 .any(|start| text.starts_with(start) || text.starts_with("IFS=")) =>
             {
-                self.set
-                    .extend(text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+                self.set.extend(text.split(|c| !is_in_name(c)));
             }
             _ => {}
         }

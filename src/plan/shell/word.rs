@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::model::template::{Piece, Template};
 
 #[derive(Clone, Debug)]
@@ -81,9 +82,7 @@ fn unquote(raw: &str) -> (Template, bool) {
             '$' => {
                 let braced = after.strip_prefix('{');
                 let inside = braced.unwrap_or(after);
-                let end = inside
-                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .unwrap_or(inside.len());
+                let end = inside.find(|c| !is_in_name(c)).unwrap_or(inside.len());
                 let tail = if braced.is_some() {
                     inside[end..].strip_prefix('}')
                 } else {

@@ -4,6 +4,7 @@
 use super::lexicon::METHODS;
 use super::placeholder::{in_expectation, is_run_variable};
 use super::token::{Kind, Token, is_target};
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::model::encoding;
 use crate::plan::model::json::Json;
 use crate::plan::model::number::Number;
@@ -72,8 +73,7 @@ pub fn is_variable(value: &str) -> bool {
         .strip_prefix('{')
         .and_then(|name| name.strip_suffix('}'))
         .unwrap_or(name);
-    name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    name.starts_with(char::is_alphabetic) && name.chars().all(is_in_name)
 }
 
 pub fn names_run_variable(value: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Whether a value that a script stores ever reaches a test, an exit status or a claim.
 
 use super::reply::is_plain_output;
+use crate::plan::model::boundary::is_in_name;
 use crate::plan::shell::syntax::{Form, Syntax};
 
 /// The parts of a script that can change its verdict.
@@ -78,8 +79,4 @@ fn first_read(text: &str, name: &str) -> Option<usize> {
         !after.starts_with(is_in_name)
             && (is_expanded || is_arithmetic && !before.ends_with(is_in_name))
     })
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
