@@ -234,7 +234,7 @@ impl Draft {
         let is_by_flag = stages
             .iter()
             .rfind(|stage| stage.program() == "curl")
-            .is_some_and(|curl| curl.has_flag("f", &["fail", "fail-with-body"]));
+            .is_some_and(|curl| curl.judges_status());
         let success = if is_by_flag || syntax.source.contains("%{redirect_url}") {
             Test::Between(200.0, 399.0)
         } else {

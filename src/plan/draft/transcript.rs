@@ -163,7 +163,7 @@ fn exit_claim(index: usize, turn: &Turn, stages: &[&Stage], is_said: bool) -> Cl
     let last = stages.last();
     let counts = last.is_some_and(|stage| stage.is_search() && stage.counts());
     let answers = last.is_some_and(|stage| {
-        stage.is_search() && !stage.has_flag("q", &["quiet", "silent"]) && turn.output.is_empty()
+        stage.is_search() && !stage.is_quiet() && turn.output.is_empty()
             || stage.is_predicate() && !turn.output.is_empty()
     });
     let names_itself = stages

@@ -235,6 +235,26 @@ impl Stage {
         false
     }
 
+    /// `test`, or a test in brackets.
+    pub fn is_test(&self) -> bool {
+        matches!(self.form, Form::Test) || self.program() == "test"
+    }
+
+    /// For a search: whether it is told to print nothing.
+    pub fn is_quiet(&self) -> bool {
+        self.has_flag("q", &["quiet", "silent"])
+    }
+
+    /// For curl: whether its exit code is meant to be about the status.
+    pub fn judges_status(&self) -> bool {
+        self.has_flag("f", &["fail", "fail-with-body"])
+    }
+
+    /// For git: whether it is told to answer with its exit code.
+    pub(super) fn answers_by_exit_code(&self) -> bool {
+        self.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"])
+    }
+
     pub fn is_search(&self) -> bool {
         self.known().is_search
     }
@@ -348,7 +368,7 @@ impl Stage {
                 "git",
                 "status" | "log" | "diff" | "show" | "branch" | "ls-files" | "tag",
                 ..,
-            ] => !self.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"]),
+            ] => !self.answers_by_exit_code(),
             [
                 "psql" | "sqlite3" | "mysql" | "redis-cli" | "find" | "fd" | "open" | "env" | "ps"
                 | "du" | "tree",

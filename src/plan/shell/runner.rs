@@ -46,9 +46,7 @@ impl Stage {
         let call = self.call();
         let mut own = call.iter().take_while(|word| **word != "--");
         let is_task = is_among(TASK_RUNNERS, self.program())
-            && !call
-                .iter()
-                .any(|word| is_among(INFORMING_FLAGS, word) || is_among(LISTING_FLAGS, word))
+            && !self.only_informs()
             && own
                 .find(|word| names_tests(word) || is_among(INFORMING_TASKS, word))
                 .is_some_and(|word| names_tests(word));
@@ -57,11 +55,16 @@ impl Stage {
 
     /// The name of a known test runner, and the arguments that say what it runs.
     fn runner_call(&self) -> Option<(&str, Vec<&str>)> {
-        let informs = self
-            .call()
+        if self.only_informs() {
+            return None;
+        }
+        self.any_runner_call()
+    }
+
+    fn only_informs(&self) -> bool {
+        self.call()
             .iter()
-            .any(|word| is_among(INFORMING_FLAGS, word) || is_among(LISTING_FLAGS, word));
-        self.any_runner_call().filter(|_| !informs)
+            .any(|word| is_among(INFORMING_FLAGS, word) || is_among(LISTING_FLAGS, word))
     }
 
     pub fn lists_tests(&self) -> bool {

@@ -46,8 +46,7 @@ impl Syntax {
     }
 
     fn has_case(&self) -> bool {
-        let pipelines = self.block.iter().flat_map(|statement| &statement.pipelines);
-        pipelines
+        self.pipelines()
             .flat_map(|pipeline| &pipeline.stages)
             .any(|stage| matches!(stage.form, Form::Case(_)))
     }
@@ -69,17 +68,13 @@ pub fn of_stage(stage: &Stage, source: &str, duty: Duty, is_asked: bool) -> Stre
     let is_asked = is_asked || stage.discards_output();
     match stage.program() {
         _ if stage.runner().is_some() => Strength::Tests,
-        program if program == "test" || matches!(stage.form, Form::Test) => of_test(text),
-        _ if stage.is_search() && (is_asked || stage.has_flag("q", &["quiet", "silent"])) => {
-            Strength::Finds
-        }
+        _ if stage.is_test() => of_test(text),
+        _ if stage.is_search() && (is_asked || stage.is_quiet()) => Strength::Finds,
         "ls" | "stat" if is_asked => Strength::Finds,
         program if is_lookup(program) => Strength::Finds,
-        "curl" if stage.has_flag("f", &["fail", "fail-with-body"]) => Strength::Finds,
+        "curl" if stage.judges_status() => Strength::Finds,
         "jq" | "sort" if !stage.is_filter() => Strength::Decides,
-        "git" if stage.has_flag("", &["exit-code", "quiet", "check", "error-unmatch"]) => {
-            Strength::Decides
-        }
+        "git" if stage.answers_by_exit_code() => Strength::Decides,
         _ => match stage.inner_script() {
             Some(inner) => Syntax::parse(inner).map_or(Strength::Shows, |inner| inner.strength()),
             None if decides(stage, &source[stage.range.start..]) => Strength::Decides,

@@ -64,7 +64,7 @@ impl Syntax {
         })
     }
 
-    fn pipelines(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
+    pub(super) fn pipelines(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
         self.block.iter().flat_map(|statement| &statement.pipelines)
     }
 
@@ -154,7 +154,7 @@ fn is_silent(stage: &Stage) -> bool {
         return true;
     }
     if stage.is_search() {
-        return stage.has_flag("q", &["quiet", "silent"]);
+        return stage.is_quiet();
     }
     stage.is_predicate() && matches!(stage.program(), "" | "test")
 }

@@ -119,7 +119,7 @@ fn curl_use(stage: &Stage, role: Role, is_compared: bool) -> Option<CurlUse> {
         saves_body,
         limits_time: stage.has_flag("m", &["max-time"]),
         retries: stage.has_flag("", &["retry"]),
-        judges_status: stage.has_flag("f", &["fail", "fail-with-body"]),
+        judges_status: stage.judges_status(),
         prepares: role.feeds || stage.sends_data() || stage.has_flag("c", &["cookie-jar"]),
     })
 }

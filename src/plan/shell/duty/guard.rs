@@ -3,7 +3,7 @@
 use super::Assignment;
 use crate::plan::model::script::{Command, Duty, Runner, Strength};
 use crate::plan::shell::program::is_lookup;
-use crate::plan::shell::syntax::{Form, Pipeline, Statement};
+use crate::plan::shell::syntax::{Pipeline, Statement};
 
 /// Where a command stands in its statement.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,9 +70,8 @@ impl Assignment<'_> {
         if is_lookup(stage.program()) {
             return pipeline.negated;
         }
-        let is_test = matches!(stage.form, Form::Test) || stage.program() == "test";
         let mut words = self.source[stage.range.clone()].split_whitespace().skip(1);
-        is_test && (pipeline.negated || matches!(words.next(), Some("!" | "-z")))
+        stage.is_test() && (pipeline.negated || matches!(words.next(), Some("!" | "-z")))
     }
 }
 

@@ -80,7 +80,7 @@ impl Assignment<'_> {
                     && role.decisive
                     && self.wants.nothing
                     && self.wants.exit.is_none()
-                    && is_quiet(stage) =>
+                    && (stage.is_quiet() || stage.discards_output()) =>
             {
                 Duty::Fail
             }
@@ -105,8 +105,4 @@ impl Assignment<'_> {
             && stage.is_chore()
             && self.substance > 0
     }
-}
-
-fn is_quiet(search: &Stage) -> bool {
-    search.has_flag("q", &["quiet", "silent"]) || search.discards_output()
 }

@@ -129,8 +129,7 @@ fn clears_the_way(statement: &Statement) -> bool {
     let [test, removal] = statement.pipelines.as_slice() else {
         return false;
     };
-    let is_test = matches!(test.stages[0].form, Form::Test) || test.stages[0].program() == "test";
-    is_test && !removal.after_or && removal.stages[0].program() == "rm"
+    test.stages[0].is_test() && !removal.after_or && removal.stages[0].program() == "rm"
 }
 
 fn any_stage(statement: &Statement, fits: impl Fn(&Stage) -> bool) -> bool {
