@@ -4,6 +4,7 @@ use super::{Context, Mode};
 use crate::plan::clause::Medium;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
+use crate::plan::model::disk::no_entry;
 use crate::plan::model::reason::{Guess, Unread, Why};
 use crate::plan::model::template::Template;
 use crate::plan::model::value::Test;
@@ -55,7 +56,7 @@ pub fn is_json(path: &str) -> bool {
 }
 
 fn claiming(mut draft: Draft, subject: Subject, test: Test) -> Draft {
-    if draft.guess.is_some() && test == nothing() {
+    if draft.guess.is_some() && test == no_entry() {
         draft.doubts.push(Unread {
             quote: draft.quote.clone(),
             why: Why::Guess(Guess::Namesake),
@@ -70,10 +71,6 @@ fn claiming(mut draft: Draft, subject: Subject, test: Test) -> Draft {
 pub fn closed(mut draft: Draft) -> Draft {
     draft.scope.medium = Medium::Closed;
     draft
-}
-
-fn nothing() -> Test {
-    Test::Equals("nothing".into())
 }
 
 pub fn is_usable(path: &str) -> bool {
@@ -175,10 +172,10 @@ pub fn file(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let mut drafts = Vec::new();
     for path in &list.items {
         let test = match noun.filter(|kind| !kind.is_empty()) {
-            _ if !exists => nothing(),
+            _ if !exists => no_entry(),
             Some(kind) => Test::Equals(kind.into()),
             None if path.ends_with('/') => Test::Equals("directory".into()),
-            None => nothing().negated(),
+            None => no_entry().negated(),
         };
         let path = if is_at_root {
             format!("./{path}")
@@ -290,7 +287,7 @@ pub fn folder(c: &mut Cursor, context: &mut Context) -> Option<Vec<Draft>> {
     let test = if c.eat("the|a? files|file") {
         Test::Equals("file".into())
     } else {
-        nothing().negated()
+        no_entry().negated()
     };
     let names = c
         .list(|c| {

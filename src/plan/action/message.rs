@@ -4,6 +4,7 @@ use super::{Context, request};
 use crate::plan::clause::response::{Message, name_and_value};
 use crate::plan::draft::Draft;
 use crate::plan::model::check::Request;
+use crate::plan::model::encoding::{FORM, JSON};
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::template::Template;
 use crate::plan::words::blank::{self, Notation};
@@ -75,9 +76,9 @@ pub fn draft(context: &mut Context, parts: &Parts, quote: Text) -> Option<Draft>
     if let Some(body) = parts.body {
         if !has_type {
             let kind = if body.trim_start().starts_with(['{', '[']) {
-                "application/json"
+                JSON
             } else {
-                "application/x-www-form-urlencoded"
+                FORM
             };
             let line = Template::literal(format!("Content-Type: {kind}"));
             request.headers.push(line);

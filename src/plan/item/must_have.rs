@@ -4,6 +4,7 @@ use crate::plan::action::Mode;
 use crate::plan::clause::{self, Medium};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
+use crate::plan::model::disk::no_entry;
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::model::template::Template;
 use crate::plan::model::value::{Order, Test};
@@ -46,11 +47,10 @@ pub fn artifact(reader: &mut Reader, fields: &[Field]) {
         return;
     };
     let deletion = fields.iter().find(|field| declares_deletion(field));
-    let nothing = Test::Equals("nothing".into());
     let entry = match deletion {
-        Some(_) => nothing,
+        Some(_) => no_entry(),
         None if path.value.ends_with('/') => Test::Equals("directory".into()),
-        None => nothing.negated(),
+        None => no_entry().negated(),
     };
     let action = Action::File(Template::literal(&path.value));
     let mut draft = Draft::claiming(
@@ -197,7 +197,7 @@ pub fn link(reader: &mut Reader, fields: &[Field]) {
     ));
     reader.sheet().open(Draft { guess, ..draft });
     if let (Some(path), Some(to)) = (target, to) {
-        let exists = Test::Equals("nothing".into()).negated();
+        let exists = no_entry().negated();
         let draft = Draft::claiming(
             Action::File(path),
             Medium::Closed,

@@ -6,6 +6,11 @@ use super::check::{Assertion, Check, Subject};
 use super::template::Template;
 use super::value::Test;
 
+/// The test of [`Subject::Entry`] for a path at which there is nothing.
+pub fn no_entry() -> Test {
+    Test::Equals("nothing".into())
+}
+
 /// A command's standard input.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {

@@ -7,7 +7,7 @@ use crate::plan::action::{Mode, effect, file, input, likeness};
 use crate::plan::clause::{Medium, Topic};
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::check::{Assertion, Claim, Subject};
-use crate::plan::model::disk::Change;
+use crate::plan::model::disk::{Change, no_entry};
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::model::value::{Order, Test};
 use crate::plan::words::{Cursor, Words, read_whole};
@@ -22,7 +22,7 @@ fn acts(draft: &Draft) -> bool {
 /// Whether it is a look at a path that may come to show what is claimed. A denial asks for a watch.
 pub(super) fn can_await(draft: &Draft) -> bool {
     let may_come = |claim: &Claim| match &claim.assertion {
-        Assertion::Holds(Subject::Entry, test) => *test != Test::Equals("nothing".into()),
+        Assertion::Holds(Subject::Entry, test) => *test != no_entry(),
         Assertion::Holds(_, test) => !test.is_negative(),
         Assertion::Effect(effect) => !effect.change.is_denial(),
         _ => true,

@@ -8,7 +8,7 @@ use crate::plan::clause::status::SUCCESS;
 use crate::plan::draft::{Draft, Target};
 use crate::plan::model::boundary::is_word;
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
-use crate::plan::model::disk::{Change, Files};
+use crate::plan::model::disk::{Change, Files, no_entry};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::{Guess, Refusal, Why};
 use crate::plan::model::script::Strength;
@@ -50,9 +50,7 @@ fn of_claim(claim: &Claim, draft: &Draft) -> Strength {
         {
             Strength::Finds
         }
-        Assertion::Holds(Subject::Entry, test) if *test != Test::Equals("nothing".into()) => {
-            Strength::Finds
-        }
+        Assertion::Holds(Subject::Entry, test) if *test != no_entry() => Strength::Finds,
         Assertion::Holds(Subject::Lines | Subject::Count, test) if !is_upper_bound(test) => {
             Strength::Finds
         }

@@ -8,6 +8,7 @@ use super::syntax::{Form, Stage, Syntax};
 use super::word::Word;
 use super::{Script, Wants};
 use crate::plan::model::check::{Action, Assertion, Check, Claim, Curl, Request, Subject};
+use crate::plan::model::encoding::{FORM, JSON};
 use crate::plan::model::template::{Piece, Template};
 use crate::plan::model::value::Test;
 use crate::plan::words::lexicon::is_among;
@@ -253,29 +254,17 @@ impl Builder {
     }
 
     fn default_header(&mut self, name: &str, value: &str) {
-        let start = format!("{}:", name.to_lowercase());
-        let headers = &mut self.request.headers;
-        if !headers
-            .iter()
-            .any(|line| line.to_string().to_lowercase().starts_with(&start))
-        {
-            headers.push(Template::literal(format!("{name}: {value}")));
+        if self.request.header(name).is_none() {
+            self.header(name, &Template::literal(value));
         }
     }
 
     fn finish(mut self) -> Option<Request> {
         if self.json {
-            self.default_header("Accept", "application/json");
+            self.default_header("Accept", JSON);
         }
         if self.request.body.is_some() {
-            self.default_header(
-                "Content-Type",
-                if self.json {
-                    "application/json"
-                } else {
-                    "application/x-www-form-urlencoded"
-                },
-            );
+            self.default_header("Content-Type", if self.json { JSON } else { FORM });
         }
         if self.request.method.is_empty() {
             self.request.method = if self.head {

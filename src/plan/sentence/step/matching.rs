@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
+use super::JOINT;
 use crate::plan::model::definitions::{Branch, Defined, Definitions, Slot, StepBody};
 use crate::plan::words::{Cursor, Kind, Token, Words};
 use crate::spec::call::{self, Blank, Call};
 use crate::spec::{Document, Text};
-
-/// Where a step's sentence may end within a longer one.
-const END: &str = ".|;|,|and|but";
 
 impl Definitions {
     pub fn add_markdown(&mut self, document: &Arc<Document>) {
@@ -110,7 +108,7 @@ pub struct Match {
 
 fn descend(branch: &Branch, c: Cursor, arguments: &mut Vec<usize>, best: &mut Option<Match>) {
     let ends_in_colon = c.sees(":") && c.position() + 1 == c.end();
-    if !branch.ends.is_empty() && (c.is_done() || c.sees(END) || ends_in_colon) {
+    if !branch.ends.is_empty() && (c.is_done() || c.sees(JOINT) || ends_in_colon) {
         let end = c.position() + usize::from(ends_in_colon);
         match best {
             Some(old) if old.end > end => {}
