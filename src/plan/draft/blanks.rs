@@ -16,14 +16,17 @@ use crate::spec::call::{Blank, Call};
 impl Values<'_> {
     /// The variable for a placeholder that names what one of the item's own steps records.
     pub(super) fn recall(&mut self, spelling: &str) -> Option<String> {
-        let name = normal(spelling);
-        let is_recorded = self.recorded.iter().any(|own| normal(own) == name);
         // What a step in Rust records is known only once it has run.
-        if is_recorded || self.has_rust_step && spelling.starts_with('$') {
+        if self.has_recorded(&normal(spelling)) || self.has_rust_step && spelling.starts_with('$') {
             Some(self.recall_anyway(spelling))
         } else {
             None
         }
+    }
+
+    /// `name` is in its [`normal`] form.
+    pub(super) fn has_recorded(&self, name: &str) -> bool {
+        self.recorded.iter().any(|own| normal(own) == name)
     }
 
     fn recall_anyway(&mut self, spelling: &str) -> String {
@@ -90,7 +93,7 @@ impl Values<'_> {
         }
         let name = normal(&blank.value);
         !lexicon::SECRETS.iter().any(|word| name.contains(word))
-            && !self.recorded.iter().any(|own| normal(own) == name)
+            && !self.has_recorded(&name)
             && self.by_capture(&name).is_none()
     }
 

@@ -155,8 +155,7 @@ impl<'a> Values<'a> {
     /// The variable that will carry a placeholder's value.
     pub(super) fn resolve(&mut self, spelling: &str) -> Option<String> {
         let name = normal(spelling);
-        let is_supplied = !self.recorded.iter().any(|own| normal(own) == name)
-            && self.by_capture(&name).is_some();
+        let is_supplied = !self.has_recorded(&name) && self.by_capture(&name).is_some();
         if !is_supplied && let Some(variable) = self.recall(spelling) {
             return Some(variable);
         }

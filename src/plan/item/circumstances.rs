@@ -175,8 +175,7 @@ impl Circumstances {
             }
             for unmade in [&self.everywhere, &self.here] {
                 if let Some(text) = &unmade.condition {
-                    reader.leave(text.clone(), Why::Condition);
-                    reader.sheet().guess(Guess::Unarranged);
+                    reader.leave_condition(text);
                 }
             }
             if self.may_lack_steps && self.here.condition.is_none() {

@@ -47,12 +47,7 @@ fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[Action]) -> 
         reader.sheet().rollback(&checkpoint);
         return false;
     }
-    for tests in bound {
-        reader
-            .sheet()
-            .open(Draft::closed(tests.clone(), true, sentence.text.clone()));
-    }
-    reader.sheet().ledger().vouch_for_the_rest("bound test");
+    reader.vouch_by_tests(bound.to_vec(), &sentence.text);
     true
 }
 

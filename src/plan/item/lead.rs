@@ -6,7 +6,7 @@ use super::bearing::{Bearing, bearing, is_statement, of_heading};
 use crate::plan::draft::Target;
 use crate::plan::model::check::Action;
 use crate::plan::model::plan::{Approach, Plan};
-use crate::plan::model::reason::{Guess, Why};
+use crate::plan::model::reason::Why;
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Words, mentions};
 use crate::spec::scenario::keyword;
@@ -67,10 +67,7 @@ impl<'a> Leads<'a> {
                     reader.enter(&lead.text, Use::Vouched, "test run")
                 }
                 Bearing::Unread => reader.leave(lead.text.clone(), Why::Lead),
-                Bearing::Condition => {
-                    reader.leave(lead.text.clone(), Why::Condition);
-                    reader.sheet().guess(Guess::Unarranged);
-                }
+                Bearing::Condition => reader.leave_condition(&lead.text),
             }
         }
     }

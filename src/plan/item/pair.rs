@@ -84,12 +84,7 @@ pub fn read(reader: &mut Reader, item: &Item, pair: &Pair, bound: Vec<Action>) {
     if !reader.sheet().is_whole_since(&start) {
         reader.sheet().rollback(&start);
     }
-    for tests in bound {
-        reader
-            .sheet()
-            .open(Draft::closed(tests, true, Text::unplaced(&item.title)));
-    }
-    reader.sheet().ledger().vouch_for_the_rest("bound test");
+    reader.vouch_by_tests(bound, &Text::unplaced(&item.title));
 }
 
 /// Outside criteria, a row's command vouches for no circumstances, as none of its cells does.
@@ -99,8 +94,7 @@ fn doubt_sentence(reader: &mut Reader, sentence: &Sentence, is_case: bool) {
     let is_condition =
         of_heading(&c) == Bearing::Condition || is_case && title::names_circumstances(&c);
     if is_condition && !is_vouched_by_tests(reader) {
-        reader.leave(sentence.text.clone(), Why::Condition);
-        reader.sheet().guess(Guess::Unarranged);
+        reader.leave_condition(&sentence.text);
     }
     doubt_lone_values(reader, &sentence.details);
 }
@@ -355,9 +349,6 @@ fn read_caption(reader: &mut Reader, item: &Item, caption: &Caption) {
             reader.enter(text, Use::Vouched, "test run")
         }
         Bearing::Unread => reader.leave(text.clone(), Why::Lead),
-        Bearing::Condition => {
-            reader.leave(text.clone(), Why::Condition);
-            reader.sheet().guess(Guess::Unarranged);
-        }
+        Bearing::Condition => reader.leave_condition(text),
     }
 }

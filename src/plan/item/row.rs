@@ -53,10 +53,7 @@ pub fn read(reader: &mut Reader, cells: &[Cell], pair: &Pair) {
                 };
                 pair::read_expected(reader, &round, main.start);
             }
-            _ => {
-                reader.leave(text.clone(), Why::Condition);
-                reader.sheet().guess(Guess::Unarranged);
-            }
+            _ => reader.leave_condition(text),
         }
     }
     if cells

@@ -2,7 +2,7 @@
 
 use super::bearing::{Bearing, of_heading};
 use crate::plan::action::Mode;
-use crate::plan::model::reason::{Guess, Why};
+use crate::plan::model::reason::Why;
 use crate::plan::sentence::Reader;
 use crate::plan::words::{Cursor, Words, lexicon};
 use crate::spec::layout::{Cell, Part};
@@ -117,8 +117,7 @@ pub fn read_cell(reader: &mut Reader, cell: &Cell, cells: &[Cell]) {
         return;
     }
     if is_condition {
-        reader.leave(text.clone(), Why::Condition);
-        reader.sheet().guess(Guess::Unarranged);
+        reader.leave_condition(text);
     } else {
         reader.leave(text.clone(), Why::NoRule);
     }

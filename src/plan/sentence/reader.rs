@@ -5,7 +5,7 @@ use super::{again, opening};
 use crate::plan::action::{self, Context, Mode, Setting};
 use crate::plan::clause::{Clause, Medium, Topic};
 use crate::plan::draft::{Checkpoint, Draft, Sheet};
-use crate::plan::model::check::Check;
+use crate::plan::model::check::{Action, Check};
 use crate::plan::model::plan::{Plan, Supplier};
 use crate::plan::model::reason::{Guess, Why};
 
@@ -86,6 +86,20 @@ impl<'a> Reader<'a> {
 
     pub fn leave(&mut self, quote: Text, why: Why) {
         self.sheet.ledger().leave(quote, why);
+    }
+
+    /// Leaves words that set circumstances, for want of which any check so far may fail.
+    pub fn leave_condition(&mut self, quote: &Text) {
+        self.leave(quote.clone(), Why::Condition);
+        self.sheet.guess(Guess::Unarranged);
+    }
+
+    /// Opens the tests that are bound to the item, which prove all its words that have no use yet.
+    pub fn vouch_by_tests(&mut self, bound: Vec<Action>, quote: &Text) {
+        for tests in bound {
+            self.sheet.open(Draft::closed(tests, true, quote.clone()));
+        }
+        self.sheet.ledger().vouch_for_the_rest("bound test");
     }
 
     pub fn doubt(&mut self, quote: &Text, why: Why) {

@@ -60,12 +60,7 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
             reader.read_beside_tests(&text, is_read, &sentence.details);
         }
         // The marker says that its tests prove the rest, nested bullets too.
-        for tests in bound {
-            reader
-                .sheet()
-                .open(Draft::closed(tests, true, sentence.text.clone()));
-        }
-        reader.sheet().ledger().vouch_for_the_rest("bound test");
+        reader.vouch_by_tests(bound, &sentence.text);
     }
 }
 
