@@ -128,8 +128,6 @@ pub struct Clause {
     pub rule: &'static str,
     pub usage: Use,
     pub assertions: Vec<Assertion>,
-    /// The same claim of the response itself, where a later stage may have changed it.
-    pub of_response: Option<Assertion>,
     /// What the words suggest besides, and why it decides nothing if it is false.
     pub guessed: Option<(Assertion, Guess)>,
     pub topic: Option<Topic>,
@@ -150,7 +148,6 @@ impl Clause {
             rule: "",
             usage,
             assertions: Vec::new(),
-            of_response: None,
             guessed: None,
             topic: None,
             captures: Vec::new(),

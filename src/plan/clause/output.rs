@@ -5,6 +5,7 @@ use super::json::{self, Fit};
 use super::predicate::{Nature, description, equality, predicate, text, typed};
 use super::{Clause, Medium, Scope, Topic, affirmation, copula, field_list, list, negate_if};
 use crate::plan::model::check::{Assertion, Subject};
+use crate::plan::model::reason::Guess;
 use crate::plan::model::value::{Path, Test, Type};
 use crate::plan::words::Cursor;
 
@@ -97,10 +98,10 @@ pub fn subject_and_predicate(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
     }
     let is_about_json =
         test.involves(|part| matches!(part, Test::At(..) | Test::Type(_) | Test::Object { .. }));
-    let of_response =
-        Some(Assertion::Holds(Subject::Body, test.clone())).filter(|_| is_piped && is_about_json);
+    // The same claim of the response itself, which a later stage may have changed.
+    let of_response = Assertion::Holds(Subject::Body, test.clone());
     Some(Clause {
-        of_response,
+        guessed: Some((of_response, Guess::WhichResponse)).filter(|_| is_piped && is_about_json),
         ..Clause::holds(subject, test)
     })
 }

@@ -128,12 +128,6 @@ impl Reading {
                 ..Claim::stated(assertion, quote.clone())
             });
         }
-        if let Some(rival) = clause.of_response {
-            draft.claims.push(Claim {
-                guess: Some(Guess::WhichResponse),
-                ..Claim::stated(rival, quote.clone())
-            });
-        }
         if let Some((assertion, guess)) = clause.guessed {
             draft.claims.push(Claim {
                 guess: Some(guess),
