@@ -145,7 +145,7 @@ fn is_tag(name: &str) -> bool {
 }
 
 /// Whether a code span is CSS rather than words on the page.
-pub fn is_selector(span: &str) -> bool {
+fn is_selector(span: &str) -> bool {
     let (head, rest) = span.split_at(
         span.find(['#', '.', '[', ':', ' ', '>'])
             .unwrap_or(span.len()),

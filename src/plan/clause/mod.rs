@@ -99,7 +99,7 @@ pub const RULES: &[Rule] = &[
     rule("cookie", &[Http, Shell, Page], cookie::cookie),
     rule("header", &[Http, Shell, Page], header::header),
     rule("fields", &[Http, Shell], field::listing),
-    rule("prints", &[Http, Shell], printed::prints),
+    rule("prints", &[Shell], printed::prints),
     rule("stream", &[Shell], printed::stream),
     rule("returns", &[Http, Shell], output::returns),
     rule(

@@ -129,9 +129,6 @@ fn value(c: &mut Cursor) -> Option<Literal> {
 
 /// "Prints `ready`", "never prints `panic`", "prints exactly `3`", "prints `usage` to stderr".
 pub fn prints(c: &mut Cursor, scope: &Scope) -> Option<Clause> {
-    if scope.medium != Medium::Shell {
-        return None;
-    }
     let start = c.position();
     actor(c);
     let negated = negation(c);

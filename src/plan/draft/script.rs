@@ -252,11 +252,7 @@ impl Draft {
             return self.imply_status(status);
         }
         let mut said = wants.texts.clone();
-        for stage in syntax
-            .all_stages()
-            .into_iter()
-            .filter(|stage| stage.is_predicate())
-        {
+        for stage in stages.iter().filter(|stage| stage.is_predicate()) {
             let words = syntax.source[stage.range.clone()].split(' ');
             said.extend(
                 words

@@ -50,8 +50,9 @@ impl Action {
             Self::Health(_) => ("health", "http"),
             Self::Connect(_) => ("port", "tcp"),
             Self::Shell(_) => ("command", "bash"),
-            Self::File(_) | Self::Folder(_) | Self::Link { .. } => ("file", "file"),
-            Self::Write { .. } => ("file", "file"),
+            Self::File(_) | Self::Folder(_) | Self::Link { .. } | Self::Write { .. } => {
+                ("file", "file")
+            }
             Self::Variable(_) => ("environment variable", "env"),
             Self::Tool(_) => ("tool", "env"),
             Self::Visit(_) => ("page", "browser"),

@@ -47,13 +47,7 @@ pub fn read(reader: &mut Reader, words: &Words) -> Vec<Range<usize>> {
         let is_read = c.end() <= MAX_TOKENS
             && (reader.note(&mut c)
                 || reader.turn_back(&mut c)
-                || claim(
-                    reader,
-                    &mut c,
-                    continues && read_until.is_some(),
-                    is_denied,
-                    &mut outcomes,
-                ));
+                || claim(reader, &mut c, continues, is_denied, &mut outcomes));
         if is_read {
             read_until = Some(c.position());
             continue;

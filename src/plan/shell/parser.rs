@@ -398,9 +398,10 @@ impl<'a> Reader<'a> {
                     "read ",
                     "mapfile ",
                     "printf -v ",
+                    "IFS=",
                 ]
                 .iter()
-                .any(|start| text.starts_with(start) || text.starts_with("IFS=")) =>
+                .any(|start| text.starts_with(start)) =>
             {
                 self.set.extend(text.split(|c| !is_in_name(c)));
             }

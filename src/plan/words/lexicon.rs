@@ -64,7 +64,7 @@ pub const CHANGE: &str = "appears|disappears|should_appear|should_disappear|beco
     no_longer|opens|closes|\
     is_removed|are_removed|changes_to|navigates|is_redirected|redirects|is_now|are_now";
 pub const PERSISTENCE: &str = "still|remains|remain|stays|stay";
-/// Those of them that leave a system in a state of its own, and are seldom the title of a task.
+/// Words for steps that leave a system in a state of its own, and are seldom the title of a task.
 pub const DISRUPTION: &str =
     "stop|kill|restart|disconnect|simulate|temporarily|unset|log_in|log_out|sign_in|sign_out|cd";
 /// Words with which a heading says that what follows must not be so.

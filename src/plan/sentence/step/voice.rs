@@ -67,12 +67,11 @@ pub fn retell(text: &Text, expects: bool, medium: Option<Medium>) -> Told {
         c.eat("have|has|also|then? already|successfully?");
     }
     let (mut filler, start) = (vec![c.quote_from(0)], c.position());
-    let mut end = c.end();
     if !has_actor
         && !expects
         && let Some((place, verb)) = c.find_in_sentence(passive)
     {
-        end = place.position();
+        let end = place.position();
         filler.push(c.moved_to(c.end()).quote_from(end));
         let words = c.moved_to(end).quote_from(0).replace_range(0..0, verb);
         return Told {
@@ -81,7 +80,7 @@ pub fn retell(text: &Text, expects: bool, medium: Option<Medium>) -> Told {
             has_actor: true,
         };
     }
-    let mut words = c.moved_to(end).quote_from(start);
+    let mut words = c.moved_to(c.end()).quote_from(start);
     if has_actor && let Some(verb) = verb(&mut c, expects, medium) {
         words = words.replace_range(0..c.quote_from(start).len(), &verb);
     }
