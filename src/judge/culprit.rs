@@ -14,12 +14,12 @@ impl Tester<'_> {
     /// The part of a value that fails a test, in words.
     pub fn culprit(&self, test: &Test, value: Value) -> String {
         let narrowed = match test {
-            Test::Not(inner) if matches!(**inner, Test::At(..)) => {
-                let Test::At(path, inner) = &**inner else {
-                    return value.show();
-                };
-                Some(self.culprit(&Test::Not(inner.clone()).at(path.clone()), value))
-            }
+            Test::Not(denied) => match &**denied {
+                Test::At(path, inner) => {
+                    Some(self.culprit(&Test::Not(inner.clone()).at(path.clone()), value))
+                }
+                _ => None,
+            },
             Test::At(path, test) => value
                 .json()
                 .and_then(|json| shape::follow(json, path))

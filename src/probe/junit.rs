@@ -136,11 +136,10 @@ impl Parser {
         let suite = self.open.iter().rfind(|open| open.tag == "testsuite");
         let suite = suite.map_or("", |suite| &suite.name);
         match &mut self.case {
-            Some(case) if outcome >= case.outcome && case.message.is_empty() => {
+            Some(case)
+                if outcome > case.outcome || outcome == case.outcome && case.message.is_empty() =>
+            {
                 (case.outcome, case.message) = (outcome, message);
-            }
-            Some(case) if outcome > case.outcome => {
-                (case.outcome, case.message) = (outcome, message)
             }
             None if outcome == Outcome::Failed => self.cases.push(Case {
                 name: suite.to_owned(),

@@ -58,7 +58,7 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    /// Performs any action but those that need the run's own state: visits, Rust tests and phrases.
+    /// Performs any action but those that need the run's own state, such as visits and tests.
     pub fn observe(&self, check: &Check) -> Result<Observation, Fault> {
         let needs_body = self.keeps_bodies || !check.is_about_the_head();
         let before = disk::before(self, check)?;

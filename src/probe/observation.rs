@@ -53,7 +53,7 @@ pub struct Observation {
     pub turns: Vec<(String, i32)>,
     /// What the shell itself complained of, such as a redirection from a missing file.
     pub complaints: Vec<String>,
-    /// `file`, `directory` or `nothing`.
+    /// `file`, `directory`, `special file` or `nothing`.
     pub entry: Option<String>,
     /// Whether the path, or the nearest folder above it, has changed since the trial began.
     pub has_changed: bool,

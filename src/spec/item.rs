@@ -207,7 +207,7 @@ pub fn stray(block: &Block) -> Item {
     }
 }
 
-pub fn is_sort(tag: &str) -> bool {
+fn is_sort(tag: &str) -> bool {
     let head = tag.split(':').next().unwrap_or(tag);
     TAGS.contains(&head) || SORTS.contains(&head)
 }

@@ -71,8 +71,7 @@ fn extract(ledger: &mut Ledger, _: &mut Document) {
             ledger.set_aside(found);
         } else if is_header(block) {
             take_rows(ledger, index);
-        } else if opens(block) && !signs::demands_nothing(block)
-            || keyword::is_title(&block.text) && opens(block)
+        } else if opens(block) && (!signs::demands_nothing(block) || keyword::is_title(&block.text))
         {
             next = require_steps(ledger, index);
         }

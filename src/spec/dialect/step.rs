@@ -109,11 +109,7 @@ fn read_line(blocks: &[Block], item: &mut Item) -> Vec<Passage> {
         item.own(&block.text);
         match block.label() {
             Some(label) if role::is_note(&label) => item.enter(&block.text, Use::Note, "note"),
-            Some(label) if EXPECTED.contains(&label.key.as_str()) => {
-                enter_label(item, block, &label);
-                passages.extend(item::expectation(block, &label));
-            }
-            Some(label) if VERIFY.contains(&label.key.as_str()) => {
+            Some(label) if block.is_labelled(EXPECTED) || block.is_labelled(VERIFY) => {
                 enter_label(item, block, &label);
                 passages.extend(item::expectation(block, &label));
             }

@@ -218,7 +218,7 @@ impl Walk<'_, '_> {
             .sections
             .last()
             .is_none_or(|section| section.level < level);
-        let is_labelled = is_deeper && matches!(self.label.take(), Some((Role::Criteria, _)));
+        let is_labelled = is_deeper && matches!(self.label, Some((Role::Criteria, _)));
         self.label = None;
         self.sections.retain(|section| section.level < level);
         let title = blocks[index].text.as_str();
@@ -330,7 +330,10 @@ impl Walk<'_, '_> {
                 Item::sentence(block.line, block.text.part(label.value)),
                 index,
             ),
-            _ if label.bold && !is_bullet => return self.pass_label(index, &label),
+            _ if label.bold && !is_bullet => {
+                self.pass_label(index, &label);
+                return None;
+            }
             _ => return None,
         }
         self.ledger.set_aside(index..index + 1);
@@ -339,14 +342,13 @@ impl Walk<'_, '_> {
 
     /// Any other bold label goes on with a list of criteria, unless it is another field of the
     /// task.
-    fn pass_label(&mut self, index: usize, label: &Label) -> Option<usize> {
+    fn pass_label(&mut self, index: usize, label: &Label) {
         let next = self.outline.blocks.get(index + 1);
         let boxes_follow = next.is_some_and(|next| next.checkbox().is_some());
         let is_more = boxes_follow || !is_task_field(&label.key);
         self.label = self
             .label
             .filter(|(role, _)| is_more && *role == Role::Criteria);
-        None
     }
 
     /// The criterion in `**Acceptance**: GET /health returns 200`.
