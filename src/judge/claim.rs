@@ -210,9 +210,8 @@ impl<'a> Judge<'a> {
             .copied()
             .filter(|response| !self.prepares(response) || response.command == last.command);
         let wrong = [last].into_iter().chain(earlier).find(|response| {
-            let status = Json::count(response.status.into());
             !is_left_to_script(response)
-                && self.tester.test(test, Value::Json(&status)) != Truth::Holds
+                && !self.tester.holds_of_number(test, response.status.into())
         });
         wrong.map_or(Ok(()), |response| Err(response.status.to_string().into()))
     }
@@ -286,10 +285,7 @@ impl<'a> Judge<'a> {
         };
         if *subject == Subject::Output
             && !test.is_negative()
-            && self
-                .tester
-                .test(test, Value::Text(&Content::new(&self.seen.stderr)))
-                == Truth::Holds
+            && self.tester.holds_of_text(test, &self.seen.stderr)
         {
             failure.fix =
                 Some("that is on stderr: write \"prints … to stderr\", or add `2>&1`".into());

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::claim::{Actual, Judge};
-use super::content::{Content, Value, is_undecoded};
-use super::value::{Tester, Truth};
+use super::content::is_undecoded;
+use super::value::Tester;
 use crate::plan::model::check::Subject;
 use crate::plan::model::disk::{Change, Effect, Files, Holding, Likeness};
 use crate::plan::model::reason::Guess;
@@ -199,9 +199,8 @@ impl Judge<'_> {
 
     /// The first file of which a test holds, or else the first of which it does not.
     fn first_file(&self, test: &Test, tester: Tester, holds: bool) -> Option<&PathBuf> {
-        let (path, _) = self.files().find(|(_, text)| {
-            (tester.test(test, Value::Text(&Content::new(*text))) == Truth::Holds) == holds
-        })?;
+        let mut files = self.files();
+        let (path, _) = files.find(|(_, text)| tester.holds_of_text(test, text) == holds)?;
         Some(path)
     }
 

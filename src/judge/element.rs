@@ -1,7 +1,6 @@
 //! Claims about the elements of a page.
 
-use super::content::{Content, Value};
-use super::value::{Tester, Truth};
+use super::value::Tester;
 use super::{listing, page};
 use crate::plan::model::locator::{Key, Locator};
 use crate::plan::model::page::{ElementFact, Property, State};
@@ -181,7 +180,7 @@ fn of_one(fact: &ElementFact, element: &Element, tester: &Tester) -> Finding {
         }
         ElementFact::Reads(property, test) => match page::decisive(&element.readings, test, tester)
         {
-            Some(reading) if holds(test, reading, tester) => Ok(()),
+            Some(reading) if tester.holds_of_text(test, reading) => Ok(()),
             Some(_) if *property == Property::Text && !element.visible => fails(hidden()),
             Some(reading) => fails(quoted(reading)),
             None => {
@@ -198,8 +197,4 @@ fn of_one(fact: &ElementFact, element: &Element, tester: &Tester) -> Finding {
         | ElementFact::Count { .. }
         | ElementFact::Every(_) => Ok(()),
     }
-}
-
-pub fn holds(test: &Test, text: &str, tester: &Tester) -> bool {
-    tester.test(test, Value::Text(&Content::new(text))) == Truth::Holds
 }

@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 
-use super::element::{Finding, Instead, holds, require};
+use super::element::{Finding, Instead, require};
 use super::shape;
 use super::value::Tester;
 use crate::plan::model::check::{Assertion, Claim, Subject};
@@ -73,7 +73,7 @@ pub fn decisive<'r>(readings: &'r Readings, test: &Test, tester: &Tester) -> Opt
     let is_denial = test.is_negative();
     let readable = readings.readable.iter().filter(|_| is_denial);
     let mut all = readings.plain.iter().chain(readable);
-    let found = all.find(|reading| holds(test, reading, tester) != is_denial);
+    let found = all.find(|reading| tester.holds_of_text(test, reading) != is_denial);
     found.or(readings.plain.first()).map(String::as_str)
 }
 
@@ -115,7 +115,7 @@ pub fn happening(
                 let has = |test| {
                     file.text
                         .as_ref()
-                        .is_some_and(|own| holds(test, own, tester))
+                        .is_some_and(|own| tester.holds_of_text(test, own))
                 };
                 (file.is_complete || is_denial)
                     && name.as_deref().is_none_or(is_named)
@@ -195,7 +195,7 @@ fn is_like(request: &SentRequest, event: &Event, is_denial: bool, tester: &Teste
         && method.as_ref().is_none_or(|own| *own == request.method)
         && body
             .as_ref()
-            .is_none_or(|test| holds(test, &request.body, tester))
+            .is_none_or(|test| tester.holds_of_text(test, &request.body))
         && status.as_ref().is_none_or(has_status)
 }
 

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::claim::{Actual, Judge};
-use super::content::{Content, Value, is_undecoded};
+use super::content::{Value, is_undecoded};
 use super::diagnostics;
 use super::value::{Tester, Truth};
 use crate::plan::model::check::{Assertion, Claim, Subject};
@@ -88,7 +88,7 @@ impl Judge<'_> {
             .as_deref()
             .filter(|output| output.starts_with("HTTP/"));
         let is_open = denied.text().is_some() && !claim.quote.to_lowercase().contains("body");
-        if is_open && printed.is_some_and(|printed| !self.holds_of(test, printed)) {
+        if is_open && printed.is_some_and(|printed| !self.tester.holds_of_text(test, printed)) {
             failure.guess = Some(Guess::Headers);
             return Err("the headers do".into());
         }
@@ -122,7 +122,7 @@ impl Judge<'_> {
         match self
             .headers(name)
             .into_iter()
-            .find(|value| !self.holds_of(test, value))
+            .find(|value| !self.tester.holds_of_text(test, value))
         {
             Some(value) if test.is_negative() => Err(value.into()),
             _ => Ok(()),
@@ -162,16 +162,14 @@ impl Judge<'_> {
         wanted.all(|part| values.iter().any(|value| value.trim() == part.trim()))
     }
 
-    fn holds_of(&self, test: &Test, text: &str) -> bool {
-        self.tester.test(test, Value::Text(&Content::new(text))) == Truth::Holds
-    }
-
     /// Whether the parts of a claim hold only of different headers of one name.
     fn needs_several(&self, name: &str, test: &Test) -> bool {
         let values = self.headers(name);
         matches!(test, Test::All(_))
             && values.len() > 1
-            && !values.iter().any(|value| self.holds_of(test, value))
+            && !values
+                .iter()
+                .any(|value| self.tester.holds_of_text(test, value))
     }
 
     /// Whether a count of a command's lines holds if blank ones count too.

@@ -136,7 +136,7 @@ impl<'a> Judge<'a> {
         let page = self.seen.page.as_ref();
         let readings = &page.filter(|_| *subject == Subject::VisibleText)?.readings;
         let together = readings.plain.join("\n");
-        if matches!(test, Test::All(_)) && super::element::holds(test, &together, &self.tester) {
+        if matches!(test, Test::All(_)) && self.tester.holds_of_text(test, &together) {
             return Some(Found::Text(Content::new(together)));
         }
         page::decisive(readings, test, &self.tester).map(text)

@@ -84,6 +84,10 @@ impl Tester<'_> {
         regex
     }
 
+    pub fn holds_of_text(&self, test: &Test, text: &str) -> bool {
+        self.test(test, Value::Text(&Content::new(text))) == Truth::Holds
+    }
+
     pub fn holds_of_number(&self, test: &Test, number: usize) -> bool {
         self.test(test, Value::Json(&Json::count(number))) == Truth::Holds
     }
