@@ -1,5 +1,6 @@
 //! Output against the lines that a transcript shows.
 
+use super::words::{is_gap, match_with_gaps};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 
 const ANY_TEXT: &str = "[..]";
@@ -14,10 +15,6 @@ pub fn is_about_a_turn(claim: &Claim) -> bool {
 /// Nobody sees the spaces that end a line, or the blank lines that end the output.
 fn lines_of(text: &str) -> Vec<&str> {
     text.trim_end().lines().map(str::trim_end).collect()
-}
-
-fn is_gap(line: &str) -> bool {
-    matches!(line.trim(), "..." | "…")
 }
 
 fn line_matches(line: &str, pattern: &str) -> bool {
@@ -36,27 +33,8 @@ fn line_matches(line: &str, pattern: &str) -> bool {
 
 /// Whole, and line for line.
 pub fn matches(text: &str, pattern: &[impl AsRef<str>]) -> bool {
-    let lines = lines_of(text);
-    let (mut line, mut wanted) = (0, 0);
-    let mut last_gap = None;
-    while line < lines.len() {
-        match (pattern.get(wanted).map(AsRef::as_ref), last_gap) {
-            (Some(gap), _) if is_gap(gap) => {
-                wanted += 1;
-                last_gap = Some((wanted, line));
-            }
-            (Some(next), _) if line_matches(lines[line], next) => {
-                line += 1;
-                wanted += 1;
-            }
-            (_, Some((after, from))) => {
-                (wanted, line) = (after, from + 1);
-                last_gap = Some((after, line));
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[wanted..].iter().all(|line| is_gap(line.as_ref()))
+    let pattern: Vec<&str> = pattern.iter().map(AsRef::as_ref).collect();
+    match_with_gaps(&lines_of(text), &pattern, line_matches)
 }
 
 /// Expected and actual text. Wildcards that fit are filled in, so that a diff shows only what is

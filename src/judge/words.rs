@@ -47,8 +47,8 @@ fn is_digit(c: char) -> bool {
     c.is_ascii_digit()
 }
 
-fn is_gap(line: &str) -> bool {
-    matches!(line, "..." | "…")
+pub fn is_gap(line: &str) -> bool {
+    matches!(line.trim(), "..." | "…")
 }
 
 /// `1 passed` is not in `11 passed`, `TRACKED` not in `UNTRACKED`, and `ready` not in `not ready`.
@@ -97,6 +97,17 @@ pub fn lines_match(text: &str, pattern: &[impl AsRef<str>]) -> bool {
         && pattern
             .windows(2)
             .all(|pair| is_gap(pair[0]) || is_gap(pair[1]));
+    match_with_gaps(&lines, &pattern, |line, wanted| {
+        line == wanted || extracts && has_words(line, wanted)
+    })
+}
+
+/// Whether each line fits its line of the pattern, in which a gap stands for any lines.
+pub fn match_with_gaps(
+    lines: &[&str],
+    pattern: &[&str],
+    fits: impl Fn(&str, &str) -> bool,
+) -> bool {
     let mut line = 0;
     let mut wanted = 0;
     let mut last_gap = None;
@@ -106,7 +117,7 @@ pub fn lines_match(text: &str, pattern: &[impl AsRef<str>]) -> bool {
                 wanted += 1;
                 last_gap = Some((wanted, line));
             }
-            (Some(next), _) if lines[line] == *next || extracts && has_words(lines[line], next) => {
+            (Some(next), _) if fits(lines[line], next) => {
                 line += 1;
                 wanted += 1;
             }
