@@ -201,9 +201,7 @@ fn is_like(request: &SentRequest, event: &Event, is_denial: bool, tester: &Teste
 
 /// A route may be at any origin, as an API often is. A denial takes in the routes below it.
 fn goes_to(url: &str, address: &str, is_denial: bool, base: &str) -> bool {
-    let address = address
-        .trim_start_matches("$BASE_URL")
-        .trim_start_matches("${BASE_URL}");
+    let address = shape::without_base(address);
     let is_route = address.starts_with('/');
     let wanted = if is_route {
         Url::parse(base).and_then(|base| base.join(address))

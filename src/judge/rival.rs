@@ -130,15 +130,8 @@ impl Judge<'_> {
     }
 
     fn headers(&self, name: &str) -> Vec<&str> {
-        let all = self
-            .seen
-            .responses
-            .last()
-            .into_iter()
-            .flat_map(|response| &response.headers);
-        all.filter(|(own, _)| own == name)
-            .map(|(_, value)| value.as_str())
-            .collect()
+        let last = self.seen.responses.last();
+        last.map_or_else(Vec::new, |response| response.values(name))
     }
 
     /// Whether the scenario holds the cookie of some name, or any.

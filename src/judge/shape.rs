@@ -156,9 +156,7 @@ pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
     let Ok(base) = Url::parse(base).or_else(|_| Url::parse("http://unknown.invalid")) else {
         return false;
     };
-    let expected = expected
-        .trim_start_matches("$BASE_URL")
-        .trim_start_matches("${BASE_URL}");
+    let expected = without_base(expected);
     let expected = if expected.starts_with("localhost:") || expected.starts_with("127.0.0.1:") {
         format!("http://{expected}")
     } else {
@@ -174,6 +172,12 @@ pub fn same_address(actual: &str, expected: &str, base: &str) -> bool {
     same_place
         && same_part(actual.query(), expected.query())
         && same_part(actual.fragment(), expected.fragment())
+}
+
+pub fn without_base(address: &str) -> &str {
+    address
+        .trim_start_matches("$BASE_URL")
+        .trim_start_matches("${BASE_URL}")
 }
 
 fn same_part(actual: Option<&str>, expected: Option<&str>) -> bool {

@@ -95,14 +95,15 @@ pub struct Ran {
 }
 
 impl Response {
+    /// The value of each header of a name, which is in lower case.
+    pub fn values(&self, name: &str) -> Vec<&str> {
+        let named = self.headers.iter().filter(|(own, _)| own == name);
+        named.map(|(_, value)| value.as_str()).collect()
+    }
+
     /// All values of a header, joined as HTTP joins them.
     pub fn header(&self, name: &str) -> Option<String> {
-        let values: Vec<&str> = self
-            .headers
-            .iter()
-            .filter(|(own, _)| own == name)
-            .map(|(_, value)| value.as_str())
-            .collect();
+        let values = self.values(name);
         if values.is_empty() {
             return None;
         }

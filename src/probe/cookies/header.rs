@@ -19,11 +19,8 @@ pub struct SetCookie<'a> {
 
 impl<'a> SetCookie<'a> {
     pub fn all(response: &'a Response) -> impl Iterator<Item = Self> {
-        let lines = response
-            .headers
-            .iter()
-            .filter(|(name, _)| name == "set-cookie");
-        lines.filter_map(|(_, line)| Self::parse(line))
+        let lines = response.values("set-cookie");
+        lines.into_iter().filter_map(Self::parse)
     }
 
     fn parse(line: &'a str) -> Option<Self> {

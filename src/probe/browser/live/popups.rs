@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::link::failed;
-use super::socket::Socket;
+use super::socket::{Socket, text};
 use super::tab::ADD_SCRIPT;
 use crate::probe::Fault;
 use crate::probe::reaper::lock;
@@ -19,11 +19,10 @@ pub struct Popup {
 
 impl Popup {
     fn of(attached: &Value) -> Self {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self {
-            target: text(&attached["targetInfo"]["targetId"]),
-            opener: text(&attached["targetInfo"]["openerId"]),
-            session: text(&attached["sessionId"]),
+            target: text(&attached["targetInfo"]["targetId"]).to_owned(),
+            opener: text(&attached["targetInfo"]["openerId"]).to_owned(),
+            session: text(&attached["sessionId"]).to_owned(),
         }
     }
 

@@ -105,7 +105,7 @@ impl Socket {
             return;
         };
         let answer = match message.error {
-            Some(error) => Err(error["message"].as_str().unwrap_or_default().to_owned()),
+            Some(error) => Err(text(&error["message"]).to_owned()),
             None => Ok(message.result),
         };
         // Not every caller waits.
@@ -121,6 +121,11 @@ impl Socket {
         calls.waiting = None;
         let _ = calls.writer.get_ref().shutdown(Shutdown::Both);
     }
+}
+
+/// A string of the protocol, which is empty if it was left out.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 /// A page may log half a surrogate pair, which no Rust string holds.

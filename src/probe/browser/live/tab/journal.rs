@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::network::Network;
-use crate::probe::browser::live::socket::Socket;
+use crate::probe::browser::live::socket::{Socket, text};
 use crate::probe::{Access, Console};
 
 /// The name of the world in which our scripts run apart from the page's.
@@ -77,10 +77,6 @@ pub struct Question {
     pub text: String,
     /// What a prompt offers.
     pub offer: String,
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 impl Journal {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::probe::browser::live::socket::text;
 use crate::probe::{Data, SentRequest};
 
 const MOMENT: Duration = Duration::from_secs(1);
@@ -74,12 +75,11 @@ fn route(request: &SentRequest) -> String {
 
 impl Network {
     pub fn hear_request(&mut self, event: &Value) {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (id, request) = (text(&event["requestId"]), &event["request"]);
         // A redirect goes on under the same ID.
-        self.hear_response(&id, &event["redirectResponse"]);
-        let kind = event["type"].as_str().unwrap_or_default();
-        let url = text(&request["url"]);
+        self.hear_response(id, &event["redirectResponse"]);
+        let kind = text(&event["type"]);
+        let url = text(&request["url"]).to_owned();
         if !url.starts_with("http") || kind == "Preflight" {
             return;
         }
@@ -90,9 +90,9 @@ impl Network {
             _ => None,
         };
         let sent = SentRequest {
-            method: text(&request["method"]),
+            method: text(&request["method"]).to_owned(),
             url,
-            body: text(&request["postData"]),
+            body: text(&request["postData"]).to_owned(),
             is_asset: !matches!(kind, "Document" | "Fetch" | "XHR" | "Ping" | "EventSource"),
             ..SentRequest::default()
         };
@@ -102,7 +102,7 @@ impl Network {
             None => Cause::Step,
         };
         // The end of a worker's script is told to the worker alone.
-        let loader = text(&event["loaderId"]);
+        let loader = text(&event["loaderId"]).to_owned();
         if let Some(load) = load.filter(|_| !loader.is_empty()) {
             let open = Open {
                 index: self.sent.len(),
@@ -111,7 +111,7 @@ impl Network {
                 loader,
                 cause,
             };
-            self.open.insert(id, open);
+            self.open.insert(id.to_owned(), open);
         }
         self.sent.push(sent);
     }
