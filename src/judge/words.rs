@@ -1,17 +1,13 @@
 //! Text within text: substrings, whole words, and blocks of lines.
 
 use crate::plan::model::boundary::{is_bounded, is_word, place};
+use crate::spec::text::straighten;
 
 /// Whether `text` holds `part`, as its author typed it or as it was before a word processor curled
 /// its quotes.
 pub fn contains(text: &str, part: &str, whole_words: bool) -> bool {
     let found = if whole_words { has_words } else { has_part };
-    found(text, part)
-        || !part.is_ascii()
-            && found(
-                text,
-                &part.replace(['“', '”'], "\"").replace(['‘', '’'], "'"),
-            )
+    found(text, part) || !part.is_ascii() && found(text, &straighten(part))
 }
 
 /// Whether the words stand in the text in any sense, which is what a denial of them asks.

@@ -54,6 +54,14 @@ pub fn summary(text: &str) -> Option<&str> {
     }
 }
 
+/// The words of `<b>words</b>`, or any others up to a closing tag.
+pub fn without_bold(text: &str) -> &str {
+    let words = text
+        .trim_start_matches("<b>")
+        .trim_start_matches("<strong>");
+    words.split("</").next().unwrap_or(words)
+}
+
 /// The content of each `<li>` on a line that holds nothing but a list.
 pub fn list_items(text: &str) -> Vec<&str> {
     let mut parts = text.split("<li>");

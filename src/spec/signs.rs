@@ -12,13 +12,7 @@ pub fn demands_nothing(block: &Block) -> bool {
 
 /// "Acceptance Criteria" as a line of plain text or of HTML.
 pub fn is_bare_announcement(block: &Block) -> bool {
-    let words = html::summary(&block.text).unwrap_or(&block.text);
-    let words = words
-        .trim_start_matches("<b>")
-        .trim_start_matches("<strong>")
-        .split("</")
-        .next()
-        .unwrap_or_default();
+    let words = html::without_bold(html::summary(&block.text).unwrap_or(&block.text));
     matches!(block.kind, Kind::Paragraph | Kind::Tag)
         && role::is_plain_announcement(words)
         && block.label().is_none()

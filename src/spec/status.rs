@@ -183,11 +183,7 @@ impl SignOff {
 
     /// `<!-- mdaccept: signed off by NAME on DATE, wording HASH: NOTE -->`
     pub fn comment(&self) -> String {
-        let note = if self.note.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", self.note)
-        };
+        let note = self.ending();
         let decision = self.decision.word();
         let by = &self.by;
         let date = &self.date;
@@ -218,12 +214,16 @@ impl SignOff {
         })
     }
 
-    pub fn describe(&self) -> String {
-        let note = if self.note.is_empty() {
+    fn ending(&self) -> String {
+        if self.note.is_empty() {
             String::new()
         } else {
             format!(": {}", self.note)
-        };
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        let note = self.ending();
         format!(
             "{} by {} on {}{note}",
             self.decision.word(),
@@ -238,6 +238,12 @@ impl Item {
         signed.wording == self.wording || Some(signed.wording) == self.short_wording
     }
 
+    fn current_sign_off(&self) -> Option<&SignOff> {
+        self.sign_off
+            .as_ref()
+            .filter(|signed| self.is_worded_as(signed))
+    }
+
     /// A sign-off that was given to another wording.
     pub fn stale_sign_off(&self) -> Option<&SignOff> {
         self.sign_off
@@ -247,20 +253,14 @@ impl Item {
 
     /// A person's word that this very wording does not hold.
     pub fn rejection(&self) -> Option<&SignOff> {
-        let current = self
-            .sign_off
-            .as_ref()
-            .filter(|signed| self.is_worded_as(signed));
-        current.filter(|signed| signed.decision == Decision::Rejected)
+        self.current_sign_off()
+            .filter(|signed| signed.decision == Decision::Rejected)
     }
 
     /// The sign-off, if it accepts this very wording.
     pub fn signed(&self) -> Option<&SignOff> {
-        let current = self
-            .sign_off
-            .as_ref()
-            .filter(|signed| self.is_worded_as(signed));
-        current.filter(|signed| signed.decision != Decision::Rejected)
+        self.current_sign_off()
+            .filter(|signed| signed.decision != Decision::Rejected)
     }
 }
 

@@ -64,6 +64,14 @@ pub fn cells(row: &Text) -> Vec<Text> {
     cells
 }
 
+/// The cells above a row, if its table has a header.
+fn headers(outline: &Outline, row: &Block) -> Vec<Text> {
+    match row.kind {
+        Kind::Row(Some(header)) => cells(&outline.blocks[header].text),
+        _ => Vec::new(),
+    }
+}
+
 fn is_box(cell: &str) -> bool {
     matches!(cell, "[ ]" | "[x]")
 }
@@ -71,13 +79,8 @@ fn is_box(cell: &str) -> bool {
 /// Whether a row that nothing announces is a criterion: it has a box, or a command and what to
 /// expect.
 pub fn is_test(outline: &Outline, row: &Block) -> bool {
-    let columns: Vec<Column> = match row.kind {
-        Kind::Row(Some(header)) => cells(&outline.blocks[header].text)
-            .iter()
-            .map(|cell| column(cell))
-            .collect(),
-        _ => Vec::new(),
-    };
+    let headers = headers(outline, row);
+    let columns: Vec<Column> = headers.iter().map(|header| column(header)).collect();
     let expects = columns.contains(&Column::Expected) || columns.contains(&Column::Output);
     expects && columns.contains(&Column::Check) || cells(&row.text).iter().any(|cell| is_box(cell))
 }
@@ -86,20 +89,18 @@ pub fn is_test(outline: &Outline, row: &Block) -> bool {
 pub fn is_announced(outline: &Outline, row: &Block) -> bool {
     let mut names = cells(&row.text);
     names.truncate(usize::from(names.len() > 1));
-    if let Kind::Row(Some(header)) = row.kind {
-        let headers = cells(&outline.blocks[header].text);
-        let has_id = names
-            .first()
-            .is_some_and(|first| signs::is_requirement_id(first.trim_matches('*')));
-        if has_id
-            && headers
-                .get(1)
-                .is_some_and(|header| column(header) == Column::Statement)
-        {
-            return true;
-        }
-        names.extend(headers);
+    let headers = headers(outline, row);
+    let has_id = names
+        .first()
+        .is_some_and(|first| signs::is_requirement_id(first.trim_matches('*')));
+    if has_id
+        && headers
+            .get(1)
+            .is_some_and(|header| column(header) == Column::Statement)
+    {
+        return true;
     }
+    names.extend(headers);
     names.iter().any(|name| role::is_plain_announcement(name))
 }
 
@@ -112,10 +113,7 @@ pub fn is_record(cell: &str) -> bool {
 }
 
 pub fn row(outline: &Outline, block: &Block) -> Item {
-    let headers = match block.kind {
-        Kind::Row(Some(header)) => cells(&outline.blocks[header].text),
-        _ => Vec::new(),
-    };
+    let headers = headers(outline, block);
     let cells = cells(&block.text);
     let first = cells[0].trim_matches('*');
     let has_id = cells.len() > 1 && (is_id(first) || first.parse::<u32>().is_ok());

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::check::{Checker, Section};
 use super::{Config, ConfigError, FILES, FileError};
 use crate::spec::source::Source;
-use crate::spec::text::names_variable;
+use crate::spec::text::{names_variable, straighten};
 
 #[derive(Default)]
 pub struct Layer {
@@ -170,6 +170,6 @@ fn tidy_yaml(line: &str) -> String {
     if line.contains(['"', '\'']) {
         line
     } else {
-        line.replace(['“', '”'], "\"").replace(['‘', '’'], "'")
+        straighten(&line)
     }
 }

@@ -61,12 +61,9 @@ pub fn label_in<'a>(block: &Block, words: &'a str) -> Option<Label<'a>> {
     match block.kind {
         Kind::Heading(_) => Some(Label::of_heading(words)),
         Kind::Paragraph | Kind::Item { .. } => label(words).or_else(|| qualified(words)),
-        Kind::Tag => html::summary(words).map(|summary| {
-            let name = summary
-                .trim_start_matches("<b>")
-                .trim_start_matches("<strong>");
-            Label::of_heading(name.split("</").next().unwrap_or(name))
-        }),
+        Kind::Tag => html::summary(words)
+            .map(html::without_bold)
+            .map(Label::of_heading),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use super::{Id, Tree, View};
 use crate::plan::model::boundary;
 use crate::plan::model::locator::{Key, Kind, Locator};
-use crate::spec::text::one_line;
+use crate::spec::text::{one_line, straighten};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -38,8 +38,7 @@ pub fn selector(key: &Key) -> Option<String> {
 
 /// Words as anybody would type them: with straight quotes and no unseen marks.
 pub fn as_typed(text: &str) -> String {
-    let straight = text.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
-    one_line(&straight.replace(['\u{ad}', '\u{200b}'], ""))
+    one_line(&straighten(text).replace(['\u{ad}', '\u{200b}'], ""))
 }
 
 pub fn folded(text: &str) -> String {
