@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::spec::text::one_line;
+
 /// The first title outside comments, scripts, styles, templates and drawings.
 pub fn title(html: &str) -> Option<String> {
     static PARTS: LazyLock<Regex> = LazyLock::new(|| {
@@ -16,6 +18,5 @@ pub fn title(html: &str) -> Option<String> {
         .expect("the pattern is fixed")
     });
     let title = PARTS.captures_iter(html).find_map(|part| part.get(1))?;
-    let words: Vec<&str> = title.as_str().split_whitespace().collect();
-    Some(words.join(" "))
+    Some(one_line(title.as_str()))
 }

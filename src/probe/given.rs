@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use super::reaper::lock;
 use super::{Fault, Observation, Probe, file};
 use crate::plan::model::defaults::SCRATCH;
 use crate::plan::model::template::Template;
@@ -19,7 +20,7 @@ pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Obser
         .or_else(|| inside(&probe.environment.root, &path))
         .ok_or_else(|| refused("it is a link, in `.git`, or outside the root"))?;
     let text = probe.fill(text)?;
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut given = lock(&GIVEN);
     if path.exists() && !path.is_file() {
         return Err(refused("something else than a file is there"));
     }
@@ -41,7 +42,7 @@ pub fn write(probe: &Probe, written: &Template, text: &Template) -> Result<Obser
 
 /// Takes the files away again, so that the next scenario and the next run find their paths free.
 pub fn remove_all() {
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut given = lock(&GIVEN);
     for path in std::mem::take(&mut *given) {
         // The scenario may have deleted it. One that stays is reported by the next write.
         let _ = std::fs::remove_file(path);

@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 use function::Body;
 
 use crate::probe::code::{self, Code};
+use crate::spec::layout::METHODS;
 use crate::spec::text::code_spans;
 use crate::spec::{Item, Test};
 
@@ -100,11 +101,7 @@ fn request(test: &Test) -> Option<(String, String)> {
     let stated = words
         .iter()
         .map(|word| word.trim_start_matches("-X"))
-        .find(|word| {
-            route::METHODS
-                .iter()
-                .any(|method| method.to_uppercase() == *word)
-        });
+        .find(|word| METHODS.contains(word));
     let posts = words.iter().any(|word| {
         matches!(*word, "-d" | "-F" | "--json" | "--form") || word.starts_with("--data")
     });

@@ -5,8 +5,6 @@ use std::ops::Range;
 use super::function::{self, Body, is_name};
 use crate::probe::code::{Code, Language};
 
-pub const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
-
 /// The handler, if exactly one route fits best.
 pub fn handler<'a>(sources: &'a [Code], method: &str, path: &str) -> Option<Body<'a>> {
     let mut found: Vec<(usize, Option<Body>)> = Vec::new();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::function::Body;
 use crate::probe::code::Language;
+use crate::spec::text::one_line;
 
 const CALLS: [&str; 4] = [
     "todo!",
@@ -87,8 +88,7 @@ fn empty(body: &Body) -> Option<Sign> {
     if body.code.language == Language::Python {
         statements = statements.trim().trim_start_matches(['"', '\'', ' ', '\n']);
     }
-    let statements = statements.split_whitespace().collect::<Vec<_>>().join(" ");
-    if !EMPTY.contains(&statements.trim_end_matches(';')) {
+    if !EMPTY.contains(&one_line(statements).trim_end_matches(';')) {
         return None;
     }
     Some((body.range.start, "empty body".to_owned()))

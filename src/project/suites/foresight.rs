@@ -1,20 +1,12 @@
 //! What the sources of tests say of their names. It only decides how a trial is listed, and is
 //! never evidence.
 
+use crate::probe::code;
 use crate::probe::junit::Case;
 use crate::spec::config::Project;
 use crate::spec::sources;
 
 const MAX_BYTES: u64 = 1 << 20;
-const FOREIGN: [&str; 7] = [
-    "target",
-    "node_modules",
-    "vendor",
-    "dist",
-    "build",
-    "venv",
-    "__pycache__",
-];
 
 pub struct TestFile {
     /// Each line that may hold an ID, as if it were a test's name.
@@ -24,7 +16,7 @@ pub struct TestFile {
 /// The files whose path has `test` or `spec` in it, and those that a suite's command names.
 pub fn read(project: &Project) -> Vec<TestFile> {
     let mut paths = Vec::new();
-    let is_foreign = |name: &str| name.starts_with('.') || FOREIGN.contains(&name);
+    let is_foreign = |name: &str| code::is_foreign(name) || name == "build";
     sources::walk(&project.root, "", &is_foreign, &mut Vec::new(), &mut paths);
     let mut files = Vec::new();
     for path in paths {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::{Find, Survey};
+use super::{Find, Survey, configuration};
 use crate::project::workspace::{Workspace, path_between};
 use crate::spec::config::{self, Project};
 
@@ -54,11 +54,6 @@ pub fn hint(project: &Project, package: &Path, workspace: Option<&Workspace>) ->
         text += "\nThe tree is large, and not all of it was read.";
     }
     text
-}
-
-fn configuration(folder: &Path) -> Option<&'static str> {
-    let mut names = config::FILES.into_iter();
-    names.find(|name| folder.join(name).exists())
 }
 
 fn advice(project: &Project, folder: &Path, lines: &[String]) -> String {

@@ -165,6 +165,11 @@ fn other_project<'a>(root: &Path, path: &'a str) -> Option<&'a str> {
     })
 }
 
+fn configuration(folder: &Path) -> Option<&'static str> {
+    let mut names = config::FILES.into_iter();
+    names.find(|name| folder.join(name).exists())
+}
+
 /// The name of the `mdaccept.yaml` in a folder.
 pub fn own_configuration(folder: &Path) -> Option<&'static str> {
     let mut names = config::FILES.into_iter();
@@ -174,8 +179,7 @@ pub fn own_configuration(folder: &Path) -> Option<&'static str> {
 /// Whether a package's folder has a configuration or criteria of its own.
 pub fn is_a_project(folder: &Path) -> bool {
     let usual = sources::DEFAULT_INCLUDE.map(sources::base);
-    config::FILES.iter().any(|name| folder.join(name).exists())
-        || usual.iter().any(|name| folder.join(name).is_dir())
+    configuration(folder).is_some() || usual.iter().any(|name| folder.join(name).is_dir())
 }
 
 fn common_place(paths: &[&str]) -> String {

@@ -124,7 +124,7 @@ impl Part {
     }
 }
 
-const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+pub const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
 /// `GET /health`, with or without its version.
 pub fn is_request_line(line: &str) -> bool {
