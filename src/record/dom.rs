@@ -1,10 +1,11 @@
 //! `NN-DOM-VERIFY.md`: what the live DOM says of a plan's UI criteria. It runs no command and
 //! starts no server.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::tree::Tree;
+use super::{Error, file_name};
 use crate::plan::model::check::Action;
 use crate::plan::model::reason::Refusal;
 use crate::plan::model::visit::Step;
@@ -12,19 +13,9 @@ use crate::plan::{Approach, Plan};
 use crate::probe::{FaultKind, browser};
 use crate::run::store::Store;
 use crate::run::{Engine, Entry, File, Id, Machine, Suite, Trial, Verdict};
-use crate::spec::sources::{self, SourceFile, SourcesError};
+use crate::spec::sources::{self, SourceFile};
 use crate::spec::text::{clip, one_line, plain, quote_code};
 use crate::spec::{self, Body, Item, front_matter};
-
-#[derive(Debug, thiserror::Error)]
-pub enum DomError {
-    #[error(transparent)]
-    Sources(#[from] SourcesError),
-    #[error("{} is not one file", .0.display())]
-    NotOneFile(PathBuf),
-    #[error(transparent)]
-    Write(#[from] super::Error),
-}
 
 #[derive(Debug, thiserror::Error)]
 enum Objection {
@@ -57,6 +48,7 @@ fn may_be_ui(entry: &Entry) -> bool {
     ) || !tag.is_empty() && !tag.starts_with("MANUAL");
     entry.plan.uses_browser() || is_marked || !is_placed
 }
+
 /// Why a plan goes beyond looking at a page, if it does.
 fn objection(plan: &Plan) -> Option<Objection> {
     for check in plan.all_checks() {
@@ -70,6 +62,7 @@ fn objection(plan: &Plan) -> Option<Objection> {
     }
     None
 }
+
 fn is_credential(step: &Step) -> bool {
     match step {
         Step::Fill(target, text) => {
@@ -165,8 +158,7 @@ fn is_unreachable(machine: &Machine) -> bool {
 
 /// The file of the plan's phase that ends in `suffix`.
 fn beside(plan: &SourceFile, suffix: &str) -> String {
-    let name = plan.path.rsplit('/').next().unwrap_or_default();
-    let phase = name
+    let phase = file_name(&plan.path)
         .split_once('-')
         .map(|(phase, _)| format!("{phase}-"))
         .filter(|phase| phase.starts_with(|c: char| c.is_ascii_digit()))
@@ -318,16 +310,18 @@ fn render(
         text += &format!(
             "- {verdict}: {} ({}:{}) — {observation}\n",
             quote_code(&plain(&trial.criterion)),
-            trial.file.rsplit('/').next().unwrap_or_default(),
+            file_name(&trial.file),
             trial.line
         );
     }
     text.trim_end().to_owned() + "\n"
 }
 
-pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, DomError> {
-    let [source] = <[_; 1]>::try_from(sources::named(machine.project(), &[plan.to_owned()])?)
-        .map_err(|_| DomError::NotOneFile(plan.to_owned()))?;
+pub fn verify(machine: &Arc<Machine>, plan: &Path, wave: Option<u32>) -> Result<Looked, Error> {
+    let files = sources::named(machine.project(), &[plan.to_owned()]).map_err(Error::discovery)?;
+    let [source] = <[_; 1]>::try_from(files).map_err(|_| Error::NotOneFile {
+        wanted: plan.display().to_string(),
+    })?;
     let mut suite = load(machine, &source);
     let wave = wave
         .or_else(|| stated_wave(&suite.files[0].document.text))
