@@ -2,10 +2,10 @@
 
 use super::Reference;
 use crate::probe::github::Repo;
-use crate::spec::outline::{Block, Kind, Outline};
+use crate::record::marks;
+use crate::spec::outline::{Kind, Outline};
 use crate::spec::source::Source;
 use crate::spec::sources::SourceFile;
-use crate::spec::status::Status;
 use crate::spec::text::{clip, one_line, plain};
 use crate::spec::{self, Body, Document, Item, Sentence};
 
@@ -27,11 +27,7 @@ pub fn parse(label: &str, body: &str) -> Document {
     };
     let mut document = spec::parse(&file, Source::from_text(body).text());
     // An issue's Cleanup section is work to do, not commands to run.
-    let boxes: Vec<Block> = Outline::scan(&document.text)
-        .blocks
-        .into_iter()
-        .filter(|block| block.checkbox().is_some())
-        .collect();
+    let boxes = marks::boxes(&document.text);
     for passage in std::mem::take(&mut document.cleanup) {
         let text = passage.text();
         let line = document.line_of(text.span().start);
@@ -121,7 +117,7 @@ pub fn is_not_applicable(item: &Item) -> bool {
             .iter()
             .any(|word| is_marked(&title, word))
         || item.tag.as_ref().is_some_and(|tag| tag.contains("DEFER"))
-        || matches!(item.status, Status::Skipped(_))
+        || marks::is_skipped(item)
 }
 
 fn is_struck(title: &str) -> bool {

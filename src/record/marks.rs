@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tree::Tree;
 use super::{Error, today};
+use crate::spec::outline::{Block, Outline};
 use crate::spec::source::Source;
 use crate::spec::sources::SourceFile;
 use crate::spec::status::{SignOff, Status};
@@ -55,7 +56,7 @@ pub fn have_same_wording(old: &[Item], new: &[Item]) -> bool {
             .all(|(old, new)| old.wording == new.wording)
 }
 
-pub(super) fn is_skipped(item: &Item) -> bool {
+pub fn is_skipped(item: &Item) -> bool {
     matches!(item.status, Status::Skipped(_))
 }
 
@@ -266,6 +267,12 @@ fn without_sign_off(line: &str) -> String {
         return format!("{}{after}", before.trim_end());
     }
     line.to_owned()
+}
+
+pub fn boxes(text: &str) -> Vec<Block> {
+    let mut blocks = Outline::scan(text).blocks;
+    blocks.retain(|block| block.checkbox().is_some());
+    blocks
 }
 
 /// Ticks or clears the first box on a 1-based line.

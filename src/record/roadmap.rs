@@ -1,11 +1,12 @@
 //! Ticks a finished task in the roadmaps, and archives a roadmap that has nothing left.
 
 use super::Error;
+use super::marks::boxes;
 use super::sweep::{self, Evidence, Part};
 use super::tree::Tree;
 use super::wiki::{Page, first_id};
 use crate::spec::front_matter;
-use crate::spec::outline::{Block, Outline};
+use crate::spec::outline::Block;
 
 const FOLDER: &str = "wiki/work/roadmaps";
 
@@ -59,12 +60,6 @@ pub fn stands_for(block: &Block, wanted: &str) -> bool {
         && !is_shared
         && !is_part
         && (before.is_empty() || closes && !speaks_of_order(before))
-}
-
-pub fn boxes(text: &str) -> Vec<Block> {
-    let mut blocks = Outline::scan(text).blocks;
-    blocks.retain(|block| block.checkbox().is_some());
-    blocks
 }
 
 /// The roadmaps that have a box for the task.
@@ -133,6 +128,7 @@ fn update_count(tree: &mut Tree, roadmap: &Page, ticked: usize, total: usize) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::spec::outline::Outline;
 
     fn stands(text: &str) -> bool {
         stands_for(&Outline::scan(&format!("- [ ] {text}")).blocks[0], "TASK-1")

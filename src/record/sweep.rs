@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Error;
-use super::marks::{self, with_box};
-use super::roadmap::{boxes, stands_for};
+use super::marks::{self, boxes, with_box};
+use super::roadmap::stands_for;
 use super::tree::Tree;
 use crate::plan::Approach;
 use crate::run::store::Store;
