@@ -24,7 +24,7 @@ pub struct Client {
 
 #[derive(Clone, Default)]
 pub struct Issue {
-    /// Where it is now, if it has moved.
+    /// Where it is now. It may have moved since it was named.
     pub reference: Option<Reference>,
     /// Its address in the API.
     pub url: String,
@@ -34,6 +34,14 @@ pub struct Issue {
     pub body: String,
     pub created_at: String,
     pub node_id: String,
+}
+
+impl Issue {
+    /// The address of one of its comments.
+    pub fn comment_url(&self, id: &Value) -> String {
+        let (issues, _) = self.url.rsplit_once('/').unwrap_or_default();
+        format!("{issues}/comments/{id}")
+    }
 }
 
 /// Whose comments the token writes.
@@ -83,14 +91,6 @@ impl Client {
         let answer = self.api.exchange(method, url, Some(body));
         self.last_write.set(Some(Instant::now()));
         Ok(answer?.0)
-    }
-
-    /// The address of a comment on the issue at `url`.
-    pub fn comment_url(issue: &Issue, id: &Value) -> String {
-        format!(
-            "{}/comments/{id}",
-            issue.url.rsplit_once('/').unwrap_or_default().0
-        )
     }
 
     pub fn issue(&self, reference: &Reference) -> Result<Issue, Error> {

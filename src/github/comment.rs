@@ -150,7 +150,7 @@ pub fn post(client: &Client, issue: &Issue, text: &str) -> Result<&'static str, 
             let old = comment["body"].as_str().unwrap_or_default();
             // Anyone can write the marker.
             if old.starts_with(MARKER) && client.wrote(&comment)? {
-                client.write("PATCH", &Client::comment_url(issue, &comment["id"]), &body)?;
+                client.write("PATCH", &issue.comment_url(&comment["id"]), &body)?;
                 return Ok("Updated the comment.");
             }
             copies += usize::from(old.trim_end() == text.trim_end());
