@@ -8,7 +8,7 @@ use crate::console;
 use crate::record::marks::inert;
 use crate::record::resolve::{Resolved, resolve};
 use crate::record::tree::{Tree, lock_folder};
-use crate::record::uat::{self, Outcome as Fate, Row, Summary};
+use crate::record::uat::{self, Row, Summary};
 use crate::record::{Error, journal};
 use crate::report::diagnostic;
 use crate::report::text::{self, DIM, paint};
@@ -119,8 +119,8 @@ fn already_archived(path: &str) -> Outcome {
 
 fn is_done(row: &Row) -> bool {
     match &row.outcome {
-        Fate::Ran(trial) => trial.is_done(),
-        outcome => matches!(outcome, Fate::Trusted),
+        uat::Outcome::Ran(trial) => trial.is_done(),
+        outcome => matches!(outcome, uat::Outcome::Trusted),
     }
 }
 
@@ -132,7 +132,7 @@ fn aside(row: &Row, word: &str, why: &str) {
 /// `explained` holds, for each cause that has blocked a test, the first one's name.
 fn show(row: &Row, explained: &mut HashMap<String, String>) {
     match &row.outcome {
-        Fate::Ran(trial) => {
+        uat::Outcome::Ran(trial) => {
             console::print!("{}", text::line(trial));
             let blocker = trial.blocker();
             let first = blocker.map(|cause| explained.entry(cause).or_insert(trial.name.clone()));
@@ -140,9 +140,9 @@ fn show(row: &Row, explained: &mut HashMap<String, String>) {
                 console::println!("{}\n", diagnostic::failure(trial, true));
             }
         }
-        Fate::Stub(stub) => aside(row, "STUB", &format!("— {stub}")),
-        Fate::Trusted => aside(row, "KEPT", "(a recorded pass, not run)"),
-        Fate::Edited => aside(
+        uat::Outcome::Stub(stub) => aside(row, "STUB", &format!("— {stub}")),
+        uat::Outcome::Trusted => aside(row, "KEPT", "(a recorded pass, not run)"),
+        uat::Outcome::Edited => aside(
             row,
             "EDITED",
             "(edited during the run, so nothing was recorded)",
@@ -183,7 +183,7 @@ fn closing(path: &str, summary: &Summary, is_dry: bool) -> String {
         {
             signed.push(format!("• {heading} — {sign_off}"));
         }
-        if let Fate::Stub(stub) = &row.outcome {
+        if let uat::Outcome::Stub(stub) = &row.outcome {
             stubs.push(format!("• {heading} — {stub}"));
         }
     }

@@ -16,6 +16,7 @@ use super::fix::Advice;
 use super::options::{Place, TextOrJson};
 use crate::console;
 use crate::fix::Desk;
+use crate::report::VERSION;
 use crate::report::diagnostic::Message;
 use crate::report::text::plural;
 use crate::run::quotation::Excerpt;
@@ -88,7 +89,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     match arguments.format {
         TextOrJson::Json => console::println!(
             "{:#}",
-            serde_json::json!({ "version": 1, "findings": findings })
+            serde_json::json!({ "version": VERSION, "findings": findings })
         ),
         TextOrJson::Text => {
             for finding in &findings {
@@ -108,16 +109,18 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
 /// Files that all yield no trial are findings, not bad usage.
 fn open(machine: &Machine, paths: &[PathBuf]) -> Result<Suite, SuiteError> {
     match Suite::open(machine, paths) {
-        Err(SuiteError::NoCriteria { .. }) if paths.is_empty() => {
-            Ok(Suite::load(machine, &sources::find(machine.project())?))
+        Err(SuiteError::NoCriteria { .. }) => {
+            let files = if paths.is_empty() {
+                sources::find(machine.project())?
+            } else {
+                sources::named(machine.project(), paths)?
+            };
+            Ok(Suite::load(machine, &files))
         }
-        Err(SuiteError::NoCriteria { .. }) => Ok(Suite::load(
-            machine,
-            &sources::named(machine.project(), paths)?,
-        )),
         opened => opened,
     }
 }
+
 fn render(finding: &Finding) -> String {
     let message = Message {
         level: if finding.severity == Severity::Error {

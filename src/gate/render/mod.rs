@@ -41,17 +41,13 @@ impl Judgement {
             );
         }
         for proof in &self.proofs {
-            match proof.result {
-                Before::False => add(&mut proofs, proof.result.name(), GREEN, &proof.remark, None),
-                Before::NotRunnable => add(
-                    &mut proofs,
-                    proof.result.name(),
-                    YELLOW,
-                    &proof.remark,
-                    None,
-                ),
-                Before::AlreadyTrue => {}
-            }
+            let style = match proof.result {
+                Before::False => GREEN,
+                Before::NotRunnable => YELLOW,
+                // It is among the findings.
+                Before::AlreadyTrue => continue,
+            };
+            add(&mut proofs, proof.result.name(), style, &proof.remark, None);
         }
         [
             ("For review", summary),
