@@ -201,21 +201,10 @@ fn an_archive_without_the_binary_is_blocked() {
             &["nextest", "archive", "--archive-file", "a.tar.zst"],
         )
         .exits(0);
-    let run = [
-        "nextest",
-        "run",
-        "--no-fail-fast",
-        "--archive-file",
-        "a.tar.zst",
-        "--workspace-remap",
-        ".",
-    ];
-    project
-        .env("GITHUB_ACTIONS", "true")
-        .tool("cargo", &run)
-        .says(&[
-            "1 passed, 1 failed",
-            "`boxed-member` is missing from the nextest archive",
-            "::error file=uat/a.md,line=4",
-        ]);
+    let archive = ["--archive-file", "a.tar.zst", "--workspace-remap", "."];
+    cargo::nextest(&project.env("GITHUB_ACTIONS", "true"), &archive).says(&[
+        "1 passed, 1 failed",
+        "`boxed-member` is missing from the nextest archive",
+        "::error file=uat/a.md,line=4",
+    ]);
 }

@@ -1,7 +1,7 @@
 //! From bytes to verdicts: charsets, compression, escapes, streams, long numbers and dates.
 
-use crate::support::Project;
 use crate::support::raw::{RawServer, chunked, sized};
+use crate::support::{Project, uat_test};
 
 const JSON: &str = "200 OK\nContent-Type: application/json";
 const HTML: &str = "200 OK\nContent-Type: text/html";
@@ -182,7 +182,6 @@ fn numbers_are_exact_at_any_size() {
 
 #[test]
 fn a_captured_number_keeps_its_digits() {
-    let uat_test = crate::support::uat_test;
     let tests = uat_test(
         "UAT-1",
         r#"echo '{"id":123456789012345678901234567890}'"#,

@@ -106,6 +106,6 @@ fn a_plan_may_climb_from_its_own_folder() {
 
 #[test]
 fn listing_tests_is_not_running_them() {
-    crate::support::cargo::bare("listed")
+    cargo::bare("listed")
         .judges("partial | Refunds are tested⏎- Verify: `cargo test refunds -- --list`");
 }

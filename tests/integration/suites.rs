@@ -242,8 +242,7 @@ fn cargo_test_and_nextest_show_only_a_pass_as_one() {
         .exits(0)
         .says(&["1 passed"]);
     project.write("runs", "");
-    let arguments = ["nextest", "run", "--no-fail-fast", "--test", "acceptance"];
-    let ran = project.tool("cargo", &arguments).all();
+    let ran = cargo::nextest(&project, &["--test", "acceptance"]).all();
     holds(&ran, &["1 passed, 3 failed, 1 skipped"]);
     lacks(&ran, &["FR-004"]);
     assert_eq!(project.read("runs"), "\n");

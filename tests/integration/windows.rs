@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::support::cargo::{self, acceptance, saved};
+use crate::support::cargo::{self, acceptance, nextest, saved};
 use crate::support::{CHECKOUT, Project, Ran, criteria, files, holds, lacks, uat_test};
 
 const REASON: &str = "it needs Linux, macOS or WSL";
@@ -72,11 +72,6 @@ fn project(name: &str) -> Project {
         .with("uat/a.md", criteria(&items))
         .with("uat/deep/b.md", uat_test("UAT-1", "touch ran", "Exit 0"))
         .with("specs/c.md", criteria(&["The step runs"]))
-}
-
-fn nextest(project: &Project, arguments: &[&str]) -> Ran {
-    let run = ["nextest", "run", "--no-fail-fast"];
-    project.tool("cargo", &[&run, arguments].concat())
 }
 
 fn binary(project: &Project, arguments: &[&str]) -> Ran {
