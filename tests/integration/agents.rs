@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::members::within;
 use crate::support::server::Server;
 use crate::support::{BINARY, Project, criteria, holds};
 
@@ -133,15 +134,8 @@ fn it_goes_into_the_projects_folder_with_its_profile() {
         .with("mdaccept.yaml", "")
         .with("src/a.txt", "")
         .commit("Base");
-    let mut command = project.command(BINARY, &["init", "--agent", "claude", "--profile", "my ci"]);
-    assert!(
-        command
-            .current_dir(project.path("src"))
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    let init = ["init", "--agent", "claude", "--profile", "my ci"];
+    within(&project, "src", BINARY, &init).exits(0);
     holds(
         &project.read(".claude/settings.json"),
         &["--hook claude --profile 'my ci'"],

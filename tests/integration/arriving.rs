@@ -1,5 +1,6 @@
 //! A project whose criteria are not in the usual place, and names that clash.
 
+use crate::lint::findings;
 use crate::support::cargo::{self, acceptance};
 use crate::support::{CHECKOUT, Project, Ran, criteria, holds};
 
@@ -115,9 +116,7 @@ fn init_gives_the_line_that_adopting_writes() {
 }
 
 fn clashes(project: &Project) -> Vec<(usize, String)> {
-    let ran = project.run(&["lint", "--format", "json"]);
-    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
-    let all = report["findings"].as_array().unwrap().iter();
+    let all = findings(project).into_iter();
     all.filter(|finding| finding["rule"] == "same-slug")
         .map(|finding| {
             let line = finding["line"].as_u64().unwrap() as usize;

@@ -1,14 +1,10 @@
 //! Rust tests as evidence: rstest, `#[path]`, namesakes, and tests that print.
 
+use crate::members::requirements;
 use crate::support::{Project, cargo, criteria};
 
-/// A project with the criteria FR-1 to FR-`count`.
 fn with_criteria(project: Project, count: usize) -> Project {
-    let items: Vec<String> = (1..=count)
-        .map(|id| format!("**FR-{id}**: It is right"))
-        .collect();
-    let items: Vec<&str> = items.iter().map(String::as_str).collect();
-    project.with("uat/a.md", criteria(&items))
+    project.with("uat/a.md", requirements(count))
 }
 
 #[test]

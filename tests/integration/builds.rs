@@ -6,13 +6,18 @@ fn saying(words: &str) -> String {
     format!("fn main() {{ println!(\"{words}\"); }}")
 }
 
-fn manifest(name: &str) -> String {
+pub fn manifest(name: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
 }
 
 /// Puts a namesake of a binary on `PATH`, which says the right thing.
 fn with_impostor(project: Project, name: &str) -> Project {
-    let project = project.with_program(name, "echo works");
+    with_on_path(project, name, "echo works")
+}
+
+/// The program lies in `bin`, and not among those that the project builds.
+pub fn with_on_path(project: Project, name: &str, script: &str) -> Project {
+    let project = project.with_program(name, script);
     std::fs::rename(project.path("target/debug"), project.path("bin")).unwrap();
     let path = format!(
         "{}:{}",

@@ -10,16 +10,15 @@ fn severity_and_rule(finding: &serde_json::Value) -> String {
     )
 }
 
+pub fn findings(project: &Project) -> Vec<serde_json::Value> {
+    let ran = project.run(&["lint", "--format", "json"]);
+    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    report["findings"].as_array().unwrap().clone()
+}
+
 fn rules(project: &Project) -> String {
-    let report: serde_json::Value =
-        serde_json::from_str(&project.run(&["lint", "--format", "json"]).stdout).unwrap();
-    report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(severity_and_rule)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let all: Vec<String> = findings(project).iter().map(severity_and_rule).collect();
+    all.join(" ")
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn set_version(project: &Project, folder: &str, patch: u32) {
     project.replace(&manifest, "\"0.0.0\"", &format!("\"0.0.{patch}\""));
 }
 
-fn within(project: &Project, folder: &str, program: &str, arguments: &[&str]) -> Ran {
+pub fn within(project: &Project, folder: &str, program: &str, arguments: &[&str]) -> Ran {
     let mut command = project.command(program, arguments);
     command.current_dir(project.path(folder));
     command.output().unwrap().into()
@@ -47,7 +47,8 @@ fn default_members(project: &Project) -> String {
     metadata["workspace_default_members"].to_string()
 }
 
-fn requirements(count: usize) -> String {
+/// The criteria FR-1 to FR-`count`.
+pub fn requirements(count: usize) -> String {
     let items: Vec<String> = (1..=count)
         .map(|id| format!("**FR-{id}**: It is right"))
         .collect();

@@ -1,16 +1,17 @@
 //! Which configuration a folder of a workspace has.
 
+use crate::builds::manifest;
+use crate::members::within;
 use crate::support::cargo;
-use crate::support::{BINARY, CHECKOUT, Project, Ran, criteria};
+use crate::support::{BINARY, CHECKOUT, Project, criteria};
 
 fn workspace(name: &str) -> Project {
-    let member = format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n");
     cargo::offline(Project::new())
         .with(
             "Cargo.toml",
             "[workspace]\nmembers = [\"crates/*\"]\nresolver = \"3\"\n",
         )
-        .with("crates/one/Cargo.toml", member)
+        .with("crates/one/Cargo.toml", manifest(name))
         .with("crates/one/src/lib.rs", "")
         .with(
             "mdaccept.yaml",
@@ -22,17 +23,8 @@ fn workspace(name: &str) -> Project {
         )
 }
 
-fn from(project: &Project, folder: &str, program: &str, arguments: &[&str]) -> Ran {
-    let mut command = project.command(program, arguments);
-    command
-        .current_dir(project.path(folder))
-        .output()
-        .unwrap()
-        .into()
-}
-
 fn files_run_from(project: &Project, folder: &str) -> String {
-    let ran = from(project, folder, BINARY, &["run", "--format", "json"]);
+    let ran = within(project, folder, BINARY, &["run", "--format", "json"]);
     ran.exits(0).column("file")
 }
 
@@ -61,7 +53,7 @@ fn the_file_at_the_top_serves_every_folder_but_a_member_with_its_own() {
 #[test]
 fn the_search_ends_with_the_workspace() {
     let project = workspace("outer").with("vendor/other/Cargo.toml", "[workspace]\n");
-    let ran = from(&project, "vendor/other", BINARY, &["run"]);
+    let ran = within(&project, "vendor/other", BINARY, &["run"]);
     ran.exits(2).says(&["no criteria found"]);
 }
 
@@ -74,7 +66,7 @@ fn the_harness_of_a_member_finds_it_too_unless_its_code_names_sources() {
     assert!(!project.has("crates/one/mdaccept.yaml") && !project.has("crates/one/uat"));
     std::fs::remove_file(project.path("uat/starter.md")).unwrap();
     let test = |project: &Project| {
-        from(
+        within(
             project,
             "crates/one",
             "cargo",

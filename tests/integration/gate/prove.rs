@@ -1,6 +1,7 @@
 //! `mdaccept gate --prove`.
 
 use super::{gate, git, json, kinds, with_criteria};
+use crate::builds::{manifest, with_on_path};
 use crate::support::server::Server;
 use crate::support::{Project, Ran, cargo, criteria, uat_test};
 
@@ -100,14 +101,8 @@ fn what_the_copy_lacks_is_no_proof() {
 
 #[test]
 fn a_program_on_the_path_is_the_old_one_too() {
-    let project = with_criteria(&["File `a.txt` exists"]).with_program("greet", "echo hello");
-    std::fs::rename(project.path("target/debug"), project.path("bin")).unwrap();
-    let path = format!(
-        "{}:{}",
-        project.path("bin").display(),
-        std::env::var("PATH").unwrap()
-    );
-    let project = project.env("PATH", &path).commit("Old");
+    let project = with_criteria(&["File `a.txt` exists"]);
+    let project = with_on_path(project, "greet", "echo hello").commit("Old");
     project.replace("bin/greet", "hello", "bye");
     project.write("uat/b.md", criteria(&["`greet --now` prints `bye`"]));
     proves(&project, &[], "false-before");
@@ -297,9 +292,6 @@ fn only_a_test_that_failed_is_a_proof() {
 
 #[test]
 fn a_path_dependency_may_lie_outside_the_repository() {
-    let manifest = |name: &str| {
-        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
-    };
     let project = Project::new()
         .with("words/Cargo.toml", manifest("words"))
         .with("words/src/lib.rs", "pub const HELLO: &str = \"hello\";")
