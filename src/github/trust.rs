@@ -194,12 +194,7 @@ impl Guard<'_> {
             }
             _ => return Err(Refusal::Variable),
         };
-        let base = self
-            .machine
-            .settings
-            .base_url
-            .as_ref()
-            .unwrap_or(&self.machine.config().dev_server.url);
+        let base = self.machine.settings.stated_url();
         let is_base = match (parse_url(written), parse_url(base)) {
             (Some(url), Some(base)) => url.username().is_empty() && url.origin() == base.origin(),
             _ => false,

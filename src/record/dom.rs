@@ -147,12 +147,7 @@ fn checked(trial: &Trial) -> String {
 }
 
 fn is_unreachable(machine: &Machine) -> bool {
-    let url = machine
-        .settings
-        .base_url
-        .as_ref()
-        .unwrap_or(&machine.config().dev_server.url);
-    reqwest::Url::parse(url)
+    reqwest::Url::parse(machine.settings.stated_url())
         .is_ok_and(|url| !crate::probe::http::accepts(&url, std::time::Duration::from_secs(2)))
 }
 

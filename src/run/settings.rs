@@ -130,6 +130,13 @@ impl Settings {
         self.shows
     }
 
+    /// The base URL or else `devServer.url`, as it is written.
+    pub fn stated_url(&self) -> &str {
+        self.base_url
+            .as_ref()
+            .unwrap_or(&self.project.config.dev_server.url)
+    }
+
     /// How many trials run at once.
     pub fn jobs(&self) -> usize {
         match self.project.config.jobs {

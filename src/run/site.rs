@@ -14,10 +14,8 @@ use crate::console;
 use crate::plan::model::defaults::SCRATCH;
 use crate::plan::model::template::{Piece, Template};
 use crate::probe::http::{Message, is_loopback};
-
 use crate::probe::{self, Access, Fault, Observation, Site as _, with_scheme};
 use crate::project::preview::Previews;
-
 use crate::project::wall;
 use crate::spec::config::{Role, Server};
 
@@ -119,9 +117,14 @@ impl Site {
         self.servers.known(self.servers.last())
     }
 
-    /// The preview, if a trial has asked for it, or a base URL that is one of Vercel's.
+    /// The preview, if a trial has asked for it.
+    fn known_preview(&self) -> Option<String> {
+        self.preview.get()?.clone().ok()?
+    }
+
+    /// The known preview, or a base URL that is one of Vercel's.
     fn deployment(&self) -> Option<Url> {
-        let found = self.preview.get().and_then(|found| found.clone().ok()?);
+        let found = self.known_preview();
         let given = self.machine.settings.base_url.as_ref();
         let url = Url::parse(found.as_ref().or(given)?).ok()?;
         let is_vercels = url
@@ -237,7 +240,7 @@ impl probe::Site for Site {
     }
 
     fn is_base(&self, url: &str) -> bool {
-        let found = self.preview.get().and_then(|found| found.clone().ok()?);
+        let found = self.known_preview();
         let base = self.machine.settings.base_url.as_ref().or(found.as_ref());
         let base = match base.or(self.started().map(|server| &server.url)) {
             Some(base) => Url::parse(base).ok(),

@@ -1,11 +1,12 @@
 //! What a trial needs of the disk across its checks.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::plan::model::check::{Action, Check};
 use crate::plan::model::disk::Effect;
 use crate::probe::disk::{self, Snapshot};
+use crate::probe::reaper::lock;
 use crate::probe::{Probe, given};
 
 /// The given files last as long as this does.
@@ -24,9 +25,7 @@ pub fn take_turn(checks: &[Check]) -> Option<Turn> {
     static TURN: Mutex<()> = Mutex::new(());
     let mut actions = checks.iter().map(|check| &check.action);
     actions.find(|action| matches!(action, Action::Write { .. }))?;
-    Some(Turn {
-        _lock: TURN.lock().unwrap_or_else(PoisonError::into_inner),
-    })
+    Some(Turn { _lock: lock(&TURN) })
 }
 
 /// An effect that is about earlier actions too.
