@@ -87,14 +87,12 @@ impl Site {
 
     /// The base URL as far as the run has needed it, or else as it is configured. Starts nothing.
     pub fn known_base_url(&self) -> Option<String> {
-        let preview = self.preview.get();
-        let found = preview.and_then(|found| found.clone().ok()?);
         let started = self.started().map(|server| server.url.clone());
         let given = self.machine.settings.base_url.clone();
         let configured = &self.machine.config().dev_server.url;
-        let is_local = !self.uses_preview() || matches!(preview, Some(Ok(None)));
+        let is_local = !self.uses_preview() || matches!(self.preview.get(), Some(Ok(None)));
         let local = Some(configured.clone()).filter(|url| is_local && !url.is_empty());
-        given.or(found).or(started).or(local)
+        given.or(self.known_preview()).or(started).or(local)
     }
 
     /// The first server that has died, and the end of its log.

@@ -63,9 +63,7 @@ pub fn document(document: &Document, setup: &[Supplier], facts: &dyn Facts) -> F
     let mut before_each = BeforeEach::default();
     let mut strangers = Strangers::default();
     let mut circumstances = Circumstances::default();
-    let may_ask = ["erif", "ERIF", " review"]
-        .iter()
-        .any(|word| document.text.contains(word));
+    let may_ask = may_ask_for_person(document);
     let mut items = Vec::with_capacity(document.items.len());
     for (index, item) in document.items.iter().enumerate() {
         // Plain criteria are independent, so only the set-up file can supply them.
@@ -196,6 +194,13 @@ fn manual_tag(item: &Item) -> Option<&str> {
     } else {
         None
     }
+}
+
+/// Whether a file has the last word of any such request, which no emphasis or wrapping can split.
+fn may_ask_for_person(document: &Document) -> bool {
+    let text = document.text.to_ascii_lowercase();
+    let mut phrases = lexicon::ASKS_FOR_PERSON.iter();
+    phrases.any(|phrase| text.contains(phrase.rsplit(' ').next().unwrap_or(phrase)))
 }
 
 /// "Requires human verification" counts wherever it stands, even in a note or a comment.

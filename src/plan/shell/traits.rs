@@ -107,10 +107,9 @@ impl Syntax {
         Traits {
             http: !curls.is_empty(),
             prints_status: curls.iter().any(|curl| {
-                curl.has_flag("iID", &["include", "head"])
-                    || curl.words.iter().any(|word| word.text.contains("_code}"))
+                curl.prints_headers() || curl.words.iter().any(|word| word.text.contains("_code}"))
             }),
-            follows: curls.iter().any(|curl| curl.has_flag("L", &["location"])),
+            follows: curls.iter().any(|curl| curl.follows_redirects()),
             fetches_no_body: curls.iter().any(|curl| curl.has_flag("I", &["head"])),
             piped: !curls.is_empty() && !matches!(last, [only] if only.program() == "curl"),
             counts,
@@ -139,6 +138,18 @@ impl Syntax {
                 && self.pipelines().all(is_unconditional)
                 && !self.source.contains("$?"),
         }
+    }
+}
+
+impl Stage {
+    /// Of a curl.
+    pub(super) fn prints_headers(&self) -> bool {
+        self.has_flag("iID", &["include", "show-headers", "head", "dump-header"])
+    }
+
+    /// Of a curl.
+    pub(super) fn follows_redirects(&self) -> bool {
+        self.has_flag("L", &["location", "location-trusted"])
     }
 }
 

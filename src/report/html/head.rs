@@ -1,11 +1,13 @@
 //! The top of the page: how the run went, and what it was a run of.
 
+use html_escape::encode_double_quoted_attribute as escape;
+
 use super::standing::{Counts, Group};
 use super::{trial, words};
 use crate::report::Report;
 use crate::report::text::{self, plural};
 use crate::run::Provenance;
-use crate::spec::text::{clip, escape_html as escape};
+use crate::spec::text::clip;
 
 /// How many failures are linked to from the top.
 const LINKED: usize = 5;
@@ -90,13 +92,13 @@ fn facts(runs: &[Provenance]) -> String {
         distinct(runs, known).join("<br>")
     };
     let facts = [
-        ("Project", each(|run| escape(&run.project))),
+        ("Project", each(|run| escape(&run.project).into())),
         ("Commit", each(commit)),
         ("Date", date(runs)),
         ("Duration", duration(runs)),
         ("Profile", each(|run| or_none(&run.profile))),
         ("Base URL", each(|run| or_none(&run.base_url))),
-        ("mdaccept", each(|run| escape(&run.mdaccept))),
+        ("mdaccept", each(|run| escape(&run.mdaccept).into())),
     ];
     let mut html = String::from("<dl>");
     for (name, value) in facts {
@@ -107,7 +109,7 @@ fn facts(runs: &[Provenance]) -> String {
 }
 
 fn or_none(fact: &Option<String>) -> String {
-    escape(fact.as_deref().unwrap_or("none"))
+    escape(fact.as_deref().unwrap_or("none")).into()
 }
 
 fn commit(run: &Provenance) -> String {

@@ -5,11 +5,11 @@ mod standing;
 mod trial;
 mod words;
 
+use html_escape::encode_double_quoted_attribute as escape;
 use standing::{Counts, Group};
 
 use super::Report;
 use crate::run::Trial;
-use crate::spec::text::escape_html as escape;
 
 /// Nothing that the page quotes can make it fetch or send anything.
 const POLICY: &str =

@@ -2,13 +2,13 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use html_escape::encode_double_quoted_attribute as escape;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::standing::standing;
 use super::words::{self, Wording};
 use crate::report::diagnostic;
 use crate::run::{Mark, Step, StepKind, Trial, Verdict, screenshot};
-use crate::spec::text::escape_html as escape;
 
 const NOT_IN_AN_ANCHOR: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b':')
@@ -82,10 +82,16 @@ fn list(heading: &str, items: &[String]) -> String {
 
 fn steps(trial: &Trial) -> String {
     let mut html = String::new();
+    let mut number = 1;
     for steps in trial.steps.chunk_by(|a, b| a.kind == b.kind) {
         let items: String = steps.iter().map(|own| step(trial, own)).collect();
         html += &match steps[0].kind {
-            StepKind::Action => section("Steps", "ol", &items),
+            StepKind::Place => section("Where", "ul", &items),
+            StepKind::Action => {
+                let list = format!("<h3>Steps</h3><ol start=\"{number}\">{items}</ol>");
+                number += steps.len();
+                list
+            }
             StepKind::Expectation => section("Expected result", "ul", &items),
         };
     }
@@ -103,11 +109,12 @@ fn step(trial: &Trial, step: &Step) -> String {
         return format!("<li>{words}</li>");
     };
     let result = match (mark, step.kind) {
-        (Mark::Checked, StepKind::Action) => "Done",
         (Mark::Checked, StepKind::Expectation) => "Held",
+        (Mark::Checked, _) => "Done",
         (Mark::Vouched, _) => "Vouched for",
-        (Mark::Unchecked, StepKind::Action) => "Not run",
+
         (Mark::Unchecked, StepKind::Expectation) => "Not judged",
+        (Mark::Unchecked, _) => "Not run",
         (Mark::Unread, _) => "For a person",
         (Mark::Failed, _) => "Failed",
     };
@@ -118,8 +125,8 @@ fn step(trial: &Trial, step: &Step) -> String {
 fn evidence(trial: &Trial) -> String {
     let mut html = list("Checked", &trial.checked);
     if trial.verdict().is_red() {
-        let failure = escape(&diagnostic::failure(trial, false));
-        return html + &section("What went wrong", "pre", &failure);
+        let failure = diagnostic::failure(trial, false);
+        return html + &section("What went wrong", "pre", &escape(&failure));
     }
     let command = trial.command.as_deref().unwrap_or_default();
     html += &list("Notes", &trial.remarks());
@@ -130,7 +137,7 @@ fn evidence(trial: &Trial) -> String {
 fn picture(trial: &Trial) -> String {
     let html = match screenshot::read(trial) {
         Some(bytes) => format!(
-            "<img alt=\"The page at the end of the trial\" loading=\"lazy\" \
+            "<img alt=\"The page at the end of the trial\" \
              src=\"data:image/png;base64,{}\">",
             BASE64_STANDARD.encode(bytes)
         ),

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
+use html_escape::encode_double_quoted_attribute as escape;
+
 use crate::run::{Mark, Stretch};
 use crate::spec::backticks::Backticks;
 use crate::spec::outline::{Block, Kind, Outline};
-use crate::spec::text::escape_html as escape;
 
 pub enum Wording {
     /// Short enough to stand for its trial in the list.
@@ -155,7 +156,7 @@ fn marked(
     for runs in runs.chunk_by(|a, b| a.0 == b.0) {
         let mut inner = String::new();
         for (_, style, run) in runs {
-            let words = escape(&text[run.clone()]);
+            let words = escape(&text[run.clone()]).into_owned();
             inner += &match style {
                 Style::Plain => words,
                 Style::Bold => format!("<b>{words}</b>"),

@@ -24,6 +24,8 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StepKind {
+    /// A test's page or endpoint.
+    Place,
     Action,
     Expectation,
 }
@@ -82,7 +84,7 @@ impl Steps<'_> {
         for (label, place) in [("Page", &test.page), ("Endpoint", &test.endpoint)] {
             if let Some(place) = place {
                 let mark = self.marks.of(place);
-                self.push(&format!("{label}: {place}"), StepKind::Action, false, mark);
+                self.push(&format!("{label}: {place}"), StepKind::Place, false, mark);
             }
         }
         self.add_passages(&test.steps, StepKind::Action);

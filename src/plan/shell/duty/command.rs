@@ -108,8 +108,8 @@ fn curl_use(stage: &Stage, role: Role, is_compared: bool) -> Option<CurlUse> {
         status_is_tested: is_compared
             && saves_body
             && write_out.is_some_and(|pair| pair[1].contains("_code}")),
-        prints_headers: stage.has_flag("iID", &["include", "show-headers", "head", "dump-header"]),
-        follows: stage.has_flag("L", &["location", "location-trusted"]),
+        prints_headers: stage.prints_headers(),
+        follows: stage.follows_redirects(),
         unpacks: stage.has_flag("", &["compressed"]),
         drops_error_body: stage.has_flag("f", &["fail"]),
         write_out: write_out
