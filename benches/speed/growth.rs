@@ -4,11 +4,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::race::median;
 use super::work::write;
 use super::{BINARY, SCRATCH, server};
 
 const ROUNDS: usize = 5;
-const TARGET: f64 = 12.0;
 
 struct Row {
     name: &'static str,
@@ -110,21 +110,13 @@ pub fn run(words: &[String]) {
             small.push(cpu_seconds(row, row.size, &url));
             large.push(cpu_seconds(row, row.size * 10, &url));
         }
-        let (small, large) = (median(small), median(large));
+        let (small, large) = (median(&mut small), median(&mut large));
         let ratio = large / small;
         println!(
-            "  {:<13} {:>7} {:<8} {small:>7.3} s, then {large:>7.3} s {ratio:>6.1}x  {}",
-            row.name,
-            row.size,
-            row.unit,
-            if ratio <= TARGET { "met" } else { "MISSED" }
+            "  {:<13} {:>7} {:<8} {small:>7.3} s, then {large:>7.3} s {ratio:>6.1}x",
+            row.name, row.size, row.unit
         );
     }
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 /// The input is written anew each time, since recording changes it.

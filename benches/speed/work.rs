@@ -10,8 +10,8 @@ pub fn write(folder: &Path, path: &str, text: &str) {
     std::fs::write(folder.join(path), text).unwrap();
 }
 
-/// A new user's crate, as `mdaccept init` leaves it.
-fn project(name: &str, url: &str) -> PathBuf {
+/// A new user's crate, as the `init` of some version leaves it.
+pub fn wired(name: &str, binary: &str, source: &Path) -> PathBuf {
     let folder = Path::new(SCRATCH).join(name);
     let _ = std::fs::remove_dir_all(&folder);
     write(
@@ -20,24 +20,22 @@ fn project(name: &str, url: &str) -> PathBuf {
         &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n"),
     );
     write(&folder, "src/lib.rs", "");
+    std::fs::copy(source.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    let mut init = Command::new(binary);
+    init.args(["init", "--path"])
+        .arg(source)
+        .current_dir(&folder);
+    assert!(init.output().unwrap().status.success());
+    folder
+}
+
+/// The same with a server, and with no criteria yet.
+fn project(name: &str, url: &str) -> PathBuf {
+    let folder = wired(name, BINARY, CHECKOUT.as_ref());
     write(
         &folder,
         "mdaccept.yaml",
         &format!("devServer: {{url: '{url}'}}\n"),
-    );
-    std::fs::copy(
-        Path::new(CHECKOUT).join("Cargo.lock"),
-        folder.join("Cargo.lock"),
-    )
-    .unwrap();
-    assert!(
-        Command::new(BINARY)
-            .args(["init", "--path", CHECKOUT])
-            .current_dir(&folder)
-            .output()
-            .unwrap()
-            .status
-            .success()
     );
     std::fs::remove_file(folder.join("uat/starter.md")).unwrap();
     folder

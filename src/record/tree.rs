@@ -178,7 +178,7 @@ impl<'a> Tree<'a> {
             let before = Source::read(&self.full(path))
                 .map(|before| before.text())
                 .unwrap_or_default();
-            diff += &similar::TextDiff::from_lines(before, source.text())
+            diff += &similar::TextDiff::from_lines(&before, &source.text())
                 .unified_diff()
                 .context_radius(1)
                 .header(&format!("a/{path}"), &format!("b/{path}"))

@@ -314,3 +314,24 @@ fn it_packages_and_installs_from_a_git_url() {
         .exits(0);
     holds(&project.read("Cargo.toml"), &["git = \"file://"]);
 }
+
+/// Every method that the first release had, and the target that is kept with it where that is at
+/// hand.
+#[test]
+fn a_test_target_of_the_first_release_compiles_and_runs() {
+    let own = r#"mdaccept::harness!(|harness: mdaccept::Harness| harness
+        .phrase("{} is even", |blanks: &[String]| Ok(assert_eq!(blanks[0].parse::<u8>()? % 2, 0)))
+        .assume_prerequisites(true).deny_manual(true).retries(1).secret("PIN").env("A", "b")
+        .base_url("http://127.0.0.1:9").dev_server("true", "http://127.0.0.1:$PORT")
+        .exclude("uat/drafts/*.md").include("uat/**/*.md"));"#;
+    let kept = std::fs::read_to_string(format!("{CHECKOUT}/../shared/released/cb70bac/harness.rs"));
+    let project = cargo::wired("released", true)
+        .with("uat/a.md", criteria(&["4 is even", "5 is even"]))
+        .with("uat/drafts/b.md", criteria(&["File `absent` exists"]));
+    for source in [own].into_iter().chain(kept.as_deref().ok()) {
+        project.write("tests/acceptance.rs", source);
+        acceptance(&project, &[])
+            .exits(101)
+            .says(&["4_is_even ... ok", "1 passed; 1 failed"]);
+    }
+}

@@ -262,6 +262,19 @@ fn steps_are_closed_patterns() {
 }
 
 #[test]
+fn the_spelling_of_a_request_for_a_person_or_of_an_option_makes_no_difference() {
+    shop().1.judges(
+        r#"
+        partial | File `prices.txt` exists⏎- Note: Requires Human Review
+        partial | File `prices.txt` exists⏎- Note: needs human **review**
+        pass | File `prices.txt` exists⏎- Note: Reviewed by the till's team
+        open | `curl --location-trusted $BASE_URL/health` does not redirect
+        pass | `curl $BASE_URL/health` does not redirect
+        "#,
+    );
+}
+
+#[test]
 fn remarks_on_a_result_are_left_to_a_person() {
     shop().1.judges(
         r#"

@@ -280,3 +280,13 @@ fn none_with_an_exception_still_gates() {
         .json(&[])
         .verdicts("blocked");
 }
+
+#[test]
+fn a_captured_value_is_filled_in_where_it_names_a_key() {
+    let stock = r#"echo '{"stock": {"mug": 3}}'"#;
+    let tests = uat_test("UAT-1", r#"echo '{"id": "mug"}'"#, "Record the `id`.")
+        + &uat_test("UAT-2", stock, "`stock` contains `<id-from-UAT-1>`")
+        + &uat_test("UAT-3", stock, "`stock` does not contain `<id-from-UAT-1>`");
+    let project = Project::new().with("uat/a.md", tests);
+    project.json(&[]).verdicts("pass pass fail");
+}

@@ -43,7 +43,7 @@ fn wiki() -> Project {
         )
         .with(
             "wiki/work/roadmaps/ROADMAP-002-b.md",
-            "---\nstatus: active\n---\n# B\n- [ ] [TASK-01: Cart](x.md)\n",
+            "---\nstatus: Active\n---\n# B\n- [ ] [TASK-01: Cart](x.md)\n",
         )
         .with(
             "wiki/work/roadmaps/index.md",

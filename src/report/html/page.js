@@ -83,4 +83,5 @@ addEventListener('afterprint', () => {
 });
 
 document.querySelector('nav').hidden = false;
-showLinkedTrial();
+// Any sooner, the browser's own jump to the link would take the focus away again.
+addEventListener('load', () => setTimeout(showLinkedTrial));
