@@ -1,6 +1,7 @@
 //! All that we print. A write that fails is remembered and is no panic, and no text that passes
 //! through here can act as a command to a CI system that reads the log.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 use std::sync::Mutex;
 
@@ -35,7 +36,8 @@ pub(crate) use {
 
 pub fn stdout(text: &str) {
     let mut stream = io::stdout().lock();
-    let text = inert(&styled_for(&stream, text));
+    let text = styled_for(&stream, text);
+    let text = inert(&text);
     remember(
         stream
             .write_all(text.as_bytes())
@@ -50,7 +52,8 @@ pub fn commands(text: &str) {
 
 pub fn stderr(text: &str) {
     let mut stream = io::stderr().lock();
-    let text = inert(&styled_for(&stream, text));
+    let text = styled_for(&stream, text);
+    let text = inert(&text);
     // There is nowhere left to say that this failed.
     let _ = stream.write_all(text.as_bytes());
 }
@@ -72,43 +75,53 @@ fn remember(written: io::Result<()>) {
 }
 
 /// One string for one write: anstream would make one for each stretch between two colours.
-fn styled_for(stream: &impl RawStream, text: &str) -> String {
+fn styled_for<'a>(stream: &impl RawStream, text: &'a str) -> Cow<'a, str> {
     if AutoStream::choice(stream) == ColorChoice::Never {
         without_colours(text)
     } else {
-        text.to_owned()
+        text.into()
     }
 }
 
-pub fn without_colours(text: &str) -> String {
+pub fn without_colours(text: &str) -> Cow<'_, str> {
     if !text.contains('\x1b') {
-        return text.to_owned();
+        return text.into();
     }
-    anstream::adapter::strip_str(text).to_string()
+    anstream::adapter::strip_str(text).to_string().into()
 }
 
 /// Spells one character of each log command as JSON would, so that JSON keeps its values.
-pub fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> Cow<'_, str> {
     spelt(text, r"\u0023", r"\u003a")
 }
 
 /// The same for XML and HTML.
 pub fn inert_markup(text: &str) -> String {
-    spelt(text, "&#35;", "&#58;")
+    spelt(text, "&#35;", "&#58;").into_owned()
 }
 
-fn spelt(text: &str, hash: &str, colon: &str) -> String {
-    let mut inert = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
-        if line.trim_start().starts_with("::") {
-            inert += &line.replacen(':', colon, 1);
-        } else {
-            inert += line;
+fn spelt<'a>(text: &'a str, hash: &str, colon: &str) -> Cow<'a, str> {
+    let mut inert = Cow::Borrowed(text);
+    let starts_a_line = |at: usize| {
+        let before = text[..at].trim_end_matches(|c: char| c.is_whitespace() && c != '\n');
+        before.is_empty() || before.ends_with('\n')
+    };
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (at, _) in text.match_indices("::") {
+        if starts_a_line(at) {
+            pieces.push(&text[start..at]);
+            start = at + 1;
         }
+    }
+    if start > 0 {
+        pieces.push(&text[start..]);
+        inert = pieces.join(colon).into();
     }
     if inert.contains("##") {
         for command in COMMANDS {
-            inert = inert.replace(command, &format!("#{hash}{}", &command[2..]));
+            let spelt = format!("#{hash}{}", &command[2..]);
+            inert = inert.replace(command, &spelt).into();
         }
     }
     inert

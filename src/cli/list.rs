@@ -7,7 +7,7 @@ use super::options::{Place, Selection, TextOrJson};
 use crate::console;
 use crate::report::text::{DIM, GREEN, YELLOW, paint, plural};
 use crate::run::quotation::Words;
-use crate::run::{Entry, Machine};
+use crate::run::{Entry, Machine, parallel};
 use crate::spec::text::{clip, one_line};
 
 #[derive(clap::Args)]
@@ -44,6 +44,10 @@ struct Listing<'a> {
 }
 
 fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
+    let checks = entry.plan.all_checks();
+    let commands: Vec<String> = checks
+        .map(|check| safe(machine, &entry.plan.as_written(&check.command())))
+        .collect();
     let check = entry.plan.approach.checks().last();
     let (pattern, tool) = check.map_or(("none", "none"), |check| check.action.pattern_and_tool());
     Listed {
@@ -56,19 +60,11 @@ fn listed<'a>(entry: Entry<'a>, machine: &Machine) -> Listed<'a> {
         criterion: safe(machine, &one_line(&entry.item.full_title())),
         pattern,
         tool,
-        command: check.map(|check| safe(machine, &entry.plan.as_written(&check.command()))),
-        commands: Vec::new(),
+        command: check.and(commands.last().cloned()),
+        commands,
         tags: &entry.item.tags,
-        account: Vec::new(),
+        account: entry.account(&machine.secrets),
     }
-}
-
-fn commands(entry: Entry, machine: &Machine) -> Vec<String> {
-    entry
-        .plan
-        .all_checks()
-        .map(|check| safe(machine, &entry.plan.as_written(&check.command())))
-        .collect()
 }
 
 fn safe(machine: &Machine, text: &str) -> String {
@@ -80,23 +76,15 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     let (suite, filter) = arguments.selection.open(&machine)?;
     console::eprint!("{}", suite.warnings(&machine));
     let entries = suite.entries().filter(|entry| filter.selects(entry.item));
+    let entries: Vec<Entry> = entries.collect();
     let text = match arguments.format {
-        TextOrJson::Text => as_text(
-            &entries
-                .map(|entry| listed(entry, &machine))
-                .collect::<Vec<_>>(),
-        ),
-        TextOrJson::Json => {
-            let trials = entries.map(|entry| Listed {
-                commands: commands(entry, &machine),
-                account: entry.account(&machine.secrets),
-                ..listed(entry, &machine)
-            });
-            serde_json::to_string_pretty(&Listing {
-                version: crate::report::VERSION,
-                trials: trials.collect(),
-            })?
+        TextOrJson::Text => {
+            parallel::map(&entries, |_, entry| line(*entry, &machine)).concat() + &totals(&entries)
         }
+        TextOrJson::Json => serde_json::to_string_pretty(&Listing {
+            version: crate::report::VERSION,
+            trials: parallel::map(&entries, |_, entry| listed(*entry, &machine)),
+        })?,
     };
     console::stdout(&(text + "\n"));
     // Freeing a large suite piece by piece takes a fifth of the run.
@@ -104,37 +92,29 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
     Ok(true)
 }
 
-fn as_text(trials: &[Listed]) -> String {
-    let mut text = String::new();
-    for trial in trials {
-        let style = if trial.plan == "automatic" {
-            GREEN
-        } else {
-            YELLOW
-        };
-        text += &format!(
-            "{} {}\n",
-            paint(style, &format!("{:>9}", trial.plan)),
-            trial.name
-        );
-        if !trial.reason.is_empty() {
-            text += &format!(
-                "          {}\n",
-                paint(DIM, &clip(&one_line(&trial.reason), 300))
-            );
-        }
+fn line(entry: Entry, machine: &Machine) -> String {
+    let plan = entry.plan.approach.name();
+    let style = if plan == "automatic" { GREEN } else { YELLOW };
+    let mut text = format!(
+        "{} {}\n",
+        paint(style, &format!("{plan:>9}")),
+        entry.item.name
+    );
+    let reason = safe(machine, &entry.reason().unwrap_or_default());
+    if !reason.is_empty() {
+        text += &format!("          {}\n", paint(DIM, &clip(&one_line(&reason), 300)));
     }
-
-    let counts = ["automatic", "partial", "manual", "skipped"]
-        .map(|plan| tally(trials, plan))
-        .join(", ");
-    format!(
-        "{text}\n{}: {counts}",
-        plural(trials.len(), "trial", "trials")
-    )
+    text
 }
 
-fn tally(trials: &[Listed], plan: &str) -> String {
-    let count = trials.iter().filter(|trial| trial.plan == plan).count();
-    format!("{count} {plan}")
+fn totals(entries: &[Entry]) -> String {
+    let mut counts = Vec::new();
+    for plan in ["automatic", "partial", "manual", "skipped"] {
+        let own = entries
+            .iter()
+            .filter(|own| own.plan.approach.name() == plan);
+        counts.push(format!("{} {plan}", own.count()));
+    }
+    let total = plural(entries.len(), "trial", "trials");
+    format!("\n{total}: {}", counts.join(", "))
 }

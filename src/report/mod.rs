@@ -156,7 +156,7 @@ impl Report {
     pub fn write(&self, format: Format, path: &Path) -> Result<(), Error> {
         let text = self.render(format);
         let text = if format == Format::Text {
-            console::without_colours(&text)
+            console::without_colours(&text).into_owned()
         } else {
             text
         };

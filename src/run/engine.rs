@@ -141,7 +141,7 @@ impl Engine {
         let _turn = self.turn(file)?;
         let mut trial = if self.is_queued(entry.id) {
             self.advance(file, item);
-            lock(&run.progress).done[&item].clone()
+            Trial::clone(&lock(&run.progress).done[&item])
         } else {
             self.perform(entry, &mut Progress::default())
         };
@@ -212,7 +212,7 @@ impl Engine {
             return false;
         };
         let trial = self.perform(self.suite.entry(Id { file, item }), progress);
-        progress.done.insert(item, trial);
+        progress.done.insert(item, Box::new(trial));
         true
     }
 

@@ -14,6 +14,7 @@ mod machine;
 mod needs;
 mod offer;
 pub mod outputs;
+pub mod parallel;
 mod perform;
 mod provenance;
 mod queue;

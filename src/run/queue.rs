@@ -34,7 +34,7 @@ pub struct FileRun {
 #[derive(Default, Deserialize, Serialize)]
 pub struct Progress {
     /// The start of the queue.
-    pub done: BTreeMap<usize, Trial>,
+    pub done: BTreeMap<usize, Box<Trial>>,
     pub offers: BTreeMap<usize, Offer>,
     pub jar: Jar,
     pub cleaned: bool,

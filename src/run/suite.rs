@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{Machine, Tags};
+use super::{Machine, Tags, parallel};
 use crate::plan::model::check::TestRef;
 use crate::plan::model::plan::Supplier;
 use crate::plan::model::reason::Refusal;
@@ -213,7 +213,7 @@ impl Suite {
         let suppliers = setup
             .map(|index| File::read(&sources[index], &[], machine).plan.suppliers)
             .unwrap_or_default();
-        let files = map_in_parallel(sources, |index, source| {
+        let files = parallel::map(sources, |index, source| {
             let suppliers: &[Supplier] = if Some(index) == setup {
                 &[]
             } else {
@@ -342,39 +342,4 @@ impl<'a> Entry<'a> {
     pub fn label(&self) -> &'a str {
         self.item.id.as_deref().unwrap_or(&self.item.title)
     }
-}
-
-/// Keeps the order. A few files are not worth a thread.
-fn map_in_parallel(
-    sources: &[SourceFile],
-    read: impl Fn(usize, &SourceFile) -> File + Sync,
-) -> Vec<File> {
-    let size = if sources.len() < 8 {
-        8
-    } else {
-        sources
-            .len()
-            .div_ceil(std::thread::available_parallelism().map_or(1, Into::into))
-    };
-    let read = &read;
-    let mut chunks = (0..)
-        .step_by(size)
-        .zip(sources.chunks(size))
-        .map(|(first, chunk)| {
-            (first..)
-                .zip(chunk)
-                .map(move |(index, source)| read(index, source))
-        });
-    std::thread::scope(|scope| {
-        let own = chunks.next();
-        let workers: Vec<_> = chunks
-            .map(|chunk| scope.spawn(move || chunk.collect::<Vec<_>>()))
-            .collect();
-        let others = workers.into_iter().flat_map(|worker| {
-            worker
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        own.into_iter().flatten().chain(others).collect()
-    })
 }

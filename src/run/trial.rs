@@ -102,7 +102,7 @@ pub struct Trial {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screenshot_hash: Option<String>,
     #[serde(default)]
-    pub diagnostic: Option<Diagnostic>,
+    pub diagnostic: Option<Box<Diagnostic>>,
     /// The use of each of its words.
     #[serde(default)]
     pub account: Vec<Words>,

@@ -1,6 +1,5 @@
 //! Runs many trials at once, for front ends that have no pool of their own.
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,7 +16,7 @@ struct Workers<'a> {
     engine: &'a Engine,
     units: Vec<&'a [Id]>,
     next: AtomicUsize,
-    finished: Mutex<BTreeMap<Id, Trial>>,
+    finished: Mutex<Vec<(Id, Trial)>>,
     pace: Duration,
     listener: Listener<'a>,
 }
@@ -39,7 +38,7 @@ impl Engine {
             engine: self,
             units: units.collect(),
             next: AtomicUsize::new(0),
-            finished: Mutex::default(),
+            finished: Mutex::new(Vec::with_capacity(ids.len())),
             pace,
             listener,
         };
@@ -49,9 +48,9 @@ impl Engine {
             }
             workers.work();
         });
-        std::mem::take(&mut *lock(&workers.finished))
-            .into_values()
-            .collect()
+        let mut finished = std::mem::take(&mut *lock(&workers.finished));
+        finished.sort_unstable_by_key(|(id, _)| *id);
+        finished.into_iter().map(|(_, trial)| trial).collect()
     }
 }
 
@@ -67,7 +66,7 @@ impl Workers<'_> {
                 if since.elapsed() >= self.pace || unit.last() == Some(&id) {
                     let mut finished = lock(&self.finished);
                     (self.listener)(&waiting, finished.len() + waiting.len());
-                    finished.extend(waiting.drain(..));
+                    finished.append(&mut waiting);
                     since = Instant::now();
                 }
             }

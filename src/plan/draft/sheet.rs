@@ -274,6 +274,9 @@ impl<'a> Sheet<'a> {
                         session.join(&mut check, [&story.before, &checks], &mut ledger);
                         values.tie_defaults(&check.defaults, facts);
                         effect::count_in_checks(&mut check, &starts, checks.len());
+                        // Plans last as long as the run, and a list grows by four large elements at once.
+                        check.claims.shrink_to_fit();
+                        checks.reserve_exact(1);
                         checks.push(check);
                     }
                 }

@@ -196,11 +196,12 @@ fn manual_tag(item: &Item) -> Option<&str> {
     }
 }
 
-/// Whether a file has the last word of any such request, which no emphasis or wrapping can split.
+/// Most files have none of these words, and their lines need not be searched one by one.
 fn may_ask_for_person(document: &Document) -> bool {
-    let text = document.text.to_ascii_lowercase();
-    let mut phrases = lexicon::ASKS_FOR_PERSON.iter();
-    phrases.any(|phrase| text.contains(phrase.rsplit(' ').next().unwrap_or(phrase)))
+    const STEMS: [&str; 2] = ["verif", "review"];
+    let has_stem = |text: &str| STEMS.iter().any(|stem| text.contains(stem));
+    debug_assert!(lexicon::ASKS_FOR_PERSON.into_iter().all(has_stem));
+    has_stem(&document.text.to_ascii_lowercase())
 }
 
 /// "Requires human verification" counts wherever it stands, even in a note or a comment.

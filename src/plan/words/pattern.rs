@@ -23,6 +23,8 @@ struct Slot {
 
 struct Compiled {
     text: &'static str,
+    /// Like [`Slot::starts`], for the whole. Nearly every pattern is refused by this alone.
+    starts: u64,
     slots: &'static [Slot],
 }
 
@@ -62,14 +64,24 @@ fn compile(text: &'static str) -> Compiled {
             is_optional: slot.ends_with('?'),
         });
     }
+    // Optional slots alone fit anything.
+    let mut starts = u64::MAX;
+    for slot in slots.iter().rev() {
+        starts = if slot.is_optional {
+            starts | slot.starts
+        } else {
+            slot.starts
+        };
+    }
     Compiled {
         text,
+        starts,
         slots: slots.leak(),
     }
 }
 
 /// A pattern is a constant, so its address finds it.
-fn slots(text: &'static str) -> &'static [Slot] {
+fn compiled(text: &'static str) -> &'static Compiled {
     static TABLE: [OnceLock<Compiled>; CAPACITY] = [const { OnceLock::new() }; CAPACITY];
     let mut index = text.as_ptr() as usize % CAPACITY;
     loop {
@@ -78,7 +90,7 @@ fn slots(text: &'static str) -> &'static [Slot] {
             None => TABLE[index].get_or_init(|| compile(text)),
         };
         if std::ptr::eq(compiled.text, text) {
-            return compiled.slots;
+            return compiled;
         }
         index = (index + 61) % CAPACITY;
     }
@@ -86,7 +98,11 @@ fn slots(text: &'static str) -> &'static [Slot] {
 
 /// Where the pattern ends, if it fits the tokens from `at` on.
 pub fn fit(text: &'static str, tokens: &[Token], mut at: usize) -> Option<usize> {
-    let mut rest = slots(text);
+    let pattern = compiled(text);
+    if at < tokens.len() && pattern.starts >> (tokens[at].key & 63) & 1 == 0 {
+        return None;
+    }
+    let mut rest = pattern.slots;
     'slots: while let [slot, later @ ..] = rest {
         rest = later;
         if at < tokens.len() && slot.starts >> (tokens[at].key & 63) & 1 == 1 {

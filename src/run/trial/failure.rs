@@ -103,7 +103,7 @@ impl Trial {
             notes,
             output: output.within(TIGHT),
             suggested_fix: Some(secrets.safe(fix.as_deref().unwrap_or(default_fix), SUMMARY)),
-            diagnostic: Some(Diagnostic {
+            diagnostic: Some(Box::new(Diagnostic {
                 excerpt: Excerpt::of(
                     entry.document,
                     quote.outermost().span(),
@@ -124,7 +124,7 @@ impl Trial {
                 cause,
                 output: output.within(WIDE),
                 server_log: server_log.within(WIDE),
-            }),
+            })),
             cause: kind,
             false_claim,
             ..self
