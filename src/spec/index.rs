@@ -147,26 +147,12 @@ impl Index {
             files: Vec::new(),
             others: 0,
         };
-        let mut rest = self.rows.as_bytes();
-        // Indexing bytes by hand keeps an unoptimised test binary quick over hundreds of rows.
-        while !rest.is_empty() {
-            let (mut end, mut tabs, mut count) = (0, [0; 2], 0);
-            while end < rest.len() && rest[end] != b'\n' {
-                match rest[end] {
-                    b'\t' => tabs[(tabs[0] > 0) as usize] = end,
-                    digit @ b'0'..=b'9' if tabs[0] > 0 && tabs[1] == 0 => {
-                        count = count * 10 + (digit - b'0') as usize
-                    }
-                    _ => {}
-                }
-                end += 1;
-            }
-            let (module, path) = (&rest[..tabs[0]], rest.get(tabs[1] + 1..end)?);
-            rest = rest.get(end + 1..)?;
+        for row in self.rows.lines() {
+            let (module, rest) = row.split_once('\t')?;
+            let (count, path) = rest.split_once('\t')?;
+            let count = count.parse().ok()?;
             let wanted = if exact {
-                filters
-                    .iter()
-                    .any(|filter| filter.as_bytes().starts_with(module))
+                filters.iter().any(|filter| filter.starts_with(module))
             } else {
                 // Counting, unlike `any`, takes all of this file's names from the list.
                 names
@@ -176,12 +162,10 @@ impl Index {
                     .count()
                     > 0
             };
-            if wanted
-                || matches!(path, [.., b'p' | b'P', b'.', _, _]) && sources::is_setup(&text(path))
-            {
+            if wanted || sources::is_setup(path) {
                 narrowed.files.push(SourceFile {
-                    module: text(module),
-                    ..SourceFile::new(text(path))
+                    module: module.to_owned(),
+                    ..SourceFile::new(path.to_owned())
                 });
             } else {
                 narrowed.others += count;
@@ -189,8 +173,4 @@ impl Index {
         }
         Some(narrowed)
     }
-}
-
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
 }

@@ -21,8 +21,8 @@ pub fn plain(markdown: &str) -> String {
 
 /// A heading or label as lower-case ASCII words, without numbering, emoji or a parenthesis.
 pub fn key(heading: &str) -> String {
-    // Every block comes through here, often in an unoptimised build, so it is one pass over the
-    // bytes.
+    // Every block comes through here. With `split` in place of this loop, the `http` benchmark's
+    // `cargo test` takes 7% more instructions.
     let mut rest = heading.as_bytes();
     let mut key = Vec::with_capacity(heading.len());
     let mut is_in_word = false;

@@ -34,13 +34,9 @@ pub struct Secrets {
     learnt: Mutex<BTreeSet<String>>,
 }
 
-/// Nearly all text is, and this loop is quick even in an unoptimised build.
+/// Nearly all text is.
 fn is_plain(text: &str) -> bool {
-    let mut rest = text.as_bytes();
-    while let [b' '..=b'~' | b'\n', later @ ..] = rest {
-        rest = later;
-    }
-    rest.is_empty()
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'))
 }
 
 impl Secrets {

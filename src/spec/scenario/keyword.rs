@@ -26,16 +26,6 @@ impl Keyword {
 
 /// The keyword that a text starts with, past any emphasis or tick.
 pub fn opening(text: &str) -> Option<Keyword> {
-    // Every passage is asked, unoptimised, and two letters rule out nearly all.
-    if let [first, second, ..] = *text.as_bytes()
-        && first.is_ascii_alphabetic()
-        && !matches!(
-            &[first | 32, second | 32],
-            b"gi" | b"wh" | b"th" | b"an" | b"bu"
-        )
-    {
-        return None;
-    }
     let text = text.trim_start_matches(['*', '_', ' ', '✅', '✓', '✔']);
     let end = text.find([' ', '*', '_', ':', '\n', '\t']);
     Keyword::named(&text[..end.unwrap_or(text.len())])
