@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Run the trials without probing their prerequisites
     #[arg(long)]
     skip_prerequisites: bool,
-    /// Print every trial and every failure, however many there are
+    /// Print every trial and every failure, and trace each request and command
     #[arg(short, long)]
     verbose: bool,
     /// Run the I-th of N shares of the files

@@ -25,6 +25,39 @@ fn the_starter_passes_the_manifest_keeps_its_words_and_a_repeat_changes_nothing(
 }
 
 #[test]
+fn only_its_own_profile_is_set_and_only_where_the_user_has_not() {
+    let ours = "[profile.dev.package.mdaccept]\ndebug = false\n";
+    for (theirs, is_added) in [
+        ("", true),
+        (
+            "[profile.dev]\nopt-level = 1\n[profile.dev.package.\"*\"]\ndebug = 1\n",
+            true,
+        ),
+        ("[profile.dev.package.mdaccept]\nopt-level = 1\n", false),
+        ("[profile]\ndev = { debug = 1 }\n", false),
+        ("[profile]\ndev.debug = 1\n", false),
+    ] {
+        let project = cargo::bare("profiled");
+        project.write("Cargo.toml", project.read("Cargo.toml") + theirs);
+        project.run(&INIT).exits(0);
+        let manifest = project.read("Cargo.toml");
+        holds(&manifest, &[theirs]);
+        assert_eq!(manifest.contains(ours), is_added, "{manifest}");
+        project
+            .tool("cargo", &["metadata", "--no-deps", "--format-version=1"])
+            .exits(0)
+            .never_says(&["warning"]);
+        // A user who takes it out does not get it back.
+        project.write(
+            "Cargo.toml",
+            manifest.split("\n# Makes the").next().unwrap(),
+        );
+        project.run(&INIT).exits(0);
+        assert!(!project.read("Cargo.toml").contains(ours));
+    }
+}
+
+#[test]
 fn old_criteria_are_shown_and_run_only_once_adopted() {
     let project = cargo::bare("old")
         .with("uat/old [1].md", criteria(&["`rm -rf precious` exits 0"]))

@@ -8,6 +8,8 @@ use super::Error;
 
 const DEV: &str = "dev-dependencies";
 const BUILD: &str = "build-dependencies";
+/// What is turned off for mdaccept itself.
+const PROFILE: [&str; 3] = ["debug", "debug-assertions", "incremental"];
 
 pub struct Manifest {
     pub folder: PathBuf,
@@ -153,6 +155,26 @@ impl Manifest {
             features.push("browser");
         }
         Ok(())
+    }
+
+    /// Spares the first build what nobody needs of a test harness. Only the manifest at the top of a
+    /// workspace may hold profiles. Settings that the user has made are left alone.
+    pub fn add_profile(&mut self) {
+        let mut table = self.document.as_table_mut();
+        for key in ["profile", "dev", "package"] {
+            let mut hidden = Table::new();
+            hidden.set_implicit(true);
+            match table.entry(key).or_insert(hidden.into()).as_table_mut() {
+                Some(inner) if !inner.is_dotted() => table = inner,
+                _ => return,
+            }
+        }
+        if !table.contains_key("mdaccept") {
+            let mut own = Table::from_iter(PROFILE.map(|key| (key, false)));
+            own.decor_mut()
+                .set_prefix("\n# Makes the first `cargo test` quicker to build.\n");
+            table.insert("mdaccept", own.into());
+        }
     }
 
     fn add_test(&mut self) -> Result<(), Error> {

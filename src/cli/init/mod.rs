@@ -197,6 +197,13 @@ impl Changes {
         };
         let manifest = &mut target.manifest;
         manifest.wire(&source, arguments.browser, has_script)?;
+        let is_at_the_top = target
+            .top
+            .as_ref()
+            .is_some_and(|top| *top.folder() == manifest.folder);
+        if is_at_the_top && origin.is_some() {
+            manifest.add_profile();
+        }
         self.files.push((manifest.path(), manifest.text()));
         Ok(origin)
     }
@@ -209,6 +216,7 @@ impl Changes {
         origin: Option<Origin>,
     ) -> Result<(), Error> {
         top.admit(name)?;
+        top.manifest.add_profile();
         top.make_room_for(&root.join("uat"))?;
         if let Some(Origin::Folder(folder)) = origin {
             top.keep_out(&folder)?;
