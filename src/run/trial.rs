@@ -3,6 +3,7 @@
 
 mod failure;
 mod marks;
+mod progress;
 mod steps;
 mod wording;
 
@@ -94,6 +95,9 @@ pub struct Trial {
     pub notes: Vec<String>,
     #[serde(default)]
     pub signed_off: Option<String>,
+    /// A person's word that it does not hold, whatever its checks say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected: Option<String>,
     /// Whether it failed before a retry.
     #[serde(default)]
     pub flaky: bool,
@@ -220,6 +224,9 @@ impl Trial {
             trial.screenshot = Some(path);
             trial.screenshot_hash = Some(hash);
         }
+        trial.rejected = item
+            .rejection()
+            .map(|own| secrets.safe(&own.describe(), SUMMARY));
         let detail = machine.settings.detail();
         if detail > Detail::Brief || plan.account.has(Use::Vouched) {
             trial.account = entry.account(secrets);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::links;
 use super::model::Item;
-use super::outline::Outline;
+use super::outline::{Kind, Outline};
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -58,6 +58,10 @@ impl<'a> Ledger<'a> {
             let block = &self.outline.blocks[index];
             if block.has_words() {
                 item.own(&block.text);
+            }
+            if let Kind::Row(Some(header)) = block.kind {
+                item.header
+                    .get_or_insert(self.outline.blocks[header].text.span());
             }
         }
         self.items.push(item);

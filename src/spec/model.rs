@@ -45,6 +45,9 @@ impl Use {
     }
 }
 
+/// The rule of a cell whose value fills a blank.
+pub const EXAMPLE: &str = "example";
+
 /// The use of some words, and the rule that gave it to them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
@@ -253,6 +256,8 @@ pub struct Item {
     pub is_part: bool,
     /// For a row of examples, its cells.
     pub example: Option<String>,
+    /// For a row of a table, the line that names its columns.
+    pub header: Option<Span>,
     /// Whether it takes the suffix alone where it would share its name with a list item or a test.
     pub yields_name: bool,
     pub id: Option<String>,
@@ -289,6 +294,7 @@ impl Item {
             former_names: Vec::new(),
             is_part: false,
             example: None,
+            header: None,
             yields_name: false,
             id: None,
             wording: wording_hash([title.as_str()]),

@@ -26,7 +26,7 @@ fn the_starter_passes_the_manifest_keeps_its_words_and_a_repeat_changes_nothing(
 
 #[test]
 fn only_its_own_profile_is_set_and_only_where_the_user_has_not() {
-    let ours = "[profile.dev.package.mdaccept]\ndebug = false\n";
+    let ours = "[profile.dev.package.mdaccept]\ndebug = false\ndebug-assertions = false\nincremental = false\n";
     for (theirs, is_added) in [
         ("", true),
         (
@@ -48,10 +48,7 @@ fn only_its_own_profile_is_set_and_only_where_the_user_has_not() {
             .exits(0)
             .never_says(&["warning"]);
         // A user who takes it out does not get it back.
-        project.write(
-            "Cargo.toml",
-            manifest.split("\n# Makes the").next().unwrap(),
-        );
+        project.write("Cargo.toml", manifest.replace(ours, ""));
         project.run(&INIT).exits(0);
         assert!(!project.read("Cargo.toml").contains(ours));
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Draft;
-use crate::plan::model::account::Ledger;
+use crate::plan::model::account::{Ledger, TRANSCRIPT};
 use crate::plan::model::check::{Action, Assertion, Claim, Subject};
 use crate::plan::model::reason::{Guess, Why};
 use crate::plan::model::script::{self, Duty, Hook, Script};
@@ -66,7 +66,7 @@ impl Draft {
         for turn in &self.turns {
             let exit = turn.exit.iter().map(|(_, words)| words);
             for words in exit.chain([&turn.output]) {
-                ledger.enter(words.span(), Use::Claim, "transcript");
+                ledger.enter(words.span(), Use::Claim, TRANSCRIPT);
             }
         }
     }

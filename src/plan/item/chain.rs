@@ -2,6 +2,7 @@
 
 use crate::plan::action::{Mode, tier};
 use crate::plan::clause::OutputLabel;
+use crate::plan::model::account::OTHER_TIER;
 use crate::plan::model::check::Assertion;
 use crate::plan::model::value::Test;
 use crate::plan::sentence::Reader;
@@ -48,9 +49,9 @@ pub fn read(reader: &mut Reader, chain: &Chain) {
         .iter()
         .filter(|tier| !std::ptr::eq(*tier, chosen))
     {
-        reader.enter(&tier.command, Use::Action, "other tier");
+        reader.enter(&tier.command, Use::Action, OTHER_TIER);
         for passage in &tier.expected {
-            reader.enter(passage.text(), Use::Claim, "other tier");
+            reader.enter(passage.text(), Use::Claim, OTHER_TIER);
         }
     }
     reader.enter(&chosen.command, Use::Action, "command");
@@ -88,7 +89,7 @@ pub fn read(reader: &mut Reader, chain: &Chain) {
     }
     if chosen.rank == Rank::Fallback {
         for passage in &chain.expected {
-            reader.enter(passage.text(), Use::Claim, "other tier");
+            reader.enter(passage.text(), Use::Claim, OTHER_TIER);
         }
     }
 }

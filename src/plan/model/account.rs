@@ -7,6 +7,13 @@ use super::reason::{Unread, Why};
 use crate::spec::call::Call;
 use crate::spec::{Document, Entry, Item, Span, Text, Use};
 
+/// The rule of a sentence that stands for a defined step, with its actions and claims alike.
+pub const STEP: &str = "step";
+/// The rule of a chain's words that were read, and that another tier runs in place of.
+pub const OTHER_TIER: &str = "other tier";
+/// The rule of what a transcript shows below a command.
+pub const TRANSCRIPT: &str = "transcript";
+
 /// Checks that account for every word of an item. Nothing else can lead to a pass.
 #[derive(Clone, Debug)]
 pub struct Complete(Vec<Check>);
@@ -238,7 +245,7 @@ impl<'a> Ledger<'a> {
     pub fn prose(&self) -> Vec<Text> {
         let mut read = self.entries.clone();
         read.retain(|entry| {
-            matches!(entry.usage, Use::Action | Use::Claim | Use::Capture) && entry.rule != "step"
+            matches!(entry.usage, Use::Action | Use::Claim | Use::Capture) && entry.rule != STEP
         });
         let gaps = self.gaps(&Account::of(&read), &self.item.owned);
         gaps.into_iter()

@@ -52,7 +52,13 @@ fn headline(counts: &Counts) -> (&'static str, String) {
             let open = plural(open, "trial still needs", "trials still need");
             format!("No trial failed, but {open} a person")
         }
-        Some(Group::Proved) => "The run passed".into(),
+        Some(Group::Proved) => match counts.get(Group::Settled) {
+            0 => "The run passed".into(),
+            count => format!(
+                "The run passed, with {} signed off or skipped",
+                plural(count, "trial", "trials")
+            ),
+        },
         Some(Group::Settled) | None => "No trial failed, and none was proved".into(),
     };
     (counts.worst().map_or("", Group::class), words)

@@ -44,6 +44,7 @@ impl Group {
 /// A trial's group, and the word on its badge.
 pub fn standing(trial: &Trial) -> (Group, &'static str) {
     match trial.verdict() {
+        Verdict::Pass if trial.rejected.is_some() => (Group::Open, "Rejected"),
         Verdict::Pass if trial.flaky => (Group::Proved, "Flaky"),
         Verdict::Pass if trial.vouched().is_some() => (Group::Proved, "Vouched for"),
         Verdict::Pass => (Group::Proved, "Proved"),

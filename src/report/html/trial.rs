@@ -45,7 +45,8 @@ pub fn render(trial: &Trial) -> String {
         Wording::Line(html) => (html, String::new()),
         Wording::Blocks(html) => (words::inline(&title(trial)), html),
     };
-    let mut reason = words::inline(&trial.reason);
+    let rejection = trial.rejected.as_ref().filter(|_| trial.reason.is_empty());
+    let mut reason = words::inline(rejection.unwrap_or(&trial.reason));
     if !reason.is_empty() {
         reason = format!(" <small>{reason}</small>");
     }
@@ -99,11 +100,10 @@ fn steps(trial: &Trial) -> String {
 }
 
 fn step(trial: &Trial, step: &Step) -> String {
-    let words = if step.code {
-        format!("<pre>{}</pre>", escape(&step.words))
-    } else {
-        words::inline(&step.words)
-    };
+    let mut words = words::inline(&step.words);
+    if let Some(code) = &step.code {
+        words += &format!("<pre>{}</pre>", escape(code));
+    }
     // Where nothing was run, every step is a person's.
     let Some(mark) = step.mark.filter(|_| trial.verdict() != Verdict::Manual) else {
         return format!("<li>{words}</li>");

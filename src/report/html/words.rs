@@ -105,7 +105,7 @@ fn styles(text: &str) -> Vec<(Range<usize>, Style)> {
     let backticks = Backticks::new(text);
     let mut parts = Vec::new();
     let (mut start, mut at, mut style) = (0, 0, Style::Plain);
-    let last_pair = text.rfind("**").unwrap_or(0);
+
     while let Some(offset) = text[at..].find(['`', '*']) {
         at += offset;
         let rest = &text[at..];
@@ -117,7 +117,7 @@ fn styles(text: &str) -> Vec<(Range<usize>, Style)> {
         } else if rest.starts_with("**") && style == Style::Bold {
             parts.push((start..at, style));
             (start, at, style) = (at + 2, at + 2, Style::Plain);
-        } else if at < last_pair && opens_bold(&text[..at], rest) {
+        } else if opens_bold(&text[..at], rest) {
             parts.push((start..at, style));
             (start, at, style) = (at + 2, at + 2, Style::Bold);
         } else {
@@ -128,11 +128,16 @@ fn styles(text: &str) -> Vec<(Range<usize>, Style)> {
     parts
 }
 
-/// The asterisks of `2 ** 3` and `src/**/*.rs` do not.
+/// The asterisks of `2 ** 3`, `src/**/*.rs` and `f(**a) or g(**b)` do not.
 fn opens_bold(before: &str, rest: &str) -> bool {
     let is_at_a_word = before.is_empty() || before.ends_with([' ', '\n', '(']);
-    let after = rest.strip_prefix("**");
-    is_at_a_word && after.is_some_and(|after| !after.starts_with([' ', '*', '/']))
+    let Some(after) = rest.strip_prefix("**").filter(|_| is_at_a_word) else {
+        return false;
+    };
+    let inside = after.split_once("**").map(|(inside, _)| inside);
+    inside.is_some_and(|own| {
+        !own.is_empty() && !own.starts_with([' ', '*', '/']) && !own.ends_with([' ', '('])
+    })
 }
 
 /// `mark_of` is given the bytes of one character.
@@ -184,6 +189,7 @@ mod tests {
                 "<code>**/*.md</code> and <code>**</code>",
             ),
             ("2 ** 3 ** 4", "2 ** 3 ** 4"),
+            ("f(**a) or g(**b, **c)", "f(**a) or g(**b, **c)"),
             ("src/**/a and **/b/**", "src/**/a and **/b/**"),
             ("**half ` open", "**half ` open"),
         ] {

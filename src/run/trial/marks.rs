@@ -1,12 +1,16 @@
 //! What became of each of an item's words in one run. The account says how they were read, and
 //! words that were read count as checked only if their check ran and held.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
+use super::progress::{Event, Progress};
 use crate::judge::{self, Failure};
-use crate::plan::model::check::{Action, Check};
+use crate::plan::model::account::{OTHER_TIER, STEP, TRANSCRIPT};
+use crate::plan::model::check::Check;
 use crate::run::Entry;
-use crate::spec::{self, Span, Text, Use};
+use crate::spec::{self, EXAMPLE, Span, Text, Use};
 
 /// Of several marks on some words, the greatest holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -23,16 +27,9 @@ pub enum Mark {
 /// The marked words of an item, in the order of the file.
 pub struct Marks(pub Vec<(Span, Mark)>);
 
-/// Words that ask for one thing to be done or judged.
-struct Event {
-    span: Span,
-    is_claim: bool,
-    has_held: bool,
-}
-
 /// How far a run got that did not reach its end.
-struct Stop {
-    events: Vec<Event>,
+struct Stop<'a> {
+    events: Vec<Event<'a>>,
     /// The words at which it stopped.
     span: Span,
     mark: Mark,
@@ -47,23 +44,33 @@ impl Marks {
             judge::Verdict::Fail(failure) | judge::Verdict::Undecided(_, failure) => {
                 Some(Stop::new(checks, stopped_at, failure))
             }
-            judge::Verdict::Manual | judge::Verdict::Skipped => Some(Stop::before_the_start()),
+            judge::Verdict::Manual => Some(Stop::before_the_start()),
+            // Its words were not even read.
+            judge::Verdict::Skipped => return Self(Vec::new()),
         };
         let unread = entry.plan.approach.unread().iter();
         let doubted: Vec<Span> = unread.map(|unread| place(&unread.quote)).collect();
-        let mut marks = Vec::new();
-        for words in entry.plan.account.entries() {
-            let mut mark = match (words.usage, &stop) {
-                (Use::Joint | Use::Name | Use::Note, _) => continue,
-                (Use::Unread, _) => Mark::Unread,
-                (Use::Vouched, _) => Mark::Vouched,
-                (Use::Action | Use::Claim | Use::Capture, None) => Mark::Checked,
-                (Use::Action | Use::Claim | Use::Capture, Some(stop)) => stop.mark(words),
-            };
-            if mark <= Mark::Vouched && doubted.iter().any(|span| span.overlaps(words.span)) {
-                mark = Mark::Unread;
+        let mut marks: Vec<(Span, Mark)> = Vec::new();
+        for whole in entry.plan.account.entries() {
+            for span in cut(whole.span, stop.as_ref().map(|stop| stop.span)) {
+                let words = spec::Entry { span, ..*whole };
+                let mut mark = match (words.usage, &stop, marks.last()) {
+                    (Use::Joint | Use::Name | Use::Note, ..) => continue,
+                    (Use::Unread, ..) => Mark::Unread,
+                    _ if words.rule == OTHER_TIER => Mark::Unchecked,
+                    // A cell may fill blanks that fare differently.
+                    (_, Some(_), _) if words.rule == EXAMPLE => continue,
+                    // Output fares as the command above it does.
+                    (_, Some(_), Some((_, above))) if words.rule == TRANSCRIPT => *above,
+                    (_, Some(stop), _) => stop.mark(&words),
+                    (Use::Vouched, None, _) => Mark::Vouched,
+                    (Use::Action | Use::Claim | Use::Capture, None, _) => Mark::Checked,
+                };
+                if mark <= Mark::Vouched && doubted.iter().any(|own| own.overlaps(span)) {
+                    mark = Mark::Unread;
+                }
+                marks.push((span, mark));
             }
-            marks.push((words.span, mark));
         }
         Self(marks)
     }
@@ -81,29 +88,29 @@ impl Marks {
     }
 }
 
+/// The parts of a span before, within and after another.
+fn cut(span: Span, other: Option<Span>) -> Vec<Span> {
+    let Some(other) = other.filter(|other| other.overlaps(span)) else {
+        return vec![span];
+    };
+    let edges = [
+        span.start,
+        other.start.max(span.start),
+        other.end.min(span.end),
+        span.end,
+    ];
+    let parts = edges.windows(2).map(|pair| Span {
+        start: pair[0],
+        end: pair[1],
+    });
+    parts.filter(|part| !part.is_empty()).collect()
+}
+
 fn place(words: &Text) -> Span {
     words.outermost().span()
 }
 
-impl Event {
-    fn new(words: &Text, is_claim: bool, has_held: bool) -> Self {
-        Self {
-            span: place(words),
-            is_claim,
-            has_held,
-        }
-    }
-}
-
-/// The words of each thing that a check does, in order.
-pub fn deeds(check: &Check) -> &[Text] {
-    match &check.action {
-        Action::Visit(visit) => &visit.quotes,
-        _ => std::slice::from_ref(&check.quote),
-    }
-}
-
-impl Stop {
+impl<'a> Stop<'a> {
     fn before_the_start() -> Self {
         Self {
             events: Vec::new(),
@@ -112,31 +119,18 @@ impl Stop {
         }
     }
 
-    fn new(checks: &[Check], stopped_at: Option<usize>, failure: &Failure) -> Self {
+    fn new(checks: &'a [Check], stopped_at: Option<usize>, failure: &Failure) -> Self {
         let Some(stopped_at) = stopped_at else {
             return Self::before_the_start();
         };
         let mut events = Vec::new();
         for (index, check) in checks.iter().enumerate() {
-            let (is_over, is_at_hand) = (index < stopped_at, index == stopped_at);
-            let deeds = deeds(check);
-            let done = if is_at_hand {
-                deeds_done(check, failure)
-            } else {
-                0
+            let progress = match index.cmp(&stopped_at) {
+                Ordering::Less => Progress::whole(check),
+                Ordering::Equal => Progress::until(check, failure),
+                Ordering::Greater => Progress::default(),
             };
-            for (number, words) in deeds.iter().enumerate() {
-                events.push(Event::new(words, false, is_over || number < done));
-            }
-            for (number, claim) in check.claims.iter().enumerate() {
-                if !claim.implied {
-                    let has_held = is_over || is_at_hand && failure.held.contains(&number);
-                    events.push(Event::new(&claim.quote, true, has_held));
-                }
-            }
-            for capture in &check.captures {
-                events.push(Event::new(&capture.quote, true, is_over));
-            }
+            events.extend(progress.events(check));
         }
         let mark = if failure.guess.is_some() {
             Mark::Unread
@@ -156,12 +150,14 @@ impl Stop {
         if words.span.overlaps(self.span) {
             return self.mark;
         }
-        // A defined step stands for actions and claims alike.
+        if words.usage == Use::Vouched {
+            return Mark::Unchecked;
+        }
         let is_claim = words.usage != Use::Action;
         let mut own = Vec::new();
         for event in &self.events {
-            if event.span.overlaps(words.span)
-                && (event.is_claim == is_claim || words.rule == "step")
+            if place(event.words).overlaps(words.span)
+                && (event.is_claim == is_claim || words.rule == STEP)
             {
                 own.push(event.has_held);
             }
@@ -178,17 +174,5 @@ impl Stop {
         } else {
             Mark::Unchecked
         }
-    }
-}
-
-/// How many of its [`deeds`] a check did before it failed.
-fn deeds_done(check: &Check, failure: &Failure) -> usize {
-    let deeds = deeds(check);
-    let claims = check.claims.iter().map(|claim| &claim.quote);
-    let mut results = claims.chain(check.captures.iter().map(|capture| &capture.quote));
-    match deeds.iter().position(|words| *words == failure.quote) {
-        Some(failed) if failure.claim.is_none() => failed,
-        _ if failure.claim.is_some() || results.any(|words| *words == failure.quote) => deeds.len(),
-        _ => 0,
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::marks::{Mark, Marks};
 use crate::run::Entry;
 use crate::run::secrets::{MARK, Secrets};
-use crate::spec::Span;
+use crate::spec::text::fence_for;
+use crate::spec::{Body, Item, Span};
 
 /// Far more than a person writes in one piece.
 const LONGEST: usize = 20_000;
@@ -24,20 +25,37 @@ pub struct Stretch {
 
 pub fn of(entry: Entry, marks: &Marks, secrets: &Secrets) -> Vec<Stretch> {
     let mut stretches: Vec<Stretch> = Vec::new();
+    let is_fenced = is_gherkin(entry.item);
     for passage in passages(entry, marks) {
         let text = &entry.document.text[passage.range()];
         let hidden = secrets.places(text);
         if !stretches.is_empty() {
-            append(&mut stretches, "\n\n", None);
+            append(&mut stretches, if is_fenced { "\n" } else { "\n\n" }, None);
         }
         for (part, mark) in parts(passage, marks) {
             append(&mut stretches, &without(text, part, &hidden), mark);
         }
     }
+    if is_fenced {
+        let text: String = stretches.iter().map(|own| own.words.as_str()).collect();
+        let fence = fence_for(&text);
+        stretches.insert(
+            0,
+            Stretch {
+                words: format!("{fence}gherkin\n"),
+                mark: None,
+            },
+        );
+        append(&mut stretches, &format!("\n{fence}"), None);
+    }
     for stretch in &mut stretches {
         stretch.words = secrets.safe(&stretch.words, LONGEST);
     }
     stretches
+}
+
+fn is_gherkin(item: &Item) -> bool {
+    matches!(&item.body, Body::Sentence(sentence) if !sentence.gherkin.is_empty())
 }
 
 fn append(stretches: &mut Vec<Stretch>, words: &str, mark: Option<Mark>) {
@@ -67,9 +85,20 @@ fn passages(entry: Entry, marks: &Marks) -> Vec<Span> {
     for words in entry.plan.account.entries() {
         lines.extend(document.line_of(words.span.start)..=document.line_of(words.span.end - 1));
     }
-    for line in item.line..=item.last_line {
+    lines.extend(item.header.map(|header| document.line_of(header.start)));
+    // The marks around a fence or a doc string are nobody's words.
+    let marks_of_blocks: &[&str] = if is_gherkin(item) {
+        &["\"\"\""]
+    } else {
+        &["```", "~~~"]
+    };
+    let mut near: Vec<usize> = (item.line..=item.last_line).collect();
+    if item.is_part {
+        near.extend(lines.iter().flat_map(|line| [line - 1, line + 1]));
+    }
+    for line in near {
         let text = document.text[document.line(line).range()].trim_start_matches([' ', '\t', '>']);
-        if text.starts_with("```") || text.starts_with("~~~") {
+        if marks_of_blocks.iter().any(|mark| text.starts_with(mark)) {
             lines.insert(line);
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::part_of;
 use crate::spec::call::{self, Blank, Call};
 use crate::spec::layout::{Form, Pair};
-use crate::spec::model::{Body, Item, Lead, Passage, Round, Use};
+use crate::spec::model::{Body, EXAMPLE, Item, Lead, Passage, Round, Use};
 use crate::spec::outline::{Block, Kind, Outline};
 use crate::spec::span::{Span, Text};
 use crate::spec::table::cells;
@@ -200,7 +200,7 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
             let name = column_name(header);
             let is_repeated = call.blanks.iter().any(|old| call::is_same(&old.name, name));
             if is_blank(name, &blanks) && !is_repeated {
-                item.enter(cell, Use::Action, "example");
+                item.enter(cell, Use::Action, EXAMPLE);
                 call.blanks.push(Blank {
                     name: name.to_owned(),
                     value: value(cell).to_owned(),
@@ -214,6 +214,7 @@ pub fn rows(outline: &Item, table: &Table) -> Vec<Item> {
         }
         let words: Vec<&str> = cells.iter().map(Text::as_str).collect();
         item.example = Some(words.join(", "));
+        item.header = Some(table.header.span());
         let template = [outline.title.as_str(), table.header].into_iter();
         let written: Vec<String> = bind(&mut item.body, &Arc::new(call));
         let all = template.chain(written.iter().map(String::as_str));

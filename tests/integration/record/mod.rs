@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::support::cargo::{self, acceptance, nextest};
 use crate::support::cases::site;
+#[cfg(feature = "browser")]
+use crate::support::server::{Server, reply};
 use crate::support::{BINARY, Project, criteria, holds, lacks, uat_test};
 
 fn page(project: &Project, arguments: &[&str]) -> String {
@@ -241,6 +243,78 @@ fn nothing_is_checked_in_a_trial_that_was_kept_from_running() {
 }
 
 #[test]
+fn what_was_passed_over_or_never_reached_is_not_marked_as_checked() {
+    let chain =
+        "## Verification Command\n**Primary**: `test 1 = 1`\n**Alternative**: `test 1 = 2`\n";
+    let transcript = "```console\n$ echo a\na\n$ true\n$ echo b\nc\n$ exit 0\n$ touch never\n```\n";
+    let project = Project::new()
+        .with("uat/a.md", chain)
+        .with("uat/b.md", transcript)
+        .with(
+            "uat/c.md",
+            criteria(&["Sums are right\n  - Verify: `test 1 = 2`"]),
+        )
+        .with(
+            "uat/d.md",
+            uat_test("UAT-1", "echo {}", "Exits 0. Record the `id`."),
+        );
+    let trials = project.json(&[]).verdicts("pass fail fail fail").trials();
+    holds(
+        &marked(&trials[0]),
+        &["`checked(test 1 = 1)`", "`unchecked(test 1 = 2)`"],
+    );
+    assert_eq!(
+        steps(&trials[1]),
+        [
+            "action checked: echo a",
+            "action checked: true",
+            "action failed: echo b",
+            "action unchecked: exit 0",
+            "action unchecked: touch never",
+        ]
+    );
+    holds(&marked(&trials[2]), &["unchecked(Sums are right)"]);
+    holds(&marked(&trials[3]), &[" checked(Exits 0)", "failed(Record"]);
+}
+
+#[test]
+fn a_pass_that_a_person_has_rejected_is_not_accepted() {
+    let project = Project::new().with("uat/a.md", criteria(&["AC-1: `true` exits 0"]));
+    let reject = [
+        "walk",
+        "--fail",
+        "AC-1",
+        "--note",
+        "wrong total",
+        "--by",
+        "tester",
+    ];
+    project.run(&reject).exits(0);
+    let html = page(&project, &[]);
+    holds(
+        &html,
+        &[">Rejected<", "wrong total", "still needs a person"],
+    );
+    lacks(&html, &["The run passed"]);
+}
+
+#[test]
+fn a_person_gets_the_tables_doc_strings_and_values_of_a_scenario() {
+    let feature = "```gherkin\nScenario Outline: Letters\n  Given these clerks\n    | name |\n    | Ada |\n  \
+        When I print <count> copies of\n    \"\"\"\n    # Dear\n    \"\"\"\n  Then it is nice\n  \
+        Examples:\n    | count |\n    | 3 |\n```\n";
+    let project = Project::new().with("uat/a.md", format!("## Acceptance Criteria\n{feature}"));
+    holds(
+        &page(&project, &[]),
+        &[
+            "clerks<pre>| name |\n| Ada |</pre>",
+            "print 3 copies of<pre># Dear</pre>",
+            "| count |",
+        ],
+    );
+}
+
+#[test]
 fn steps_stand_in_order_with_their_results() {
     let (_server, project) = site();
     let scenario = "**Given** the shop is up, **When** I send `GET /health`, **Then** `status` is \
@@ -334,6 +408,25 @@ fn a_browser_trial_shows_the_picture_that_it_took_and_no_other() {
     std::fs::remove_file(&path).unwrap();
     project.run(&["run"]).exits(0);
     assert!(!std::path::Path::new(&path).exists());
+}
+
+#[cfg(feature = "browser")]
+#[test]
+fn no_picture_is_taken_of_a_secret_in_the_place_of_a_picture() {
+    let server = Server::new(|request| {
+        let html = format!("<h1>Hi</h1><img src=data:, alt={}>", &request.url[1..]);
+        reply(200, &[("Content-Type", "text/html")], &html)
+    });
+    let items = [
+        "The page at /opal-12345 shows \"Hi\"",
+        "The page at /logo shows \"Hi\"",
+    ];
+    let project = server
+        .project()
+        .env("SHOP_TOKEN", "opal-12345")
+        .with("uat/a.md", criteria(&items));
+    let trials = project.json(&[]).verdicts("pass pass").trials();
+    assert!(trials[0]["screenshot"].is_null() && trials[1]["screenshot"].is_string());
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::Phase;
 use super::matching::Match;
 use crate::plan::draft::{Checkpoint, Draft};
 use crate::plan::model::account::Ledger;
+use crate::plan::model::account::STEP;
 use crate::plan::model::check::Action;
 use crate::plan::model::definitions::{Defined, StepBody, StepError};
 use crate::plan::model::reason::{Guess, Refusal, Why};
@@ -32,7 +33,7 @@ impl<'a> Reader<'a> {
         } else {
             Use::Action
         };
-        self.enter(&sentence, usage, "step");
+        self.enter(&sentence, usage, STEP);
         let story = self.sheet().story();
         story.is_shared = true;
         story.used.extend(&found.steps);

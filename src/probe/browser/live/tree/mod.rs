@@ -63,6 +63,8 @@ pub struct Node {
     pub text: String,
     /// The text in the letter case that its style gives it, if that differs.
     pub drawn: Option<String>,
+    /// What is drawn in place of a picture that has not loaded.
+    pub alt: Option<String>,
     pub origin: Origin,
     pub visible: bool,
     /// Whether only its opacity hides it.

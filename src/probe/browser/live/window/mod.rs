@@ -193,7 +193,12 @@ impl Window {
             return None;
         }
         let tree = tab.snapshot(&Wants::of([])).ok()?;
-        if tree.has_gap || is_secret(&tree.text(Tree::ROOT, View::Readable)) {
+        let mut alts = tree
+            .descendants(Tree::ROOT)
+            .into_iter()
+            .filter_map(|id| tree[id].alt.as_deref());
+        if tree.has_gap || is_secret(&tree.text(Tree::ROOT, View::Readable)) || alts.any(is_secret)
+        {
             return None;
         }
         let picture = tab.call("Page.captureScreenshot", json!({ "format": "png" }));

@@ -108,6 +108,7 @@ class Snapshot {
         node.visible = true;
     }
     this.addGenerated(element, index, drawn, '::after');
+    if (node.tag === 'img' && !element.naturalWidth && element.alt) node.alt = element.alt;
     if (drawn.isDrawn && isDeferred(element)) node.isDeferred = true;
     else if (node.tag === 'img' && !element.naturalWidth) node.visible = false;
     if (node.visible && drawn.style && wrapsNoPicture(element, drawn.style)) node.visible = false;
