@@ -92,7 +92,7 @@ fn archive(tree: &mut Tree, today: &str, failure: &str) {
         today,
         "wiki/work/roadmaps/ROADMAP-002-b.md",
         "wiki/work/roadmaps/archive/ROADMAP-002-b.md",
-        &[("active", "done"), ("[ ]", "[x]")],
+        &[("Active", "done"), ("[ ]", "[x]")],
     );
 }
 
