@@ -123,8 +123,7 @@ pub fn main(place: &Place, arguments: &Arguments) -> Outcome {
         ..Report::new(&machine.project().root, trials)
     };
     if let Some(provenance) = provenance {
-        report.runs.push(provenance.end(&engine));
-        report.add_titles(&engine.suite, &machine);
+        report.add_run(provenance, &engine);
     }
     if !is_nested {
         report.summarise_step();

@@ -260,8 +260,7 @@ impl Run {
         }
         let mut report = Report::new(&machine.project().root, finished.into_values().collect());
         if let Some(provenance) = provenance {
-            report.runs.push(provenance.end(&self.engine));
-            report.add_titles(&self.engine.suite, machine);
+            report.add_run(provenance, &self.engine);
         }
         let mut remarks = listing::notes(report.trials.iter()).concat();
         if self.in_nextest {

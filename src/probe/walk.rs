@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 
 use super::process::forget_repository;
 use crate::spec::folders::Walk;
+use crate::spec::sources::last_part;
 
 /// Paths relative to the root.
 pub struct Tree {
@@ -22,8 +23,7 @@ pub fn unignored(root: &Path, skipped: fn(&str) -> bool) -> Tree {
     let ignored = ignored(root);
     let folders = RefCell::new(Vec::new());
     let is_left_out = |path: &str| {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let is_left_out = skipped(name) || ignored.contains(path);
+        let is_left_out = skipped(last_part(path)) || ignored.contains(path);
         if !is_left_out {
             folders.borrow_mut().push(path.to_owned());
         }

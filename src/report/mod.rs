@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::console;
 use crate::run::secrets::printable;
-use crate::run::{Detail, Machine, Outputs, Provenance, Suite, Trial};
+use crate::run::{Detail, Engine, Machine, Outputs, Provenance, Suite, Trial};
 use crate::spec::paths::portable;
 
 pub const VERSION: u32 = 1;
@@ -112,6 +112,12 @@ impl Report {
             titles: BTreeMap::new(),
             trials,
         }
+    }
+
+    /// Call it once the trials have run.
+    pub fn add_run(&mut self, begun: Provenance, engine: &Engine) {
+        self.runs.push(begun.end(engine));
+        self.add_titles(&engine.suite, &engine.machine);
     }
 
     pub fn add_titles(&mut self, suite: &Suite, machine: &Machine) {

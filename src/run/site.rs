@@ -85,14 +85,19 @@ impl Site {
         }
     }
 
+    /// The base URL that was given, found or started, if there is one yet.
+    fn settled_base_url(&self) -> Option<String> {
+        let given = self.machine.settings.base_url.clone();
+        let started = || self.started().map(|server| server.url.clone());
+        given.or_else(|| self.known_preview()).or_else(started)
+    }
+
     /// The base URL as far as the run has needed it, or else as it is configured. Starts nothing.
     pub fn known_base_url(&self) -> Option<String> {
-        let started = self.started().map(|server| server.url.clone());
-        let given = self.machine.settings.base_url.clone();
         let configured = &self.machine.config().dev_server.url;
         let is_local = !self.uses_preview() || matches!(self.preview.get(), Some(Ok(None)));
         let local = Some(configured.clone()).filter(|url| is_local && !url.is_empty());
-        given.or(self.known_preview()).or(started).or(local)
+        self.settled_base_url().or(local)
     }
 
     /// The first server that has died, and the end of its log.
@@ -238,10 +243,8 @@ impl probe::Site for Site {
     }
 
     fn is_base(&self, url: &str) -> bool {
-        let found = self.known_preview();
-        let base = self.machine.settings.base_url.as_ref().or(found.as_ref());
-        let base = match base.or(self.started().map(|server| &server.url)) {
-            Some(base) => Url::parse(base).ok(),
+        let base = match self.settled_base_url() {
+            Some(base) => Url::parse(&base).ok(),
             None if self.uses_preview() && self.preview.get().is_none() => None,
             None => self.dev_url(),
         };

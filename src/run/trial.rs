@@ -2,8 +2,8 @@
 //! cut short.
 
 mod failure;
+mod headway;
 mod marks;
-mod progress;
 mod steps;
 mod wording;
 
@@ -215,7 +215,6 @@ impl Trial {
                 .chain(&evidence.notes)
                 .map(|note| secrets.safe(note, DETAIL))
                 .collect(),
-
             flaky: evidence.flaky,
             stopped_at: evidence.stopped_at,
             ..Self::default()

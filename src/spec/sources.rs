@@ -214,7 +214,7 @@ fn may_have_matched(
     })
 }
 
-fn last_part(path: &str) -> &str {
+pub fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

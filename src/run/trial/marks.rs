@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use super::progress::{Event, Progress};
+use super::headway::{Event, Headway};
 use crate::judge::{self, Failure};
 use crate::plan::model::account::{OTHER_TIER, STEP, TRANSCRIPT};
 use crate::plan::model::check::Check;
@@ -125,12 +125,12 @@ impl<'a> Stop<'a> {
         };
         let mut events = Vec::new();
         for (index, check) in checks.iter().enumerate() {
-            let progress = match index.cmp(&stopped_at) {
-                Ordering::Less => Progress::whole(check),
-                Ordering::Equal => Progress::until(check, failure),
-                Ordering::Greater => Progress::default(),
+            let headway = match index.cmp(&stopped_at) {
+                Ordering::Less => Headway::whole(check),
+                Ordering::Equal => Headway::until(check, failure),
+                Ordering::Greater => Headway::default(),
             };
-            events.extend(progress.events(check));
+            events.extend(headway.events(check));
         }
         let mark = if failure.guess.is_some() {
             Mark::Unread

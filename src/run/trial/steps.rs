@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::DETAIL;
+use super::headway::deeds;
 use super::marks::{Mark, Marks};
-use super::progress::deeds;
 use crate::plan::Approach;
 use crate::plan::model::check::Check;
 use crate::run::Entry;

@@ -12,7 +12,7 @@ pub struct Event<'a> {
 }
 
 #[derive(Default)]
-pub struct Progress {
+pub struct Headway {
     /// How many of its [`deeds`] were done.
     done: usize,
     /// The claims that held.
@@ -35,7 +35,7 @@ pub fn deeds(check: &Check) -> Vec<&Text> {
     }
 }
 
-impl Progress {
+impl Headway {
     pub fn whole(check: &Check) -> Self {
         Self {
             done: usize::MAX,
