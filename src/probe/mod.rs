@@ -16,6 +16,7 @@ pub mod junit;
 mod observation;
 mod page_view;
 mod payload;
+pub mod port;
 pub mod process;
 pub mod reaper;
 mod request;

@@ -2,7 +2,6 @@
 //! above it.
 
 use std::collections::BTreeSet;
-use std::net::TcpListener;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
@@ -16,7 +15,7 @@ use crate::console;
 use crate::plan::model::defaults::{SCRATCH, UNIQUE};
 use crate::plan::model::template::Template;
 use crate::probe::reaper::{Group, lock};
-use crate::probe::{Fault, FaultKind};
+use crate::probe::{Fault, FaultKind, port};
 use crate::project::url::tidy_url;
 use crate::spec::config::{Role, Server};
 use crate::spec::name;
@@ -182,6 +181,10 @@ impl Servers {
 
     fn start(&self, index: usize) -> Result<Address, Fault> {
         let (role, config) = self.server(index);
+        // A port that was chosen before a long build might not be free after it.
+        if self.starts(index) {
+            binaries::prepare_command(&self.machine, &self.store, &config.command, "")?;
+        }
         let mut variables = self.variables_before(index);
         let (mut address, url) = self.locate(index, &variables)?;
         self.machine.secrets.note("url", &address.url);
@@ -192,7 +195,6 @@ impl Servers {
         variables.extend(address.port.map(|port| ("PORT".into(), port.to_string())));
 
         self.add_late(index, &mut variables)?;
-        binaries::prepare_command(&self.machine, &self.store, &config.command, "")?;
         let launch = Launch {
             role,
             config,
@@ -270,7 +272,7 @@ impl Servers {
         let run = self.parent.as_ref().map_or(self, |(run, _)| run);
         self.store.update("ports", &mut *lock(&run.ports), |ports| {
             loop {
-                let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+                let port = port::unused()?;
                 if ports.insert(port) {
                     return Ok(port);
                 }

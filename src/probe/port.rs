@@ -1,0 +1,39 @@
+//! Finds a port for a server to listen on.
+
+use std::io;
+use std::net::Ipv4Addr;
+
+use tokio::net::TcpSocket;
+
+/// A port of loopback that nothing uses now.
+pub fn unused() -> io::Result<u16> {
+    Ok(bind_any()?.local_addr()?.port())
+}
+
+/// A child that another thread starts meanwhile has a copy of this socket until it runs its
+/// program. So the socket never listens, or the copy would be taken for a server, and it shares
+/// its address, so that the copy is not in the real server's way.
+fn bind_any() -> io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    Ok(socket)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+
+    use super::*;
+
+    #[test]
+    fn a_socket_that_is_still_open_is_no_server_and_hinders_none() {
+        let socket = bind_any().unwrap();
+        let address = socket.local_addr().unwrap();
+        let refusal = TcpStream::connect(address).unwrap_err();
+        assert_eq!(refusal.kind(), io::ErrorKind::ConnectionRefused);
+
+        let _server = TcpListener::bind(address).unwrap();
+        TcpStream::connect(address).unwrap();
+    }
+}
