@@ -40,12 +40,7 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
         return true;
     }
     let text = value.show();
-    let words: Vec<&str> = written.split([',', '/']).map(str::trim).collect();
-    let is_list = words.len() > 1
-        && words
-            .iter()
-            .all(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
-    if is_list {
+    if let Some(words) = as_list(written) {
         return words.iter().any(|word| words::mentions(&text, word, false));
     }
     if let Some((key, field)) = written.split_once([':', '=']) {
@@ -56,6 +51,34 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
     }
     written.contains(['*', '<', 'x', 'X', 'N'])
         && fits(&text, &WILDCARD.replace_all(written, "$1$2$3$4$5..."))
+}
+
+/// The members of `red, blue`, `api_key, 401` or `red/blue`. `1,000` and `src/a.rs` are no lists.
+fn as_list(written: &str) -> Option<Vec<&str>> {
+    let words: Vec<&str> = written.split([',', '/']).map(str::trim).collect();
+    let is_list = if written.contains('/') {
+        words.iter().all(|word| is_plain_word(word))
+    } else {
+        let is_number = written
+            .chars()
+            .all(|c| c.is_ascii_digit() || ",.-".contains(c));
+        !is_number && words.iter().all(|word| is_name(word))
+    };
+    if words.len() < 2 || !is_list {
+        return None;
+    }
+    Some(words)
+}
+
+fn is_plain_word(word: &str) -> bool {
+    word.len() > 2 && word.chars().all(char::is_alphabetic)
+}
+
+fn is_name(word: &str) -> bool {
+    word.contains(char::is_alphanumeric)
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-.".contains(c))
 }
 
 /// In `body.role`, the first name may be the response itself.

@@ -98,6 +98,15 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | GET /cookies returns 200 and the response headers do not contain `tiny`
         fail | GET /cookies returns 200 and the response does not include `Date`
         fail | GET /order returns 200 and `name` is not `Cup, Mug`
+        open | `echo api_key=7` does not contain `password_hash, api_key`
+        open | `echo api_key=7` does not contain `password_hash,api_key`
+        pass | `echo name=7` does not contain `password_hash, api_key`
+        open | `echo status 403` does not contain `401, 403`
+        pass | `echo status 4031` does not contain `401, 403`
+        open | `echo id 7` does not contain `id, x-token, .env`
+        pass | `echo 1 mug` does not contain `1,000`
+        pass | `echo src` does not contain `src/main.rs`
+        pass | `echo Sorry` does not contain `Sorry, it went wrong`
         pass | GET /order returns 200 and `name` is not `Cup, Jug`
         open | GET /order returns 200 and the body does not contain `"name": "<product>"`
         open | `ls absent 2>&1` fails and stderr is empty
