@@ -97,6 +97,10 @@ fn what_is_not_read_never_passes_and_an_unread_action_runs_nothing() {
 2. **When** I send `GET /absent`, **Then** the caller is turned away
 3. **When** I send `GET /health`, **Then** I record `status` as `STATE`
 4. **When** I send `GET /health`, **Then** the call is logged **And** the status is 500
+=== pass pass fail
+1. **Given** a shop, **When** I open it, **Then** it sells. Verify: `test -d uat`
+2. **Given** a shop, **When** I open it, **Then** it sells. VERIFY: `test -d uat`
+3. **Given** a shop, **When** I open it, **Then** it sells. VERIFY: `test -d absent`
 === partial manual
 ```gherkin
 Scenario: A mistyped first step

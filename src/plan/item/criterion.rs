@@ -34,8 +34,7 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ac
 
 /// Reads a scenario step by step, unless a `Verify:` line or a test is to vouch for it.
 fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[Action]) -> bool {
-    let has_verify_line = !sentence.verify.is_empty() || sentence.text.contains("erify:");
-    let Some(scenario) = scenario::find(sentence).filter(|_| !has_verify_line) else {
+    let Some(scenario) = scenario::find(sentence).filter(|_| !verify::has_line(sentence)) else {
         return false;
     };
     let checkpoint = reader.sheet().checkpoint();

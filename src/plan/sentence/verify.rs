@@ -17,6 +17,7 @@ use crate::spec::{Passage, Sentence, Text, Use};
 const ENGLISH: &str =
     "test find make go just sort head which time cut paste diff command less black";
 const PROSE: &str = "the that should is returns shows passes exits prints and succeeds";
+const LABELS: [&str; 3] = ["Verify:", "verify:", "VERIFY:"];
 const AT_THE_ROOT: [&str; 4] = ["README.md", "Cargo.toml", "LICENSE", "CHANGELOG.md"];
 
 pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: Mode) {
@@ -246,11 +247,20 @@ fn drop_denied_defaults(reader: &mut Reader) {
     }
 }
 
+/// Whether a `Verify:` line follows a sentence, on the same line or below it.
+pub fn has_line(sentence: &Sentence) -> bool {
+    !sentence.verify.is_empty() || inline_label(&sentence.text).is_some()
+}
+
+/// Where the label starts, outside a code span.
+fn inline_label(text: &str) -> Option<usize> {
+    let mut found = LABELS.iter().filter_map(|label| text.find(label));
+    found.find(|&at| text[..at].matches('`').count().is_multiple_of(2))
+}
+
 /// "Totals are summed. Verify: `cmd`" on one line.
 fn split_inline_verify(reader: &mut Reader, text: &Text) -> (Text, Option<Passage>) {
-    const LABELS: [&str; 3] = ["Verify:", "verify:", "VERIFY:"];
-    let mut found = LABELS.iter().filter_map(|label| text.find(label));
-    let Some(at) = found.find(|&at| text[..at].matches('`').count().is_multiple_of(2)) else {
+    let Some(at) = inline_label(text) else {
         return (text.clone(), None);
     };
     let end = at + LABELS[0].len();
