@@ -59,7 +59,7 @@ pub fn main(place: &Place, arguments: &Arguments, agent: Agent) {
     if place.root.is_some() || Choice::of_variables().root.is_some() {
         return judge(place.clone(), arguments, agent, &stop.session, deadline);
     }
-    for root in projects_for(&stop.folder, agent, arguments.since.as_deref()) {
+    for root in projects_for(&stop, agent, arguments.since.as_deref()) {
         let mut place = place.clone();
         place.root = Some(root);
         judge(place, arguments, agent, &stop.session, deadline);

@@ -21,26 +21,57 @@ pub struct Memory {
 
 #[derive(Default, Deserialize, Serialize)]
 struct Record {
+    #[serde(default)]
+    project: String,
     /// By a hash of the findings.
     counts: BTreeMap<String, u32>,
     in_a_row: u32,
     base: Option<String>,
 }
 
+impl Record {
+    fn read(path: &Path) -> Self {
+        let bytes = std::fs::read(path).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+}
+
+fn folder_in_git(folder: &Path) -> Option<PathBuf> {
+    let repository = Repository::around(folder).ok()?;
+    let own = repository.ask(&["rev-parse", "--absolute-git-dir"]).ok()?;
+    Some(Path::new(&own).join("mdaccept"))
+}
+
+fn file_name(project: &Path, session: &str) -> String {
+    name_for(&format!("{} {session}", project.display()))
+}
+
 impl Memory {
     /// It lies in git's own folder, which no `cargo clean` empties, or else in the target folder.
     pub fn read(project: &Path, outputs: &Outputs, session: &str) -> Self {
-        let of_git = Repository::around(project)
-            .and_then(|own| own.ask(&["rev-parse", "--absolute-git-dir"]));
-        let folder = of_git.map_or(outputs.state("hook"), |own| {
-            Path::new(&own).join("mdaccept")
-        });
-        let path = folder.join(name_for(&format!("{} {session}", project.display())));
-        let bytes = std::fs::read(&path).unwrap_or_default();
-        Self {
-            record: serde_json::from_slice(&bytes).unwrap_or_default(),
-            path,
+        let folder = folder_in_git(project).unwrap_or_else(|| outputs.state("hook"));
+        let path = folder.join(file_name(project, session));
+        let mut record = Record::read(&path);
+        record.project = project.display().to_string();
+        Self { path, record }
+    }
+
+    /// The projects of the repository around `folder` whose findings a session has yet to settle.
+    pub fn unsettled_projects(folder: &Path, session: &str) -> Vec<PathBuf> {
+        let Some(entries) = folder_in_git(folder).and_then(|own| own.read_dir().ok()) else {
+            return Vec::new();
+        };
+        let mut projects = Vec::new();
+        for entry in entries.flatten() {
+            let Record { project, base, .. } = Record::read(&entry.path());
+            let project = PathBuf::from(project);
+            let is_own = entry.file_name() == *file_name(&project, session);
+            if is_own && base.is_some() && project.is_dir() {
+                projects.push(project);
+            }
         }
+        projects.sort();
+        projects
     }
 
     /// The commit that the agent was last sent back against. It holds until the agent may stop, so

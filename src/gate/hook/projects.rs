@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Agent;
+use super::{Agent, Memory, Stop};
 use crate::console;
 use crate::gate::Base;
 use crate::gate::repository::{Repository, has_repository};
@@ -10,8 +10,10 @@ use crate::project::survey::is_a_project;
 use crate::spec::config::{Choice, FILES};
 use crate::spec::sources::{self, DEFAULT_INCLUDE};
 
-/// The project that an agent in `folder` works on and, if that is new, the one that it would hide.
-pub fn projects_for(folder: &Path, agent: Agent, since: Option<&str>) -> Vec<PathBuf> {
+/// The project that an agent works on, the one that it would hide if it is new, and any for which
+/// the agent has been sent back.
+pub fn projects_for(stop: &Stop, agent: Agent, since: Option<&str>) -> Vec<PathBuf> {
+    let folder = &stop.folder;
     let started_in = std::env::var_os(format!("{}_PROJECT_DIR", agent.name().to_uppercase()));
     let start = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
     let found = project_around(&start, agent)
@@ -21,7 +23,15 @@ pub fn projects_for(folder: &Path, agent: Agent, since: Option<&str>) -> Vec<Pat
     let top = start.ancestors().find(|folder| has_repository(folder));
     let own = Choice::default().folder(found.as_deref().or(top).unwrap_or(&start));
     let hidden = hidden_by(&own, agent, since);
-    [own].into_iter().chain(hidden).collect()
+    // A commit makes a new project old, and it then hides nothing.
+    let unsettled = Memory::unsettled_projects(&own, &stop.session);
+    let mut projects = vec![own];
+    for other in hidden.into_iter().chain(unsettled) {
+        if !projects.contains(&other) {
+            projects.push(other);
+        }
+    }
+    projects
 }
 
 /// A project at or above a folder, in the same repository. One that has the hook comes first.

@@ -228,6 +228,12 @@ fn a_new_project_does_not_hide_the_old_one(
         &stop().unwrap(),
         &[&format!("in {}:", home.display()), "b_txt"],
     );
+    git(&project, "add -A");
+    git(&project, "commit -qm More");
+    let stranger = json!({"cwd": project.path(folder), "session_id": "another"});
+    let of_stranger = message("codex", &hook(&project, &["codex"], stranger));
+    assert_eq!(of_stranger, None);
+    holds(&stop().unwrap(), &["b_txt"]);
     project.write(&format!("{old}b.txt"), "");
     assert_eq!(stop(), None);
     if new.ends_with(".md") {
