@@ -211,14 +211,7 @@ impl Secrets {
     }
 
     fn redact(&self, text: &str, reach: Reach) -> String {
-        let (mut clean, mut at) = (String::with_capacity(text.len()), 0);
-        for range in self.find(text, reach) {
-            if range.start >= at {
-                clean.extend([&text[at..range.start], MARK]);
-            }
-            at = at.max(range.end);
-        }
-        clean + &text[at..]
+        without(text, 0..text.len(), &self.find(text, reach))
     }
 
     /// Our own or an author's words, fit for any output: without control characters, and of at most
@@ -267,6 +260,22 @@ fn shortened(mut text: String, limit: usize) -> String {
         text.replace_range(head..tail, " … ");
     }
     text
+}
+
+/// A part of a text without the secrets in it, even those that begin or end in another part.
+pub fn without(text: &str, part: Range<usize>, hidden: &[Range<usize>]) -> String {
+    let mut shown = String::new();
+    let mut at = part.start;
+    for secret in hidden {
+        if secret.end <= at || secret.start >= part.end {
+            continue;
+        }
+        if secret.start >= at {
+            shown.extend([&text[at..secret.start], MARK]);
+        }
+        at = secret.end.min(part.end);
+    }
+    shown + &text[at..part.end]
 }
 
 /// For a path or a name, which is never redacted.

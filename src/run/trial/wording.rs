@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::{Mark, Marks};
 use crate::run::Entry;
-use crate::run::secrets::{MARK, Secrets};
+use crate::run::secrets::{Secrets, without};
 use crate::spec::text::fence_for;
 use crate::spec::{Body, Item, Span};
 
@@ -135,20 +135,4 @@ fn parts(passage: Span, marks: &Marks) -> Vec<(Range<usize>, Option<Mark>)> {
     parts.push((at..passage.end - passage.start, None));
     parts.retain(|(part, _)| !part.is_empty());
     parts
-}
-
-/// A part of a text without the secrets in it, even those that begin or end in another part.
-fn without(text: &str, part: Range<usize>, hidden: &[Range<usize>]) -> String {
-    let mut shown = String::new();
-    let mut at = part.start;
-    for secret in hidden {
-        if secret.end <= at || secret.start >= part.end {
-            continue;
-        }
-        if secret.start >= at {
-            shown.extend([&text[at..secret.start], MARK]);
-        }
-        at = secret.end.min(part.end);
-    }
-    shown + &text[at..part.end]
 }
