@@ -12,6 +12,7 @@ use notify::{ErrorKind, Event, RecommendedWatcher, RecursiveMode, Watcher};
 use super::Outcome;
 use super::options::Place;
 use crate::console;
+use crate::os;
 use crate::probe::code::Language;
 use crate::probe::reaper::Group;
 use crate::probe::walk;
@@ -34,9 +35,15 @@ enum Error {
 
 #[derive(Default, PartialEq)]
 struct Snapshot {
-    /// When each was changed, and its length.
-    files: BTreeMap<PathBuf, (SystemTime, u64)>,
+    files: BTreeMap<PathBuf, Stamp>,
     folders: BTreeSet<PathBuf>,
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    modified: SystemTime,
+    length: u64,
+    mode: u32,
 }
 
 pub fn main(place: &Place, selected: &[String]) -> Outcome {
@@ -88,9 +95,24 @@ impl Watched<'_> {
             for file in self.inputs(&project) {
                 snapshot.add(self.root.join(file));
             }
+            snapshot.folders.extend(self.homes_of_criteria(&project));
         }
         snapshot.folders.insert(self.root.clone());
         snapshot
+    }
+
+    /// The folders in which a file of criteria may yet appear, and those that lead to them.
+    fn homes_of_criteria(&self, project: &Project) -> Vec<PathBuf> {
+        let is_skipped = |path: &str| is_foreign(sources::last_part(path));
+        let mut folders = Vec::new();
+        for pattern in sources::patterns(project) {
+            let base = sources::base(pattern);
+            folders.extend(Path::new(&base).ancestors().map(|own| self.root.join(own)));
+            let tree = walk::below(&self.root, &base, &is_skipped);
+            folders.extend(tree.folders.iter().map(|own| self.root.join(own)));
+        }
+        folders.retain(|folder| folder.is_dir());
+        folders
     }
 
     fn inputs(&self, project: &Project) -> Vec<String> {
@@ -141,11 +163,16 @@ impl Snapshot {
             && let Ok(modified) = file.modified()
         {
             self.folders.extend(path.parent().map(Path::to_owned));
-            self.files.insert(path, (modified, file.len()));
+            let stamp = Stamp {
+                modified,
+                length: file.len(),
+                mode: os::mode(&file),
+            };
+            self.files.insert(path, stamp);
         }
     }
 
-    fn sources(&self) -> impl Iterator<Item = (&PathBuf, &(SystemTime, u64))> {
+    fn sources(&self) -> impl Iterator<Item = (&PathBuf, &Stamp)> {
         let files = self.files.iter();
         files.filter(|(path, _)| is_source(&path.to_string_lossy()))
     }

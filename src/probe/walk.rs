@@ -21,16 +21,24 @@ pub struct Tree {
 /// Leaves out the folders whose name is `skipped`, too.
 pub fn unignored(root: &Path, skipped: fn(&str) -> bool) -> Tree {
     let ignored = ignored(root);
+    let mut tree = below(root, "", &|path| {
+        skipped(last_part(path)) || ignored.contains(path)
+    });
+    tree.files.retain(|path| !ignored.contains(path));
+    tree
+}
+
+/// All in `folder`, whatever git says, but for the folders whose path is `skipped`.
+pub fn below(root: &Path, folder: &str, skipped: &dyn Fn(&str) -> bool) -> Tree {
     let folders = RefCell::new(Vec::new());
     let is_left_out = |path: &str| {
-        let is_left_out = skipped(last_part(path)) || ignored.contains(path);
+        let is_left_out = skipped(path);
         if !is_left_out {
             folders.borrow_mut().push(path.to_owned());
         }
         is_left_out
     };
-    let mut files = Walk::new(root, "", &is_left_out, &mut Vec::new()).files;
-    files.retain(|path| !ignored.contains(path));
+    let files = Walk::new(root, folder, &is_left_out, &mut Vec::new()).files;
     Tree {
         files,
         folders: folders.take(),

@@ -29,7 +29,7 @@ fn an_ignored_marker_binds_nothing_and_an_ignored_criterion_keeps_its_trial() {
 }
 
 #[test]
-fn watching_passes_over_ignored_files_but_not_over_ignored_criteria() {
+fn watching_passes_over_ignored_files_but_not_over_ignored_criteria_or_permissions() {
     let item = "`ls src/deep > target/seen` exits 0";
     let project = Project::new()
         .with(".gitignore", "out\nuat\ntarget\n")
@@ -55,10 +55,21 @@ fn watching_passes_over_ignored_files_but_not_over_ignored_criteria() {
     let seen = project.read("target/seen");
     project.write("uat/b.md", criteria(&["`touch target/third` exits 0"]));
     waits(3);
+    std::fs::create_dir_all(project.path("uat/new/deep")).unwrap();
+    // Long enough for the folder to be seen while it is empty.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    project.write(
+        "uat/new/deep/c.md",
+        criteria(&["`touch target/fourth` exits 0"]),
+    );
+    waits(4);
+    let has_fourth = project.has("target/fourth");
+    project.tool("chmod", &["+x", "src/deep/a.rs"]).exits(0);
+    waits(5);
     watch.kill().unwrap();
     watch.wait().unwrap();
     assert!(
-        seen.contains("a.rs") && project.has("target/third"),
+        seen.contains("a.rs") && project.has("target/third") && has_fourth,
         "{seen}"
     );
 }
