@@ -278,6 +278,11 @@ fn a_recorded_value_is_the_latest_of_its_name() {
 ## Acceptance Criteria
 1. Given I send `GET /api/products/2` And I record `id` as `mugId`, When I send `GET /api/products/$mugId`, Then `name` is "Mug"
 2. Given I send `GET /api/products/2` And I record `name` as `mug`, When I send `GET /api/products`, Then the list lacks "$mug"
+=== pass fail pass fail
+1. Given I send `POST /echo` with body `{"t": "UTF-8"}` And I record `body.t` as `KIND`, When I send `GET /typed`, Then the `Content-Type` header is `text/plain; charset=$KIND`
+2. Given I send `POST /echo` with body `{"t": "ascii"}` And I record `body.t` as `KIND`, When I send `GET /typed`, Then the `Content-Type` header is `text/plain; charset=$KIND`
+3. Given I send `POST /echo` with body `{"p": "lax"}` And I record `body.p` as `REACH`, When I send `GET /lax`, Then it sets the cookie `visit` with `SameSite=$REACH`
+4. Given I send `POST /echo` with body `{"p": "strict"}` And I record `body.p` as `REACH`, When I send `GET /lax`, Then it sets the cookie `visit` with `SameSite=$REACH`
 "#,
     );
 }

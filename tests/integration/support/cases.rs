@@ -14,6 +14,12 @@ pub fn site() -> (Server, Project) {
         let html = [("Content-Type", "text/html")];
         match url.split('?').next().unwrap() {
             "/enter" => set("visit=v-1234567; Path=/; HttpOnly"),
+            "/lax" => set("visit=v-1234567; SameSite=Lax"),
+            "/typed" => Some(reply(
+                200,
+                &[("Content-Type", "text/plain; charset=utf-8")],
+                "",
+            )),
             "/leave" => set("visit=; Path=/; Max-Age=0"),
             "/staff/enter" => set("staff=s-1234567"),
             "/inside" if cookie.contains("visit=v-1234567") => Some(reply(200, &html, "Welcome")),
