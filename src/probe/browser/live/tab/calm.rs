@@ -54,6 +54,9 @@ impl Tab {
             if !self.journal().is_loading() {
                 match self.run_here::<Loaded>("page", json!([])) {
                     Ok(mut page) if page.is_loaded && !self.journal().is_loading() => {
+                        if page.status != 0 {
+                            self.journal().note_loaded();
+                        }
                         // A page may write into a blank tab of its own.
                         if page.status == 0
                             && self.journal().confined_to.is_some()

@@ -66,6 +66,8 @@ pub struct Journal {
     pub has_crashed: bool,
     /// Whether any page has used storage, or held a frame that could have.
     pub may_have_stored: bool,
+    /// The ID of the request for a new tab's first document.
+    first_request: Option<String>,
     is_loading: bool,
     asked_to_leave: Option<Instant>,
 }
@@ -89,6 +91,13 @@ impl Journal {
 
     pub fn is_loading(&self) -> bool {
         self.is_loading || self.asked_to_leave.is_some_and(|at| at.elapsed() < LEAVING)
+    }
+
+    /// A new tab's first document may load before the tab tells of its requests' ends.
+    pub fn note_loaded(&mut self) {
+        if let Some(id) = &self.first_request {
+            self.network.hear_end(id, false);
+        }
     }
 
     /// Forgets what happened for the trials before this one.
@@ -214,6 +223,9 @@ impl Journal {
                 if is_the_page {
                     self.is_posted = event["request"]["method"] == "POST";
                 }
+                if is_the_page && self.confined_to.is_some() {
+                    self.first_request.get_or_insert_with(|| id.to_owned());
+                }
                 self.network.hear_request(event);
             }
             "responseReceived" => {
@@ -256,5 +268,25 @@ impl Journal {
             reply["headers"] = headers.into();
         }
         socket.send("Fetch.continueRequest", reply);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loaded_new_tab_awaits_only_the_documents_after_its_first() {
+        let mut journal = Journal::of("tab");
+        journal.confined_to = Some("http://127.0.0.1".into());
+        for (id, is_awaited) in [("first", false), ("second", true)] {
+            let event = json!({
+                "requestId": id, "loaderId": id, "frameId": "tab", "type": "Document",
+                "request": { "method": "GET", "url": "http://127.0.0.1/help" },
+            });
+            journal.hear_network("requestWillBeSent", &event);
+            journal.note_loaded();
+            assert_eq!(journal.network.is_waiting(Duration::MAX), is_awaited);
+        }
     }
 }
