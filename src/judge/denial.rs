@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::content::Value;
 use super::{escapes, shape, words};
+use crate::plan::model::enumeration;
 use crate::plan::model::json::Json;
 use crate::plan::model::value::{Segment, Test, path};
 
@@ -18,16 +19,14 @@ pub fn may_contain(value: Value, part: &str, folds_case: bool) -> bool {
         Value::Json(Json::String(text)) => text.clone(),
         other => other.show(),
     };
-    let field = value.json().zip(path(part).filter(|path| path.len() > 1));
     let drops_spaces = part.contains("\":");
     let text = tidy(&text, folds_case, drops_spaces);
-    field.is_some_and(|(json, path)| {
-        shape::anywhere(json, &mut |inner| shape::reaches(inner, &path))
-    }) || text.contains(&tidy(part, folds_case, drops_spaces))
+    has_field(value, part)
+        || text.contains(&tidy(part, folds_case, drops_spaces))
         || alternatives(part).any(|pattern| fits(&text, &tidy(pattern, folds_case, drops_spaces)))
 }
 
-/// Whether the value holds what a literal may stand for: one word of `a, b` or `a/b`, the JSON of
+/// Whether the value holds what a literal may stand for: one member of a list, the JSON of
 /// `a: b`, or anything in the place of `*`, `<key>`, `xxx`, `.x` or a lone `N`. `\r` and its like
 /// may be the character.
 pub fn may_stand_for(value: Value, written: &str) -> bool {
@@ -39,10 +38,10 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
     if controls != written && value.string().is_some_and(|text| text.contains(&controls)) {
         return true;
     }
-    let text = value.show();
-    if let Some(words) = as_list(written) {
-        return words.iter().any(|word| words::mentions(&text, word, false));
+    if has_member(value, written) {
+        return true;
     }
+    let text = value.show();
     if let Some((key, field)) = written.split_once([':', '=']) {
         let pair = format!("\"{}\":\"{}\"", key.trim(), field.trim());
         if tidy(&text, false, true).contains(&pair) {
@@ -53,32 +52,45 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
         && fits(&text, &WILDCARD.replace_all(written, "$1$2$3$4$5..."))
 }
 
-/// The members of `red, blue`, `api_key, 401` or `red/blue`. `1,000` and `src/a.rs` are no lists.
-fn as_list(written: &str) -> Option<Vec<&str>> {
-    let words: Vec<&str> = written.split([',', '/']).map(str::trim).collect();
-    let is_list = if written.contains('/') {
-        words.iter().all(|word| is_plain_word(word))
-    } else {
-        let is_number = written
-            .chars()
-            .all(|c| c.is_ascii_digit() || ",.-".contains(c));
-        !is_number && words.iter().all(|word| is_name(word))
-    };
-    if words.len() < 2 || !is_list {
-        return None;
+/// Whether the value holds one member of what may be a list.
+fn has_member(value: Value, written: &str) -> bool {
+    // Beside a real array, `[1, 2]` is one too.
+    let is_flat_array = matches!(
+        value.json(),
+        Some(Json::Array(items)) if !items.iter().any(Json::is_container)
+    );
+    if is_flat_array && written.starts_with('[') {
+        return false;
     }
-    Some(words)
+    let text = value.show();
+    enumeration::members(written)
+        .iter()
+        .any(|member| words::mentions(&text, member, false) || has_field(value, member))
 }
 
-fn is_plain_word(word: &str) -> bool {
-    word.len() > 2 && word.chars().all(char::is_alphabetic)
+/// Whether some text is a path such as `user.id`, which the value has at any depth.
+fn has_field(value: Value, written: &str) -> bool {
+    let Some(path) = path(written).filter(|path| path.len() > 1) else {
+        return false;
+    };
+    let json = value.json();
+    json.is_some_and(|json| shape::anywhere(json, &mut |inner| shape::reaches(inner, &path)))
 }
 
-fn is_name(word: &str) -> bool {
-    word.contains(char::is_alphanumeric)
-        && word
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_-.".contains(c))
+/// Whether a text starts or ends, as `test` says, with one member of what may be a list.
+pub fn is_edged_by_member(text: &str, test: &Test) -> bool {
+    let (written, is_start) = match test {
+        Test::StartsWith(start) => (start, true),
+        Test::EndsWith(end) => (end, false),
+        _ => return false,
+    };
+    enumeration::members(written).iter().any(|member| {
+        if is_start {
+            text.trim().starts_with(member)
+        } else {
+            text.trim().ends_with(member)
+        }
+    })
 }
 
 /// In `body.role`, the first name may be the response itself.

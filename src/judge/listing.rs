@@ -9,6 +9,7 @@ use super::element::{Finding, Instead, fails, require};
 use super::value::{Tester, Truth};
 use super::{order, words};
 use crate::plan::model::boundary;
+use crate::plan::model::enumeration;
 use crate::plan::model::json::Json;
 use crate::plan::model::locator::Kind;
 use crate::plan::model::page::Listing;
@@ -51,11 +52,17 @@ pub fn judge(kind: Kind, listing: &Listing, members: &[Member], tester: &Tester)
             )
         }
         Listing::Lacks(names) => {
-            let mut own = members.iter().flat_map(|member| &member.names);
+            let is_there = |name: &str| {
+                let mut own = members.iter().flat_map(|member| &member.names);
+                own.any(|own| words::mentions(own, name, true))
+            };
             let denied = filled(names);
-            let is_there =
-                own.any(|own| denied.iter().any(|name| words::mentions(own, name, true)));
-            require(!is_there, instead)
+            require(!denied.iter().any(|name| is_there(name)), instead)?;
+            let mut listed = denied.iter().flat_map(|name| enumeration::members(name));
+            if listed.any(is_there) {
+                return Err(Instead::undecided(instead(), Guess::StandIn));
+            }
+            Ok(())
         }
         Listing::Sorted { descending } => match is_sorted(members, *descending) {
             Some(is_sorted) => require(is_sorted, instead),

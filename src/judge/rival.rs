@@ -7,6 +7,7 @@ use super::diagnostics;
 use super::value::{Tester, Truth};
 use crate::plan::model::check::{Assertion, Claim, Subject};
 use crate::plan::model::cookie::{ABSENT, CookiePart, SET};
+use crate::plan::model::enumeration;
 use crate::plan::model::json::Json;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::value::Test;
@@ -77,7 +78,7 @@ impl Judge<'_> {
         }
     }
 
-    /// Where curl prints the headers, "the response" may take them in.
+    /// "The response" may take in the headers, where curl prints them or a list names one.
     pub fn denied_of_headers(&self, claim: &Claim, failure: &mut Failure) -> Result<(), Actual> {
         let Assertion::Holds(Subject::Body, test @ Test::Not(denied)) = &claim.assertion else {
             return Ok(());
@@ -88,11 +89,21 @@ impl Judge<'_> {
             .as_deref()
             .filter(|output| output.starts_with("HTTP/"));
         let is_open = denied.text().is_some() && !claim.quote.to_lowercase().contains("body");
-        if is_open && printed.is_some_and(|printed| !self.tester.holds_of_text(test, printed)) {
+        let is_printed = printed.is_some_and(|printed| !self.tester.holds_of_text(test, printed));
+        if is_open && (is_printed || self.lists_a_header(denied)) {
             failure.guess = Some(Guess::Headers);
             return Err("the headers do".into());
         }
         Ok(())
+    }
+
+    /// In lower case, `date` or `server` is more likely a field.
+    fn lists_a_header(&self, test: &Test) -> bool {
+        let names = enumeration::members(test.text().unwrap_or_default());
+        names.iter().any(|name| {
+            (name.contains('-') || name.starts_with(char::is_uppercase))
+                && !self.headers(&name.to_lowercase()).is_empty()
+        })
     }
 
     /// A line that may report an error or a warning, though it has no form that we know.

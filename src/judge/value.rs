@@ -139,6 +139,15 @@ impl Tester<'_> {
             {
                 Truth::Holds
             }
+            Test::StartsWith(_) | Test::EndsWith(_)
+                if self.denies
+                    && self.is_strict
+                    && value
+                        .string()
+                        .is_some_and(|text| denial::is_edged_by_member(text, test)) =>
+            {
+                Truth::Holds
+            }
             Test::Equals(text) | Test::String(text)
                 if self.denies && denial::may_equal(value, &self.literal(text)) =>
             {

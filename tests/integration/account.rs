@@ -104,6 +104,21 @@ fn a_word_is_about_all_that_it_may_be_about() {
         open | `echo status 403` does not contain `401, 403`
         pass | `echo status 4031` does not contain `401, 403`
         open | `echo id 7` does not contain `id, x-token, .env`
+        open | `echo a stack trace` does not contain `panic, stack trace or abort`
+        pass | `echo a stack` does not contain `panic, stack trace or abort`
+        open | `echo status 403` does not contain `401/403`
+        open | `echo token` does not contain `["secret", "token"]`
+        pass | `echo Terms` does not contain `Terms and Conditions`
+        open | `echo '{"user": {"pin": 1}}'` does not contain `user.key, user.pin`
+        pass | `echo '{"user": {}, "pin": 1}'` does not contain `user.key, user.pin`
+        open | GET /order returns 200 and `name` is not `Cup or Mug`
+        open | GET /order returns 200 and `name` does not start with `Cu|Mu`
+        pass | GET /order returns 200 and `name` does not start with `Cu|ug`
+        open | GET /order returns 200 and `name` does not end with `up, ug`
+        open | GET /cookies returns 200 and the response does not include `X-Debug, Date`
+        pass | GET /cookies returns 200 and the response does not include `X-Debug, X-Trace`
+        pass | GET /cookies returns 200 and the body does not include `X-Debug, Date`
+        open | GET /cookies returns 200 and does not set the `auth|sid` cookie
         pass | `echo 1 mug` does not contain `1,000`
         pass | `echo src` does not contain `src/main.rs`
         pass | `echo Sorry` does not contain `Sorry, it went wrong`

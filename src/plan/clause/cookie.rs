@@ -141,7 +141,8 @@ fn named(c: &mut Cursor, scope: &Scope) -> Option<(String, Option<String>)> {
         Some((name, value)) => (name, Some(value.to_owned())),
         None => (span, None),
     };
-    let is_name = !name.is_empty() && !name.contains(['*', ':']) && !span.contains([' ', ';']);
+    let is_name =
+        !name.is_empty() && !name.contains(['*', ':', ',', '|', '/']) && !span.contains([' ', ';']);
     if !is_name || has_placeholder(span, scope) || span.contains("...") {
         return None;
     }

@@ -10,6 +10,7 @@ pub mod definitions;
 pub mod describe;
 pub mod disk;
 pub mod encoding;
+pub mod enumeration;
 pub mod facts;
 pub mod json;
 pub mod locator;

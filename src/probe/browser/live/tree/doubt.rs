@@ -3,6 +3,7 @@
 use super::find::{Purpose, plain, selector};
 use super::table::TABLES;
 use super::{Id, Tree, View};
+use crate::plan::model::enumeration;
 use crate::plan::model::locator::{Key, Kind, Locator};
 use crate::plan::model::page::{ElementFact, Listing};
 
@@ -23,6 +24,7 @@ impl Tree {
             return None;
         }
         self.lookalike(locator)
+            .or_else(|| self.listed_name(locator))
             .or_else(|| self.hidden_holder(locator, fact))
     }
 
@@ -70,6 +72,29 @@ impl Tree {
             "{} is shown, and may be meant though it is no {noun}",
             self.call(id)
         ))
+    }
+
+    /// What is shown under one of the names that "Edit/Delete" may list.
+    fn listed_name(&self, locator: &Locator) -> Option<String> {
+        let (Key::Name(words) | Key::For(words) | Key::Containing(words)) = &locator.key else {
+            return None;
+        };
+        for name in enumeration::members(words) {
+            let key = match locator.key {
+                Key::Name(_) => Key::Name(name.into()),
+                _ => Key::Containing(name.into()),
+            };
+            let one = Locator {
+                key,
+                ..locator.clone()
+            };
+            let found = self.find(&one, Purpose::Denial).unwrap_or_default();
+            if let Some(id) = found.into_iter().find(|id| self.shows(*id)) {
+                let shown = self.call(id);
+                return Some(format!("{shown} is shown, and {words:?} may be a list"));
+            }
+        }
+        None
     }
 
     pub(super) fn lookalikes(&self, scope: Id, key: &Key, kind: Kind) -> Vec<Id> {
