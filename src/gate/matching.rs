@@ -36,6 +36,11 @@ pub fn pair(old: &[Criterion], new: &[Criterion]) -> Vec<Option<usize>> {
         keeps_checks,
     );
     pairs.by_rivals(|own, _| Some(own.demands.first()?.action()), keeps_checks);
+    // A new `Verify:` line may have more words than the sentence that it proves.
+    pairs.by_rivals(
+        |own, file| Some((file, own.wording.statement()?)),
+        |_, _, _| true,
+    );
     pairs.by_rivals(|_, file| Some(file), is_alike);
     pairs.by_rivals(|own, _| own.own_id(), is_alike);
     pairs.by_rivals(

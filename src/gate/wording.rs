@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::spec::status::take_skip;
-use crate::spec::{Document, Item, Span, Use};
+use crate::spec::{Document, Item, Span, Use, VERIFY};
 
 /// Words in order. IDs, titles, ticks, status lines, notes and markup are no part.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,6 +22,22 @@ impl Wording {
         }
         words.extend(item.example.iter().flat_map(|cells| split(cells)));
         Self(words)
+    }
+
+    /// Its words before any `Verify:` label, if there are some.
+    pub fn statement(&self) -> Option<&[String]> {
+        let is_label = |word: &String| {
+            VERIFY.iter().any(|label| {
+                label
+                    .split(' ')
+                    .next()
+                    .is_some_and(|first| word.eq_ignore_ascii_case(first))
+            })
+        };
+        self.0
+            .split(is_label)
+            .next()
+            .filter(|words| !words.is_empty())
     }
 
     /// The words that tell it from others.

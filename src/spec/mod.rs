@@ -43,6 +43,7 @@ pub use dialect::step::may_define;
 use ledger::Ledger;
 pub use model::*;
 use outline::Outline;
+pub use role::VERIFY;
 use source::Source;
 use sources::SourceFile;
 pub use span::{Span, Text};
