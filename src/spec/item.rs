@@ -156,7 +156,9 @@ pub fn read_children(children: &[&Block], item: &mut Item, sentence: &mut Senten
             Some(label) if VERIFY.contains(&label.key.as_str()) => {
                 enter_label(item, child, &label);
                 awaits_command = label.value.is_empty();
-                if !awaits_command {
+                if awaits_command {
+                    sentence.lists_checks |= heads_flat_list(child, children);
+                } else {
                     sentence
                         .verify
                         .push(Passage::Prose(child.text.part(label.value)));
@@ -176,6 +178,14 @@ pub fn read_children(children: &[&Block], item: &mut Item, sentence: &mut Senten
             _ => sentence.details.push(child.passage()),
         }
     }
+}
+
+fn heads_flat_list(label: &Block, blocks: &[&Block]) -> bool {
+    let mut below = blocks.iter().filter(|block| block.line > label.line);
+    let Some(first) = below.next() else {
+        return false;
+    };
+    first.is_item() && below.all(|next| next.is_item() && next.indent == first.indent)
 }
 
 /// Accounts for a label's own words. A parenthesis after them may be a condition, and is left.

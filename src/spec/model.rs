@@ -383,6 +383,8 @@ pub enum Body {
 pub struct Sentence {
     pub text: Text,
     pub verify: Vec<Passage>,
+    /// Whether a `Verify:` label heads a flat list, all but whose first are among the details.
+    pub lists_checks: bool,
     /// Nested bullets and fences: further clauses.
     pub details: Vec<Passage>,
     /// The steps of its Gherkin, each followed by any doc string.

@@ -83,6 +83,7 @@ When the till is empty, then we close it.
 #[test]
 fn what_is_not_read_never_passes_and_an_unread_action_runs_nothing() {
     let (server, project) = site();
+    project.write("count.sh", "echo a >> \"$1\"; wc -l < \"$1\"");
     cases(
         &project,
         r#"
@@ -101,6 +102,53 @@ fn what_is_not_read_never_passes_and_an_unread_action_runs_nothing() {
 1. **Given** a shop, **When** I open it, **Then** it sells. Verify: `test -d uat`
 2. **Given** a shop, **When** I open it, **Then** it sells. VERIFY: `test -d uat`
 3. **Given** a shop, **When** I open it, **Then** it sells. VERIFY: `test -d absent`
+=== fail pass fail fail partial fail
+1. **When** I run `cat prices.txt`, **Then** it does not print `mug`. Verify: `cat prices.txt` prints `mug`
+2. **When** I run `cat prices.txt`, **Then** it does not print `cup`. Verify: `cat prices.txt` does not print `cup`
+3. **When** I run `cat prices.txt`, **Then** it fails. Verify: `cat prices.txt` prints `mug`
+4. **When** I send GET /api/products/2, **Then** `id` is a string. Verify: GET /api/products/2 returns 200 and `id` is 2
+5. **Given** a shopper, **When** I send GET /api/products/2, **Then** she is served **And** `id` is null. Verify: GET /api/products/2 returns 200 and `id` is 2
+6. **When** I send GET /api/products/2, **Then** `id` is null and the call is logged. Verify: GET /api/products/2 returns 200 and `id` is 2
+=== pass partial pass partial pass partial pass
+1. **Given** a shopper, **When** I send GET /api/products/2, **Then** `id` is a number and the call is logged. Verify: GET /api/products/2 returns 200 and `id` is 2
+2. **When** I send GET /api/products/2 **Then** the call is logged **And** the status is 200. Verify: GET /api/products/2
+3. **When** I send GET /api/products/2, **Then** `id` is a number. Verify: `curl -fsS $BASE_URL/api/products/2 | jq -e .id`
+4. **When** I send GET /api/products/2, **Then** `id` is a string. Verify: `curl -fsS $BASE_URL/api/products/2 | jq -e .id`
+5. **When** prices are exported, **Then** `prices.txt` contains `mug`. Verify: `grep -q mug prices.txt`
+6. **When** prices are exported, **Then** `prices.txt` is valid JSON. Verify: `test -f prices.txt`
+7. GET /api/products/2 returns 200 and `id` is a number. Verify: `curl -fsS $BASE_URL/api/products/2 | jq -e .id`
+=== pass partial partial
+1. **Given** a counter, **When** I run `sh count.sh one`, **Then** it does not print `1`
+   - Verify: `sh count.sh one` prints `1`
+   - Verify: `sh count.sh one` prints `2`
+2. **When** I run `mkdir once`, **Then** it succeeds. Verify: `d=once; mkdir $d && test -d $d`
+3. **When** I run `sh count.sh two`, **Then** the last line is `3` within 60 seconds. Verify: `sh count.sh two` exits 0
+=== pass fail pass pass pass
+- [ ] Mugs are offered
+  - Verify:
+    - `grep -q mug prices.txt`
+    - `test -s prices.txt`
+- [ ] Cups are offered
+  - Verify:
+    - `test -s prices.txt`
+    - `grep -q cup prices.txt`
+- [ ] Teapots are offered
+  - Verify:
+    - `cat prices.txt`
+    - `teapot 24`
+- [ ] The tool is named
+  - Verify:
+    - `echo git version 2`
+      - `git version 2`
+- [ ] The hint is there
+  - Verify:
+    - `echo try ls absent`
+    - `ls absent`
+=== manual
+- [ ] Mugs are offered
+  - Verify:
+    - `grep -q mug prices.txt`, or
+    - `grep -q cup prices.txt`
 === partial manual
 ```gherkin
 Scenario: A mistyped first step

@@ -5,6 +5,7 @@ use crate::plan::action::Mode;
 use crate::plan::draft::{Draft, Target, needs_browser};
 use crate::plan::model::check::Action;
 use crate::plan::model::reason::{Guess, Why};
+use crate::plan::sentence::scenario::find_scenario;
 use crate::plan::sentence::{Reader, verify};
 use crate::spec::{Item, Sentence};
 
@@ -34,7 +35,7 @@ pub fn read(reader: &mut Reader, item: &Item, sentence: &Sentence, bound: Vec<Ac
 
 /// Reads a scenario step by step, unless a `Verify:` line or a test is to vouch for it.
 fn read_scenario(reader: &mut Reader, sentence: &Sentence, bound: &[Action]) -> bool {
-    let Some(scenario) = scenario::find(sentence).filter(|_| !verify::has_line(sentence)) else {
+    let Some(scenario) = find_scenario(sentence).filter(|_| !verify::has_line(sentence)) else {
         return false;
     };
     let checkpoint = reader.sheet().checkpoint();

@@ -1,16 +1,15 @@
 //! A criterion's sentence, with its `Verify:` lines, its nested bullets and its bound tests.
 
-use super::{Phase, Reader, again, prose, vouch};
+use super::step::starts_with_program;
+use super::{Phase, Reader, outcome, own_checks, prose, vouch};
 use crate::plan::action::Mode;
-use crate::plan::draft::{Draft, Target, needs_browser};
-use crate::plan::model::check::{Action, Assertion, Claim};
-use crate::plan::model::disk::{Files, Holding};
+use crate::plan::model::check::{Action, Assertion};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
-use crate::plan::model::template::Template;
+use crate::plan::model::script::Strength;
 use crate::plan::shell;
-use crate::plan::words::Words;
 use crate::plan::words::lexicon::is_among;
+use crate::plan::words::{Words, read_whole};
 use crate::spec::{Passage, Sentence, Text, Use};
 
 /// Programs whose names are also English words.
@@ -18,7 +17,6 @@ const ENGLISH: &str =
     "test find make go just sort head which time cut paste diff command less black";
 const PROSE: &str = "the that should is returns shows passes exits prints and succeeds";
 const LABELS: [&str; 3] = ["Verify:", "verify:", "VERIFY:"];
-const AT_THE_ROOT: [&str; 4] = ["README.md", "Cargo.toml", "LICENSE", "CHANGELOG.md"];
 
 pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: Mode) {
     let (text, inline) = split_inline_verify(reader, &sentence.text);
@@ -40,7 +38,7 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
         let own;
         (own, rest) =
             rest.split_at(rest.partition_point(|detail| detail.text().span().start < next_start));
-        reader.read_all(own, Mode::Expected, None);
+        read_below_line(reader, own, sentence.lists_checks);
     }
     reader.read_all(before, Mode::Expected, None);
     if reader.drafts().is_empty() && !is_bound {
@@ -54,6 +52,7 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
         if !is_bound {
             vouch::judge(reader, &words, &gaps, &strengths);
         }
+        outcome::check(reader, &text, !sentence.background.is_empty());
     }
     drop_denied_defaults(reader);
     if is_bound {
@@ -62,6 +61,25 @@ pub fn read(reader: &mut Reader, sentence: &Sentence, bound: Vec<Action>, mode: 
         }
         // The marker says that its tests prove the rest, nested bullets too.
         reader.vouch_by_tests(bound, &sentence.text);
+    }
+}
+
+/// In a list, a command after a check that needs no expected output is the next check.
+fn read_below_line(reader: &mut Reader, below: &[Passage], lists_checks: bool) {
+    let strength = reader.sheet().current().map(vouch::strength);
+    let goes_on = lists_checks && strength > Some(Strength::Shows);
+    let is_check = |own: &Passage| {
+        goes_on
+            && !own.is_fence()
+            && read_whole(own.text(), |c| c.code().map(starts_with_program)) == Some(true)
+    };
+    for run in below.chunk_by(|_, next| !is_check(next)) {
+        if is_check(&run[0]) {
+            read_line(reader, &run[0]);
+            reader.read_all(&run[1..], Mode::Expected, None);
+        } else {
+            reader.read_all(run, Mode::Expected, None);
+        }
     }
 }
 
@@ -130,107 +148,12 @@ fn read_whole_beside(reader: &mut Reader, words: &Words, mode: Mode) -> bool {
     let checkpoint = reader.sheet().checkpoint();
     reader.sheet().turn_to(0..0);
     read_or_call(reader, words.text(), mode);
-    if !reader.sheet().is_whole_since(&checkpoint) {
+    let is_read =
+        reader.sheet().is_whole_since(&checkpoint) && own_checks::join(reader, &checkpoint);
+    if !is_read {
         reader.sheet().rollback(&checkpoint);
-        return false;
     }
-    let own = reader.sheet().take_drafts_since(&checkpoint);
-    let count = reader.drafts().len();
-    let (mut merges, mut further) = (Vec::new(), Vec::new());
-    for draft in own {
-        let checks = &reader.drafts()[..count];
-        let same: Vec<usize> = (0..count)
-            .filter(|&index| is_same_action(&checks[index], &draft))
-            .collect();
-        if !same.is_empty() {
-            merges.push((same, draft));
-        } else if let Some(draft) = checks.iter().try_fold(draft, beside) {
-            further.push(draft);
-        } else {
-            reader.sheet().rollback(&checkpoint);
-            return false;
-        }
-    }
-    for (same, draft) in merges {
-        for index in same {
-            let check = &mut reader.sheet().drafts_mut()[index];
-            check.claims.extend(draft.claims.iter().cloned());
-            check.captures.extend(draft.captures.iter().cloned());
-            check.patience = check.patience.into_iter().chain(draft.patience).min();
-        }
-    }
-    for draft in further {
-        reader.sheet().open(draft);
-    }
-    true
-}
-
-fn is_same_route(check: &Draft, own: &Draft) -> bool {
-    let Some((full, stated)) = check.route().zip(own.route()) else {
-        return false;
-    };
-    full.method == stated.method && full.path == stated.path && full.query.contains(&stated.query)
-}
-
-fn is_same_action(check: &Draft, own: &Draft) -> bool {
-    if let Some((full, stated)) = check.syntax().zip(own.syntax()) {
-        return again::is_name_for(&stated.source, full)
-            && (own.input.is_none() || own.input == check.input);
-    }
-    let is_browsed = own
-        .claims
-        .iter()
-        .any(|claim| needs_browser(&claim.assertion));
-    // A request that the sentence spells out is its own.
-    let is_spelt_out = own
-        .request()
-        .is_some_and(|request| !request.headers.is_empty() && Some(request) != check.request());
-    is_same_route(check, own)
-        && !is_spelt_out
-        && !own.is_spelt_out
-        && (!is_browsed || matches!(check.target, Target::Page(_)))
-}
-
-/// The sentence's own check, if it can run as it is written beside a `Verify:` line's.
-fn beside(mut own: Draft, check: &Draft) -> Option<Draft> {
-    let stays_at_root = !check.quote.starts_with("cd ");
-    let can_run = match &own.target {
-        Target::Ready(Action::File(path)) if stays_at_root => {
-            // A bare name is not ours to find, unless the command shows where it is.
-            let name = path.to_string();
-            let mut words = check.quote.split([' ', '\'', '"']);
-            let shown = words.find(|word| {
-                word.rsplit('/').next() == Some(&name) && !word.contains(['*', '$', '='])
-            });
-            if let Some(shown) = shown {
-                own.target = Target::Ready(Action::File(Template::literal(shown)));
-                own.guess = None;
-            }
-            shown.is_some() || name.contains('/') || AT_THE_ROOT.contains(&name.as_str())
-        }
-        // The `Verify:` line says how the text in a folder is searched.
-        Target::Ready(Action::Folder(_)) => stays_at_root && own.claims.iter().all(names_an_entry),
-        Target::Ready(Action::Variable(_) | Action::Phrase(..) | Action::Step(..)) => true,
-        Target::Script { shared: false, .. } => {
-            stays_at_root
-                && !own.claims.is_empty()
-                // The `Verify:` line may have done the same already.
-                && !own.has_effects()
-                && !again::would_repeat(&own, std::slice::from_ref(check))
-        }
-        // A test runner brings its own server, so a route in the sentence is not ours to fetch.
-        Target::Ready(Action::Http(request)) => request.is_safe() && check.scope.has_response(),
-        Target::Page(_) => check.scope.has_response(),
-        _ => false,
-    };
-    if can_run { Some(own) } else { None }
-}
-
-fn names_an_entry(claim: &Claim) -> bool {
-    matches!(
-        &claim.assertion,
-        Assertion::Holding(Holding { files: Files::Some, name: Some(name), .. }) if name.is_likely
-    )
+    is_read
 }
 
 /// A selector alone means "visible" only where the sentence does not say otherwise.

@@ -106,6 +106,7 @@ fn parts(c: &Cursor, gaps: &[Range<usize>]) -> Vec<Part> {
     for at in 0..c.end() {
         let is_prose = gaps.iter().any(|gap| gap.contains(&at));
         let is_joint = c.moved_to(at).sees(BREAK)
+            || c.moved_to(at).sees("then")
             || c.moved_to(at).sees("with") && !gaps.iter().any(|gap| gap.contains(&(at + 1)));
         if is_prose && is_joint {
             parts.push(Part {

@@ -289,7 +289,7 @@ fn may_be_output(fence: &Passage) -> bool {
     !fence.is_script() && !starts_with_program(fence.text())
 }
 
-fn starts_with_program(text: &str) -> bool {
+pub(super) fn starts_with_program(text: &str) -> bool {
     let program = text.split([' ', '\n']).next().unwrap_or_default();
     shell::is_known(program) || program.starts_with("./")
 }
