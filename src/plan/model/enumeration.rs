@@ -7,11 +7,11 @@ use regex::Regex;
 /// With more words between two commas, it is a sentence.
 const MOST_WORDS: usize = 2;
 
+static SEPARATOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i),? (?:and/or|n?or|and|&) |[,;，、/|]").expect("it is valid"));
+
 /// The members of what may be a list, and otherwise none.
 pub fn members(written: &str) -> Vec<&str> {
-    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i),? (?:and/or|n?or|and|&) |[,;，、/|]").expect("it is valid")
-    });
     if is_one_thing(written) {
         return Vec::new();
     }
@@ -32,7 +32,7 @@ pub fn members(written: &str) -> Vec<&str> {
     members
 }
 
-/// Whether its separators are those of a number, a path or a title.
+/// Whether its separators are those of a number, a path, an array or a sentence.
 fn is_one_thing(written: &str) -> bool {
     let pieces = || written.split([',', '/']).map(str::trim);
     if written
@@ -44,10 +44,16 @@ fn is_one_thing(written: &str) -> bool {
     let is_path = written.contains('/')
         && !written.contains("and/or")
         && !pieces().all(|own| is_plain_word(own) || is_code(own));
-    let is_title = written.starts_with(char::is_uppercase)
+    let is_array = written.starts_with('[') && !written.contains(char::is_alphabetic);
+    is_path || is_array || is_sentence(written)
+}
+
+/// "Terms and Conditions" and "Sign in or register", but not "Error or Warning".
+fn is_sentence(written: &str) -> bool {
+    let first = SEPARATOR.split(written).next().unwrap_or_default();
+    written.starts_with(char::is_uppercase)
         && !written.contains(',')
-        && (written.contains(" and ") || written.contains(" & "));
-    is_path || is_title
+        && (first.trim().contains(' ') || written.contains(" and ") || written.contains(" & "))
 }
 
 fn unbracketed(written: &str) -> &str {
@@ -115,6 +121,8 @@ mod tests {
             "/orders",
             "a || b",
             "Terms and Conditions",
+            "Sign in or register",
+            "[1, 2]",
             "Sorry, it went wrong",
             "mug, ...",
             "f(a, b)",
