@@ -117,6 +117,11 @@ fn what_is_not_read_never_passes_and_an_unread_action_runs_nothing() {
 5. **When** prices are exported, **Then** `prices.txt` contains `mug`. Verify: `grep -q mug prices.txt`
 6. **When** prices are exported, **Then** `prices.txt` is valid JSON. Verify: `test -f prices.txt`
 7. GET /api/products/2 returns 200 and `id` is a number. Verify: `curl -fsS $BASE_URL/api/products/2 | jq -e .id`
+=== fail fail
+1. POST /echo: `url` is a number. Verify: `curl -fsS -X POST $BASE_URL/echo | jq -e '. | select(.url)'`
+2. GET /echo: `url` is a number
+   - Verify: `curl -fsS $BASE_URL/echo | jq -e '. | select(.url)'`
+   - Verify: `test -d uat`
 === pass partial partial
 1. **Given** a counter, **When** I run `sh count.sh one`, **Then** it does not print `1`
    - Verify: `sh count.sh one` prints `1`

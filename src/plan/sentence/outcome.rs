@@ -1,7 +1,7 @@
 //! The Then steps of a scenario that has a `Verify:` line. The line vouches for their words, and
 //! cannot make a false one true. So this only adds claims, and changes the use of no word.
 
-use super::own_checks::{beside, is_same_action};
+use super::own_checks::{beside, is_filtered, is_same_action, same_actions};
 use super::scenario::{Step, find_scenario};
 use super::step::may_act;
 use super::{Phase, Reader};
@@ -26,9 +26,8 @@ pub fn check(reader: &mut Reader, text: &Text, has_background: bool) {
     let own = understood(reader, &scenario.steps);
     for draft in own.iter().filter(|draft| !draft.claims.is_empty()) {
         let checks = &reader.drafts()[..lines];
-        let same: Vec<usize> = (0..lines)
-            .filter(|&index| is_same_action(&checks[index], draft))
-            .collect();
+        let mut same = same_actions(checks, draft);
+        same.retain(|&index| !is_filtered(&checks[index], draft));
         let is_repeated = own
             .iter()
             .any(|other| !std::ptr::eq(other, draft) && is_same_action(other, draft));

@@ -15,15 +15,17 @@ pub fn join(reader: &mut Reader, checkpoint: &Checkpoint) -> bool {
     let checks = reader.drafts();
     let (mut merges, mut further) = (Vec::new(), Vec::new());
     for draft in own {
-        let same: Vec<usize> = (0..checks.len())
-            .filter(|&index| is_same_action(&checks[index], &draft))
-            .collect();
-        if !same.is_empty() {
-            merges.push((same, draft));
-        } else if let Some(draft) = checks.iter().try_fold(draft, beside) {
-            further.push(draft);
-        } else {
+        let same = same_actions(checks, &draft);
+        let needs_own_run = same.is_empty()
+            || same
+                .iter()
+                .any(|&index| is_filtered(&checks[index], &draft));
+        if needs_own_run && let Some(own) = checks.iter().try_fold(draft.clone(), beside) {
+            further.push(own);
+        } else if same.is_empty() {
             return false;
+        } else {
+            merges.push((same, draft));
         }
     }
     for (same, draft) in merges {
@@ -38,6 +40,18 @@ pub fn join(reader: &mut Reader, checkpoint: &Checkpoint) -> bool {
         reader.sheet().open(draft);
     }
     true
+}
+
+/// The indices of the checks that take the same action as `own`.
+pub fn same_actions(checks: &[Draft], own: &Draft) -> Vec<usize> {
+    (0..checks.len())
+        .filter(|&index| is_same_action(&checks[index], own))
+        .collect()
+}
+
+/// The JSON of `curl … | jq .tags` is not that of the response, which `own` is about.
+pub fn is_filtered(check: &Draft, own: &Draft) -> bool {
+    check.scope.traits.piped && own.syntax().is_none() && own.states(&Subject::Json)
 }
 
 fn is_same_route(check: &Draft, own: &Draft) -> bool {
@@ -60,10 +74,7 @@ pub fn is_same_action(check: &Draft, own: &Draft) -> bool {
     let is_spelt_out = own
         .request()
         .is_some_and(|request| !request.headers.is_empty() && Some(request) != check.request());
-    // The JSON of `curl … | jq .tags` is not that of the response.
-    let is_filtered = check.scope.traits.piped && own.states(&Subject::Json);
     is_same_route(check, own)
-        && !is_filtered
         && !is_spelt_out
         && !own.is_spelt_out
         && (!is_browsed || matches!(check.target, Target::Page(_)))
