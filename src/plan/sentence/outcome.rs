@@ -2,6 +2,7 @@
 //! cannot make a false one true. So this only adds claims, and changes the use of no word.
 
 use super::own_checks::{beside, is_filtered, is_same_action, same_actions};
+use super::prose::MAX_TOKENS;
 use super::scenario::{Step, find_scenario};
 use super::step::may_act;
 use super::{Phase, Reader};
@@ -71,7 +72,9 @@ fn read_head(reader: &mut Reader, text: &Text, phase: Phase) -> bool {
     let c = words.cursor();
     for end in (1..=c.end()).rev() {
         let rest = c.moved_to(end);
-        if !rest.is_done() && !rest.sees(",|;|and|but") {
+        // Each try reads from the start again.
+        let is_cut = end <= MAX_TOKENS && rest.sees(",|;|and|but");
+        if !rest.is_done() && !is_cut {
             continue;
         }
         let checkpoint = reader.sheet().checkpoint();

@@ -15,7 +15,7 @@ use crate::plan::model::value::Test;
 use crate::plan::words::{Cursor, Words, lexicon};
 use crate::spec::Use;
 
-const MAX_TOKENS: usize = 500;
+pub const MAX_TOKENS: usize = 500;
 /// Where one part of a sentence ends and the next begins.
 pub const BREAK: &str = ".|;|,|and|but|(|)|—|:";
 const RESPONSE_VERBS: &str = "returns|return|responds|respond|replies|answers|gives|give|yields|\
