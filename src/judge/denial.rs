@@ -38,10 +38,10 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
     if controls != written && value.string().is_some_and(|text| text.contains(&controls)) {
         return true;
     }
-    if has_member(value, written) {
+    let text = value.show();
+    if has_member(value, &text, written) {
         return true;
     }
-    let text = value.show();
     if let Some((key, field)) = written.split_once([':', '=']) {
         let pair = format!("\"{}\":\"{}\"", key.trim(), field.trim());
         if tidy(&text, false, true).contains(&pair) {
@@ -52,9 +52,9 @@ pub fn may_stand_for(value: Value, written: &str) -> bool {
         && fits(&text, &WILDCARD.replace_all(written, "$1$2$3$4$5..."))
 }
 
-/// Whether the value holds one member of what may be a list.
-fn has_member(value: Value, written: &str) -> bool {
-    // Beside a real array, `[1, 2]` is one too.
+/// Whether the value, which shows as `text`, holds one member of what may be a list.
+fn has_member(value: Value, text: &str, written: &str) -> bool {
+    // Beside a real array, `["a", "b"]` is one too.
     let is_flat_array = matches!(
         value.json(),
         Some(Json::Array(items)) if !items.iter().any(Json::is_container)
@@ -62,10 +62,9 @@ fn has_member(value: Value, written: &str) -> bool {
     if is_flat_array && written.starts_with('[') {
         return false;
     }
-    let text = value.show();
     enumeration::members(written)
         .iter()
-        .any(|member| words::mentions(&text, member, false) || has_field(value, member))
+        .any(|member| words::mentions(text, member, false) || has_field(value, member))
 }
 
 /// Whether some text is a path such as `user.id`, which the value has at any depth.
@@ -79,18 +78,16 @@ fn has_field(value: Value, written: &str) -> bool {
 
 /// Whether a text starts or ends, as `test` says, with one member of what may be a list.
 pub fn is_edged_by_member(text: &str, test: &Test) -> bool {
-    let (written, is_start) = match test {
-        Test::StartsWith(start) => (start, true),
-        Test::EndsWith(end) => (end, false),
-        _ => return false,
-    };
-    enumeration::members(written).iter().any(|member| {
-        if is_start {
-            text.trim().starts_with(member)
-        } else {
-            text.trim().ends_with(member)
-        }
-    })
+    let text = text.trim();
+    match test {
+        Test::StartsWith(start) => enumeration::members(start)
+            .iter()
+            .any(|own| text.starts_with(own)),
+        Test::EndsWith(end) => enumeration::members(end)
+            .iter()
+            .any(|own| text.ends_with(own)),
+        _ => false,
+    }
 }
 
 /// In `body.role`, the first name may be the response itself.

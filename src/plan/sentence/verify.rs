@@ -7,7 +7,6 @@ use crate::plan::model::check::{Action, Assertion};
 use crate::plan::model::page::ElementFact;
 use crate::plan::model::reason::Guess;
 use crate::plan::model::script::Strength;
-use crate::plan::shell;
 use crate::plan::words::lexicon::is_among;
 use crate::plan::words::{Words, read_whole};
 use crate::spec::{Passage, Sentence, Text, Use};
@@ -206,6 +205,6 @@ pub fn is_bare_command(text: &str) -> bool {
     let is_english = is_among(ENGLISH, program);
     !text.contains('`')
         && !text.split(' ').any(|word| is_among(PROSE, word))
-        && (shell::is_known(program) || program.starts_with("./"))
+        && starts_with_program(program)
         && (!is_english || words.next().is_some_and(|word| word.starts_with('-')))
 }
