@@ -22,15 +22,18 @@ fn bind_any() -> io::Result<TcpSocket> {
 
 #[cfg(test)]
 mod tests {
-    use std::net::TcpStream;
-    use std::time::Duration;
+    use std::net::{TcpListener, TcpStream};
 
     use super::*;
 
     #[test]
-    fn a_socket_that_is_still_open_is_no_server() {
+    fn a_socket_that_is_still_open_is_no_server_and_hinders_none() {
         let socket = bind_any().unwrap();
         let address = socket.local_addr().unwrap();
-        assert!(TcpStream::connect_timeout(&address, Duration::from_secs(1)).is_err());
+        let refusal = TcpStream::connect(address).unwrap_err();
+        assert_eq!(refusal.kind(), io::ErrorKind::ConnectionRefused);
+
+        let _server = TcpListener::bind(address).unwrap();
+        TcpStream::connect(address).unwrap();
     }
 }
